@@ -1,0 +1,33 @@
+// Package hint attaches a next step to an error, so that the package which
+// knows the cause also says what to do about it.
+package hint
+
+import (
+	"errors"
+	"fmt"
+)
+
+type hinted struct {
+	error
+	next string
+}
+
+func (h hinted) Unwrap() error { return h.error }
+
+// With returns err with a next step, written as whole sentences. A step that err
+// already has is kept, since it was given closer to the cause. A nil err stays nil.
+func With(err error, format string, args ...any) error {
+	if err == nil || Of(err) != "" {
+		return err
+	}
+	return hinted{err, fmt.Sprintf(format, args...)}
+}
+
+// Of returns the next step for err, or "" if it has none.
+func Of(err error) string {
+	var h hinted
+	if errors.As(err, &h) {
+		return h.next
+	}
+	return ""
+}
