@@ -1,0 +1,68 @@
+// Package spec is the one model of an application. HCL attributes and Argo CD
+// manifests both become these types; the JSON names are Argo CD's.
+package spec
+
+// The names under which Argo CD knows the cluster it runs in.
+const (
+	HomeClusterName   = "in-cluster"
+	HomeClusterServer = "https://kubernetes.default.svc"
+)
+
+// Application is a set of sources and the place where their objects go.
+type Application struct {
+	Name              string             `json:"name"`
+	Project           string             `json:"project,omitempty"`
+	Destination       Destination        `json:"destination"`
+	Sources           []Source           `json:"sources"`
+	IgnoreDifferences []IgnoreDifference `json:"ignoreDifferences,omitempty"`
+	Policy            Policy             `json:"policy"`
+}
+
+// Destination is a cluster, by name or by server, and a default namespace in it.
+type Destination struct {
+	Name      string `json:"name,omitempty"`
+	Server    string `json:"server,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
+}
+
+// IsHome reports whether the destination is the provider's own cluster.
+func (d Destination) IsHome() bool {
+	return (d.Name == "" || d.Name == HomeClusterName) && (d.Server == "" || d.Server == HomeClusterServer)
+}
+
+// DefaultNamespace is where namespaced objects go that name no namespace.
+func (d Destination) DefaultNamespace() string {
+	if d.Namespace == "" {
+		return "default"
+	}
+	return d.Namespace
+}
+
+// IgnoreDifference names fields that the cluster, not the source, decides once
+// their object exists.
+type IgnoreDifference struct {
+	Group                 string   `json:"group,omitempty"`
+	Kind                  string   `json:"kind"`
+	Name                  string   `json:"name,omitempty"`
+	Namespace             string   `json:"namespace,omitempty"`
+	JSONPointers          []string `json:"jsonPointers,omitempty"`
+	JQPathExpressions     []string `json:"jqPathExpressions,omitempty"`
+	ManagedFieldsManagers []string `json:"managedFieldsManagers,omitempty"`
+}
+
+// Policy says what an apply may do.
+type Policy struct {
+	Prune           bool `json:"prune"`
+	SelfHeal        bool `json:"selfHeal"`
+	CreateNamespace bool `json:"createNamespace"`
+	AllowEmpty      bool `json:"allowEmpty"`
+	DeleteData      bool `json:"deleteData"`
+	DeleteCRDs      bool `json:"deleteCRDs"`
+	// SyncOptions are Argo CD's, such as "Delete=false".
+	SyncOptions []string `json:"syncOptions,omitempty"`
+}
+
+// DefaultPolicy is the policy of an application that states none.
+func DefaultPolicy() Policy {
+	return Policy{Prune: true, SelfHeal: true, CreateNamespace: true}
+}

@@ -1,0 +1,135 @@
+package spec
+
+import "encoding/json"
+
+// Source is one place that objects come from.
+type Source struct {
+	RepoURL        string `json:"repoURL,omitempty"`
+	TargetRevision string `json:"targetRevision,omitempty"`
+	// Path is "." for the repository's root. Without a path or a chart, a
+	// source renders nothing and only lends its files through Ref.
+	Path  string `json:"path,omitempty"`
+	Chart string `json:"chart,omitempty"`
+	Ref   string `json:"ref,omitempty"`
+
+	Helm      *Helm      `json:"helm,omitempty"`
+	Kustomize *Kustomize `json:"kustomize,omitempty"`
+	Directory *Directory `json:"directory,omitempty"`
+	Plugin    *Plugin    `json:"plugin,omitempty"`
+
+	// Objects is YAML from the configuration, in place of a repository. It has
+	// no JSON name, so that no file in a repository can set it.
+	Objects []string `json:"-"`
+}
+
+// Helm holds the inputs of a chart.
+type Helm struct {
+	ReleaseName             string              `json:"releaseName,omitempty"`
+	Namespace               string              `json:"namespace,omitempty"`
+	ValueFiles              []string            `json:"valueFiles,omitempty"`
+	IgnoreMissingValueFiles bool                `json:"ignoreMissingValueFiles,omitempty"`
+	Values                  string              `json:"values,omitempty"`
+	ValuesObject            json.RawMessage     `json:"valuesObject,omitempty"`
+	Parameters              []HelmParameter     `json:"parameters,omitempty"`
+	FileParameters          []HelmFileParameter `json:"fileParameters,omitempty"`
+	SkipCRDs                bool                `json:"skipCrds,omitempty"`
+	SkipTests               bool                `json:"skipTests,omitempty"`
+	SkipSchemaValidation    bool                `json:"skipSchemaValidation,omitempty"`
+	KubeVersion             string              `json:"kubeVersion,omitempty"`
+	APIVersions             []string            `json:"apiVersions,omitempty"`
+
+	// ValueLayers are the configuration's YAML documents. They lie over Values
+	// and ValuesObject, and later ones win.
+	ValueLayers []string `json:"-"`
+}
+
+// HelmParameter is one --set, or one --set-string.
+type HelmParameter struct {
+	Name        string `json:"name"`
+	Value       string `json:"value"`
+	ForceString bool   `json:"forceString,omitempty"`
+}
+
+// HelmFileParameter is one --set-file.
+type HelmFileParameter struct {
+	Name string `json:"name"`
+	Path string `json:"path"`
+}
+
+// Kustomize holds edits to the top kustomization of a source.
+type Kustomize struct {
+	NamePrefix                string             `json:"namePrefix,omitempty"`
+	NameSuffix                string             `json:"nameSuffix,omitempty"`
+	Namespace                 string             `json:"namespace,omitempty"`
+	Images                    []string           `json:"images,omitempty"`
+	Replicas                  []KustomizeReplica `json:"replicas,omitempty"`
+	CommonLabels              map[string]string  `json:"commonLabels,omitempty"`
+	ForceCommonLabels         bool               `json:"forceCommonLabels,omitempty"`
+	LabelWithoutSelector      bool               `json:"labelWithoutSelector,omitempty"`
+	LabelIncludeTemplates     bool               `json:"labelIncludeTemplates,omitempty"`
+	CommonAnnotations         map[string]string  `json:"commonAnnotations,omitempty"`
+	ForceCommonAnnotations    bool               `json:"forceCommonAnnotations,omitempty"`
+	CommonAnnotationsEnvsubst bool               `json:"commonAnnotationsEnvsubst,omitempty"`
+	Patches                   []KustomizePatch   `json:"patches,omitempty"`
+	Components                []string           `json:"components,omitempty"`
+	IgnoreMissingComponents   bool               `json:"ignoreMissingComponents,omitempty"`
+	KubeVersion               string             `json:"kubeVersion,omitempty"`
+	APIVersions               []string           `json:"apiVersions,omitempty"`
+}
+
+// KustomizeReplica sets a workload's replicas. Argo CD takes the count as a
+// number or a string, as json.Number does.
+type KustomizeReplica struct {
+	Name  string      `json:"name"`
+	Count json.Number `json:"count"`
+}
+
+// KustomizePatch is an entry of a kustomization's patches.
+type KustomizePatch struct {
+	Path    string          `json:"path,omitempty"`
+	Patch   string          `json:"patch,omitempty"`
+	Target  *PatchTarget    `json:"target,omitempty"`
+	Options map[string]bool `json:"options,omitempty"`
+}
+
+// PatchTarget selects the objects of a patch.
+type PatchTarget struct {
+	Group              string `json:"group,omitempty"`
+	Version            string `json:"version,omitempty"`
+	Kind               string `json:"kind,omitempty"`
+	Name               string `json:"name,omitempty"`
+	Namespace          string `json:"namespace,omitempty"`
+	LabelSelector      string `json:"labelSelector,omitempty"`
+	AnnotationSelector string `json:"annotationSelector,omitempty"`
+}
+
+// Directory selects the files of a plain directory.
+type Directory struct {
+	Recurse                bool     `json:"recurse,omitempty"`
+	Include                string   `json:"include,omitempty"`
+	Exclude                string   `json:"exclude,omitempty"`
+	DisableExtensionFilter bool     `json:"disableExtensionFilter,omitempty"`
+	Jsonnet                *Jsonnet `json:"jsonnet,omitempty"`
+}
+
+// Jsonnet holds the inputs of a directory's .jsonnet files.
+type Jsonnet struct {
+	ExtVars []JsonnetVariable `json:"extVars,omitempty"`
+	TLAs    []JsonnetVariable `json:"tlas,omitempty"`
+	Libs    []string          `json:"libs,omitempty"`
+}
+
+// JsonnetVariable is a string, or Jsonnet code.
+type JsonnetVariable struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+	Code  bool   `json:"code,omitempty"`
+}
+
+// Plugin is a config management plugin. It is parsed only to be refused by name.
+type Plugin struct {
+	Name string            `json:"name,omitempty"`
+	Env  []json.RawMessage `json:"env,omitempty"`
+	// Parameters, like Env, only tells a plugin source from an empty block.
+	Parameters []json.RawMessage `json:"parameters,omitempty"`
+}
