@@ -1,0 +1,110 @@
+package source
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+)
+
+// blobReaderIdle is how long git waits for the next read. A Store is never closed, so
+// the process has to end by itself.
+const blobReaderIdle = 2 * time.Second
+
+// blobReader reads file contents through one git cat-file, started on demand.
+type blobReader struct {
+	gitDir string
+
+	mu      sync.Mutex
+	process *catFile
+	idle    *time.Timer
+}
+
+func (b *blobReader) read(e *entry) ([]byte, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.process == nil {
+		process, err := startCatFile(b.gitDir)
+		if err != nil {
+			return nil, err
+		}
+		b.process, b.idle = process, time.AfterFunc(blobReaderIdle, b.stop)
+	}
+	content, err := b.process.read(e)
+	if err != nil {
+		return nil, &gitError{err: err, stderr: b.stopLocked()}
+	}
+	b.idle.Reset(blobReaderIdle)
+	return content, nil
+}
+
+func (b *blobReader) stop() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.stopLocked()
+}
+
+func (b *blobReader) stopLocked() (stderr string) {
+	process := b.process
+	if process == nil {
+		return ""
+	}
+	b.process = nil
+	b.idle.Stop()
+	process.kill()
+	_ = process.cmd.Wait() // it was killed
+	return string(process.stderr)
+}
+
+type catFile struct {
+	cmd      *exec.Cmd
+	kill     context.CancelFunc
+	requests io.Writer
+	replies  *bufio.Reader
+	stderr   tail
+}
+
+func startCatFile(gitDir string) (*catFile, error) {
+	ctx, kill := context.WithCancel(context.Background())
+	p := &catFile{cmd: command{args: []string{"--git-dir=" + gitDir, "cat-file", "--batch"}}.build(ctx), kill: kill}
+	if err := p.start(); err != nil {
+		kill()
+		return nil, fmt.Errorf("cannot start git: %w", err)
+	}
+	return p, nil
+}
+
+func (p *catFile) start() (err error) {
+	p.cmd.Stderr = &p.stderr
+	if p.requests, err = p.cmd.StdinPipe(); err != nil {
+		return err
+	}
+	stdout, err := p.cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	p.replies = bufio.NewReader(stdout)
+	return p.cmd.Start()
+}
+
+func (p *catFile) read(e *entry) ([]byte, error) {
+	if _, err := io.WriteString(p.requests, e.id+"\n"); err != nil {
+		return nil, err
+	}
+	header, err := p.replies.ReadString('\n')
+	if err != nil {
+		return nil, err
+	}
+	if header != fmt.Sprintf("%s blob %d\n", e.id, e.size) {
+		return nil, fmt.Errorf("object %s", strings.TrimSpace(header))
+	}
+	content := make([]byte, e.size+1) // a newline follows
+	if _, err := io.ReadFull(p.replies, content); err != nil {
+		return nil, err
+	}
+	return content[:e.size], nil
+}

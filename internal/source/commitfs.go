@@ -1,0 +1,209 @@
+package source
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+)
+
+const (
+	maxLinks = 40
+	linkHint = "Make the link relative, and point it at a file in the same repository."
+)
+
+// commitFS is a commit as a file system. It has no context: what it has to fetch while
+// reading is bounded by the connect and stall limits alone.
+type commitFS struct {
+	store *Store
+	root  node
+}
+
+var _ interface {
+	fs.ReadDirFS
+	fs.ReadFileFS
+	fs.StatFS
+	fs.ReadLinkFS
+} = (*commitFS)(nil)
+
+// origin is the commit that an entry belongs to: the one that was opened, or a submodule's.
+type origin struct {
+	repo   *repository
+	remote address
+	tree   *tree
+}
+
+type node struct {
+	*entry
+	origin *origin
+}
+
+func (n node) content() (content []byte, err error) {
+	repo := n.origin.repo
+	err = repo.read(context.Background(), n.origin.remote, n.origin.tree.commit, func() (err error) {
+		content, err = repo.cache.blobs.read(n.entry)
+		return err
+	})
+	return content, asFailure(err)
+}
+
+func (c *commitFS) Open(name string) (fs.File, error) {
+	n, err := c.walk(name, true)
+	if err != nil {
+		return nil, pathError("open", name, err)
+	}
+	info := fileInfo{path.Base(name), n.entry}
+	if info.IsDir() {
+		return &directory{info: info, path: name, list: func() ([]fs.DirEntry, error) { return c.ReadDir(name) }}, nil
+	}
+	content, err := n.content()
+	if err != nil {
+		return nil, pathError("open", name, err)
+	}
+	return &file{Reader: bytes.NewReader(content), info: info}, nil
+}
+
+func (c *commitFS) ReadFile(name string) ([]byte, error) {
+	n, err := c.walk(name, true)
+	if err != nil {
+		return nil, pathError("open", name, err)
+	}
+	if n.mode.IsDir() {
+		return nil, pathError("read", name, syscall.EISDIR)
+	}
+	content, err := n.content()
+	return content, pathError("read", name, err)
+}
+
+func (c *commitFS) ReadDir(name string) ([]fs.DirEntry, error) {
+	n, err := c.walk(name, true)
+	if err == nil {
+		n, err = c.enter(n)
+	}
+	if err != nil {
+		return nil, pathError("readdir", name, err)
+	}
+	entries := make([]fs.DirEntry, 0, len(n.children))
+	for _, child := range slices.Sorted(maps.Keys(n.children)) {
+		entries = append(entries, fs.FileInfoToDirEntry(fileInfo{child, n.children[child]}))
+	}
+	return entries, nil
+}
+
+func (c *commitFS) Stat(name string) (fs.FileInfo, error) { return c.stat("stat", name, true) }
+
+func (c *commitFS) Lstat(name string) (fs.FileInfo, error) { return c.stat("lstat", name, false) }
+
+func (c *commitFS) stat(op, name string, followLast bool) (fs.FileInfo, error) {
+	n, err := c.walk(name, followLast)
+	if err != nil {
+		return nil, pathError(op, name, err)
+	}
+	return fileInfo{path.Base(name), n.entry}, nil
+}
+
+func (c *commitFS) ReadLink(name string) (string, error) {
+	n, err := c.walk(name, false)
+	if err != nil {
+		return "", pathError("readlink", name, err)
+	}
+	if n.mode.Type() != fs.ModeSymlink {
+		return "", pathError("readlink", name, fs.ErrInvalid)
+	}
+	target, err := n.content()
+	return string(target), pathError("readlink", name, err)
+}
+
+// walk finds a path one element at a time, as a kernel does, so that ".." after a link
+// leads to the parent of the link's target.
+func (c *commitFS) walk(name string, followLast bool) (node, error) {
+	if !fs.ValidPath(name) {
+		return node{}, fs.ErrInvalid
+	}
+	trail, ahead, links := []node{c.root}, strings.Split(name, "/"), 0
+	for len(ahead) > 0 {
+		here, element := trail[len(trail)-1], ahead[0]
+		ahead = ahead[1:]
+		switch {
+		case !here.mode.IsDir():
+			return node{}, syscall.ENOTDIR
+		case element == "" || element == ".":
+			continue
+		case element == ".." && len(trail) == 1:
+			return node{}, hint.With(errors.New("a symbolic link leads out of the repository"), linkHint)
+		case element == "..":
+			trail = trail[:len(trail)-1]
+			continue
+		}
+
+		child, err := c.child(here, element)
+		if err != nil {
+			return node{}, err
+		}
+		if child.mode.Type() != fs.ModeSymlink || (len(ahead) == 0 && !followLast) {
+			trail = append(trail, child)
+			continue
+		}
+		if links++; links > maxLinks {
+			return node{}, hint.With(errors.New("symbolic links form a loop"), linkHint)
+		}
+		target, err := child.linkTarget()
+		if err != nil {
+			return node{}, err
+		}
+		ahead = append(target, ahead...)
+	}
+	return trail[len(trail)-1], nil
+}
+
+func (n node) linkTarget() (elements []string, err error) {
+	content, err := n.content()
+	if err != nil {
+		return nil, err
+	}
+	target := string(content)
+	if path.IsAbs(target) || drivePrefix.MatchString(target) {
+		return nil, hint.With(fmt.Errorf("symbolic link %s has the absolute target %s", n.path, target), linkHint)
+	}
+	return strings.Split(target, "/"), nil
+}
+
+func (c *commitFS) child(parent node, name string) (node, error) {
+	parent, err := c.enter(parent)
+	if err != nil {
+		return node{}, err
+	}
+	child, ok := parent.children[name]
+	if !ok {
+		return node{}, fs.ErrNotExist
+	}
+	return node{child, parent.origin}, nil
+}
+
+// enter returns the node that holds a directory's children, which for a submodule has to be fetched.
+func (c *commitFS) enter(n node) (node, error) {
+	switch {
+	case !n.mode.IsDir():
+		return node{}, syscall.ENOTDIR
+	case n.isSubmodule:
+		root, err := c.store.submoduleRoot(context.Background(), n)
+		return root, asFailure(err)
+	default:
+		return n, nil
+	}
+}
+
+func pathError(op, name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &fs.PathError{Op: op, Path: name, Err: err}
+}

@@ -1,0 +1,180 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+)
+
+// repository is what one Store knows about one repository, however its URL is spelt.
+type repository struct {
+	client *client
+	cache  *cache
+
+	refs          answer[refList]
+	abbreviations answers[string]
+	trees         answers[*tree]
+
+	// fetchedAll is guarded by the cache's lock.
+	fetchedAll *answer[struct{}]
+}
+
+func newRepository(client *client, cache *cache) *repository {
+	return &repository{client: client, cache: cache, fetchedAll: &answer[struct{}]{}}
+}
+
+func (r *repository) resolve(ctx context.Context, remote address, revision string) (string, error) {
+	refs, err := r.refs.get(ctx, remote, func() (refList, error) { return r.listRefs(ctx, remote) })
+	if err != nil {
+		return "", err
+	}
+	if commit, found := refs.choose(revision); found {
+		return commit, nil
+	}
+	if !abbreviatedCommit.MatchString(revision) {
+		return "", refs.unknownRevision(remote, revision)
+	}
+
+	digits := strings.ToLower(revision)
+	commits := refs.tipsStartingWith(digits)
+	if len(commits) == 1 {
+		return commits[0], nil
+	}
+	return r.abbreviations.of(digits).get(ctx, remote, func() (string, error) {
+		if len(commits) == 0 {
+			if commits, err = r.commitsStartingWith(ctx, remote, digits); err != nil {
+				return "", err
+			}
+		}
+		switch len(commits) {
+		case 0:
+			return "", refs.unknownRevision(remote, revision)
+		case 1:
+			return commits[0], nil
+		default:
+			return "", hint.With(fmt.Errorf("revision %q is ambiguous in %s: it may be %s", revision, remote, strings.Join(commits, " or ")),
+				"Give the full commit as `target_revision`.")
+		}
+	})
+}
+
+func (r *repository) listRefs(ctx context.Context, remote address) (refList, error) {
+	listing, err := r.client.talk(ctx, remote, func(s session) ([]byte, error) {
+		return s.run(ctx, outsideRepositories(), "ls-remote", "--", s.url)
+	})
+	if err != nil {
+		return nil, err
+	}
+	refs := parseRefs(string(listing))
+	if len(refs) > 0 && !isFullCommit(refs[0].commit) {
+		return nil, hint.With(fmt.Errorf("%s names its commits by SHA-256, which is not supported", remote), "Set `repo_url` to a repository in git's default format, SHA-1.")
+	}
+	return refs, nil
+}
+
+func (r *repository) commitsStartingWith(ctx context.Context, remote address, digits string) ([]string, error) {
+	commits, err := r.cache.commitsStartingWith(ctx, digits)
+	if err == nil && len(commits) > 0 {
+		return commits, nil
+	}
+	err = r.update(ctx, remote, func() error {
+		if err := r.fetchAll(ctx, remote); err != nil {
+			return err
+		}
+		commits, err = r.cache.commitsStartingWith(ctx, digits)
+		return err
+	})
+	return commits, err
+}
+
+func (r *repository) tree(ctx context.Context, remote address, commit string) (*tree, error) {
+	return r.trees.of(commit).get(ctx, remote, func() (t *tree, err error) {
+		err = r.read(ctx, remote, commit, func() (err error) {
+			t, err = r.cache.tree(ctx, commit)
+			return err
+		})
+		return t, err
+	})
+}
+
+// read runs a read of commit from the cache, and downloads no more than it takes to make it succeed.
+func (r *repository) read(ctx context.Context, remote address, commit string, read func() error) error {
+	if read() == nil {
+		return nil
+	}
+	return r.update(ctx, remote, func() error {
+		if read() == nil {
+			return nil // whoever held the lock brought it
+		}
+		if err := r.fetchAll(ctx, remote); err != nil || read() == nil {
+			return err
+		}
+		if err := r.fetchCommit(ctx, remote, commit); err != nil {
+			return err
+		}
+		return read()
+	})
+}
+
+// update runs change under the cache's lock. If it fails because the cache is damaged,
+// it runs once more on an empty one.
+func (r *repository) update(ctx context.Context, remote address, change func() error) error {
+	unlock, err := r.cache.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+
+	err = change()
+	if err != nil && !isRemoteFault(err) && r.cache.isDamaged(ctx) {
+		if err := r.cache.discard(); err != nil {
+			return err
+		}
+		r.fetchedAll = &answer[struct{}]{}
+		err = change()
+	}
+	if err == nil || hint.Of(err) != "" || errors.Is(err, ctx.Err()) {
+		return err
+	}
+	return hint.With(fmt.Errorf("cannot read %s: %w", remote, err), "Check that `target_revision` names a commit, and that `cache_dir` has free space.")
+}
+
+func (r *repository) fetchAll(ctx context.Context, remote address) error {
+	_, err := r.fetchedAll.get(ctx, remote, func() (struct{}, error) {
+		// Unlike fetch, clone writes all refs to one file, so names that differ only
+		// in case work on every file system.
+		return struct{}{}, r.download(ctx, remote, func(s session, incoming string) ([]byte, error) {
+			return s.run(ctx, "clone", "--bare", "--progress", "--template=", "--reference", r.cache.dir, "--", s.url, incoming)
+		})
+	})
+	return err
+}
+
+func (r *repository) fetchCommit(ctx context.Context, remote address, commit string) error {
+	err := r.download(ctx, remote, func(s session, incoming string) ([]byte, error) {
+		if err := r.cache.lendObjects(incoming); err != nil {
+			return nil, err
+		}
+		return s.run(ctx, "--git-dir="+incoming, "fetch", "--progress", "--no-tags", "--no-recurse-submodules",
+			"--no-write-fetch-head", "--update-shallow", "--", s.url, commit+":refs/wanted")
+	})
+	if causeOf(err) == causeNoSuchCommit {
+		return hint.With(fmt.Errorf("cannot read %s at %s: %w", remote, commit, ErrCommitGone),
+			"The commit may have been lost to a force push. Plan again, and check `target_revision` if it names this commit.")
+	}
+	return err
+}
+
+// download lets fetch fill a repository of its own, and moves the result into the cache.
+func (r *repository) download(ctx context.Context, remote address, fetch func(s session, incoming string) ([]byte, error)) error {
+	_, err := r.client.talk(ctx, remote, func(s session) ([]byte, error) {
+		return nil, r.cache.receive(ctx, func(incoming string) error {
+			_, err := fetch(s, incoming)
+			return err
+		})
+	})
+	return err
+}

@@ -1,0 +1,135 @@
+package source
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+	"github.com/agext/levenshtein"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+)
+
+const (
+	branchPrefix = "refs/heads/"
+	tagPrefix    = "refs/tags/"
+
+	revisionHint = "Set `target_revision` to a branch, a tag, a commit, or a version range such as 1.2.*."
+)
+
+var abbreviatedCommit = regexp.MustCompile(`^[0-9A-Fa-f]{7,40}$`)
+
+func isFullCommit(revision string) bool {
+	return len(revision) == 40 && abbreviatedCommit.MatchString(revision)
+}
+
+type ref struct{ name, commit string }
+
+// refList is a repository's refs in the order in which it lists them.
+type refList []ref
+
+// parseRefs reads the output of ls-remote. An annotated tag gets the commit that it points to.
+func parseRefs(listing string) refList {
+	var refs refList
+	positions := map[string]int{}
+	for line := range strings.Lines(listing) {
+		commit, name, ok := strings.Cut(strings.TrimSpace(line), "\t")
+		if !ok {
+			continue
+		}
+		name = strings.TrimSuffix(name, "^{}")
+		if i, peeled := positions[name]; peeled {
+			refs[i].commit = commit
+			continue
+		}
+		positions[name] = len(refs)
+		refs = append(refs, ref{name, commit})
+	}
+	return refs
+}
+
+func (r ref) shortName() string {
+	for _, prefix := range []string{branchPrefix, tagPrefix, "refs/remotes/", "refs/"} {
+		if short, ok := strings.CutPrefix(r.name, prefix); ok {
+			return short
+		}
+	}
+	return r.name
+}
+
+// choose follows Argo CD: empty is HEAD, a version range stands for its highest tag,
+// and of the refs with that name the first one listed wins.
+func (refs refList) choose(revision string) (commit string, found bool) {
+	name := cmp.Or(refs.highestTag(revision), revision, "HEAD")
+	for _, r := range refs {
+		if r.name == name || r.shortName() == name {
+			return r.commit, true
+		}
+	}
+	return "", false
+}
+
+// highestTag returns "" if revision is no range, or no tag is in it.
+func (refs refList) highestTag(revision string) string {
+	if _, err := semver.NewVersion(revision); err == nil || revision == "" {
+		return "" // "1.2" is a name, not a range
+	}
+	versions, err := semver.NewConstraint(revision)
+	if err != nil {
+		return ""
+	}
+	var highest *semver.Version
+	for _, tag := range refs.names(tagPrefix) {
+		if v, err := semver.NewVersion(tag); err == nil && versions.Check(v) && (highest == nil || v.GreaterThan(highest)) {
+			highest = v
+		}
+	}
+	if highest == nil {
+		return ""
+	}
+	return highest.Original()
+}
+
+// tipsStartingWith returns the distinct commits that refs point to and that start with digits.
+func (refs refList) tipsStartingWith(digits string) []string {
+	var commits []string
+	for _, r := range refs {
+		if strings.HasPrefix(r.commit, digits) && !slices.Contains(commits, r.commit) {
+			commits = append(commits, r.commit)
+		}
+	}
+	return commits
+}
+
+func (refs refList) names(prefix string) []string {
+	var names []string
+	for _, r := range refs {
+		if name, ok := strings.CutPrefix(r.name, prefix); ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (refs refList) unknownRevision(remote address, revision string) error {
+	revision = cmp.Or(revision, "HEAD")
+	if len(refs) == 0 {
+		return hint.With(fmt.Errorf("revision %q is not in %s: the repository is empty", revision, remote), "Push a commit to it, or check `repo_url`.")
+	}
+	return hint.With(fmt.Errorf("revision %q is not in %s; nearest branches: %s; nearest tags: %s", revision, remote,
+		nearest(refs.names(branchPrefix), revision), nearest(refs.names(tagPrefix), revision)), revisionHint)
+}
+
+func nearest(names []string, revision string) string {
+	const shown = 5
+	distances := make(map[string]int, len(names))
+	for _, name := range names {
+		distances[name] = levenshtein.Distance(strings.ToLower(name), strings.ToLower(revision), nil)
+	}
+	// Among equals the later name comes first, which for versions tends to be the newer.
+	slices.SortFunc(names, func(a, b string) int { return cmp.Or(distances[a]-distances[b], strings.Compare(b, a)) })
+	return cmp.Or(strings.Join(names[:min(shown, len(names))], ", "), "none")
+}

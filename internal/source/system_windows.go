@@ -1,0 +1,25 @@
+package source
+
+import (
+	"context"
+	"io/fs"
+	"os/exec"
+	"strconv"
+	"syscall"
+)
+
+// detach keeps cmd off the console, where it could prompt, and has it killed together
+// with its children.
+func detach(cmd *exec.Cmd) {
+	const createNoWindow = 0x08000000
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP | createNoWindow}
+	cmd.Cancel = func() error {
+		if exec.CommandContext(context.Background(), "taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run() == nil {
+			return nil
+		}
+		return cmd.Process.Kill()
+	}
+}
+
+// isPrivate holds because every Windows user has a temporary directory of their own.
+func isPrivate(fs.FileInfo) bool { return true }
