@@ -70,7 +70,7 @@ func (s *Server) repoAt(urlPath string) *Repo {
 	return s.repos[urlPath]
 }
 
-func (s *Server) caPath() string { return filepath.Join(s.dir, "ca.pem") }
+func (s *Server) caPath() string { return filepath.Join(s.dir, ".gitserver-ca.pem") }
 
 // gitEnv is the whole environment of every git that the server runs, so that
 // neither the user's configuration nor a hook's GIT_DIR reaches it.

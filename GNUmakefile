@@ -1,0 +1,43 @@
+# Everything needs only Go, git and make. Other programs come from PATH if they
+# are new enough there, and are otherwise installed in the user's cache directory.
+
+export CGO_ENABLED := 0
+
+DEV := .dev/dev
+TEST_PROGRAMS := terraform tofu etcd kube-apiserver kube-controller-manager kube-scheduler kubectl kwok
+
+PACKAGES ?= ./...
+
+.DEFAULT_GOAL := help
+.PHONY: help demo sandbox build test lint docs $(DEV)
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' GNUmakefile
+
+demo: $(DEV) ## Watch plan, apply, drift, heal and destroy on a throwaway cluster
+	@exec $(DEV) demo
+
+sandbox: $(DEV) ## Run a cluster and a git server to experiment with (SANDBOX_DIR=...)
+	@exec $(DEV) sandbox "$(SANDBOX_DIR)"
+
+build: ## Build ./terraform-provider-gitops
+	go build -o terraform-provider-gitops .
+
+# The programs come first, so that installing them counts against no test's timeout.
+test: $(DEV) ## Run the unit and acceptance tests (PACKAGES=..., TESTARGS='-run Drift')
+	@$(DEV) program $(TEST_PROGRAMS) >/dev/null
+	go test -count=1 -timeout 20m -parallel 4 $(PACKAGES) $(TESTARGS)
+
+lint: $(DEV) ## Run go vet and golangci-lint
+	go vet $(PACKAGES)
+	lint=$$($(DEV) program golangci-lint) && "$$lint" run $(PACKAGES)
+
+# tfplugindocs takes Terraform from PATH, and downloads one if there is none.
+docs: $(DEV) ## Generate docs/ from the schema, templates/ and examples/
+	terraform=$$($(DEV) program terraform) && tfplugindocs=$$($(DEV) program tfplugindocs) && \
+		PATH="$${terraform%/*}:$$PATH" CHECKPOINT_DISABLE=1 "$$tfplugindocs" generate --provider-name gitops
+
+# Built, because "go run" does not pass signals on.
+$(DEV):
+	@mkdir -p $(@D) && echo '*' >$(@D)/.gitignore
+	go build -o $@ ./internal/testcluster/cmd/dev

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// What the starter files say, and what the demo changes it to.
+const (
+	namespace    = "shop"
+	password     = "never-in-a-plan"
+	firstImage   = "registry.example.com/shop:1.0.0"
+	secondImage  = "registry.example.com/shop:1.1.0"
+	driftedImage = "registry.example.com/shop:hotfix"
+
+	imagePath = "{.spec.template.spec.containers[0].image}"
+)
+
+func runDemo(ctx context.Context) error {
+	dir, err := os.MkdirTemp("", "gitops-demo-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+
+	w := &workspace{dir: dir}
+	defer w.stop()
+	if err := w.start(ctx); err != nil {
+		return err
+	}
+	n := &narrator{ctx: ctx, workspace: w, colour: stdoutTakesColour(), secret: password}
+	n.install()
+	n.upgrade()
+	n.heal()
+	n.destroy()
+	if n.err != nil {
+		return fmt.Errorf("the demo went wrong: %w", n.err)
+	}
+	n.say(`That is all. "make sandbox" starts the same set-up for your own experiments.`)
+	return nil
+}
+
+func (n *narrator) install() {
+	n.say("A git repository holds a Helm chart. This configuration deploys it.")
+	n.print("\n$ cat main.tf\n" + string(starterConfiguration))
+
+	n.say("The plan shows every object that the chart renders. The Secret's value is masked.")
+	plan := n.runTerraform(hasChanges, "plan", "-detailed-exitcode", "-out=install.tfplan")
+	n.expectMentions(plan, "Deployment.apps shop/web", "Service shop/web", "ConfigMap shop/web", "Secret shop/web", firstImage)
+
+	n.say("Apply creates them, and waits until they are ready.")
+	n.runTerraform(succeeded, "apply", "install.tfplan")
+	n.runKubectl("get", "deployment/web", "service/web", "configmap/web", "secret/web")
+	n.expectLive("deployment/web", "{.status.availableReplicas} "+imagePath, "2 "+firstImage)
+	n.expectNoSecret("the state", n.read(filepath.Join(n.dir, "terraform.tfstate")))
+
+	n.say("The next plan is empty.")
+	n.runTerraform(succeeded, "plan", "-detailed-exitcode")
+}
+
+func (n *narrator) upgrade() {
+	n.say("Someone commits a new image. The configuration stays as it is.")
+	n.commitEdit("shop/values.yaml", firstImage, secondImage)
+
+	n.say("The plan shows the field that changes.")
+	plan := n.runTerraform(hasChanges, "plan", "-detailed-exitcode", "-out=upgrade.tfplan")
+	n.expectMentions(plan, firstImage, secondImage)
+
+	n.say("Applying the saved plan ships the commit that was reviewed.")
+	n.runTerraform(succeeded, "apply", "upgrade.tfplan")
+	n.expectLive("deployment/web", "{.status.updatedReplicas} "+imagePath, "2 "+secondImage)
+}
+
+func (n *narrator) heal() {
+	n.say("Someone deletes the Service and edits the image by hand.")
+	n.runKubectl("delete", "service/web")
+	n.runKubectl("set", "image", "deployment/web", "web="+driftedImage)
+
+	n.say("The plan shows both as drift.")
+	plan := n.runTerraform(hasChanges, "plan", "-detailed-exitcode", "-out=heal.tfplan")
+	n.expectMentions(plan, "Service shop/web", driftedImage)
+
+	n.say("Apply heals them, and the plan is empty again.")
+	n.runTerraform(succeeded, "apply", "heal.tfplan")
+	n.expectLive("service/web", "{.spec.ports[0].port}", "80")
+	n.expectLive("deployment/web", imagePath, secondImage)
+	n.runTerraform(succeeded, "plan", "-detailed-exitcode")
+}
+
+func (n *narrator) destroy() {
+	n.say("Destroy removes the objects. It keeps the namespace, which could hold data.")
+	n.runTerraform(succeeded, "destroy", "-auto-approve")
+	for _, object := range []string{"deployment/web", "service/web", "configmap/web", "secret/web"} {
+		n.expectLive(object, "{.metadata.name}", "")
+	}
+	n.expectLive("namespace/"+namespace, "{.status.phase}", "Active")
+	n.runKubectl("get", "deployments,services")
+}
