@@ -33,14 +33,15 @@ func (s *session) useHTTPLogin(remote address, l login) error {
 	s.setConfig(
 		"credential.helper=", // or the user's helpers would be told to store the password
 		"credential."+remote.server()+".helper="+environmentHelper,
-		// Once git has sent a password, it offers it to wherever a redirect leads. The
-		// second form outranks a setting that the user made for this URL.
-		"http.followRedirects=false",
 	)
-	if !strings.Contains(s.url, "=") {
-		s.setConfig("http." + s.url + ".followRedirects=false")
-	}
+	// Once git has sent a password, it offers it to wherever a redirect leads.
+	s.setHTTPConfig("followRedirects=false")
 	return nil
+}
+
+// setHTTPConfig also outranks what the user has set for this URL, as git prefers the closest match.
+func (s *session) setHTTPConfig(setting string) {
+	s.setConfig("http."+setting, "http."+strings.ReplaceAll(s.url, "=", "%3D")+"."+setting)
 }
 
 func (s *session) useTLSTrust(t trust) error {
@@ -49,12 +50,16 @@ func (s *session) useTLSTrust(t trust) error {
 	case t.insecure:
 		s.setEnv("GIT_SSL_NO_VERIFY=1")
 	case t.caCertificate != "":
+		if !strings.Contains(t.caCertificate, "-----BEGIN ") {
+			return hint.With(errors.New("the trusted certificate is not in PEM form"), "Set `ca_certificate` to the certificate's text, not its path: use file().")
+		}
 		path, err := s.file(t.caCertificate)
 		if err != nil {
 			return err
 		}
 		s.setEnv("GIT_SSL_CAINFO="+path, "GIT_SSL_CAPATH", "GIT_SSL_NO_VERIFY")
-		s.setConfig("http.sslVerify=true", "http.schannelUseSSLCAInfo=true")
+		s.setHTTPConfig("sslVerify=true")
+		s.setHTTPConfig("schannelUseSSLCAInfo=true")
 	}
 	return nil
 }
