@@ -122,13 +122,12 @@ func TestPasswordStaysBehindOnARedirect(t *testing.T) {
 	t.Parallel()
 	repo, commit := newRepo(nil)
 	var leaked, locked atomic.Bool
-	// The new server asks for a password only after its first answer, when git would offer the old one.
 	serveMoved := func(w http.ResponseWriter, r *http.Request, git http.Handler) {
 		user, _, _ := r.BasicAuth()
 		if user == "old" {
 			leaked.Store(true)
 		}
-		if locked.Load() && r.Method == http.MethodPost && user != "new" {
+		if locked.Load() && user != "new" {
 			challenge(w)
 			return
 		}
@@ -138,9 +137,9 @@ func TestPasswordStaysBehindOnARedirect(t *testing.T) {
 	plain := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { serveMoved(w, r, proxyTo(repo)) }))
 	defer plain.Close()
 
-	for _, target := range []string{moved.URL, plain.URL} {
+	for target, asksFirst := range map[string]bool{moved.URL: false, plain.URL: true} {
 		old := newFront(t, repo, func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
-			if _, _, ok := r.BasicAuth(); !ok {
+			if _, _, ok := r.BasicAuth(); asksFirst && !ok {
 				challenge(w)
 				return
 			}

@@ -34,7 +34,8 @@ func (s *session) useHTTPLogin(remote address, l login) error {
 		"credential.helper=", // or the user's helpers would be told to store the password
 		"credential."+remote.server()+".helper="+environmentHelper,
 	)
-	// Once git has sent a password, it offers it to wherever a redirect leads.
+	// The client follows redirects itself, so that each server gets its own credentials.
+	// Left to it, curl before 7.83 keeps a password across a change of port or scheme.
 	s.setHTTPConfig("followRedirects=false")
 	return nil
 }

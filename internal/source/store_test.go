@@ -189,6 +189,15 @@ func TestShallowRemote(t *testing.T) {
 	wantFile(t, open(t, nextRun(store), "file://"+shallow, third), "a", "3")
 }
 
+func TestStaticFileServer(t *testing.T) {
+	t.Parallel()
+	repo, commit := newRepo(files{"a": "1"})
+	must(repo.Git("update-server-info"))
+	static := httptest.NewServer(http.FileServer(http.Dir(repo.Dir())))
+	defer static.Close()
+	wantFile(t, open(t, newStore(t), static.URL+"/.git", commit), "a", "1")
+}
+
 func TestSHA256RepositoryIsRefused(t *testing.T) {
 	t.Parallel()
 	repo, _ := newRepo(nil)
