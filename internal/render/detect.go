@@ -1,0 +1,90 @@
+package render
+
+import (
+	"encoding/json"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/kustomize"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+// tool is what renders a source, named as its block is.
+type tool string
+
+const (
+	helmTool      tool = "helm"
+	kustomizeTool tool = "kustomize"
+	directoryTool tool = "directory"
+	pluginTool    tool = "plugin"
+)
+
+// toolOf goes by the source's block, or else by its files.
+func toolOf(c checkout) (tool, error) {
+	switch blocks := blocksOf(c.source); {
+	case len(blocks) > 1:
+		return "", hint.With(fmt.Errorf("%s: the source has settings for %s", c.dir, strings.Join(blocks, " and ")),
+			"Keep one of them. Settings in the directory's .argocd-source*.yaml files count too.")
+	case c.source.Plugin != nil:
+		return "", hint.With(fmt.Errorf("%s: the source needs %s, and the provider runs no plugins",
+			c.dir, strings.TrimSpace("the config management plugin "+c.source.Plugin.Name)),
+			"Commit the plugin's output as plain manifests, or render with Helm, Kustomize or Jsonnet.")
+	case len(blocks) == 1:
+		return tool(blocks[0]), nil
+	}
+	kustomizations, err := kustomize.FilesIn(c.files, c.dir)
+	if err != nil || len(kustomizations) > 0 {
+		return kustomizeTool, err
+	}
+	isChart, err := c.files.Exists(path.Join(c.dir, "Chart.yaml"))
+	if err != nil || isChart {
+		return helmTool, err
+	}
+	return directoryTool, nil
+}
+
+func blocksOf(source spec.Source) []string {
+	var blocks []string
+	note := func(block tool, present bool) {
+		if present {
+			blocks = append(blocks, string(block))
+		}
+	}
+	note(helmTool, source.Helm != nil)
+	note(kustomizeTool, source.Kustomize != nil)
+	note(directoryTool, source.Directory != nil)
+	note(pluginTool, source.Plugin != nil)
+	return blocks
+}
+
+// withoutEmptyBlocks drops the blocks that set nothing, so that they do not
+// decide the tool.
+func withoutEmptyBlocks(source spec.Source) spec.Source {
+	if source.Helm != nil && len(source.Helm.ValueLayers) == 0 {
+		source.Helm = nilIfEmpty(source.Helm)
+	}
+	if source.Directory != nil {
+		directory := *source.Directory
+		directory.Jsonnet = nilIfEmpty(directory.Jsonnet)
+		source.Directory = nilIfEmpty(&directory)
+	}
+	source.Kustomize = nilIfEmpty(source.Kustomize)
+	source.Plugin = nilIfEmpty(source.Plugin)
+	return source
+}
+
+func nilIfEmpty[T any](block *T) *T {
+	if text, err := json.Marshal(block); err == nil && string(text) == "{}" {
+		return nil
+	}
+	return block
+}
+
+func orEmpty[T any](block *T) T {
+	if block == nil {
+		block = new(T)
+	}
+	return *block
+}

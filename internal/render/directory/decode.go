@@ -1,0 +1,48 @@
+package directory
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+)
+
+// decodeYAML also tells whether a failure may be passed over: that of a file
+// which neither starts with an object nor has the words of one.
+func decodeYAML(file string, data []byte) (manifests []object.Manifest, skippable bool, err error) {
+	for _, document := range object.Split(file, data) {
+		found, err := document.Manifests()
+		if err != nil {
+			return nil, len(manifests) == 0 && !looksLikeManifest(object.Text(data)), err
+		}
+		manifests = append(manifests, found...)
+	}
+	return manifests, false, nil
+}
+
+func looksLikeManifest(text []byte) bool {
+	return bytes.Contains(text, []byte("apiVersion:")) &&
+		bytes.Contains(text, []byte("kind:")) &&
+		bytes.Contains(text, []byte("metadata:"))
+}
+
+func decodeJSON(file string, data []byte) ([]object.Manifest, error) {
+	const next = "A .json file holds one Kubernetes object. Correct it, or leave it out with the directory's exclude."
+	document := object.Document{Text: object.Text(data), Origin: object.Origin{File: file, Line: 1}}
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(document.Text, new(json.RawMessage))); ok {
+		before := document.Text[:max(syntax.Offset-1, 0)]
+		origin := object.Origin{File: file, Line: 1 + bytes.Count(before, []byte("\n"))}
+		return nil, hint.With(fmt.Errorf("%s: invalid JSON: %w", origin, syntax), next)
+	}
+	value, err := document.Value()
+	if err != nil {
+		return nil, err
+	}
+	if fields, _ := value.(map[string]any); fields["kind"] == nil {
+		return nil, hint.With(fmt.Errorf("%s: %w", document.Start(), object.ErrNoKind), next)
+	}
+	return object.FromValue(value, document.Start())
+}

@@ -1,0 +1,111 @@
+// Package directory reads the YAML, JSON and Jsonnet files of a plain directory.
+package directory
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+const skipMarker = "+argocd:skip-file-rendering"
+
+// Output is what a directory holds.
+type Output struct {
+	Manifests []object.Manifest
+	Warnings  []string
+	Skipped   []Skipped
+}
+
+// Skipped is a YAML file that does not look like a manifest.
+type Skipped struct {
+	File  string
+	Cause error
+}
+
+type reader struct {
+	files    repository.Files
+	root     string
+	options  spec.Directory
+	selector selector
+	output   Output
+}
+
+// Read returns the objects of the files in dir that options select, by file name.
+func Read(ctx context.Context, files repository.Files, dir string, options spec.Directory) (Output, error) {
+	r := reader{files: files, root: dir, options: options}
+	r.selector, r.output.Warnings = newSelector(options)
+	if err := r.readDirectory(ctx, "."); err != nil {
+		return Output{}, err
+	}
+	return r.output, nil
+}
+
+func (r *reader) readDirectory(ctx context.Context, relativeDir string) error {
+	entries, err := r.files.List(path.Join(r.root, relativeDir))
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		// A link to a directory is not IsDir, and so is never entered.
+		switch relative := path.Join(relativeDir, entry.Name()); {
+		case entry.IsDir() && r.options.Recurse:
+			err = r.readDirectory(ctx, relative)
+		case !entry.IsDir() && r.selector.selects(relative):
+			err = r.readFile(path.Join(r.root, relative), entry)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) readFile(file string, entry fs.DirEntry) error {
+	info, err := r.files.Stat(file)
+	if errors.Is(err, fs.ErrNotExist) && entry.Type()&fs.ModeSymlink != 0 {
+		r.output.Warnings = append(r.output.Warnings, fmt.Sprintf("The link %s leads to no file, and is left out.", file))
+		return nil
+	}
+	if err != nil || !info.Mode().IsRegular() {
+		return err
+	}
+	data, err := r.files.Read(file)
+	if err != nil {
+		return err
+	}
+	if bytes.Contains(object.Text(data), []byte(skipMarker)) {
+		return nil
+	}
+	manifests, err := r.decode(file, data)
+	r.output.Manifests = append(r.output.Manifests, manifests...)
+	return err
+}
+
+func (r *reader) decode(file string, data []byte) ([]object.Manifest, error) {
+	switch path.Ext(file) {
+	case ".jsonnet":
+		return evaluateJsonnet(r.files, r.root, file, r.options.Jsonnet)
+	case ".json":
+		return decodeJSON(file, data)
+	}
+	manifests, skippable, err := decodeYAML(file, data)
+	if !skippable {
+		return manifests, err
+	}
+	// Argo CD's own settings are known to be no manifest, so nobody need be told.
+	if !strings.HasPrefix(path.Base(file), ".argocd-source") {
+		r.output.Skipped = append(r.output.Skipped, Skipped{File: file, Cause: err})
+	}
+	return nil, nil
+}

@@ -1,0 +1,45 @@
+package directory
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/gobwas/glob"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+var manifestExtensions = []string{".yaml", ".yml", ".json", ".jsonnet"}
+
+// selector decides on a file by its path from the source's directory.
+type selector struct {
+	anyExtension     bool
+	include, exclude func(string) bool
+}
+
+func newSelector(options spec.Directory) (selector, []string) {
+	var warnings []string
+	compile := func(setting, pattern string, ifUnset bool) func(string) bool {
+		if pattern == "" {
+			return func(string) bool { return ifUnset }
+		}
+		// With no separator given, * also matches /.
+		compiled, err := glob.Compile(pattern)
+		if err != nil {
+			warnings = append(warnings, fmt.Sprintf("The %s pattern %q is not a valid glob, and matches no file.", setting, pattern))
+			return func(string) bool { return false }
+		}
+		return compiled.Match
+	}
+	s := selector{
+		anyExtension: options.DisableExtensionFilter,
+		include:      compile("include", options.Include, true),
+		exclude:      compile("exclude", options.Exclude, false),
+	}
+	return s, warnings
+}
+
+func (s selector) selects(file string) bool {
+	return (s.anyExtension || slices.Contains(manifestExtensions, path.Ext(file))) && s.include(file) && !s.exclude(file)
+}

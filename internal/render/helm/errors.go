@@ -1,0 +1,140 @@
+package helm
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+)
+
+const (
+	goString = `"(?:[^"\\]|\\.)*"`
+	hidden   = "(hidden)"
+)
+
+var (
+	// The engine's own short form, for syntax errors and for fail and required.
+	shortError = regexp.MustCompile(`(?s)^(parse|execution) error at \((.+?):(\d+)(?::\d+)?\): (.*)`)
+	// One step of a chain of include and tpl calls.
+	callFrame = regexp.MustCompile(`(?s)template: ([^:\n]+):(\d+)(?::\d+)?: (?:executing ` + goString + ` at <(.*?)>: )?`)
+	tplInput  = regexp.MustCompile(`(?:cannot parse template|error during tpl function execution for) ` + goString + `: `)
+	// A field such as .Values.a.b is safe to show; other code can hold literals.
+	plainField = regexp.MustCompile(`^[\w.$]+$`)
+	quotedText = regexp.MustCompile(goString + "|`[^`]*`" + `|\B'[^']*'`)
+	// These messages hold only names from the template's code, and types.
+	valueFreeCause = regexp.MustCompile(`^(nil pointer evaluating|can't evaluate field|wrong type for value|wrong number of args|invalid value; expected|` +
+		`function "\w+" not defined|undefined variable|(error calling include: template: no )?template "|unexpected (EOF|\{\{))`)
+	// These go on with the value at fault.
+	valueCause = regexp.MustCompile(`(?s)(range can't iterate over|can't use|(?:non-|un)comparable types?|unable to cast|invalid syntax|can't print|` +
+		`error parsing regexp|regexp:|unable to parse url|improper constraint|error parsing ip|can't convert).*`)
+)
+
+// templateError says where in the repository the engine failed, and why. A
+// chart's values may be bound for a Secret, so it repeats none of them.
+func (r rendering) templateError(err error, templates map[string]*chart.File) error {
+	const next = "Correct the template, or the values that it reads."
+	place := func(name, line string) string { return cmp.Or(r.places[templates[name]], name) + ":" + line }
+
+	if match := shortError.FindStringSubmatch(err.Error()); match != nil {
+		if match[1] == "parse" {
+			return hint.With(fmt.Errorf("%s: invalid template: %s", place(match[2], match[3]), r.safeCause(match[4], false)), next)
+		}
+		return hint.With(fmt.Errorf("%s: the chart stops with: %s", place(match[2], match[3]), r.withoutValues(strings.TrimSpace(match[4]))),
+			"Set the values that the chart asks for.")
+	}
+
+	text := tplInput.ReplaceAllString(err.Error(), "")
+	var places []string
+	field, inTpl, cause := "", false, text
+	for _, frame := range callFrame.FindAllStringSubmatch(text, -1) {
+		_, cause, _ = strings.Cut(cause, frame[0])
+		if inTpl = templates[frame[1]] == nil; !inTpl {
+			places, field = append(places, place(frame[1], frame[2])), frame[3]
+		}
+	}
+	where := r.dir
+	if len(places) > 0 {
+		where = places[len(places)-1]
+	}
+	if len(places) > 1 && places[0] != where {
+		where += " (called from " + places[0] + ")"
+	}
+	if inTpl {
+		where += ": in the text passed to tpl"
+	} else if plainField.MatchString(field) {
+		where += ": at " + field
+	}
+	return hint.With(fmt.Errorf("%s: %s", where, r.safeCause(cause, inTpl)), next)
+}
+
+// safeCause trusts no name in the text of tpl, which is itself a value.
+func (r rendering) safeCause(cause string, inTpl bool) string {
+	if strings.Contains(cause, "rendering template has a nested reference name") {
+		return "a template includes itself without end"
+	}
+	if !valueFreeCause.MatchString(cause) {
+		cause = r.withoutValues(valueCause.ReplaceAllString(cause, "$1 "+hidden))
+	} else if !inTpl {
+		return cause
+	}
+	return quotedText.ReplaceAllString(cause, hidden)
+}
+
+// withoutValues puts the name of each value in place of its text. It spares
+// what the templates spell out themselves: that is the message's own wording.
+func (r rendering) withoutValues(message string) string {
+	const shortest = 3
+	var wording strings.Builder
+	for _, template := range r.templates() {
+		wording.Write(template.Data)
+	}
+	names := map[string]string{}
+	eachScalar("", r.values, func(path string, scalar any) {
+		for _, form := range printedForms(scalar) {
+			if len(form) >= shortest && names[form] == "" && strings.Contains(message, form) && !strings.Contains(wording.String(), form) {
+				names[form] = "(the value of " + path + ")"
+			}
+		}
+	})
+	var pairs []string
+	for _, form := range slices.SortedFunc(maps.Keys(names), func(a, b string) int { return len(b) - len(a) }) {
+		pairs = append(pairs, form, names[form])
+	}
+	return strings.NewReplacer(pairs...).Replace(message)
+}
+
+// printedForms are the ways in which a template commonly prints a value.
+func printedForms(scalar any) []string {
+	if _, isBool := scalar.(bool); isBool {
+		return nil
+	}
+	text := fmt.Sprint(scalar)
+	quoted := strconv.Quote(text)
+	forms := []string{text, quoted[1 : len(quoted)-1], base64.StdEncoding.EncodeToString([]byte(text))}
+	if number, ok := scalar.(float64); ok {
+		forms = append(forms, strconv.FormatFloat(number, 'f', -1, 64))
+	}
+	for line := range strings.Lines(text) {
+		forms = append(forms, strings.TrimSpace(line))
+	}
+	return forms
+}
+
+var subchartMismatch = regexp.MustCompile(`type mismatch on ([^:\s]+)`)
+
+// valuesError rewords a failure to merge values, whose message prints them.
+func (c *Chart) valuesError(err error) error {
+	if match := subchartMismatch.FindStringSubmatch(err.Error()); match != nil {
+		return hint.With(fmt.Errorf("%s: the values of the subchart %s are not a mapping", c.dir, match[1]),
+			"Write them as `key: value` pairs under the subchart's name.")
+	}
+	return hint.With(fmt.Errorf("%s: the values of the chart and its dependencies cannot be merged", c.dir), chartHint)
+}

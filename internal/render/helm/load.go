@@ -1,0 +1,203 @@
+// Package helm renders a chart as `helm template` does, in process.
+package helm
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart/loader"
+	"helm.sh/helm/v3/pkg/ignore"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
+)
+
+const chartHint = "Correct the chart; `helm lint` checks it the same way."
+
+// Chart is a chart with its dependencies. It serves one call of Template, as
+// Helm changes a chart while it renders it.
+type Chart struct {
+	root *chart.Chart
+	// dir is the chart's directory, as messages show it.
+	dir string
+	// places maps a file to its name in the repository. An alias copies a chart
+	// under another name, but keeps the pointers to its files.
+	places   map[*chart.File]string
+	warnings []string
+}
+
+// Load reads the chart in dir.
+func Load(files repository.Files, dir string) (*Chart, error) {
+	c := &Chart{dir: files.Name(dir), places: map[*chart.File]string{}}
+	var err error
+	c.root, err = c.loadDirectory(files, dir, nil)
+	return c, err
+}
+
+// loadDirectory takes the directories of the charts that depend on this one.
+func (c *Chart) loadDirectory(files repository.Files, dir string, dependents []string) (*chart.Chart, error) {
+	if _, err := files.Stat(path.Join(dir, "Chart.yaml")); err != nil {
+		return nil, hint.With(err, "Name the directory that holds the chart's Chart.yaml.")
+	}
+	rules, err := ignoreRules(files, dir)
+	if err != nil {
+		return nil, err
+	}
+	contents, err := chartFiles{files, dir, rules}.below(".", nil)
+	if err != nil {
+		return nil, hint.With(err, "Remove the link, or list it in the chart's .helmignore.")
+	}
+	loaded, err := c.assemble(files.Name(dir), contents)
+	if err != nil {
+		return nil, err
+	}
+	return loaded, c.addMissingDependencies(loaded, files, dir, dependents)
+}
+
+func ignoreRules(files repository.Files, dir string) (*ignore.Rules, error) {
+	file := path.Join(dir, ignore.HelmIgnore)
+	data, err := files.Read(file)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	rules, err := ignore.Parse(bytes.NewReader(data))
+	if err != nil {
+		return nil, hint.With(fmt.Errorf("%s: %w", files.Name(file), err), chartHint)
+	}
+	rules.AddDefaults()
+	return rules, nil
+}
+
+// chartFiles walks a chart's directory. Like Helm, it follows links.
+type chartFiles struct {
+	files repository.Files
+	dir   string
+	rules *ignore.Rules
+}
+
+func (w chartFiles) below(relativeDir string, ancestors []string) ([]*loader.BufferedFile, error) {
+	dir := path.Join(w.dir, relativeDir)
+	resolved, err := w.files.Resolve(dir)
+	if err != nil {
+		return nil, err
+	}
+	if slices.Contains(ancestors, resolved) {
+		return nil, fmt.Errorf("%s is a link to a directory that holds it", w.files.Name(dir))
+	}
+	entries, err := w.files.List(dir)
+	if err != nil {
+		return nil, err
+	}
+	var found []*loader.BufferedFile
+	for _, entry := range entries {
+		name := path.Join(relativeDir, entry.Name())
+		if own, err := entry.Info(); err == nil && w.rules.Ignore(name, own) {
+			continue
+		}
+		info, err := w.files.Stat(path.Join(w.dir, name))
+		switch {
+		case err != nil:
+			return nil, err
+		case w.rules.Ignore(name, info):
+		case info.IsDir():
+			more, err := w.below(name, append(ancestors, resolved))
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, more...)
+		case info.Mode().IsRegular():
+			data, err := w.files.Read(path.Join(w.dir, name))
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, &loader.BufferedFile{Name: name, Data: bytes.TrimPrefix(data, []byte("\ufeff"))})
+		}
+	}
+	return found, nil
+}
+
+// assemble makes a chart of the files of dir. Helm would load the subcharts
+// too, but in random order, and without a trace of where each one was.
+func (c *Chart) assemble(dir string, contents []*loader.BufferedFile) (*chart.Chart, error) {
+	own, subcharts := separateSubcharts(contents)
+	values := Values{}
+	for _, file := range own {
+		var err error
+		switch name := inside(dir, file.Name); file.Name {
+		case "values.yaml":
+			values, err = ParseValues(ValuesText{Name: name, Data: file.Data})
+		case "Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock":
+			_, err = object.Document{Text: file.Data, Origin: object.Origin{File: name, Line: 1}}.Value()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	loaded, err := loader.LoadFiles(own)
+	if err != nil {
+		return nil, hint.With(fmt.Errorf("%s: %s", inside(dir, "Chart.yaml"), object.WithoutQuotedInput(err.Error())), chartHint)
+	}
+	loaded.Values = values
+	for _, file := range slices.Concat(loaded.Templates, loaded.Files) {
+		c.places[file] = inside(dir, file.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(subcharts)) {
+		subchart, err := c.assembleSubchart(inside(dir, "charts/"+name), subcharts[name])
+		if err != nil {
+			return nil, err
+		}
+		loaded.AddDependency(subchart)
+	}
+	return loaded, nil
+}
+
+func (c *Chart) assembleSubchart(place string, contents []*loader.BufferedFile) (*chart.Chart, error) {
+	if path.Ext(place) == ".tgz" {
+		var err error
+		if contents, err = loader.LoadArchiveFiles(bytes.NewReader(contents[0].Data)); err != nil {
+			return nil, hint.With(fmt.Errorf("%s: not a chart archive: %w", place, err),
+				"Run `helm dependency build` and commit the archive itself, not a Git LFS pointer to it.")
+		}
+	}
+	return c.assemble(place, contents)
+}
+
+// separateSubcharts groups the files of charts/ by their entry in it.
+func separateSubcharts(contents []*loader.BufferedFile) (own []*loader.BufferedFile, subcharts map[string][]*loader.BufferedFile) {
+	subcharts = map[string][]*loader.BufferedFile{}
+	for _, file := range contents {
+		below, inCharts := strings.CutPrefix(file.Name, "charts/")
+		entry, name, _ := strings.Cut(below, "/")
+		switch {
+		case !inCharts || path.Ext(file.Name) == ".prov":
+			own = append(own, file)
+		case !strings.HasPrefix(entry, "_") && !strings.HasPrefix(entry, "."):
+			subcharts[entry] = append(subcharts[entry], &loader.BufferedFile{Name: name, Data: file.Data})
+		}
+	}
+	return own, subcharts
+}
+
+// inside names a file of dir. It does not clean dir, which may start with a URL.
+func inside(dir, name string) string {
+	if dir == "." || strings.HasSuffix(dir, "/.") {
+		return strings.TrimSuffix(dir, ".") + name
+	}
+	return dir + "/" + name
+}
+
+// eachChart visits a chart and all below it.
+func eachChart(root *chart.Chart, visit func(*chart.Chart)) {
+	visit(root)
+	for _, dependency := range root.Dependencies() {
+		eachChart(dependency, visit)
+	}
+}

@@ -1,0 +1,100 @@
+package helm
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+)
+
+const (
+	helmHookAnnotation   = "helm.sh/hook"
+	argoCDHookAnnotation = "argocd.argoproj.io/hook"
+)
+
+var (
+	testEvents      = []string{"test", "test-success"}
+	lifecycleEvents = []string{
+		"pre-install", "post-install", "pre-upgrade", "post-upgrade",
+		"pre-rollback", "post-rollback", "pre-delete", "post-delete",
+	}
+)
+
+// decode returns the objects in one template's output.
+func (r rendering) decode(template, output string) ([]object.Manifest, error) {
+	var manifests []object.Manifest
+	for _, document := range trimmedDocuments(output) {
+		value, err := document.Value()
+		if err != nil {
+			return nil, outputError(template, err)
+		}
+		if fields, _ := value.(map[string]any); !r.keeps(template, fields) {
+			continue
+		}
+		found, err := object.FromValue(value, document.Start())
+		if err != nil {
+			return nil, outputError(template, err)
+		}
+		for _, manifest := range found {
+			manifest.Origin = object.Origin{File: template}
+			manifests = append(manifests, manifest)
+		}
+	}
+	return manifests, nil
+}
+
+// trimmedDocuments splits output as Helm prints it. The trimming shows in a
+// block scalar at the end of a document, which always ends in one line break.
+func trimmedDocuments(output string) []object.Document {
+	text, skippedLines := trimLeft([]byte(output))
+	documents := object.Split("", text)
+	for i := range documents {
+		text, blankLines := trimLeft(documents[i].Text)
+		documents[i].Text = append(bytes.TrimSpace(text), '\n')
+		documents[i].Origin.Line += skippedLines + blankLines
+	}
+	return documents
+}
+
+func trimLeft(text []byte) (trimmed []byte, lines int) {
+	trimmed = bytes.TrimLeftFunc(text, unicode.IsSpace)
+	return trimmed, bytes.Count(text[:len(text)-len(trimmed)], []byte("\n"))
+}
+
+// outputError rewords an error about a document with no file name, ":<line>: <cause>".
+func outputError(template string, err error) error {
+	line, cause, _ := strings.Cut(strings.TrimPrefix(err.Error(), ":"), ": ")
+	return hint.With(fmt.Errorf("%s: line %s of its output: %s", template, line, cause),
+		"Check the template's indentation and quoting, and the values it inserts. `helm template --debug` prints its output.")
+}
+
+// keeps reports whether Helm would print the document.
+func (r rendering) keeps(template string, document map[string]any) bool {
+	events, isHook := annotation(document, helmHookAnnotation)
+	if !isHook {
+		return true
+	}
+	isTest := false
+	for event := range strings.SplitSeq(strings.ToLower(events), ",") {
+		event = strings.TrimSpace(event)
+		if slices.Contains(testEvents, event) {
+			isTest = true
+		} else if !slices.Contains(lifecycleEvents, event) {
+			r.warn("An object of %s is left out, as by Helm, which knows no hook %q.", template, event)
+			return false
+		}
+	}
+	return !r.release.SkipHooks && (!isTest || !r.release.SkipTests)
+}
+
+// annotation reads one annotation even when another is not a string.
+func annotation(fields map[string]any, name string) (string, bool) {
+	value, found, _ := unstructured.NestedString(fields, "metadata", "annotations", name)
+	return value, found
+}

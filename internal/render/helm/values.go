@@ -1,0 +1,118 @@
+package helm
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/strvals"
+	"sigs.k8s.io/yaml"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+)
+
+// Values are a chart's inputs. Numbers from YAML are float64, as in Helm.
+type Values map[string]any
+
+// ValuesText is YAML that holds values.
+type ValuesText struct {
+	// Name is the file or the setting that it came from.
+	Name string
+	Data []byte
+}
+
+// ParseValues merges every document of the texts. Later ones win, and a null is
+// kept, so that it can remove the chart's default.
+func ParseValues(texts ...ValuesText) (Values, error) {
+	values := Values{}
+	for _, text := range texts {
+		for _, document := range object.Split(text.Name, text.Data) {
+			layer, err := parseLayer(document)
+			if err != nil {
+				return nil, err
+			}
+			merge(values, layer)
+		}
+	}
+	return values, nil
+}
+
+func parseLayer(document object.Document) (map[string]any, error) {
+	var layer map[string]any
+	// YAML does not read all of JSON's escapes.
+	if json.Unmarshal(document.Text, &layer) == nil || yaml.Unmarshal(document.Text, &layer) == nil {
+		return layer, nil
+	}
+	if _, err := document.Value(); err != nil {
+		return nil, err
+	}
+	return nil, hint.With(fmt.Errorf("%s: the values are not a mapping", document.Start()), "Write them as `key: value` pairs.")
+}
+
+func merge(into, layer map[string]any) {
+	for key, value := range layer {
+		over, isMapping := value.(map[string]any)
+		if under, wasMapping := into[key].(map[string]any); isMapping && wasMapping {
+			merge(under, over)
+		} else {
+			into[key] = value
+		}
+	}
+}
+
+// Set is --set, or --set-string. As in Argo CD, a comma is part of the value
+// unless the value is a list in braces.
+func (v Values) Set(name, value string, asString bool) error {
+	if !strings.HasPrefix(value, "{") || !strings.HasSuffix(value, "}") {
+		value = strings.NewReplacer(`\,`, `\,`, ",", `\,`).Replace(value)
+	}
+	parse := strvals.ParseInto
+	if asString {
+		parse = strvals.ParseIntoString
+	}
+	return parameterError(name, parse(name+"="+value, v))
+}
+
+// SetText is --set-file, given the file's contents.
+func (v Values) SetText(name, text string) error {
+	return parameterError(name, strvals.ParseIntoFile(name+"=file", v, func([]rune) (any, error) { return text, nil }))
+}
+
+// parameterError leaves Helm's own words out, since they can quote the value.
+func parameterError(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return hint.With(fmt.Errorf("the Helm parameter %s cannot be set: it is malformed, or an earlier value on its path has another type", name),
+		`Write it as for --set: a name such as a.b[0].c, with \. for a dot in a key, and {x,y} for a list.`)
+}
+
+// eachScalar visits the strings, numbers and booleans of value in a fixed order.
+func eachScalar(at string, value any, visit func(path string, scalar any)) {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			eachScalar(fieldPath(at, key), value[key], visit)
+		}
+	case []any:
+		for i, item := range value {
+			eachScalar(fmt.Sprintf("%s[%d]", at, i), item, visit)
+		}
+	case nil:
+	default:
+		visit(at, value)
+	}
+}
+
+func fieldPath(parent, key string) string {
+	switch {
+	case strings.ContainsAny(key, "./ "):
+		return fmt.Sprintf("%s[%q]", parent, key)
+	case parent == "":
+		return key
+	}
+	return parent + "." + key
+}

@@ -1,0 +1,102 @@
+package render
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+func (r renderer) helm(ctx context.Context, c checkout) (Result, error) {
+	options := orEmpty(c.source.Helm)
+	chart, err := helm.Load(c.files, c.dir)
+	if err != nil {
+		return Result{}, err
+	}
+	values, err := r.helmValues(ctx, c, options)
+	if err != nil {
+		return Result{}, err
+	}
+	output, err := chart.Template(helm.Release{
+		Name:                 cmp.Or(options.ReleaseName, r.app.Name),
+		Namespace:            cmp.Or(options.Namespace, r.app.Destination.DefaultNamespace()),
+		Values:               values,
+		Cluster:              r.cluster(options.KubeVersion, options.APIVersions),
+		SkipCRDs:             options.SkipCRDs,
+		SkipTests:            options.SkipTests,
+		SkipSchemaValidation: options.SkipSchemaValidation,
+	})
+	return resultOf(output), err
+}
+
+func resultOf(output helm.Output) Result {
+	return Result{Manifests: output.Manifests, Warnings: output.Warnings, UsedCapabilities: output.UsedCapabilities}
+}
+
+// cluster is the destination, but for what the source states itself.
+func (r renderer) cluster(kubeVersion string, apiVersions []string) helm.Cluster {
+	return helm.Cluster(r.env.Capabilities).With(kubeVersion, apiVersions)
+}
+
+// helmValues merges what overrides the chart's own values, weakest first.
+func (r renderer) helmValues(ctx context.Context, c checkout, options spec.Helm) (helm.Values, error) {
+	texts, err := r.valueFiles(ctx, c, options)
+	if err != nil {
+		return nil, err
+	}
+	values, err := helm.ParseValues(append(texts, inlineValues(options)...)...)
+	if err != nil {
+		return nil, err
+	}
+	for _, asString := range []bool{false, true} {
+		for i, parameter := range options.Parameters {
+			repeated := slices.ContainsFunc(options.Parameters[i+1:], func(later spec.HelmParameter) bool {
+				return later.Name == parameter.Name && later.ForceString == asString
+			})
+			if parameter.ForceString != asString || repeated {
+				continue
+			}
+			if err := values.Set(parameter.Name, c.variables.expand(parameter.Value), asString); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, parameter := range options.FileParameters {
+		data, err := r.parameterFile(ctx, c, parameter.Path)
+		if err != nil {
+			return nil, hint.With(fmt.Errorf("file parameter %s: %w", parameter.Name, err), "Correct its path in file_parameters.")
+		}
+		if err := values.SetText(parameter.Name, string(data)); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+func inlineValues(options spec.Helm) []helm.ValuesText {
+	texts := []helm.ValuesText{{Name: "helm.values", Data: []byte(options.Values)}}
+	if len(options.ValuesObject) > 0 && string(options.ValuesObject) != "null" {
+		texts[0] = helm.ValuesText{Name: "helm.valuesObject", Data: options.ValuesObject}
+	}
+	for i, layer := range options.ValueLayers {
+		texts = append(texts, helm.ValuesText{Name: fmt.Sprintf("helm.values[%d]", i), Data: []byte(layer)})
+	}
+	return texts
+}
+
+func (r renderer) parameterFile(ctx context.Context, c checkout, written string) ([]byte, error) {
+	at, err := r.locate(ctx, c, written)
+	if err != nil {
+		return nil, err
+	}
+	file, err := repository.Join(at.base, at.path)
+	if err != nil {
+		return nil, err
+	}
+	return at.files.Read(file)
+}

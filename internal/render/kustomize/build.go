@@ -1,0 +1,123 @@
+// Package kustomize builds a kustomization in process.
+//
+// The library would clone repositories, download files and run helm by itself,
+// and has no switch for the first two. So a build has two steps. The first walks
+// every kustomization that the build will read: it checks each path, fetches
+// remote bases and renders charts. The second runs the library on an in-memory
+// workspace in which all of those have become local files.
+package kustomize
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resmap"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+// Remotes supplies the repositories of remote bases and components.
+type Remotes interface {
+	Fetch(ctx context.Context, repoURL, revision string) (fs.FS, error)
+	// IsSource reports whether the application itself names the repository.
+	IsSource(repoURL string) bool
+}
+
+// Options are the inputs of a build, beside its files.
+type Options struct {
+	// Edits change the top kustomization.
+	Edits spec.Kustomize
+	// Cluster is for helmCharts.
+	Cluster helm.Cluster
+	Remotes Remotes
+}
+
+type builder struct {
+	options   Options
+	workspace workspace
+	// prepared holds the kustomizations that are ready, by workspace directory.
+	prepared map[string]*kustomization
+	fetched  map[remoteRepository]*mount
+	// usesOpenAPI tells that a kustomization replaces the library's schema.
+	usesOpenAPI bool
+	usesCharts  bool
+	output      helm.Output
+}
+
+// Build returns the objects of the kustomization in dir, with what its charts
+// have to report.
+func Build(ctx context.Context, files repository.Files, dir string, options Options) (helm.Output, error) {
+	b := &builder{
+		options:   options,
+		workspace: workspace{overlay: map[string][]byte{}},
+		prepared:  map[string]*kustomization{},
+		fetched:   map[remoteRepository]*mount{},
+	}
+	dir, err := files.Resolve(dir)
+	if err != nil {
+		return helm.Output{}, err
+	}
+	top, err := readKustomization(b.workspace.mount(files, false), dir, nil)
+	if err != nil {
+		return helm.Output{}, err
+	}
+	if err := top.edit(options.Edits); err != nil {
+		return helm.Output{}, fmt.Errorf("%s: %w", top.name(), err)
+	}
+	if err := b.prepare(ctx, top); err != nil {
+		return helm.Output{}, err
+	}
+	// The program sorts by kind unless the kustomization says otherwise.
+	documents, err := b.run(ctx, top, top.workspaceDir(), krusty.ReorderOptionUnspecified)
+	if err != nil {
+		return helm.Output{}, err
+	}
+	for _, document := range documents {
+		manifests, err := object.Document{Text: document, Origin: object.Origin{File: top.name()}}.Manifests()
+		if err != nil {
+			return helm.Output{}, err
+		}
+		b.output.Manifests = append(b.output.Manifests, manifests...)
+	}
+	return b.output, nil
+}
+
+// run has the library build a prepared directory, and returns each object as
+// JSON. A failure that names no other kustomization is blamed on k.
+func (b *builder) run(ctx context.Context, k *kustomization, dir string, order krusty.ReorderOption) ([][]byte, error) {
+	var documents [][]byte
+	err := withSchema(ctx, b.usesOpenAPI, func() error {
+		options := krusty.MakeDefaultOptions()
+		options.Reorder = order
+		resources, err := krusty.MakeKustomizer(options).Run(&b.workspace, dir)
+		if err == nil {
+			documents, err = asJSON(resources)
+		}
+		return err
+	})
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if err != nil {
+		return nil, hint.With(b.explain(k, err), "Correct the kustomization. `kustomize build` on its directory gives the whole message.")
+	}
+	return documents, nil
+}
+
+func asJSON(resources resmap.ResMap) ([][]byte, error) {
+	var documents [][]byte
+	for _, resource := range resources.Resources() {
+		document, err := resource.MarshalJSON()
+		if err != nil {
+			return nil, fmt.Errorf("%s %s: %w", resource.GetKind(), resource.GetName(), err)
+		}
+		documents = append(documents, document)
+	}
+	return documents, nil
+}

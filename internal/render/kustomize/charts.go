@@ -1,0 +1,181 @@
+package kustomize
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/types"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+	"sigs.k8s.io/kustomize/kyaml/yaml/merge2"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
+)
+
+// inflateCharts replaces k's helmCharts with files of their objects.
+func (b *builder) inflateCharts(ctx context.Context, k *kustomization) error {
+	for _, entry := range k.HelmCharts {
+		b.usesCharts = true
+		text, err := b.inflate(ctx, k, entry)
+		if err != nil {
+			return k.errorAt(entry.Name, fmt.Errorf("chart %s: %w", entry.Name, err))
+		}
+		k.Resources = append(k.Resources, b.generate(k, "chart", text))
+	}
+	k.HelmCharts = nil
+	return nil
+}
+
+func (b *builder) inflate(ctx context.Context, k *kustomization, entry types.HelmChart) ([]byte, error) {
+	if strings.Contains(entry.NameTemplate, "{{") {
+		return nil, hint.With(errors.New("a nameTemplate with template code is not supported"), "Set releaseName instead.")
+	}
+	dir, err := k.chartDir(entry)
+	if err != nil {
+		return nil, err
+	}
+	chart, err := helm.Load(k.mount.files, dir)
+	if err != nil {
+		return nil, err
+	}
+	values, err := k.chartValues(ctx, entry, dir)
+	if err != nil {
+		return nil, err
+	}
+	output, err := chart.Template(helm.Release{
+		Name:      cmp.Or(entry.ReleaseName, entry.NameTemplate, "release-name"),
+		Namespace: cmp.Or(entry.Namespace, k.Namespace, k.inheritedNamespace(), "default"),
+		Values:    values,
+		Cluster:   b.options.Cluster.With(entry.KubeVersion, entry.ApiVersions),
+		SkipCRDs:  !entry.IncludeCRDs,
+		SkipTests: entry.SkipTests,
+		SkipHooks: entry.SkipHooks,
+	})
+	if err != nil {
+		return nil, err
+	}
+	b.output.Warnings = append(b.output.Warnings, output.Warnings...)
+	b.output.UsedCapabilities = b.output.UsedCapabilities || output.UsedCapabilities
+
+	documents := make([][]byte, len(output.Manifests))
+	for i, manifest := range output.Manifests {
+		markAsChartOutput(manifest.Object)
+		documents[i] = []byte(object.Canonical(manifest.Object))
+	}
+	return yamlStream(documents)
+}
+
+// markAsChartOutput sets the annotation by which the library's namespace
+// transformer knows a chart's objects. The library removes it again.
+func markAsChartOutput(fields map[string]any) {
+	metadata, ok := fields["metadata"].(map[string]any)
+	if !ok {
+		return
+	}
+	found, _, _ := unstructured.NestedFieldNoCopy(metadata, "annotations")
+	annotations, ok := found.(map[string]any)
+	if !ok {
+		annotations = map[string]any{}
+		metadata["annotations"] = annotations
+	}
+	annotations[konfig.HelmGeneratedAnnotation] = "true"
+}
+
+// chartDir is where Kustomize looks for a chart before it would pull it.
+func (k *kustomization) chartDir(entry types.HelmChart) (string, error) {
+	if entry.Name == "" {
+		return "", hint.With(errors.New("it has no name"), "Give each entry of helmCharts the name of its chart.")
+	}
+	home := types.HelmDefaultHome
+	if k.HelmGlobals != nil {
+		home = cmp.Or(k.HelmGlobals.ChartHome, home)
+	}
+	if entry.Repo != "" && entry.Version != "" {
+		home = path.Join(home, entry.Name+"-"+entry.Version)
+	}
+	relative := path.Join(home, entry.Name)
+	dir, _, err := k.locate(relative)
+	if errors.Is(err, fs.ErrNotExist) && entry.Repo != "" {
+		return "", hint.With(fmt.Errorf("pulling it from %s is not supported yet", repository.DisplayURL(entry.Repo)),
+			"Unpack the chart to %s, and commit it.", k.mount.files.Name(path.Join(k.dir, relative)))
+	}
+	return dir, err
+}
+
+func (k *kustomization) chartValues(ctx context.Context, entry types.HelmChart, chartDir string) (helm.Values, error) {
+	base, err := k.baseValues(entry, chartDir)
+	if err != nil {
+		return nil, err
+	}
+	if len(entry.ValuesInline) > 0 {
+		if base, err = withInlineValues(ctx, base, entry); err != nil {
+			return nil, err
+		}
+	}
+	texts := []helm.ValuesText{base}
+	for _, file := range entry.AdditionalValuesFiles {
+		text, err := k.valuesFile(file)
+		if err != nil {
+			return nil, err
+		}
+		texts = append(texts, text)
+	}
+	return helm.ParseValues(texts...)
+}
+
+// baseValues are those of valuesFile, or else the chart's own.
+func (k *kustomization) baseValues(entry types.HelmChart, chartDir string) (helm.ValuesText, error) {
+	if entry.ValuesFile != "" {
+		return k.valuesFile(entry.ValuesFile)
+	}
+	file := path.Join(chartDir, "values.yaml")
+	data, err := k.mount.files.Read(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return helm.ValuesText{Name: k.mount.files.Name(file), Data: data}, err
+}
+
+func (k *kustomization) valuesFile(entry string) (helm.ValuesText, error) {
+	data, err := k.read(entry)
+	return helm.ValuesText{Name: k.mount.files.Name(path.Join(k.dir, entry)), Data: data}, err
+}
+
+// withInlineValues merges as Kustomize does, which is not as Helm does: a null
+// removes the key from the file, and so leaves the chart's default.
+func withInlineValues(ctx context.Context, base helm.ValuesText, entry types.HelmChart) (helm.ValuesText, error) {
+	fromFile, err := helm.ParseValues(base)
+	if err != nil {
+		return base, err
+	}
+	var weak, strong map[string]any
+	switch entry.ValuesMerge {
+	case "", "override":
+		weak, strong = fromFile, entry.ValuesInline
+	case "merge":
+		weak, strong = entry.ValuesInline, fromFile
+	case "replace":
+		return helm.ValuesText{Name: "valuesInline", Data: []byte(object.Canonical(entry.ValuesInline))}, nil
+	default:
+		return base, hint.With(fmt.Errorf("valuesMerge is %q", entry.ValuesMerge), "Set it to override, merge or replace.")
+	}
+	err = withSchema(ctx, false, func() error {
+		merged, err := merge2.MergeStrings(object.Canonical(strong), object.Canonical(weak), false, kyaml.MergeOptions{})
+		base.Data = []byte(merged)
+		return err
+	})
+	if err != nil && ctx.Err() == nil {
+		err = hint.With(fmt.Errorf("valuesInline cannot be merged with %s: %s", base.Name, withoutContents(err.Error())),
+			"Give each key the same type in both, or set valuesMerge to replace.")
+	}
+	return base, err
+}

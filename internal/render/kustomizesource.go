@@ -1,0 +1,39 @@
+package render
+
+import (
+	"context"
+	"io/fs"
+	"slices"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/kustomize"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+func (r renderer) kustomize(ctx context.Context, c checkout) (Result, error) {
+	edits := orEmpty(c.source.Kustomize)
+	edits.Images = c.variables.expandList(edits.Images)
+	edits.CommonLabels = c.variables.expandValues(edits.CommonLabels)
+	if edits.CommonAnnotationsEnvsubst {
+		edits.CommonAnnotations = c.variables.expandValues(edits.CommonAnnotations)
+	}
+	output, err := kustomize.Build(ctx, c.files, c.dir, kustomize.Options{
+		Edits:   edits,
+		Cluster: r.cluster(edits.KubeVersion, edits.APIVersions),
+		Remotes: remotes{r},
+	})
+	return resultOf(output), err
+}
+
+// remotes sends Kustomize's remote bases through the application's Fetcher.
+type remotes struct{ renderer }
+
+func (r remotes) Fetch(ctx context.Context, repoURL, revision string) (fs.FS, error) {
+	snapshot, err := r.env.Fetcher.Fetch(ctx, repoURL, revision)
+	return snapshot.FS, err
+}
+
+func (r remotes) IsSource(repoURL string) bool {
+	return slices.ContainsFunc(r.app.Sources, func(source spec.Source) bool {
+		return source.RepoURL != "" && r.env.Fetcher.SameRepository(source.RepoURL, repoURL)
+	})
+}

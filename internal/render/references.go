@@ -1,0 +1,79 @@
+package render
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+var refName = regexp.MustCompile(`^[\w-]+$`)
+
+// referencesOf returns the sources that lend their files, by "$<ref>".
+func referencesOf(sources []spec.Source) (map[string]spec.Source, error) {
+	refs := map[string]spec.Source{}
+	for _, source := range sources {
+		if source.Ref == "" {
+			continue
+		}
+		if !refName.MatchString(source.Ref) {
+			return nil, hint.With(fmt.Errorf("the ref %q is not a valid name", source.Ref),
+				"Use only letters, digits, - and _.")
+		}
+		if _, taken := refs["$"+source.Ref]; taken {
+			return nil, hint.With(fmt.Errorf("two sources have the ref %q", source.Ref), "Rename one of them.")
+		}
+		refs["$"+source.Ref] = source
+	}
+	return refs, nil
+}
+
+// location is a path that a Helm setting names, and where it starts from.
+type location struct {
+	files      repository.Files
+	base, path string
+}
+
+// locate reads "$<ref>/x" from the root of that source's repository, "/x" from
+// the root of the chart's, and anything else from the chart.
+func (r renderer) locate(ctx context.Context, c checkout, written string) (location, error) {
+	first, rest, _ := strings.Cut(written, "/")
+	if lender, isRef := r.refs[first]; isRef {
+		files, err := r.borrow(ctx, c, lender)
+		return location{files, ".", c.variables.expand(rest)}, err
+	}
+	if name, found := strings.CutPrefix(first, "$"); found && refName.MatchString(name) && !strings.HasPrefix(name, "ARGOCD_") {
+		return location{}, hint.With(fmt.Errorf("%s: no source has the ref %q", written, name),
+			"Set ref = %q on the source that holds the file.", name)
+	}
+	expanded := c.variables.expand(written)
+	if repository.IsURL(expanded) {
+		return location{}, hint.With(fmt.Errorf("%s: Helm values from a URL are not supported yet", repository.DisplayURL(expanded)),
+			"Commit the file next to the chart, or read it from another repository through a source with a ref.")
+	}
+	if strings.HasPrefix(expanded, "/") {
+		return location{c.files, ".", expanded}, nil
+	}
+	return location{c.files, c.dir, expanded}, nil
+}
+
+func (r renderer) borrow(ctx context.Context, c checkout, lender spec.Source) (repository.Files, error) {
+	if lender.Chart != "" || lender.RepoURL == "" {
+		return repository.Files{}, hint.With(fmt.Errorf("the source with the ref %q is not a git repository or a directory", lender.Ref),
+			"Move the ref to the source that holds the file. A chart or objects source cannot lend files.")
+	}
+	snapshot, err := r.fetch(ctx, lender)
+	if err != nil {
+		return repository.Files{}, fmt.Errorf("ref %q: %w", lender.Ref, err)
+	}
+	if snapshot.Revision != c.revision && r.env.Fetcher.SameRepository(lender.RepoURL, c.source.RepoURL) {
+		return repository.Files{}, hint.With(
+			fmt.Errorf("the ref %q is the chart's own repository at another commit (%.8s, not %.8s)", lender.Ref, snapshot.Revision, c.revision),
+			"Give both sources the same target revision.")
+	}
+	return repository.Files{FS: snapshot.FS, Prefix: "$" + lender.Ref + "/"}, nil
+}
