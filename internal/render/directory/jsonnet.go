@@ -6,12 +6,9 @@ import (
 	"io"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/google/go-jsonnet"
-	"github.com/google/go-jsonnet/ast"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
@@ -34,7 +31,7 @@ func evaluateJsonnet(files repository.Files, dir, file string, inputs *spec.Json
 	vm := jsonnet.MakeVM()
 	vm.Importer(imports)
 	vm.SetTraceOut(io.Discard)
-	vm.ErrorFormatter = errorFormatter{ErrorFormatter: vm.ErrorFormatter, file: file, imports: imports}
+	vm.ErrorFormatter = errorFormatter{ErrorFormatter: vm.ErrorFormatter, file: file, imports: imports, variables: slices.Concat(inputs.ExtVars, inputs.TLAs)}
 	setVariables(inputs.ExtVars, vm.ExtVar, vm.ExtCode)
 	setVariables(inputs.TLAs, vm.TLAVar, vm.TLACode)
 
@@ -109,50 +106,4 @@ func (i *importer) load(file string) error {
 		i.read[file] = jsonnet.MakeContentsRaw(data)
 	}
 	return err
-}
-
-// errorFormatter gives the innermost place in the repository and the cause,
-// without the trace and the text of the program.
-type errorFormatter struct {
-	jsonnet.ErrorFormatter
-	file    string
-	imports *importer
-}
-
-var (
-	// A syntax error, also one in an imported file, starts with its place.
-	syntaxErrorPlace = regexp.MustCompile(`^(\S+?):\(?(\d+):[\d:()-]+ `)
-	quotedText       = regexp.MustCompile(`(?s)".*"|'.*'`)
-	// These messages of the standard library go on with the values at fault.
-	valueMessage = regexp.MustCompile(`(?s)(Assertion failed|Unknown escape sequence|failed to (?:parse|decode)[^:]*|Not a base64 encoded string).*`)
-)
-
-func (f errorFormatter) Format(err error) string {
-	place, cause := f.file, err.Error()
-	if failure, ok := errors.AsType[jsonnet.RuntimeError](err); ok {
-		cause = failure.Msg
-		for _, frame := range failure.StackTrace {
-			if file := fileOf(frame.Loc); f.isInRepository(file) {
-				place = object.Origin{File: file, Line: frame.Loc.Begin.Line}.String()
-			}
-		}
-	}
-	if match := syntaxErrorPlace.FindStringSubmatch(cause); match != nil {
-		place, cause = match[1]+":"+match[2], cause[len(match[0]):]
-	}
-	cause = valueMessage.ReplaceAllString(cause, "$1")
-	cause, _, _ = strings.Cut(quotedText.ReplaceAllString(cause, "(hidden)"), "\n")
-	return place + ": Jsonnet: " + cause
-}
-
-func (f errorFormatter) isInRepository(file string) bool {
-	_, found := f.imports.read[file]
-	return found
-}
-
-func fileOf(location ast.LocationRange) string {
-	if location.File != nil {
-		return string(location.File.DiagnosticFileName)
-	}
-	return location.FileName
 }

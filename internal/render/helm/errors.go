@@ -32,6 +32,7 @@ var (
 	// These messages hold only names from the template's code, and types.
 	valueFreeCause = regexp.MustCompile(`^(nil pointer evaluating|can't evaluate field|wrong type for value|wrong number of args|invalid value; expected|` +
 		`function "\w+" not defined|undefined variable|(error calling include: template: no )?template "|unexpected (EOF|\{\{))`)
+	fieldCause = regexp.MustCompile(`^(nil pointer evaluating|can't evaluate field|wrong number of args for) .*`)
 	// These go on with the value at fault.
 	valueCause = regexp.MustCompile(`(?s)(range can't iterate over|can't use|(?:non-|un)comparable types?|unable to cast|invalid syntax|can't print|` +
 		`error parsing regexp|regexp:|unable to parse url|improper constraint|error parsing ip|can't convert).*`)
@@ -47,7 +48,7 @@ func (r rendering) templateError(err error, templates map[string]*chart.File) er
 		if match[1] == "parse" {
 			return hint.With(fmt.Errorf("%s: invalid template: %s", place(match[2], match[3]), r.safeCause(match[4], false)), next)
 		}
-		return hint.With(fmt.Errorf("%s: the chart stops with: %s", place(match[2], match[3]), r.withoutValues(strings.TrimSpace(match[4]))),
+		return hint.With(fmt.Errorf("%s: the chart stops with: %s", place(match[2], match[3]), oneLine(r.withoutValues(match[4]))),
 			"Set the values that the chart asks for.")
 	}
 
@@ -80,13 +81,18 @@ func (r rendering) safeCause(cause string, inTpl bool) string {
 	if strings.Contains(cause, "rendering template has a nested reference name") {
 		return "a template includes itself without end"
 	}
-	if !valueFreeCause.MatchString(cause) {
+	switch {
+	case !valueFreeCause.MatchString(cause):
 		cause = r.withoutValues(valueCause.ReplaceAllString(cause, "$1 "+hidden))
-	} else if !inTpl {
+	case inTpl:
+		cause = fieldCause.ReplaceAllString(cause, "$1 "+hidden)
+	default:
 		return cause
 	}
-	return quotedText.ReplaceAllString(cause, hidden)
+	return oneLine(quotedText.ReplaceAllString(cause, hidden))
 }
+
+func oneLine(message string) string { return strings.Join(strings.Fields(message), " ") }
 
 // withoutValues puts the name of each value in place of its text. It spares
 // what the templates spell out themselves: that is the message's own wording.

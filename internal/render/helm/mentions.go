@@ -26,12 +26,13 @@ type mentions struct {
 	unrepeatable bool
 }
 
-// mentionsOf also reads files and values, since tpl can run them.
+// mentionsOf also reads files and values, since tpl can run them, but not the
+// texts that are only for people.
 func mentionsOf(root *chart.Chart, values map[string]any) mentions {
 	var m mentions
 	eachChart(root, func(owner *chart.Chart) {
 		for _, file := range slices.Concat(owner.Templates, owner.Files) {
-			if path := file.Name; !strings.HasSuffix(path, "NOTES.txt") && !strings.HasSuffix(path, ".md") {
+			if !strings.HasSuffix(file.Name, "NOTES.txt") && !strings.HasSuffix(file.Name, ".md") {
 				m.scan(string(file.Data))
 			}
 		}

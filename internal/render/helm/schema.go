@@ -14,7 +14,6 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
 )
 
 // schemaURL is the one that Helm gives a schema, so that references resolve alike.
@@ -33,7 +32,7 @@ func (c *Chart) validate(values map[string]any) error {
 func (c *Chart) violations(owner *chart.Chart, at string, values map[string]any) ([]string, error) {
 	schema, err := c.compileSchema(owner)
 	if err != nil {
-		return nil, fmt.Errorf("%s: the values.schema.json of the chart %s is invalid: %w", c.dir, owner.Name(), err)
+		return nil, fmt.Errorf("%s: the values.schema.json of the chart %s is invalid: %s", c.dir, owner.Name(), oneLine(err.Error()))
 	}
 	var found []string
 	if schema != nil {
@@ -69,7 +68,7 @@ func (c *Chart) compileSchema(owner *chart.Chart) (*jsonschema.Schema, error) {
 		return nil, err
 	}
 	schema, err := compiler.Compile(schemaURL)
-	if len(references.refused) > 0 {
+	if references.asked {
 		c.warn("In %s, the values of the chart %s are not validated: its values.schema.json refers to another document, which the provider does not load.",
 			c.dir, owner.Name())
 		return nil, nil
@@ -78,11 +77,11 @@ func (c *Chart) compileSchema(owner *chart.Chart) (*jsonschema.Schema, error) {
 }
 
 // refusingLoader keeps a schema from reaching the network or the disk.
-type refusingLoader struct{ refused []string }
+type refusingLoader struct{ asked bool }
 
-func (l *refusingLoader) Load(url string) (any, error) {
-	l.refused = append(l.refused, url)
-	return nil, fmt.Errorf("%s is outside the schema", repository.DisplayURL(url))
+func (l *refusingLoader) Load(string) (any, error) {
+	l.asked = true
+	return nil, errors.ErrUnsupported
 }
 
 // describeViolations names each value at fault, and never quotes it.

@@ -65,6 +65,9 @@ func (c *Chart) Template(release Release) (Output, error) {
 		return Output{}, err
 	}
 	run := rendering{Chart: c, release: release, capabilities: capabilities, values: values}
+	if err := run.checkTplEnds(); err != nil {
+		return Output{}, err
+	}
 	manifests, err := run.execute()
 	if err != nil {
 		return Output{}, err
@@ -124,12 +127,21 @@ type rendering struct {
 	values map[string]any
 }
 
-func (r rendering) execute() ([]object.Manifest, error) {
+// scope returns a fresh copy of what templates see as their dot.
+func (r rendering) scope() (chartutil.Values, error) {
 	options := chartutil.ReleaseOptions{Name: r.release.Name, Namespace: r.release.Namespace, Revision: 1, IsInstall: true}
 	// Helm's validator is skipped, as it would follow a schema's references.
 	top, err := chartutil.ToRenderValuesWithSchemaValidation(r.root, r.release.Values, options, r.capabilities, true)
 	if err != nil {
 		return nil, r.valuesError(err)
+	}
+	return top, nil
+}
+
+func (r rendering) execute() ([]object.Manifest, error) {
+	top, err := r.scope()
+	if err != nil {
+		return nil, err
 	}
 	templates := r.templates()
 	var cluster emptyCluster

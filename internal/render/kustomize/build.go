@@ -11,9 +11,13 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
@@ -21,6 +25,10 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
+
+// managedBy is the label's value in Argo CD. The library would put the
+// provider's version there, and change every object with each release.
+const managedBy = "kustomize-v5.8.1"
 
 // Remotes supplies the repositories of remote bases and components.
 type Remotes interface {
@@ -85,6 +93,12 @@ func Build(ctx context.Context, files repository.Files, dir string, options Opti
 		}
 		b.output.Manifests = append(b.output.Manifests, manifests...)
 	}
+	if slices.Contains(top.BuildMetadata, types.ManagedByLabelOption) {
+		for _, manifest := range b.output.Manifests {
+			// The library has made the labels, so this cannot fail.
+			_ = unstructured.SetNestedField(manifest.Object, managedBy, "metadata", "labels", konfig.ManagedbyLabelKey)
+		}
+	}
 	return b.output, nil
 }
 
@@ -115,7 +129,7 @@ func asJSON(resources resmap.ResMap) ([][]byte, error) {
 	for _, resource := range resources.Resources() {
 		document, err := resource.MarshalJSON()
 		if err != nil {
-			return nil, fmt.Errorf("%s %s: %w", resource.GetKind(), resource.GetName(), err)
+			return nil, fmt.Errorf("the %s %s: %w", resource.GetKind(), resource.GetName(), err)
 		}
 		documents = append(documents, document)
 	}

@@ -9,7 +9,6 @@ import (
 	"path"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
@@ -81,8 +80,7 @@ func markAsChartOutput(fields map[string]any) {
 	if !ok {
 		return
 	}
-	found, _, _ := unstructured.NestedFieldNoCopy(metadata, "annotations")
-	annotations, ok := found.(map[string]any)
+	annotations, ok := metadata["annotations"].(map[string]any)
 	if !ok {
 		annotations = map[string]any{}
 		metadata["annotations"] = annotations

@@ -84,6 +84,7 @@ var dumps = []struct {
 	{regexp.MustCompile(`(?s)merging from generator .*?\}: (id |found multiple|failed to)`), "a generator's $1"},
 	{regexp.MustCompile(`resid\.ResId\{Gvk:resid\.Gvk\{[^}]*Kind:"([^"]*)"[^}]*\}, Name:"([^"]*)"[^}]*\}`), "$1 $2"},
 	{regexp.MustCompile(`(?s)literal sources .*`), "an entry of a generator's literals is not key=value"},
+	{regexp.MustCompile(`\[\d+( \d+)+\]`), "(hidden)"},
 	{regexp.MustCompile(`(?s)decoding .*`), "a JSON patch cannot be decoded"},
 	{regexp.MustCompile(`(?s)(invalid utf8 bytes|out of bounds|must specify a target|patch appears to be empty|invalid document separator|` +
 		`is not a string|content summary|illegally repeats the key|invalid schema file|unknown patch strategy|strconv\.\w+).*`), "$1"},
@@ -93,6 +94,8 @@ var dumps = []struct {
 	{regexp.MustCompile(`(?s)[\s:]*(\n|\[?&?[\w.]*\{|map\[).*`), ""},
 }
 
+var capitalizedWord = regexp.MustCompile(`^[A-Z][a-z]* `)
+
 // withoutContents cuts a message of the library down to its own words.
 func withoutContents(message string) string {
 	for _, dump := range dumps {
@@ -101,5 +104,5 @@ func withoutContents(message string) string {
 	if message = strings.TrimSpace(object.WithoutQuotedInput(message)); message == "" {
 		return "an object is malformed"
 	}
-	return strings.ToLower(message[:1]) + message[1:]
+	return capitalizedWord.ReplaceAllStringFunc(message, strings.ToLower)
 }

@@ -11,7 +11,6 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/api/provider"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/yaml"
@@ -107,7 +106,7 @@ func yamlStream(jsonDocuments [][]byte) ([]byte, error) {
 // see the same paths.
 func (k *kustomization) checkPlugins(name string, text []byte) error {
 	const next = "Each configuration needs apiVersion: builtin, a kind and a metadata.name."
-	configurations, err := provider.NewDefaultDepProvider().GetResourceFactory().SliceFromBytes(text)
+	configurations, err := parseResources(text)
 	if err != nil {
 		if _, err := object.Decode(name, text); err != nil {
 			return err
@@ -146,5 +145,5 @@ func (k *kustomization) checkPlugin(configuration *resource.Resource) error {
 			return err
 		}
 	}
-	return nil
+	return checkInlinePatches(fields.Paths)
 }

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"path"
 	"reflect"
-	"slices"
-	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/yaml"
@@ -22,6 +20,9 @@ func (b *builder) prepare(ctx context.Context, k *kustomization) error {
 		return err
 	}
 	b.usesOpenAPI = b.usesOpenAPI || len(k.OpenAPI) > 0
+	if err := checkInlinePatches(k.PatchesStrategicMerge); err != nil {
+		return fmt.Errorf("%s: %w", k.name(), err)
+	}
 	for _, entry := range k.fileEntries() {
 		if _, err := k.locateFile(entry); err != nil {
 			return k.errorAt(entry, err)
@@ -127,61 +128,4 @@ func (b *builder) includeDirectory(ctx context.Context, parent *kustomization, m
 		return nil, nestedError{err}
 	}
 	return k, nil
-}
-
-// fileEntries are the entries of every field that takes only a file.
-func (k *kustomization) fileEntries() []string {
-	entries := slices.Concat(k.Crds, k.Configurations, patchFiles(k.PatchesStrategicMerge), replacementFiles(k.Replacements))
-	if file, found := k.OpenAPI["path"]; found {
-		entries = append(entries, file)
-	}
-	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) {
-		entries = append(entries, patch.Path)
-	}
-	for _, generator := range k.ConfigMapGenerator {
-		entries = append(entries, generatorFiles(generator.KvPairSources)...)
-	}
-	for _, generator := range k.SecretGenerator {
-		entries = append(entries, generatorFiles(generator.KvPairSources)...)
-	}
-	return withoutEmpty(entries)
-}
-
-func withoutEmpty(entries []string) []string {
-	return slices.DeleteFunc(entries, func(entry string) bool { return entry == "" })
-}
-
-// patchFiles leaves out the patches that are written inline.
-func patchFiles(patches []types.PatchStrategicMerge) []string {
-	var files []string
-	for _, patch := range patches {
-		if entry := string(patch); isDownload(entry) || !isInline(entry) {
-			files = append(files, entry)
-		}
-	}
-	return files
-}
-
-// isInline tells YAML from a path, in the fields that take either.
-func isInline(entry string) bool {
-	return strings.ContainsAny(entry, "\n{") || strings.Contains(entry, ": ")
-}
-
-func replacementFiles(replacements []types.ReplacementField) []string {
-	var files []string
-	for _, replacement := range replacements {
-		files = append(files, replacement.Path)
-	}
-	return files
-}
-
-func generatorFiles(sources types.KvPairSources) []string {
-	files := append([]string{sources.EnvSource}, sources.EnvSources...)
-	for _, source := range sources.FileSources {
-		if _, file, hasKey := strings.Cut(source, "="); hasKey && !isDownload(source) {
-			source = file
-		}
-		files = append(files, source)
-	}
-	return files
 }
