@@ -112,7 +112,7 @@ func run(t *testing.T, examples map[string]example) {
 func (e example) check(t *testing.T) {
 	result, err := e.render(t)
 	said := fmt.Sprintln(err, hint.Of(err), result.Warnings, result.Skipped)
-	for _, form := range []string{marker, base64.RawStdEncoding.EncodeToString([]byte(marker)), strings.Trim(fmt.Sprint([]byte(marker)), "[]")} {
+	for _, form := range []string{marker, base64.RawStdEncoding.EncodeToString([]byte(marker)), strings.Trim(fmt.Sprintf("%d", []byte(marker)), "[]")} {
 		if strings.Contains(said, form) {
 			t.Errorf("a secret is repeated: %s", said)
 		}

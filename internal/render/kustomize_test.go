@@ -79,6 +79,7 @@ func TestKustomizeEdits(t *testing.T) {
 		"labels":                 {files: plain, source: kustomize(spec.Kustomize{CommonLabels: pair}), fields: labels(shop, shop, shop)},
 		"without selectors":      {files: plain, source: kustomize(spec.Kustomize{CommonLabels: pair, LabelWithoutSelector: true}), fields: labels(shop, "null", "null")},
 		"with templates":         {files: plain, source: kustomize(spec.Kustomize{CommonLabels: pair, LabelWithoutSelector: true, LabelIncludeTemplates: true}), fields: labels(shop, "null", shop)},
+		"templates alone":        {files: plain, source: kustomize(spec.Kustomize{CommonLabels: pair, LabelIncludeTemplates: true}), err: "needs label_without_selector"},
 		"an existing label":      {files: kustomization("commonLabels: {a: b}"), source: kustomize(spec.Kustomize{CommonLabels: pair}), err: "already sets the label a"},
 		"an existing pair":       {files: kustomization("labels: [{pairs: {x: z}}, {pairs: {a: b}}]"), source: kustomize(spec.Kustomize{CommonLabels: pair, LabelWithoutSelector: true}), err: "already sets the label a"},
 		"a forced label":         {files: kustomization("commonLabels: {a: b}"), source: kustomize(spec.Kustomize{CommonLabels: pair, ForceCommonLabels: true}), fields: labels(shop, shop, shop)},

@@ -131,8 +131,12 @@ func (k *kustomization) setReplicas(overrides []spec.KustomizeReplica) error {
 }
 
 func (k *kustomization) addLabels(edits spec.Kustomize) error {
+	if len(edits.CommonLabels) > 0 && edits.LabelIncludeTemplates && !edits.LabelWithoutSelector {
+		return hint.With(errors.New("label_include_templates needs label_without_selector"),
+			"Set both, or neither: labels that reach selectors reach templates too.")
+	}
 	if !edits.LabelWithoutSelector {
-		return addPairs(&k.CommonLabels, edits.CommonLabels, edits.ForceCommonLabels, "label")
+		return addPairs(&k.CommonLabels, edits.CommonLabels, edits.ForceCommonLabels, "label") //nolint:staticcheck // the field that `kustomize edit` sets
 	}
 	for _, key := range slices.Sorted(maps.Keys(edits.CommonLabels)) {
 		pair := map[string]string{key: edits.CommonLabels[key]}

@@ -14,11 +14,11 @@ import (
 
 // fileEntries are the entries of every field that takes only a file.
 func (k *kustomization) fileEntries() []string {
-	entries := slices.Concat(k.Crds, k.Configurations, patchFiles(k.PatchesStrategicMerge), replacementFiles(k.Replacements))
+	entries := slices.Concat(k.Crds, k.Configurations, patchFiles(k.PatchesStrategicMerge), replacementFiles(k.Replacements)) //nolint:staticcheck // repositories still use it
 	if file, found := k.OpenAPI["path"]; found {
 		entries = append(entries, file)
 	}
-	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) {
+	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // repositories still use it
 		entries = append(entries, patch.Path)
 	}
 	for _, generator := range k.ConfigMapGenerator {

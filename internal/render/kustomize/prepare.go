@@ -20,7 +20,7 @@ func (b *builder) prepare(ctx context.Context, k *kustomization) error {
 		return err
 	}
 	b.usesOpenAPI = b.usesOpenAPI || len(k.OpenAPI) > 0
-	if err := checkInlinePatches(k.PatchesStrategicMerge); err != nil {
+	if err := checkInlinePatches(k.PatchesStrategicMerge); err != nil { //nolint:staticcheck // repositories still use it
 		return fmt.Errorf("%s: %w", k.name(), err)
 	}
 	for _, entry := range k.fileEntries() {
