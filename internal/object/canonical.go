@@ -1,6 +1,8 @@
 package object
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -17,4 +19,10 @@ func Canonical(value any) string {
 		panic(fmt.Sprintf("object: a %T is not JSON: %v", value, err))
 	}
 	return strings.TrimSuffix(text.String(), "\n")
+}
+
+// Digest returns the SHA-256 of the canonical form of a value.
+func Digest(value any) string {
+	sum := sha256.Sum256([]byte(Canonical(value)))
+	return "sha256:" + hex.EncodeToString(sum[:])
 }

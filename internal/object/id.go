@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
 )
 
 // Kinds that several stages treat specially.
@@ -19,18 +20,20 @@ var (
 	CRD              = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 )
 
-// ID identifies an object within a cluster. The API version is no part of it.
+// ID identifies an object. The API version is no part of it.
 type ID struct {
+	// Cluster is empty for the home cluster.
+	Cluster   string `json:"cluster,omitempty"`
 	Group     string `json:"group,omitempty"`
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace,omitempty"`
 	Name      string `json:"name"`
 }
 
-// IDOf returns the identity of obj.
-func IDOf(obj *unstructured.Unstructured) ID {
+// IDOf returns the identity of obj in a cluster.
+func IDOf(cluster string, obj *unstructured.Unstructured) ID {
 	kind := KindOf(obj)
-	return ID{Group: kind.Group, Kind: kind.Kind, Namespace: obj.GetNamespace(), Name: obj.GetName()}
+	return ID{Cluster: cluster, Group: kind.Group, Kind: kind.Kind, Namespace: obj.GetNamespace(), Name: obj.GetName()}
 }
 
 // KindOf returns the group and kind of obj.
@@ -43,20 +46,46 @@ func (id ID) GroupKind() schema.GroupKind {
 	return schema.GroupKind{Group: id.Group, Kind: id.Kind}
 }
 
-// String gives "<Kind>[.<group>] [<namespace>/]<name>".
+// NamespaceID returns the identity of a cluster's Namespace.
+func NamespaceID(cluster, name string) ID {
+	return ID{Cluster: cluster, Kind: Namespace.Kind, Name: name}
+}
+
+// Key is the object's key in a rendered map, as a member of the application at path.
+func (id ID) Key(path string) string {
+	if id.Cluster != "" {
+		path += "@" + id.Cluster
+	}
+	return path + ": " + id.local()
+}
+
+// String gives "<Kind>[.<group>] [<namespace>/]<name>", and the cluster unless it is home.
 func (id ID) String() string {
+	if id.Cluster != "" {
+		return id.local() + " on " + id.Cluster
+	}
+	return id.local()
+}
+
+func (id ID) local() string {
 	if id.Namespace == "" {
 		return id.GroupKind().String() + " " + id.Name
 	}
 	return id.GroupKind().String() + " " + id.Namespace + "/" + id.Name
 }
 
-// Compare orders identities by kind, group, namespace and name.
+// Compare orders identities by cluster, kind, group, namespace and name.
 func (id ID) Compare(other ID) int {
 	return cmp.Or(
+		cmp.Compare(id.Cluster, other.Cluster),
 		cmp.Compare(id.Kind, other.Kind),
 		cmp.Compare(id.Group, other.Group),
 		cmp.Compare(id.Namespace, other.Namespace),
 		cmp.Compare(id.Name, other.Name),
 	)
+}
+
+// IsBuiltIn reports whether Kubernetes itself defines the kinds of an API group.
+func IsBuiltIn(group string) bool {
+	return scheme.Scheme.IsGroupRegistered(group) || group == CRD.Group || group == "apiregistration.k8s.io"
 }

@@ -76,3 +76,12 @@ func newManifest(value any, origin Origin) (Manifest, error) {
 	}
 	return Manifest{Unstructured: obj, Origin: origin}, nil
 }
+
+// StripServerFields removes, in place, the metadata that only the server writes.
+// Manifests that were exported from a cluster have it.
+func StripServerFields(obj *unstructured.Unstructured) {
+	metadata := Map(obj.Object, "metadata")
+	for _, name := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "managedFields", "selfLink"} {
+		delete(metadata, name)
+	}
+}

@@ -66,3 +66,26 @@ type Policy struct {
 func DefaultPolicy() Policy {
 	return Policy{Prune: true, SelfHeal: true, CreateNamespace: true}
 }
+
+// PolicyOverride holds the settings of a policy that a resource states itself.
+type PolicyOverride struct {
+	Prune           *bool
+	SelfHeal        *bool
+	CreateNamespace *bool
+	AllowEmpty      *bool
+	DeleteData      *bool
+	DeleteCRDs      *bool
+}
+
+// Over returns policy with the settings that o states.
+func (o PolicyOverride) Over(policy Policy) Policy {
+	for setting, stated := range map[*bool]*bool{
+		&policy.Prune: o.Prune, &policy.SelfHeal: o.SelfHeal, &policy.CreateNamespace: o.CreateNamespace,
+		&policy.AllowEmpty: o.AllowEmpty, &policy.DeleteData: o.DeleteData, &policy.DeleteCRDs: o.DeleteCRDs,
+	} {
+		if stated != nil {
+			*setting = *stated
+		}
+	}
+	return policy
+}

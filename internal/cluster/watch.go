@@ -1,0 +1,108 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
+)
+
+// Follower is told of the objects of a query until it answers that it is done.
+type Follower interface {
+	// Listed passes all objects that exist.
+	Listed(items []unstructured.Unstructured) (done bool)
+	// Changed passes an object that was added, modified or deleted.
+	Changed(obj *unstructured.Unstructured, deleted bool) (done bool)
+}
+
+// Backoff returns the pauses between attempts at something that may pass.
+func Backoff() wait.DelayFunc {
+	return wait.Backoff{Duration: 50 * time.Millisecond, Factor: 2, Jitter: 0.2, Steps: 100, Cap: 3 * time.Second}.DelayFunc()
+}
+
+// Pause waits for a while, or returns the error of ctx.
+func Pause(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(duration):
+		return nil
+	}
+}
+
+// Follow watches a query from a resource version, or from a new list if that is
+// empty. When the watch ends or fails it lists again, until ctx ends.
+func (c *Client) Follow(ctx context.Context, query Query, version string, follower Follower) error {
+	for delay := Backoff(); ; version = "" {
+		done, err := c.followOnce(ctx, query, version, follower)
+		if done {
+			return nil
+		}
+		if apierrors.IsForbidden(err) {
+			return c.Explain(err)
+		}
+		if stopped := Pause(ctx, delay()); stopped != nil {
+			return stopped
+		}
+	}
+}
+
+func (c *Client) followOnce(ctx context.Context, query Query, version string, follower Follower) (done bool, err error) {
+	if version == "" {
+		var items []unstructured.Unstructured
+		if items, version, err = c.List(ctx, query); err != nil {
+			return false, err
+		}
+		if follower.Listed(items) {
+			return true, nil
+		}
+	}
+	options := query.options()
+	options.ResourceVersion = version
+	watcher, err := c.watches.Resource(query.Resource.GroupVersionResource).Namespace(query.Namespace).Watch(ctx, options)
+	if err != nil {
+		return false, err
+	}
+	defer watcher.Stop()
+	for event := range watcher.ResultChan() {
+		obj, isObject := event.Object.(*unstructured.Unstructured)
+		if event.Type == watch.Error || !isObject {
+			break
+		}
+		if follower.Changed(obj, event.Type == watch.Deleted) {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// AwaitGone waits until live no longer exists. Its error names the finalizers that hold it.
+func (c *Client) AwaitGone(ctx context.Context, resource Resource, live *unstructured.Unstructured) error {
+	query := Query{Resource: resource, Namespace: live.GetNamespace(), Fields: fields.OneTermEqualSelector("metadata.name", live.GetName()).String()}
+	follower := &departure{last: live}
+	err := c.Follow(ctx, query, "", follower)
+	if finalizers := follower.last.GetFinalizers(); err != nil && len(finalizers) > 0 {
+		return fmt.Errorf("it is held by the finalizer %s: %w", strings.Join(finalizers, ", "), err)
+	}
+	return err
+}
+
+type departure struct{ last *unstructured.Unstructured }
+
+func (d *departure) Listed(items []unstructured.Unstructured) bool {
+	return len(items) == 0 || d.Changed(&items[0], false)
+}
+
+func (d *departure) Changed(obj *unstructured.Unstructured, deleted bool) bool {
+	if deleted || obj.GetUID() != d.last.GetUID() {
+		return true
+	}
+	d.last = obj
+	return false
+}

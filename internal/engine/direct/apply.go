@@ -1,0 +1,261 @@
+package direct
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/order"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+)
+
+// Recording how far an apply got must work after its time is up, or after Ctrl-C.
+const closingTime = 30 * time.Second
+
+// application is one apply under way.
+type application struct {
+	*Engine
+	request engine.Apply
+	store   record.Store
+	record  *record.Record
+	survey  *survey
+	notes   notes
+
+	// steps holds one step for each object that is wanted.
+	steps []*step
+
+	lock    sync.Mutex
+	entries map[object.ID]*record.Entry
+	// crdsWritten is when a CRD was last written.
+	crdsWritten time.Time
+}
+
+// step is one object that the tree wants.
+type step struct {
+	record.Item
+	// manifest is the zero Manifest for an implicit namespace.
+	manifest object.Manifest
+}
+
+func (s *step) id() object.ID { return s.ID }
+
+// Apply converges on a tree: the record first, then the objects, then what has left.
+func (e *Engine) Apply(ctx context.Context, request engine.Apply) (engine.Result, error) {
+	a := &application{Engine: e, request: request, entries: map[object.ID]*record.Entry{}}
+	if err := a.prepare(ctx); err != nil {
+		return engine.Result{}, err
+	}
+	if request.LeaveDrift {
+		return a.saveSettings(ctx)
+	}
+	if err := a.begin(ctx); err != nil {
+		return engine.Result{}, err
+	}
+	err := a.converge(ctx)
+	if err == nil {
+		err = a.prune(ctx)
+	}
+	closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), closingTime)
+	defer cancel()
+	err = errors.Join(err, a.finish(closing, err == nil))
+	observation, observeErr := a.observation(closing, a.record, a.survey)
+	slices.Sort(a.notes.all)
+	return engine.Result{Observation: observation, Warnings: slices.Compact(a.notes.all)}, errors.Join(err, observeErr)
+}
+
+// prepare reads the record and the cluster.
+func (a *application) prepare(ctx context.Context) (err error) {
+	if a.store, err = a.Engine.store(); err != nil {
+		return err
+	}
+	if a.record, err = openRecord(ctx, a.store, a.request); err != nil {
+		return err
+	}
+	home, err := a.Home(ctx)
+	if err != nil {
+		return err
+	}
+	a.record.Clusters = map[string]types.UID{cluster.Home: home.Identity}
+	a.record.Spec = a.request.Spec
+	a.record.Applications = plan.ApplicationsOf(a.request.Tree)
+	items := map[object.ID]record.Item{}
+	for _, entry := range a.record.Entries {
+		a.entries[entry.ID] = entry
+		items[entry.ID] = entry.Item
+	}
+	for i, item := range plan.Wanted(a.request.Tree) {
+		a.steps = append(a.steps, &step{Item: item})
+		if item.Role == record.Rendered {
+			a.steps[i].manifest = a.request.Tree.Objects[i].Manifest
+		}
+		items[item.ID] = item
+	}
+	all := slices.Collect(maps.Values(items))
+	if err := a.discoverAll(ctx, all); err != nil {
+		return err
+	}
+	if a.survey, err = a.Engine.survey(ctx, a.request.ID, all); err != nil {
+		return err
+	}
+	if waited, err := a.awaitTerminating(ctx); err != nil || !waited {
+		return err
+	}
+	a.survey, err = a.Engine.survey(ctx, a.request.ID, all)
+	return err
+}
+
+// awaitTerminating waits for wanted objects that are being deleted, since they can
+// only be made again once they are gone.
+func (a *application) awaitTerminating(ctx context.Context) (waited bool, err error) {
+	terminating := slices.DeleteFunc(slices.Clone(a.steps), func(s *step) bool {
+		live := a.survey.get(s.ID)
+		return live == nil || live.GetDeletionTimestamp() == nil || a.request.LeaveDrift
+	})
+	return len(terminating) > 0, forEach(terminating, func(s *step) error {
+		where := a.survey.found[s.ID]
+		if err := where.client.AwaitGone(ctx, where.query.Resource, a.survey.get(s.ID)); err != nil {
+			return hint.With(fmt.Errorf("%s is being deleted and has not gone: %w", s.ID, err), "Find what keeps it from going, and apply again.")
+		}
+		return nil
+	})
+}
+
+// begin lists, in the stored record, every object that this apply may write.
+func (a *application) begin(ctx context.Context) error {
+	if err := a.checkOwners(); err != nil {
+		return err
+	}
+	for _, s := range a.steps {
+		if a.entries[s.ID] == nil && (s.Role == record.Rendered || a.survey.get(s.ID) == nil) {
+			a.entries[s.ID] = &record.Entry{Item: s.Item}
+			if s.Role == record.Rendered {
+				a.entries[s.ID].Manifest = s.manifest.Object
+			}
+		}
+	}
+	a.record.Unfinished = true
+	a.collectEntries()
+	return saveFirst(ctx, a.store, a.record)
+}
+
+func (a *application) checkOwners() error {
+	if a.request.Adopt {
+		return nil
+	}
+	var errs []error
+	for _, s := range a.steps {
+		if live := a.survey.get(s.ID); live != nil && s.Role == record.Rendered && !a.record.Names().MayWrite(live, a.entry(s.ID).UID) {
+			errs = append(errs, hint.With(fmt.Errorf("%s: %s exists and %s", s.manifest.Origin, s.ID, owner.Describe(live)),
+				"Nothing was changed. Remove the object from one of the two, or set adopt = true to take it over."))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (a *application) converge(ctx context.Context) error {
+	for _, tier := range order.ForApply(a.steps, (*step).id) {
+		if err := forEach(tier, func(s *step) error { return a.write(ctx, s) }); err != nil {
+			return err
+		}
+		crds := slices.DeleteFunc(slices.Clone(tier), func(s *step) bool { return s.GroupKind() != object.CRD })
+		if err := a.await(ctx, crds); err != nil {
+			return err
+		}
+	}
+	if !a.request.Wait {
+		return nil
+	}
+	return a.await(ctx, a.steps)
+}
+
+func (a *application) prune(ctx context.Context) error {
+	a.collectEntries()
+	controlNamespace, _ := record.SplitID(a.request.ID)
+	r := remover{Engine: a.Engine, record: a.record, survey: a.survey, notes: &a.notes}
+	err := r.remove(ctx, prune.Decide(prune.Situation{
+		Recorded: a.record.Items(), Wanted: plan.Wanted(a.request.Tree),
+		Applications: a.record.Applications, ControlNamespace: controlNamespace,
+	}))
+	clear(a.entries)
+	for _, entry := range a.record.Entries {
+		a.entries[entry.ID] = entry
+	}
+	return err
+}
+
+// finish stores what was applied. If that fails, the stored record stays unfinished.
+func (a *application) finish(ctx context.Context, succeeded bool) error {
+	a.collectEntries()
+	if !succeeded {
+		return a.store.Save(ctx, a.record)
+	}
+	finished := *a.record
+	finished.Unfinished, finished.Revisions, finished.FormerIDs = false, a.request.Revisions, nil
+	finished.Applies++
+	if err := a.store.Save(ctx, &finished); err != nil {
+		return err
+	}
+	if err := deleteFormer(ctx, a.store, a.record); err != nil {
+		a.notes.add(fmt.Sprintf("The record under the former name is still there: %v.", err))
+	}
+	a.record = &finished
+	return nil
+}
+
+// deleteFormer deletes the records that a rename has left behind.
+func deleteFormer(ctx context.Context, store record.Store, rec *record.Record) error {
+	return forEach(rec.FormerIDs, func(id string) error {
+		former, err := store.Load(ctx, id)
+		if former == nil || former.Instance != rec.Instance {
+			return err
+		}
+		return store.Delete(ctx, id)
+	})
+}
+
+func (a *application) saveSettings(ctx context.Context) (engine.Result, error) {
+	a.record.Revisions = a.request.Revisions
+	if err := a.store.Save(ctx, a.record); err != nil {
+		return engine.Result{}, err
+	}
+	observation, err := a.observation(ctx, a.record, a.survey)
+	return engine.Result{Observation: observation}, err
+}
+
+// entry returns an object's entry, or an empty one.
+func (a *application) entry(id object.ID) *record.Entry {
+	a.lock.Lock()
+	defer a.lock.Unlock()
+	if entry := a.entries[id]; entry != nil {
+		return entry
+	}
+	return &record.Entry{}
+}
+
+// setEntry replaces an object's entry, or removes it if entry is nil.
+func (a *application) setEntry(id object.ID, entry *record.Entry) {
+	a.lock.Lock()
+	defer a.lock.Unlock()
+	if entry == nil {
+		delete(a.entries, id)
+	} else {
+		a.entries[id] = entry
+	}
+}
+
+func (a *application) collectEntries() {
+	a.record.Entries = slices.SortedFunc(maps.Values(a.entries), func(a, b *record.Entry) int { return a.Compare(b.ID) })
+}

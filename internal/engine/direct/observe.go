@@ -1,0 +1,113 @@
+package direct
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+)
+
+// Observe returns the state of a resource's objects, or nil if it has no record.
+func (e *Engine) Observe(ctx context.Context, id string) (*plan.Observation, error) {
+	store, err := e.store()
+	if err != nil {
+		return nil, err
+	}
+	rec, err := store.Load(ctx, id)
+	if rec == nil || err != nil {
+		return nil, err
+	}
+	s, err := e.survey(ctx, id, rec.Items())
+	if err != nil {
+		return nil, err
+	}
+	return e.observation(ctx, rec, s)
+}
+
+func (e *Engine) observation(ctx context.Context, rec *record.Record, s *survey) (*plan.Observation, error) {
+	observation := &plan.Observation{Record: rec, Objects: map[object.ID]plan.Observed{}, Health: health.Healthy}
+	facts := e.facts(ctx)
+	for _, entry := range rec.Entries {
+		live := s.get(entry.ID)
+		observed, err := inspect(rec, entry, live)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", entry.ID, err)
+		}
+		observation.Objects[entry.ID] = observed
+		switch {
+		case entry.Role != record.Rendered:
+		case observed.Missing:
+			observation.Health = health.Worse(observation.Health, health.Missing)
+		case live != nil:
+			observation.Health = health.Worse(observation.Health, health.Of(live, facts(entry.Cluster)).Status)
+		}
+	}
+	return observation, nil
+}
+
+// inspect compares an entry with its live object, which is nil if there is none.
+func inspect(rec *record.Record, entry *record.Entry, live *unstructured.Unstructured) (plan.Observed, error) {
+	if live == nil || live.GetDeletionTimestamp() != nil {
+		return plan.Observed{Missing: !hasRunAndGone(entry)}, nil
+	}
+	var observed plan.Observed
+	if entry.Role != record.Rendered || entry.Baseline == nil {
+		return observed, nil
+	}
+	switch {
+	case !rec.Names().Owns(live, entry.UID):
+		observed.Notes = []string{"now " + owner.Describe(live)}
+	case live.GetUID() != entry.UID:
+		observed.Notes = []string{"was deleted and made again"}
+	case !owner.IsMarked(live, rec.ID):
+		observed.Notes = []string{"has lost its owner mark"}
+	}
+	if live.GetAPIVersion() != entry.APIVersion {
+		// The cluster has dropped that version, and the fields of another may differ.
+		return observed, nil
+	}
+	var err error
+	observed.Managed = drift.Managed(entry.Manifest, live)
+	observed.Changes, err = entry.Baseline.Compare(entry.Manifest, live, rec.Rules(entry.Item))
+	return observed, err
+}
+
+// hasRunAndGone reports whether the absence of an object is its own doing.
+func hasRunAndGone(entry *record.Entry) bool {
+	return entry.UID != "" && !entry.Unproven && health.RemovesItself(entry.Object())
+}
+
+// facts returns each cluster's answers to the questions of health rules.
+func (e *Engine) facts(ctx context.Context) func(cluster string) health.Facts {
+	type class struct{ cluster, name string }
+	var known sync.Map
+	return func(name string) health.Facts {
+		return health.Facts{BindsOnFirstUse: func(storageClass string) bool {
+			answer, _ := known.LoadOrStore(class{name, storageClass}, sync.OnceValue(func() bool { return e.bindsOnFirstUse(ctx, name, storageClass) }))
+			return answer.(func() bool)()
+		}}
+	}
+}
+
+// bindsOnFirstUse answers no when it cannot tell, so that the claim is awaited.
+func (e *Engine) bindsOnFirstUse(ctx context.Context, name, storageClass string) bool {
+	client, err := e.clusters.Client(name)
+	if err != nil {
+		return false
+	}
+	resource, err := client.Resource(ctx, storagev1.SchemeGroupVersion.WithKind("StorageClass"))
+	if err != nil {
+		return false
+	}
+	live, _ := client.Get(ctx, resource, "", storageClass)
+	return live != nil && live.Object["volumeBindingMode"] == string(storagev1.VolumeBindingWaitForFirstConsumer)
+}

@@ -1,0 +1,179 @@
+package direct
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/order"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+)
+
+// remover carries out the decisions of a prune or a destroy. What it finds in the
+// cluster can make it spare an object, and never makes it delete one more.
+type remover struct {
+	*Engine
+	record  *record.Record
+	survey  *survey
+	notes   *notes
+	destroy bool
+}
+
+// remove acts on decisions, and takes what is done with out of the record's entries.
+func (r *remover) remove(ctx context.Context, decisions []prune.Decision) error {
+	entries := map[object.ID]*record.Entry{}
+	for _, entry := range r.record.Entries {
+		entries[entry.ID] = entry
+	}
+	var done sync.Map
+	defer func() {
+		r.record.Entries = slices.DeleteFunc(slices.Clone(r.record.Entries), func(entry *record.Entry) bool {
+			_, isDone := done.Load(entry.ID)
+			return isDone
+		})
+	}()
+	for _, tier := range order.ForDelete(decisions, func(decision prune.Decision) object.ID { return decision.ID }) {
+		err := forEach(tier, func(decision prune.Decision) error {
+			stays, err := r.act(ctx, decision, entries[decision.ID])
+			if err != nil {
+				return hint.With(fmt.Errorf("removing %s: %w", decision.ID, err), "It is still in the record. Clear the cause, and run again.")
+			}
+			if !stays {
+				done.Store(decision.ID, true)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// act reports whether the object stays in the record.
+func (r *remover) act(ctx context.Context, decision prune.Decision, entry *record.Entry) (stays bool, err error) {
+	where, served := r.survey.found[decision.ID]
+	if !served {
+		return false, nil
+	}
+	// The survey is as old as the wait was long, and another resource may have adopted the object since.
+	live, err := where.client.Get(ctx, where.query.Resource, decision.Namespace, decision.Name)
+	if live == nil || err != nil {
+		return false, err
+	}
+	if !r.record.Names().MayDelete(live, entry.UID) {
+		if decision.Role != record.Implicit && entry.UID != "" && owner.Hold(live) != owner.Released {
+			r.notes.add(fmt.Sprintf("%s is left alone: it is no longer the object that was applied, and %s.", decision.ID, owner.Describe(live)))
+		}
+		return false, nil
+	}
+	if decision.Action == prune.Delete {
+		decision = r.reconsider(ctx, where.client, decision, live)
+	}
+	switch decision.Action {
+	case prune.Leave:
+		entry.Role, entry.Manifest, entry.Baseline, entry.Ignored = record.Left, nil, nil, nil
+		return true, r.mark(ctx, where, live, owner.Hold(live))
+	case prune.Release:
+		r.notes.add(decision.String())
+		if owner.Hold(live) == owner.Implicit {
+			return false, r.mark(ctx, where, live, owner.Implicit)
+		}
+		return false, r.mark(ctx, where, live, owner.Released)
+	default:
+		return false, r.delete(ctx, where, live)
+	}
+}
+
+// mark gives live the record's present id, which a rename has changed, and a hold.
+func (r *remover) mark(ctx context.Context, where listing, live *unstructured.Unstructured, hold string) error {
+	if owner.Of(live) == r.record.ID && owner.Hold(live) == hold {
+		return nil
+	}
+	patch := cluster.MetadataPatch{
+		UID:         live.GetUID(),
+		Labels:      map[string]string{owner.Key: owner.Hash(r.record.ID)},
+		Annotations: map[string]*string{owner.Key: &r.record.ID},
+	}
+	if hold != "" {
+		patch.Annotations[owner.HoldKey] = &hold
+	}
+	_, err := where.client.PatchMetadata(ctx, where.query.Resource, live, patch)
+	return err
+}
+
+func (r *remover) delete(ctx context.Context, where listing, live *unstructured.Unstructured) error {
+	// A workload is gone when its pods are. For a kind that the garbage collector has
+	// yet to discover, waiting for dependents would stall for no gain.
+	propagation := metav1.DeletePropagationBackground
+	if group := where.query.Resource.Group; group == "apps" || group == "batch" {
+		propagation = metav1.DeletePropagationForeground
+	}
+	if err := where.client.Delete(ctx, where.query.Resource, live, propagation); err != nil {
+		return err
+	}
+	return where.client.AwaitGone(ctx, where.query.Resource, live)
+}
+
+// reconsider checks a deletion against the live object's own markers and, for a
+// Namespace or a CRD, against everything that would go with it.
+func (r *remover) reconsider(ctx context.Context, client *cluster.Client, decision prune.Decision, live *unstructured.Unstructured) prune.Decision {
+	item := decision.Item
+	item.Markers = object.MarkersOf(live)
+	if again := prune.Decide(prune.Situation{Recorded: []record.Item{item}, Destroy: r.destroy, Applications: r.record.Applications}); again[0].Action != prune.Delete {
+		return again[0]
+	}
+	if !prune.IsContainer(decision.ID) {
+		return decision
+	}
+	contents, err := contentsOf(ctx, client, decision.Item)
+	if err != nil {
+		decision.Action, decision.Reason = prune.Release, fmt.Sprintf("what it holds cannot be checked (%v)", err)
+	}
+	for _, held := range contents {
+		id := object.IDOf(decision.Cluster, held)
+		if r.record.Names().IsForeign(held) {
+			decision.Action, decision.Reason = prune.Release, fmt.Sprintf("it holds %s, which is another application's", id)
+		} else if prune.IsKept(object.MarkersOf(held)) {
+			decision.Action, decision.Reason = prune.Release, fmt.Sprintf("it holds %s, which is marked to be kept", id)
+		}
+	}
+	return decision
+}
+
+// contentsOf lists what deleting a Namespace or a CRD would delete.
+func contentsOf(ctx context.Context, client *cluster.Client, container record.Item) ([]*unstructured.Unstructured, error) {
+	var resources []cluster.Resource
+	var namespace string
+	var err error
+	if container.GroupKind() == object.Namespace {
+		namespace = container.Name
+		resources, err = client.NamespacedResources(ctx)
+	} else if resources, err = client.Versions(ctx, schema.ParseGroupKind(container.Defines)); len(resources) > 1 {
+		resources = resources[:1]
+	}
+	if err != nil {
+		return nil, err
+	}
+	var lock sync.Mutex
+	var contents []*unstructured.Unstructured
+	err = forEach(resources, func(resource cluster.Resource) error {
+		items, err := client.ListMetadata(ctx, cluster.Query{Resource: resource, Namespace: namespace})
+		lock.Lock()
+		defer lock.Unlock()
+		// What is on its way out holds nothing back.
+		contents = append(contents, slices.DeleteFunc(items, func(item *unstructured.Unstructured) bool { return item.GetDeletionTimestamp() != nil })...)
+		return err
+	})
+	return contents, err
+}

@@ -1,0 +1,128 @@
+package direct
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+)
+
+// survey is the live objects of a resource at one moment.
+type survey struct {
+	lock sync.Mutex
+	// live has no entry for an object that does not exist.
+	live map[object.ID]*unstructured.Unstructured
+	// found says, for objects of kinds that are served, where they were looked for.
+	found map[object.ID]listing
+}
+
+// listing is one list request, and the version from which a watch continues it.
+type listing struct {
+	client  *cluster.Client
+	query   cluster.Query
+	version string
+}
+
+// ownedBy selects the objects of a resource.
+func ownedBy(id string) string { return owner.Key + "=" + owner.Hash(id) }
+
+// survey reads items with one list for each kind. What a list lacks is asked for by
+// name, since it may have lost its mark or never have had it.
+func (e *Engine) survey(ctx context.Context, id string, items []record.Item) (*survey, error) {
+	type kind struct{ cluster, apiVersion, name string }
+	byKind := map[kind][]record.Item{}
+	for _, item := range items {
+		key := kind{item.Cluster, item.APIVersion, item.Kind}
+		byKind[key] = append(byKind[key], item)
+	}
+	s := &survey{live: map[object.ID]*unstructured.Unstructured{}, found: map[object.ID]listing{}}
+	err := forEach(slices.Collect(maps.Values(byKind)), func(items []record.Item) error {
+		client, err := e.clusters.Client(items[0].Cluster)
+		if err != nil {
+			return err
+		}
+		resource, served, err := resourceOf(ctx, client, items[0])
+		if err != nil || !served {
+			return err
+		}
+		return s.list(ctx, client, cluster.Query{Resource: resource, Labels: ownedBy(id)}, items)
+	})
+	if err != nil {
+		return nil, err
+	}
+	unlisted := slices.DeleteFunc(slices.Collect(maps.Keys(s.found)), func(id object.ID) bool { return s.live[id] != nil })
+	return s, forEach(unlisted, func(id object.ID) error {
+		where := s.found[id]
+		live, err := where.client.Get(ctx, where.query.Resource, id.Namespace, id.Name)
+		if err != nil {
+			return fmt.Errorf("reading %s: %w", id, err)
+		}
+		s.set(id, live)
+		return nil
+	})
+}
+
+// resourceOf returns the item's own version or, if the cluster has dropped that, another.
+func resourceOf(ctx context.Context, client *cluster.Client, item record.Item) (resource cluster.Resource, served bool, err error) {
+	versions, err := client.Versions(ctx, item.GroupKind())
+	if err != nil || len(versions) == 0 {
+		return cluster.Resource{}, false, err
+	}
+	own := slices.IndexFunc(versions, func(resource cluster.Resource) bool { return resource.APIVersion() == item.APIVersion })
+	return versions[max(own, 0)], true, nil
+}
+
+// list reads items of one kind, across namespaces if they span several and that is allowed.
+func (s *survey) list(ctx context.Context, client *cluster.Client, query cluster.Query, items []record.Item) error {
+	byNamespace := map[string][]record.Item{}
+	for _, item := range items {
+		byNamespace[item.Namespace] = append(byNamespace[item.Namespace], item)
+	}
+	if len(byNamespace) == 1 {
+		query.Namespace = items[0].Namespace
+	}
+	objects, version, err := client.List(ctx, query)
+	if apierrors.IsForbidden(err) && len(byNamespace) > 1 {
+		return forEach(slices.Collect(maps.Values(byNamespace)), func(items []record.Item) error { return s.list(ctx, client, query, items) })
+	} else if err != nil {
+		return err
+	}
+	listed := map[object.ID]*unstructured.Unstructured{}
+	for i := range objects {
+		listed[object.IDOf(items[0].Cluster, &objects[i])] = &objects[i]
+	}
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	for _, item := range items {
+		s.found[item.ID] = listing{client: client, query: query, version: version}
+		if live := listed[item.ID]; live != nil {
+			s.live[item.ID] = live
+		}
+	}
+	return nil
+}
+
+func (s *survey) get(id object.ID) *unstructured.Unstructured {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	return s.live[id]
+}
+
+func (s *survey) set(id object.ID, live *unstructured.Unstructured) {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	if live == nil {
+		delete(s.live, id)
+	} else {
+		s.live[id] = live
+	}
+}

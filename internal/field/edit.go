@@ -1,0 +1,80 @@
+package field
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// Get returns the value at the path, itself and not a copy.
+func (p Path) Get(root any) (any, bool) {
+	for _, step := range p {
+		var found bool
+		if root, found = step.In(root); !found {
+			return nil, false
+		}
+	}
+	return root, true
+}
+
+// Set writes a copy of value at the path. It adds missing maps on the way, and
+// appends a missing last item, but does nothing below an item that is missing.
+func (p Path) Set(root map[string]any, value any) {
+	set(root, p, runtime.DeepCopyJSONValue(value))
+}
+
+func set(parent any, path Path, value any) (changed any, ok bool) {
+	if len(path) == 0 {
+		return value, true
+	}
+	step, rest := path[0], path[1:]
+	if name, isField := step.FieldName(); isField {
+		fields, isMap := parent.(map[string]any)
+		if parent == nil {
+			fields = map[string]any{}
+		} else if !isMap {
+			return nil, false
+		}
+		if changed, ok = set(fields[name], rest, value); ok {
+			fields[name] = changed
+		}
+		return fields, ok
+	}
+	list, isList := parent.([]any)
+	if parent != nil && !isList {
+		return nil, false
+	}
+	i := step.Position(list)
+	if i < 0 {
+		return append(list, value), len(rest) == 0
+	}
+	if changed, ok = set(list[i], rest, value); ok {
+		list[i] = changed
+	}
+	return list, ok
+}
+
+// Remove deletes the value at the path, if there is one.
+func (p Path) Remove(root map[string]any) {
+	switch parent, _ := p.Parent().Get(root); parent := parent.(type) {
+	case map[string]any:
+		if name, isField := p.Last().FieldName(); isField {
+			delete(parent, name)
+		}
+	case []any:
+		if i := p.Last().Position(parent); i >= 0 {
+			set(root, p.Parent(), slices.Delete(parent, i, i+1))
+		}
+	}
+}
+
+// IsEmpty reports whether value is null, or an empty string, list or map.
+func IsEmpty(value any) bool {
+	switch value := value.(type) {
+	case []any:
+		return len(value) == 0
+	case map[string]any:
+		return len(value) == 0
+	}
+	return value == nil || value == ""
+}

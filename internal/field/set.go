@@ -1,0 +1,91 @@
+package field
+
+import (
+	"maps"
+	"slices"
+)
+
+// self marks a node that is itself a member of the set, besides its children.
+const self Step = "."
+
+// Set is a set of paths, in the shape of FieldsV1.
+type Set map[Step]Set
+
+// Steps returns the sorted steps that lead further into the set.
+func (s Set) Steps() []Step {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s)), func(step Step) bool { return step == self })
+}
+
+// IsLeaf reports whether the set stands for one value as a whole.
+func (s Set) IsLeaf() bool { return len(s) == 0 }
+
+// HasSelf reports whether the node itself is a member, not only fields below it.
+func (s Set) HasSelf() bool {
+	_, found := s[self]
+	return found || s.IsLeaf()
+}
+
+// At returns the part of the set below path.
+func (s Set) At(path Path) (Set, bool) {
+	for _, step := range path {
+		var found bool
+		if s, found = s[step]; !found {
+			return nil, false
+		}
+	}
+	return s, true
+}
+
+// Leaves returns the paths that the set holds as whole values.
+func (s Set) Leaves() []Path {
+	var leaves []Path
+	for _, step := range s.Steps() {
+		if s[step].IsLeaf() {
+			leaves = append(leaves, Path{step})
+		}
+		for _, below := range s[step].Leaves() {
+			leaves = append(leaves, append(Path{step}, below...))
+		}
+	}
+	return leaves
+}
+
+// Add makes path a member.
+func (s Set) Add(path Path) {
+	child, found := s[path[0]]
+	if child == nil {
+		child = Set{}
+		s[path[0]] = child
+	}
+	wasMember := found && child.IsLeaf()
+	if len(path) > 1 {
+		child.Add(path[1:])
+	}
+	if !child.IsLeaf() && (wasMember || len(path) == 1) {
+		child[self] = Set{}
+	}
+}
+
+// Cut removes path and all below it, and then each parent that holds nothing
+// else. It returns the paths that were members.
+func (s Set) Cut(path Path) []Path {
+	node, found := s.At(path)
+	if !found {
+		return nil
+	}
+	cut := []Path{path}
+	for _, leaf := range node.Leaves() {
+		cut = append(cut, slices.Concat(path, leaf))
+	}
+	for ; len(path) > 0; path = path.Parent() {
+		parent, _ := s.At(path.Parent())
+		delete(parent, path.Last())
+		if len(parent.Steps()) > 0 {
+			break
+		}
+		if len(path) > 1 && !parent.IsLeaf() {
+			cut = append(cut, path.Parent())
+		}
+	}
+	return cut
+}

@@ -1,0 +1,60 @@
+// Package order sorts objects into tiers. The objects of a tier are independent of
+// each other, and go in parallel.
+package order
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+)
+
+// The kinds that others need, by tier. Every other kind comes after them: a pod that
+// started before its ConfigMap was updated would keep the old configuration.
+var applyTiers = [][]string{
+	{"Namespace", "CustomResourceDefinition"},
+	{"ServiceAccount", "Role", "ClusterRole", "ResourceQuota", "LimitRange", "NetworkPolicy", "StorageClass", "PriorityClass", "RuntimeClass", "IngressClass"},
+	{"Secret", "ConfigMap", "RoleBinding", "ClusterRoleBinding", "PersistentVolume", "PersistentVolumeClaim", "Service"},
+}
+
+func applyTier(id object.ID) int {
+	tier := slices.IndexFunc(applyTiers, func(kinds []string) bool { return slices.Contains(kinds, id.Kind) })
+	if tier < 0 || !object.IsBuiltIn(id.Group) {
+		return len(applyTiers)
+	}
+	return tier
+}
+
+// Custom resources go while their controller still runs, and webhooks before the
+// Service that would otherwise leave them refusing every request.
+func deleteTier(id object.ID) int {
+	switch {
+	case !object.IsBuiltIn(id.Group):
+		return -len(applyTiers) - 2
+	case id.Group == "admissionregistration.k8s.io", id.Kind == "APIService":
+		return -len(applyTiers) - 1
+	}
+	return -applyTier(id)
+}
+
+// ForApply returns items in the tiers in which they are applied.
+func ForApply[T any](items []T, idOf func(T) object.ID) [][]T {
+	return group(items, func(item T) int { return applyTier(idOf(item)) })
+}
+
+// ForDelete returns items in the tiers in which they are deleted.
+func ForDelete[T any](items []T, idOf func(T) object.ID) [][]T {
+	return group(items, func(item T) int { return deleteTier(idOf(item)) })
+}
+
+func group[T any](items []T, tierOf func(T) int) [][]T {
+	byTier := map[int][]T{}
+	for _, item := range items {
+		byTier[tierOf(item)] = append(byTier[tierOf(item)], item)
+	}
+	var tiers [][]T
+	for _, tier := range slices.Sorted(maps.Keys(byTier)) {
+		tiers = append(tiers, byTier[tier])
+	}
+	return tiers
+}

@@ -1,0 +1,64 @@
+package plan
+
+import (
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/field"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+)
+
+// Status says whether the cluster holds what was applied.
+type Status string
+
+// The statuses of a resource.
+const (
+	Synced  Status = "synced"
+	Drifted Status = "drifted"
+	// Incomplete means that the last apply did not finish.
+	Incomplete Status = "incomplete"
+)
+
+// State is what a resource exports, and what it remembers unseen.
+type State struct {
+	Rendered  map[string]string
+	Revisions map[string]string
+	Status    Status
+	Drift     []string
+	Health    health.Status
+	Memory    Memory
+}
+
+// Memory is a resource's private state. What a refresh writes here travels in the
+// saved plan and reaches the apply, which is how the reviewed commit gets shipped.
+type Memory struct {
+	Pins Pins        `json:"pins,omitzero"`
+	Mask object.Mask `json:"mask,omitzero"`
+	// Home is the cluster that holds the record.
+	Home Home `json:"home,omitzero"`
+
+	// Applied is a digest, under the mask's key, of the objects as they were rendered.
+	Applied      string              `json:"applied,omitempty"`
+	Items        []record.Item       `json:"items,omitempty"`
+	Applications record.Applications `json:"applications,omitempty"`
+	// Managed holds, by object and field manager, the rendered fields that others hold.
+	Managed map[string]map[string][]field.Path `json:"managed,omitempty"`
+
+	// Successor is the id of the resource that replaces this one. Only the plan of
+	// a create sets it, and in a replacement that plan's memory reaches the delete.
+	Successor string `json:"successor,omitempty"`
+}
+
+// Home identifies a cluster, and names it for a person.
+type Home struct {
+	Identity types.UID `json:"identity,omitempty"`
+	Host     string    `json:"host,omitempty"`
+}
+
+// Differs reports whether the two are known to be different clusters.
+func (h Home) Differs(other Home) bool {
+	return h.Identity != "" && other.Identity != "" && h.Identity != other.Identity
+}
+
+func (h Home) String() string { return h.Host + " (cluster " + string(h.Identity) + ")" }

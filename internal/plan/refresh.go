@@ -1,0 +1,106 @@
+package plan
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/field"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+)
+
+// Observation is a record, and what has become of its objects.
+type Observation struct {
+	Record  *record.Record
+	Objects map[object.ID]Observed
+	Health  health.Status
+}
+
+// Observed is what has become of one object. Its zero value means no drift.
+type Observed struct {
+	Missing bool
+	// Notes are drift that concerns no one field, as ends of sentences about the object.
+	Notes   []string
+	Changes []drift.Change
+	// Managed holds the rendered fields that other field managers hold.
+	Managed map[string][]field.Path
+}
+
+// IsClean reports whether the object is as it was applied.
+func (o Observed) IsClean() bool { return !o.Missing && len(o.Notes)+len(o.Changes) == 0 }
+
+// Refresh returns the state that an observation stands for. Its rendered map holds
+// the objects as they are, so that Terraform's diff against a render shows drift.
+func Refresh(prior State, observation Observation, display Display) (State, error) {
+	rec := observation.Record
+	next := State{
+		Rendered: map[string]string{}, Revisions: rec.Revisions, Status: Synced, Drift: []string{}, Health: observation.Health,
+		Memory: Memory{
+			Pins: prior.Memory.Pins, Mask: prior.Memory.Mask, Home: prior.Memory.Home,
+			Applications: rec.Applications, Managed: map[string]map[string][]field.Path{},
+		},
+	}
+	if next.Memory.Mask.Key == nil {
+		next.Memory.Mask = object.NewMask(manifestsOf(rec))
+	}
+	s := shower{Display: display, mask: next.Memory.Mask, prior: prior.Rendered}
+	applied := map[string]map[string]any{}
+	for _, entry := range rec.Entries {
+		observed := observation.Objects[entry.ID]
+		if entry.Role == record.Left && observed.Missing {
+			continue
+		}
+		next.Memory.Items = append(next.Memory.Items, entry.Item)
+		next.Drift = append(next.Drift, sentences(entry, observed)...)
+		if entry.Role != record.Rendered {
+			continue
+		}
+		if len(observed.Managed) > 0 {
+			next.Memory.Managed[entry.ID.String()] = observed.Managed
+		}
+		for _, path := range entry.Paths {
+			key := entry.Key(path)
+			applied[key] = entry.Manifest
+			if observed.Missing {
+				continue
+			}
+			var err error
+			if next.Rendered[key], err = s.show(key, drift.Overlay(entry.Manifest, observed.Changes), rec.Rules(entry.Item), observed.Managed); err != nil {
+				return State{}, err
+			}
+		}
+	}
+	next.Memory.Applied = next.Memory.Mask.Digest(applied)
+	if rec.Unfinished {
+		next.Status = Incomplete
+	} else if len(next.Drift) > 0 {
+		next.Status = Drifted
+	}
+	return next, nil
+}
+
+func manifestsOf(rec *record.Record) []*unstructured.Unstructured {
+	manifests := make([]*unstructured.Unstructured, len(rec.Entries))
+	for i, entry := range rec.Entries {
+		manifests[i] = entry.Object()
+	}
+	return manifests
+}
+
+func sentences(entry *record.Entry, observed Observed) []string {
+	var all []string
+	// An object that an unfinished apply never got to has not drifted.
+	if observed.Missing && entry.UID != "" {
+		all = append(all, entry.ID.String()+" was deleted")
+	}
+	for _, note := range observed.Notes {
+		all = append(all, entry.ID.String()+" "+note)
+	}
+	for _, change := range observed.Changes {
+		all = append(all, fmt.Sprintf("%s: %s", entry.ID, change))
+	}
+	return all
+}

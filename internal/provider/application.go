@@ -1,0 +1,129 @@
+package provider
+
+import (
+	"context"
+	"maps"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/ignore"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+// applicationKind is gitops_application.
+type applicationKind struct{}
+
+func (applicationKind) typeName() string { return "_application" }
+
+func (applicationKind) description() string {
+	return "An application: the objects that some sources render, applied to a cluster. " +
+		"State it with `name` and `sources`, or as an Argo CD `manifest`."
+}
+
+func (applicationKind) attributes() attributeMap {
+	attributes := attributeMap{
+		"name": optionalText("The application's name. It is unique within `control_namespace`. A change keeps every object.",
+			check{"name", spec.ValidateName}, stringvalidator.ExactlyOneOf(siblings("manifest")...), stringvalidator.AlsoRequires(siblings("sources")...)),
+		"manifest": optionalText("An Argo CD Application in YAML or JSON, in place of `name`, `project`, `destination` and `sources`.",
+			check{"manifest", func(text string) error { _, err := applicationFromManifest(text); return err }},
+			stringvalidator.ConflictsWith(siblings("project", "destination", "sources")...)),
+	}
+	maps.Copy(attributes, applicationAttributes(check{"namespace", spec.ValidateNamespace}))
+	return attributes
+}
+
+// applicationAttributes are those of an application that a set's template has too.
+func applicationAttributes(namespace check) attributeMap {
+	return attributeMap{
+		"project": optionalText("What sources read as `ARGOCD_APP_PROJECT_NAME`. Default: `default`."),
+		"destination": optionalObject("Where the objects go. Default: the home cluster.", attributeMap{
+			"namespace": optionalText("The namespace of namespaced objects that name none. Default: `default`.", namespace),
+			"name":      optionalText("The cluster, by name. The home cluster is `in-cluster`.", stringvalidator.ConflictsWith(siblings("server")...)),
+			"server":    optionalText("The cluster, by the URL of its API server. The home cluster is `https://kubernetes.default.svc`."),
+		}),
+		"sources": optionalObjects("Where the objects come from. If two sources render one object, the later one wins.",
+			sourceAttributes(), listvalidator.SizeAtLeast(1)),
+		"ignore_differences": optionalObjects("Fields that are set when their object is created and are the cluster's from then on: "+
+			"no plan shows them change, and no apply changes them. If set, this replaces a manifest's list.", attributeMap{
+			"group":                   optionalText("The API group, as a glob. Default: the core group."),
+			"kind":                    requiredText("The kind, as a glob."),
+			"name":                    optionalText("Default: any name."),
+			"namespace":               optionalText("Default: any namespace."),
+			"json_pointers":           optionalTexts("Fields, such as `/spec/replicas`.", check{"JSON pointer", ignore.ValidatePointer}),
+			"jq_path_expressions":     optionalTexts("Fields, such as `.webhooks[]?.clientConfig.caBundle`.", check{"jq path expression", ignore.ValidateExpression}),
+			"managed_fields_managers": optionalTexts("Field managers, such as `kube-controller-manager`, whose fields are ignored."),
+		}),
+	}
+}
+
+type applicationModel struct {
+	settingsModel
+	applicationSpecModel
+	Manifest string `tfsdk:"manifest"`
+}
+
+type applicationSpecModel struct {
+	Name              string           `tfsdk:"name"`
+	Project           string           `tfsdk:"project"`
+	Destination       destinationModel `tfsdk:"destination"`
+	Sources           []sourceModel    `tfsdk:"sources"`
+	IgnoreDifferences []ignoreModel    `tfsdk:"ignore_differences"`
+}
+
+type destinationModel struct {
+	Name      string `tfsdk:"name"`
+	Server    string `tfsdk:"server"`
+	Namespace string `tfsdk:"namespace"`
+}
+
+type ignoreModel struct {
+	Group                 string   `tfsdk:"group"`
+	Kind                  string   `tfsdk:"kind"`
+	Name                  string   `tfsdk:"name"`
+	Namespace             string   `tfsdk:"namespace"`
+	JSONPointers          []string `tfsdk:"json_pointers"`
+	JQPathExpressions     []string `tfsdk:"jq_path_expressions"`
+	ManagedFieldsManagers []string `tfsdk:"managed_fields_managers"`
+}
+
+func (m applicationSpecModel) spec() spec.Application {
+	return spec.Application{
+		Name: m.Name, Project: m.Project, Destination: spec.Destination(m.Destination),
+		Sources:           convert(m.Sources, sourceModel.spec),
+		IgnoreDifferences: convert(m.IgnoreDifferences, func(rule ignoreModel) spec.IgnoreDifference { return spec.IgnoreDifference(rule) }),
+		Policy:            spec.DefaultPolicy(),
+	}
+}
+
+func (applicationKind) read(ctx context.Context, objectType attr.Type, raw tftypes.Value, diags *diag.Diagnostics) (desired, error) {
+	model := decode[applicationModel](ctx, objectType, raw, diags, exportNames...)
+	root := model.spec()
+	if model.Manifest != "" {
+		typed := root
+		var err error
+		if root, err = applicationFromManifest(model.Manifest); err != nil {
+			return desired{}, err
+		}
+		if model.IgnoreDifferences != nil {
+			root.IgnoreDifferences = typed.IgnoreDifferences
+		}
+	}
+	root.Policy = model.SyncPolicy.over(root.Policy)
+	return model.desired(root), root.Validate()
+}
+
+func applicationFromManifest(text string) (spec.Application, error) {
+	manifest, err := spec.OnlyManifest(text, spec.ApplicationKind)
+	if err != nil {
+		return spec.Application{}, err
+	}
+	application, err := spec.FromManifest(manifest.Object)
+	if err != nil {
+		return spec.Application{}, err
+	}
+	return application, application.Validate()
+}

@@ -1,0 +1,78 @@
+package provider
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+)
+
+// explain gives the causes of err, each once, and then the next steps.
+func explain(err error, moreSteps ...string) string {
+	var causes, steps []string
+	for _, one := range flatten(err) {
+		if cause := one.Error(); !slices.Contains(causes, cause) {
+			causes = append(causes, cause)
+		}
+		if step := hint.Of(one); step != "" && !slices.Contains(steps, step) {
+			steps = append(steps, step)
+		}
+	}
+	return strings.Join(slices.Concat([]string{strings.Join(causes, "\n")}, steps, moreSteps), "\n\n")
+}
+
+// flatten takes joined errors apart.
+func flatten(err error) []error {
+	joined, isJoined := err.(interface{ Unwrap() []error }) //nolint:errorlint // Only the outermost error is meant.
+	if !isJoined || !strings.Contains(err.Error(), "\n") && len(joined.Unwrap()) > 1 {
+		return []error{err}
+	}
+	var all []error
+	for _, one := range joined.Unwrap() {
+		all = append(all, flatten(one)...)
+	}
+	return all
+}
+
+func addError(diags *diag.Diagnostics, summary string, err error, moreSteps ...string) {
+	diags.AddError(summary, explain(err, moreSteps...))
+}
+
+// addRenderErrors adds one diagnostic for each application of a tree that has a fault.
+func addRenderErrors(diags *diag.Diagnostics, root string, err error, moreSteps ...string) {
+	for _, one := range flatten(err) {
+		path := root
+		var located *tree.Error
+		if errors.As(one, &located) {
+			path, one = located.Path, located.Err
+		}
+		addError(diags, fmt.Sprintf("Cannot render application %q", path), one, moreSteps...)
+	}
+}
+
+// Terraform folds warnings of one summary into the first, so each names its application there.
+func addWarnings(diags *diag.Diagnostics, warnings []tree.Warning) {
+	var summaries []string
+	details := map[string][]string{}
+	for _, warning := range warnings {
+		summary := fmt.Sprintf("%s (application %q)", warning.Summary, warning.Path)
+		if details[summary] == nil {
+			summaries = append(summaries, summary)
+		}
+		details[summary] = append(details[summary], warning.Detail)
+	}
+	for _, summary := range summaries {
+		diags.AddWarning(summary, strings.Join(details[summary], "\n"))
+	}
+}
+
+func warn(diags *diag.Diagnostics, path, summary string, details ...string) {
+	addWarnings(diags, convert(details, func(detail string) tree.Warning {
+		return tree.Warning{Path: path, Summary: summary, Detail: detail}
+	}))
+}

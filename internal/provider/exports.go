@@ -1,0 +1,121 @@
+package provider
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/compact"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+)
+
+const (
+	idAttribute        = "id"
+	instanceAttribute  = "instance_id"
+	renderedAttribute  = "rendered"
+	revisionsAttribute = "revisions"
+	statusAttribute    = "status"
+	driftAttribute     = "drift"
+	healthAttribute    = "health"
+)
+
+// exportNames are the attributes that no model of a configuration has.
+var exportNames = []string{idAttribute, instanceAttribute, renderedAttribute, revisionsAttribute, statusAttribute, driftAttribute, healthAttribute, "timeouts"}
+
+const (
+	renderedDescription = "The objects as canonical JSON, by `<application>: <Kind>[.<group>] [<namespace>/]<name>`. " +
+		"A Secret's values are masked, and a CRD's schemas stand as digests."
+	revisionsDescription = "The commit of each git source, by `<repo_url>@<target_revision>`."
+)
+
+func exportAttributes() attributeMap {
+	text := func(description string) schema.StringAttribute {
+		return schema.StringAttribute{Computed: true, MarkdownDescription: description}
+	}
+	return attributeMap{
+		idAttribute:       text("`<control_namespace>/<name>`."),
+		instanceAttribute: text("Ties this resource instance to its record in the cluster, so that destroying another one of the same name deletes nothing."),
+		renderedAttribute: schema.MapAttribute{
+			Computed: true, ElementType: types.StringType,
+			MarkdownDescription: renderedDescription + " A refresh writes drift into it.",
+		},
+		revisionsAttribute: schema.MapAttribute{
+			Computed: true, ElementType: types.StringType,
+			MarkdownDescription: revisionsDescription + " A commit that changes no object changes nothing here.",
+		},
+		statusAttribute: text("`synced`, `drifted`, or `incomplete` if the last apply did not finish."),
+		driftAttribute: schema.ListAttribute{
+			Computed: true, ElementType: types.StringType,
+			MarkdownDescription: "One sentence for each difference from what was applied: the object, the field, and the field manager that changed it.",
+		},
+		healthAttribute: text("The worst health among the objects at the last refresh: `Healthy`, `Suspended`, `Progressing`, `Missing` or `Degraded`."),
+	}
+}
+
+func (a attributes) state(memory plan.Memory) plan.State {
+	return plan.State{
+		Rendered: a.textMap(renderedAttribute), Revisions: a.textMap(revisionsAttribute),
+		Status: plan.Status(a.text(statusAttribute)), Drift: a.texts(driftAttribute), Health: health.Status(a.text(healthAttribute)),
+		Memory: memory,
+	}
+}
+
+func (a attributes) setState(state plan.State) {
+	a.setTextMap(renderedAttribute, state.Rendered)
+	a.setTextMap(revisionsAttribute, state.Revisions)
+	a.setText(statusAttribute, string(state.Status))
+	a.setTexts(driftAttribute, state.Drift)
+	a.setText(healthAttribute, string(state.Health))
+}
+
+// privateState is the framework's private state, whose type is internal to it.
+type privateState interface {
+	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
+	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
+}
+
+const (
+	memoryKey    = "memory"
+	memoryFormat = 1
+)
+
+type storedMemory struct {
+	Format int    `json:"format"`
+	Packed []byte `json:"packed"`
+}
+
+func loadMemory(ctx context.Context, private privateState, diags *diag.Diagnostics) (memory plan.Memory) {
+	text, found := private.GetKey(ctx, memoryKey)
+	if diags.Append(found...); len(text) == 0 {
+		return memory
+	}
+	var stored storedMemory
+	err := json.Unmarshal(text, &stored)
+	if err == nil && stored.Format > memoryFormat {
+		err = fmt.Errorf("it has format %d, and this release reads up to %d: upgrade the provider", stored.Format, memoryFormat)
+	} else if err == nil {
+		memory, err = compact.Unmarshal[plan.Memory](stored.Packed)
+	}
+	if err != nil {
+		addError(diags, "Cannot read the resource's private state", err)
+	}
+	return memory
+}
+
+func saveMemory(ctx context.Context, private privateState, memory plan.Memory, diags *diag.Diagnostics) {
+	packed, err := compact.Marshal(memory)
+	var text []byte
+	if err == nil {
+		text, err = json.Marshal(storedMemory{Format: memoryFormat, Packed: packed})
+	}
+	if err != nil {
+		addError(diags, "Cannot write the resource's private state", err)
+		return
+	}
+	diags.Append(private.SetKey(ctx, memoryKey, text)...)
+}

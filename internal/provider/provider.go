@@ -1,0 +1,77 @@
+// Package provider translates between Terraform and the rest of the program:
+// schemas, state and diagnostics. No other package knows Terraform.
+package provider
+
+import (
+	"context"
+	"os"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/direct"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
+)
+
+type gitopsProvider struct{ version string }
+
+var _ provider.Provider = (*gitopsProvider)(nil)
+
+// New returns a constructor of the provider.
+func New(version string) func() provider.Provider {
+	return func() provider.Provider { return &gitopsProvider{version: version} }
+}
+
+// configured is what resources and data sources get from the provider, for one run.
+type configured struct {
+	run     *plan.Run
+	engine  engine.Engine
+	display plan.Display
+	// unknown names the provider's attributes that have no value before the apply.
+	unknown []string
+}
+
+func (p *gitopsProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
+	resp.TypeName, resp.Version = "gitops", p.version
+}
+
+func (p *gitopsProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
+	resp.Schema = providerSchema()
+}
+
+// Configure contacts nothing, so that a cluster can be created in the same apply.
+func (p *gitopsProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+	model := decode[providerModel](ctx, req.Config.Schema.Type(), req.Config.Raw, &resp.Diagnostics)
+	home, err := model.Kubernetes.connection().WithEnvironment(os.Getenv)
+	if err != nil {
+		addError(&resp.Diagnostics, "Invalid Kubernetes connection", err)
+	}
+	clusters := cluster.NewFleet(map[string]cluster.Connection{cluster.Home: home})
+	sources := source.NewStore(source.Options{
+		CacheDir:    model.CacheDir,
+		Credentials: convert(model.Repositories, func(m repositoryModel) source.Credential { return source.Credential(m) }),
+	})
+	data := &configured{
+		run:     plan.NewRun(sources, clusters),
+		engine:  direct.New(clusters),
+		display: plan.Display{CRDSchemas: model.ShowCRDSchemas},
+		unknown: unknownAttributes(req.Config.Raw),
+	}
+	resp.ResourceData, resp.DataSourceData = data, data
+}
+
+func (p *gitopsProvider) Resources(context.Context) []func() resource.Resource {
+	return []func() resource.Resource{
+		func() resource.Resource { return &treeResource{kind: applicationKind{}} },
+	}
+}
+
+func (p *gitopsProvider) DataSources(context.Context) []func() datasource.DataSource {
+	return []func() datasource.DataSource{
+		func() datasource.DataSource { return &revisionDataSource{} },
+	}
+}

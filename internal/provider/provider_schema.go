@@ -1,0 +1,148 @@
+package provider
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+)
+
+type providerModel struct {
+	Kubernetes     connectionModel   `tfsdk:"kubernetes"`
+	Repositories   []repositoryModel `tfsdk:"repositories"`
+	CacheDir       string            `tfsdk:"cache_dir"`
+	ShowCRDSchemas bool              `tfsdk:"show_crd_schemas"`
+}
+
+func providerSchema() schema.Schema {
+	return schema.Schema{
+		MarkdownDescription: "Plans the rendered Kubernetes objects of GitOps applications, applies what was reviewed, and shows drift as a change.",
+		Attributes: map[string]schema.Attribute{
+			"kubernetes": schema.SingleNestedAttribute{
+				Optional: true,
+				MarkdownDescription: "The home cluster, which manifests call `in-cluster` or `https://kubernetes.default.svc`. " +
+					"An attribute beats its variable. `KUBECONFIG`, `~/.kube/config` and a pod's service account are used only if you name them.",
+				Attributes: connectionAttributes(func(variable string) string { return " Variable: `" + variable + "`." }),
+			},
+			"repositories": schema.ListNestedAttribute{
+				Optional: true,
+				MarkdownDescription: "Credentials for repositories. The entries whose `url` is a prefix of a repository's are tried from the longest, " +
+					"and then your own git and SSH configuration.",
+				NestedObject: schema.NestedAttributeObject{Attributes: repositoryAttributes()},
+			},
+			"cache_dir": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "Where fetched repositories are kept. Runs may share it, and it may be deleted between runs. Default: `terraform-provider-gitops` in the user's cache directory.",
+			},
+			"show_crd_schemas": schema.BoolAttribute{
+				Optional:            true,
+				MarkdownDescription: "Show the schemas of CRDs in `rendered`, in place of their digests. Default: `false`.",
+			},
+		},
+	}
+}
+
+type repositoryModel struct {
+	URL           string `tfsdk:"url"`
+	Username      string `tfsdk:"username"`
+	Password      string `tfsdk:"password"`
+	SSHPrivateKey string `tfsdk:"ssh_private_key"`
+	KnownHosts    string `tfsdk:"known_hosts"`
+	CACertificate string `tfsdk:"ca_certificate"`
+	Insecure      bool   `tfsdk:"insecure"`
+}
+
+func repositoryAttributes() map[string]schema.Attribute {
+	return map[string]schema.Attribute{
+		"url": schema.StringAttribute{
+			Required: true, Validators: []validator.String{stringvalidator.LengthAtLeast(1)},
+			MarkdownDescription: "A repository's URL, or a prefix of it that ends at a `/`. Scheme, host and port must match, so HTTPS and SSH each need an entry.",
+		},
+		"username":        schema.StringAttribute{Optional: true, MarkdownDescription: "The user for HTTPS. Default: `x-access-token`, if there is a password."},
+		"password":        schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: "The password or token for HTTPS."},
+		"ssh_private_key": schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: "A private key for SSH, without a passphrase."},
+		"known_hosts":     schema.StringAttribute{Optional: true, MarkdownDescription: "The SSH host keys to accept, as in a `known_hosts` file. Default: your own."},
+		"ca_certificate":  schema.StringAttribute{Optional: true, MarkdownDescription: "The PEM certificate of the authority to trust for HTTPS. Default: the system's."},
+		"insecure":        schema.BoolAttribute{Optional: true, MarkdownDescription: "Do not check the server's certificate or host key. Default: `false`."},
+	}
+}
+
+type connectionModel struct {
+	Host                  string     `tfsdk:"host"`
+	TLSServerName         string     `tfsdk:"tls_server_name"`
+	ProxyURL              string     `tfsdk:"proxy_url"`
+	Insecure              *bool      `tfsdk:"insecure"`
+	ClusterCACertificate  string     `tfsdk:"cluster_ca_certificate"`
+	Token                 string     `tfsdk:"token"`
+	Username              string     `tfsdk:"username"`
+	Password              string     `tfsdk:"password"`
+	ClientCertificate     string     `tfsdk:"client_certificate"`
+	ClientKey             string     `tfsdk:"client_key"`
+	Exec                  *execModel `tfsdk:"exec"`
+	ConfigPath            string     `tfsdk:"config_path"`
+	ConfigPaths           []string   `tfsdk:"config_paths"`
+	ConfigContext         string     `tfsdk:"config_context"`
+	ConfigContextAuthInfo string     `tfsdk:"config_context_auth_info"`
+	ConfigContextCluster  string     `tfsdk:"config_context_cluster"`
+}
+
+type execModel struct {
+	APIVersion string            `tfsdk:"api_version"`
+	Command    string            `tfsdk:"command"`
+	Args       []string          `tfsdk:"args"`
+	Env        map[string]string `tfsdk:"env"`
+}
+
+func (m connectionModel) connection() cluster.Connection {
+	connection := cluster.Connection{
+		Host: m.Host, TLSServerName: m.TLSServerName, ProxyURL: m.ProxyURL, Insecure: m.Insecure, CACertificate: m.ClusterCACertificate,
+		Token: m.Token, Username: m.Username, Password: m.Password, ClientCertificate: m.ClientCertificate, ClientKey: m.ClientKey,
+		Exec:        (*cluster.Exec)(m.Exec),
+		ConfigPaths: m.ConfigPaths, Context: m.ConfigContext, ContextAuthInfo: m.ConfigContextAuthInfo, ContextCluster: m.ConfigContextCluster,
+	}
+	if m.ConfigPath != "" {
+		connection.ConfigPaths = []string{m.ConfigPath}
+	}
+	return connection
+}
+
+// connectionAttributes takes what to say of each attribute's environment variable.
+func connectionAttributes(mention func(variable string) string) map[string]schema.Attribute {
+	text := func(description, variable string, validators ...validator.String) schema.StringAttribute {
+		return schema.StringAttribute{Optional: true, MarkdownDescription: description + mention(variable), Validators: validators}
+	}
+	secret := func(description, variable string) schema.StringAttribute {
+		return schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: description + mention(variable)}
+	}
+	return map[string]schema.Attribute{
+		"host":                     text("The URL of the API server.", "KUBE_HOST"),
+		"tls_server_name":          text("The name to expect in the server's certificate.", "KUBE_TLS_SERVER_NAME"),
+		"proxy_url":                text("An HTTP or SOCKS5 proxy.", "KUBE_PROXY_URL"),
+		"cluster_ca_certificate":   text("The PEM certificate of the cluster's authority.", "KUBE_CLUSTER_CA_CERT_DATA"),
+		"token":                    secret("A bearer token.", "KUBE_TOKEN"),
+		"username":                 text("The user for basic authentication.", "KUBE_USER"),
+		"password":                 secret("The password for basic authentication.", "KUBE_PASSWORD"),
+		"client_certificate":       text("A PEM client certificate.", "KUBE_CLIENT_CERT_DATA"),
+		"client_key":               secret("The PEM key of the client certificate.", "KUBE_CLIENT_KEY_DATA"),
+		"config_path":              text("A kubeconfig file.", "KUBE_CONFIG_PATH", stringvalidator.ConflictsWith(siblings("config_paths")...)),
+		"config_context":           text("The kubeconfig's context. Default: its current one.", "KUBE_CTX"),
+		"config_context_auth_info": text("The kubeconfig's user, in place of the context's.", "KUBE_CTX_AUTH_INFO"),
+		"config_context_cluster":   text("The kubeconfig's cluster, in place of the context's.", "KUBE_CTX_CLUSTER"),
+		"config_paths": schema.ListAttribute{
+			Optional: true, ElementType: types.StringType,
+			MarkdownDescription: "Kubeconfig files to merge. All must exist." + mention("KUBE_CONFIG_PATHS"),
+		},
+		"insecure": schema.BoolAttribute{Optional: true, MarkdownDescription: "Do not check the server's certificate. Default: `false`." + mention("KUBE_INSECURE")},
+		"exec": schema.SingleNestedAttribute{
+			Optional: true, MarkdownDescription: "A program that prints credentials.",
+			Attributes: map[string]schema.Attribute{
+				"api_version": schema.StringAttribute{Required: true, MarkdownDescription: "Such as `client.authentication.k8s.io/v1beta1`."},
+				"command":     schema.StringAttribute{Required: true, MarkdownDescription: "The program."},
+				"args":        schema.ListAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: "Its arguments."},
+				"env":         schema.MapAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: "Variables to add to its environment."},
+			},
+		},
+	}
+}

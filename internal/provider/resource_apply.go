@@ -1,0 +1,139 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+)
+
+func (r *treeResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	ctx, cancel := withTimeout(ctx, attributesOf(req.Plan.Raw), "create")
+	defer cancel()
+	r.apply(ctx, req.Plan, attributes{}, plan.Memory{}, outcome{&resp.State, resp.Private, &resp.Diagnostics})
+}
+
+func (r *treeResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	ctx, cancel := withTimeout(ctx, attributesOf(req.Plan.Raw), "update")
+	defer cancel()
+	state := attributesOf(req.State.Raw)
+	memory := loadMemory(ctx, req.Private, &resp.Diagnostics)
+	// This is the state if the apply fails before it has written anything.
+	failed := maps.Clone(state)
+	failed.setText(statusAttribute, string(plan.Incomplete))
+	resp.State.Raw = failed.object(req.State.Raw.Type())
+	r.apply(ctx, req.Plan, state, memory, outcome{&resp.State, resp.Private, &resp.Diagnostics})
+}
+
+// outcome is the part that the responses to a create and an update have in common.
+type outcome struct {
+	state   *tfsdk.State
+	private privateState
+	diags   *diag.Diagnostics
+}
+
+func (r *treeResource) apply(ctx context.Context, planned tfsdk.Plan, state attributes, memory plan.Memory, out outcome) {
+	want := r.desired(ctx, planned.Schema.Type(), planned.Raw, out.diags)
+	if out.diags.HasError() {
+		return
+	}
+	fail := func(err error) { addError(out.diags, fmt.Sprintf("Cannot apply application %q", want.name), err) }
+	home, err := r.engine.Home(ctx)
+	if err == nil && memory.Home.Differs(home) {
+		err = hint.With(fmt.Errorf("the plan was made for %s, and the provider now reaches %s", memory.Home, home), "Nothing was changed. Plan again.")
+	}
+	if err != nil {
+		fail(err)
+		return
+	}
+	next, prior, priorID := attributesOf(planned.Raw), state.state(memory), state.text(idAttribute)
+	rendering, proposal, err := r.propose(ctx, priorID, prior, want)
+	if err != nil {
+		addRenderErrors(out.diags, want.name, err)
+		return
+	}
+	if next[renderedAttribute].IsKnown() && !maps.Equal(next.textMap(renderedAttribute), proposal.Rendered) {
+		fail(hint.With(errors.New("the sources no longer render what the plan showed"), "Nothing was changed. Plan again."))
+		return
+	}
+	instance := cmp.Or(state.text(instanceAttribute), strings.ToLower(rand.Text()))
+	result, err := r.engine.Apply(ctx, engine.Apply{
+		ID: want.ID, PriorID: priorID, Instance: instance,
+		Tree: rendering.Tree, Revisions: proposal.Revisions, Spec: want.Digest(),
+		Adopt: want.adopt, Wait: want.wait, LeaveDrift: proposal.LeaveDrift,
+	})
+	warn(out.diags, want.name, "Notes on the apply", result.Warnings...)
+	if err != nil {
+		fail(err)
+	}
+	if result.Observation == nil {
+		return
+	}
+	memory.Home, memory.Pins = home, rendering.Pins
+	applied, refreshErr := plan.Refresh(plan.State{Rendered: proposal.Rendered, Memory: memory}, *result.Observation, r.display)
+	if refreshErr != nil {
+		fail(refreshErr)
+	}
+	switch {
+	case out.diags.HasError():
+		applied.Status = plan.Incomplete
+	case proposal.LeaveDrift:
+		applied.Rendered, applied.Status, applied.Drift = prior.Rendered, prior.Status, prior.Drift
+	default:
+		// Drift since the write is for the next refresh: Terraform holds state to the plan.
+		applied.Rendered, applied.Status, applied.Drift = proposal.Rendered, plan.Synced, nil
+	}
+	next.setState(applied)
+	next.setText(idAttribute, want.ID)
+	next.setText(instanceAttribute, instance)
+	out.state.Raw = next.object(planned.Raw.Type())
+	saveMemory(ctx, out.private, applied.Memory, out.diags)
+}
+
+// Delete goes by the record, and needs no source.
+func (r *treeResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	diags := &resp.Diagnostics
+	state := attributesOf(req.State.Raw)
+	ctx, cancel := withTimeout(ctx, state, "delete")
+	defer cancel()
+	memory := loadMemory(ctx, req.Private, diags)
+	if diags.HasError() {
+		return
+	}
+	id := state.text(idAttribute)
+	_, name := record.SplitID(id)
+	home, err := r.engine.Home(ctx)
+	if err == nil && memory.Home.Differs(home) {
+		warn(diags, name, "The connection reaches another cluster",
+			fmt.Sprintf("The application was applied to %s, and the provider now reaches %s. Nothing was deleted on either.", memory.Home, home))
+		return
+	}
+	if memory.Successor != "" {
+		r.run.HandOn(memory.Successor, memory.Pins)
+	}
+	var warnings []string
+	if err == nil {
+		warnings, err = r.engine.Destroy(ctx, engine.Destroy{ID: id, Instance: state.text(instanceAttribute), Replaced: memory.Successor == id})
+	}
+	warn(diags, name, "Notes on the destroy", warnings...)
+	if err != nil {
+		addError(diags, fmt.Sprintf("Cannot destroy application %q", name), err)
+		state.setText(statusAttribute, string(plan.Incomplete))
+		resp.State.Raw = state.object(req.State.Raw.Type())
+		// A replacement's memory must not outlive its apply, or a later destroy would take itself for one.
+		memory.Successor = ""
+		saveMemory(ctx, resp.Private, memory, diags)
+	}
+}

@@ -1,0 +1,108 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+)
+
+// Terraform's destroy first makes an ordinary plan, which a provider cannot tell from any other.
+const destroyWithoutSource = "To remove the application without its source, run terraform destroy -refresh=false, or delete its block."
+
+// ModifyPlan puts the render into the plan. Terraform calls it again at apply and
+// stops if a known value differs, so it depends on configuration, state and pins alone.
+func (r *treeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags := &resp.Diagnostics
+	state, planned := attributesOf(req.State.Raw), attributesOf(req.Plan.Raw)
+	creating := req.State.Raw.IsNull()
+	var prior plan.State
+	if !creating {
+		prior = state.state(loadMemory(ctx, req.Private, diags))
+	}
+	if req.Plan.Raw.IsNull() {
+		addWarnings(diags, plan.DestroyWarnings(state.text(idAttribute), prior.Memory))
+		return
+	}
+	if r.configured == nil || diags.HasError() {
+		return
+	}
+	// The framework has made every export unknown if the configuration has changed.
+	reconfigured := !planned[statusAttribute].IsKnown()
+	defer func() { resp.Plan.Raw = planned.object(req.Plan.Raw.Type()) }()
+	if !creating {
+		planned[instanceAttribute] = state[instanceAttribute]
+	}
+	want, err := r.kind.read(ctx, req.Config.Schema.Type(), req.Config.Raw, diags)
+	unknown := unknownAttributes(req.Config.Raw)
+	if diags.HasError() {
+		return
+	} else if err != nil && len(unknown) == 0 {
+		addError(diags, "Invalid application", err)
+		return
+	}
+	var memory plan.Memory
+	if !slices.ContainsFunc(unknown, func(name string) bool { return name == "name" || name == "manifest" || name == "control_namespace" }) {
+		planned.setText(idAttribute, want.ID)
+		memory.Successor = want.ID
+	}
+	if creating {
+		prior.Memory.Pins = r.run.Handed(want.ID)
+		defer func() { saveMemory(ctx, resp.Private, memory, diags) }()
+	}
+	if unknown = append(unknown, convert(r.unknown, func(name string) string { return "the provider's " + name })...); len(unknown) > 0 {
+		r.planUnknown(planned, want.name, "The value of "+strings.Join(unknown, " and ")+" is not known yet.", diags)
+		return
+	}
+	rendering, proposal, err := r.propose(ctx, state.text(idAttribute), prior, want)
+	switch {
+	case errors.Is(err, plan.ErrKindPending):
+		r.planUnknown(planned, want.name, err.Error()+".", diags)
+	case err != nil && creating:
+		addRenderErrors(diags, want.name, err)
+	case err != nil:
+		addRenderErrors(diags, want.name, err, destroyWithoutSource)
+	default:
+		memory.Pins = rendering.Pins
+		addWarnings(diags, proposal.Warnings)
+		planned.setProposal(prior, proposal, reconfigured)
+	}
+}
+
+func (r *treeResource) propose(ctx context.Context, priorID string, prior plan.State, want desired) (*plan.Rendering, plan.Proposal, error) {
+	rendering, err := r.run.Render(ctx, want.Input, prior.Memory.Pins)
+	if err != nil {
+		return nil, plan.Proposal{}, err
+	}
+	proposal, err := plan.Propose(priorID, prior, want.Input, rendering, r.display)
+	return rendering, proposal, err
+}
+
+func (a attributes) setProposal(prior plan.State, proposal plan.Proposal, reconfigured bool) {
+	if !proposal.Converge && !reconfigured {
+		return
+	}
+	next := prior
+	next.Revisions = proposal.Revisions
+	if !proposal.LeaveDrift {
+		next.Rendered, next.Status, next.Drift = proposal.Rendered, plan.Synced, nil
+	}
+	a.setState(next)
+	a.setUnknown(healthAttribute)
+	if proposal.RevisionsMayMove {
+		// Then only a change in the objects stops the apply, not a commit that changes none.
+		a.setUnknown(revisionsAttribute)
+	}
+}
+
+func (r *treeResource) planUnknown(planned attributes, name, reason string, diags *diag.Diagnostics) {
+	r.run.ExpectUnknown()
+	planned.setUnknown(renderedAttribute, revisionsAttribute, statusAttribute, driftAttribute, healthAttribute)
+	warn(diags, name, "The objects are not known until apply",
+		reason+" This plan cannot show what will be applied or pruned. To review that, first apply what it depends on, with -target.")
+}

@@ -1,0 +1,71 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+)
+
+// Read writes what is in the cluster into state, and pins the sources for this plan.
+func (r *treeResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	diags := &resp.Diagnostics
+	state := attributesOf(req.State.Raw)
+	memory := loadMemory(ctx, req.Private, diags)
+	if diags.HasError() {
+		return
+	}
+	if len(r.unknown) > 0 {
+		// The apply may find another cluster, and must not ship the pins of an earlier plan.
+		memory.Pins, memory.Home = plan.Pins{}, plan.Home{}
+		saveMemory(ctx, resp.Private, memory, diags)
+		return
+	}
+	id := state.text(idAttribute)
+	_, name := record.SplitID(id)
+	fail := func(err error) { addError(diags, fmt.Sprintf("Cannot refresh application %q", name), err) }
+	forget := func(summary, detail string) {
+		warn(diags, name, summary, detail)
+		resp.State.RemoveResource(ctx)
+	}
+	home, err := r.engine.Home(ctx)
+	if err != nil {
+		fail(err)
+		return
+	}
+	if memory.Home.Differs(home) {
+		forget("The connection reaches another cluster", fmt.Sprintf(
+			"The application was applied to %s, and the provider now reaches %s. It is planned as new there, and nothing is deleted on either. "+
+				"If that is not what you meant, correct the connection before you apply.", memory.Home, home))
+		return
+	}
+	observation, err := r.engine.Observe(ctx, id)
+	switch instance := state.text(instanceAttribute); {
+	case err != nil:
+		fail(err)
+		return
+	case observation == nil:
+		forget("The record is gone", fmt.Sprintf("%s has no record of %s. It is planned as new, which takes back the objects that the sources render.", home.Host, id))
+		return
+	case instance != "" && instance != observation.Record.Instance:
+		forget("Another resource has the application", fmt.Sprintf("The record of %s now belongs to another resource or state. This one lets it go, and deletes nothing.", id))
+		return
+	}
+	memory.Home, memory.Pins = home, plan.Pins{}
+	// An imported resource has no configuration yet, and so nothing to pin.
+	if want, err := r.kind.read(ctx, req.State.Schema.Type(), req.State.Raw, diags); err == nil {
+		memory.Pins = r.run.Pin(ctx, want.Input)
+	}
+	next, err := plan.Refresh(state.state(memory), *observation, r.display)
+	if err != nil {
+		fail(err)
+		return
+	}
+	state.setState(next)
+	state.setText(instanceAttribute, observation.Record.Instance)
+	resp.State.Raw = state.object(req.State.Raw.Type())
+	saveMemory(ctx, resp.Private, next.Memory, diags)
+}

@@ -1,0 +1,48 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
+)
+
+// revisionDataSource is gitops_revision.
+type revisionDataSource struct{ *configured }
+
+var _ datasource.DataSourceWithConfigure = (*revisionDataSource)(nil)
+
+func (d *revisionDataSource) Metadata(_ context.Context, req datasource.MetadataRequest, resp *datasource.MetadataResponse) {
+	resp.TypeName = req.ProviderTypeName + "_revision"
+}
+
+func (d *revisionDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "The commit that a branch, tag or range stands for. Terraform keeps it in the saved plan, " +
+			"so using it as a `target_revision` pins even an application's first apply. It needs no cluster.",
+		Attributes: map[string]schema.Attribute{
+			"repo_url":        schema.StringAttribute{Required: true, MarkdownDescription: "A git repository: HTTPS, SSH or `file://`."},
+			"target_revision": schema.StringAttribute{Optional: true, MarkdownDescription: "A branch, tag, commit, or semver range of tags. Default: `HEAD`."},
+			"revision":        schema.StringAttribute{Computed: true, MarkdownDescription: "The full commit hash."},
+		},
+	}
+}
+
+func (d *revisionDataSource) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
+	d.configured, _ = req.ProviderData.(*configured)
+}
+
+func (d *revisionDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	config := attributesOf(req.Config.Raw)
+	repoURL := config.text("repo_url")
+	commit, err := d.run.Sources.Resolve(ctx, repoURL, config.text("target_revision"))
+	if err != nil {
+		addError(&resp.Diagnostics, fmt.Sprintf("Cannot resolve a revision of %s", source.Redact(repoURL)), err)
+		return
+	}
+	config.setText("revision", commit)
+	resp.State.Raw = config.object(req.Config.Raw.Type())
+}

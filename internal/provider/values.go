@@ -1,0 +1,111 @@
+package provider
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+)
+
+// decode reads an object into a model of plain Go values, leaving out the named
+// attributes. What is null or unknown becomes the zero value.
+func decode[Model any](ctx context.Context, objectType attr.Type, raw tftypes.Value, diags *diag.Diagnostics, except ...string) (model Model) {
+	attributeTypes := maps.Clone(objectType.(attr.TypeWithAttributeTypes).AttributeTypes())
+	maps.DeleteFunc(attributeTypes, func(name string, _ attr.Type) bool { return slices.Contains(except, name) })
+	attributes, values := attributesOf(raw), map[string]attr.Value{}
+	for name, attributeType := range attributeTypes {
+		var err error
+		if values[name], err = attributeType.ValueFromTerraform(ctx, attributes[name]); err != nil {
+			diags.AddError("Cannot read the attribute "+name, err.Error())
+			return model
+		}
+	}
+	object, found := types.ObjectValue(attributeTypes, values)
+	if diags.Append(found...); !found.HasError() {
+		diags.Append(object.As(ctx, &model, basetypes.ObjectAsOptions{UnhandledNullAsEmpty: true, UnhandledUnknownAsEmpty: true})...)
+	}
+	return model
+}
+
+// attributes are the top-level values of a resource. Setting them here and not
+// through the framework's paths keeps the cost of a large rendered map linear.
+type attributes map[string]tftypes.Value
+
+// attributesOf returns a copy of the attributes of an object, or none if it is null.
+func attributesOf(object tftypes.Value) attributes {
+	return maps.Clone(as[map[string]tftypes.Value](object))
+}
+
+// as converts a value whose type the schema guarantees. An unknown one gives the zero value.
+func as[T string | []tftypes.Value | map[string]tftypes.Value](value tftypes.Value) (converted T) {
+	_ = value.As(&converted)
+	return converted
+}
+
+func (a attributes) object(objectType tftypes.Type) tftypes.Value {
+	return tftypes.NewValue(objectType, map[string]tftypes.Value(a))
+}
+
+func (a attributes) text(name string) string { return as[string](a[name]) }
+
+func (a attributes) texts(name string) []string {
+	return convert(as[[]tftypes.Value](a[name]), as[string])
+}
+
+func (a attributes) textMap(name string) map[string]string {
+	texts := map[string]string{}
+	for key, value := range as[map[string]tftypes.Value](a[name]) {
+		texts[key] = as[string](value)
+	}
+	return texts
+}
+
+func (a attributes) setText(name, text string) { a[name] = tftypes.NewValue(tftypes.String, text) }
+
+func (a attributes) setTexts(name string, texts []string) {
+	values := make([]tftypes.Value, len(texts))
+	for i, text := range texts {
+		values[i] = tftypes.NewValue(tftypes.String, text)
+	}
+	a[name] = tftypes.NewValue(tftypes.List{ElementType: tftypes.String}, values)
+}
+
+func (a attributes) setTextMap(name string, texts map[string]string) {
+	values := make(map[string]tftypes.Value, len(texts))
+	for key, text := range texts {
+		values[key] = tftypes.NewValue(tftypes.String, text)
+	}
+	a[name] = tftypes.NewValue(tftypes.Map{ElementType: tftypes.String}, values)
+}
+
+func (a attributes) setUnknown(names ...string) {
+	for _, name := range names {
+		a[name] = tftypes.NewValue(a[name].Type(), tftypes.UnknownValue)
+	}
+}
+
+// unknownAttributes names the attributes of an object that are not wholly known.
+func unknownAttributes(object tftypes.Value) []string {
+	var names []string
+	for name, value := range attributesOf(object) {
+		if !value.IsFullyKnown() {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// convert maps a list. An empty one becomes nil.
+func convert[From, To any](items []From, each func(From) To) []To {
+	var converted []To
+	for _, item := range items {
+		converted = append(converted, each(item))
+	}
+	return converted
+}

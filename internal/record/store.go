@@ -1,0 +1,175 @@
+package record
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/compact"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
+)
+
+const (
+	// Format is the version of the stored form.
+	Format = 1
+
+	secretType = owner.Prefix + "record"
+	// chunkLabel tells the Secrets that continue a record from its first one.
+	chunkLabel = owner.Prefix + "chunk"
+	// A Secret holds at most 1 MiB.
+	chunkSize = 768 << 10
+
+	formatKey  = "format"
+	payloadKey = "record"
+	chunksKey  = "chunks"
+)
+
+// Store keeps records in Secrets of the home cluster. A record's first Secret holds
+// the start of it and names the Secrets that hold the rest. Those are named by their
+// content and written first, so that one write switches from the old record to the new.
+type Store struct{ Client *cluster.Client }
+
+// SplitID returns the control namespace and the name in an id.
+func SplitID(id string) (namespace, name string) {
+	namespace, name, _ = strings.Cut(id, "/")
+	return namespace, name
+}
+
+func headName(id string) string {
+	_, name := SplitID(id)
+	return "gitops." + name
+}
+
+// Load returns the record of id, or nil if the server says that there is none.
+func (s Store) Load(ctx context.Context, id string) (*Record, error) {
+	namespace, _ := SplitID(id)
+	head, err := s.Client.Secrets(namespace).Get(ctx, headName(id), metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, s.Client.Explain(fmt.Errorf("reading the record: %w", err))
+	}
+	return s.open(ctx, head)
+}
+
+func (s Store) open(ctx context.Context, head *corev1.Secret) (*Record, error) {
+	location := head.Namespace + "/" + head.Name
+	if head.Type != secretType {
+		return nil, hint.With(fmt.Errorf("the Secret %s is not a record of this provider", location), "Choose another name or control_namespace.")
+	}
+	if format, _ := strconv.Atoi(string(head.Data[formatKey])); format > Format {
+		return nil, hint.With(fmt.Errorf("the record %s has format %d, and this release reads up to %d", location, format, Format),
+			"Upgrade the provider. The record was left as it is.")
+	}
+	damaged := func(cause error) error {
+		return hint.With(fmt.Errorf("the record %s is damaged: %w", location, cause),
+			"Restore it, or delete that Secret: the next apply then takes back the objects that the sources still render.")
+	}
+	payload := head.Data[payloadKey]
+	for _, name := range strings.Fields(string(head.Data[chunksKey])) {
+		chunk, err := s.Client.Secrets(head.Namespace).Get(ctx, name, metav1.GetOptions{})
+		if apierrors.IsNotFound(err) {
+			return nil, damaged(err)
+		} else if err != nil {
+			return nil, s.Client.Explain(fmt.Errorf("reading the record: %w", err))
+		}
+		payload = append(payload, chunk.Data[payloadKey]...)
+	}
+	record, err := compact.Unmarshal[Record](payload)
+	if err != nil {
+		return nil, damaged(err)
+	}
+	record.version = head.ResourceVersion
+	return &record, nil
+}
+
+// Save stores record, unless another run has written it since it was loaded.
+func (s Store) Save(ctx context.Context, record *Record) error {
+	payload, err := compact.Marshal(record)
+	if err != nil {
+		return fmt.Errorf("encoding the record: %w", err)
+	}
+	namespace, _ := SplitID(record.ID)
+	secrets := s.Client.Secrets(namespace)
+	chunks := slices.Collect(slices.Chunk(payload, chunkSize))
+	var names []string
+	for _, chunk := range chunks[1:] {
+		sum := sha256.Sum256(chunk)
+		secret := newSecret(record.ID, fmt.Sprintf("gitops-chunk.%s.%x", owner.Hash(record.ID), sum[:12]), chunk)
+		secret.Labels[chunkLabel] = "true"
+		if _, err := secrets.Create(ctx, secret, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
+			return s.writeError(err)
+		}
+		names = append(names, secret.Name)
+	}
+	head := newSecret(record.ID, headName(record.ID), chunks[0])
+	head.Data[formatKey] = []byte(strconv.Itoa(Format))
+	head.Data[chunksKey] = []byte(strings.Join(names, "\n"))
+	if head.ResourceVersion = record.version; record.version == "" {
+		head, err = secrets.Create(ctx, head, metav1.CreateOptions{})
+	} else {
+		head, err = secrets.Update(ctx, head, metav1.UpdateOptions{})
+	}
+	if err != nil {
+		return s.writeError(err)
+	}
+	record.version = head.ResourceVersion
+	return s.deleteChunks(ctx, record.ID, names)
+}
+
+func newSecret(id, name string, payload []byte) *corev1.Secret {
+	return &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{owner.RecordKey: owner.Hash(id)}},
+		Type:       secretType,
+		Data:       map[string][]byte{payloadKey: bytes.Clone(payload)},
+	}
+}
+
+func (s Store) writeError(err error) error {
+	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
+		return hint.With(errors.New("another run has written the record in the meantime"),
+			"Let that run finish and plan again. Two resources must not have the same name and control_namespace.")
+	}
+	return s.Client.Explain(fmt.Errorf("writing the record: %w", err))
+}
+
+// Delete removes the record of id.
+func (s Store) Delete(ctx context.Context, id string) error {
+	namespace, _ := SplitID(id)
+	if err := s.deleteSecret(ctx, namespace, headName(id)); err != nil {
+		return err
+	}
+	return s.deleteChunks(ctx, id, nil)
+}
+
+func (s Store) deleteChunks(ctx context.Context, id string, except []string) error {
+	namespace, _ := SplitID(id)
+	chunks, err := s.Client.ListMetadata(ctx, cluster.Query{
+		Resource: cluster.Secrets, Namespace: namespace,
+		Labels: chunkLabel + "," + owner.RecordKey + "=" + owner.Hash(id),
+	})
+	for _, chunk := range chunks {
+		if !slices.Contains(except, chunk.GetName()) {
+			err = errors.Join(err, s.deleteSecret(ctx, namespace, chunk.GetName()))
+		}
+	}
+	return err
+}
+
+func (s Store) deleteSecret(ctx context.Context, namespace, name string) error {
+	if err := s.Client.Secrets(namespace).Delete(ctx, name, metav1.DeleteOptions{}); err != nil && !apierrors.IsNotFound(err) {
+		return s.Client.Explain(fmt.Errorf("deleting the record: %w", err))
+	}
+	return nil
+}

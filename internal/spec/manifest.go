@@ -1,0 +1,137 @@
+package spec
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
+	kubejson "sigs.k8s.io/json"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+)
+
+// ApplicationKind is Argo CD's Application.
+var ApplicationKind = schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
+
+// argoApplication is the part of an Application that bears on what is applied.
+type argoApplication struct {
+	Metadata struct {
+		Name string `json:"name"`
+	} `json:"metadata"`
+	Spec struct {
+		Project           string             `json:"project"`
+		Destination       Destination        `json:"destination"`
+		Source            *Source            `json:"source"`
+		Sources           []Source           `json:"sources"`
+		SourceHydrator    json.RawMessage    `json:"sourceHydrator"`
+		IgnoreDifferences []IgnoreDifference `json:"ignoreDifferences"`
+		SyncPolicy        struct {
+			Automated struct {
+				Prune      bool `json:"prune"`
+				AllowEmpty bool `json:"allowEmpty"`
+			} `json:"automated"`
+			SyncOptions []string `json:"syncOptions"`
+		} `json:"syncPolicy"`
+	} `json:"spec"`
+}
+
+// OnlyManifest returns the one object in text, which must be of the given kind.
+func OnlyManifest(text string, kind schema.GroupKind) (object.Manifest, error) {
+	manifests, err := object.Decode("manifest", []byte(text))
+	if err != nil {
+		return object.Manifest{}, err
+	}
+	if len(manifests) != 1 {
+		err = fmt.Errorf("the manifest holds %d objects", len(manifests))
+	} else if found := object.KindOf(manifests[0].Unstructured); found != kind {
+		err = fmt.Errorf("the manifest is of kind %s", found)
+	} else {
+		return manifests[0], nil
+	}
+	return object.Manifest{}, hint.With(err, "Give exactly one %s. Other objects go into a source's objects.", kind)
+}
+
+// FromManifest reads an Argo CD Application. Call Validate on the result.
+func FromManifest(manifest map[string]any) (Application, error) {
+	var argo argoApplication
+	if err := kubejson.UnmarshalCaseSensitivePreserveInts([]byte(object.Canonical(manifest)), &argo); err != nil {
+		return Application{}, hint.With(errors.New(strings.TrimPrefix(err.Error(), "json: ")),
+			"Correct the type of that field. Revisions and parameter values that look like numbers need quotes.")
+	}
+	if len(argo.Spec.SourceHydrator) > 0 && string(argo.Spec.SourceHydrator) != "null" {
+		return Application{}, hint.With(errors.New("sourceHydrator is not supported"), "Name the dry source, or the hydrated branch, as the source.")
+	}
+	syncPolicy := argo.Spec.SyncPolicy
+	application := Application{
+		Name:              argo.Metadata.Name,
+		Project:           argo.Spec.Project,
+		Destination:       argo.Spec.Destination,
+		Sources:           argo.Spec.Sources,
+		IgnoreDifferences: argo.Spec.IgnoreDifferences,
+		Policy: Policy{
+			Prune:      syncPolicy.Automated.Prune,
+			AllowEmpty: syncPolicy.Automated.AllowEmpty,
+			// An apply is a manual sync, which heals whatever selfHeal says.
+			SelfHeal:        true,
+			CreateNamespace: !slices.Contains(syncPolicy.SyncOptions, "CreateNamespace=false"),
+			SyncOptions:     syncPolicy.SyncOptions,
+		},
+	}
+	if source := argo.Spec.Source; len(application.Sources) == 0 && source != nil {
+		if source.Path == "" && source.Chart == "" {
+			source.Path = "."
+		}
+		application.Sources = []Source{*source}
+	}
+	return application, nil
+}
+
+// Validate reports the first thing that keeps an application from being rendered.
+func (a Application) Validate() error {
+	if err := ValidateName(a.Name); err != nil {
+		return err
+	}
+	if namespace := a.Destination.Namespace; namespace != "" {
+		if err := ValidateNamespace(namespace); err != nil {
+			return err
+		}
+	}
+	if a.Destination.Name != "" && a.Destination.Server != "" {
+		return hint.With(errors.New("the destination has both a name and a server"), "Keep one of them.")
+	}
+	if len(a.Sources) == 0 {
+		return hint.With(errors.New("the application has no source"), "Give it at least one.")
+	}
+	for i, source := range a.Sources {
+		if source.RepoURL == "" && source.Objects == nil {
+			return hint.With(fmt.Errorf("source %d has no repository", i+1), "Set its repoURL.")
+		}
+	}
+	return nil
+}
+
+// Names leave room for the prefix of the record's Secret.
+const maxNameLength = 240
+
+// ValidateName checks the name of an application.
+func ValidateName(name string) error {
+	if len(validation.IsDNS1123Subdomain(name)) > 0 || len(name) > maxNameLength {
+		return hint.With(fmt.Errorf("%q is not a valid application name", name),
+			"Use at most %d lower-case letters, digits, dashes and dots, starting and ending with a letter or digit.", maxNameLength)
+	}
+	return nil
+}
+
+// ValidateNamespace checks the name of a namespace.
+func ValidateNamespace(name string) error {
+	if len(validation.IsDNS1123Label(name)) > 0 {
+		return hint.With(fmt.Errorf("%q is not a valid namespace", name),
+			"Use at most 63 lower-case letters, digits and dashes, starting and ending with a letter or digit.")
+	}
+	return nil
+}
