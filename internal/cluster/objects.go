@@ -78,13 +78,6 @@ func (c *Client) Get(ctx context.Context, resource Resource, namespace, name str
 	return live, c.Explain(err)
 }
 
-// Apply sends obj by server-side apply, taking its fields from other managers.
-func (c *Client) Apply(ctx context.Context, resource Resource, obj *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	live, err := c.in(resource, obj.GetNamespace()).Apply(ctx, obj.GetName(), obj,
-		metav1.ApplyOptions{FieldManager: owner.FieldManager, Force: true})
-	return live, c.Explain(err)
-}
-
 // Create creates obj, and fails if it exists.
 func (c *Client) Create(ctx context.Context, resource Resource, obj *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	live, err := c.in(resource, obj.GetNamespace()).Create(ctx, obj, metav1.CreateOptions{FieldManager: owner.FieldManager})

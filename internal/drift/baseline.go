@@ -19,7 +19,7 @@ type Baseline struct {
 	// keyed lists from those that are one value.
 	Fields field.Set `json:"fields"`
 	// Accepted is the server's answer on those fields, or nil if it was the manifest.
-	Accepted map[string]any `json:"accepted,omitempty"`
+	Accepted map[string]any `json:"accepted,omitzero"`
 	// Tolerated are fields set by hand before the object was adopted.
 	Tolerated []field.Path `json:"tolerated,omitempty"`
 }

@@ -6,6 +6,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf16"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Canonical writes a value that was decoded from JSON in one fixed form:
@@ -18,7 +22,37 @@ func Canonical(value any) string {
 		// Whatever came from JSON goes back to it.
 		panic(fmt.Sprintf("object: a %T is not JSON: %v", value, err))
 	}
-	return strings.TrimSuffix(text.String(), "\n")
+	// The API server reads an apply as YAML, which refuses these or, for U+0085, takes it for a line break.
+	return escape(strings.TrimSuffix(text.String(), "\n"), func(r rune) bool {
+		return r >= 0x7f && r <= 0x9f || r == 0xfeff || r == 0xfffe || r == 0xffff
+	})
+}
+
+// Printable is Canonical in a form that Unicode normalisation leaves as it is.
+// Terraform normalises every string, which would change what the text says.
+func Printable(value any) string {
+	text := Canonical(value)
+	if norm.NFC.IsNormalString(text) {
+		return text
+	}
+	return escape(text, func(r rune) bool { return r > unicode.MaxASCII })
+}
+
+func escape(text string, isFragile func(rune) bool) string {
+	if !strings.ContainsFunc(text, isFragile) {
+		return text
+	}
+	var escaped strings.Builder
+	for _, r := range text {
+		if !isFragile(r) {
+			escaped.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&escaped, `\u%04x`, unit)
+		}
+	}
+	return escaped.String()
 }
 
 // Digest returns the SHA-256 of the canonical form of a value.

@@ -5,6 +5,7 @@ package object
 import (
 	"cmp"
 
+	"golang.org/x/text/unicode/norm"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -56,7 +57,8 @@ func (id ID) Key(path string) string {
 	if id.Cluster != "" {
 		path += "@" + id.Cluster
 	}
-	return path + ": " + id.local()
+	// Terraform would normalise it anyway, and it would then no longer match.
+	return norm.NFC.String(path + ": " + id.local())
 }
 
 // String gives "<Kind>[.<group>] [<namespace>/]<name>", and the cluster unless it is home.

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
@@ -88,7 +90,7 @@ func (p *pinner) Fetch(ctx context.Context, repoURL, targetRevision string) (ren
 		commit = cmp.Or(p.used.Commits[key], commit)
 		p.used.Commits[key] = commit
 	}
-	p.revisions[source.Redact(repoURL)+suffix] = commit
+	p.revisions[norm.NFC.String(source.Redact(repoURL)+suffix)] = commit
 	p.lock.Unlock()
 	files, err := p.run.Sources.Open(ctx, repoURL, commit)
 	return render.Snapshot{FS: files, Revision: commit}, err

@@ -44,5 +44,5 @@ func (s shower) show(key string, manifest map[string]any, rules ignore.Rules, ma
 			return "", fmt.Errorf("%s: %w", key, err)
 		}
 	}
-	return object.Canonical(shown.Object), nil
+	return object.Printable(shown.Object), nil
 }

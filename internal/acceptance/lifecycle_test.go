@@ -1,0 +1,305 @@
+package acceptance
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
+	"github.com/hashicorp/terraform-plugin-testing/knownvalue"
+	"github.com/hashicorp/terraform-plugin-testing/plancheck"
+	"github.com/hashicorp/terraform-plugin-testing/statecheck"
+	"github.com/hashicorp/terraform-plugin-testing/terraform"
+	"github.com/hashicorp/terraform-plugin-testing/tfjsonpath"
+)
+
+// The test library also requires an empty plan after every step.
+func TestLifecycle(t *testing.T) {
+	w := parallel(t)
+	const address = "gitops_application.test"
+	first := w.commit(files{"app/objects.yaml": stream(configMap("settings", "one"), deployment("shop:1"), service)})
+	config := w.withProvider(application())
+	entry := tfjsonpath.New("rendered").AtMapKey(w.expand("@NAME@: ConfigMap @NAME@/settings"))
+	settings := func(value string) knownvalue.Check {
+		return knownvalue.StringExact(w.expand(`{"apiVersion":"v1","data":{"value":"` + value + `"},"kind":"ConfigMap","metadata":{"name":"settings","namespace":"@NAME@"}}`))
+	}
+	before := func(checks ...plancheck.PlanCheck) resource.ConfigPlanChecks {
+		return resource.ConfigPlanChecks{PreApply: checks}
+	}
+	is := func(name string, want knownvalue.Check) statecheck.StateCheck {
+		return statecheck.ExpectKnownValue(address, tfjsonpath.New(name), want)
+	}
+	resource.Test(t, resource.TestCase{
+		ExternalProviders: map[string]resource.ExternalProvider{"gitops": {Source: "terraformprovidergitops/gitops"}},
+		Steps: []resource.TestStep{
+			{
+				Config:           config,
+				ConfigPlanChecks: before(plancheck.ExpectKnownValue(address, entry, settings("one"))),
+				ConfigStateChecks: []statecheck.StateCheck{
+					is("id", knownvalue.StringExact("gitops-system/"+w.name)),
+					is("rendered", knownvalue.MapSizeExact(3)),
+					is("revisions", knownvalue.MapExact(map[string]knownvalue.Check{w.expand("@REPO@@main"): knownvalue.StringExact(first)})),
+					is("status", knownvalue.StringExact("synced")),
+					is("drift", knownvalue.ListSizeExact(0)),
+					is("health", knownvalue.StringExact("Healthy")),
+				},
+			},
+			{
+				PreConfig: func() {
+					w.equal(w.get("deployment/web", ".status.readyReplicas"), "1")
+					w.commit(files{"app/objects.yaml": stream(configMap("settings", "two"), deployment("shop:1"))})
+				},
+				Config: config,
+				ConfigPlanChecks: before(
+					plancheck.ExpectResourceAction(address, plancheck.ResourceActionUpdate),
+					plancheck.ExpectKnownValue(address, entry, settings("two")),
+					plancheck.ExpectKnownValue(address, tfjsonpath.New("rendered"), knownvalue.MapSizeExact(2)),
+					plancheck.ExpectUnknownValue(address, tfjsonpath.New("health")),
+				),
+			},
+			{
+				PreConfig: func() {
+					w.lacks("service/web")
+					w.equal(w.get("configmap/settings", ".data.value"), "two")
+					w.kubectl("delete configmap/settings")
+				},
+				Config:           config,
+				ConfigPlanChecks: before(plancheck.ExpectResourceAction(address, plancheck.ResourceActionUpdate)),
+			},
+			{
+				PreConfig:               func() { w.has("configmap/settings") },
+				ResourceName:            address,
+				ImportState:             true,
+				ImportStateVerify:       true,
+				ImportStateVerifyIgnore: []string{"name", "destination", "sources"},
+			},
+		},
+		CheckDestroy: func(*terraform.State) error {
+			w.lacks("configmap/settings", "deployment/web", "pods", theRecord)
+			return nil
+		},
+	})
+}
+
+func TestPlanShowsFieldsOnCreateUpdateAndDestroy(t *testing.T) {
+	t.Parallel()
+	for _, program := range []string{"terraform", "tofu"} {
+		t.Run(program, func(t *testing.T) {
+			w := parallel(t)
+			w.program = program
+			w.commit(files{"app/objects.yaml": stream(deployment("shop:1"), service)})
+			w.configure(application())
+			w.says(w.plan().output, `"@NAME@: Deployment.apps @NAME@/web" = jsonencode(`, `+ image = "shop:1"`)
+			w.applyPlan()
+			w.planIsEmpty()
+
+			w.commit(files{"app/objects.yaml": stream(deployment("shop:2"), service)})
+			plan := w.plan()
+			w.says(plan.output, `~ image = "shop:1" -> "shop:2"`)
+			w.neverSays(plan.output, "Service")
+			w.commit(files{"app/objects.yaml": stream(deployment("shop:3"), service)})
+			w.applyPlan()
+			w.equal(w.get("deployment/web", image), "shop:2")
+
+			w.kubectl("delete service/web")
+			w.apply()
+			w.has("service/web")
+			w.planIsEmpty()
+			w.says(w.destroy(), `- image = "shop:3"`)
+			w.lacks("deployment/web", "service/web", theRecord)
+		})
+	}
+}
+
+func TestCommitThatChangesNoObjectPlansNothing(t *testing.T) {
+	w := parallel(t)
+	w.deploy(configMap("settings", "one"))
+	applied := w.state().Revisions[w.expand("@REPO@@main")]
+	w.commit(files{"README.md": "words", "app/objects.yaml": "# a comment\n" + configMap("settings", "one")})
+	w.planIsEmpty()
+
+	w.kubectl("delete configmap/settings")
+	w.apply()
+	w.equal(w.state().Revisions[w.expand("@REPO@@main")], applied)
+}
+
+func TestApplyShipsTheReviewedCommitFromAnEmptyCache(t *testing.T) {
+	w := parallel(t)
+	w.deploy(configMap("settings", "one"))
+	reviewed := w.commit(files{"app/objects.yaml": configMap("settings", "reviewed")})
+	w.plan()
+	w.commit(files{"app/objects.yaml": configMap("settings", "later")})
+	w.must(os.RemoveAll(filepath.Join(w.dir, "cache")))
+	w.applyPlan()
+	w.equal(w.get("configmap/settings", ".data.value"), "reviewed")
+	w.equal(w.state().Revisions[w.expand("@REPO@@main")], reviewed)
+
+	w.planIsEmpty("-refresh=false")
+	w.says(w.plan().output, `"reviewed" -> "later"`)
+}
+
+func TestFirstApplyNeverShipsWhatWasNotReviewed(t *testing.T) {
+	w := parallel(t)
+	w.commit(files{"app/objects.yaml": configMap("settings", "reviewed")})
+	w.configure(application())
+	w.plan()
+	w.commit(files{"app/objects.yaml": configMap("settings", "later")})
+	w.fails("apply "+planFile, "inconsistent final plan")
+	w.lacks("configmap/settings", theRecord)
+
+	w.plan()
+	w.commit(files{"README.md": "changes no object"})
+	w.applyPlan()
+	w.equal(w.get("configmap/settings", ".data.value"), "later")
+}
+
+func TestRevisionPinsTheFirstApply(t *testing.T) {
+	w := parallel(t)
+	reviewed := w.commit(files{"app/objects.yaml": configMap("settings", "reviewed")})
+	w.configure(`data "gitops_revision" "main" {
+		repo_url        = "@REPO@"
+		target_revision = "main"
+	}
+	` + withSources(`[{ repo_url = "@REPO@", path = "app", target_revision = data.gitops_revision.main.revision }]`))
+	w.equal(w.plan().after.Revisions[w.expand("@REPO@@")+reviewed], reviewed)
+	w.commit(files{"app/objects.yaml": configMap("settings", "later")})
+	w.applyPlan()
+	w.equal(w.get("configmap/settings", ".data.value"), "reviewed")
+}
+
+func TestReplacementShipsTheReviewedCommit(t *testing.T) {
+	w := parallel(t)
+	w.deploy(configMap("settings", "reviewed"))
+	old := w.uid("configmap/settings")
+	w.equal(w.plan("-replace=gitops_application.test").actions, "delete,create")
+	w.commit(files{"app/objects.yaml": configMap("settings", "later")})
+	w.applyPlan()
+	w.equal(w.get("configmap/settings", ".data.value"), "reviewed")
+	w.neverSays(w.uid("configmap/settings"), old)
+}
+
+func TestCreateBeforeDestroyDeletesNothingOfItsSuccessor(t *testing.T) {
+	w := parallel(t)
+	w.deploy(configMap("settings", "one"), "lifecycle { create_before_destroy = true }")
+	old := w.uid("configmap/settings")
+	w.apply("-replace=gitops_application.test")
+	w.equal(w.uid("configmap/settings"), old)
+	w.planIsEmpty()
+}
+
+func TestReviewedCommitLostToAForcePush(t *testing.T) {
+	w := parallel(t)
+	w.deploy(configMap("settings", "one"))
+	w.commit(files{"app/objects.yaml": configMap("settings", "reviewed")})
+	w.plan()
+	w.git("reset", "--hard", "HEAD~")
+	w.commit(files{"app/objects.yaml": configMap("settings", "forced")})
+	w.git("reflog", "expire", "--expire=now", "--all")
+	w.git("gc", "--prune=now", "--quiet")
+	w.must(os.RemoveAll(filepath.Join(w.dir, "cache")))
+	w.fails("apply "+planFile, "force push", "lan again")
+	w.equal(w.get("configmap/settings", ".data.value"), "one")
+}
+
+func TestDestroyWithoutTheSource(t *testing.T) {
+	w := parallel(t)
+	w.deploy(stream(deployment("shop:1"), service))
+	w.must(w.repo.Remove())
+	w.fails(destroyNow, "terraform destroy -refresh=false")
+	w.has("deployment/web")
+	w.destroy("-refresh=false")
+	w.lacks("deployment/web", "service/web", theRecord)
+}
+
+func TestRemovingTheBlockNeedsNoSource(t *testing.T) {
+	w := parallel(t)
+	w.deploy(service)
+	w.must(w.repo.Remove())
+	w.configure("")
+	w.apply()
+	w.lacks("service/web", theRecord)
+}
+
+const argoManifest = `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: "@NAME@", namespace: argocd}
+spec:
+  project: default
+  source: {repoURL: "@REPO@", targetRevision: HEAD, path: app}
+  destination: {server: "https://kubernetes.default.svc", namespace: "@NAME@"}
+`
+
+func fromManifest(more string) string {
+	return "resource \"gitops_application\" \"test\" {\nmanifest = file(\"application.yaml\")\n" + more + "\n}"
+}
+
+func TestManifestPrunesOnlyWhenItSaysSo(t *testing.T) {
+	w := parallel(t)
+	w.commit(files{"app/a.yaml": configMap("a", "1"), "app/b.yaml": configMap("b", "1"), "app/c.yaml": configMap("c", "1")})
+	w.write("application.yaml", argoManifest)
+	w.configure(fromManifest(""))
+	w.apply()
+
+	w.commit(nil, "app/b.yaml")
+	w.says(w.apply(), "ConfigMap @NAME@/b has left the source and is not pruned")
+	w.has("configmap/b")
+	w.says(w.planIsEmpty(), "ConfigMap @NAME@/b has left the source")
+
+	w.write("application.yaml", argoManifest+"  syncPolicy: {automated: {prune: true}}\n")
+	w.says(w.plan().output, "More objects will be deleted", "ConfigMap @NAME@/b")
+	w.applyPlan()
+	w.lacks("configmap/b")
+
+	w.commit(nil, "app/c.yaml")
+	w.configure(fromManifest("sync_policy = { prune = false }"))
+	w.apply()
+	w.has("configmap/c")
+	w.destroy()
+	w.lacks("configmap/a", "configmap/c")
+}
+
+func TestRenameKeepsEveryObject(t *testing.T) {
+	w := parallel(t)
+	w.configure(inline("test", "@NAME@", service))
+	w.apply()
+	old := w.uid("service/web")
+	w.configure(inline("test", "@NAME@-new", service, `control_namespace = "@NAME@-control"`))
+	w.equal(w.plan().actions, "update")
+	w.applyPlan()
+	w.equal(w.uid("service/web"), old)
+	w.equal(w.state().ID, "@NAME@-control/@NAME@-new")
+	w.lacks(theRecord)
+	w.planIsEmpty()
+	w.destroy()
+	w.lacks("service/web")
+}
+
+func TestLostState(t *testing.T) {
+	w := parallel(t)
+	lose := func() { w.must(os.Remove(filepath.Join(w.dir, "terraform.tfstate"))) }
+	w.deploy(configMap("settings", "one"))
+	old := w.uid("configmap/settings")
+
+	// As after a run that was killed before Terraform had saved its state.
+	lose()
+	w.apply()
+	w.deploy(configMap("settings", "two"))
+
+	lose()
+	w.fails(applyNow, "already has an application gitops-system/@NAME@", "terraform import")
+	w.terraform("import", "gitops_application.test", "gitops-system/"+w.name)
+	w.equal(w.plan().changed(), "")
+	w.applyPlan()
+	w.planIsEmpty()
+	w.equal(w.uid("configmap/settings"), old)
+}
+
+func TestLostRecordTakesTheObjectsBack(t *testing.T) {
+	w := parallel(t)
+	w.deploy(service)
+	old := w.uid("service/web")
+	w.kubectl("delete " + theRecord)
+	w.says(w.apply(), "The record is gone")
+	w.equal(w.uid("service/web"), old)
+	w.planIsEmpty()
+}

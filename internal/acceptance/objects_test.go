@@ -1,0 +1,169 @@
+package acceptance
+
+import (
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestCRDAndInstancesInOneApplication(t *testing.T) {
+	w := parallel(t)
+	w.deploy(stream(custom("Widget", "small", "{size: 1}"), custom("Planet", "mars", "{size: 2}"), crd("Widget", "Namespaced", anySpec), crd("Planet", "Cluster", anySpec)))
+	w.says(w.state().keys(), "Widget.@NAME@.example.com @NAME@/small", "Planet.@NAME@.example.com mars")
+	w.has("widgets.@NAME@.example.com/small", "planets.@NAME@.example.com/mars")
+	w.planIsEmpty()
+
+	w.kubectl("delete crd/widgets.@NAME@.example.com")
+	w.says(w.plan().drift(), "Widget.@NAME@.example.com @NAME@/small was deleted")
+	w.applyPlan()
+	w.has("widgets.@NAME@.example.com/small")
+}
+
+func TestCRDAndInstancesInTwoApplications(t *testing.T) {
+	t.Parallel()
+	for name, dependency := range map[string]string{"dependent": "depends_on = [gitops_application.crds]", "side by side": ""} {
+		t.Run(name, func(t *testing.T) {
+			w := parallel(t)
+			w.configure(inline("crds", "@NAME@-crds", stream(crd("Widget", "Namespaced", anySpec), crd("Planet", "Cluster", anySpec))) +
+				inline("test", "@NAME@", stream(custom("Widget", "small", "{}"), custom("Planet", "mars", "{}")), dependency))
+			w.equal(w.plan().after.keys(), "@NAME@: Planet.@NAME@.example.com mars; @NAME@: Widget.@NAME@.example.com @NAME@/small")
+			w.applyPlan()
+			w.has("widgets.@NAME@.example.com/small", "planets.@NAME@.example.com/mars")
+			w.planIsEmpty()
+		})
+	}
+}
+
+func TestCRDFromAnotherProvider(t *testing.T) {
+	w := parallel(t)
+	w.write("crd.yaml", crd("Widget", "Namespaced", anySpec))
+	w.configure(fmt.Sprintf(`resource "terraform_data" "crd" {
+		provisioner "local-exec" { command = "K='%s --kubeconfig %s --cache-dir kubectl' && $K create -f crd.yaml && until $K get widgets.@NAME@.example.com; do :; done" }
+	}
+	`, programs["kubectl"], home.Kubeconfig) +
+		inline("test", "@NAME@", custom("Widget", "small", "{}"), `api_versions = ["@NAME@.example.com/v1"]`, "depends_on = [terraform_data.crd]"))
+	w.says(w.apply(), "does not serve this kind yet")
+	w.has("widgets.@NAME@.example.com/small")
+	w.planIsEmpty()
+}
+
+func TestLargeCRDAppliesAndStandsAsADigest(t *testing.T) {
+	w := parallel(t)
+	large := func(word string) string {
+		return crd("Widget", "Namespaced", "{type: object, description: "+strings.Repeat(word, 300<<10/len(word))+"}")
+	}
+	w.deploy(large("first"))
+	w.planIsEmpty()
+	w.commit(files{"app/objects.yaml": large("second")})
+	plan := w.plan()
+	w.says(plan.output, `~ openAPIV3Schema = "sha256:`)
+	w.neverSays(plan.json, "secondsecond")
+	w.applyPlan()
+
+	w.provider = "show_crd_schemas = true"
+	w.configure(application())
+	plan = w.plan()
+	w.equal(plan.actions, "no-op")
+	w.says(plan.json, "secondsecond")
+}
+
+func TestRecordLargerThanASecret(t *testing.T) {
+	w := parallel(t)
+	// Random text does not compress, and a Secret's is not printed.
+	noise := func(name string) string {
+		var text strings.Builder
+		for text.Len() < 700<<10 {
+			text.WriteString(rand.Text())
+		}
+		return secret(name, "stringData: {noise: "+text.String()+"}")
+	}
+	chunks := func() int {
+		return len(strings.Fields(w.kubectl("get secrets --output=name --selector=terraform-provider-gitops/chunk")))
+	}
+	const here = `control_namespace = "@NAME@"`
+	w.deploy(stream(noise("a"), noise("b"), noise("c")), here)
+	w.planIsEmpty()
+	if chunks() == 0 {
+		t.Fatal("the record has no chunks")
+	}
+	w.deploy(configMap("small", "1"), here)
+	w.lacks("secret/a", "secret/b", "secret/c")
+	if chunks() != 0 {
+		t.Fatal("old chunks are left")
+	}
+}
+
+func TestRecordOfANewerFormatIsLeftAlone(t *testing.T) {
+	w := parallel(t)
+	w.deploy(service)
+	w.kubectl("patch "+theRecord+" --patch", `{"stringData":{"format":"99"}}`)
+	w.fails(destroyNow+" -refresh=false", "has format 99", "Upgrade the provider")
+	w.has("service/web", theRecord)
+}
+
+func TestRepeatedListKeys(t *testing.T) {
+	w := parallel(t)
+	output := w.deploy(stream(
+		withContainer(deployment("shop:1"), `env: [{name: A, value: first}, {name: B, value: "$(A)-b"}, {name: A, value: "$(A)-last"}], `+
+			"ports: [{name: http, containerPort: 80}, {name: metrics, containerPort: 80}]"),
+		strings.Replace(service, "port: 80", "port: 80, targetPort: http", 1),
+	))
+	w.says(output, "Warning: A list repeats a key", "repeats A in env")
+	w.equal(w.get("deployment/web", ".spec.template.spec.containers[0].env"), `[{"name":"B","value":"first-b"},{"name":"A","value":"first-last"}]`)
+	w.equal(w.get("service/web", ".spec.ports[0].targetPort"), "80")
+	w.planIsEmpty()
+}
+
+func TestScalarsAreThoseOfKubectlApply(t *testing.T) {
+	w := parallel(t)
+	const spec = `{big: 9007199254740993, quoted: "010", octal: 010, exponent: 1e3, half: 0.5, a: on, b: no, c: "on", day: 2026-01-02, none: null, decomposed: "e\u0301\U0001F600", control: "\u007f\u0085\ufeff", twice: 1, twice: 2}`
+	w.deploy(stream(crd("Widget", "Namespaced", anySpec), custom("Widget", "ours", spec)))
+	w.kubectlWith(custom("Widget", "theirs", spec), "create", "--validate=false", "--filename=-")
+	const kind = "widgets.@NAME@.example.com/"
+	ours := w.get(kind+"ours", ".spec")
+	w.equal(ours, w.get(kind+"theirs", ".spec"))
+	w.says(ours, `"big":9007199254740993`, `"quoted":"010"`, `"exponent":1000`, `"a":true`, `"b":false`, `"twice":2`)
+	w.says(w.state().Rendered[w.expand("@NAME@: Widget.@NAME@.example.com @NAME@/ours")], `"big":9007199254740993`, `e\u0301`)
+	w.planIsEmpty()
+
+	w.kubectl("patch --type=merge "+kind+"ours --patch", `{"spec":{"big":9007199254740992}}`)
+	w.says(w.plan().drift(), ".spec.big was changed")
+}
+
+func TestNullInATypedCustomResource(t *testing.T) {
+	w := parallel(t)
+	const schema = "{type: object, properties: {name: {type: string}, limits: {type: object, additionalProperties: {type: string}}, hosts: {type: array, items: {type: object, properties: {tls: {type: object}}}}, ports: {type: array, items: {type: integer}}, values: " + anySpec + "}}"
+	w.deploy(stream(crd("Widget", "Namespaced", schema), custom("Widget", "one", "{name: a, limits: null, ports: null, hosts: [{tls: null}], values: {unset: null}}")))
+	w.equal(w.get("widgets.@NAME@.example.com/one", ".spec"), `{"hosts":[{}],"name":"a","values":{"unset":null}}`)
+	w.planIsEmpty()
+}
+
+func TestStrategyCanLeaveItsDefault(t *testing.T) {
+	w := parallel(t)
+	w.deploy(deployment("shop:1"))
+	w.deploy(deployment("shop:1", "strategy: {type: Recreate}"))
+	w.equal(w.get("deployment/web", ".spec.strategy"), `{"type":"Recreate"}`)
+	w.planIsEmpty()
+}
+
+func TestHooksAreNamedAndNotApplied(t *testing.T) {
+	w := parallel(t)
+	output := w.deploy(stream(
+		configMap("plain", "1"),
+		annotated("argo", "argocd.argoproj.io/hook: PreSync"),
+		annotated("helm", "helm.sh/hook: 'post-install, post-upgrade'"),
+		annotated("skipped", "argocd.argoproj.io/hook: Skip"),
+		annotated("old-crd", "helm.sh/hook: crd-install"),
+		"apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: migrate-, annotations: {argocd.argoproj.io/hook: Sync}}\n",
+	))
+	w.says(output, "Hooks are not run", "ConfigMap argo (app/objects.yaml:7)", "ConfigMap helm", "Job migrate-")
+	w.equal(w.state().keys(), "@NAME@: ConfigMap @NAME@/old-crd; @NAME@: ConfigMap @NAME@/plain")
+	w.lacks("configmap/argo", "configmap/helm", "configmap/skipped", "jobs")
+}
+
+func TestServerWarningsReachTheUser(t *testing.T) {
+	w := parallel(t)
+	strict := strings.Replace(namespace, "team: shop", "pod-security.kubernetes.io/warn: restricted", 1)
+	w.says(w.deploy(stream(strict, deployment("shop:1"))), "Deployment.apps @NAME@/web: would violate PodSecurity")
+}
