@@ -53,7 +53,7 @@ func (p *gitopsProvider) Configure(ctx context.Context, req provider.ConfigureRe
 	clusters := cluster.NewFleet(map[string]cluster.Connection{cluster.Home: home})
 	sources := source.NewStore(source.Options{
 		CacheDir:    model.CacheDir,
-		Credentials: convert(model.Repositories, func(m repositoryModel) source.Credential { return source.Credential(m) }),
+		Credentials: convert(model.Repositories, repositoryModel.credential),
 	})
 	data := &configured{
 		run:     plan.NewRun(sources, clusters),

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 )
 
 type providerModel struct {
@@ -52,6 +53,13 @@ type repositoryModel struct {
 	KnownHosts    string `tfsdk:"known_hosts"`
 	CACertificate string `tfsdk:"ca_certificate"`
 	Insecure      bool   `tfsdk:"insecure"`
+}
+
+func (m repositoryModel) credential() source.Credential {
+	return source.Credential{
+		URL: m.URL, Username: m.Username, Password: m.Password,
+		SSHPrivateKey: m.SSHPrivateKey, KnownHosts: m.KnownHosts, CACertificate: m.CACertificate, Insecure: m.Insecure,
+	}
 }
 
 func repositoryAttributes() map[string]schema.Attribute {
