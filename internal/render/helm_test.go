@@ -5,11 +5,9 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
-	"fmt"
 	"os"
 	"regexp"
 	"testing"
-	"time"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
@@ -138,7 +136,7 @@ func TestHelmDependencies(t *testing.T) {
 		"file:// is absolute": {files: parent("{name: db, repository: 'file:///db'}"), err: "absolute path"},
 		"file:// escapes":     {files: parent("{name: db, repository: 'file://../../db'}"), err: "leads out of the repository"},
 		"a cycle":             {files: parent("{name: web, repository: 'file://.'}"), err: "depends on itself"},
-		"one to pull":         {files: parent("{name: db, repository: 'https://u:" + marker + "@charts.invalid'}"), err: "pulling it from https://charts.invalid is not supported yet"},
+		"one to pull":         {files: parent("{name: db, repository: 'https://u:" + marker + "@charts.invalid'}"), err: "pulling the chart db from https://charts.invalid is not supported"},
 		"a subchart lacks its own": {
 			files: parent("").with(vendored).with(files{"app/charts/database/Chart.yaml": chartYAML("db") + "dependencies: [{name: disk}]"}),
 			names: "db out", warning: "without its dependency disk",
@@ -171,34 +169,4 @@ func TestUsedCapabilities(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestUnrepeatableCharts(t *testing.T) {
-	const differs = "app/templates/out.yaml: ConfigMap out renders differently each time, at "
-	beside := func(text string) files { return chart("{}").with(files{"app/templates/job.yaml": text}) }
-	password := chart(`{password: {{ .Values.password | default (print "` + marker + `" (randAlphaNum 16)) }}}`)
-	run(t, map[string]example{
-		"a random value":    {files: password, err: differs + "data.password"},
-		"set explicitly":    {files: password, source: helm(spec.Helm{Values: "password: a"}), names: "out"},
-		"in a list":         {files: chart(`{a.b: [x, {{ uuidv4 }}]}`), err: differs + `data["a.b"][1]`},
-		"a random key":      {files: chart(`{ ` + marker + `{{ uuidv4 }}: a}`), err: differs + "data"},
-		"the clock":         {files: chart(`{{ now | date "2006-01-02" | quote }}`), err: differs + "data"},
-		"a method of now":   {files: chart(`{{ now.Unix }}`), err: differs + "data"},
-		"now as a word":     {files: chart(`now {{ "now" }} {{ .Values.now }}{{ keys .Values | sortAlpha | join "" }}`), fields: data(`"now now"`)},
-		"through tpl":       {files: chart(`{{ tpl .Values.a . }}`), source: helm(spec.Helm{Values: "a: '{{ randAlpha 16 }}'"}), err: differs + "data"},
-		"through a file":    {files: chart(`{{ tpl (.Files.Get "a") . }}`).with(files{"app/a": "{{ uuidv4 }}"}), err: differs + "data"},
-		"through a literal": {files: chart(`{{ tpl "{{ uuidv4 }}" . }}`), err: differs + "data"},
-		"a random name":     {files: beside(configMap(marker + "{{ uuidv4 }}")), err: "app/templates/job.yaml: a ConfigMap renders differently each time, at metadata.name"},
-		"an object at times": {
-			files:  beside(`{{ if gt now.Unix (int64 .Values.from) }}` + configMap("a") + "{{ end }}"),
-			source: helm(spec.Helm{Values: fmt.Sprint("from: ", time.Now().Add(time.Hour).Unix())}),
-			err:    "app/templates/job.yaml: the chart does not render the same objects",
-		},
-		"a Helm hook":     {files: beside(hook("a{{ uuidv4 }}", "helm.sh/hook: test")), fields: data("{}")},
-		"an Argo CD hook": {files: beside(hook("a{{ uuidv4 }}", "argocd.argoproj.io/hook: Sync")), fields: data("{}")},
-		"values that a template changes": {
-			files:  chart(`{{ $_ := set .Values.m "n" (add1 .Values.m.n) }}{{ $_ := set .Values.u "n" (add1 .Values.u.n) }}{{ $_ := uuidv4 }}{{ toJson .Values }}`).with(files{"app/values.yaml": "m: {'n': 1}"}),
-			source: helm(spec.Helm{Values: "u: {'n': 1}"}), fields: data(`{"m":{"n":2},"u":{"n":2}}`),
-		},
-	})
 }

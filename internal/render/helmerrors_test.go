@@ -36,7 +36,7 @@ misleading: 'template: SECRET:1:1: SECRET {{ index 1 "SECRET" }}'
 		`{{ tpl .Values.unparsable . }}`:                  at + "in the text passed to tpl: function (hidden) not defined",
 		`{{ tpl .Values.failing . }}`:                     at + "in the text passed to tpl: nil pointer",
 		`{{ tpl .Values.misleading . }}`:                  at + "in the text passed to tpl: error calling index",
-		`{{ tpl .Values.endless . }}`:                     "app: the value endless passes itself to tpl without end",
+		`{{ tpl .Values.endless . }}`:                     at + "in the text passed to tpl: a value or a file passes itself to tpl without end",
 		`{{ range .Values.password }}{{ end }}`:           at + "at .Values.password: range can't iterate over (hidden)",
 		`{{ eq .Values.auth .Values.other }}`:             at + "error calling eq: non-comparable type",
 		`{{ mustToDate "2006" .Values.password }}`:        at + "error calling mustToDate",

@@ -14,7 +14,7 @@ import (
 
 func (r renderer) helm(ctx context.Context, c checkout) (Result, error) {
 	options := orEmpty(c.source.Helm)
-	chart, err := helm.Load(c.files, c.dir)
+	chart, err := helm.Load(ctx, c.files, c.dir, r.pull)
 	if err != nil {
 		return Result{}, err
 	}
@@ -22,20 +22,27 @@ func (r renderer) helm(ctx context.Context, c checkout) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	output, err := chart.Template(helm.Release{
+	output, err := chart.Template(ctx, r.host, helm.Release{
 		Name:                 cmp.Or(options.ReleaseName, r.app.Name),
 		Namespace:            cmp.Or(options.Namespace, r.app.Destination.DefaultNamespace()),
 		Values:               values,
+		SensitiveValues:      r.env.SensitiveValues,
 		Cluster:              r.cluster(options.KubeVersion, options.APIVersions),
 		SkipCRDs:             options.SkipCRDs,
 		SkipTests:            options.SkipTests,
 		SkipSchemaValidation: options.SkipSchemaValidation,
 	})
-	return resultOf(output), err
+	if err != nil {
+		return Result{}, err
+	}
+	result := resultOf(output)
+	result.UsedSensitiveValues = len(r.env.SensitiveValues) > 0
+	result.Manifests, err = r.withPatches(ctx, c, result.Manifests, options.Patches)
+	return result, err
 }
 
 func resultOf(output helm.Output) Result {
-	return Result{Manifests: output.Manifests, Warnings: output.Warnings, UsedCapabilities: output.UsedCapabilities}
+	return Result{Manifests: output.Manifests, Warnings: output.Warnings, UsedCapabilities: output.UsedCapabilities, Generated: output.Generated}
 }
 
 // cluster is the destination, but for what the source states itself.
@@ -67,7 +74,7 @@ func (r renderer) helmValues(ctx context.Context, c checkout, options spec.Helm)
 		}
 	}
 	for _, parameter := range options.FileParameters {
-		data, err := r.parameterFile(ctx, c, parameter.Path)
+		data, err := r.settingFile(ctx, c, parameter.Path)
 		if err != nil {
 			return nil, hint.With(fmt.Errorf("file parameter %s: %w", parameter.Name, err), "Correct its path in file_parameters.")
 		}
@@ -89,7 +96,8 @@ func inlineValues(options spec.Helm) []helm.ValuesText {
 	return texts
 }
 
-func (r renderer) parameterFile(ctx context.Context, c checkout, written string) ([]byte, error) {
+// settingFile reads a file that a Helm setting names.
+func (r renderer) settingFile(ctx context.Context, c checkout, written string) ([]byte, error) {
 	at, err := r.locate(ctx, c, written)
 	if err != nil {
 		return nil, err

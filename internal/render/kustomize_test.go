@@ -147,7 +147,7 @@ func TestKustomizeCharts(t *testing.T) {
 		"a clash":       {files: entry("valuesInline: {a: {b: " + marker + "}}"), err: "valuesInline cannot be merged"},
 		"chartHome":     {files: withChart("lib/web", "helmGlobals: {chartHome: ../lib}\nhelmCharts: [{name: web}]"), names: "hook out test"},
 		"pulled before": {files: withChart("app/charts/web-1.0.0/web", "helmCharts: [{name: web, repo: 'https://charts.invalid', version: 1.0.0}]"), names: "hook out test"},
-		"one to pull":   {files: entry("repo: 'https://charts.invalid', version: 2.0.0"), err: "app/kustomization.yaml:1: chart web: pulling it from https://charts.invalid is not supported yet"},
+		"one to pull":   {files: entry("repo: 'https://charts.invalid', version: 2.0.0"), err: "app/kustomization.yaml:1: chart web: pulling the chart web from https://charts.invalid is not supported"},
 		"a missing one": {files: withChart("app/charts/wbe", "helmCharts: [{name: web}]"), err: "app/charts/web does not exist; app/charts holds wbe/"},
 		"one base in two namespaces": {
 			files: files{

@@ -20,6 +20,8 @@ func (r renderer) kustomize(ctx context.Context, c checkout) (Result, error) {
 		Edits:   edits,
 		Cluster: r.cluster(edits.KubeVersion, edits.APIVersions),
 		Remotes: remotes{r},
+		Pull:    r.pull,
+		Host:    r.host,
 	})
 	return resultOf(output), err
 }

@@ -63,7 +63,7 @@ func patched(source spec.Source, patch any) (spec.Source, error) {
 		return spec.Source{}, err
 	}
 	if source.Helm != nil && merged.Helm != nil {
-		merged.Helm.ValueLayers = source.Helm.ValueLayers
+		merged.Helm.ValueLayers, merged.Helm.Patches = source.Helm.ValueLayers, source.Helm.Patches
 	}
 	source.Helm, source.Kustomize, source.Directory, source.Plugin = merged.Helm, merged.Kustomize, merged.Directory, merged.Plugin
 	return source, nil

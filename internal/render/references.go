@@ -66,14 +66,14 @@ func (r renderer) borrow(ctx context.Context, c checkout, lender spec.Source) (r
 		return repository.Files{}, hint.With(fmt.Errorf("the source with the ref %q is not a git repository or a directory", lender.Ref),
 			"Move the ref to the source that holds the file. A chart or objects source cannot lend files.")
 	}
-	snapshot, err := r.fetch(ctx, lender)
+	files, revision, err := r.fetch(ctx, lender)
 	if err != nil {
 		return repository.Files{}, fmt.Errorf("ref %q: %w", lender.Ref, err)
 	}
-	if snapshot.Revision != c.revision && r.env.Fetcher.SameRepository(lender.RepoURL, c.source.RepoURL) {
+	if c.source.Chart == "" && revision != c.revision && r.env.Fetcher.SameRepository(lender.RepoURL, c.source.RepoURL) {
 		return repository.Files{}, hint.With(
-			fmt.Errorf("the ref %q is the chart's own repository at another commit (%.8s, not %.8s)", lender.Ref, snapshot.Revision, c.revision),
+			fmt.Errorf("the ref %q is the chart's own repository at another commit (%.8s, not %.8s)", lender.Ref, revision, c.revision),
 			"Give both sources the same target revision.")
 	}
-	return repository.Files{FS: snapshot.FS, Prefix: "$" + lender.Ref + "/"}, nil
+	return repository.Files{FS: files.FS, Prefix: "$" + lender.Ref + "/"}, nil
 }

@@ -4,6 +4,7 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/intercept"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/quiet"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
@@ -33,6 +35,29 @@ type Fetcher interface {
 	SameRepository(a, b string) bool
 }
 
+// Chart is a packaged chart, and the version that was chosen for it.
+type Chart struct {
+	Archive []byte
+	Version string
+}
+
+// Charts supplies what Helm repositories and OCI registries hold. It pins and
+// caches, as a Fetcher does.
+type Charts interface {
+	// Chart takes a URL with http://, https://, oci:// or no scheme, and a
+	// version or a range.
+	Chart(ctx context.Context, repoURL, name, version string) (Chart, error)
+	// Artifact returns the files of a source with an oci:// URL and no chart.
+	Artifact(ctx context.Context, ociURL, revision string) (Snapshot, error)
+}
+
+// LookupQuery is the arguments of a template's lookup. An empty Name lists.
+type LookupQuery = intercept.LookupQuery
+
+// Generator supplies the values that charts make up. Its keys are unique within
+// one application only.
+type Generator = intercept.Generator
+
 // Capabilities are what a chart may know about its destination. Empty fields
 // stand for Helm's default APIs and the Kubernetes version of client-go.
 type Capabilities struct {
@@ -46,6 +71,21 @@ type Capabilities struct {
 type Environment struct {
 	Fetcher      Fetcher
 	Capabilities Capabilities
+	// Charts may be nil, and then nothing can be pulled.
+	Charts Charts
+	// Lookup answers a template's lookup, with nil for what it does not find. It
+	// must restrict, pin and mask by itself; templates get a copy of its answer.
+	// If it is nil, nothing is found, with a warning.
+	Lookup func(ctx context.Context, query LookupQuery) (map[string]any, error)
+	// Generator may be nil, and then every generated value is "(generated)".
+	Generator Generator
+	// SensitiveValues lie over all other values of each Helm source, but not of
+	// Kustomize's helmCharts. Unless Real is set they are placeholders, which
+	// need not meet a chart's schema. They are never changed.
+	SensitiveValues map[string]any
+	// Real tells that the render holds real secrets. Errors and warnings then
+	// give only the file, the line and the kind of fault.
+	Real bool
 }
 
 // Result is what an application's sources say.
@@ -58,6 +98,10 @@ type Result struct {
 	// UsedCapabilities tells that a chart may render differently on a cluster
 	// with other APIs.
 	UsedCapabilities bool
+	// Generated tells that a template asked for a generated value.
+	Generated bool
+	// UsedSensitiveValues tells that a Helm source took the sensitive values.
+	UsedSensitiveValues bool
 }
 
 // Skipped is a YAML file of a directory that does not look like a manifest.
@@ -74,7 +118,8 @@ func Application(ctx context.Context, app spec.Application, env Environment) (Re
 	if err != nil {
 		return Result{}, err
 	}
-	r := renderer{app: app, env: env, refs: refs}
+	host := &intercept.Host{Lookup: env.Lookup, Generator: env.Generator, Real: env.Real}
+	r := renderer{app: app, env: env, refs: refs, host: host}
 	var all Result
 	for i, source := range app.Sources {
 		result, err := r.guarded(ctx, source)
@@ -93,6 +138,8 @@ func (r *Result) add(other Result) {
 	r.Manifests = append(r.Manifests, other.Manifests...)
 	r.Skipped = append(r.Skipped, other.Skipped...)
 	r.UsedCapabilities = r.UsedCapabilities || other.UsedCapabilities
+	r.Generated = r.Generated || other.Generated
+	r.UsedSensitiveValues = r.UsedSensitiveValues || other.UsedSensitiveValues
 	for _, warning := range other.Warnings {
 		if !slices.Contains(r.Warnings, warning) {
 			r.Warnings = append(r.Warnings, warning)
@@ -110,10 +157,10 @@ func (r renderer) guarded(ctx context.Context, source spec.Source) (result Resul
 		}
 		// Only the runtime's own messages are sure to hold no input.
 		failure := errors.New("a library refused its input")
-		if fault, ok := cause.(runtime.Error); ok {
+		if fault, ok := cause.(runtime.Error); ok && !r.env.Real {
 			failure = fault
 		}
-		err = hint.With(fmt.Errorf("%s: rendering stopped: %w", source.Path, failure),
+		err = hint.With(fmt.Errorf("%s: rendering stopped: %w", cmp.Or(source.Chart, source.Path), failure),
 			"Render the source with helm, kustomize or jsonnet. If that works, report this as a bug in the provider.")
 	}()
 	return r.source(ctx, source)

@@ -2,13 +2,12 @@ package render
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path"
-	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/intercept"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
@@ -17,6 +16,7 @@ type renderer struct {
 	app  spec.Application
 	env  Environment
 	refs map[string]spec.Source
+	host *intercept.Host
 }
 
 // checkout is a source with its files at hand.
@@ -75,14 +75,14 @@ func inlineObjects(texts []string) (Result, error) {
 }
 
 func (r renderer) checkOut(ctx context.Context, source spec.Source) (checkout, error) {
-	snapshot, err := r.fetch(ctx, source)
+	files, revision, err := r.fetch(ctx, source)
 	if err != nil {
 		return checkout{}, err
 	}
-	c := checkout{
-		files:     repository.Files{FS: snapshot.FS},
-		revision:  snapshot.Revision,
-		variables: variablesOf(r.app, source, snapshot.Revision),
+	c := checkout{files: files, revision: revision, variables: variablesOf(r.app, source, revision)}
+	if source.Chart != "" {
+		// As in Argo CD, a path beside a chart has no effect.
+		source.Path = "."
 	}
 	if path.IsAbs(source.Path) {
 		return checkout{}, hint.With(fmt.Errorf("the path %s is absolute", source.Path),
@@ -96,16 +96,4 @@ func (r renderer) checkOut(ctx context.Context, source spec.Source) (checkout, e
 	}
 	c.source, err = withOverrideFiles(withoutEmptyBlocks(source), c.files, c.dir, r.app.Name)
 	return c, err
-}
-
-// fetch is where a source of any kind becomes files.
-func (r renderer) fetch(ctx context.Context, source spec.Source) (Snapshot, error) {
-	const next = "Put the chart or the manifests in a git repository or a directory, and name them with path."
-	switch {
-	case source.Chart != "":
-		return Snapshot{}, hint.With(fmt.Errorf("chart %s: charts from a Helm repository are not supported yet", source.Chart), next)
-	case strings.HasPrefix(strings.ToLower(source.RepoURL), "oci://"):
-		return Snapshot{}, hint.With(errors.New("oci:// sources are not supported yet"), next)
-	}
-	return r.env.Fetcher.Fetch(ctx, source.RepoURL, source.TargetRevision)
 }

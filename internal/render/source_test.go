@@ -64,8 +64,8 @@ func TestSources(t *testing.T) {
 		"an absolute path":  {files: repo, source: spec.Source{Path: "/app"}, err: "is absolute"},
 		"an escaping path":  {files: repo, source: spec.Source{Path: "app/../.."}, err: "leads out of the repository"},
 		"a failing second":  {files: repo, more: []spec.Source{{RepoURL: otherURL, Path: "."}}, err: "sources[1]: no repository"},
-		"a chart to pull":   {source: spec.Source{RepoURL: "https://charts.example.com", Chart: "web"}, err: "not supported yet"},
-		"an OCI repository": {source: spec.Source{RepoURL: "oci://registry.example.com/web", Path: "."}, err: "not supported yet"},
+		"a chart to pull":   {source: spec.Source{RepoURL: "https://charts.example.com", Chart: "web"}, err: "is not supported here"},
+		"an OCI repository": {source: spec.Source{RepoURL: "oci://registry.example.com/web", Path: "."}, err: "is not supported here"},
 	})
 }
 

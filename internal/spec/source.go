@@ -41,6 +41,9 @@ type Helm struct {
 	// ValueLayers are the configuration's YAML documents. They lie over Values
 	// and ValuesObject, and later ones win.
 	ValueLayers []string `json:"-"`
+	// Patches change the chart's output, in place of a post-renderer. A Path is
+	// found as a value file is.
+	Patches []KustomizePatch `json:"-"`
 }
 
 // HelmParameter is one --set, or one --set-string.

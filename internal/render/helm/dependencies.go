@@ -1,6 +1,8 @@
 package helm
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -15,38 +17,50 @@ import (
 
 // addMissingDependencies stands in for `helm dependency build`. What charts/
 // holds is used as it is, whatever its version.
-func (c *Chart) addMissingDependencies(parent *chart.Chart, files repository.Files, dir string, dependents []string) error {
+func (c *Chart) addMissingDependencies(ctx context.Context, parent *chart.Chart, files repository.Files, dir string, dependents []string) error {
 	if slices.Contains(dependents, dir) {
 		return hint.With(fmt.Errorf("the chart %s depends on itself", files.Name(dir)), "Remove one of the dependencies that form the cycle.")
 	}
 	vendored := slices.Clone(parent.Dependencies())
-	loadedFrom := map[string]bool{}
-	for _, wanted := range parent.Metadata.Dependencies {
-		isVendored := slices.ContainsFunc(vendored, func(held *chart.Chart) bool { return held.Name() == wanted.Name })
-		// Aliases of one chart share one copy of it.
-		if isVendored || loadedFrom[wanted.Repository] {
+	isMissing := func(wanted *chart.Dependency) bool {
+		return !slices.ContainsFunc(vendored, func(held *chart.Chart) bool { return held.Name() == wanted.Name })
+	}
+	if !slices.ContainsFunc(parent.Metadata.Dependencies, isMissing) {
+		return nil
+	}
+	locked, err := lockedDependencies(parent)
+	if err != nil {
+		return fmt.Errorf("%s: %w", files.Name(path.Join(dir, "Chart.yaml")), err)
+	}
+	for _, wanted := range locked {
+		if !isMissing(wanted) {
 			continue
 		}
-		dependency, err := c.loadDependency(wanted, files, dir, dependents)
+		dependency, err := c.loadDependency(ctx, wanted, files, dir, dependents)
 		if err != nil {
 			return fmt.Errorf("%s: dependency %s: %w", files.Name(path.Join(dir, "Chart.yaml")), wanted.Name, err)
 		}
-		parent.AddDependency(dependency)
-		loadedFrom[wanted.Repository] = true
+		// Aliases of one chart share one copy of it.
+		if !slices.ContainsFunc(parent.Dependencies(), func(held *chart.Chart) bool {
+			return held.Name() == dependency.Name() && held.Metadata.Version == dependency.Metadata.Version
+		}) {
+			parent.AddDependency(dependency)
+		}
 	}
 	return nil
 }
 
-func (c *Chart) loadDependency(wanted *chart.Dependency, files repository.Files, dir string, dependents []string) (*chart.Chart, error) {
-	const vendor = "Run `helm dependency build` and commit the chart's charts directory."
-	relative, isLocal := strings.CutPrefix(wanted.Repository, "file://")
+func (c *Chart) loadDependency(ctx context.Context, wanted *chart.Dependency, files repository.Files, dir string, dependents []string) (*chart.Chart, error) {
+	scheme, relative, _ := strings.Cut(wanted.Repository, "://")
 	switch {
 	case wanted.Repository == "":
 		return nil, hint.With(fmt.Errorf("it names no repository, and is not in %s", files.Name(path.Join(dir, "charts"))),
 			"Put the chart there, and check that .helmignore does not hide it.")
-	case !isLocal:
-		return nil, hint.With(fmt.Errorf("it is not in %s, and pulling it from %s is not supported yet",
-			files.Name(path.Join(dir, "charts")), repository.DisplayURL(wanted.Repository)), vendor)
+	case scheme == "http" || scheme == "https" || scheme == "oci":
+		return c.pullDependency(ctx, wanted)
+	case scheme != "file":
+		return nil, hint.With(fmt.Errorf("%s is not an http, https, oci or file URL", repository.DisplayURL(wanted.Repository)),
+			"The provider runs no Helm plugins. Name such a URL, or run `helm dependency build` and commit the charts directory.")
 	case path.IsAbs(relative):
 		return nil, hint.With(fmt.Errorf("%s is an absolute path", wanted.Repository), "Give the path from the chart, as in file://../common.")
 	}
@@ -54,16 +68,36 @@ func (c *Chart) loadDependency(wanted *chart.Dependency, files repository.Files,
 	if err != nil {
 		return nil, err
 	}
-	dependency, err := c.loadDirectory(files, dependencyDir, append(dependents, dir))
+	dependency, err := c.loadDirectory(ctx, files, dependencyDir, append(dependents, dir))
 	if err != nil {
 		return nil, err
 	}
-	if dependency.Name() != wanted.Name || wanted.Version != "" && !chartutil.IsCompatibleRange(wanted.Version, dependency.Metadata.Version) {
-		return nil, hint.With(fmt.Errorf("%s holds %s %s, not %s %s",
-			files.Name(dependencyDir), dependency.Name(), dependency.Metadata.Version, wanted.Name, wanted.Version),
-			"Make the dependency's name and version match that chart.")
+	return dependency, checkIsWanted(dependency, wanted, files.Name(dependencyDir))
+}
+
+// pullDependency takes the archive as it is: Helm builds no dependency's own dependencies.
+func (c *Chart) pullDependency(ctx context.Context, wanted *chart.Dependency) (*chart.Chart, error) {
+	pulled, err := c.pull(ctx, wanted.Repository, wanted.Name, cmp.Or(wanted.Version, AnyVersion))
+	if err != nil {
+		return nil, err
 	}
-	return dependency, nil
+	contents, err := pulled.unpack(&c.archives)
+	if err != nil {
+		return nil, err
+	}
+	dependency, err := c.assemble(pulled.place(), contents)
+	if err != nil {
+		return nil, err
+	}
+	return dependency, checkIsWanted(dependency, wanted, pulled.place())
+}
+
+func checkIsWanted(found *chart.Chart, wanted *chart.Dependency, place string) error {
+	if found.Name() == wanted.Name && (wanted.Version == "" || chartutil.IsCompatibleRange(wanted.Version, found.Metadata.Version)) {
+		return nil
+	}
+	return hint.With(fmt.Errorf("%s holds %s %s, not %s %s", place, found.Name(), found.Metadata.Version, wanted.Name, wanted.Version),
+		"Make the dependency's name and version match that chart, and run `helm dependency update` if there is a lock file.")
 }
 
 // warnOfAbsentDependencies tells of enabled dependencies that a vendored

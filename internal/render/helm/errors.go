@@ -10,9 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/chart"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/intercept"
 )
 
 const (
@@ -39,41 +38,63 @@ var (
 )
 
 // templateError says where in the repository the engine failed, and why. A
-// chart's values may be bound for a Secret, so it repeats none of them.
-func (r rendering) templateError(err error, templates map[string]*chart.File) error {
+// chart's values may be bound for a Secret, so it repeats none of them. own is
+// the session's failure, if it was that which stopped the engine.
+func (r rendering) templateError(err, own error) error {
 	const next = "Correct the template, or the values that it reads."
-	place := func(name, line string) string { return cmp.Or(r.places[templates[name]], name) + ":" + line }
-
-	if match := shortError.FindStringSubmatch(err.Error()); match != nil {
-		if match[1] == "parse" {
-			return hint.With(fmt.Errorf("%s: invalid template: %s", place(match[2], match[3]), r.safeCause(match[4], false)), next)
+	message := intercept.Unsplice(err.Error())
+	if match := shortError.FindStringSubmatch(message); match != nil && own == nil {
+		where := cmp.Or(r.places[r.templates()[match[2]]], r.dir) + ":" + match[3]
+		switch isParse := match[1] == "parse"; {
+		case isParse && r.host.Real:
+			return hint.With(fmt.Errorf("%s: invalid template", where), next)
+		case isParse:
+			return hint.With(fmt.Errorf("%s: invalid template: %s", where, r.safeCause(match[4], false)), next)
+		case r.host.Real:
+			return hint.With(fmt.Errorf("%s: the chart stops with fail or required", where), realHint)
 		}
-		return hint.With(fmt.Errorf("%s: the chart stops with: %s", place(match[2], match[3]), oneLine(r.withoutValues(match[4]))),
+		return hint.With(fmt.Errorf("%s: the chart stops with: %s", where, oneLine(r.withoutValues(match[4]))),
 			"Set the values that the chart asks for.")
 	}
 
-	text := tplInput.ReplaceAllString(err.Error(), "")
+	at := r.faultIn(message)
+	switch {
+	case own != nil:
+		return fmt.Errorf("%s: %w", at.where, own)
+	case r.host.Real:
+		return hint.With(fmt.Errorf("%s: %s", at.where, kindOfFault(at.cause)), realHint)
+	case !at.inTpl && plainField.MatchString(at.code) && !strings.HasPrefix(at.cause, "error calling "+at.code):
+		at.where += ": at " + at.code
+	}
+	return hint.With(fmt.Errorf("%s: %s", at.where, r.safeCause(at.cause, at.inTpl)), next)
+}
+
+// fault is the innermost step of a chain of calls that failed.
+type fault struct {
+	where, code, cause string
+	inTpl              bool
+}
+
+func (r rendering) faultIn(message string) fault {
+	templates := r.templates()
+	found := fault{where: r.dir, cause: tplInput.ReplaceAllString(message, "")}
 	var places []string
-	field, inTpl, cause := "", false, text
-	for _, frame := range callFrame.FindAllStringSubmatch(text, -1) {
-		_, cause, _ = strings.Cut(cause, frame[0])
-		if inTpl = templates[frame[1]] == nil; !inTpl {
-			places, field = append(places, place(frame[1], frame[2])), frame[3]
+	for _, frame := range callFrame.FindAllStringSubmatch(found.cause, -1) {
+		_, found.cause, _ = strings.Cut(found.cause, frame[0])
+		if found.inTpl = templates[frame[1]] == nil; !found.inTpl {
+			places, found.code = append(places, r.places[templates[frame[1]]]+":"+frame[2]), frame[3]
 		}
 	}
-	where := r.dir
 	if len(places) > 0 {
-		where = places[len(places)-1]
+		found.where = places[len(places)-1]
 	}
-	if len(places) > 1 && places[0] != where {
-		where += " (called from " + places[0] + ")"
+	if len(places) > 1 && places[0] != found.where {
+		found.where += " (called from " + places[0] + ")"
 	}
-	if inTpl {
-		where += ": in the text passed to tpl"
-	} else if plainField.MatchString(field) {
-		where += ": at " + field
+	if found.inTpl {
+		found.where += ": in the text passed to tpl"
 	}
-	return hint.With(fmt.Errorf("%s: %s", where, r.safeCause(cause, inTpl)), next)
+	return found
 }
 
 // safeCause trusts no name in the text of tpl, which is itself a value.

@@ -3,6 +3,7 @@ package helm
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -32,18 +33,20 @@ type Chart struct {
 	// under another name, but keeps the pointers to its files.
 	places   map[*chart.File]string
 	warnings []string
+	pull     Puller
+	archives archiveBudget
 }
 
-// Load reads the chart in dir.
-func Load(files repository.Files, dir string) (*Chart, error) {
-	c := &Chart{dir: files.Name(dir), places: map[*chart.File]string{}}
+// Load reads the chart in dir, and pulls the dependencies that it lacks.
+func Load(ctx context.Context, files repository.Files, dir string, pull Puller) (*Chart, error) {
+	c := &Chart{dir: strings.TrimSuffix(files.Name(dir), "/."), places: map[*chart.File]string{}, pull: pull}
 	var err error
-	c.root, err = c.loadDirectory(files, dir, nil)
+	c.root, err = c.loadDirectory(ctx, files, dir, nil)
 	return c, err
 }
 
 // loadDirectory takes the directories of the charts that depend on this one.
-func (c *Chart) loadDirectory(files repository.Files, dir string, dependents []string) (*chart.Chart, error) {
+func (c *Chart) loadDirectory(ctx context.Context, files repository.Files, dir string, dependents []string) (*chart.Chart, error) {
 	if _, err := files.Stat(path.Join(dir, "Chart.yaml")); err != nil {
 		return nil, hint.With(err, "Name the directory that holds the chart's Chart.yaml.")
 	}
@@ -59,7 +62,7 @@ func (c *Chart) loadDirectory(files repository.Files, dir string, dependents []s
 	if err != nil {
 		return nil, err
 	}
-	return loaded, c.addMissingDependencies(loaded, files, dir, dependents)
+	return loaded, c.addMissingDependencies(ctx, loaded, files, dir, dependents)
 }
 
 func ignoreRules(files repository.Files, dir string) (*ignore.Rules, error) {
@@ -162,7 +165,7 @@ func (c *Chart) assemble(dir string, contents []*loader.BufferedFile) (*chart.Ch
 func (c *Chart) assembleSubchart(place string, contents []*loader.BufferedFile) (*chart.Chart, error) {
 	if path.Ext(place) == ".tgz" {
 		var err error
-		if contents, err = loader.LoadArchiveFiles(bytes.NewReader(contents[0].Data)); err != nil {
+		if contents, err = c.archives.unpack(contents[0].Data); err != nil {
 			return nil, hint.With(fmt.Errorf("%s: not a chart archive: %w", place, err),
 				"Run `helm dependency build` and commit the archive itself, not a Git LFS pointer to it.")
 		}

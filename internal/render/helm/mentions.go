@@ -12,54 +12,41 @@ const stringOrComment = `"(?:[^"\\\n]|\\.)*"|` + "`[^`]*`" + `|/\*.*?\*/`
 
 var (
 	action = regexp.MustCompile(`(?s)\{\{(?:` + stringOrComment + `|.)*?\}\}`)
-	// A word keeps its dots and its $, so that a field is not taken for a function.
-	actionWord           = regexp.MustCompile(`(?s)` + stringOrComment + `|[\w.$]+`)
-	unrepeatableFunction = regexp.MustCompile(`^(rand[A-Z]\w*|gen[A-Z]\w*|uuidv4|now|ago|shuffle|htpasswd|bcrypt|encryptAES|keys|values)(\.|$)`)
-	versionCapability    = regexp.MustCompile(`Capabilities\.(KubeVersion|HelmVersion)`)
+	// A word keeps its dots, so that it shows which of the Capabilities is read.
+	actionWord        = regexp.MustCompile(`(?s)` + stringOrComment + `|[\w.$]+`)
+	versionCapability = regexp.MustCompile(`Capabilities\.(KubeVersion|HelmVersion)`)
 )
 
-// mentions is what a chart's template code names, whether or not it runs.
-type mentions struct {
-	// apiVersions: the cluster's APIs, or the Capabilities that hold them.
-	apiVersions bool
-	// unrepeatable: a function that can give another result each time.
-	unrepeatable bool
-}
-
-// mentionsOf also reads files and values, since tpl can run them, but not the
-// texts that are only for people.
-func mentionsOf(root *chart.Chart, values map[string]any) mentions {
-	var m mentions
+// mentionsAPIs reports whether template code names the cluster's APIs, or the
+// Capabilities that hold them, whether or not it runs. It also reads files and
+// values, since tpl can run them, but not the texts that are only for people.
+func mentionsAPIs(root *chart.Chart, values map[string]any) bool {
+	found := false
 	eachChart(root, func(owner *chart.Chart) {
 		for _, file := range slices.Concat(owner.Templates, owner.Files) {
 			if !strings.HasSuffix(file.Name, "NOTES.txt") && !strings.HasSuffix(file.Name, ".md") {
-				m.scan(string(file.Data))
+				found = found || textMentionsAPIs(string(file.Data))
 			}
 		}
 	})
 	eachScalar("", values, func(_ string, scalar any) {
 		if text, ok := scalar.(string); ok {
-			m.scan(text)
+			found = found || textMentionsAPIs(text)
 		}
 	})
-	return m
+	return found
 }
 
-func (m *mentions) scan(text string) {
-	if m.apiVersions && m.unrepeatable {
-		return
+func textMentionsAPIs(text string) bool {
+	if !strings.Contains(text, "Capabilities") {
+		return false
 	}
 	for _, code := range action.FindAllString(text, -1) {
 		for _, word := range actionWord.FindAllString(code, -1) {
-			switch {
-			case strings.HasPrefix(word, "/*"):
-			case strings.Contains(word, "Capabilities") && !versionCapability.MatchString(word):
-				m.apiVersions = true
-			case unrepeatableFunction.MatchString(word):
-				m.unrepeatable = true
-			case strings.Contains(word, "{{"):
-				m.scan(word[1 : len(word)-1])
+			if !strings.HasPrefix(word, "/*") && strings.Contains(word, "Capabilities") && !versionCapability.MatchString(word) {
+				return true
 			}
 		}
 	}
+	return false
 }

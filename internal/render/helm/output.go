@@ -2,8 +2,10 @@ package helm
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -13,10 +15,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 )
 
-const (
-	helmHookAnnotation   = "helm.sh/hook"
-	argoCDHookAnnotation = "argocd.argoproj.io/hook"
-)
+const helmHookAnnotation = "helm.sh/hook"
 
 var (
 	testEvents      = []string{"test", "test-success"}
@@ -32,14 +31,14 @@ func (r rendering) decode(template, output string) ([]object.Manifest, error) {
 	for _, document := range trimmedDocuments(output) {
 		value, err := document.Value()
 		if err != nil {
-			return nil, outputError(template, err)
+			return nil, r.outputError(template, err)
 		}
 		if fields, _ := value.(map[string]any); !r.keeps(template, fields) {
 			continue
 		}
 		found, err := object.FromValue(value, document.Start())
 		if err != nil {
-			return nil, outputError(template, err)
+			return nil, r.outputError(template, err)
 		}
 		for _, manifest := range found {
 			manifest.Origin = object.Origin{File: template}
@@ -68,8 +67,11 @@ func trimLeft(text []byte) (trimmed []byte, lines int) {
 }
 
 // outputError rewords an error about a document with no file name, ":<line>: <cause>".
-func outputError(template string, err error) error {
+func (r rendering) outputError(template string, err error) error {
 	line, cause, _ := strings.Cut(strings.TrimPrefix(err.Error(), ":"), ": ")
+	if r.host.Real && !errors.Is(err, object.ErrNoKind) {
+		cause = "invalid YAML"
+	}
 	return hint.With(fmt.Errorf("%s: line %s of its output: %s", template, line, cause),
 		"Check the template's indentation and quoting, and the values it inserts. `helm template --debug` prints its output.")
 }
@@ -86,7 +88,11 @@ func (r rendering) keeps(template string, document map[string]any) bool {
 		if slices.Contains(testEvents, event) {
 			isTest = true
 		} else if !slices.Contains(lifecycleEvents, event) {
-			r.warn("An object of %s is left out, as by Helm, which knows no hook %q.", template, event)
+			name := strconv.Quote(event)
+			if r.host.Real {
+				name = "of that name"
+			}
+			r.warn("An object of %s is left out, as by Helm, which knows no hook %s.", template, name)
 			return false
 		}
 	}

@@ -19,30 +19,45 @@ import (
 // schemaURL is the one that Helm gives a schema, so that references resolve alike.
 const schemaURL = "file:///values.schema.json"
 
-// validate checks values against the schema of the chart and of each subchart.
-func (c *Chart) validate(values map[string]any) error {
-	violations, err := c.violations(c.root, "", values)
+// validator checks values against the schema of a chart and of each subchart.
+type validator struct {
+	*Chart
+	isReal bool
+}
+
+func (v validator) validate(values, sensitive map[string]any) error {
+	var standIns placeholders
+	if !v.isReal {
+		standIns = sensitive
+	}
+	violations, err := v.violations(v.root, "", values, standIns)
 	if err == nil && len(violations) > 0 {
 		slices.Sort(violations)
-		err = fmt.Errorf("%s: the values do not meet values.schema.json: %s", c.dir, strings.Join(slices.Compact(violations), "; "))
+		err = fmt.Errorf("%s: the values do not meet values.schema.json: %s", v.dir, strings.Join(slices.Compact(violations), "; "))
 	}
 	return hint.With(err, "Correct the values or the schema, or set skip_schema_validation.")
 }
 
-func (c *Chart) violations(owner *chart.Chart, at string, values map[string]any) ([]string, error) {
-	schema, err := c.compileSchema(owner)
+func (v validator) violations(owner *chart.Chart, at string, values map[string]any, standIns placeholders) ([]string, error) {
+	schema, err := v.compileSchema(owner)
 	if err != nil {
-		return nil, fmt.Errorf("%s: the values.schema.json of the chart %s is invalid: %s", c.dir, owner.Name(), oneLine(err.Error()))
+		invalid := fmt.Sprintf("%s: the values.schema.json of the chart %s is invalid", v.dir, owner.Name())
+		if !v.isReal {
+			invalid += ": " + oneLine(err.Error())
+		}
+		return nil, errors.New(invalid)
 	}
 	var found []string
 	if schema != nil {
 		if failure, ok := errors.AsType[*jsonschema.ValidationError](schema.Validate(values)); ok {
-			found = describeViolations(at, failure)
+			for _, fault := range standIns.faultsBeside(failure) {
+				found = append(found, v.describe(owner, at, fault))
+			}
 		}
 	}
 	for _, subchart := range owner.Dependencies() {
 		if own, ok := values[subchart.Name()].(map[string]any); ok {
-			more, err := c.violations(subchart, fieldPath(at, subchart.Name()), own)
+			more, err := v.violations(subchart, fieldPath(at, subchart.Name()), own, standIns.ofSubchart(subchart.Name()))
 			if err != nil {
 				return nil, err
 			}
@@ -84,22 +99,23 @@ func (l *refusingLoader) Load(string) (any, error) {
 	return nil, errors.ErrUnsupported
 }
 
-// describeViolations names each value at fault, and never quotes it.
-func describeViolations(at string, failure *jsonschema.ValidationError) []string {
-	var found []string
-	for _, cause := range failure.Causes {
-		found = append(found, describeViolations(at, cause)...)
+// describe names the value at fault, and never quotes it. In a real render even
+// a key may be secret.
+func (v validator) describe(owner *chart.Chart, at string, fault *jsonschema.ValidationError) string {
+	if v.isReal {
+		rule := "is not allowed"
+		if keywords := fault.ErrorKind.KeywordPath(); len(keywords) > 0 {
+			rule = "breaks the rule " + keywords[0]
+		}
+		return "a value of the chart " + owner.Name() + " " + rule
 	}
-	if len(found) > 0 {
-		return found
-	}
-	for _, key := range failure.InstanceLocation {
+	for _, key := range fault.InstanceLocation {
 		at = fieldPath(at, key)
 	}
 	if at == "" {
 		at = "top level"
 	}
-	return []string{at + ": " + describeRule(failure.ErrorKind)}
+	return at + ": " + describeRule(fault.ErrorKind)
 }
 
 func describeRule(broken jsonschema.ErrorKind) string {

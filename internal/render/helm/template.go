@@ -1,18 +1,15 @@
 package helm
 
 import (
+	"context"
 	"fmt"
-	"maps"
-	"path"
 	"slices"
-	"strings"
 
-	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/intercept"
 )
 
 // Release is the arguments of `helm template`.
@@ -20,7 +17,9 @@ type Release struct {
 	Name      string
 	Namespace string
 	Values    Values
-	Cluster   Cluster
+	// SensitiveValues lie over Values. Outside a real render they are placeholders.
+	SensitiveValues map[string]any
+	Cluster         Cluster
 
 	SkipCRDs             bool
 	SkipTests            bool
@@ -34,17 +33,22 @@ type Output struct {
 	Warnings  []string
 	// UsedCapabilities tells that the chart may ask which APIs the cluster has.
 	UsedCapabilities bool
+	// Generated tells that a template asked for a generated value.
+	Generated bool
 }
 
 // Template renders the chart as a first install: its CRDs, then its templates
 // by name.
-func (c *Chart) Template(release Release) (Output, error) {
+func (c *Chart) Template(ctx context.Context, host *intercept.Host, release Release) (Output, error) {
 	capabilities, err := release.Cluster.capabilities()
 	if err != nil {
 		return Output{}, err
 	}
 	if err := c.checkInstallable(release.Name, capabilities.KubeVersion.Version); err != nil {
 		return Output{}, err
+	}
+	if release.Values, err = release.Values.under(release.SensitiveValues); err != nil {
+		return Output{}, c.valuesError(err)
 	}
 	if err := chartutil.ProcessDependenciesWithMerge(c.root, chartutil.Values(release.Values)); err != nil {
 		return Output{}, c.valuesError(err)
@@ -56,7 +60,7 @@ func (c *Chart) Template(release Release) (Output, error) {
 		return Output{}, c.valuesError(err)
 	}
 	if !release.SkipSchemaValidation {
-		if err := c.validate(values); err != nil {
+		if err := (validator{c, host.Real}).validate(values, release.SensitiveValues); err != nil {
 			return Output{}, err
 		}
 	}
@@ -64,21 +68,18 @@ func (c *Chart) Template(release Release) (Output, error) {
 	if err != nil {
 		return Output{}, err
 	}
-	run := rendering{Chart: c, release: release, capabilities: capabilities, values: values}
-	if err := run.checkTplEnds(); err != nil {
-		return Output{}, err
-	}
-	manifests, err := run.execute()
+	run := rendering{Chart: c, host: host, release: release, capabilities: capabilities, values: values}
+	manifests, usage, err := run.execute(ctx)
 	if err != nil {
 		return Output{}, err
 	}
-	mentioned := mentionsOf(c.root, values)
-	if mentioned.unrepeatable {
-		if err := run.checkRepeatable(manifests); err != nil {
-			return Output{}, err
-		}
+	if usage.Lookup && host.Lookup == nil {
+		c.warn("The chart %s calls lookup, which finds nothing here, as in Argo CD. Set any value that it would read from the cluster.", c.dir)
 	}
-	return Output{Manifests: append(crds, manifests...), Warnings: c.warnings, UsedCapabilities: mentioned.apiVersions}, nil
+	return Output{
+		Manifests: append(crds, manifests...), Warnings: c.warnings,
+		UsedCapabilities: mentionsAPIs(c.root, values), Generated: usage.Generated,
+	}, nil
 }
 
 func (c *Chart) checkInstallable(releaseName, kubeVersion string) error {
@@ -116,63 +117,4 @@ func (c *Chart) warn(format string, args ...any) {
 	if warning := fmt.Sprintf(format, args...); !slices.Contains(c.warnings, warning) {
 		c.warnings = append(c.warnings, warning)
 	}
-}
-
-// rendering is a chart that is ready for Helm's engine.
-type rendering struct {
-	*Chart
-	release      Release
-	capabilities *chartutil.Capabilities
-	// values are the release's over the chart's.
-	values map[string]any
-}
-
-// scope returns a fresh copy of what templates see as their dot.
-func (r rendering) scope() (chartutil.Values, error) {
-	options := chartutil.ReleaseOptions{Name: r.release.Name, Namespace: r.release.Namespace, Revision: 1, IsInstall: true}
-	// Helm's validator is skipped, as it would follow a schema's references.
-	top, err := chartutil.ToRenderValuesWithSchemaValidation(r.root, r.release.Values, options, r.capabilities, true)
-	if err != nil {
-		return nil, r.valuesError(err)
-	}
-	return top, nil
-}
-
-func (r rendering) execute() ([]object.Manifest, error) {
-	top, err := r.scope()
-	if err != nil {
-		return nil, err
-	}
-	templates := r.templates()
-	var cluster emptyCluster
-	outputs, err := engine.RenderWithClientProvider(r.root, top, &cluster)
-	if err != nil {
-		return nil, r.templateError(err, templates)
-	}
-	if cluster.asked {
-		r.warn("The chart %s calls lookup, which finds nothing here, as in Argo CD. Set any value that it would read from the cluster.", r.dir)
-	}
-	var manifests []object.Manifest
-	for _, name := range slices.Sorted(maps.Keys(outputs)) {
-		if strings.HasSuffix(name, "NOTES.txt") {
-			continue
-		}
-		found, err := r.decode(r.places[templates[name]], outputs[name])
-		if err != nil {
-			return nil, err
-		}
-		manifests = append(manifests, found...)
-	}
-	return manifests, nil
-}
-
-// templates returns the templates by the names that the engine gives them.
-func (c *Chart) templates() map[string]*chart.File {
-	templates := map[string]*chart.File{}
-	eachChart(c.root, func(owner *chart.Chart) {
-		for _, template := range owner.Templates {
-			templates[path.Join(owner.ChartFullPath(), template.Name)] = template
-		}
-	})
-	return templates
 }

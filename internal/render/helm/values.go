@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mitchellh/copystructure"
 	"helm.sh/helm/v3/pkg/strvals"
 	"sigs.k8s.io/yaml"
 
@@ -61,6 +62,22 @@ func merge(into, layer map[string]any) {
 			into[key] = value
 		}
 	}
+}
+
+// under returns the values with a layer over them, and changes neither.
+func (v Values) under(layer map[string]any) (Values, error) {
+	if len(layer) == 0 {
+		return v, nil
+	}
+	copied, err := copystructure.Copy([]map[string]any{v, layer})
+	if err != nil {
+		return nil, err
+	}
+	merged := Values{}
+	for _, layer := range copied.([]map[string]any) {
+		merge(merged, layer)
+	}
+	return merged, nil
 }
 
 // Set is --set, or --set-string. As in Argo CD, a comma is part of the value

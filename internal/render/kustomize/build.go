@@ -22,6 +22,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/intercept"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
@@ -40,10 +41,13 @@ type Remotes interface {
 // Options are the inputs of a build, beside its files.
 type Options struct {
 	// Edits change the top kustomization.
-	Edits spec.Kustomize
-	// Cluster is for helmCharts.
-	Cluster helm.Cluster
+	Edits   spec.Kustomize
 	Remotes Remotes
+
+	// The rest is for helmCharts.
+	Cluster helm.Cluster
+	Pull    helm.Puller
+	Host    *intercept.Host
 }
 
 type builder struct {
@@ -117,6 +121,9 @@ func (b *builder) run(ctx context.Context, k *kustomization, dir string, order k
 	})
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
+	}
+	if err != nil && b.usesCharts && b.options.Host.Real {
+		return nil, hint.With(fmt.Errorf("%s: the build fails on the output of its charts", k.name()), realHint)
 	}
 	if err != nil {
 		return nil, hint.With(b.explain(k, err), "Correct the kustomization. `kustomize build` on its directory gives the whole message.")

@@ -17,7 +17,6 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
 )
 
 // inflateCharts replaces k's helmCharts with files of their objects.
@@ -38,19 +37,19 @@ func (b *builder) inflate(ctx context.Context, k *kustomization, entry types.Hel
 	if strings.Contains(entry.NameTemplate, "{{") {
 		return nil, hint.With(errors.New("a nameTemplate with template code is not supported"), "Set releaseName instead.")
 	}
-	dir, err := k.chartDir(entry)
+	found, err := b.findChart(ctx, k, entry)
 	if err != nil {
 		return nil, err
 	}
-	chart, err := helm.Load(k.mount.files, dir)
+	chart, err := helm.Load(ctx, found.files, found.dir, b.options.Pull)
 	if err != nil {
 		return nil, err
 	}
-	values, err := k.chartValues(ctx, entry, dir)
+	values, err := k.chartValues(ctx, entry, found)
 	if err != nil {
 		return nil, err
 	}
-	output, err := chart.Template(helm.Release{
+	output, err := chart.Template(ctx, b.options.Host, helm.Release{
 		Name:      cmp.Or(entry.ReleaseName, entry.NameTemplate, "release-name"),
 		Namespace: cmp.Or(entry.Namespace, k.Namespace, k.inheritedNamespace(), "default"),
 		Values:    values,
@@ -64,13 +63,18 @@ func (b *builder) inflate(ctx context.Context, k *kustomization, entry types.Hel
 	}
 	b.output.Warnings = append(b.output.Warnings, output.Warnings...)
 	b.output.UsedCapabilities = b.output.UsedCapabilities || output.UsedCapabilities
+	b.output.Generated = b.output.Generated || output.Generated
 
 	documents := make([][]byte, len(output.Manifests))
 	for i, manifest := range output.Manifests {
 		markAsChartOutput(manifest.Object)
 		documents[i] = []byte(object.Canonical(manifest.Object))
 	}
-	return yamlStream(documents)
+	text, err := yamlStream(documents)
+	if err != nil {
+		return nil, hint.With(errors.New("its output holds a character that YAML cannot carry"), "Encode binary data with b64enc.")
+	}
+	return text, nil
 }
 
 // markAsChartOutput sets the annotation by which the library's namespace
@@ -88,29 +92,8 @@ func markAsChartOutput(fields map[string]any) {
 	annotations[konfig.HelmGeneratedAnnotation] = "true"
 }
 
-// chartDir is where Kustomize looks for a chart before it would pull it.
-func (k *kustomization) chartDir(entry types.HelmChart) (string, error) {
-	if entry.Name == "" {
-		return "", hint.With(errors.New("it has no name"), "Give each entry of helmCharts the name of its chart.")
-	}
-	home := types.HelmDefaultHome
-	if k.HelmGlobals != nil {
-		home = cmp.Or(k.HelmGlobals.ChartHome, home)
-	}
-	if entry.Repo != "" && entry.Version != "" {
-		home = path.Join(home, entry.Name+"-"+entry.Version)
-	}
-	relative := path.Join(home, entry.Name)
-	dir, _, err := k.locate(relative)
-	if errors.Is(err, fs.ErrNotExist) && entry.Repo != "" {
-		return "", hint.With(fmt.Errorf("pulling it from %s is not supported yet", repository.DisplayURL(entry.Repo)),
-			"Unpack the chart to %s, and commit it.", k.mount.files.Name(path.Join(k.dir, relative)))
-	}
-	return dir, err
-}
-
-func (k *kustomization) chartValues(ctx context.Context, entry types.HelmChart, chartDir string) (helm.Values, error) {
-	base, err := k.baseValues(entry, chartDir)
+func (k *kustomization) chartValues(ctx context.Context, entry types.HelmChart, chart foundChart) (helm.Values, error) {
+	base, err := k.baseValues(entry, chart)
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +104,7 @@ func (k *kustomization) chartValues(ctx context.Context, entry types.HelmChart, 
 	}
 	texts := []helm.ValuesText{base}
 	for _, file := range entry.AdditionalValuesFiles {
-		text, err := k.valuesFile(file)
+		text, err := k.valuesFile(file, chart)
 		if err != nil {
 			return nil, err
 		}
@@ -131,19 +114,23 @@ func (k *kustomization) chartValues(ctx context.Context, entry types.HelmChart, 
 }
 
 // baseValues are those of valuesFile, or else the chart's own.
-func (k *kustomization) baseValues(entry types.HelmChart, chartDir string) (helm.ValuesText, error) {
+func (k *kustomization) baseValues(entry types.HelmChart, chart foundChart) (helm.ValuesText, error) {
 	if entry.ValuesFile != "" {
-		return k.valuesFile(entry.ValuesFile)
+		return k.valuesFile(entry.ValuesFile, chart)
 	}
-	file := path.Join(chartDir, "values.yaml")
-	data, err := k.mount.files.Read(file)
+	file := path.Join(chart.dir, "values.yaml")
+	data, err := chart.files.Read(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
-	return helm.ValuesText{Name: k.mount.files.Name(file), Data: data}, err
+	return helm.ValuesText{Name: chart.files.Name(file), Data: data}, err
 }
 
-func (k *kustomization) valuesFile(entry string) (helm.ValuesText, error) {
+func (k *kustomization) valuesFile(entry string, chart foundChart) (helm.ValuesText, error) {
+	if file, inChart := strings.CutPrefix(path.Clean(entry), chart.pulledTo+"/"); inChart && chart.pulledTo != "" {
+		data, err := chart.files.Read(file)
+		return helm.ValuesText{Name: chart.files.Name(file), Data: data}, hint.With(err, pathHint)
+	}
 	data, err := k.read(entry)
 	return helm.ValuesText{Name: k.mount.files.Name(path.Join(k.dir, entry)), Data: data}, err
 }

@@ -13,6 +13,10 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 )
 
+// realHint stands for the library's message, which can name what a chart has made of a secret.
+const realHint = "The cause is hidden, as the objects hold real secrets. " +
+	"Look for a name, a label or a field that a chart takes from a sensitive, looked-up or generated value."
+
 var (
 	// The library wraps a failure once for each kustomization above it, and
 	// quotes it again at each component.

@@ -1,0 +1,47 @@
+package render
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+// fetch is where a source of any kind becomes files.
+func (r renderer) fetch(ctx context.Context, source spec.Source) (files repository.Files, revision string, err error) {
+	if source.Chart != "" {
+		pulled, err := r.pull(ctx, source.RepoURL, source.Chart, source.TargetRevision)
+		if err != nil {
+			return repository.Files{}, "", err
+		}
+		files, err := pulled.Files()
+		return files, pulled.Version, err
+	}
+	var snapshot Snapshot
+	switch {
+	case !strings.HasPrefix(strings.ToLower(source.RepoURL), "oci://"):
+		snapshot, err = r.env.Fetcher.Fetch(ctx, source.RepoURL, source.TargetRevision)
+	case r.env.Charts == nil:
+		err = cannotPull("an artifact", source.RepoURL)
+	default:
+		snapshot, err = r.env.Charts.Artifact(ctx, source.RepoURL, source.TargetRevision)
+	}
+	return repository.Files{FS: snapshot.FS}, snapshot.Revision, err
+}
+
+func (r renderer) pull(ctx context.Context, repoURL, name, version string) (helm.Archive, error) {
+	if r.env.Charts == nil {
+		return helm.Archive{}, cannotPull("the chart "+name, repoURL)
+	}
+	chart, err := r.env.Charts.Chart(ctx, repoURL, name, version)
+	return helm.Archive{Name: name, Version: chart.Version, Data: chart.Archive}, err
+}
+
+func cannotPull(what, url string) error {
+	return hint.With(fmt.Errorf("pulling %s from %s is not supported here", what, repository.DisplayURL(url)),
+		"Put its files in a git repository or a directory.")
+}

@@ -1,0 +1,90 @@
+package helm
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/engine"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/intercept"
+)
+
+// rendering is a chart that is ready for Helm's engine.
+type rendering struct {
+	*Chart
+	host         *intercept.Host
+	release      Release
+	capabilities *chartutil.Capabilities
+	// values are the release's over the chart's.
+	values map[string]any
+}
+
+func (r rendering) execute(ctx context.Context) ([]object.Manifest, intercept.Usage, error) {
+	templates := r.templates()
+	session := intercept.NewSession(ctx, r.host, intercept.Release{
+		Name:               r.release.Name,
+		HasSensitiveValues: len(r.release.SensitiveValues) > 0,
+		IsManifest:         func(name string) bool { return templates[name] != nil && !strings.HasPrefix(path.Base(name), "_") },
+	})
+	outputs, err := r.runEngine(ctx, session)
+	if err != nil {
+		return nil, intercept.Usage{}, err
+	}
+	var manifests []object.Manifest
+	for _, name := range slices.Sorted(maps.Keys(outputs)) {
+		if strings.HasSuffix(name, "NOTES.txt") {
+			continue
+		}
+		found, err := r.decode(r.places[templates[name]], session.WithTimesMasked(outputs[name]))
+		if err != nil {
+			return nil, intercept.Usage{}, err
+		}
+		manifests = append(manifests, found...)
+	}
+	return manifests, session.Finish(), nil
+}
+
+func (r rendering) runEngine(ctx context.Context, session *intercept.Session) (map[string]string, error) {
+	options := chartutil.ReleaseOptions{Name: r.release.Name, Namespace: r.release.Namespace, Revision: 1, IsInstall: true}
+	// Helm's validator is skipped, as it would follow a schema's references.
+	scope, err := chartutil.ToRenderValuesWithSchemaValidation(r.root, r.release.Values, options, r.capabilities, true)
+	if err != nil {
+		return nil, r.valuesError(err)
+	}
+	// Aliases share their files, which must be spliced only once.
+	written := map[*chart.File][]byte{}
+	for _, file := range r.templates() {
+		written[file] = file.Data
+	}
+	for file, text := range written {
+		file.Data = []byte(session.SpliceFile(file.Name, string(text)))
+	}
+	outputs, err := engine.RenderWithClientProvider(r.root, scope, session)
+	for file, text := range written {
+		file.Data = text
+	}
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil:
+		return nil, r.templateError(err, session.Failure())
+	}
+	return outputs, nil
+}
+
+// templates returns the templates by the names that the engine gives them.
+func (c *Chart) templates() map[string]*chart.File {
+	templates := map[string]*chart.File{}
+	eachChart(c.root, func(owner *chart.Chart) {
+		for _, template := range owner.Templates {
+			templates[path.Join(owner.ChartFullPath(), template.Name)] = template
+		}
+	})
+	return templates
+}

@@ -1,0 +1,115 @@
+package intercept
+
+import (
+	"errors"
+	"reflect"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chartutil"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+)
+
+// Go cannot recover from a full stack. Helm limits only include, and for each
+// name apart.
+const (
+	maxTplDepth = 100
+	maxDepth    = 1500
+)
+
+// tplHolder stands for the file of a text that was passed to tpl.
+const tplHolder = "tpl"
+
+// manifest is one execution of a template that the engine renders in its own right.
+type manifest struct {
+	// name starts from the top chart's directory.
+	name  string
+	scope any
+	calls map[callIdentity]int
+}
+
+func newManifest(template string, scope any) *manifest {
+	_, name, _ := strings.Cut(template, "/")
+	return &manifest{name: name, scope: scope, calls: map[callIdentity]int{}}
+}
+
+// frame is a template that is being executed.
+type frame struct {
+	manifest *manifest
+	// labels are those of the calls that led here from the manifest.
+	labels   []string
+	tplDepth int
+	// argument is the name or the text that the engine's include or tpl is to get.
+	argument string
+}
+
+func (s *Session) current() *frame { return &s.frames[len(s.frames)-1] }
+
+// SplicedBegin starts each file, whether the engine renders it or a template includes it.
+func (c *site) SplicedBegin(scope any) string {
+	if s := c.session; len(s.frames) == 1 {
+		values, _ := scope.(chartutil.Values)
+		template, _ := values["Template"].(chartutil.Values)
+		name, _ := template["Name"].(string)
+		s.frames = []frame{{manifest: newManifest(name, scope)}}
+	}
+	return ""
+}
+
+// SplicedEnter precedes the execution of another template.
+func (c *site) SplicedEnter() (string, error) {
+	s := c.session
+	if len(s.frames) > maxDepth {
+		return "", s.fail(hint.With(errors.New("a template includes itself without end"), "Give the recursion a condition that ends it."))
+	}
+	inner := *s.current()
+	if c.label != "" {
+		inner.labels = append(inner.labels, c.label)
+	}
+	s.frames = append(s.frames, inner)
+	return "", nil
+}
+
+// SplicedArgument hands the engine's function what Include or Tpl has prepared.
+func (c *site) SplicedArgument() string { return c.session.current().argument }
+
+// SplicedLeave follows the execution of another template, and passes its output on.
+func (c *site) SplicedLeave(output string) string {
+	c.session.frames = c.session.frames[:len(c.session.frames)-1]
+	return output
+}
+
+func (c *site) Include(name string, scope any) (any, error) {
+	if _, err := c.SplicedEnter(); err != nil {
+		return nil, err
+	}
+	inner := c.session.current()
+	inner.argument = name
+	// Charts include a manifest for a checksum of it. That must be over the
+	// values that the manifest itself gets, or it would miss their changes.
+	if c.session.release.IsManifest(name) && sameMap(scope, inner.manifest.scope) {
+		inner.manifest, inner.labels = newManifest(name, scope), nil
+	}
+	return scope, nil
+}
+
+func sameMap(a, b any) bool {
+	x, y := reflect.ValueOf(a), reflect.ValueOf(b)
+	return x.Kind() == reflect.Map && y.Kind() == reflect.Map && x.Pointer() == y.Pointer()
+}
+
+func (c *site) Tpl(text string, scope any) (any, error) {
+	if _, err := c.SplicedEnter(); err != nil {
+		return nil, err
+	}
+	s, inner := c.session, c.session.current()
+	if inner.tplDepth++; inner.tplDepth > maxTplDepth {
+		return nil, s.fail(hint.With(errors.New("a value or a file passes itself to tpl without end"),
+			"Change it so that it does not refer to itself, directly or through others."))
+	}
+	if _, done := s.splicedTexts[text]; !done {
+		s.splicedTexts[text] = s.splice(tplHolder, text)
+	}
+	inner.argument = s.splicedTexts[text]
+	return scope, nil
+}

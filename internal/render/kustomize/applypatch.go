@@ -1,0 +1,107 @@
+package kustomize
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	"sigs.k8s.io/kustomize/api/filters/patchjson6902"
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/yaml"
+)
+
+// applyPatch follows the rules of the library's PatchTransformer, and returns
+// the objects that the patch has not deleted.
+func applyPatch(patch types.Patch, objects []*patchable) ([]*patchable, error) {
+	text := strings.TrimSpace(patch.Patch)
+	merges, err := parseResources([]byte(text))
+	switch {
+	case err != nil && !isJSONPatch(text):
+		return nil, errors.New("it is neither a JSON patch nor a strategic merge patch with a kind and a name")
+	case err != nil && patch.Target == nil:
+		return nil, errors.New("a JSON patch needs a target")
+	case err != nil:
+		return changeSelected(objects, *patch.Target, func(target *resource.Resource) error {
+			target.StorePreviousId()
+			return target.ApplyFilter(patchjson6902.Filter{Patch: text})
+		})
+	case patch.Target != nil && len(merges) > 1:
+		return nil, errors.New("a patch with a target must be one document")
+	}
+	for _, merge := range merges {
+		if patch.Options != nil && patch.Options.AllowNameChange {
+			merge.AllowNameChange()
+		}
+		if patch.Options != nil && patch.Options.AllowKindChange {
+			merge.AllowKindChange()
+		}
+		if objects, err = applyMerge(merge, patch.Target, objects); err != nil {
+			return nil, err
+		}
+	}
+	return objects, nil
+}
+
+func isJSONPatch(text string) bool {
+	operations, err := yaml.YAMLToJSON([]byte(text))
+	if err == nil {
+		_, err = jsonpatch.DecodePatch(operations)
+	}
+	return err == nil
+}
+
+func applyMerge(merge *resource.Resource, selector *types.Selector, objects []*patchable) ([]*patchable, error) {
+	apply := func(target *resource.Resource) error {
+		own := merge.DeepCopy()
+		own.SetGvk(target.GetGvk())
+		own.SetKind(merge.GetKind())
+		return target.ApplySmPatch(own)
+	}
+	if selector != nil {
+		return changeSelected(objects, *selector, apply)
+	}
+	id := merge.OrgId()
+	var named []*patchable
+	for _, o := range objects {
+		if slices.ContainsFunc(append(o.resource.PrevIds(), o.resource.CurId()), id.Equals) {
+			named = append(named, o)
+		}
+	}
+	if len(named) == 0 {
+		return nil, fmt.Errorf("the chart has no %s %s of that apiVersion and namespace", id.Kind, id.Name)
+	}
+	return change(objects, named, apply)
+}
+
+func changeSelected(objects []*patchable, selector types.Selector, apply func(*resource.Resource) error) ([]*patchable, error) {
+	var selected []*patchable
+	for _, o := range objects {
+		// One at a time, as the library's collection takes no object twice.
+		single := resmap.New()
+		if err := single.Append(o.resource); err != nil {
+			return nil, err
+		}
+		matches, err := single.Select(selector)
+		if err != nil {
+			return nil, fmt.Errorf("its target is invalid: %w", err)
+		}
+		if len(matches) > 0 {
+			selected = append(selected, o)
+		}
+	}
+	return change(objects, selected, apply)
+}
+
+func change(objects, selected []*patchable, apply func(*resource.Resource) error) ([]*patchable, error) {
+	for _, o := range selected {
+		o.patched = true
+		if err := apply(o.resource); err != nil {
+			return nil, fmt.Errorf("on the %s of %s: %w", o.GetKind(), o.Origin, err)
+		}
+	}
+	return slices.DeleteFunc(objects, func(o *patchable) bool { return o.resource.IsNilOrEmpty() }), nil
+}
