@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/internal/memo"
 )
 
 const cacheName = "terraform-provider-gitops"
@@ -23,26 +24,25 @@ const cacheName = "terraform-provider-gitops"
 // since objects arrive in whole packs, by rename.
 type cache struct {
 	dir   string
-	gate  gate
+	gate  memo.Gate
 	blobs blobReader
 }
 
 func newCache(cacheDir, key string) (*cache, error) {
-	var err error
-	if cacheDir == "" {
-		cacheDir, err = defaultCacheDir()
-	} else {
-		cacheDir, err = filepath.Abs(cacheDir)
-	}
+	cacheDir, err := CacheRoot(cacheDir)
 	if err != nil {
-		return nil, cacheError(err)
+		return nil, CacheError(err)
 	}
 	sum := sha256.Sum256([]byte(key))
 	dir := filepath.Join(cacheDir, "git", fmt.Sprintf("%x", sum[:12]))
 	return &cache{dir: dir, blobs: blobReader{gitDir: dir}}, nil
 }
 
-func defaultCacheDir() (string, error) {
+// CacheRoot returns the absolute directory that Options.CacheDir stands for.
+func CacheRoot(configured string) (string, error) {
+	if configured != "" {
+		return filepath.Abs(configured)
+	}
 	if dir, err := os.UserCacheDir(); err == nil {
 		if dir = filepath.Join(dir, cacheName); os.MkdirAll(dir, 0o700) == nil {
 			return dir, nil
@@ -61,20 +61,21 @@ func defaultCacheDir() (string, error) {
 	return dir, err
 }
 
-func cacheError(err error) error {
-	return hint.With(fmt.Errorf("cannot write to the cache: %w", err), "Set the provider's `cache_dir` to a writable directory with free space.")
+// CacheError words a failure to write under CacheRoot.
+func CacheError(err error) error {
+	return hint.With(fmt.Errorf("cannot write to the cache: %w", asFailure(err)), "Set the provider's `cache_dir` to a writable directory with free space.")
 }
 
 // lock excludes other writers and puts the repository in order. The system drops the
 // lock when its holder dies, and git does not inherit it, so it cannot go stale.
 func (c *cache) lock(ctx context.Context) (unlock func(), err error) {
-	if err := c.gate.enter(ctx); err != nil {
+	if err := c.gate.Enter(ctx); err != nil {
 		return nil, err
 	}
 	file := flock.New(c.dir + ".lock")
 	unlock = func() {
 		_ = file.Close()
-		c.gate.leave()
+		c.gate.Leave()
 	}
 	if err = os.MkdirAll(filepath.Dir(c.dir), 0o700); err == nil {
 		_, err = file.TryLockContext(ctx, 25*time.Millisecond)
@@ -84,7 +85,7 @@ func (c *cache) lock(ctx context.Context) (unlock func(), err error) {
 	}
 	if err != nil {
 		unlock()
-		return nil, cacheError(err)
+		return nil, CacheError(err)
 	}
 	return unlock, nil
 }
@@ -142,7 +143,7 @@ func (c *cache) isDamaged(ctx context.Context) bool {
 func (c *cache) discard() error {
 	c.blobs.stop()
 	if err := errors.Join(os.RemoveAll(c.dir), initBare(c.dir)); err != nil {
-		return cacheError(err)
+		return CacheError(err)
 	}
 	return nil
 }

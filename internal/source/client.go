@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ const maxRedirects = 5
 type client struct {
 	credentials []Credential
 	limits      limits
+	apps        gitHubApps
 
 	findSSH sync.Once
 	userSSH string
@@ -37,13 +39,19 @@ func (c *client) tryLogins(ctx context.Context, remote address, converse convers
 	trust := trustFor(remote, matches)
 	var firstRefusal error
 	for _, login := range loginsFor(remote, matches) {
+		if login.app != nil {
+			token, err := c.apps.token(ctx, *login.app, remote, trust)
+			if err != nil {
+				firstRefusal = cmp.Or(firstRefusal, err)
+				continue
+			}
+			login = passwordLogin(tokenUsername, token)
+		}
 		output, err := c.try(ctx, remote, login, trust, converse, redirectsLeft)
 		if !causeOf(err).isRefusal() {
 			return output, err
 		}
-		if firstRefusal == nil {
-			firstRefusal = err
-		}
+		firstRefusal = cmp.Or(firstRefusal, err)
 	}
 	return nil, firstRefusal
 }

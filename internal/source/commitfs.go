@@ -20,8 +20,8 @@ const (
 	linkHint = "Make the link relative, and point it at a file in the same repository."
 )
 
-// commitFS is a commit as a file system. It has no context: what it has to fetch while
-// reading is bounded by the connect and stall limits alone.
+// commitFS is a commit, or an archive, as a file system. It has no context: what it has to
+// fetch while reading is bounded by the connect and stall limits alone.
 type commitFS struct {
 	store *Store
 	root  node
@@ -43,10 +43,13 @@ type origin struct {
 
 type node struct {
 	*entry
-	origin *origin
+	origin *origin // nil in an archive
 }
 
 func (n node) content() (content []byte, err error) {
+	if n.origin == nil {
+		return bytes.Clone(n.unpacked), nil
+	}
 	repo := n.origin.repo
 	err = repo.read(context.Background(), n.origin.remote, n.origin.tree.commit, func() (err error) {
 		content, err = repo.cache.blobs.read(n.entry)

@@ -2,20 +2,59 @@ package source
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 )
+
+// tokenUsername goes with a token, which needs some user name. GitHub and Argo CD use this one.
+const tokenUsername = "x-access-token"
 
 // Credential says how to reach the repositories under URL.
 type Credential struct {
 	URL, Username, Password, SSHPrivateKey, KnownHosts, CACertificate string
 	// Insecure turns off the check of the server's certificate or host key.
 	Insecure bool
+	// PlainHTTP reaches an OCI registry without TLS. Other URLs say so in their scheme.
+	PlainHTTP bool
+	// GitHubApp logs in with an installation token, before Password is tried.
+	GitHubApp *GitHubApp
+}
+
+// CredentialsFor returns the entries that cover an http(s) URL, longest first, with a GitHub
+// App's token as Password. An App that gets no token is left out, unless its entry has a
+// password too, and the first such failure is returned along with the other entries.
+func (s *Store) CredentialsFor(ctx context.Context, url string) ([]Credential, error) {
+	remote, err := parseAddress(Redact(url))
+	if err != nil || !remote.isHTTP() {
+		return nil, hint.With(fmt.Errorf("%q is not an http(s) URL", Redact(url)), "Write the URL as https://host/path.")
+	}
+	matches := matching(s.client.credentials, remote)
+	var usable []Credential
+	var firstFailure error
+	for _, c := range matches {
+		if c.GitHubApp != nil {
+			token, err := s.client.apps.token(ctx, *c.GitHubApp, remote, trustFor(remote, matches))
+			firstFailure = cmp.Or(firstFailure, err)
+			if err == nil {
+				c.Username, c.Password = tokenUsername, token
+			} else if c.Password == "" {
+				continue
+			}
+		}
+		usable = append(usable, c)
+	}
+	return usable, firstFailure
 }
 
 // login is one way to authenticate. The zero value leaves it to the user's own git configuration.
 type login struct {
 	username, password, privateKey string
+	// app stands for a password that is made when its turn comes.
+	app *GitHubApp
 }
 
 // trust says how the server is verified. The zero value leaves it to the user's own configuration.
@@ -73,6 +112,9 @@ func loginsFor(remote address, matches []Credential) []login {
 		add(passwordLogin(remote.user, remote.password))
 	}
 	for _, c := range matches {
+		if remote.isHTTP() && c.GitHubApp != nil {
+			add(login{app: c.GitHubApp})
+		}
 		switch {
 		case remote.isHTTP() && c.Username+c.Password != "":
 			add(passwordLogin(cmp.Or(c.Username, remote.user), c.Password))
@@ -89,7 +131,6 @@ func loginsFor(remote address, matches []Credential) []login {
 }
 
 func passwordLogin(username, password string) login {
-	// A value read with file() tends to end in a newline. A token needs some user name, and
-	// this is the one that Argo CD sends.
-	return login{username: cmp.Or(strings.TrimRight(username, "\r\n"), "x-access-token"), password: strings.TrimRight(password, "\r\n")}
+	// A value read with file() tends to end in a newline.
+	return login{username: cmp.Or(strings.TrimRight(username, "\r\n"), tokenUsername), password: strings.TrimRight(password, "\r\n")}
 }

@@ -18,7 +18,7 @@ const maxPacks = 50
 func (c *cache) receive(ctx context.Context, download func(incoming string) error) error {
 	incoming, err := os.MkdirTemp(c.dir, "incoming-")
 	if err != nil {
-		return cacheError(err)
+		return CacheError(err)
 	}
 	defer func() { _ = os.RemoveAll(incoming) }()
 
@@ -26,10 +26,10 @@ func (c *cache) receive(ctx context.Context, download func(incoming string) erro
 		return err
 	}
 	if err := c.takeObjects(incoming); err != nil {
-		return cacheError(err)
+		return CacheError(err)
 	}
 	if err := c.takeRefs(incoming); err != nil {
-		return cacheError(err)
+		return CacheError(err)
 	}
 	if packs, _ := fs.Glob(os.DirFS(packDir(c.dir)), "*.pack"); len(packs) > maxPacks {
 		// Many packs are only slow, so a failure is no reason to stop. Unreachable
@@ -43,7 +43,7 @@ func (c *cache) receive(ctx context.Context, download func(incoming string) erro
 func (c *cache) lendObjects(incoming string) error {
 	info := filepath.Join(incoming, "objects", "info")
 	if err := errors.Join(initBare(incoming), os.MkdirAll(info, 0o700), ensureFile(filepath.Join(info, "alternates"), "../../objects\n")); err != nil {
-		return cacheError(err)
+		return CacheError(err)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/internal/memo"
 )
 
 // repository is what one Store knows about one repository, however its URL is spelt.
@@ -15,8 +16,8 @@ type repository struct {
 	cache  *cache
 
 	refs          answer[refList]
-	abbreviations answers[string]
-	trees         answers[*tree]
+	abbreviations memo.Table[string, answer[string]]
+	trees         memo.Table[string, answer[*tree]]
 
 	// fetchedAll is guarded by the cache's lock.
 	fetchedAll *answer[struct{}]
@@ -43,7 +44,7 @@ func (r *repository) resolve(ctx context.Context, remote address, revision strin
 	if len(commits) == 1 {
 		return commits[0], nil
 	}
-	return r.abbreviations.of(digits).get(ctx, remote, func() (string, error) {
+	return r.abbreviations.Of(digits).get(ctx, remote, func() (string, error) {
 		if len(commits) == 0 {
 			if commits, err = r.commitsStartingWith(ctx, remote, digits); err != nil {
 				return "", err
@@ -91,7 +92,7 @@ func (r *repository) commitsStartingWith(ctx context.Context, remote address, di
 }
 
 func (r *repository) tree(ctx context.Context, remote address, commit string) (*tree, error) {
-	return r.trees.of(commit).get(ctx, remote, func() (t *tree, err error) {
+	return r.trees.Of(commit).get(ctx, remote, func() (t *tree, err error) {
 		err = r.read(ctx, remote, commit, func() (err error) {
 			t, err = r.cache.tree(ctx, commit)
 			return err

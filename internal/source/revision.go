@@ -120,10 +120,11 @@ func (refs refList) unknownRevision(remote address, revision string) error {
 		return hint.With(fmt.Errorf("revision %q is not in %s: the repository is empty", revision, remote), "Push a commit to it, or check `repo_url`.")
 	}
 	return hint.With(fmt.Errorf("revision %q is not in %s; nearest branches: %s; nearest tags: %s", revision, remote,
-		nearest(refs.names(branchPrefix), revision), nearest(refs.names(tagPrefix), revision)), revisionHint)
+		Nearest(refs.names(branchPrefix), revision), Nearest(refs.names(tagPrefix), revision)), revisionHint)
 }
 
-func nearest(names []string, revision string) string {
+// Nearest lists the few names that are spelt most like wanted, for an error message. It reorders names.
+func Nearest(names []string, revision string) string {
 	const shown = 5
 	distances := make(map[string]int, len(names))
 	for _, name := range names {

@@ -23,6 +23,7 @@ type entry struct {
 	id          string
 	isSubmodule bool
 	children    map[string]*entry
+	unpacked    []byte // the content, in an archive
 }
 
 // tree lists a commit. Asking for sizes makes git look up every blob, so this fails

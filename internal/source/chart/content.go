@@ -1,0 +1,39 @@
+package chart
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
+)
+
+var byteOrderMark = []byte("\ufeff")
+
+func isHTML(content []byte) bool {
+	return bytes.HasPrefix(bytes.TrimSpace(bytes.TrimPrefix(content, byteOrderMark)), []byte("<"))
+}
+
+// unpack opens an archive that should have a digest, if one is given. A page or a
+// truncated file has the wrong digest too, but is better named for what it is.
+func (l limits) unpack(at location, archive []byte, digest string, isChart bool) (fs.FS, error) {
+	if isHTML(archive) {
+		return nil, htmlPage(at, "an archive")
+	}
+	files, err := source.OpenArchive(archive, source.ArchiveOptions{MaxBytes: l.unpacked, StripTop: isChart})
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, fail(at, final, "the archive is truncated", damagedHint)
+	case digest != "" && digestOf(archive) != digest:
+		return nil, digestMismatch(at, digestOf(archive), digest)
+	case errors.Is(err, source.ErrArchiveTooLarge):
+		return nil, tooLarge(at, "unpacks to", l.unpacked)
+	case err != nil:
+		return nil, fail(at, final, "it is not a usable tar+gzip archive: "+err.Error(), damagedHint)
+	}
+	if _, err := fs.Stat(files, "Chart.yaml"); isChart && err != nil {
+		return nil, fail(at, final, "the archive is not a chart: it has no Chart.yaml", damagedHint)
+	}
+	return files, nil
+}

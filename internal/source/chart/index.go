@@ -1,0 +1,125 @@
+package chart
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+)
+
+var errNotIndex = errors.New("it is not the index of a Helm repository")
+
+// release is one version of a chart, as an index lists it.
+type release struct {
+	Version string   `json:"version" yaml:"version"`
+	Digest  string   `json:"digest" yaml:"digest"`
+	URLs    []string `json:"urls" yaml:"urls"`
+}
+
+// digest returns "" if the index gives none that can be checked.
+func (r release) digest() string {
+	if digest := digestPrefix + strings.TrimPrefix(strings.ToLower(r.Digest), digestPrefix); validDigest.MatchString(digest) {
+		return digest
+	}
+	return ""
+}
+
+// index maps a chart's name to its releases, which are parsed on first use: an index
+// can have tens of megabytes, of which a run needs a few charts.
+type index map[string]func() []release
+
+func (i index) names() []string { return slices.Sorted(maps.Keys(i)) }
+
+// releases leaves out the entries that are malformed.
+func (i index) releases(name string) []release {
+	if i[name] == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(i[name]()), func(r release) bool { return r.Version == "" || len(r.URLs) == 0 })
+}
+
+func parseIndex(text []byte) (index, error) {
+	text = bytes.TrimPrefix(text, byteOrderMark)
+	if parsed, ok := parseJSONIndex(text); ok {
+		return parsed, nil
+	}
+	sections, ok := splitCharts(text)
+	if !ok {
+		return parseWholeIndex(text)
+	}
+	whole := sync.OnceValue(func() index {
+		parsed, _ := parseWholeIndex(text)
+		return parsed
+	})
+	parsed := index{}
+	for name, section := range sections {
+		parsed[name] = sync.OnceValue(func() []release {
+			releases, err := parseReleases(section)
+			if err == nil {
+				return releases
+			}
+			if strings.Contains(err.Error(), "unknown anchor") && whole() != nil { // it may be in another chart
+				return whole().releases(name)
+			}
+			for _, item := range splitItems(section) {
+				wellFormed, _ := parseReleases(item)
+				releases = append(releases, wellFormed...)
+			}
+			return releases
+		})
+	}
+	return parsed, nil
+}
+
+func parseReleases(list []byte) ([]release, error) {
+	var document yaml.Node
+	if err := yaml.Unmarshal(list, &document); err != nil {
+		return nil, err
+	}
+	return decodeReleases(&document), nil
+}
+
+func decodeReleases(list *yaml.Node) []release {
+	var releases []release
+	_ = list.Decode(&releases) // it goes on past a value of the wrong type
+	return releases
+}
+
+// parseWholeIndex is the slow way, for YAML that is not laid out as generators do it.
+func parseWholeIndex(text []byte) (index, error) {
+	var file struct {
+		APIVersion string               `yaml:"apiVersion"`
+		Entries    map[string]yaml.Node `yaml:"entries"`
+	}
+	if yaml.Unmarshal(text, &file) != nil || (file.APIVersion == "" && file.Entries == nil) {
+		return nil, errNotIndex
+	}
+	parsed := index{}
+	for name, list := range file.Entries {
+		parsed[name] = sync.OnceValue(func() []release { return decodeReleases(&list) })
+	}
+	return parsed, nil
+}
+
+// parseJSONIndex reads what `helm repo index --json` writes.
+func parseJSONIndex(text []byte) (index, bool) {
+	var file struct {
+		Entries map[string]json.RawMessage `json:"entries"`
+	}
+	if json.Unmarshal(text, &file) != nil || file.Entries == nil {
+		return nil, false
+	}
+	parsed := index{}
+	for name, list := range file.Entries {
+		parsed[name] = sync.OnceValue(func() (releases []release) {
+			_ = json.Unmarshal(list, &releases) // it goes on past a value of the wrong type
+			return releases
+		})
+	}
+	return parsed, true
+}

@@ -1,0 +1,183 @@
+package chart
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/internal/web"
+)
+
+// fetchedIndex is a repository's index as it was when it was asked for.
+type fetchedIndex struct {
+	index
+	asked time.Time
+	etag  string
+	// authority verified the repository, and is lent to the servers that its index links to.
+	authority string
+}
+
+func (c *client) fetchIndex(ctx context.Context, repo location, earlier fetchedIndex) (fetchedIndex, error) {
+	at, header := repo.child("index.yaml"), http.Header{"Cache-Control": {"no-cache"}}
+	if earlier.etag != "" {
+		// Last-Modified would not do: it misses a change within the same second.
+		header.Set("If-None-Match", earlier.etag)
+	}
+	fetched := fetchedIndex{asked: time.Now(), authority: c.credential.trust.CACertificate}
+	file, err := c.get(ctx, at, header, c.limits.index)
+	switch {
+	case err != nil:
+		return fetched, err
+	case file.unchanged:
+		fetched.index, fetched.etag = earlier.index, earlier.etag
+		return fetched, nil
+	case isHTML(file.content):
+		return fetched, htmlPage(at, "an index")
+	}
+	fetched.etag = file.etag
+	if fetched.index, err = parseIndex(file.content); err != nil {
+		return fetched, fail(at, final, err.Error(), "Set `repo_url` to the address that `helm repo add` is given, or have the index made anew.")
+	}
+	return fetched, nil
+}
+
+// index returns the index that this run has, unless it was asked for before notBefore.
+func (s *Store) index(ctx context.Context, repo location, notBefore time.Time) (fetchedIndex, error) {
+	var earlier fetchedIndex
+	isRecent := func(known fetchedIndex) bool {
+		earlier = known
+		return !known.asked.Before(notBefore)
+	}
+	return s.indexes.Of(repo.key()).GetIf(ctx, isRecent, func() (fetchedIndex, error) {
+		return withLogins(ctx, s, repo, func(c *client) (fetchedIndex, error) { return c.fetchIndex(ctx, repo, earlier) })
+	})
+}
+
+// withIndex runs read on the run's index. If that fails and the index is from before
+// this call, it runs once more on a new one: something may have been published since.
+func withIndex[T any](ctx context.Context, s *Store, repo location, read func(fetchedIndex) (T, error)) (result T, err error) {
+	called := time.Now()
+	first, err := s.index(ctx, repo, time.Time{})
+	if err != nil {
+		return result, err
+	}
+	if result, err = read(first); err == nil || !first.asked.Before(called) || ctx.Err() != nil {
+		return result, err
+	}
+	second, indexErr := s.index(ctx, repo, called)
+	if indexErr != nil {
+		return result, indexErr
+	}
+	if second.etag != "" && second.etag == first.etag {
+		return result, err
+	}
+	return read(second)
+}
+
+func (s *Store) resolveInRepository(ctx context.Context, repo location, name, wanted string) (Pin, error) {
+	return withIndex(ctx, s, repo, func(i fetchedIndex) (Pin, error) {
+		if i.index[name] == nil {
+			return Pin{}, hint.With(fmt.Errorf("chart %q is not in %s; nearest charts: %s", name, repo, source.Nearest(i.names(), name)),
+				"Set `chart` to one of the repository's charts, or check `repo_url`.")
+		}
+		releases := i.releases(name)
+		versions := make([]string, len(releases))
+		for n, r := range releases {
+			versions[n] = r.Version
+		}
+		version, found := choose(versions, wanted)
+		if !found {
+			return Pin{}, absentVersion(chartIn(repo, name), versions, wanted)
+		}
+		digest, err := s.releaseDigest(ctx, repo, i, releases[slices.Index(versions, version)])
+		return Pin{Version: version, Digest: digest}, err
+	})
+}
+
+func (s *Store) releaseDigest(ctx context.Context, repo location, i fetchedIndex, r release) (string, error) {
+	link, err := linkOf(repo, r)
+	switch {
+	case err != nil:
+		return "", err
+	case link.isOCI():
+		// Such an index may list the digest of the manifest or of the archive; the registry knows.
+		pin, err := s.resolveInRegistry(ctx, link.location, cmp.Or(link.reference, r.Version))
+		return pin.Digest, err
+	case r.digest() != "":
+		return r.digest(), nil
+	}
+	archive, err := s.downloadRelease(ctx, link.location, i, r)
+	if err != nil {
+		return "", err
+	}
+	return digestOf(archive), s.cache.put(archive)
+}
+
+func (s *Store) archiveFromRepository(ctx context.Context, repo location, name string, pin Pin) ([]byte, error) {
+	return withIndex(ctx, s, repo, func(i fetchedIndex) ([]byte, error) {
+		releases := i.releases(name)
+		position := slices.IndexFunc(releases, func(r release) bool { return r.Version == pin.Version })
+		if position < 0 {
+			return nil, withdrawn(chartIn(repo, name), pin)
+		}
+		r := releases[position]
+		link, err := linkOf(repo, r)
+		switch {
+		case err != nil:
+			return nil, err
+		case link.isOCI():
+			return s.archiveFromRegistry(ctx, link.location, Pin{Version: cmp.Or(link.reference, pin.Version), Digest: pin.Digest})
+		case r.digest() != "" && r.digest() != pin.Digest:
+			return nil, republished(chartIn(repo, name), pin, r.digest())
+		}
+		archive, err := s.downloadRelease(ctx, link.location, i, r)
+		if err == nil && digestOf(archive) != pin.Digest {
+			return nil, republished(chartIn(repo, name), pin, digestOf(archive))
+		}
+		return archive, err
+	})
+}
+
+func (s *Store) downloadRelease(ctx context.Context, at location, i fetchedIndex, r release) ([]byte, error) {
+	return withLogins(ctx, s, at, func(c *client) ([]byte, error) {
+		// Some servers label a .tgz as gzip-encoded, and Go would then unzip it.
+		file, err := c.get(ctx, at, http.Header{"Accept-Encoding": {"identity"}}, s.limits.archive)
+		if err == nil {
+			_, err = s.limits.unpack(at, file.content, r.digest(), true)
+		}
+		return file.content, err
+	}, trust{Trust: web.Trust{CACertificate: i.authority}})
+}
+
+func chartIn(repo location, name string) string { return fmt.Sprintf("chart %q in %s", name, repo) }
+
+// link is where an index says that a release is.
+type link struct {
+	location
+	reference string // the tag or digest, in a registry
+}
+
+// linkOf takes the first URL, as Helm does.
+func linkOf(repo location, r release) (l link, err error) {
+	u, err := url.Parse(r.URLs[0])
+	if err == nil && u.Scheme == schemeOCI {
+		repository, digest, _ := strings.Cut(u.Path, "@")
+		repository, tag, _ := strings.Cut(repository, ":")
+		u.Path, u.RawPath, l.reference = repository, "", cmp.Or(digest, tag)
+	}
+	if err == nil {
+		l.location, err = repo.follow(u)
+	}
+	if err != nil {
+		return l, fail(repo.child("index.yaml"), final, fmt.Sprintf("the URL of version %s is not a valid http(s) or oci one", r.Version),
+			"Have the index corrected, or set `target_revision` to another version.")
+	}
+	return l, nil
+}

@@ -1,0 +1,134 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/internal/memo"
+)
+
+// renewalMargin leaves a token enough life for the fetch that it is handed to.
+const renewalMargin = 5 * time.Minute
+
+// GitHubApp logs in to GitHub as an installation of an App.
+type GitHubApp struct {
+	// ID is the App's number or its client ID.
+	ID string
+	// InstallationID is looked up for the repository's owner if it is empty.
+	InstallationID string
+	// PrivateKey is in PEM, as GitHub hands it out.
+	PrivateKey string
+	// APIURL defaults to the API of the repository's host.
+	APIURL string
+}
+
+// gitHubApps makes installation tokens, and keeps them in memory only.
+type gitHubApps struct {
+	installations memo.Table[appOwner, memo.Value[string]]
+	tokens        memo.Table[GitHubApp, memo.Value[installationToken]]
+}
+
+type appOwner struct {
+	app   GitHubApp
+	owner string
+}
+
+type installationToken struct {
+	Token     string    `json:"token"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+func (t installationToken) lasts() bool { return time.Until(t.ExpiresAt) > renewalMargin }
+
+type installation struct {
+	ID int64 `json:"id"`
+}
+
+func (g *gitHubApps) token(ctx context.Context, app GitHubApp, remote address, t trust) (string, error) {
+	app.ID, app.InstallationID = strings.TrimSpace(app.ID), strings.TrimSpace(app.InstallationID)
+	app.APIURL = strings.TrimRight(cmp.Or(app.APIURL, defaultAPIURL(remote)), "/")
+	token, err := g.installationToken(ctx, gitHubAPI{app, t}, remote)
+	if err != nil {
+		return "", hint.With(fmt.Errorf("GitHub App %s gets no token from %s: %w", app.ID, Redact(app.APIURL), err),
+			"Check `github_app` in the provider's `repositories`, and that this machine can reach GitHub's API.")
+	}
+	return token.Token, nil
+}
+
+func (g *gitHubApps) installationToken(ctx context.Context, api gitHubAPI, remote address) (token installationToken, err error) {
+	if api.app.InstallationID == "" {
+		owner, repo := ownerAndRepository(remote)
+		// An App is installed once per account, whichever repositories it may read there.
+		api.app.InstallationID, err = g.installations.Of(appOwner{api.app, strings.ToLower(owner)}).Get(ctx, func() (string, error) {
+			found, err := api.findInstallation(ctx, owner, repo)
+			return strconv.FormatInt(found.ID, 10), err
+		})
+		if err != nil {
+			return token, err
+		}
+	}
+	return g.tokens.Of(api.app).GetIf(ctx, installationToken.lasts, func() (token installationToken, err error) {
+		err = api.call(ctx, http.MethodPost, "/app/installations/"+url.PathEscape(api.app.InstallationID)+"/access_tokens", &token)
+		if err == nil && token.Token == "" {
+			err = errNotGitHub
+		}
+		return token, err
+	})
+}
+
+func (a gitHubAPI) findInstallation(ctx context.Context, owner, repo string) (found installation, err error) {
+	owner, repo = url.PathEscape(owner), url.PathEscape(repo)
+	switch {
+	case repo != "":
+		err = a.call(ctx, http.MethodGet, "/repos/"+owner+"/"+repo+"/installation", &found)
+	case owner != "":
+		if err = a.call(ctx, http.MethodGet, "/orgs/"+owner+"/installation", &found); errors.Is(err, errNotInstalled) {
+			err = a.call(ctx, http.MethodGet, "/users/"+owner+"/installation", &found)
+		}
+	default:
+		var all []installation
+		if err = a.call(ctx, http.MethodGet, "/app/installations", &all); err != nil {
+			return found, err
+		}
+		if len(all) != 1 {
+			return found, hint.With(fmt.Errorf("the URL names no owner, and the App has %d installations", len(all)), installationHint)
+		}
+		found = all[0]
+	}
+	return found, err
+}
+
+// defaultAPIURL knows GitHub's own hosts; any other is GitHub Enterprise Server.
+func defaultAPIURL(remote address) string {
+	if isHostedByGitHub(remote.host) {
+		return "https://api." + strings.TrimPrefix(strings.TrimPrefix(remote.host, "www."), "api.")
+	}
+	return remote.server() + "/api/v3"
+}
+
+func isHostedByGitHub(host string) bool {
+	return strings.HasSuffix("."+host, ".github.com") || strings.HasSuffix(host, ".ghe.com")
+}
+
+// ownerAndRepository reads the URL of a repository or an account, on the web or in the API.
+func ownerAndRepository(remote address) (owner, repo string) {
+	rest, inAPI := strings.CutPrefix(repositoryPath(remote.path)+"/", "/api/v3/")
+	rest = strings.TrimPrefix(rest, "/")
+	if inAPI || (isHostedByGitHub(remote.host) && strings.HasPrefix(remote.host, "api.")) {
+		var collection string
+		if collection, rest, _ = strings.Cut(rest, "/"); collection != "repos" {
+			rest, _, _ = strings.Cut(rest, "/")
+		}
+	}
+	owner, rest, _ = strings.Cut(rest, "/")
+	repo, _, _ = strings.Cut(rest, "/")
+	return owner, repo
+}

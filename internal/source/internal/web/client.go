@@ -1,0 +1,113 @@
+// Package web makes HTTP clients that time out, use the environment's proxy and keep
+// credentials to their own server, and words their failures without secrets.
+package web
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	// UserAgent names this program to servers.
+	UserAgent = "terraform-provider-gitops"
+	// DefaultSilence is how long a server may send nothing.
+	DefaultSilence = time.Minute
+
+	connectTimeout = 20 * time.Second
+	requestTimeout = 10 * time.Minute
+	maxRedirects   = 10
+)
+
+var (
+	errNotPEM           = errors.New("the trusted certificate is not in PEM form")
+	errTooManyRedirects = errors.New("too many redirects")
+)
+
+// Trust says how a server is verified. The zero value leaves it to the system's authorities.
+type Trust struct {
+	// CACertificate is trusted besides the system's, since downloads often redirect to a public host.
+	CACertificate string
+	Insecure      bool
+}
+
+// NewClient returns a client that gives up on a server which sends nothing for as long as silence.
+func NewClient(trust Trust, silence time.Duration) (*http.Client, error) {
+	config := &tls.Config{InsecureSkipVerify: trust.Insecure}
+	if trust.CACertificate != "" && !trust.Insecure {
+		roots, err := x509.SystemCertPool()
+		if err != nil {
+			roots = x509.NewCertPool()
+		}
+		if !roots.AppendCertsFromPEM([]byte(trust.CACertificate)) {
+			return nil, errNotPEM
+		}
+		config.RootCAs = roots
+	}
+	return &http.Client{
+		Timeout:       requestTimeout,
+		CheckRedirect: checkRedirect,
+		Transport: &http.Transport{
+			Proxy:               http.ProxyFromEnvironment,
+			TLSClientConfig:     config,
+			TLSHandshakeTimeout: connectTimeout,
+			IdleConnTimeout:     silence / 2,
+			DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+				conn, err := (&net.Dialer{Timeout: connectTimeout}).DialContext(ctx, network, address)
+				if err != nil {
+					return nil, err
+				}
+				return impatientConn{conn, silence}, nil
+			},
+		},
+	}, nil
+}
+
+// checkRedirect is stricter than Go, which keeps credentials for a subdomain, another port or plain HTTP.
+func checkRedirect(next *http.Request, via []*http.Request) error {
+	if len(via) >= maxRedirects {
+		return errTooManyRedirects
+	}
+	next.Header.Del("Referer") // it repeats the query, which may be a token
+	if !slices.ContainsFunc(via, func(earlier *http.Request) bool { return Origin(earlier.URL) != Origin(next.URL) }) {
+		return nil
+	}
+	next.Header.Del("Authorization")
+	if next.Method != http.MethodGet && next.Method != http.MethodHead {
+		return http.ErrUseLastResponse // the body of a token request is a credential too
+	}
+	return nil
+}
+
+// Origin returns the scheme, host and port of u, in one spelling.
+func Origin(u *url.URL) string {
+	port := "443"
+	if u.Scheme == "http" {
+		port = "80"
+	}
+	return u.Scheme + "://" + net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), port))
+}
+
+// impatientConn fails once nothing has moved for a while, however long the whole transfer takes.
+type impatientConn struct {
+	net.Conn
+	silence time.Duration
+}
+
+func (c impatientConn) Read(p []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(c.silence)) // fails only when closed, which Read reports
+	return c.Conn.Read(p)
+}
+
+func (c impatientConn) Write(p []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(c.silence))
+	return c.Conn.Write(p)
+}
