@@ -69,6 +69,8 @@ type example struct {
 	// more are further sources, taken as they are.
 	more         []spec.Source
 	capabilities render.Capabilities
+	// env is the environment, but for its Fetcher and Capabilities.
+	env render.Environment
 
 	// names are those of the objects, in order and with spaces between.
 	names string
@@ -93,13 +95,24 @@ func (e example) application() (spec.Application, render.Environment) {
 		repositories[key] = remote.fs()
 	}
 	app := spec.Application{Name: "shop", Destination: spec.Destination{Namespace: "store"}, Sources: append([]spec.Source{source}, e.more...)}
-	return app, render.Environment{Fetcher: repositories, Capabilities: e.capabilities}
+	env := e.env
+	env.Fetcher, env.Capabilities = repositories, e.capabilities
+	return app, env
 }
 
 func (e example) render(t *testing.T) (render.Result, error) {
 	t.Helper()
 	app, env := e.application()
 	return render.Application(t.Context(), app, env)
+}
+
+func (e example) mustRender(t *testing.T) render.Result {
+	t.Helper()
+	result, err := e.render(t)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
 }
 
 func run(t *testing.T, examples map[string]example) {

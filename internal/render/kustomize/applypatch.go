@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
-	"sigs.k8s.io/kustomize/api/filters/patchjson6902"
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/yaml"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 )
 
 // applyPatch follows the rules of the library's PatchTransformer, and returns
@@ -19,17 +20,10 @@ import (
 func applyPatch(patch types.Patch, objects []*patchable) ([]*patchable, error) {
 	text := strings.TrimSpace(patch.Patch)
 	merges, err := parseResources([]byte(text))
-	switch {
-	case err != nil && !isJSONPatch(text):
-		return nil, errors.New("it is neither a JSON patch nor a strategic merge patch with a kind and a name")
-	case err != nil && patch.Target == nil:
-		return nil, errors.New("a JSON patch needs a target")
-	case err != nil:
-		return changeSelected(objects, *patch.Target, func(target *resource.Resource) error {
-			target.StorePreviousId()
-			return target.ApplyFilter(patchjson6902.Filter{Patch: text})
-		})
-	case patch.Target != nil && len(merges) > 1:
+	if err != nil {
+		return applyJSONPatch(text, patch.Target, objects)
+	}
+	if patch.Target != nil && len(merges) > 1 {
 		return nil, errors.New("a patch with a target must be one document")
 	}
 	for _, merge := range merges {
@@ -46,12 +40,32 @@ func applyPatch(patch types.Patch, objects []*patchable) ([]*patchable, error) {
 	return objects, nil
 }
 
-func isJSONPatch(text string) bool {
-	operations, err := yaml.YAMLToJSON([]byte(text))
+func applyJSONPatch(text string, selector *types.Selector, objects []*patchable) ([]*patchable, error) {
+	var operations jsonpatch.Patch
+	written, err := object.Document{Text: []byte(text)}.Value()
 	if err == nil {
-		_, err = jsonpatch.DecodePatch(operations)
+		operations, err = jsonpatch.DecodePatch([]byte(object.Canonical(written)))
 	}
-	return err == nil
+	switch {
+	case err != nil:
+		return nil, errors.New("it is neither a JSON patch nor a strategic merge patch with a kind and a name")
+	case selector == nil:
+		return nil, errors.New("a JSON patch needs a target")
+	}
+	return changeSelected(objects, *selector, func(target *resource.Resource) error {
+		// This also makes the annotations, which patches rely on being there.
+		target.StorePreviousId()
+		document, err := target.MarshalJSON()
+		if err != nil {
+			return err
+		}
+		if document, err = operations.Apply(document); err != nil {
+			return err
+		}
+		patched, err := object.Document{Text: document}.Value()
+		target.SetYNode(nodeOf(patched))
+		return err
+	})
 }
 
 func applyMerge(merge *resource.Resource, selector *types.Selector, objects []*patchable) ([]*patchable, error) {
@@ -59,7 +73,11 @@ func applyMerge(merge *resource.Resource, selector *types.Selector, objects []*p
 		own := merge.DeepCopy()
 		own.SetGvk(target.GetGvk())
 		own.SetKind(merge.GetKind())
-		return target.ApplySmPatch(own)
+		if err := target.ApplySmPatch(own); err != nil || target.IsNilOrEmpty() || target.GetName() != "" {
+			return err
+		}
+		// The library gives an empty name to an object that has a generateName.
+		return target.PipeE(kyaml.Lookup(kyaml.MetadataField), kyaml.Clear(kyaml.NameField))
 	}
 	if selector != nil {
 		return changeSelected(objects, *selector, apply)

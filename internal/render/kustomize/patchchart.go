@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/kustomize/api/provider"
 	"sigs.k8s.io/kustomize/api/resource"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
@@ -27,11 +27,8 @@ type patchable struct {
 func PatchChart(ctx context.Context, manifests []object.Manifest, patches []spec.KustomizePatch, isReal bool) ([]object.Manifest, error) {
 	var result []object.Manifest
 	step := "helm.patches"
-	err := withSchema(ctx, false, func() error {
-		objects, err := patchablesOf(manifests)
-		if err != nil {
-			return err
-		}
+	err := withSchema(ctx, false, func() (err error) {
+		objects := patchablesOf(manifests)
 		for i, patch := range patches {
 			step = fmt.Sprintf("helm.patches[%d]", i)
 			if objects, err = applyPatch(patchOf(patch), objects); err != nil {
@@ -54,17 +51,12 @@ func PatchChart(ctx context.Context, manifests []object.Manifest, patches []spec
 	return result, nil
 }
 
-func patchablesOf(manifests []object.Manifest) ([]*patchable, error) {
-	factory := provider.NewDefaultDepProvider().GetResourceFactory()
+func patchablesOf(manifests []object.Manifest) []*patchable {
 	objects := make([]*patchable, len(manifests))
 	for i, manifest := range manifests {
-		converted, err := factory.FromMap(manifest.Object)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", manifest.Origin, err)
-		}
-		objects[i] = &patchable{Manifest: manifest, resource: converted}
+		objects[i] = &patchable{Manifest: manifest, resource: &resource.Resource{RNode: *kyaml.NewRNode(nodeOf(manifest.Object))}}
 	}
-	return objects, nil
+	return objects
 }
 
 func manifestsOf(objects []*patchable) ([]object.Manifest, error) {

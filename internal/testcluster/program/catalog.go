@@ -27,6 +27,13 @@ var catalog = map[string]entry{
 		condaPackage{"golangci-lint", "2.12.2"},
 		goModule{path: "github.com/golangci/golangci-lint/v2", version: "v2.12.2", program: "golangci-lint"},
 	}},
+	"helm": {"3.19.0", []string{"version"}, []installer{
+		condaPackage{"kubernetes-helm", "3.19.0"},
+		goModule{
+			path: "helm.sh/helm/v3", version: "v3.19.0", program: "helm",
+			ldflags: "-X helm.sh/helm/v3/internal/version.version=v3.19.0",
+		},
+	}},
 	"etcd": {"3.4.16", []string{"--version"}, []installer{
 		condaPackage{"etcd", "3.4.16"},
 		goTool{moduleDir: controlPlaneDir, pkg: "go.etcd.io/etcd/server/v3", program: "etcd"},

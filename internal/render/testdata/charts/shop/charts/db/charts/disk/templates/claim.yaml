@@ -1,0 +1,5 @@
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: {{ .Template.BasePath | replace "/" "-" }}
+  labels: {region: {{ .Values.global.region | quote }}}
