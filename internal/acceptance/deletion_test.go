@@ -1,6 +1,9 @@
 package acceptance
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 const (
 	deleteAll  = "sync_policy = { delete_data = true, delete_crds = true }"
@@ -138,4 +141,55 @@ func TestExistingObjectsNeedAdopt(t *testing.T) {
 	w.destroy()
 	w.has("service/web")
 	w.lacks("deployment/web")
+}
+
+func TestNewAddressWithoutMovedIsRefused(t *testing.T) {
+	w := parallel(t)
+	w.configure(inline("old", "@NAME@", service))
+	w.apply()
+	w.configure(inline("test", "@NAME@", service))
+	w.fails(applyNow, "moved block")
+	w.configure(inline("test", "@NAME@", service) + "moved {\nfrom = gitops_application.old\nto = gitops_application.test\n}")
+	w.apply()
+	w.has("service/web")
+}
+
+func TestDestinationThatLeavesTheSourceKeepsLabelsAndMarkers(t *testing.T) {
+	w := parallel(t)
+	w.deploy(stream(withAnnotation(namespace, "helm.sh/resource-policy: keep"), service), deleteAll)
+	w.says(w.deploy(service, deleteAll), "Namespace @NAME@ has left the source and stays as it is")
+	w.planIsEmpty()
+	w.destroy()
+	w.equal(w.get("namespace/@NAME@", ".metadata.labels.team} {.status.phase"), "shop Active")
+}
+
+func TestMarkersHoldForPrune(t *testing.T) {
+	w := parallel(t)
+	w.deploy(stream(service, configMap("by-hand", "1"), annotated("no-delete", "argocd.argoproj.io/sync-options: Delete=false")))
+	w.kubectl("annotate configmap/by-hand argocd.argoproj.io/sync-options=Prune=false")
+	w.deploy(service)
+	w.has("configmap/by-hand", "configmap/no-delete")
+	w.planIsEmpty()
+
+	w.kubectl("annotate configmap/by-hand argocd.argoproj.io/sync-options-")
+	w.says(w.apply(), "More objects will be deleted")
+	w.lacks("configmap/by-hand")
+}
+
+func TestPruneAcrossARetiredCRDVersion(t *testing.T) {
+	w := parallel(t)
+	v1 := crd("Widget", "Namespaced", anySpec)
+	w.deploy(stream(v1, custom("Widget", "a", "{x: 1}"), custom("Widget", "b", "{x: 1}")))
+	v2 := strings.NewReplacer("served: true", "served: false", "storage: true", "storage: false").Replace(v1) +
+		"  - {name: v2, served: true, storage: true, schema: {openAPIV3Schema: " + anySpec + "}}\n"
+	w.deploy(stream(v2, strings.Replace(custom("Widget", "a", "{x: 1}"), "/v1", "/v2", 1)))
+	w.lacks("widgets.v2.@NAME@.example.com/b")
+	w.planIsEmpty()
+}
+
+func TestSkippedFileIsNamedWhenSomethingIsPruned(t *testing.T) {
+	w := parallel(t)
+	w.deploy(stream(service, configMap("a", "1")))
+	w.commit(files{"app/objects.yaml": service, "app/moved.yaml": strings.Replace(configMap("a", "1"), "kind:", "knd:", 1)})
+	w.says(w.plan().output, "A file is skipped", "app/moved.yaml:1")
 }

@@ -248,3 +248,52 @@ rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]`)
 		t.Errorf("the update took the rules from their controller: %s", ours)
 	}
 }
+
+func TestFieldThatOthersAlsoHoldLeavesWithTheSource(t *testing.T) {
+	t.Parallel()
+	before := withContainer(deployment("shop:1", "replicas: 2"), `env: [{name: KEEP, value: a}, {name: DEBUG, value: "1"}], livenessProbe: {httpGet: {port: 80}}`)
+	after := withContainer(deployment("shop:1"), `env: [{name: KEEP, valueFrom: {fieldRef: {fieldPath: metadata.name}}}], livenessProbe: {tcpSocket: {port: 80}}`)
+	for _, made := range []string{"apply", "create --field-manager=helm", "apply --server-side"} {
+		t.Run(made, func(t *testing.T) {
+			w := parallel(t)
+			w.kubectl("create namespace @NAME@")
+			w.kubectlWith(before, append(strings.Fields(made), "--filename=-")...)
+			w.deploy(before, "adopt = true")
+			w.deploy(after)
+			w.equal(w.get("deployment/web", ".spec.template.spec.containers[0].env[*].name} {.spec.replicas"), "KEEP 2")
+			w.planIsEmpty()
+		})
+	}
+}
+
+func TestWithoutSelfHealOnlyAChangeOfObjectsUndoesDrift(t *testing.T) {
+	w := parallel(t)
+	more := []string{"sync_policy = { self_heal = false }", `ignore_differences = [{ group = "apps", kind = "Deployment", json_pointers = ["/spec/replicas"] }]`}
+	w.deploy(deployment("shop:1", "replicas: 1"), more...)
+	w.says(w.deploy(deployment("shop:1", "replicas: 2"), more...), "No changes")
+	w.configure(application(append(more, "wait = false")...))
+	w.plan()
+	w.kubectl("set image deployment/web main=hotfix:1")
+	w.applyPlan()
+	w.apply()
+	w.equal(w.get("deployment/web", image), "hotfix:1")
+}
+
+func TestIgnoredStringData(t *testing.T) {
+	w := parallel(t)
+	w.deploy(secret("s", "stringData: {password: placeholder}"), `ignore_differences = [{ kind = "Secret", json_pointers = ["/stringData/password"] }]`)
+	w.kubectl("patch secret/s --patch", `{"stringData":{"password":"real"}}`)
+	w.planIsEmpty()
+}
+
+func TestObjectsReplacedOrRolledBackByHand(t *testing.T) {
+	w := parallel(t)
+	w.deploy(stream(service, deployment("shop:1")))
+	w.deploy(stream(service, deployment("shop:2")))
+	w.kubectl("rollout undo deployment/web")
+	w.kubectlWith(w.kubectl("get service/web --output=yaml"), "replace", "--force", "--filename=-")
+	w.kubectl("patch service/web --patch", `{"spec":{"type":"LoadBalancer"}}`)
+	w.says(w.apply(), "Service @NAME@/web was deleted and made again")
+	w.equal(w.get("service/web", ".spec.type")+" "+w.get("deployment/web", image), "ClusterIP shop:2")
+	w.planIsEmpty()
+}

@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"os"
 	"strings"
 	"testing"
 )
@@ -70,4 +71,64 @@ func TestFinalizerThatBlocksDestroyIsNamedAndKept(t *testing.T) {
 	w.kubectl("patch configmap/held --patch", `{"metadata":{"finalizers":null}}`)
 	w.destroy()
 	w.lacks(theRecord)
+}
+
+func TestFailedRenameCanBeReverted(t *testing.T) {
+	w := parallel(t)
+	w.configure(inline("test", "@NAME@", service))
+	w.apply()
+	w.configure(inline("test", "@NAME@-new", stream(service, job("migrate", "failing"))))
+	w.fails(applyNow, "has failed")
+	w.configure(inline("test", "@NAME@", service))
+	w.apply()
+	w.lacks("job/migrate", "secret/gitops.@NAME@-new --namespace=gitops-system")
+	w.planIsEmpty()
+}
+
+func TestResumedCreateThatIsRefusedStaysInState(t *testing.T) {
+	w := parallel(t)
+	w.commit(files{"app/objects.yaml": stream(service, job("migrate", "failing"))})
+	w.configure(application())
+	w.fails(applyNow, "has failed")
+	w.kubectl("create configmap theirs")
+	w.commit(files{"app/objects.yaml": stream(service, configMap("theirs", "1"))})
+	w.fails(applyNow, "adopt")
+	w.destroy()
+	w.lacks("service/web", theRecord)
+}
+
+func TestRetriedUpdateNamesItsRevision(t *testing.T) {
+	w := parallel(t)
+	w.deploy(deployment("shop:1"), `timeouts = { update = "3s" }`)
+	second := w.commit(files{"app/objects.yaml": deployment("unpullable:2")})
+	w.fails(applyNow, "timed out")
+	w.configure(application("wait = false"))
+	w.apply()
+	w.equal(w.state().Revisions[w.expand("@REPO@@main")], second)
+}
+
+func TestRevertAfterAMissedDeadline(t *testing.T) {
+	w := parallel(t)
+	const deadline = "progressDeadlineSeconds: 8"
+	w.deploy(deployment("shop:1", deadline))
+	w.commit(files{"app/objects.yaml": deployment("unpullable:2", deadline)})
+	w.fails(applyNow, "Progress deadline exceeded")
+	w.deploy(deployment("shop:1", deadline))
+	w.equal(w.state().Health, "Healthy")
+}
+
+func TestInterruptedCreateIsResumed(t *testing.T) {
+	w := parallel(t)
+	w.commit(files{"app/objects.yaml": stream(service, deployment("unpullable"))})
+	w.configure(application())
+	command := w.command(strings.Fields(applyNow)...)
+	w.must(command.Start())
+	w.kubectl("wait --for=create --timeout=60s deployment/web")
+	w.must(command.Process.Signal(os.Interrupt))
+	if command.Wait() == nil {
+		t.Fatal("the apply succeeded")
+	}
+	w.equal(w.state().Status, "incomplete")
+	w.deploy(stream(service, deployment("shop:1")))
+	w.planIsEmpty()
 }

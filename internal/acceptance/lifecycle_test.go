@@ -294,12 +294,17 @@ func TestLostState(t *testing.T) {
 	w.equal(w.uid("configmap/settings"), old)
 }
 
-func TestLostRecordTakesTheObjectsBack(t *testing.T) {
+func TestLostRecordIsMadeAgainFromState(t *testing.T) {
 	w := parallel(t)
-	w.deploy(service)
+	w.deploy(stream(service, configMap("leaves", "1")))
 	old := w.uid("service/web")
 	w.kubectl("delete " + theRecord)
-	w.says(w.apply(), "The record is gone")
+	w.says(w.deploy(service), "The record is gone")
 	w.equal(w.uid("service/web"), old)
+	w.lacks("configmap/leaves")
 	w.planIsEmpty()
+
+	w.kubectl("delete " + theRecord)
+	w.destroy()
+	w.lacks("service/web", theRecord)
 }

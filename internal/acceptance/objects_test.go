@@ -43,7 +43,7 @@ func TestCRDFromAnotherProvider(t *testing.T) {
 	}
 	`, programs["kubectl"], home.Kubeconfig) +
 		inline("test", "@NAME@", custom("Widget", "small", "{}"), `api_versions = ["@NAME@.example.com/v1"]`, "depends_on = [terraform_data.crd]"))
-	w.says(w.apply(), "does not serve this kind yet")
+	w.says(w.apply(), "the kind Widget of @NAME@.example.com/v1 is not known yet")
 	w.has("widgets.@NAME@.example.com/small")
 	w.planIsEmpty()
 }
@@ -166,4 +166,31 @@ func TestServerWarningsReachTheUser(t *testing.T) {
 	w := parallel(t)
 	strict := strings.Replace(namespace, "team: shop", "pod-security.kubernetes.io/warn: restricted", 1)
 	w.says(w.deploy(stream(strict, deployment("shop:1"))), "Deployment.apps @NAME@/web: would violate PodSecurity")
+}
+
+func TestFieldsBecomeEmpty(t *testing.T) {
+	w := parallel(t)
+	definition := crd("Widget", "Namespaced", "{type: object, properties: {x: {type: integer}, m: {type: object, additionalProperties: {type: string}}}}")
+	w.deploy(stream(definition, custom("Widget", "a", "{x: 1}"), custom("Widget", "b", "{m: {a: b}}"),
+		withContainer(deployment("shop:1"), "env: [{name: A, value: b}], args: [x], resources: {limits: {cpu: 1}}")))
+	w.deploy(stream(definition, custom("Widget", "a", "{}"), custom("Widget", "b", "{m: {}}"),
+		withContainer(deployment("shop:1"), "env: null, args: [], resources: {}")))
+	w.equal(w.get("widgets.@NAME@.example.com", ".items[*].spec"), `{} {"m":{}}`)
+	w.neverSays(w.get("deployment/web", ".spec.template.spec.containers"), "env", "args", "limits")
+	w.planIsEmpty()
+}
+
+func TestChartThatTestsForAnotherResourcesCRD(t *testing.T) {
+	w := parallel(t)
+	w.commit(files{
+		"app/Chart.yaml": chartFile, "app/templates/service.yaml": service,
+		"app/templates/widget.yaml": `{{ if .Capabilities.APIVersions.Has "@NAME@.example.com/v1" }}` + custom("Widget", "a", "{}") + "{{ end }}",
+	})
+	crds := inline("crds", "@NAME@-crds", crd("Widget", "Namespaced", anySpec))
+	const after = "depends_on = [gitops_application.crds]"
+	w.configure(crds + application(after))
+	w.says(w.plan().output, "The next plan will not be empty", "api_versions: @NAME@.example.com/v1")
+	w.configure(crds + application(after, `api_versions = ["@NAME@.example.com/v1"]`))
+	w.neverSays(w.apply(), "will not be empty")
+	w.planIsEmpty()
 }

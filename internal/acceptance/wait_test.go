@@ -22,6 +22,7 @@ func TestWaitEndsForWhatWillNotMove(t *testing.T) {
 			workload("Deployment", "paused", image, "paused: true"),
 			workload("Deployment", "zero", image, "replicas: 0"),
 			workload("StatefulSet", "manual", image, "updateStrategy: {type: OnDelete}"),
+			workload("DaemonSet", "agent", image, "updateStrategy: {type: OnDelete}"),
 			job("suspended", "shop:1", "suspend: true"),
 		)
 	}
@@ -56,7 +57,7 @@ func TestJobRemovedByItsTTLIsDone(t *testing.T) {
 
 	// A second run would stay, since nothing may make its pod now.
 	w.kubectl("create quota none --hard=pods=0")
-	w.deploy(stream(once, configMap("settings", "2")), "wait = false")
+	w.deploy(stream(once, configMap("settings", "2")), "wait = false", `ignore_differences = [{ group = "*", kind = "*", json_pointers = ["/any"] }]`)
 	w.lacks("job/once")
 	w.equal(w.state().Health, "Healthy")
 }

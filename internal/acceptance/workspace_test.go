@@ -170,7 +170,7 @@ func (w *workspace) deploy(objects string, more ...string) string {
 }
 
 func (w *workspace) command(args ...string) *exec.Cmd {
-	command := exec.Command(programs[w.program], slices.Concat(args[:1], []string{"-no-color"}, args[1:])...)
+	command := exec.Command(programs[w.program], args...)
 	command.Dir, command.Env = w.dir, append(os.Environ(), w.env...)
 	return command
 }

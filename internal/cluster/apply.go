@@ -17,13 +17,23 @@ import (
 
 // Apply sends obj by server-side apply, taking its fields from other managers.
 func (c *Client) Apply(ctx context.Context, resource Resource, obj *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	live, err := c.in(resource, obj.GetNamespace()).Patch(ctx, obj.GetName(), types.ApplyPatchType, []byte(object.Canonical(obj.Object)),
-		metav1.PatchOptions{FieldManager: owner.FieldManager, Force: new(true)})
-	if refused := refusedNulls(err); len(refused) > 0 {
-		if pruned := obj.DeepCopy(); dropNulls(pruned.Object, "", refused) {
-			return c.Apply(ctx, resource, pruned)
-		}
+	patch := func(patchType types.PatchType, body any, force *bool) (*unstructured.Unstructured, error) {
+		return c.in(resource, obj.GetNamespace()).Patch(ctx, obj.GetName(), patchType, []byte(object.Canonical(body)),
+			metav1.PatchOptions{FieldManager: owner.FieldManager, Force: force})
 	}
+	live, err := patch(types.ApplyPatchType, obj.Object, new(true))
+	refused := refusedNulls(err)
+	if len(refused) == 0 {
+		return live, c.Explain(err)
+	}
+	mended := obj.DeepCopy()
+	if emptied := mendNulls(mended.Object, "", "", refused); len(emptied) > 0 {
+		if live, err = patch(types.JSONPatchType, emptied, nil); err != nil {
+			return nil, c.Explain(err)
+		}
+		mended.SetResourceVersion(live.GetResourceVersion())
+	}
+	live, err = patch(types.ApplyPatchType, mended.Object, new(true))
 	return live, c.Explain(err)
 }
 
@@ -44,20 +54,33 @@ func refusedNulls(err error) map[string]bool {
 	return refused
 }
 
-func dropNulls(value any, path string, refused map[string]bool) (dropped bool) {
+// emptying is a JSON patch operation that empties a map.
+type emptying struct {
+	Op    string   `json:"op"`
+	Path  string   `json:"path"`
+	Value struct{} `json:"value"`
+}
+
+var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
+
+// mendNulls drops the refused nulls from value. Server-side apply also makes a null of
+// a map that loses its last key, so it returns how to empty those beforehand.
+func mendNulls(value any, path, pointer string, refused map[string]bool) (emptied []emptying) {
 	switch value := value.(type) {
 	case []any:
 		for i, item := range value {
-			dropped = dropNulls(item, fmt.Sprintf("%s[%d]", path, i), refused) || dropped
+			emptied = append(emptied, mendNulls(item, fmt.Sprintf("%s[%d]", path, i), fmt.Sprintf("%s/%d", pointer, i), refused)...)
 		}
 	case map[string]any:
 		for name, item := range value {
 			if item == nil && refused[path+"."+name] {
 				delete(value, name)
-				dropped = true
 			}
-			dropped = dropNulls(item, path+"."+name, refused) || dropped
+			emptied = append(emptied, mendNulls(item, path+"."+name, pointer+"/"+pointerEscapes.Replace(name), refused)...)
+		}
+		if len(value) == 0 && refused[path] {
+			emptied = append(emptied, emptying{Op: "replace", Path: pointer})
 		}
 	}
-	return dropped
+	return emptied
 }

@@ -141,6 +141,19 @@ func (c *Client) Resource(ctx context.Context, kind schema.GroupVersionKind) (Re
 	return Resource{}, fmt.Errorf("%s %s: %w", kind.GroupVersion(), kind.Kind, ErrNotServed)
 }
 
+// FreshResource is Resource, and reads the cluster's APIs again before it answers
+// ErrNotServed, unless that was done after since.
+func (c *Client) FreshResource(ctx context.Context, kind schema.GroupVersionKind, since time.Time) (Resource, error) {
+	resource, err := c.Resource(ctx, kind)
+	if !errors.Is(err, ErrNotServed) {
+		return resource, err
+	}
+	if err := c.Rediscover(ctx, since); err != nil {
+		return Resource{}, err
+	}
+	return c.Resource(ctx, kind)
+}
+
 // NamespacedResources returns every kind that a namespace can hold, as of now.
 func (c *Client) NamespacedResources(ctx context.Context) ([]Resource, error) {
 	found, err := c.discover(ctx, time.Now())

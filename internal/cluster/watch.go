@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -48,6 +49,9 @@ func (c *Client) Follow(ctx context.Context, query Query, version string, follow
 			return c.Explain(err)
 		}
 		if stopped := Pause(ctx, delay()); stopped != nil {
+			if err != nil && !errors.Is(err, stopped) {
+				return fmt.Errorf("%w, and the last request failed: %w", stopped, c.Explain(err))
+			}
 			return stopped
 		}
 	}

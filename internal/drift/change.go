@@ -3,8 +3,6 @@ package drift
 import (
 	"fmt"
 
-	"k8s.io/apimachinery/pkg/runtime"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/field"
 )
 
@@ -37,10 +35,9 @@ func (c Change) String() string {
 	return fmt.Sprintf("%s was %s by %s", c.Path, c.Verb, c.Manager)
 }
 
-// Overlay returns a copy of manifest with the changes in it. An added field shows
+// Overlay writes changes into an object, in place. An added field shows
 // its path alone: nobody has reviewed its value, which may be a password.
-func Overlay(manifest map[string]any, changes []Change) map[string]any {
-	shown := runtime.DeepCopyJSON(manifest)
+func Overlay(shown map[string]any, changes []Change) {
 	for _, change := range changes {
 		switch change.Verb {
 		case Changed:
@@ -56,5 +53,4 @@ func Overlay(manifest map[string]any, changes []Change) map[string]any {
 		case Reordered:
 		}
 	}
-	return shown
 }

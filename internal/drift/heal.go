@@ -37,23 +37,30 @@ func Request(manifest, live *unstructured.Unstructured, rules ignore.Rules) (*un
 	return request, nil
 }
 
-// Reclaim returns managedFields for live in which the fields that an apply of
-// request must be able to remove are ours, or nil if there are none.
+// Reclaim returns managedFields for live in which the fields that an apply of request
+// must remove are ours alone, or nil if they are already. Those are the fields of the
+// last apply, sent, that request lacks, and the ones that people have added.
 //
-// Server-side apply removes only what its own manager held. Taking the fields over
-// first lets one write replace, say, a probe that was edited to another type, where
+// Server-side apply removes only what no other manager holds. Taking the fields over
+// first also lets one write replace, say, a probe that was edited to another type, where
 // removing and applying in two writes would pass through an invalid object.
-func Reclaim(request, live *unstructured.Unstructured, changes []Change) []metav1.ManagedFieldsEntry {
+func Reclaim(request, live *unstructured.Unstructured, sent field.Set, lastManifest map[string]any, changes []Change) []metav1.ManagedFieldsEntry {
+	all := managersOf(live)
 	paths := leftOverDefaults(request, live)
 	for _, change := range changes {
-		if _, sent := change.Path.Get(request.Object); isPerson(change.Manager) && (change.Verb == Added || !sent) {
+		if change.Verb == Added {
 			paths = append(paths, change.Path)
+		}
+	}
+	for _, path := range leaving(nil, sent, lastManifest, request.Object) {
+		// Leaving replicas out is how a manifest hands them to an autoscaler.
+		if all.holder(path) != "" && !slices.Equal(path, field.Names("spec", "replicas")) {
+			paths = append(paths, path)
 		}
 	}
 	if len(paths) == 0 {
 		return nil
 	}
-	all := managersOf(live)
 	if !slices.ContainsFunc(all, manager.isOurs) {
 		all = append(all, manager{fields: field.Set{}, ManagedFieldsEntry: metav1.ManagedFieldsEntry{
 			Manager: owner.FieldManager, Operation: metav1.ManagedFieldsOperationApply,
@@ -80,6 +87,24 @@ func Reclaim(request, live *unstructured.Unstructured, changes []Change) []metav
 		}
 	}
 	return entries
+}
+
+// leaving returns the topmost fields that were sent and that request lacks. Labels,
+// annotations and top-level maps are shared with others, and leave key by key.
+func leaving(parent field.Path, sent field.Set, before, request any) []field.Path {
+	var paths []field.Path
+	for _, step := range sent.Steps() {
+		path := parent.Child(step)
+		was, _ := step.In(before)
+		now, _ := step.In(request)
+		isShared := len(path) == 1 || slices.Contains(field.Names("metadata", "labels", "annotations"), step)
+		if now != nil || isShared && !sent[step].IsLeaf() {
+			paths = append(paths, leaving(path, sent[step], was, now)...)
+		} else if !isVacant(step, was) && (was == "" || !field.IsEmpty(was)) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // leftOverDefaults finds the rollingUpdate block that the server defaulted, and

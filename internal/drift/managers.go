@@ -63,12 +63,8 @@ func (all managers) holder(path field.Path) string {
 // Managed returns, for each other field manager of live, the fields that it holds
 // among those of manifest.
 func Managed(manifest map[string]any, live *unstructured.Unstructured) map[string][]field.Path {
-	return managersOf(live).sharing(manifest)
-}
-
-func (all managers) sharing(manifest map[string]any) map[string][]field.Path {
 	managed := map[string][]field.Path{}
-	for _, m := range all {
+	for _, m := range managersOf(live) {
 		if m.isOurs() || m.Subresource == "status" {
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -12,8 +13,9 @@ import (
 type Engine interface {
 	// Home identifies the cluster that holds the records.
 	Home(ctx context.Context) (plan.Home, error)
-	// Observe returns the state of a resource's objects, or nil if it has no record.
-	Observe(ctx context.Context, id string) (*plan.Observation, error)
+	// Observe returns the state of a resource's objects, or nil if it is gone. outline,
+	// here and in the requests, stands in for a record that is lost, and may be nil.
+	Observe(ctx context.Context, id string, outline *record.Record) (*plan.Observation, error)
 	// Apply converges on a tree. Its result holds even with an error.
 	Apply(ctx context.Context, request Apply) (Result, error)
 	// Destroy removes what a resource's record lists, and then the record.
@@ -27,6 +29,7 @@ type Apply struct {
 	PriorID string
 	// Instance is the resource instance in Terraform's state.
 	Instance string
+	Outline  *record.Record
 
 	Tree      *tree.Tree
 	Revisions map[string]string
@@ -52,6 +55,7 @@ type Result struct {
 type Destroy struct {
 	ID       string
 	Instance string
+	Outline  *record.Record
 	// Replaced reports that an instance of the same id follows in this apply.
 	Replaced bool
 }

@@ -2,6 +2,7 @@ package health
 
 import (
 	"fmt"
+	"reflect"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -13,6 +14,29 @@ func deployment(live *unstructured.Unstructured, _ Facts) Result {
 		return Result{Suspended, "the Deployment is paused"}
 	}
 	return Result{}
+}
+
+// Nothing replaces the pods of such a DaemonSet, and kstatus would wait for that.
+func daemonSet(live *unstructured.Unstructured, _ Facts) Result {
+	observed := object.Map(live.Object, "status")["observedGeneration"] == live.GetGeneration()
+	if observed && object.Map(live.Object, "spec", "updateStrategy")["type"] == "OnDelete" {
+		return Result{Healthy, "its pods are updated when they are deleted"}
+	}
+	return Result{}
+}
+
+// IsOldFailure reports whether live only repeats the missed deadline that it had before
+// a write. A Deployment keeps that for a moment after it has seen its new generation.
+func IsOldFailure(before, live *unstructured.Unstructured) bool {
+	progress := func(obj *unstructured.Unstructured) map[string]any {
+		for _, condition := range object.Maps(object.Map(obj.Object, "status")["conditions"]) {
+			if condition["reason"] == "ProgressDeadlineExceeded" {
+				return condition
+			}
+		}
+		return nil
+	}
+	return before != nil && before.GetGeneration() != live.GetGeneration() && progress(before) != nil && reflect.DeepEqual(progress(before), progress(live))
 }
 
 // kstatus is content once a Job has started. An apply wants its outcome.

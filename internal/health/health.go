@@ -20,10 +20,9 @@ const (
 	Progressing Status = "Progressing"
 	Missing     Status = "Missing"
 	Degraded    Status = "Degraded"
-	Unknown     Status = "Unknown"
 )
 
-var bySeverity = []Status{Healthy, Suspended, Progressing, Missing, Degraded, Unknown}
+var bySeverity = []Status{Healthy, Suspended, Progressing, Missing, Degraded}
 
 // Worse returns the more severe of two statuses.
 func Worse(a, b Status) Status {
@@ -50,6 +49,7 @@ type rule func(live *unstructured.Unstructured, facts Facts) Result
 
 var rules = map[schema.GroupKind]rule{
 	{Group: "apps", Kind: "Deployment"}: deployment,
+	{Group: "apps", Kind: "DaemonSet"}:  daemonSet,
 	{Group: "batch", Kind: "Job"}:       job,
 	{Kind: "PersistentVolumeClaim"}:     claim,
 	{Kind: "Pod"}:                       pod,

@@ -25,10 +25,25 @@ func (r Rules) For(id object.ID) Rules {
 		if matches(rule.Group, id.Group) && matches(rule.Kind, id.Kind) &&
 			(rule.Name == "" || rule.Name == id.Name) &&
 			(rule.Namespace == "" || rule.Namespace == id.Namespace) {
+			if id.GroupKind() == object.Secret {
+				rule.JSONPointers = inData(rule.JSONPointers, "/")
+				rule.JQPathExpressions = inData(rule.JQPathExpressions, ".")
+			}
 			matching = append(matching, rule)
 		}
 	}
 	return matching
+}
+
+// inData follows a Secret's stringData to data, where it is applied.
+func inData(paths []string, separator string) []string {
+	paths = slices.Clone(paths)
+	for i, path := range paths {
+		if rest, found := strings.CutPrefix(path, separator+"stringData"); found {
+			paths[i] = separator + "data" + rest
+		}
+	}
+	return paths
 }
 
 func matches(pattern, name string) bool {

@@ -1,7 +1,9 @@
 package object
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -34,6 +36,20 @@ func IsHook(obj *unstructured.Unstructured) bool {
 // IsSkipped reports whether obj asks never to be applied.
 func IsSkipped(obj *unstructured.Unstructured) bool {
 	return slices.Equal(annotationList(obj, argoHook), []string{"Skip"})
+}
+
+// WaveOf returns the sync wave of obj, which is always decimal. One that is not a number is 0, and an error.
+func WaveOf(obj *unstructured.Unstructured) (int, error) {
+	for _, key := range []string{"argocd.argoproj.io/sync-wave", "helm.sh/hook-weight"} {
+		if text, found := Map(obj.Object, "metadata", "annotations")[key].(string); found {
+			wave, err := strconv.ParseInt(strings.TrimSpace(text), 10, 32)
+			if err != nil {
+				return 0, fmt.Errorf("%s is %q, which is not a whole number", key, text)
+			}
+			return int(wave), nil
+		}
+	}
+	return 0, nil
 }
 
 const argoHook = "argocd.argoproj.io/hook"

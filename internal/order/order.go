@@ -1,9 +1,10 @@
-// Package order sorts objects into tiers. The objects of a tier are independent of
-// each other, and go in parallel.
+// Package order sorts objects into waves, and a wave's objects into tiers. The objects
+// of a tier are independent of each other, and go in parallel.
 package order
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
@@ -57,4 +58,33 @@ func group[T any](items []T, tierOf func(T) int) [][]T {
 		tiers = append(tiers, byTier[tier])
 	}
 	return tiers
+}
+
+// FirstWave comes before any wave that an annotation can give.
+const FirstWave = math.MinInt
+
+// Wave is the objects and the child applications that are applied together.
+type Wave[O, C any] struct {
+	Objects  []O
+	Children []C
+}
+
+// Waves returns an application's objects and children in the order of their sync waves.
+func Waves[O, C any](objects []O, waveOfObject func(O) int, children []C, waveOfChild func(C) int) []Wave[O, C] {
+	byNumber := map[int]Wave[O, C]{}
+	for _, obj := range objects {
+		wave := byNumber[waveOfObject(obj)]
+		wave.Objects = append(wave.Objects, obj)
+		byNumber[waveOfObject(obj)] = wave
+	}
+	for _, child := range children {
+		wave := byNumber[waveOfChild(child)]
+		wave.Children = append(wave.Children, child)
+		byNumber[waveOfChild(child)] = wave
+	}
+	var waves []Wave[O, C]
+	for _, number := range slices.Sorted(maps.Keys(byNumber)) {
+		waves = append(waves, byNumber[number])
+	}
+	return waves
 }

@@ -4,15 +4,66 @@ import (
 	"slices"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
-// ItemOf returns the record's item for an object.
-func ItemOf(obj *tree.Object) record.Item {
+// Target is a tree in the record's terms.
+type Target struct {
+	// Items are the tree's objects, in its order, and then the destination
+	// namespaces that it may create and does not render.
+	Items []record.Item
+	// Applications are the tree's, and those that are gone and still have objects.
+	Applications record.Applications
+
+	tree *tree.Tree
+}
+
+// TargetOf returns what a record that has these items and applications is to become.
+func TargetOf(t *tree.Tree, recorded []record.Item, before record.Applications) Target {
+	target := Target{tree: t, Applications: applicationsOf(t, recorded, before)}
+	positions := map[object.ID]int{}
+	hasObjects := map[*tree.Node]bool{}
+	for i, obj := range t.Objects {
+		positions[obj.ID] = i
+		target.Items = append(target.Items, itemOf(obj))
+		for _, node := range obj.Claimants {
+			hasObjects[node] = true
+		}
+	}
+	for _, node := range t.Nodes {
+		namespace := node.Spec.Destination.Namespace
+		// The namespace of an application of applications would stay empty.
+		if namespace == "" || !node.Spec.Policy.CreateNamespace || node.Held || len(node.Children) > 0 && !hasObjects[node] {
+			continue
+		}
+		id := object.NamespaceID(node.Cluster, namespace)
+		if i, found := positions[id]; !found {
+			positions[id] = len(target.Items)
+			target.Items = append(target.Items, record.Item{ID: id, APIVersion: "v1", Role: record.Implicit, Paths: []string{node.Path}})
+		} else if target.Items[i].Role == record.Implicit {
+			target.Items[i].Paths = append(target.Items[i].Paths, node.Path)
+		}
+	}
+	// A namespace that leaves the source keeps its markers, and a held application its claim to what it shares.
+	for _, item := range recorded {
+		if i, found := positions[item.ID]; found && target.Items[i].Role == record.Implicit {
+			target.Items[i].Markers = item.Markers
+		}
+		for _, path := range item.Paths {
+			if i, found := positions[item.ID]; found && target.Applications[path].Held {
+				target.Items[i].Paths = append(target.Items[i].Paths, path)
+			}
+		}
+	}
+	return target
+}
+
+func itemOf(obj *tree.Object) record.Item {
 	item := record.Item{ID: obj.ID, APIVersion: obj.GetAPIVersion(), File: obj.Origin.File, Markers: object.MarkersOf(obj.Unstructured)}
-	for _, application := range obj.Claimants {
-		item.Paths = append(item.Paths, application.Path)
+	for _, node := range obj.Claimants {
+		item.Paths = append(item.Paths, node.Path)
 	}
 	if definition, isCRD := object.DefinitionOf(obj.Unstructured); isCRD {
 		item.Defines = definition.Kind.String()
@@ -20,33 +71,53 @@ func ItemOf(obj *tree.Object) record.Item {
 	return item
 }
 
-// Wanted returns all that a tree asks for: its objects, and then the destination
-// namespaces that it may create and does not render.
-func Wanted(t *tree.Tree) []record.Item {
-	items := make([]record.Item, len(t.Objects))
-	for i, obj := range t.Objects {
-		items[i] = ItemOf(obj)
+func applicationsOf(t *tree.Tree, recorded []record.Item, before record.Applications) record.Applications {
+	applications := record.Applications{}
+	var held []string
+	for _, node := range t.Nodes {
+		applications[node.Path] = record.Application{
+			Identity: node.Identity, File: node.Origin.String(), Markers: node.Markers, Manifest: node.Manifest,
+			Policy: t.Root.Policy.Over(node.Spec.Policy), Ignore: node.Spec.IgnoreDifferences,
+			Preserves: node.Set != nil && node.Set.PreserveResources, Held: node.Held,
+		}
+		if node.Held {
+			held = append(held, node.Path)
+		}
 	}
-	for _, application := range t.Applications {
-		namespace := application.Spec.Destination.Namespace
-		if namespace == "" || !application.Spec.Policy.CreateNamespace {
+	inUse := map[string]bool{}
+	for _, item := range recorded {
+		for _, path := range item.Paths {
+			for ; path != ""; path = record.Parent(path) {
+				inUse[path] = true
+			}
+		}
+	}
+	for path, application := range before {
+		if _, stays := applications[path]; stays {
 			continue
 		}
-		id := object.NamespaceID(application.Cluster, namespace)
-		if i := slices.IndexFunc(items, func(item record.Item) bool { return item.ID == id }); i < 0 {
-			items = append(items, record.Item{ID: id, APIVersion: "v1", Role: record.Implicit, Paths: []string{application.Path}})
-		} else if items[i].Role == record.Implicit {
-			items[i].Paths = append(items[i].Paths, application.Path)
+		application.Held = slices.ContainsFunc(held, func(ancestor string) bool { return tree.IsWithin(path, ancestor) })
+		application.Gone, application.Spared = !application.Held, t.Root.Spares(path)
+		if application.Held || inUse[path] {
+			applications[path] = application
 		}
 	}
-	return items
+	return applications
 }
 
-// ApplicationsOf returns what the record keeps of a tree's applications.
-func ApplicationsOf(t *tree.Tree) record.Applications {
-	applications := record.Applications{}
-	for _, application := range t.Applications {
-		applications[application.Path] = record.Application{Policy: application.Spec.Policy, Ignore: application.Spec.IgnoreDifferences}
+// Removals decides what becomes of the recorded items that the target lacks.
+func (t Target) Removals(recorded []record.Item) []prune.Decision {
+	letGo := slices.Clone(t.tree.Excluded)
+	for _, declaration := range t.tree.Declarations {
+		letGo = append(letGo, declaration.ID)
 	}
-	return applications
+	return prune.Decide(prune.Situation{
+		Recorded: recorded, Wanted: t.Items, Applications: t.Applications, LetGo: letGo, ControlNamespace: t.tree.Root.ControlNamespace,
+	})
+}
+
+// Declarations returns the tree's declarations, and those of before that are held.
+func (t Target) Declarations(before []tree.Declaration) []tree.Declaration {
+	held := slices.DeleteFunc(slices.Clone(before), func(declaration tree.Declaration) bool { return !t.Applications[declaration.Path].Held })
+	return append(held, t.tree.Declarations...)
 }

@@ -38,16 +38,31 @@ type Memory struct {
 	// Home is the cluster that holds the record.
 	Home Home `json:"home,omitzero"`
 
-	// Applied is a digest, under the mask's key, of the objects as they were rendered.
-	Applied      string              `json:"applied,omitempty"`
-	Items        []record.Item       `json:"items,omitempty"`
-	Applications record.Applications `json:"applications,omitempty"`
+	// Applied is a digest of the rendered map as it would be without drift.
+	Applied      string                    `json:"applied,omitempty"`
+	Items        []record.Item             `json:"items,omitempty"`
+	Applications record.Applications       `json:"applications,omitempty"`
+	Clusters     map[string]record.Cluster `json:"clusters,omitempty"`
 	// Managed holds, by object and field manager, the rendered fields that others hold.
 	Managed map[string]map[string][]field.Path `json:"managed,omitempty"`
 
 	// Successor is the id of the resource that replaces this one. Only the plan of
 	// a create sets it, and in a replacement that plan's memory reaches the delete.
 	Successor string `json:"successor,omitempty"`
+	// Preview reports that the successor cannot be applied, so nothing may be deleted for it.
+	Preview bool `json:"preview,omitempty"`
+}
+
+// Outline returns what memory knows of a record, to stand in for one that is lost. It is nil if that is nothing.
+func (m Memory) Outline(id, instance string) *record.Record {
+	if len(m.Items) == 0 {
+		return nil
+	}
+	outline := &record.Record{ID: id, Instance: instance, Clusters: m.Clusters, Applications: m.Applications, Applies: 1, Unfinished: true}
+	for _, item := range m.Items {
+		outline.Entries = append(outline.Entries, &record.Entry{Item: item})
+	}
+	return outline
 }
 
 // Home identifies a cluster, and names it for a person.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -24,7 +22,7 @@ type Proposal struct {
 	RevisionsMayMove bool
 	// Converge reports that the cluster has to change.
 	Converge bool
-	// LeaveDrift reports that self_heal is off and that healing is all there is to do.
+	// LeaveDrift reports that self_heal is off and that there is nothing to do but heal.
 	LeaveDrift bool
 	Warnings   []tree.Warning
 }
@@ -33,113 +31,97 @@ type Proposal struct {
 // State for a create. It depends on nothing else, so it gives the same at apply.
 func Propose(priorID string, prior State, in Input, rendering *Rendering, display Display) (Proposal, error) {
 	memory := prior.Memory
-	proposal := Proposal{Rendered: map[string]string{}, Revisions: rendering.Revisions, RevisionsMayMove: !rendering.Pinned}
-	skipped, err := checkSkipped(rendering.Skipped, memory.Items)
-	if err != nil {
+	if err := errors.Join(checkSkipped(rendering.Skipped, memory), checkEmptied(rendering.Tree, memory.Applications)); err != nil {
 		return Proposal{}, err
 	}
-	s := shower{Display: display, mask: memory.Mask, prior: prior.Rendered}
-	rendered := map[string]map[string]any{}
-	for _, obj := range rendering.Objects {
-		for _, application := range obj.Claimants {
-			key := obj.ID.Key(application.Path)
-			rendered[key] = obj.Object
-			if proposal.Rendered[key], err = s.show(key, obj.Object, obj.Ignore(), memory.Managed[obj.ID.String()]); err != nil {
-				return Proposal{}, err
-			}
-		}
+	proposal := Proposal{Revisions: rendering.Revisions, RevisionsMayMove: !rendering.Pinned}
+	s := newShower(display, prior)
+	if err := s.addTree(rendering.Tree); err != nil {
+		return Proposal{}, err
 	}
-	controlNamespace, _ := record.SplitID(in.ID)
-	applications := ApplicationsOf(rendering.Tree)
-	removals := prune.Decide(prune.Situation{
-		Recorded: memory.Items, Wanted: Wanted(rendering.Tree), Applications: applications, ControlNamespace: controlNamespace,
-	})
-	root := rendering.Applications[0].Path
-	proposal.Warnings = slices.Concat(rendering.Warnings, skipped, removalWarnings(root, removals), unignoredWarnings(memory.Applications, applications))
+	target := TargetOf(rendering.Tree, memory.Items, memory.Applications)
+	s.keepHeld(target.Applications)
+	proposal.Rendered = s.rendered
+	removals := target.Removals(memory.Items)
+	root := in.Root.Name()
+	unignored := unignoredWarnings(memory.Applications, target.Applications)
+	proposal.Warnings = slices.Concat(previewWarnings(root, rendering.Previews), rendering.Warnings, skippedWarnings(rendering.Skipped, removals),
+		removalWarnings(root, removals), namespaceWarnings(root, target.Items, memory.Items), unignored)
 
 	looksSame := maps.Equal(proposal.Rendered, prior.Rendered)
-	sameSource := memory.Mask.Digest(rendered) == memory.Applied || looksSame && prior.Status == Synced
+	sameSource := prior.Status != Incomplete && s.digest() == memory.Applied
 	if sameSource && slices.Equal(slices.Sorted(maps.Keys(prior.Revisions)), slices.Sorted(maps.Keys(rendering.Revisions))) {
 		proposal.Revisions, proposal.RevisionsMayMove = prior.Revisions, false
 	}
-	work := !sameSource || priorID != in.ID || prior.Status == Incomplete ||
+	work := !sameSource || priorID != in.ID() || len(unignored) > 0 || hasNewObjects(target.Items, memory.Items) ||
 		slices.ContainsFunc(removals, func(removal prune.Decision) bool { return removal.Action != prune.Leave })
-	if !work && prior.Status == Drifted && !in.Root.Policy.SelfHeal {
-		proposal.Rendered, proposal.LeaveDrift = prior.Rendered, true
-		proposal.Warnings = append(proposal.Warnings, tree.Warning{
-			Path: root, Summary: "Drift is left as it is",
-			Detail: strings.Join(prior.Drift, "\n") + "\n\nsync_policy.self_heal is off. The next change to the application's objects undoes this drift too.",
-		})
+	if proposal.LeaveDrift = !work && !rendering.Nodes[0].Spec.Policy.SelfHeal; proposal.LeaveDrift {
+		proposal.Rendered = prior.Rendered
+		proposal.Warnings = append(proposal.Warnings, driftWarnings(root, prior.Drift)...)
 		return proposal, nil
 	}
-	proposal.Converge = work || !looksSame || prior.Status != Synced
+	if proposal.Converge = work || !looksSame || prior.Status != Synced; proposal.Converge {
+		proposal.Warnings = append(proposal.Warnings, rolloutWarnings(rendering.Tree)...)
+	}
 	return proposal, nil
+}
+
+// Show returns the rendered map of a tree that has no state.
+func Show(t *tree.Tree, display Display) (map[string]string, error) {
+	s := newShower(display, State{})
+	return s.rendered, s.addTree(t)
+}
+
+// hasNewObjects finds what looks the same and was never written: an AppProject, once Argo CD is installed.
+func hasNewObjects(wanted, recorded []record.Item) bool {
+	known := map[object.ID]bool{}
+	for _, item := range recorded {
+		known[item.ID] = true
+	}
+	return slices.ContainsFunc(wanted, func(item record.Item) bool { return item.Role == record.Rendered && !known[item.ID] })
 }
 
 // checkSkipped keeps a slip in a file from pruning what the file held. Argo CD passes
 // over YAML that does not look like Kubernetes, and so do we, unless it once did.
-func checkSkipped(skipped []tree.Skipped, recorded []record.Item) ([]tree.Warning, error) {
-	var warnings []tree.Warning
+func checkSkipped(skipped []tree.Skipped, memory Memory) (err error) {
 	for _, file := range skipped {
-		if i := slices.IndexFunc(recorded, func(item record.Item) bool {
-			return item.File == file.File && item.Role == record.Rendered && slices.Contains(item.Paths, file.Path)
-		}); i >= 0 {
-			return nil, &tree.Error{Path: file.Path, Err: hint.With(fmt.Errorf("%w; the file held %s", file.Cause, recorded[i].ID),
-				"Correct the file, or delete it to prune its objects.")}
-		}
-		if !errors.Is(file.Cause, object.ErrNoKind) {
-			warnings = append(warnings, tree.Warning{
-				Path: file.Path, Summary: "A file is skipped",
-				Detail: fmt.Sprintf("%v. It does not look like a Kubernetes object, so it is skipped, as in Argo CD.", file.Cause),
-			})
+		if held, found := heldBy(file, memory); found {
+			err = errors.Join(err, &tree.Error{Path: file.Path, Err: hint.With(fmt.Errorf("%w; the file held %s", file.Cause, held),
+				"Correct the file, or delete it to prune its objects.")})
 		}
 	}
-	return warnings, nil
+	return err
 }
 
-// DestroyWarnings says where destroying a resource differs from removing its rendered map.
-func DestroyWarnings(id string, memory Memory) []tree.Warning {
-	controlNamespace, name := record.SplitID(id)
-	return removalWarnings(name, prune.Decide(prune.Situation{
-		Recorded: memory.Items, Destroy: true, Applications: memory.Applications, ControlNamespace: controlNamespace,
-	}))
-}
-
-// removalWarnings names what leaves the rendered map and stays in the cluster, and the reverse.
-func removalWarnings(path string, removals []prune.Decision) []tree.Warning {
-	var staying, unlisted []string
-	for _, removal := range removals {
-		if removal.Action != prune.Delete {
-			staying = append(staying, removal.String())
-		} else if removal.Role != record.Rendered {
-			unlisted = append(unlisted, removal.ID.String())
+// heldBy returns an object or a child that came from a file.
+func heldBy(file tree.Skipped, memory Memory) (object.ID, bool) {
+	for _, item := range memory.Items {
+		if item.File == file.File && item.Role == record.Rendered && slices.Contains(item.Paths, file.Path) {
+			return item.ID, true
 		}
 	}
-	var warnings []tree.Warning
-	if len(staying) > 0 {
-		warnings = append(warnings, tree.Warning{Path: path, Summary: "Some objects stay in the cluster", Detail: strings.Join(staying, "\n")})
-	}
-	if len(unlisted) > 0 {
-		warnings = append(warnings, tree.Warning{
-			Path: path, Summary: "More objects will be deleted",
-			Detail: "These are in the record and no longer, or never, in rendered:\n" + strings.Join(unlisted, "\n"),
-		})
-	}
-	return warnings
-}
-
-// unignoredWarnings covers what the diff cannot: state does not follow ignored fields.
-func unignoredWarnings(before, after record.Applications) []tree.Warning {
-	var warnings []tree.Warning
-	for _, path := range slices.Sorted(maps.Keys(after)) {
-		for _, rule := range before[path].Ignore {
-			if !slices.ContainsFunc(after[path].Ignore, func(kept spec.IgnoreDifference) bool { return reflect.DeepEqual(kept, rule) }) {
-				warnings = append(warnings, tree.Warning{
-					Path: path, Summary: "An ignore rule is gone",
-					Detail: fmt.Sprintf("Fields that only this rule covered go back to the source's values, whatever they are in the cluster: %s", object.Canonical(rule)),
-				})
-			}
+	for path, child := range memory.Applications {
+		if record.Parent(path) == file.Path && !child.Gone && strings.HasPrefix(child.File, file.File+":") {
+			return child.Identity, true
 		}
 	}
-	return warnings
+	return object.ID{}, false
+}
+
+// checkEmptied refuses a set that has had applications and now generates none.
+func checkEmptied(t *tree.Tree, before record.Applications) error {
+	had := map[string]int{}
+	for path, application := range before {
+		if !application.Gone && !t.Root.Spares(path) {
+			had[record.Parent(path)]++
+		}
+	}
+	var errs []error
+	for _, node := range t.Nodes {
+		if node.Set != nil && len(node.Children) == 0 && had[node.Path] > 0 && !node.Spec.Policy.AllowEmpty {
+			errs = append(errs, &tree.Error{Path: node.Path, Err: hint.With(fmt.Errorf("the set generates no applications, and has had %d", had[node.Path]),
+				"Check its generators. If it is meant to be empty, set sync_policy.allow_empty: that removes them all.")})
+		}
+	}
+	return errors.Join(errs...)
 }

@@ -17,6 +17,8 @@ type Observation struct {
 	Record  *record.Record
 	Objects map[object.ID]Observed
 	Health  health.Status
+	// Warnings are about the record and whole clusters.
+	Warnings []string
 }
 
 // Observed is what has become of one object. Its zero value means no drift.
@@ -37,17 +39,17 @@ func (o Observed) IsClean() bool { return !o.Missing && len(o.Notes)+len(o.Chang
 func Refresh(prior State, observation Observation, display Display) (State, error) {
 	rec := observation.Record
 	next := State{
-		Rendered: map[string]string{}, Revisions: rec.Revisions, Status: Synced, Drift: []string{}, Health: observation.Health,
+		Revisions: rec.Revisions, Status: Synced, Drift: []string{}, Health: observation.Health,
 		Memory: Memory{
 			Pins: prior.Memory.Pins, Mask: prior.Memory.Mask, Home: prior.Memory.Home,
-			Applications: rec.Applications, Managed: map[string]map[string][]field.Path{},
+			Applications: rec.Applications, Clusters: rec.Clusters, Managed: map[string]map[string][]field.Path{},
 		},
 	}
 	if next.Memory.Mask.Key == nil {
 		next.Memory.Mask = object.NewMask(manifestsOf(rec))
 	}
-	s := shower{Display: display, mask: next.Memory.Mask, prior: prior.Rendered}
-	applied := map[string]map[string]any{}
+	prior.Memory.Mask = next.Memory.Mask
+	s := newShower(display, prior)
 	for _, entry := range rec.Entries {
 		observed := observation.Objects[entry.ID]
 		if entry.Role == record.Left && observed.Missing {
@@ -62,18 +64,19 @@ func Refresh(prior State, observation Observation, display Display) (State, erro
 			next.Memory.Managed[entry.ID.String()] = observed.Managed
 		}
 		for _, path := range entry.Paths {
-			key := entry.Key(path)
-			applied[key] = entry.Manifest
-			if observed.Missing {
-				continue
-			}
-			var err error
-			if next.Rendered[key], err = s.show(key, drift.Overlay(entry.Manifest, observed.Changes), rec.Rules(entry.Item), observed.Managed); err != nil {
+			if key := entry.Key(path); entry.Manifest == nil {
+				// The record was lost, and with it what there is to compare with.
+				if text, known := prior.Rendered[key]; known && !observed.Missing {
+					s.rendered[key] = text
+				}
+			} else if err := s.add(entry.ID, path, entry.Manifest, rec.Rules(entry.Item), observed); err != nil {
 				return State{}, err
 			}
 		}
 	}
-	next.Memory.Applied = next.Memory.Mask.Digest(applied)
+	s.addDeclarations(rec.Declarations)
+	s.keepHeld(rec.Applications)
+	next.Rendered, next.Memory.Applied = s.rendered, s.digest()
 	if rec.Unfinished {
 		next.Status = Incomplete
 	} else if len(next.Drift) > 0 {

@@ -4,55 +4,54 @@ package plan
 
 import (
 	"context"
+	"errors"
+	"reflect"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // Run is what the resources of one Terraform run share.
 type Run struct {
-	Sources  *source.Store
-	Clusters *cluster.Fleet
+	Sources   *source.Store
+	Clusters  *cluster.Fleet
+	Overrides []Override
 
 	arriving arrivals
+	claims   claims
 
-	lock sync.Mutex
-	// drafts holds the last render of each resource. Refresh and plan, and then
+	// drafts holds the last render of each resource, by id. Refresh and plan, and then
 	// plan and apply, ask for the same one.
-	drafts map[string]*draft
-	// handed holds the pins of resources that are being replaced.
-	handed map[string]Pins
-}
-
-// NewRun returns a run that has done nothing yet.
-func NewRun(sources *source.Store, clusters *cluster.Fleet) *Run {
-	return &Run{Sources: sources, Clusters: clusters, drafts: map[string]*draft{}, handed: map[string]Pins{}}
+	drafts sync.Map
+	// handed holds the Pins of resources that are being replaced, by id.
+	handed sync.Map
 }
 
 // Input is the part of a resource's configuration that decides its objects.
 type Input struct {
-	// ID is "<control namespace>/<name>".
-	ID   string
-	Root spec.Application
+	Root tree.Root
 	// KubeVersion replaces the destination's version, and APIVersions add to its APIs.
 	KubeVersion string
 	APIVersions []string
+	// Offline asks for a render that contacts no cluster.
+	Offline bool
 }
+
+// ID is "<control namespace>/<name>".
+func (in Input) ID() string { return in.Root.ControlNamespace + "/" + in.Root.Name() }
 
 // Digest identifies the input. It covers inline Secrets, so it is stored only where they are.
 func (in Input) Digest() string {
-	parts := []any{in}
-	for _, source := range in.Root.Sources {
-		parts = append(parts, source.Objects)
-		if source.Helm != nil {
-			parts = append(parts, source.Helm.ValueLayers)
-		}
+	if in.Root.Application == nil {
+		return object.Digest(in)
 	}
-	return object.Digest(parts)
+	return object.Digest([]any{in, in.Root.Application.Digest()})
 }
 
 // Rendering is a tree and the revisions that it was rendered at.
@@ -64,6 +63,21 @@ type Rendering struct {
 	// Pinned reports that no revision was resolved for this render, so that another
 	// render from the same pins gives the same revisions.
 	Pinned bool
+	// APIs are those that the resource itself adds to its clusters'.
+	APIs []string
+	// Previews are the overrides that gave it other content than its sources name.
+	Previews []Override
+}
+
+// CheckApplicable refuses a preview.
+func (r *Rendering) CheckApplicable() error {
+	for _, override := range r.Previews {
+		if !override.AllowApply {
+			return hint.With(errors.New("this is a preview: "+override.String()),
+				"Nothing was changed. Plan again without that entry of source_overrides, or set allow_apply = true on it.")
+		}
+	}
+	return nil
 }
 
 type draft struct {
@@ -72,63 +86,104 @@ type draft struct {
 	*pinner
 }
 
-// Render renders a resource, holding to pins for whatever they cover.
-func (r *Run) Render(ctx context.Context, in Input, pins Pins) (*Rendering, error) {
-	d, err := r.expand(ctx, in, pins)
+// Render renders a resource, holding to the pins in memory for whatever they cover.
+func (r *Run) Render(ctx context.Context, in Input, memory Memory) (*Rendering, error) {
+	d, err := r.expand(ctx, in, memory)
 	if err != nil {
 		return nil, err
 	}
-	r.arriving.announce(d.Definitions())
-	placed, err := d.Place(ctx, scopes{run: r, promised: in.APIVersions})
+	var known tree.Scopes = offlineScopes{}
+	if !in.Offline {
+		r.arriving.announce(d.Definitions())
+		known = scopes{run: r, promised: in.APIVersions}
+	}
+	placed, err := d.Place(ctx, known)
 	if err != nil {
 		return nil, err
 	}
-	return &Rendering{Tree: placed, Pins: d.used, Revisions: d.revisions, Pinned: pins.covers(d.used)}, nil
+	previews := slices.SortedFunc(slices.Values(d.previews), func(a, b Override) int { return strings.Compare(a.String(), b.String()) })
+	apis := slices.Clone(in.APIVersions)
+	for _, definitions := range d.Definitions() {
+		for _, definition := range definitions {
+			apis = append(apis, definition.APIVersions()...)
+		}
+	}
+	return &Rendering{Tree: placed, APIs: apis, Pins: d.used, Revisions: d.revisions, Pinned: memory.Pins.covers(d.used), Previews: previews}, nil
+}
+
+// ArrivalWarnings says if a rendering will change once the run's other resources have
+// installed their CRDs. It cannot count on them: whether they are planned first is
+// chance, unless depends_on says so, and a provider is not told of that.
+func (r *Run) ArrivalWarnings(ctx context.Context, in Input, memory Memory, rendering *Rendering) []tree.Warning {
+	absent := slices.DeleteFunc(r.arriving.absent(rendering.Pins.Capabilities), func(api string) bool { return slices.Contains(rendering.APIs, api) })
+	if !rendering.UsedCapabilities || len(absent) == 0 {
+		return nil
+	}
+	in.APIVersions, memory.Pins = slices.Concat(in.APIVersions, absent), rendering.Pins
+	d, err := tree.Expand(ctx, in.Root, newPinner(r, in, memory))
+	if err != nil {
+		return nil
+	}
+	later, err := d.Place(ctx, scopes{run: r, promised: absent})
+	if err != nil || slices.EqualFunc(later.Objects, rendering.Objects, func(a, b *tree.Object) bool { return reflect.DeepEqual(a.Object, b.Object) }) {
+		return nil
+	}
+	return []tree.Warning{{
+		Path: in.Root.Name(), Summary: "The next plan will not be empty",
+		Detail: "A chart tests for an API that another resource installs in this apply. To have its effect in this plan, add it to api_versions: " + strings.Join(absent, ", "),
+	}}
 }
 
 // Pin returns what the moving inputs of a resource are now. A source that cannot be
 // reached or rendered goes unpinned: refresh and destroy do not need it, and a plan
 // that does will report it.
-func (r *Run) Pin(ctx context.Context, in Input) Pins {
-	d, _ := r.expand(ctx, in, Pins{})
+func (r *Run) Pin(ctx context.Context, in Input, memory Memory) Pins {
+	memory.Pins = Pins{}
+	d, _ := r.expand(ctx, in, memory)
 	return d.used
 }
 
 // expand returns a draft even with an error, for the pins that it got to.
-func (r *Run) expand(ctx context.Context, in Input, pins Pins) (*draft, error) {
+func (r *Run) expand(ctx context.Context, in Input, memory Memory) (*draft, error) {
 	defer r.arriving.busy()()
-	digest := in.Digest()
-	r.lock.Lock()
-	d := r.drafts[in.ID]
-	r.lock.Unlock()
-	if d != nil && d.input == digest && pins.agreesWith(d.used) {
+	kept := map[string]map[string]any{}
+	for path, application := range memory.Applications {
+		if application.Manifest != nil {
+			kept[path] = application.Manifest
+		}
+	}
+	digest := in.Digest() + object.Digest(kept)
+	stored, _ := r.drafts.Load(in.ID())
+	if d, found := stored.(*draft); found && d.input == digest && memory.Pins.agreesWith(d.used) {
 		return d, nil
 	}
-	d = &draft{input: digest, pinner: newPinner(r, in, pins)}
+	d := &draft{input: digest, pinner: newPinner(r, in, memory)}
 	var err error
-	if d.Draft, err = tree.Expand(ctx, in.Root, d.pinner); err == nil {
-		r.lock.Lock()
-		r.drafts[in.ID] = d
-		r.lock.Unlock()
+	if d.Draft, err = tree.Expand(ctx, in.Root, d.pinner); err == nil && !in.Offline {
+		r.drafts.Store(in.ID(), d)
 	}
 	return d, err
 }
 
 // HandOn keeps the pins of a replacement for the plan that Terraform makes after it
 // has deleted the old instance, which no private state reaches.
-func (r *Run) HandOn(id string, pins Pins) {
-	r.lock.Lock()
-	defer r.lock.Unlock()
-	r.handed[id] = pins
-}
+func (r *Run) HandOn(id string, pins Pins) { r.handed.Store(id, pins) }
 
-// Handed returns the pins that were handed on for id, if any.
-func (r *Run) Handed(id string) Pins {
-	r.lock.Lock()
-	defer r.lock.Unlock()
-	return r.handed[id]
+// Handed returns the pins that were handed on for id, and whether it is a replacement's.
+func (r *Run) Handed(id string) (Pins, bool) {
+	stored, _ := r.handed.Load(id)
+	pins, found := stored.(Pins)
+	return pins, found
 }
 
 // ExpectUnknown notes that a resource cannot be rendered before the apply, and so
 // may bring kinds that others use.
 func (r *Run) ExpectUnknown() { r.arriving.expectUnknown() }
+
+// IsPending reports whether a render failed only for want of what the apply will bring.
+func IsPending(err error) bool {
+	if joined, isJoined := err.(interface{ Unwrap() []error }); isJoined { //nolint:errorlint // Each part must be pending.
+		return !slices.ContainsFunc(joined.Unwrap(), func(part error) bool { return !IsPending(part) })
+	}
+	return errors.Is(err, cluster.ErrPending)
+}

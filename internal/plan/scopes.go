@@ -16,10 +16,6 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 )
 
-// ErrKindPending means that a kind is not there yet and may arrive in this apply,
-// so that its scope, and with it the render, cannot be known before then.
-var ErrKindPending = errors.New("the cluster does not serve this kind yet")
-
 // scopes finds a kind in the cluster, or among the CRDs of the run's other resources.
 type scopes struct {
 	run *Run
@@ -28,22 +24,15 @@ type scopes struct {
 }
 
 func (s scopes) IsNamespaced(ctx context.Context, name string, kind schema.GroupVersionKind) (bool, error) {
-	client, err := s.run.Clusters.Client(name)
+	client, err := s.run.Clusters.Client(ctx, name)
 	if err != nil {
 		return false, err
-	}
-	resource, err := client.Resource(ctx, kind)
-	if !errors.Is(err, cluster.ErrNotServed) {
-		return resource.Namespaced, err
 	}
 	if definition, found := s.run.arriving.find(name, kind); found {
 		return definition.Namespaced, nil
 	}
 	// Another provider may have installed it earlier in this apply.
-	if err := client.Rediscover(ctx, time.Now()); err != nil {
-		return false, err
-	}
-	if resource, err = client.Resource(ctx, kind); !errors.Is(err, cluster.ErrNotServed) {
+	if resource, err := client.FreshResource(ctx, kind, time.Now()); !errors.Is(err, cluster.ErrNotServed) {
 		return resource.Namespaced, err
 	}
 	groupVersion := kind.GroupVersion().String()
@@ -52,7 +41,7 @@ func (s scopes) IsNamespaced(ctx context.Context, name string, kind schema.Group
 	if found {
 		return definition.Namespaced, nil
 	} else if promised || unknown {
-		return false, hint.With(fmt.Errorf("%s %s: %w", groupVersion, kind.Kind, ErrKindPending),
+		return false, hint.With(fmt.Errorf("the kind %s of %s %w", kind.Kind, groupVersion, cluster.ErrPending),
 			"Add whatever installs its CRD to depends_on.")
 	}
 	return false, unknownKind(ctx, client, kind)
@@ -124,6 +113,19 @@ func (a *arrivals) find(cluster string, kind schema.GroupVersionKind) (object.De
 		}
 	}
 	return object.Definition{}, false
+}
+
+// absent returns the APIs that are arriving and that the clusters do not have yet.
+func (a *arrivals) absent(capabilities map[string]cluster.Capabilities) []string {
+	a.lock.Lock()
+	defer a.lock.Unlock()
+	var names []string
+	for name, has := range capabilities {
+		for _, definition := range a.definitions[name] {
+			names = append(names, slices.DeleteFunc(definition.APIVersions(), func(api string) bool { return slices.Contains(has.APIVersions, api) })...)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // await looks for a kind until the run's other resources have gone quiet.

@@ -1,15 +1,19 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/field"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // Display holds the choices about how objects are shown.
@@ -18,31 +22,99 @@ type Display struct {
 	CRDSchemas bool
 }
 
-// shower writes the entries of a rendered map. Plan and refresh share it, so that
-// equal objects give equal text.
+// shower writes a rendered map. Plan and refresh share it, so that equal objects give equal text.
 type shower struct {
 	Display
-	mask object.Mask
-	// prior is the rendered map in state.
-	prior map[string]string
+	prior State
+
+	rendered map[string]string
+	// undrifted is rendered as it would be without drift.
+	undrifted map[string]string
+	// priorKeys holds a key of each object in the prior state, where its path may have been another.
+	priorKeys map[object.ID]string
 }
 
-// show returns the entry for key. Ignored fields stay as the prior entry has them,
-// since no apply changes them while the object exists.
-func (s shower) show(key string, manifest map[string]any, rules ignore.Rules, managed map[string][]field.Path) (string, error) {
+func newShower(display Display, prior State) *shower {
+	s := &shower{Display: display, prior: prior, rendered: map[string]string{}, undrifted: map[string]string{}, priorKeys: map[object.ID]string{}}
+	for _, item := range prior.Memory.Items {
+		s.priorKeys[item.ID] = item.Key(item.Paths[0])
+	}
+	return s
+}
+
+func (s *shower) digest() string { return object.Digest(s.undrifted) }
+
+func (s *shower) addTree(t *tree.Tree) error {
+	for _, obj := range t.Objects {
+		for _, node := range obj.Claimants {
+			if err := s.add(obj.ID, node.Path, obj.Object, obj.Ignore(), Observed{Managed: s.prior.Memory.Managed[obj.ID.String()]}); err != nil {
+				return err
+			}
+		}
+	}
+	s.addDeclarations(t.Declarations)
+	return nil
+}
+
+func (s *shower) addDeclarations(declarations []tree.Declaration) {
+	for _, declaration := range declarations {
+		key := declaration.ID.Key(declaration.Path)
+		s.rendered[key] = object.Printable(declaration.Manifest)
+		s.undrifted[key] = s.rendered[key]
+	}
+}
+
+// add shows an object as it was observed.
+func (s *shower) add(id object.ID, path string, manifest map[string]any, rules ignore.Rules, observed Observed) (err error) {
+	key := id.Key(path)
+	prior := cmp.Or(s.prior.Rendered[key], s.prior.Rendered[s.priorKeys[id]])
+	if observed.Missing {
+		prior = ""
+	}
+	if s.undrifted[key], err = s.text(manifest, prior, rules, Observed{Managed: observed.Managed}); err != nil {
+		return fmt.Errorf("%s: %w", key, err)
+	}
+	switch {
+	case len(observed.Changes) > 0:
+		s.rendered[key], err = s.text(manifest, prior, rules, observed)
+	case !observed.Missing:
+		s.rendered[key] = s.undrifted[key]
+	}
+	return err
+}
+
+// text writes one entry. Ignored fields stay as the prior entry has them, since no
+// apply changes them while the object exists.
+func (s *shower) text(manifest map[string]any, prior string, rules ignore.Rules, observed Observed) (string, error) {
 	shown := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(manifest)}
-	s.mask.Apply(shown)
+	drift.Overlay(shown.Object, observed.Changes)
+	s.prior.Memory.Mask.Apply(shown)
 	if !s.CRDSchemas {
 		object.FoldSchemas(shown)
 	}
-	if text, exists := s.prior[key]; exists && len(rules) > 0 {
-		var prior map[string]any
-		if err := kubejson.Unmarshal([]byte(text), &prior); err != nil {
-			return "", fmt.Errorf("reading %s from state: %w", key, err)
+	if prior != "" && len(rules) > 0 {
+		var before map[string]any
+		if err := kubejson.Unmarshal([]byte(prior), &before); err != nil {
+			return "", fmt.Errorf("reading it from state: %w", err)
 		}
-		if err := rules.Preserve(shown.Object, prior, managed); err != nil {
-			return "", fmt.Errorf("%s: %w", key, err)
+		if err := rules.Preserve(shown.Object, before, observed.Managed); err != nil {
+			return "", err
 		}
 	}
 	return object.Printable(shown.Object), nil
+}
+
+// keepHeld makes the entries of held applications what they are in the prior state, if it has any.
+func (s *shower) keepHeld(applications record.Applications) {
+	isHeld := func(key string) bool { return applications[key[:strings.IndexAny(key, ":@")]].Held }
+	for key := range s.undrifted {
+		if isHeld(key) {
+			delete(s.undrifted, key)
+		}
+	}
+	for key, text := range s.prior.Rendered {
+		if isHeld(key) {
+			s.rendered[key] = text
+		}
+	}
 }

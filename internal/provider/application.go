@@ -8,10 +8,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // applicationKind is gitops_application.
@@ -37,11 +39,11 @@ func (applicationKind) attributes() attributeMap {
 }
 
 // applicationAttributes are those of an application that a set's template has too.
-func applicationAttributes(namespace check) attributeMap {
+func applicationAttributes(namespaceChecks ...validator.String) attributeMap {
 	return attributeMap{
 		"project": optionalText("What sources read as `ARGOCD_APP_PROJECT_NAME`. Default: `default`."),
 		"destination": optionalObject("Where the objects go. Default: the home cluster.", attributeMap{
-			"namespace": optionalText("The namespace of namespaced objects that name none. Default: `default`.", namespace),
+			"namespace": optionalText("The namespace of namespaced objects that name none. Default: `default`.", namespaceChecks...),
 			"name":      optionalText("The cluster, by name. The home cluster is `in-cluster`.", stringvalidator.ConflictsWith(siblings("server")...)),
 			"server":    optionalText("The cluster, by the URL of its API server. The home cluster is `https://kubernetes.default.svc`."),
 		}),
@@ -61,7 +63,6 @@ func applicationAttributes(namespace check) attributeMap {
 }
 
 type applicationModel struct {
-	settingsModel
 	applicationSpecModel
 	Manifest string `tfsdk:"manifest"`
 }
@@ -99,21 +100,20 @@ func (m applicationSpecModel) spec() spec.Application {
 	}
 }
 
-func (applicationKind) read(ctx context.Context, objectType attr.Type, raw tftypes.Value, diags *diag.Diagnostics) (desired, error) {
-	model := decode[applicationModel](ctx, objectType, raw, diags, exportNames...)
+func (applicationKind) root(ctx context.Context, objectType attr.Type, raw tftypes.Value, diags *diag.Diagnostics) (tree.Root, error) {
+	model := decode[applicationModel](ctx, objectType, raw, diags)
 	root := model.spec()
 	if model.Manifest != "" {
 		typed := root
 		var err error
 		if root, err = applicationFromManifest(model.Manifest); err != nil {
-			return desired{}, err
+			return tree.Root{Application: &root}, err
 		}
 		if model.IgnoreDifferences != nil {
 			root.IgnoreDifferences = typed.IgnoreDifferences
 		}
 	}
-	root.Policy = model.SyncPolicy.over(root.Policy)
-	return model.desired(root), root.Validate()
+	return tree.Root{Application: &root}, root.Validate()
 }
 
 func applicationFromManifest(text string) (spec.Application, error) {

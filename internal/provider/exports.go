@@ -24,11 +24,9 @@ const (
 	healthAttribute    = "health"
 )
 
-// exportNames are the attributes that no model of a configuration has.
-var exportNames = []string{idAttribute, instanceAttribute, renderedAttribute, revisionsAttribute, statusAttribute, driftAttribute, healthAttribute, "timeouts"}
-
 const (
-	renderedDescription = "The objects as canonical JSON, by `<application>: <Kind>[.<group>] [<namespace>/]<name>`. " +
+	renderedDescription = "The objects as canonical JSON, by `<application path>: <Kind>[.<group>] [<namespace>/]<name>`. " +
+		"Away from the home cluster the path ends in `@<cluster>`. " +
 		"A Secret's values are masked, and a CRD's schemas stand as digests."
 	revisionsDescription = "The commit of each git source, by `<repo_url>@<target_revision>`."
 )
@@ -89,7 +87,7 @@ type storedMemory struct {
 	Packed []byte `json:"packed"`
 }
 
-func loadMemory(ctx context.Context, private privateState, diags *diag.Diagnostics) (memory plan.Memory) {
+func loadMemory[Memory any](ctx context.Context, private privateState, diags *diag.Diagnostics) (memory Memory) {
 	text, found := private.GetKey(ctx, memoryKey)
 	if diags.Append(found...); len(text) == 0 {
 		return memory
@@ -99,7 +97,7 @@ func loadMemory(ctx context.Context, private privateState, diags *diag.Diagnosti
 	if err == nil && stored.Format > memoryFormat {
 		err = fmt.Errorf("it has format %d, and this release reads up to %d: upgrade the provider", stored.Format, memoryFormat)
 	} else if err == nil {
-		memory, err = compact.Unmarshal[plan.Memory](stored.Packed)
+		memory, err = compact.Unmarshal[Memory](stored.Packed)
 	}
 	if err != nil {
 		addError(diags, "Cannot read the resource's private state", err)
@@ -107,7 +105,7 @@ func loadMemory(ctx context.Context, private privateState, diags *diag.Diagnosti
 	return memory
 }
 
-func saveMemory(ctx context.Context, private privateState, memory plan.Memory, diags *diag.Diagnostics) {
+func saveMemory[Memory any](ctx context.Context, private privateState, memory Memory, diags *diag.Diagnostics) {
 	packed, err := compact.Marshal(memory)
 	var text []byte
 	if err == nil {

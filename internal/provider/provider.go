@@ -50,13 +50,17 @@ func (p *gitopsProvider) Configure(ctx context.Context, req provider.ConfigureRe
 	if err != nil {
 		addError(&resp.Diagnostics, "Invalid Kubernetes connection", err)
 	}
-	clusters := cluster.NewFleet(map[string]cluster.Connection{cluster.Home: home})
+	members := map[string]cluster.Member{}
+	for name, member := range model.Clusters {
+		members[name] = cluster.Member{Connection: member.connection(), Labels: member.Labels, Annotations: member.Annotations}
+	}
+	clusters := cluster.NewFleet(home, members)
 	sources := source.NewStore(source.Options{
 		CacheDir:    model.CacheDir,
 		Credentials: convert(model.Repositories, repositoryModel.credential),
 	})
 	data := &configured{
-		run:     plan.NewRun(sources, clusters),
+		run:     &plan.Run{Sources: sources, Clusters: clusters, Overrides: convert(model.SourceOverrides, func(m overrideModel) plan.Override { return plan.Override(m) })},
 		engine:  direct.New(clusters),
 		display: plan.Display{CRDSchemas: model.ShowCRDSchemas},
 		unknown: unknownAttributes(req.Config.Raw),
@@ -67,11 +71,14 @@ func (p *gitopsProvider) Configure(ctx context.Context, req provider.ConfigureRe
 func (p *gitopsProvider) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
 		func() resource.Resource { return &treeResource{kind: applicationKind{}} },
+		func() resource.Resource { return &treeResource{kind: setKind{}} },
+		func() resource.Resource { return &secretResource{kind: clusterKind{}} },
 	}
 }
 
 func (p *gitopsProvider) DataSources(context.Context) []func() datasource.DataSource {
 	return []func() datasource.DataSource{
 		func() datasource.DataSource { return &revisionDataSource{} },
+		func() datasource.DataSource { return &renderDataSource{} },
 	}
 }

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -11,10 +12,12 @@ import (
 )
 
 type providerModel struct {
-	Kubernetes     connectionModel   `tfsdk:"kubernetes"`
-	Repositories   []repositoryModel `tfsdk:"repositories"`
-	CacheDir       string            `tfsdk:"cache_dir"`
-	ShowCRDSchemas bool              `tfsdk:"show_crd_schemas"`
+	Kubernetes      connectionModel        `tfsdk:"kubernetes"`
+	Clusters        map[string]memberModel `tfsdk:"clusters"`
+	SourceOverrides []overrideModel        `tfsdk:"source_overrides"`
+	Repositories    []repositoryModel      `tfsdk:"repositories"`
+	CacheDir        string                 `tfsdk:"cache_dir"`
+	ShowCRDSchemas  bool                   `tfsdk:"show_crd_schemas"`
 }
 
 func providerSchema() schema.Schema {
@@ -26,6 +29,19 @@ func providerSchema() schema.Schema {
 				MarkdownDescription: "The home cluster, which manifests call `in-cluster` or `https://kubernetes.default.svc`. " +
 					"An attribute beats its variable. `KUBECONFIG`, `~/.kube/config` and a pod's service account are used only if you name them.",
 				Attributes: connectionAttributes(func(variable string) string { return " Variable: `" + variable + "`." }),
+			},
+			"clusters": schema.MapNestedAttribute{
+				Optional: true,
+				MarkdownDescription: "More destinations, by name. The `KUBE_*` variables do not apply to them. " +
+					"An entry named `in-cluster` takes only `labels` and `annotations`, for the home cluster.",
+				NestedObject: schema.NestedAttributeObject{Attributes: memberAttributes()},
+				Validators:   []validator.Map{mapvalidator.KeysAre(stringvalidator.LengthAtLeast(1))},
+			},
+			"source_overrides": schema.ListNestedAttribute{
+				Optional: true,
+				MarkdownDescription: "Redirects of repositories, at every depth of every tree. The first that matches counts. " +
+					"`revision` and `path` are for previews: the plan warns, and the apply refuses.",
+				NestedObject: schema.NestedAttributeObject{Attributes: overrideAttributes()},
 			},
 			"repositories": schema.ListNestedAttribute{
 				Optional: true,
@@ -75,6 +91,39 @@ func repositoryAttributes() map[string]schema.Attribute {
 		"ca_certificate":  schema.StringAttribute{Optional: true, MarkdownDescription: "The PEM certificate of the authority to trust for HTTPS. Default: the system's."},
 		"insecure":        schema.BoolAttribute{Optional: true, MarkdownDescription: "Do not check the server's certificate or host key. Default: `false`."},
 	}
+}
+
+type overrideModel struct {
+	RepoURL         string   `tfsdk:"repo_url"`
+	TargetRevisions []string `tfsdk:"target_revisions"`
+	URL             string   `tfsdk:"url"`
+	Revision        string   `tfsdk:"revision"`
+	Path            string   `tfsdk:"path"`
+	AllowApply      bool     `tfsdk:"allow_apply"`
+}
+
+func overrideAttributes() map[string]schema.Attribute {
+	return map[string]schema.Attribute{
+		"repo_url":         requiredText("The repository, in any of its spellings.", stringvalidator.LengthAtLeast(1)),
+		"target_revisions": optionalTexts("Redirect only the sources at these revisions. Default: all."),
+		"url":              optionalText("A mirror to read in its place.", stringvalidator.AtLeastOneOf(siblings("revision", "path")...)),
+		"revision":         optionalText("A revision to read in place of each source's own, such as a pull request's branch."),
+		"path":             optionalText("A directory, such as a checkout, to read in its place.", stringvalidator.ConflictsWith(siblings("url", "revision")...)),
+		"allow_apply":      optionalFlag("Let a preview be applied. Default: `false`."),
+	}
+}
+
+type memberModel struct {
+	connectionModel
+	Labels      map[string]string `tfsdk:"labels"`
+	Annotations map[string]string `tfsdk:"annotations"`
+}
+
+func memberAttributes() map[string]schema.Attribute {
+	attributes := connectionAttributes(func(string) string { return "" })
+	attributes["labels"] = optionalTextMap("Labels for the clusters generator.")
+	attributes["annotations"] = optionalTextMap("Annotations for the clusters generator.")
+	return attributes
 }
 
 type connectionModel struct {

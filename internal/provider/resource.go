@@ -3,7 +3,6 @@ package provider
 import (
 	"context"
 	"maps"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -12,7 +11,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // treeResource is the life cycle of a resource that renders a tree and applies it.
@@ -26,13 +27,15 @@ type resourceKind interface {
 	typeName() string
 	description() string
 	attributes() attributeMap
-	read(ctx context.Context, objectType attr.Type, raw tftypes.Value, diags *diag.Diagnostics) (desired, error)
+	// root has the root's name even with an error, if that can be had.
+	root(ctx context.Context, objectType attr.Type, raw tftypes.Value, diags *diag.Diagnostics) (tree.Root, error)
 }
 
 var (
-	_ resource.ResourceWithConfigure   = (*treeResource)(nil)
-	_ resource.ResourceWithModifyPlan  = (*treeResource)(nil)
-	_ resource.ResourceWithImportState = (*treeResource)(nil)
+	_ resource.ResourceWithConfigure      = (*treeResource)(nil)
+	_ resource.ResourceWithModifyPlan     = (*treeResource)(nil)
+	_ resource.ResourceWithValidateConfig = (*treeResource)(nil)
+	_ resource.ResourceWithImportState    = (*treeResource)(nil)
 )
 
 func (r *treeResource) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
@@ -52,19 +55,30 @@ func (r *treeResource) Configure(_ context.Context, req resource.ConfigureReques
 
 // ImportState needs only the id. The refresh that follows finds the rest in the record.
 func (r *treeResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	namespace, name, _ := strings.Cut(req.ID, "/")
-	if spec.ValidateNamespace(namespace) != nil || spec.ValidateName(name) != nil {
-		resp.Diagnostics.AddError("Invalid import id", "The id is <control_namespace>/<name>, such as "+defaultControlNamespace+"/shop.")
-		return
-	}
-	resource.ImportStatePassthroughID(ctx, path.Root(idAttribute), req, resp)
+	importID(ctx, req, resp)
 }
 
-// desired reads a configuration that is wholly known.
-func (r *treeResource) desired(ctx context.Context, objectType attr.Type, raw tftypes.Value, diags *diag.Diagnostics) desired {
-	want, err := r.kind.read(ctx, objectType, raw, diags)
-	if err != nil && !diags.HasError() {
-		addError(diags, "Invalid application", err)
+func importID(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) (valid bool) {
+	if namespace, name := record.SplitID(req.ID); spec.ValidateNamespace(namespace) != nil || spec.ValidateName(name) != nil {
+		resp.Diagnostics.AddError("Invalid import id", "The id is <control_namespace>/<name>, such as "+defaultControlNamespace+"/shop.")
+		return false
 	}
-	return want
+	resource.ImportStatePassthroughID(ctx, path.Root(idAttribute), req, resp)
+	return true
+}
+
+// ValidateConfig catches what takes several attributes to see, such as a misspelt key in a generator.
+func (r *treeResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	config := attributesOf(req.Config.Raw)
+	if template, isSet := config["template"]; isSet && !template.IsNull() && !config["generators"].IsNull() && config.text("name") != "" && req.Config.Raw.IsFullyKnown() {
+		if _, err := r.read(ctx, req.Config.Schema.Type(), req.Config.Raw, &resp.Diagnostics); err != nil {
+			addError(&resp.Diagnostics, "Invalid application", err)
+		}
+	}
+}
+
+// read reads a configuration or a state. What is unknown counts as not set.
+func (r *treeResource) read(ctx context.Context, objectType attr.Type, raw tftypes.Value, diags *diag.Diagnostics) (desired, error) {
+	root, err := r.kind.root(ctx, objectType, raw, diags)
+	return decode[settingsModel](ctx, objectType, raw, diags).desired(root), err
 }

@@ -22,14 +22,35 @@ import (
 func (r *treeResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	ctx, cancel := withTimeout(ctx, attributesOf(req.Plan.Raw), "create")
 	defer cancel()
-	r.apply(ctx, req.Plan, attributes{}, plan.Memory{}, outcome{&resp.State, resp.Private, &resp.Diagnostics})
+	out := outcome{&resp.State, resp.Private, &resp.Diagnostics}
+	r.apply(ctx, req.Plan, attributes{}, plan.Memory{}, out)
+	r.run.Arrived(attributesOf(resp.State.Raw).text(idAttribute))
+	if resp.State.Raw.IsNull() {
+		r.keepResumable(context.WithoutCancel(ctx), req.Plan, out)
+	}
+}
+
+// keepResumable puts back into state the failed create that a replacement has left for
+// its successor, when that has failed before it got to the record.
+func (r *treeResource) keepResumable(ctx context.Context, planned tfsdk.Plan, out outcome) {
+	want, _ := r.read(ctx, planned.Schema.Type(), planned.Raw, out.diags)
+	if _, replaces := r.run.Handed(want.ID()); !replaces {
+		return
+	}
+	observation, _ := r.engine.Observe(ctx, want.ID(), nil)
+	if observation == nil || observation.Record.Applies > 0 {
+		return
+	}
+	if state, err := plan.Refresh(plan.State{}, *observation, r.display); err == nil {
+		out.save(ctx, planned, observation.Record, state)
+	}
 }
 
 func (r *treeResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	ctx, cancel := withTimeout(ctx, attributesOf(req.Plan.Raw), "update")
 	defer cancel()
 	state := attributesOf(req.State.Raw)
-	memory := loadMemory(ctx, req.Private, &resp.Diagnostics)
+	memory := loadMemory[plan.Memory](ctx, req.Private, &resp.Diagnostics)
 	// This is the state if the apply fails before it has written anything.
 	failed := maps.Clone(state)
 	failed.setText(statusAttribute, string(plan.Incomplete))
@@ -44,12 +65,26 @@ type outcome struct {
 	diags   *diag.Diagnostics
 }
 
+func (o outcome) save(ctx context.Context, planned tfsdk.Plan, rec *record.Record, state plan.State) {
+	values := attributesOf(planned.Raw)
+	values.setState(state)
+	values.setText(idAttribute, rec.ID)
+	values.setText(instanceAttribute, rec.Instance)
+	o.state.Raw = values.object(planned.Raw.Type())
+	saveMemory(ctx, o.private, state.Memory, o.diags)
+}
+
 func (r *treeResource) apply(ctx context.Context, planned tfsdk.Plan, state attributes, memory plan.Memory, out outcome) {
-	want := r.desired(ctx, planned.Schema.Type(), planned.Raw, out.diags)
+	want, err := r.read(ctx, planned.Schema.Type(), planned.Raw, out.diags)
+	if err != nil {
+		addError(out.diags, "Invalid application", err)
+	}
 	if out.diags.HasError() {
 		return
 	}
-	fail := func(err error) { addError(out.diags, fmt.Sprintf("Cannot apply application %q", want.name), err) }
+	fail := func(err error) {
+		addError(out.diags, fmt.Sprintf("Cannot apply application %q", want.Root.Name()), err)
+	}
 	home, err := r.engine.Home(ctx)
 	if err == nil && memory.Home.Differs(home) {
 		err = hint.With(fmt.Errorf("the plan was made for %s, and the provider now reaches %s", memory.Home, home), "Nothing was changed. Plan again.")
@@ -61,20 +96,24 @@ func (r *treeResource) apply(ctx context.Context, planned tfsdk.Plan, state attr
 	next, prior, priorID := attributesOf(planned.Raw), state.state(memory), state.text(idAttribute)
 	rendering, proposal, err := r.propose(ctx, priorID, prior, want)
 	if err != nil {
-		addRenderErrors(out.diags, want.name, err)
+		addRenderErrors(out.diags, want.Root.Name(), err)
 		return
 	}
 	if next[renderedAttribute].IsKnown() && !maps.Equal(next.textMap(renderedAttribute), proposal.Rendered) {
 		fail(hint.With(errors.New("the sources no longer render what the plan showed"), "Nothing was changed. Plan again."))
 		return
 	}
+	if err := rendering.CheckApplicable(); err != nil {
+		fail(err)
+		return
+	}
 	instance := cmp.Or(state.text(instanceAttribute), strings.ToLower(rand.Text()))
 	result, err := r.engine.Apply(ctx, engine.Apply{
-		ID: want.ID, PriorID: priorID, Instance: instance,
+		ID: want.ID(), PriorID: priorID, Instance: instance, Outline: memory.Outline(priorID, instance),
 		Tree: rendering.Tree, Revisions: proposal.Revisions, Spec: want.Digest(),
 		Adopt: want.adopt, Wait: want.wait, LeaveDrift: proposal.LeaveDrift,
 	})
-	warn(out.diags, want.name, "Notes on the apply", result.Warnings...)
+	warn(out.diags, want.Root.Name(), "Notes on the apply", result.Warnings...)
 	if err != nil {
 		fail(err)
 	}
@@ -95,11 +134,7 @@ func (r *treeResource) apply(ctx context.Context, planned tfsdk.Plan, state attr
 		// Drift since the write is for the next refresh: Terraform holds state to the plan.
 		applied.Rendered, applied.Status, applied.Drift = proposal.Rendered, plan.Synced, nil
 	}
-	next.setState(applied)
-	next.setText(idAttribute, want.ID)
-	next.setText(instanceAttribute, instance)
-	out.state.Raw = next.object(planned.Raw.Type())
-	saveMemory(ctx, out.private, applied.Memory, out.diags)
+	out.save(ctx, planned, result.Observation.Record, applied)
 }
 
 // Delete goes by the record, and needs no source.
@@ -108,7 +143,7 @@ func (r *treeResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 	state := attributesOf(req.State.Raw)
 	ctx, cancel := withTimeout(ctx, state, "delete")
 	defer cancel()
-	memory := loadMemory(ctx, req.Private, diags)
+	memory := loadMemory[plan.Memory](ctx, req.Private, diags)
 	if diags.HasError() {
 		return
 	}
@@ -120,12 +155,16 @@ func (r *treeResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 			fmt.Sprintf("The application was applied to %s, and the provider now reaches %s. Nothing was deleted on either.", memory.Home, home))
 		return
 	}
+	if memory.Preview {
+		err = hint.With(errors.New("its replacement is a preview, and cannot be applied"), "Nothing was deleted. Plan again without that entry of source_overrides.")
+	}
 	if memory.Successor != "" {
 		r.run.HandOn(memory.Successor, memory.Pins)
 	}
 	var warnings []string
 	if err == nil {
-		warnings, err = r.engine.Destroy(ctx, engine.Destroy{ID: id, Instance: state.text(instanceAttribute), Replaced: memory.Successor == id})
+		instance := state.text(instanceAttribute)
+		warnings, err = r.engine.Destroy(ctx, engine.Destroy{ID: id, Instance: instance, Outline: memory.Outline(id, instance), Replaced: memory.Successor == id})
 	}
 	warn(diags, name, "Notes on the destroy", warnings...)
 	if err != nil {
@@ -133,7 +172,7 @@ func (r *treeResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 		state.setText(statusAttribute, string(plan.Incomplete))
 		resp.State.Raw = state.object(req.State.Raw.Type())
 		// A replacement's memory must not outlive its apply, or a later destroy would take itself for one.
-		memory.Successor = ""
+		memory.Successor, memory.Preview = "", false
 		saveMemory(ctx, resp.Private, memory, diags)
 	}
 }

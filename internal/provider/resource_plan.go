@@ -2,7 +2,7 @@ package provider
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -21,15 +21,19 @@ func (r *treeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	diags := &resp.Diagnostics
 	state, planned := attributesOf(req.State.Raw), attributesOf(req.Plan.Raw)
 	creating := req.State.Raw.IsNull()
+	remembered := loadMemory[plan.Memory](ctx, req.Private, diags)
 	var prior plan.State
 	if !creating {
-		prior = state.state(loadMemory(ctx, req.Private, diags))
+		prior = state.state(remembered)
+	}
+	if r.configured == nil || diags.HasError() {
+		return
 	}
 	if req.Plan.Raw.IsNull() {
 		addWarnings(diags, plan.DestroyWarnings(state.text(idAttribute), prior.Memory))
-		return
-	}
-	if r.configured == nil || diags.HasError() {
+		if err := r.run.Leaving(state.text(idAttribute)); err != nil {
+			addError(diags, "An application changes its address", err)
+		}
 		return
 	}
 	// The framework has made every export unknown if the configuration has changed.
@@ -38,7 +42,7 @@ func (r *treeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	if !creating {
 		planned[instanceAttribute] = state[instanceAttribute]
 	}
-	want, err := r.kind.read(ctx, req.Config.Schema.Type(), req.Config.Raw, diags)
+	want, err := r.read(ctx, req.Config.Schema.Type(), req.Config.Raw, diags)
 	unknown := unknownAttributes(req.Config.Raw)
 	if diags.HasError() {
 		return
@@ -48,34 +52,45 @@ func (r *treeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	}
 	var memory plan.Memory
 	if !slices.ContainsFunc(unknown, func(name string) bool { return name == "name" || name == "manifest" || name == "control_namespace" }) {
-		planned.setText(idAttribute, want.ID)
-		memory.Successor = want.ID
+		planned.setText(idAttribute, want.ID())
+		memory.Successor = want.ID()
+		if creating {
+			if err := r.run.Arriving(want.ID()); err != nil {
+				addError(diags, "An application changes its address", err)
+				return
+			}
+		}
 	}
 	if creating {
-		prior.Memory.Pins = r.run.Handed(want.ID)
+		prior.Memory.Pins, _ = r.run.Handed(want.ID())
 		defer func() { saveMemory(ctx, resp.Private, memory, diags) }()
 	}
 	if unknown = append(unknown, convert(r.unknown, func(name string) string { return "the provider's " + name })...); len(unknown) > 0 {
-		r.planUnknown(planned, want.name, "The value of "+strings.Join(unknown, " and ")+" is not known yet.", diags)
+		r.planUnknown(planned, want.Root.Name(), "The value of "+strings.Join(unknown, " and ")+" is not known yet.", diags)
 		return
 	}
 	rendering, proposal, err := r.propose(ctx, state.text(idAttribute), prior, want)
 	switch {
-	case errors.Is(err, plan.ErrKindPending):
-		r.planUnknown(planned, want.name, err.Error()+".", diags)
+	case plan.IsPending(err):
+		r.planUnknown(planned, want.Root.Name(), err.Error()+".", diags)
 	case err != nil && creating:
-		addRenderErrors(diags, want.name, err)
+		addRenderErrors(diags, want.Root.Name(), err)
 	case err != nil:
-		addRenderErrors(diags, want.name, err, destroyWithoutSource)
+		addRenderErrors(diags, want.Root.Name(), err, destroyWithoutSource)
 	default:
-		memory.Pins = rendering.Pins
-		addWarnings(diags, proposal.Warnings)
+		subject := plan.Subject{Input: want.Input, PriorID: state.text(idAttribute), Memory: remembered, Adopt: want.adopt}
+		if err := r.run.CheckClaims(ctx, subject, rendering.Tree); err != nil {
+			addError(diags, fmt.Sprintf("Cannot plan application %q", want.Root.Name()), err)
+			return
+		}
+		memory.Pins, memory.Preview = rendering.Pins, rendering.CheckApplicable() != nil
+		addWarnings(diags, append(proposal.Warnings, r.run.ArrivalWarnings(ctx, want.Input, prior.Memory, rendering)...))
 		planned.setProposal(prior, proposal, reconfigured)
 	}
 }
 
 func (r *treeResource) propose(ctx context.Context, priorID string, prior plan.State, want desired) (*plan.Rendering, plan.Proposal, error) {
-	rendering, err := r.run.Render(ctx, want.Input, prior.Memory.Pins)
+	rendering, err := r.run.Render(ctx, want.Input, prior.Memory)
 	if err != nil {
 		return nil, plan.Proposal{}, err
 	}

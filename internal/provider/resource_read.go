@@ -14,7 +14,7 @@ import (
 func (r *treeResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
 	state := attributesOf(req.State.Raw)
-	memory := loadMemory(ctx, req.Private, diags)
+	memory := loadMemory[plan.Memory](ctx, req.Private, diags)
 	if diags.HasError() {
 		return
 	}
@@ -42,27 +42,29 @@ func (r *treeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 				"If that is not what you meant, correct the connection before you apply.", memory.Home, home))
 		return
 	}
-	observation, err := r.engine.Observe(ctx, id)
+	observation, err := r.engine.Observe(ctx, id, memory.Outline(id, state.text(instanceAttribute)))
 	switch instance := state.text(instanceAttribute); {
 	case err != nil:
 		fail(err)
 		return
 	case observation == nil:
-		forget("The record is gone", fmt.Sprintf("%s has no record of %s. It is planned as new, which takes back the objects that the sources render.", home.Host, id))
+		forget("The application is gone", fmt.Sprintf("%s has neither a record nor objects of %s, so it is planned as new.", home.Host, id))
 		return
 	case instance != "" && instance != observation.Record.Instance:
 		forget("Another resource has the application", fmt.Sprintf("The record of %s now belongs to another resource or state. This one lets it go, and deletes nothing.", id))
 		return
 	}
-	memory.Home, memory.Pins = home, plan.Pins{}
-	// An imported resource has no configuration yet, and so nothing to pin.
-	if want, err := r.kind.read(ctx, req.State.Schema.Type(), req.State.Raw, diags); err == nil {
-		memory.Pins = r.run.Pin(ctx, want.Input)
-	}
+	r.run.Refreshed(observation.Record.Instance)
+	warn(diags, name, "Notes on the refresh", observation.Warnings...)
+	memory.Home = home
 	next, err := plan.Refresh(state.state(memory), *observation, r.display)
 	if err != nil {
 		fail(err)
 		return
+	}
+	// An imported resource has no configuration yet, and so nothing to pin.
+	if want, err := r.read(ctx, req.State.Schema.Type(), req.State.Raw, diags); err == nil {
+		next.Memory.Pins = r.run.Pin(ctx, want.Input, next.Memory)
 	}
 	state.setState(next)
 	state.setText(instanceAttribute, observation.Record.Instance)

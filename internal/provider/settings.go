@@ -4,13 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"path"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 const (
@@ -18,51 +22,65 @@ const (
 	defaultTimeout          = 10 * time.Minute
 )
 
+// renderingAttributes are the arguments, beside its root, that shape a tree.
+func renderingAttributes() attributeMap {
+	return attributeMap{
+		"control_namespace": optionalText("The namespace of the record, the list of what was applied. It is created if missing, and never deleted. Default: `"+defaultControlNamespace+"`.",
+			check{"namespace", spec.ValidateNamespace}),
+		"nested": optionalText("`expand`, the default, renders and applies the Applications and ApplicationSets that sources hold, and does not write them. "+
+			"`opaque` writes them as ordinary objects, and releases what was applied for them.", stringvalidator.OneOf(string(tree.Expanded), string(tree.Opaque))),
+		"exclude_applications": optionalTexts("Globs of the names of nested or generated applications and sets to leave alone. What was applied for them is released, never deleted.",
+			check{"glob", func(pattern string) error { _, err := path.Match(pattern, ""); return err }}),
+		"kube_version": optionalText("The Kubernetes version that charts see. Default: the destination's.",
+			check{"Kubernetes version", func(text string) error { _, err := version.ParseGeneric(text); return err }}),
+		"api_versions": optionalTexts("APIs to add to the destination's, as `group/version` or `group/version/Kind`: those that another resource installs in the same apply."),
+	}
+}
+
+type renderingModel struct {
+	ControlNamespace    string   `tfsdk:"control_namespace"`
+	Nested              string   `tfsdk:"nested"`
+	ExcludeApplications []string `tfsdk:"exclude_applications"`
+	KubeVersion         string   `tfsdk:"kube_version"`
+	APIVersions         []string `tfsdk:"api_versions"`
+}
+
+func (m renderingModel) input(root tree.Root) plan.Input {
+	root.ControlNamespace = cmp.Or(m.ControlNamespace, defaultControlNamespace)
+	root.Nesting, root.Exclude = tree.Nesting(m.Nested), m.ExcludeApplications
+	return plan.Input{Root: root, KubeVersion: m.KubeVersion, APIVersions: m.APIVersions}
+}
+
 // settingsAttributes are the arguments that every resource with a tree has. None has
 // a schema default, since only one that is set may beat a manifest's own field.
 func settingsAttributes() attributeMap {
-	timeout := func(operation string) string {
-		return "How long " + operation + " may take, such as `90s` or `1h`. Default: `10m`."
+	attributes := attributeMap{
+		"engine":      optionalText("Who applies. `direct`, the default, is the provider itself, and needs nothing installed in the cluster.", stringvalidator.OneOf("direct")),
+		"sync_policy": optionalObject("What an apply may do. An attribute that is set beats the field of every manifest in the tree.", syncPolicyAttributes()),
+		"wait":        optionalFlag("Wait until the objects are ready. `false` skips only the last wait: waves and steps still gate. Default: `true`."),
+		"adopt":       optionalFlag("Take over objects that exist already and belong to something else. Default: `false`, which refuses them."),
+		"timeouts":    timeoutsAttribute(),
 	}
-	duration := check{"duration", func(text string) error {
-		if parsed, err := time.ParseDuration(text); err != nil || parsed <= 0 {
-			return errors.New(`a duration is a positive number with a unit, such as "90s", "10m" or "1h"`)
-		}
-		return nil
-	}}
+	maps.Copy(attributes, renderingAttributes())
+	return attributes
+}
+
+func syncPolicyAttributes() attributeMap {
 	return attributeMap{
-		"engine": optionalText("Who applies. `direct`, the default, is the provider itself, and needs nothing installed in the cluster.", stringvalidator.OneOf("direct")),
-		"control_namespace": optionalText("The namespace of the record, the list of what was applied. It is created if missing, and never deleted. Default: `"+defaultControlNamespace+"`.",
-			check{"namespace", spec.ValidateNamespace}),
-		"sync_policy": optionalObject("What an apply may do. An attribute that is set beats a manifest's own field.", attributeMap{
-			"prune":            optionalFlag("Delete objects that leave the source. Default: `true`, and for a manifest its `automated.prune`."),
-			"self_heal":        optionalFlag("Plan to undo drift. If `false`, drift is reported and left until the objects next change. Default: `true`."),
-			"create_namespace": optionalFlag("Create the destination's namespace if it is missing. Default: `true`, unless a manifest says `CreateNamespace=false`."),
-			"allow_empty":      optionalFlag("Accept a render without objects. Default: `false`, and for a manifest its `automated.allowEmpty`."),
-			"delete_data":      optionalFlag("Let prune and destroy delete PersistentVolumeClaims, PersistentVolumes and Namespaces. Default: `false`, which releases them."),
-			"delete_crds":      optionalFlag("Let prune and destroy delete CRDs, and so all their instances. Default: `false`, which releases them."),
-		}),
-		"wait":  optionalFlag("Wait until the objects are ready. Default: `true`."),
-		"adopt": optionalFlag("Take over objects that exist already and belong to something else. Default: `false`, which refuses them."),
-		"kube_version": optionalText("The Kubernetes version that charts see. Default: the destination's.",
-			check{"Kubernetes version", func(text string) error { _, err := version.ParseGeneric(text); return err }}),
-		"api_versions": optionalTexts("APIs to add to the destination's, as `group/version` or `group/version/Kind`: those that a resource of another provider installs in the same apply."),
-		"timeouts": optionalObject("Limits on each operation.", attributeMap{
-			"create": optionalText(timeout("the first apply"), duration),
-			"update": optionalText(timeout("a later apply"), duration),
-			"delete": optionalText(timeout("a destroy"), duration),
-		}),
+		"prune":            optionalFlag("Delete objects that leave the source. Default: `true`, and for a manifest its `automated.prune`."),
+		"self_heal":        optionalFlag("Plan to undo drift. If `false`, drift is reported and left until the objects next change. Default: `true`."),
+		"create_namespace": optionalFlag("Create the destination's namespace if it is missing. Default: `true`, unless a manifest says `CreateNamespace=false`."),
+		"allow_empty":      optionalFlag("Accept an application that renders no objects, and a set that loses its last application. Default: `false`, and for a manifest its `automated.allowEmpty`."),
+		"delete_data":      optionalFlag("Let prune and destroy delete PersistentVolumeClaims, PersistentVolumes and Namespaces. Default: `false`, which releases them."),
+		"delete_crds":      optionalFlag("Let prune and destroy delete CRDs, and so all their instances. Default: `false`, which releases them."),
 	}
 }
 
 type settingsModel struct {
-	Engine           string          `tfsdk:"engine"`
-	ControlNamespace string          `tfsdk:"control_namespace"`
-	SyncPolicy       syncPolicyModel `tfsdk:"sync_policy"`
-	Wait             *bool           `tfsdk:"wait"`
-	Adopt            bool            `tfsdk:"adopt"`
-	KubeVersion      string          `tfsdk:"kube_version"`
-	APIVersions      []string        `tfsdk:"api_versions"`
+	renderingModel
+	SyncPolicy syncPolicyModel `tfsdk:"sync_policy"`
+	Wait       *bool           `tfsdk:"wait"`
+	Adopt      bool            `tfsdk:"adopt"`
 }
 
 type syncPolicyModel struct {
@@ -74,26 +92,30 @@ type syncPolicyModel struct {
 	DeleteCRDs      *bool `tfsdk:"delete_crds"`
 }
 
-func (m syncPolicyModel) over(policy spec.Policy) spec.Policy {
-	return spec.PolicyOverride(m).Over(policy)
-}
-
 // desired is a resource's configuration in plain Go.
 type desired struct {
 	plan.Input
-	name  string
 	wait  bool
 	adopt bool
 }
 
-func (m settingsModel) desired(root spec.Application) desired {
-	return desired{
-		Input: plan.Input{
-			ID:   cmp.Or(m.ControlNamespace, defaultControlNamespace) + "/" + root.Name,
-			Root: root, KubeVersion: m.KubeVersion, APIVersions: m.APIVersions,
-		},
-		name: root.Name, wait: m.Wait == nil || *m.Wait, adopt: m.Adopt,
+func (m settingsModel) desired(root tree.Root) desired {
+	root.Policy = spec.PolicyOverride(m.SyncPolicy)
+	return desired{Input: m.input(root), wait: m.Wait == nil || *m.Wait, adopt: m.Adopt}
+}
+
+func timeoutsAttribute() schema.Attribute {
+	timeout := func(operation string) schema.Attribute {
+		return optionalText("How long "+operation+" may take, such as `90s` or `1h`. Default: `10m`.", check{"duration", func(text string) error {
+			if parsed, err := time.ParseDuration(text); err != nil || parsed <= 0 {
+				return errors.New(`a duration is a positive number with a unit, such as "90s", "10m" or "1h"`)
+			}
+			return nil
+		}})
 	}
+	return optionalObject("Limits on each operation.", attributeMap{
+		"create": timeout("the first apply"), "update": timeout("a later apply"), "delete": timeout("a destroy"),
+	})
 }
 
 // withTimeout limits ctx to the resource's timeout for an operation.

@@ -3,6 +3,8 @@ package provider
 import (
 	"context"
 	"maps"
+	"math/big"
+	"reflect"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
@@ -12,11 +14,15 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
-// decode reads an object into a model of plain Go values, leaving out the named
-// attributes. What is null or unknown becomes the zero value.
-func decode[Model any](ctx context.Context, objectType attr.Type, raw tftypes.Value, diags *diag.Diagnostics, except ...string) (model Model) {
-	attributeTypes := maps.Clone(objectType.(attr.TypeWithAttributeTypes).AttributeTypes())
-	maps.DeleteFunc(attributeTypes, func(name string, _ attr.Type) bool { return slices.Contains(except, name) })
+// decode reads, from an object, the attributes that a model of plain Go values has.
+// What is null or unknown becomes the zero value.
+func decode[Model any](ctx context.Context, objectType attr.Type, raw tftypes.Value, diags *diag.Diagnostics) (model Model) {
+	attributeTypes := map[string]attr.Type{}
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[Model]()) {
+		if name := field.Tag.Get("tfsdk"); name != "" {
+			attributeTypes[name] = objectType.(attr.TypeWithAttributeTypes).AttributeTypes()[name]
+		}
+	}
 	attributes, values := attributesOf(raw), map[string]attr.Value{}
 	for name, attributeType := range attributeTypes {
 		var err error
@@ -42,7 +48,7 @@ func attributesOf(object tftypes.Value) attributes {
 }
 
 // as converts a value whose type the schema guarantees. An unknown one gives the zero value.
-func as[T string | []tftypes.Value | map[string]tftypes.Value](value tftypes.Value) (converted T) {
+func as[T string | bool | big.Float | []tftypes.Value | map[string]tftypes.Value](value tftypes.Value) (converted T) {
 	_ = value.As(&converted)
 	return converted
 }
@@ -108,4 +114,30 @@ func convert[From, To any](items []From, each func(From) To) []To {
 		converted = append(converted, each(item))
 	}
 	return converted
+}
+
+// plain converts a dynamic value to what JSON would decode to. What is null or unknown is nil.
+func plain(value tftypes.Value) any {
+	switch kind := value.Type(); {
+	case value.IsNull() || !value.IsKnown():
+		return nil
+	case kind.Is(tftypes.String):
+		return as[string](value)
+	case kind.Is(tftypes.Bool):
+		return as[bool](value)
+	case kind.Is(tftypes.Number):
+		number := as[big.Float](value)
+		if whole, accuracy := number.Int64(); accuracy == big.Exact {
+			return whole
+		}
+		fraction, _ := number.Float64()
+		return fraction
+	case kind.Is(tftypes.Object{}), kind.Is(tftypes.Map{}):
+		fields := map[string]any{}
+		for name, item := range attributesOf(value) {
+			fields[name] = plain(item)
+		}
+		return fields
+	}
+	return append([]any{}, convert(as[[]tftypes.Value](value), plain)...)
 }

@@ -3,6 +3,7 @@
 package prune
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
@@ -47,6 +48,9 @@ type Situation struct {
 	Wanted       []record.Item
 	Destroy      bool
 	Applications record.Applications
+	// LetGo are Argo CD's objects that the tree has and no longer writes. Deleting one
+	// would have Argo CD delete all that it manages.
+	LetGo []object.ID
 	// ControlNamespace holds records, and is never deleted.
 	ControlNamespace string
 }
@@ -63,7 +67,11 @@ func Decide(s Situation) []Decision {
 		if wanted[item.ID] {
 			continue
 		}
-		decision := s.decide(item)
+		if !s.Destroy && s.Applications.Holds(item) {
+			staying = append(staying, item)
+			continue
+		}
+		decision := s.Alone(item)
 		if decision.Action != Delete {
 			staying = append(staying, item)
 		}
@@ -95,30 +103,83 @@ func holds(container record.Item, id object.ID) bool {
 	return id.GroupKind().String() == container.Defines
 }
 
-func (s Situation) decide(item record.Item) Decision {
+// Alone decides on an object whatever it holds. It takes the most careful answer that any of its applications gives.
+func (s Situation) Alone(item record.Item) Decision {
 	decision := Decision{Item: item, Action: Delete}
-	for _, path := range item.Paths {
-		if action, reason := s.guard(item, s.Applications.Nearest(path).Policy); action < decision.Action {
+	if slices.Contains(s.LetGo, item.ID) {
+		return Decision{Item: item, Action: Release, Reason: "the tree still has it, and no longer writes it"}
+	}
+	consider := func(action Action, reason string) {
+		if action < decision.Action {
 			decision.Action, decision.Reason = action, reason
+		}
+	}
+	for _, path := range item.Paths {
+		if reason := s.releasedWith(path); reason != "" {
+			consider(Release, reason)
+			continue
+		}
+		policy := s.Applications.Nearest(path).Policy
+		consider(s.markers("it", item.Markers, policy))
+		consider(s.data(item, policy))
+		for child := range s.leaving(path) {
+			consider(s.markers("its application "+child, s.Applications[child].Markers, s.Applications.Nearest(record.Parent(child)).Policy))
 		}
 	}
 	return decision
 }
 
-func (s Situation) guard(item record.Item, policy spec.Policy) (Action, string) {
+// leaving yields the nested applications, from path upwards, that go as a whole.
+func (s Situation) leaving(path string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for record.Parent(path) != "" && (s.Destroy || s.Applications[path].Gone) && yield(path) {
+			path = record.Parent(path)
+		}
+	}
+}
+
+// releasedWith says why an application's objects outlive it, if they do.
+func (s Situation) releasedWith(path string) string {
+	for child := range s.leaving(path) {
+		if s.Applications[child].Spared {
+			return "its application " + child + " is excluded, or no longer expanded"
+		}
+		if option := refusal("Delete", s.Applications[child].Policy.SyncOptions, nil); option != "" {
+			return "its application " + child + " has the sync option " + option
+		}
+		if set := record.Parent(child); s.Applications[set].Preserves {
+			return "the set " + set + " preserves resources on deletion"
+		}
+	}
+	return ""
+}
+
+// markers applies the policy and the markers of an object, or of the application that it goes with.
+func (s Situation) markers(subject string, markers object.Markers, policy spec.Policy) (Action, string) {
 	if !s.Destroy {
 		if !policy.Prune {
-			return Leave, "pruning is off (sync_policy.prune)"
+			return Leave, "pruning is off (sync_policy.prune, or a set's applicationsSync)"
 		}
-		if option := refusal("Prune", item.Markers.SyncOptions, policy.SyncOptions); option != "" {
-			return Leave, "it has the sync option " + option
+		if option := refusal("Prune", markers.SyncOptions, policy.SyncOptions); option != "" {
+			return Leave, subject + " has the sync option " + option
 		}
-	} else if option := refusal("Delete", item.Markers.SyncOptions, policy.SyncOptions); option != "" {
-		return Release, "it has the sync option " + option
 	}
+	// An object's own marker holds for a prune too. Its application's is about destroying that.
+	var inherited []string
+	if s.Destroy {
+		inherited = policy.SyncOptions
+	}
+	if option := refusal("Delete", markers.SyncOptions, inherited); option != "" {
+		return Release, subject + " has the sync option " + option
+	}
+	if markers.Keep {
+		return Release, subject + " has the annotation helm.sh/resource-policy: keep"
+	}
+	return Delete, ""
+}
+
+func (s Situation) data(item record.Item, policy spec.Policy) (Action, string) {
 	switch kind := item.GroupKind(); {
-	case item.Markers.Keep:
-		return Release, "it has the annotation helm.sh/resource-policy: keep"
 	case item.ID == object.NamespaceID("", s.ControlNamespace):
 		return Release, "it is the control namespace"
 	case (kind == object.Namespace || kind == object.Claim || kind == object.PersistentVolume) && !policy.DeleteData:

@@ -3,18 +3,19 @@
 package record
 
 import (
+	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // Record is everything that one resource has in its clusters.
@@ -25,8 +26,8 @@ type Record struct {
 	FormerIDs []string `json:"formerIDs,omitempty"`
 	// Instance ties the record to one resource instance in one Terraform state.
 	Instance string `json:"instance"`
-	// Clusters holds the identity of each cluster that the record is about, by name.
-	Clusters map[string]types.UID `json:"clusters"`
+	// Clusters are those that the record is about, by name.
+	Clusters map[string]Cluster `json:"clusters"`
 	// Spec is a digest of the configuration that was last applied.
 	Spec string `json:"spec"`
 	// Applies counts the applies that finished.
@@ -34,12 +35,32 @@ type Record struct {
 	// Unfinished is set from before the first write of an apply until after its last.
 	Unfinished bool `json:"unfinished,omitempty"`
 
-	Revisions    map[string]string `json:"revisions,omitempty"`
-	Applications Applications      `json:"applications"`
-	Entries      []*Entry          `json:"entries"`
+	Revisions    map[string]string  `json:"revisions,omitempty"`
+	Applications Applications       `json:"applications"`
+	Declarations []tree.Declaration `json:"declarations,omitempty"`
+	Entries      []*Entry           `json:"entries"`
 
 	// version is the stored record's resourceVersion, and empty for a new one.
 	version string
+}
+
+// Cluster is how a cluster is recognised and found again.
+type Cluster struct {
+	Identity types.UID `json:"identity,omitempty"`
+	// Namespaces are where, in the home cluster, its Secret is looked for.
+	Namespaces []string `json:"namespaces,omitempty"`
+}
+
+// IsResumable reports whether a create may take the record over: it never finished, or
+// a run made it from the same configuration and was killed before Terraform saved its state.
+func (r *Record) IsResumable(spec string) bool {
+	return r.Applies == 0 || r.Applies == 1 && r.Spec == spec
+}
+
+// ExistsError refuses the record of another resource.
+func ExistsError(id string) error {
+	return hint.With(fmt.Errorf("the cluster already has an application %s, of another resource or state", id),
+		"Give this one another name. If it is that one at a new address, add a moved block; if its state is lost, run: terraform import <address> %s", id)
 }
 
 // Names returns the ids under which the record's objects may be marked.
@@ -65,42 +86,16 @@ func (r *Record) Rules(item Item) ignore.Rules {
 	return rules
 }
 
-// Renamed returns a record, not yet stored, that continues r under another id.
-func (r *Record) Renamed(id string) *Record {
+// Renamed returns a record, not yet stored, that continues r under another id. It
+// replaces stale, which an earlier rename has left under that id, if that is not nil.
+func (r *Record) Renamed(id string, stale *Record) *Record {
 	renamed := *r
 	renamed.FormerIDs = slices.DeleteFunc(r.Names(), func(former string) bool { return former == id })
 	renamed.ID, renamed.version = id, ""
+	if stale != nil {
+		renamed.version = stale.version
+	}
 	return &renamed
-}
-
-// Application is what the record keeps of one application of the tree.
-type Application struct {
-	Policy spec.Policy  `json:"policy"`
-	Ignore ignore.Rules `json:"ignore,omitempty"`
-}
-
-// Applications holds applications by path.
-type Applications map[string]Application
-
-// Nearest returns the application at path or, if that is gone, its closest ancestor.
-// Under a root that was renamed, that is the root.
-func (a Applications) Nearest(path string) Application {
-	for {
-		if application, found := a[path]; found {
-			return application
-		}
-		parent := strings.LastIndex(path, "/")
-		if parent < 0 {
-			break
-		}
-		path = path[:parent]
-	}
-	for root, application := range a {
-		if !strings.Contains(root, "/") {
-			return application
-		}
-	}
-	return Application{}
 }
 
 // Role is why an object is in the record.

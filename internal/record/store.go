@@ -63,6 +63,22 @@ func (s Store) Load(ctx context.Context, id string) (*Record, error) {
 	return s.open(ctx, head)
 }
 
+// List returns the records of a namespace. It passes over those that this release
+// cannot read, which only their own resource has to report.
+func (s Store) List(ctx context.Context, namespace string) ([]*Record, error) {
+	heads, err := s.Client.Secrets(namespace).List(ctx, metav1.ListOptions{LabelSelector: owner.RecordKey + ",!" + chunkLabel})
+	if err != nil {
+		return nil, s.Client.Explain(fmt.Errorf("reading the records: %w", err))
+	}
+	var records []*Record
+	for i := range heads.Items {
+		if record, err := s.open(ctx, &heads.Items[i]); err == nil {
+			records = append(records, record)
+		}
+	}
+	return records, nil
+}
+
 func (s Store) open(ctx context.Context, head *corev1.Secret) (*Record, error) {
 	location := head.Namespace + "/" + head.Name
 	if head.Type != secretType {

@@ -2,6 +2,8 @@
 // manifests both become these types; the JSON names are Argo CD's.
 package spec
 
+import "github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+
 // The names under which Argo CD knows the cluster it runs in.
 const (
 	HomeClusterName   = "in-cluster"
@@ -10,13 +12,18 @@ const (
 
 // Application is a set of sources and the place where their objects go.
 type Application struct {
-	Name              string             `json:"name"`
+	Name string `json:"name"`
+	// Namespace is that of its manifest, if it has one.
+	Namespace         string             `json:"namespace,omitempty"`
 	Project           string             `json:"project,omitempty"`
 	Destination       Destination        `json:"destination"`
 	Sources           []Source           `json:"sources"`
 	IgnoreDifferences []IgnoreDifference `json:"ignoreDifferences,omitempty"`
 	Policy            Policy             `json:"policy"`
 }
+
+// Digest identifies all of the application, also what has no JSON name.
+func (a Application) Digest() string { return object.Digest([]any{a, extrasOf(a.Sources)}) }
 
 // Destination is a cluster, by name or by server, and a default namespace in it.
 type Destination struct {
@@ -27,7 +34,7 @@ type Destination struct {
 
 // IsHome reports whether the destination is the provider's own cluster.
 func (d Destination) IsHome() bool {
-	return (d.Name == "" || d.Name == HomeClusterName) && (d.Server == "" || d.Server == HomeClusterServer)
+	return (d.Name == "" || d.Name == HomeClusterName) && (d.Server == "" || SameServer(d.Server, HomeClusterServer))
 }
 
 // DefaultNamespace is where namespaced objects go that name no namespace.

@@ -21,7 +21,8 @@ var ApplicationKind = schema.GroupKind{Group: "argoproj.io", Kind: "Application"
 // argoApplication is the part of an Application that bears on what is applied.
 type argoApplication struct {
 	Metadata struct {
-		Name string `json:"name"`
+		Name      string `json:"name"`
+		Namespace string `json:"namespace"`
 	} `json:"metadata"`
 	Spec struct {
 		Project           string             `json:"project"`
@@ -69,6 +70,7 @@ func FromManifest(manifest map[string]any) (Application, error) {
 	syncPolicy := argo.Spec.SyncPolicy
 	application := Application{
 		Name:              argo.Metadata.Name,
+		Namespace:         argo.Metadata.Namespace,
 		Project:           argo.Spec.Project,
 		Destination:       argo.Spec.Destination,
 		Sources:           argo.Spec.Sources,

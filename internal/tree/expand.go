@@ -1,154 +1,154 @@
 package tree
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
+	"runtime"
+	"sync"
+	"sync/atomic"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/admit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
-// Environment is what rendering needs from outside the sources.
-type Environment interface {
-	render.Fetcher
-	Capabilities(ctx context.Context, cluster string) (render.Capabilities, error)
-}
+const (
+	maxDepth = 20
+	maxNodes = 10_000
+	// Each pass after the first needs the one before to have found something new.
+	maxPasses = 6
+)
 
 // Draft is a rendered tree whose objects have no place yet.
 type Draft struct {
-	nodes []*node
+	root Root
+	// nodes has each node before its children.
+	nodes []*draftNode
 }
 
-// node is one rendered application.
-type node struct {
-	*Application
-	manifests []object.Manifest
-	warnings  []Warning
-	skipped   []Skipped
+// draftNode is a node, and what expanding it gave.
+type draftNode struct {
+	*Node
+	parent   *draftNode
+	children []*draftNode
+
+	manifests    []object.Manifest
+	declarations []Declaration
+	excluded     []object.ID
+	warnings     []Warning
+	skipped      []Skipped
+	err          error
+
+	usedCapabilities bool
 }
 
-func (n *node) warn(summary string, details ...string) {
+func (n *draftNode) warn(summary string, details ...string) {
 	for _, detail := range details {
 		n.warnings = append(n.warnings, Warning{Path: n.Path, Summary: summary, Detail: detail})
 	}
 }
 
-// Expand renders root.
-func Expand(ctx context.Context, root spec.Application, env Environment) (*Draft, error) {
-	n := &node{Application: &Application{Path: root.Name, Spec: root}}
-	if err := n.render(ctx, env); err != nil {
-		return nil, &Error{Path: n.Path, Err: err}
+func (n *draftNode) flatten() []*draftNode {
+	nodes := []*draftNode{n}
+	for _, child := range n.children {
+		nodes = append(nodes, child.flatten()...)
 	}
-	return &Draft{nodes: []*node{n}}, nil
+	return nodes
 }
 
-// Definitions returns the kinds that the draft's CRDs add, by cluster.
-func (d *Draft) Definitions() map[string][]object.Definition {
-	definitions := map[string][]object.Definition{}
-	for _, n := range d.nodes {
-		definitions[n.Cluster] = append(definitions[n.Cluster], definitionsOf(n.manifests)...)
-	}
-	return definitions
+// expander makes the passes over one tree.
+type expander struct {
+	root Root
+	env  Environment
+	// facts are what earlier passes have found.
+	facts facts
+	// renders holds what each application gave in the last pass.
+	renders sync.Map
+	slots   chan struct{}
+	nodes   atomic.Int32
 }
 
-func definitionsOf(manifests []object.Manifest) []object.Definition {
-	var definitions []object.Definition
-	for _, manifest := range manifests {
-		if definition, isCRD := object.DefinitionOf(manifest.Unstructured); isCRD {
-			definitions = append(definitions, definition)
+// Expand renders the tree below root. Its error joins one *Error for each node that has a fault.
+//
+// One part of a tree can bring a CRD or a cluster that another part asks about. So the
+// tree is expanded again while that finds new ones, and renders as it will once applied.
+func Expand(ctx context.Context, root Root, env Environment) (*Draft, error) {
+	e := &expander{root: root, env: env, slots: make(chan struct{}, 4*runtime.GOMAXPROCS(0))}
+	var draft *Draft
+	for pass := 1; ; pass++ {
+		e.nodes.Store(0)
+		top := e.rootNode()
+		e.expand(ctx, top)
+		draft = &Draft{root: root, nodes: top.flatten()}
+		if !e.facts.learn(draft) || pass == maxPasses {
+			break
 		}
 	}
-	return definitions
-}
-
-func (n *node) render(ctx context.Context, env Environment) error {
-	if destination := n.Spec.Destination; !destination.IsHome() {
-		return hint.With(fmt.Errorf("the destination %s is not a known cluster", cmp.Or(destination.Name, destination.Server)),
-			"Leave out the destination's name and server to deploy to the provider's cluster.")
-	}
-	if err := ignore.Rules(n.Spec.IgnoreDifferences).Validate(); err != nil {
-		return hint.With(err, "Correct that entry of ignoreDifferences.")
-	}
-	capabilities, err := env.Capabilities(ctx, n.Cluster)
-	if err != nil {
-		return err
-	}
-	result, err := render.Application(ctx, n.Spec, render.Environment{Fetcher: env, Capabilities: capabilities})
-	if err != nil {
-		return err
-	}
-	// A chart that tests for its own CRD must render now as it will once that is installed.
-	if extended := withDefinitions(capabilities, definitionsOf(result.Manifests)); result.UsedCapabilities && len(extended.APIVersions) > len(capabilities.APIVersions) {
-		first := result
-		if result, err = render.Application(ctx, n.Spec, render.Environment{Fetcher: env, Capabilities: extended}); err != nil {
-			return err
-		}
-		result.Manifests = append(missingCRDs(first.Manifests, result.Manifests), result.Manifests...)
-	}
-	return n.accept(result)
-}
-
-func withDefinitions(capabilities render.Capabilities, definitions []object.Definition) render.Capabilities {
-	capabilities.APIVersions = slices.Clone(capabilities.APIVersions)
-	for _, definition := range definitions {
-		for _, name := range definition.APIVersions() {
-			if !slices.Contains(capabilities.APIVersions, name) {
-				capabilities.APIVersions = append(capabilities.APIVersions, name)
-			}
+	var errs []error
+	for _, n := range draft.nodes {
+		if n.err != nil {
+			errs = append(errs, &Error{Path: n.Path, Err: n.err})
 		}
 	}
-	return capabilities
+	if len(errs) > 0 {
+		return nil, errors.Join(errs...)
+	}
+	return draft, nil
 }
 
-// missingCRDs returns the CRDs that a chart renders only while they are absent.
-func missingCRDs(first, second []object.Manifest) []object.Manifest {
-	return slices.DeleteFunc(slices.Clone(first), func(crd object.Manifest) bool {
-		return object.KindOf(crd.Unstructured) != object.CRD || slices.ContainsFunc(second, func(other object.Manifest) bool {
-			return object.KindOf(other.Unstructured) == object.CRD && other.GetName() == crd.GetName()
-		})
-	})
+func (e *expander) rootNode() *draftNode {
+	n := &Node{Path: e.root.Name(), Origin: object.Origin{File: "the configuration"}}
+	if n.Set = e.root.Set; n.Set != nil {
+		n.Identity = e.identity(object.ID{Group: spec.SetKind.Group, Kind: spec.SetKind.Kind, Namespace: n.Set.Namespace, Name: n.Set.Name})
+	} else {
+		n.Spec = *e.root.Application
+		kind := spec.ApplicationKind
+		n.Identity = e.identity(object.ID{Group: kind.Group, Kind: kind.Kind, Namespace: n.Spec.Namespace, Name: n.Spec.Name})
+	}
+	return &draftNode{Node: n}
 }
 
-// accept takes the ordinary objects of a render.
-func (n *node) accept(result render.Result) error {
-	n.warn("Rendering warning", result.Warnings...)
-	for _, skipped := range result.Skipped {
-		n.skipped = append(n.skipped, Skipped{Path: n.Path, File: skipped.File, Cause: skipped.Cause})
+func (e *expander) identity(id object.ID) object.ID {
+	if id.Namespace == spec.ArgoCDNamespace || id.Namespace == e.root.ControlNamespace {
+		id.Namespace = ""
 	}
-	var hooks []string
-	for _, manifest := range result.Manifests {
-		switch {
-		case object.IsSkipped(manifest.Unstructured):
-		case object.IsHook(manifest.Unstructured):
-			hooks = append(hooks, fmt.Sprintf("%s %s (%s)", manifest.GetKind(), cmp.Or(manifest.GetName(), manifest.GetGenerateName()), manifest.Origin))
-		default:
-			n.manifests = append(n.manifests, manifest)
-		}
-	}
-	if len(hooks) > 0 {
-		n.warn("Hooks are not run", "These hooks are neither run nor applied:\n"+strings.Join(hooks, "\n"))
-	}
-	if len(n.manifests) == 0 && !n.Spec.Policy.AllowEmpty {
-		return n.emptyError()
-	}
-	warnings, err := admit.Manifests(n.manifests)
-	n.warn("A list repeats a key", warnings...)
-	return err
+	return id
 }
 
-func (n *node) emptyError() error {
-	message := "the sources render no objects"
-	for _, skipped := range n.skipped {
-		message += "\nskipped " + skipped.Cause.Error()
+func (e *expander) expand(ctx context.Context, n *draftNode) {
+	if n.err != nil || n.Held {
+		return
 	}
-	return hint.With(errors.New(message),
-		"Check the path, and set directory.recurse if the files are in subdirectories. If the application is meant to be empty, set sync_policy.allow_empty: that prunes all it has.")
+	if n.err = e.checkSize(n); n.err != nil {
+		return
+	}
+	e.slots <- struct{}{}
+	if n.Set != nil {
+		n.err = e.generate(ctx, n)
+	} else {
+		n.err = e.render(ctx, n)
+	}
+	<-e.slots
+	var group sync.WaitGroup
+	for _, child := range n.children {
+		n.Children = append(n.Children, child.Node)
+		group.Go(func() { e.expand(ctx, child) })
+	}
+	group.Wait()
+}
+
+func (e *expander) checkSize(n *draftNode) error {
+	depth := 0
+	for ancestor := n.parent; ancestor != nil; ancestor = ancestor.parent {
+		depth++
+	}
+	const next = "Look for an application that renders another like itself under a new name, or leave this one out with exclude_applications."
+	if depth > maxDepth {
+		return hint.With(fmt.Errorf("the tree is more than %d levels deep", maxDepth), next)
+	}
+	if e.nodes.Add(1) > maxNodes {
+		return hint.With(fmt.Errorf("the tree has more than %d applications", maxNodes), next)
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -15,32 +16,60 @@ type Scopes interface {
 	IsNamespaced(ctx context.Context, cluster string, kind schema.GroupVersionKind) (bool, error)
 }
 
-// Place returns the draft as a tree. It leaves the draft as it is.
+// Place returns the draft as a tree. It leaves the draft as it is. Its error joins
+// one *Error for each node that has a fault.
 func (d *Draft) Place(ctx context.Context, scopes Scopes) (*Tree, error) {
-	p := placer{scopes: scopes, definitions: d.Definitions(), tree: &Tree{}}
+	t := &Tree{Root: d.root}
+	p := placer{scopes: scopes, definitions: d.Definitions(), tree: t, first: map[object.ID]*Object{}, unknown: map[string]error{}}
+	var errs []error
 	for _, n := range d.nodes {
-		p.tree.Applications = append(p.tree.Applications, n.Application)
-		p.tree.Warnings = append(p.tree.Warnings, n.warnings...)
-		p.tree.Skipped = append(p.tree.Skipped, n.skipped...)
+		t.Nodes = append(t.Nodes, n.Node)
+		t.Declarations = append(t.Declarations, n.declarations...)
+		t.Excluded = append(t.Excluded, n.excluded...)
+		t.Warnings = append(t.Warnings, n.warnings...)
+		t.Skipped = append(t.Skipped, n.skipped...)
+		t.UsedCapabilities = t.UsedCapabilities || n.usedCapabilities
 		objects, err := p.objects(ctx, n)
 		if err != nil {
-			return nil, &Error{Path: n.Path, Err: err}
+			errs = append(errs, &Error{Path: n.Path, Err: err})
 		}
-		p.tree.Objects = append(p.tree.Objects, objects...)
+		for _, obj := range objects {
+			p.add(obj)
+		}
 	}
-	slices.SortFunc(p.tree.Objects, func(a, b *Object) int { return a.ID.Compare(b.ID) })
-	return p.tree, nil
+	t.Conflicts = append(nodeConflicts(t.Nodes), t.Conflicts...)
+	slices.SortStableFunc(t.Objects, func(a, b *Object) int { return a.ID.Compare(b.ID) })
+	return t, errors.Join(errs...)
 }
 
 type placer struct {
 	scopes      Scopes
 	definitions map[string][]object.Definition
 	tree        *Tree
+	first       map[object.ID]*Object
+	// unknown holds the kinds that were not found, since looking for one takes time.
+	unknown map[string]error
+}
+
+// add shares an object that another application has rendered in the same form.
+// Both sides of a conflict stay in the tree.
+func (p *placer) add(obj *Object) {
+	first := p.first[obj.ID]
+	switch {
+	case first == nil:
+		p.first[obj.ID] = obj
+	case object.Canonical(first.Object) == object.Canonical(obj.Object) && !obj.Claim().IsNode():
+		first.Claimants = append(first.Claimants, obj.Claimants...)
+		return
+	default:
+		p.tree.Conflicts = append(p.tree.Conflicts, Conflict{first.Claim(), obj.Claim()})
+	}
+	p.tree.Objects = append(p.tree.Objects, obj)
 }
 
 // objects places the objects of one application. Of two with one identity the last
 // wins, as in Argo CD, where a later source overrides an earlier one this way.
-func (p *placer) objects(ctx context.Context, n *node) ([]*Object, error) {
+func (p *placer) objects(ctx context.Context, n *draftNode) ([]*Object, error) {
 	var objects []*Object
 	positions := map[object.ID]int{}
 	for _, manifest := range n.manifests {
@@ -54,7 +83,7 @@ func (p *placer) objects(ctx context.Context, n *node) ([]*Object, error) {
 		} else if manifest.GetNamespace() == "" {
 			manifest.SetNamespace(n.Spec.Destination.DefaultNamespace())
 		}
-		placed := &Object{Manifest: manifest, ID: object.IDOf(n.Cluster, manifest.Unstructured), Claimants: []*Application{n.Application}}
+		placed := &Object{Manifest: manifest, ID: object.IDOf(n.Cluster, manifest.Unstructured), Claimants: []*Node{n.Node}}
 		position, repeated := positions[placed.ID]
 		if !repeated {
 			positions[placed.ID] = len(objects)
@@ -70,11 +99,15 @@ func (p *placer) objects(ctx context.Context, n *node) ([]*Object, error) {
 	return objects, nil
 }
 
-func (p *placer) isNamespaced(ctx context.Context, cluster string, kind schema.GroupVersionKind) (bool, error) {
+func (p *placer) isNamespaced(ctx context.Context, cluster string, kind schema.GroupVersionKind) (namespaced bool, err error) {
 	for _, definition := range p.definitions[cluster] {
 		if definition.Serves(kind) {
 			return definition.Namespaced, nil
 		}
 	}
-	return p.scopes.IsNamespaced(ctx, cluster, kind)
+	key := cluster + " " + kind.String()
+	if p.unknown[key] == nil {
+		namespaced, p.unknown[key] = p.scopes.IsNamespaced(ctx, cluster, kind)
+	}
+	return namespaced, p.unknown[key]
 }

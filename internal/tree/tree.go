@@ -1,24 +1,110 @@
-// Package tree turns an application into the objects that it stands for.
+// Package tree turns an application or a set into all the objects that it stands
+// for, down through the Applications and ApplicationSets that those hold.
 //
 // Expand renders the sources. Place then gives each object its namespace and its
-// identity, which takes knowledge of the kinds in its cluster.
+// identity, which takes knowledge of the kinds in its cluster, and finds conflicts.
 package tree
 
 import (
 	"fmt"
+	"path"
+	"slices"
+	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
-// Application is one application of a tree.
-type Application struct {
-	// Path is the names from the root to this application, joined by slashes.
+// Nesting says what a rendered Application or ApplicationSet is.
+type Nesting string
+
+// The kinds of nesting. The zero value expands, and warns where Argo CD is installed.
+const (
+	Expanded Nesting = "expand"
+	Opaque   Nesting = "opaque"
+)
+
+// Root is what a resource's configuration says of its tree.
+type Root struct {
+	// One of Application and Set is the root.
+	Application *spec.Application
+	Set         *spec.Set
+	// Templated reports that the set's template is a spec.Template.
+	Templated bool
+
+	ControlNamespace string
+	// Policy holds at every depth.
+	Policy  spec.PolicyOverride
+	Nesting Nesting
+	// Exclude holds globs of the names of applications and sets to leave alone.
+	Exclude []string
+}
+
+// Name returns the name of the root.
+func (r Root) Name() string {
+	if r.Set != nil {
+		return r.Set.Name
+	}
+	return r.Application.Name
+}
+
+func (r Root) excludes(name string) bool {
+	return slices.ContainsFunc(r.Exclude, func(pattern string) bool {
+		matched, _ := path.Match(pattern, name)
+		return matched
+	})
+}
+
+// Spares reports whether the configuration has let go of the application at a path,
+// so that its objects are released and not deleted.
+func (r Root) Spares(path string) bool {
+	names := strings.Split(path, "/")[1:]
+	generated := 0
+	if r.Set != nil {
+		generated = 1
+	}
+	return slices.ContainsFunc(names, r.excludes) || r.Nesting == Opaque && len(names) > generated
+}
+
+// Node is one application or set of a tree.
+type Node struct {
+	// Path is the names from the root to this node, joined by slashes.
 	Path string
+	// Identity is that of its Application or ApplicationSet. Argo CD's namespace and
+	// the control namespace both stand as none.
+	Identity object.ID
+	// Origin is where it was stated.
+	Origin  object.Origin
+	Markers object.Markers
+	Wave    int
+	// Manifest is the Application as it was generated, if its set may not update it.
+	Manifest map[string]any
+
+	// Spec holds, for a set, only the name and the policy.
 	Spec spec.Application
-	// Cluster is where its objects go.
+	Set  *spec.Set
+	// Cluster is where an application's objects go, and where a set is.
 	Cluster string
+
+	Children []*Node
+	// Steps hold the children of a set with a RollingSync.
+	Steps []Step
+	// Held reports that a RollingSync never gets to this application. It is not
+	// rendered, and whatever it has stays as it is.
+	Held bool
+}
+
+// Step is applications that are applied together.
+type Step struct {
+	Nodes []*Node
+	// MaxUpdate is how many of them at once.
+	MaxUpdate int
+}
+
+// IsWithin reports whether path is ancestor or lies below it.
+func IsWithin(path, ancestor string) bool {
+	return path == ancestor || strings.HasPrefix(path, ancestor+"/")
 }
 
 // Object is one object of a tree, in the form in which it is applied.
@@ -26,24 +112,39 @@ type Object struct {
 	object.Manifest
 	ID object.ID
 	// Claimants are the applications that render it.
-	Claimants []*Application
+	Claimants []*Node
 }
 
 // Ignore returns the rules of ignore_differences for the object.
 func (o *Object) Ignore() ignore.Rules {
 	var rules ignore.Rules
-	for _, application := range o.Claimants {
-		rules = append(rules, ignore.Rules(application.Spec.IgnoreDifferences).For(o.ID)...)
+	for _, node := range o.Claimants {
+		rules = append(rules, ignore.Rules(node.Spec.IgnoreDifferences).For(o.ID)...)
 	}
 	return rules
 }
 
+// Declaration is an object of Argo CD's that is shown and not written.
+type Declaration struct {
+	// Path is that of the node which renders or generates it.
+	Path     string         `json:"path"`
+	ID       object.ID      `json:"id"`
+	Manifest map[string]any `json:"manifest"`
+}
+
 // Tree is everything that one resource renders.
 type Tree struct {
-	// Applications starts with the root.
-	Applications []*Application
+	Root Root
+	// Nodes starts with the root, and has each node before its children.
+	Nodes        []*Node
 	Objects      []*Object
-	Warnings     []Warning
+	Declarations []Declaration
+	// Excluded are the Applications and sets that are left alone.
+	Excluded  []object.ID
+	Conflicts []Conflict
+	Warnings  []Warning
+	// UsedCapabilities reports that a chart may render differently with other APIs.
+	UsedCapabilities bool
 	// Skipped are the files that a directory source passed over.
 	Skipped []Skipped
 }

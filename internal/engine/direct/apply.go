@@ -9,16 +9,14 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/order"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
 
@@ -31,6 +29,7 @@ type application struct {
 	request engine.Apply
 	store   record.Store
 	record  *record.Record
+	target  plan.Target
 	survey  *survey
 	notes   notes
 
@@ -43,17 +42,11 @@ type application struct {
 	crdsWritten time.Time
 }
 
-// step is one object that the tree wants.
-type step struct {
-	record.Item
-	// manifest is the zero Manifest for an implicit namespace.
-	manifest object.Manifest
-}
-
-func (s *step) id() object.ID { return s.ID }
-
 // Apply converges on a tree: the record first, then the objects, then what has left.
 func (e *Engine) Apply(ctx context.Context, request engine.Apply) (engine.Result, error) {
+	if other, found := e.applied.LoadOrStore(request.ID, request.Instance); found && other != request.Instance {
+		return engine.Result{}, hint.With(fmt.Errorf("two resources have the id %s", request.ID), "Give one of them another name.")
+	}
 	a := &application{Engine: e, request: request, entries: map[object.ID]*record.Entry{}}
 	if err := a.prepare(ctx); err != nil {
 		return engine.Result{}, err
@@ -78,25 +71,21 @@ func (e *Engine) Apply(ctx context.Context, request engine.Apply) (engine.Result
 
 // prepare reads the record and the cluster.
 func (a *application) prepare(ctx context.Context) (err error) {
-	if a.store, err = a.Engine.store(); err != nil {
+	if a.store, err = a.Engine.store(ctx); err != nil {
 		return err
 	}
 	if a.record, err = openRecord(ctx, a.store, a.request); err != nil {
 		return err
 	}
-	home, err := a.Home(ctx)
-	if err != nil {
-		return err
-	}
-	a.record.Clusters = map[string]types.UID{cluster.Home: home.Identity}
-	a.record.Spec = a.request.Spec
-	a.record.Applications = plan.ApplicationsOf(a.request.Tree)
+	a.expectClusters(a.record)
+	a.target = plan.TargetOf(a.request.Tree, a.record.Items(), a.record.Applications)
+	a.record.Spec, a.record.Applications = a.request.Spec, a.target.Applications
 	items := map[object.ID]record.Item{}
 	for _, entry := range a.record.Entries {
 		a.entries[entry.ID] = entry
 		items[entry.ID] = entry.Item
 	}
-	for i, item := range plan.Wanted(a.request.Tree) {
+	for i, item := range a.target.Items {
 		a.steps = append(a.steps, &step{Item: item})
 		if item.Role == record.Rendered {
 			a.steps[i].manifest = a.request.Tree.Objects[i].Manifest
@@ -107,9 +96,13 @@ func (a *application) prepare(ctx context.Context) (err error) {
 	if err := a.discoverAll(ctx, all); err != nil {
 		return err
 	}
+	if a.record.Clusters, err = a.identify(ctx, all); err != nil {
+		return err
+	}
 	if a.survey, err = a.Engine.survey(ctx, a.request.ID, all); err != nil {
 		return err
 	}
+	a.survey.readMarkers(a.record)
 	if waited, err := a.awaitTerminating(ctx); err != nil || !waited {
 		return err
 	}
@@ -135,7 +128,13 @@ func (a *application) awaitTerminating(ctx context.Context) (waited bool, err er
 
 // begin lists, in the stored record, every object that this apply may write.
 func (a *application) begin(ctx context.Context) error {
-	if err := a.checkOwners(); err != nil {
+	err := forEach(a.steps, func(s *step) error {
+		if err := a.checkOwner(s, a.survey.get(s.ID)); err != nil {
+			return fmt.Errorf("%s: %w", s.manifest.Origin, err)
+		}
+		return nil
+	})
+	if err != nil {
 		return err
 	}
 	for _, s := range a.steps {
@@ -151,44 +150,29 @@ func (a *application) begin(ctx context.Context) error {
 	return saveFirst(ctx, a.store, a.record)
 }
 
-func (a *application) checkOwners() error {
-	if a.request.Adopt {
+// checkOwner refuses to write over live, which is nil if the object does not exist.
+func (a *application) checkOwner(s *step, live *unstructured.Unstructured) error {
+	if a.request.Adopt || live == nil || s.Role != record.Rendered || a.record.Names().MayWrite(live, a.entry(s.ID).UID) {
 		return nil
 	}
-	var errs []error
-	for _, s := range a.steps {
-		if live := a.survey.get(s.ID); live != nil && s.Role == record.Rendered && !a.record.Names().MayWrite(live, a.entry(s.ID).UID) {
-			errs = append(errs, hint.With(fmt.Errorf("%s: %s exists and %s", s.manifest.Origin, s.ID, owner.Describe(live)),
-				"Nothing was changed. Remove the object from one of the two, or set adopt = true to take it over."))
-		}
-	}
-	return errors.Join(errs...)
-}
-
-func (a *application) converge(ctx context.Context) error {
-	for _, tier := range order.ForApply(a.steps, (*step).id) {
-		if err := forEach(tier, func(s *step) error { return a.write(ctx, s) }); err != nil {
-			return err
-		}
-		crds := slices.DeleteFunc(slices.Clone(tier), func(s *step) bool { return s.GroupKind() != object.CRD })
-		if err := a.await(ctx, crds); err != nil {
-			return err
-		}
-	}
-	if !a.request.Wait {
-		return nil
-	}
-	return a.await(ctx, a.steps)
+	return hint.With(fmt.Errorf("%s exists and %s", s.ID, owner.Describe(live)), "Remove the object from one of the two, or set adopt = true to take it over.")
 }
 
 func (a *application) prune(ctx context.Context) error {
 	a.collectEntries()
-	controlNamespace, _ := record.SplitID(a.request.ID)
-	r := remover{Engine: a.Engine, record: a.record, survey: a.survey, notes: &a.notes}
-	err := r.remove(ctx, prune.Decide(prune.Situation{
-		Recorded: a.record.Items(), Wanted: plan.Wanted(a.request.Tree),
-		Applications: a.record.Applications, ControlNamespace: controlNamespace,
-	}))
+	// A CRD of this apply may have retired the version in which an object was recorded.
+	for name := range a.record.Clusters {
+		if client, err := a.clusters.Client(ctx, name); err == nil {
+			if err := client.Rediscover(ctx, a.crdsWritten); err != nil {
+				return err
+			}
+		}
+	}
+	r := remover{Engine: a.Engine, record: a.record, survey: a.survey, notes: &a.notes, wanted: map[types.UID]bool{}}
+	for _, s := range a.steps {
+		r.wanted[a.entry(s.ID).UID] = true
+	}
+	err := r.remove(ctx, a.target.Removals(a.record.Items()))
 	clear(a.entries)
 	for _, entry := range a.record.Entries {
 		a.entries[entry.ID] = entry
@@ -204,6 +188,8 @@ func (a *application) finish(ctx context.Context, succeeded bool) error {
 	}
 	finished := *a.record
 	finished.Unfinished, finished.Revisions, finished.FormerIDs = false, a.request.Revisions, nil
+	finished.Applications = plan.TargetOf(a.request.Tree, finished.Items(), finished.Applications).Applications
+	finished.Declarations = a.target.Declarations(finished.Declarations)
 	finished.Applies++
 	if err := a.store.Save(ctx, &finished); err != nil {
 		return err

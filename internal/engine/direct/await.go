@@ -31,8 +31,9 @@ func (a *application) await(ctx context.Context, steps []*step) error {
 			return err
 		}
 		if waiters[where] == nil {
-			waiters[where] = &waiter{application: a, cluster: s.Cluster, facts: facts(s.Cluster), pending: map[object.ID]string{}}
+			waiters[where] = &waiter{application: a, cluster: s.Cluster, facts: facts(s.Cluster), pending: map[object.ID]string{}, before: map[object.ID]*unstructured.Unstructured{}}
 		}
+		waiters[where].before[s.ID] = s.before
 		waiters[where].judge(s.ID, live)
 	}
 	group, watching := errgroup.WithContext(ctx)
@@ -49,6 +50,9 @@ func (a *application) await(ctx context.Context, steps []*step) error {
 	if err == nil || ctx.Err() == nil {
 		return err
 	}
+	if errors.Is(context.Cause(ctx), errStopped) {
+		return errStopped
+	}
 	var pending []string
 	for _, w := range waiters {
 		for id, reason := range w.pending {
@@ -56,6 +60,9 @@ func (a *application) await(ctx context.Context, steps []*step) error {
 		}
 	}
 	slices.Sort(pending)
+	if hint.Of(err) != "" {
+		pending = append(pending, err.Error())
+	}
 	stopped := "timed out"
 	if errors.Is(ctx.Err(), context.Canceled) {
 		stopped = "interrupted"
@@ -70,7 +77,7 @@ func (a *application) listingOf(ctx context.Context, s *step) (listing, error) {
 	if where, found := a.survey.found[s.ID]; found && where.query.Resource.APIVersion() == s.APIVersion {
 		return where, nil
 	}
-	client, err := a.clusters.Client(s.Cluster)
+	client, err := a.clusters.Client(ctx, s.Cluster)
 	if err != nil {
 		return listing{}, err
 	}
@@ -83,6 +90,7 @@ type waiter struct {
 	*application
 	cluster string
 	facts   health.Facts
+	before  map[object.ID]*unstructured.Unstructured
 	// pending holds what is not ready, and why.
 	pending map[object.ID]string
 	failure error
@@ -95,7 +103,7 @@ func (w *waiter) judge(id object.ID, live *unstructured.Unstructured) {
 	switch result := health.Of(live, w.facts); {
 	case result.Status.IsSettled():
 		w.settle(id)
-	case result.Status == health.Degraded:
+	case result.Status == health.Degraded && !health.IsOldFailure(w.before[id], live):
 		w.failure = hint.With(fmt.Errorf("%s has failed: %s", id, result.Reason), "See why with kubectl describe, correct it, and apply again.")
 	default:
 		w.pending[id] = result.Reason

@@ -1,6 +1,7 @@
 package direct
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -12,12 +13,12 @@ import (
 
 // Destroy removes what a resource's record lists, and then the record.
 func (e *Engine) Destroy(ctx context.Context, request engine.Destroy) (warnings []string, err error) {
-	store, err := e.store()
+	store, err := e.store(ctx)
 	if err != nil {
 		return nil, err
 	}
 	rec, err := store.Load(ctx, request.ID)
-	switch {
+	switch rec = cmp.Or(rec, request.Outline); {
 	case err != nil:
 		return nil, err
 	case rec == nil:
@@ -29,6 +30,7 @@ func (e *Engine) Destroy(ctx context.Context, request engine.Destroy) (warnings 
 		// Terraform replaces a resource whose create failed. Its successor resumes that create.
 		return nil, nil
 	}
+	e.expectClusters(rec)
 	if err := e.discoverAll(ctx, rec.Items()); err != nil {
 		return nil, err
 	}
@@ -36,8 +38,9 @@ func (e *Engine) Destroy(ctx context.Context, request engine.Destroy) (warnings 
 	if err != nil {
 		return nil, err
 	}
+	s.readMarkers(rec)
 	rec.Unfinished = true
-	if err := store.Save(ctx, rec); err != nil {
+	if err := saveFirst(ctx, store, rec); err != nil {
 		return nil, err
 	}
 	controlNamespace, _ := record.SplitID(rec.ID)

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
@@ -17,6 +15,8 @@ import (
 // Engine applies trees to a fleet of clusters.
 type Engine struct {
 	clusters *cluster.Fleet
+	// applied holds the instance that this run has applied under each id.
+	applied sync.Map
 }
 
 var _ engine.Engine = (*Engine)(nil)
@@ -26,7 +26,7 @@ func New(clusters *cluster.Fleet) *Engine { return &Engine{clusters: clusters} }
 
 // Home identifies the cluster that holds the records.
 func (e *Engine) Home(ctx context.Context) (plan.Home, error) {
-	client, err := e.clusters.Client(cluster.Home)
+	client, err := e.clusters.Client(ctx, cluster.Home)
 	if err != nil {
 		return plan.Home{}, err
 	}
@@ -34,27 +34,34 @@ func (e *Engine) Home(ctx context.Context) (plan.Home, error) {
 	return plan.Home{Identity: identity, Host: client.Host}, err
 }
 
-func (e *Engine) store() (record.Store, error) {
-	client, err := e.clusters.Client(cluster.Home)
+func (e *Engine) store(ctx context.Context) (record.Store, error) {
+	client, err := e.clusters.Client(ctx, cluster.Home)
 	return record.Store{Client: client}, err
 }
 
 // How many requests of one resource are under way at once.
 const parallelism = 16
 
-// forEach calls do for all items in parallel. One failure does not stop the others,
+// forEach calls do for all items, some at once. One failure does not stop the others,
 // since a write that is cut off leaves its outcome unknown.
 func forEach[T any](items []T, do func(T) error) error {
-	var group errgroup.Group
-	group.SetLimit(parallelism)
+	slots := make(chan struct{}, parallelism)
+	return forAll(items, func(item T) error {
+		slots <- struct{}{}
+		defer func() { <-slots }()
+		return do(item)
+	})
+}
+
+// forAll is forEach with all items at once, for work that may wait on each other.
+func forAll[T any](items []T, do func(T) error) error {
+	var group sync.WaitGroup
 	errs := make([]error, len(items))
 	for i, item := range items {
-		group.Go(func() error {
-			errs[i] = do(item)
-			return nil
-		})
+		group.Go(func() { errs[i] = do(item) })
 	}
-	return errors.Join(group.Wait(), errors.Join(errs...))
+	group.Wait()
+	return errors.Join(errs...)
 }
 
 // notes collects warnings from several goroutines.

@@ -1,8 +1,10 @@
 package direct
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	storagev1 "k8s.io/api/storage/v1"
@@ -16,27 +18,47 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
 
-// Observe returns the state of a resource's objects, or nil if it has no record.
-func (e *Engine) Observe(ctx context.Context, id string) (*plan.Observation, error) {
-	store, err := e.store()
+// Observe returns the state of a resource's objects, or nil if it has neither a record nor objects.
+func (e *Engine) Observe(ctx context.Context, id string, outline *record.Record) (*plan.Observation, error) {
+	store, err := e.store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	rec, err := store.Load(ctx, id)
+	stored, err := store.Load(ctx, id)
+	rec := cmp.Or(stored, outline)
 	if rec == nil || err != nil {
 		return nil, err
 	}
+	e.expectClusters(rec)
 	s, err := e.survey(ctx, id, rec.Items())
 	if err != nil {
 		return nil, err
 	}
-	return e.observation(ctx, rec, s)
+	s.readMarkers(rec)
+	observation, err := e.observation(ctx, rec, s)
+	if err != nil {
+		return nil, err
+	}
+	if observation.Warnings, err = e.clusterWarnings(ctx, rec, s); stored != nil || err != nil {
+		return observation, err
+	}
+	if !slices.ContainsFunc(rec.Entries, func(entry *record.Entry) bool {
+		live := s.get(entry.ID)
+		return live != nil && owner.IsMarked(live, id)
+	}) {
+		return nil, nil
+	}
+	observation.Warnings = append(observation.Warnings, "The record is gone and its objects are not. The next apply makes it again, from what state remembers.")
+	return observation, nil
 }
 
 func (e *Engine) observation(ctx context.Context, rec *record.Record, s *survey) (*plan.Observation, error) {
 	observation := &plan.Observation{Record: rec, Objects: map[object.ID]plan.Observed{}, Health: health.Healthy}
 	facts := e.facts(ctx)
 	for _, entry := range rec.Entries {
+		if s.unknown[entry.Cluster] || rec.Applications.Holds(entry.Item) {
+			continue
+		}
 		live := s.get(entry.ID)
 		observed, err := inspect(rec, entry, live)
 		if err != nil {
@@ -100,7 +122,7 @@ func (e *Engine) facts(ctx context.Context) func(cluster string) health.Facts {
 
 // bindsOnFirstUse answers no when it cannot tell, so that the claim is awaited.
 func (e *Engine) bindsOnFirstUse(ctx context.Context, name, storageClass string) bool {
-	client, err := e.clusters.Client(name)
+	client, err := e.clusters.Client(ctx, name)
 	if err != nil {
 		return false
 	}

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
@@ -27,6 +28,8 @@ type remover struct {
 	survey  *survey
 	notes   *notes
 	destroy bool
+	// wanted holds the objects that stay. One may also be recorded under another name of its cluster.
+	wanted map[types.UID]bool
 }
 
 // remove acts on decisions, and takes what is done with out of the record's entries.
@@ -63,12 +66,18 @@ func (r *remover) remove(ctx context.Context, decisions []prune.Decision) error 
 // act reports whether the object stays in the record.
 func (r *remover) act(ctx context.Context, decision prune.Decision, entry *record.Entry) (stays bool, err error) {
 	where, served := r.survey.found[decision.ID]
+	if r.survey.unknown[decision.Cluster] {
+		r.notes.add(fmt.Sprintf("The objects on %s are left there, since the provider no longer knows that cluster.", decision.Cluster))
+	}
 	if !served {
 		return false, nil
 	}
+	if where.query.Resource, served, err = resourceOf(ctx, where.client, decision.Item); !served {
+		return false, err
+	}
 	// The survey is as old as the wait was long, and another resource may have adopted the object since.
 	live, err := where.client.Get(ctx, where.query.Resource, decision.Namespace, decision.Name)
-	if live == nil || err != nil {
+	if live == nil || err != nil || r.wanted[live.GetUID()] {
 		return false, err
 	}
 	if !r.record.Names().MayDelete(live, entry.UID) {
@@ -78,38 +87,24 @@ func (r *remover) act(ctx context.Context, decision prune.Decision, entry *recor
 		return false, nil
 	}
 	if decision.Action == prune.Delete {
-		decision = r.reconsider(ctx, where.client, decision, live)
+		if decision = r.reconsider(ctx, where.client, decision, live); decision.Action == prune.Leave {
+			r.notes.add(decision.String())
+			entry.Markers = decision.Markers
+		}
 	}
 	switch decision.Action {
 	case prune.Leave:
 		entry.Role, entry.Manifest, entry.Baseline, entry.Ignored = record.Left, nil, nil, nil
-		return true, r.mark(ctx, where, live, owner.Hold(live))
+		return true, mark(ctx, where.client, where.query.Resource, live, r.record.ID, owner.Hold(live))
 	case prune.Release:
 		r.notes.add(decision.String())
 		if owner.Hold(live) == owner.Implicit {
-			return false, r.mark(ctx, where, live, owner.Implicit)
+			return false, mark(ctx, where.client, where.query.Resource, live, r.record.ID, owner.Implicit)
 		}
-		return false, r.mark(ctx, where, live, owner.Released)
+		return false, mark(ctx, where.client, where.query.Resource, live, r.record.ID, owner.Released)
 	default:
 		return false, r.delete(ctx, where, live)
 	}
-}
-
-// mark gives live the record's present id, which a rename has changed, and a hold.
-func (r *remover) mark(ctx context.Context, where listing, live *unstructured.Unstructured, hold string) error {
-	if owner.Of(live) == r.record.ID && owner.Hold(live) == hold {
-		return nil
-	}
-	patch := cluster.MetadataPatch{
-		UID:         live.GetUID(),
-		Labels:      map[string]string{owner.Key: owner.Hash(r.record.ID)},
-		Annotations: map[string]*string{owner.Key: &r.record.ID},
-	}
-	if hold != "" {
-		patch.Annotations[owner.HoldKey] = &hold
-	}
-	_, err := where.client.PatchMetadata(ctx, where.query.Resource, live, patch)
-	return err
 }
 
 func (r *remover) delete(ctx context.Context, where listing, live *unstructured.Unstructured) error {
@@ -130,8 +125,8 @@ func (r *remover) delete(ctx context.Context, where listing, live *unstructured.
 func (r *remover) reconsider(ctx context.Context, client *cluster.Client, decision prune.Decision, live *unstructured.Unstructured) prune.Decision {
 	item := decision.Item
 	item.Markers = object.MarkersOf(live)
-	if again := prune.Decide(prune.Situation{Recorded: []record.Item{item}, Destroy: r.destroy, Applications: r.record.Applications}); again[0].Action != prune.Delete {
-		return again[0]
+	if again := (prune.Situation{Destroy: r.destroy, Applications: r.record.Applications}).Alone(item); again.Action != prune.Delete {
+		return again
 	}
 	if !prune.IsContainer(decision.ID) {
 		return decision

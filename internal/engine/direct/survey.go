@@ -2,6 +2,7 @@ package direct
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,6 +24,8 @@ type survey struct {
 	live map[object.ID]*unstructured.Unstructured
 	// found says, for objects of kinds that are served, where they were looked for.
 	found map[object.ID]listing
+	// unknown holds the clusters that the provider no longer knows.
+	unknown map[string]bool
 }
 
 // listing is one list request, and the version from which a watch continues it.
@@ -44,10 +47,15 @@ func (e *Engine) survey(ctx context.Context, id string, items []record.Item) (*s
 		key := kind{item.Cluster, item.APIVersion, item.Kind}
 		byKind[key] = append(byKind[key], item)
 	}
-	s := &survey{live: map[object.ID]*unstructured.Unstructured{}, found: map[object.ID]listing{}}
+	s := &survey{live: map[object.ID]*unstructured.Unstructured{}, found: map[object.ID]listing{}, unknown: map[string]bool{}}
 	err := forEach(slices.Collect(maps.Values(byKind)), func(items []record.Item) error {
-		client, err := e.clusters.Client(items[0].Cluster)
-		if err != nil {
+		client, err := e.clusters.Client(ctx, items[0].Cluster)
+		if errors.Is(err, cluster.ErrUnknownCluster) {
+			s.lock.Lock()
+			defer s.lock.Unlock()
+			s.unknown[items[0].Cluster] = true
+			return nil
+		} else if err != nil {
 			return err
 		}
 		resource, served, err := resourceOf(ctx, client, items[0])
@@ -124,5 +132,14 @@ func (s *survey) set(id object.ID, live *unstructured.Unstructured) {
 		delete(s.live, id)
 	} else {
 		s.live[id] = live
+	}
+}
+
+// readMarkers takes the markers of objects that have no source from the objects themselves.
+func (s *survey) readMarkers(rec *record.Record) {
+	for _, entry := range rec.Entries {
+		if live := s.get(entry.ID); live != nil && entry.Role != record.Rendered {
+			entry.Markers = object.MarkersOf(live)
+		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/field"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
@@ -20,9 +20,9 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
 
-// write brings one object to its manifest, unless it is there already.
-func (a *application) write(ctx context.Context, s *step) error {
-	client, err := a.clusters.Client(s.Cluster)
+// write brings one object to its manifest, unless it is there already. It holds one of the slots while it sends.
+func (a *application) write(ctx context.Context, s *step, slots chan struct{}) error {
+	client, err := a.clusters.Client(ctx, s.Cluster)
 	if err != nil {
 		return err
 	}
@@ -36,15 +36,17 @@ func (a *application) write(ctx context.Context, s *step) error {
 		return err
 	}
 	ctx = cluster.WithWarnings(ctx, func(warning string) {
-		a.notes.add(fmt.Sprintf("%s: %s", s.ID, object.Redact(warning, s.manifest.Unstructured)))
+		a.notes.add(fmt.Sprintf("%s: %s", s.ID, a.redactor(s)(warning)))
 	})
 	started := time.Now()
 	for delay, again := cluster.Backoff(), false; ; again = true {
-		if err = a.send(ctx, client, s, again); err == nil {
+		slots <- struct{}{}
+		err = a.send(ctx, client, s, again)
+		if <-slots; err == nil {
 			return nil
 		}
 		if time.Since(started) > a.patience(s, err) || cluster.Pause(ctx, delay()) != nil {
-			return refusal(s, err)
+			return refusal(s, err, a.redactor(s))
 		}
 	}
 }
@@ -52,8 +54,10 @@ func (a *application) write(ctx context.Context, s *step) error {
 // isCurrent reports whether an object was applied from this manifest and has not drifted.
 func (a *application) isCurrent(s *step) (bool, error) {
 	entry := *a.entry(s.ID)
-	if entry.Role != record.Rendered || entry.Baseline == nil || !reflect.DeepEqual(entry.Ignored, a.record.Rules(s.Item)) ||
-		object.Canonical(entry.Manifest) != object.Canonical(s.manifest.Object) {
+	if entry.Role != record.Rendered || entry.Baseline == nil || object.Canonical(entry.Manifest) != object.Canonical(s.manifest.Object) {
+		return false, nil
+	}
+	if a.survey.get(s.ID) != nil && object.Canonical(entry.Ignored) != object.Canonical(a.record.Rules(s.Item)) {
 		return false, nil
 	}
 	entry.Item = s.Item
@@ -67,12 +71,7 @@ func (a *application) isCurrent(s *step) (bool, error) {
 
 // send makes one attempt. A later attempt starts from what the cluster has by then.
 func (a *application) send(ctx context.Context, client *cluster.Client, s *step, again bool) error {
-	resource, err := client.Resource(ctx, s.GroupVersionKind())
-	if errors.Is(err, cluster.ErrNotServed) {
-		if err = client.Rediscover(ctx, time.Now()); err == nil {
-			resource, err = client.Resource(ctx, s.GroupVersionKind())
-		}
-	}
+	resource, err := client.FreshResource(ctx, s.GroupVersionKind(), time.Now())
 	if err != nil {
 		return err
 	}
@@ -85,10 +84,7 @@ func (a *application) send(ctx context.Context, client *cluster.Client, s *step,
 	rules := a.record.Rules(s.Item)
 	request := s.manifest.DeepCopy()
 	if live != nil {
-		if live, err = a.reclaim(ctx, client, resource, s, live); err != nil {
-			return err
-		}
-		if request, err = drift.Request(s.manifest.Unstructured, live, rules); err != nil {
+		if request, err = a.requestOver(ctx, client, resource, s, live); err != nil {
 			return err
 		}
 	}
@@ -114,20 +110,33 @@ func (a *application) send(ctx context.Context, client *cluster.Client, s *step,
 	return nil
 }
 
-// reclaim takes over the fields of live that the coming apply has to remove.
-func (a *application) reclaim(ctx context.Context, client *cluster.Client, resource cluster.Resource, s *step, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+// requestOver returns what to send over live, and takes over the fields that this has to remove.
+func (a *application) requestOver(ctx context.Context, client *cluster.Client, resource cluster.Resource, s *step, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	if err := a.checkOwner(s, live); err != nil {
+		return nil, err
+	}
+	entry, rules := a.entry(s.ID), a.record.Rules(s.Item)
+	request, err := drift.Request(s.manifest.Unstructured, live, rules)
+	if err != nil {
+		return nil, err
+	}
+	var sent field.Set
 	var changes []drift.Change
-	if entry := a.entry(s.ID); entry.Baseline != nil && entry.APIVersion == s.APIVersion {
-		var err error
-		if changes, err = entry.Baseline.Compare(entry.Manifest, live, a.record.Rules(s.Item)); err != nil {
+	if entry.Baseline != nil && entry.APIVersion == s.APIVersion {
+		sent = entry.Baseline.Fields
+		if changes, err = entry.Baseline.Compare(entry.Manifest, live, rules); err != nil {
 			return nil, err
 		}
 	}
-	managedFields := drift.Reclaim(s.manifest.Unstructured, live, changes)
+	managedFields := drift.Reclaim(request, live, sent, entry.Manifest, changes)
 	if managedFields == nil {
-		return live, nil
+		return request, nil
 	}
-	return client.PatchMetadata(ctx, resource, live, cluster.MetadataPatch{ResourceVersion: live.GetResourceVersion(), ManagedFields: managedFields})
+	live, err = client.PatchMetadata(ctx, resource, live, cluster.MetadataPatch{ResourceVersion: live.GetResourceVersion(), ManagedFields: managedFields})
+	if err == nil {
+		request.SetResourceVersion(live.GetResourceVersion())
+	}
+	return request, err
 }
 
 // patience returns for how long a write that failed this way is worth repeating.
@@ -142,6 +151,7 @@ func (a *application) patience(s *step, err error) time.Duration {
 	case errors.Is(err, cluster.ErrNotServed), apierrors.IsConflict(err), apierrors.IsTooManyRequests(err),
 		apierrors.IsServiceUnavailable(err), apierrors.IsServerTimeout(err),
 		strings.Contains(message, "could not find the requested resource"),
+		strings.Contains(message, "status unknown for quota"),
 		strings.Contains(message, "error looking up service account"):
 		return time.Minute
 	case crdIsNew && !object.IsBuiltIn(s.Group):
@@ -151,8 +161,19 @@ func (a *application) patience(s *step, err error) time.Duration {
 	return 0
 }
 
-func refusal(s *step, cause error) error {
-	err := fmt.Errorf("%s: applying %s: %s", s.manifest.Origin, s.ID, object.Redact(cause.Error(), s.manifest.Unstructured))
+// redactor removes from the server's words about an object what they may not repeat.
+// Ignored fields bring live values into a request, so those count too.
+func (a *application) redactor(s *step) func(string) string {
+	return func(message string) string {
+		if s.before != nil {
+			message = object.Redact(message, s.before)
+		}
+		return object.Redact(message, s.manifest.Unstructured)
+	}
+}
+
+func refusal(s *step, cause error, redact func(string) string) error {
+	err := fmt.Errorf("%s: applying %s: %s", s.manifest.Origin, s.ID, redact(cause.Error()))
 	switch {
 	case hint.Of(cause) != "":
 		return hint.With(err, "%s", hint.Of(cause))
@@ -167,7 +188,7 @@ func refusal(s *step, cause error) error {
 // ensureNamespace makes a destination namespace that is missing. One that something
 // else has made is used, and stays that one's.
 func (a *application) ensureNamespace(ctx context.Context, client *cluster.Client, s *step) (err error) {
-	namespace := implicitNamespace(s.Name)
+	namespace := cluster.ImplicitNamespace(s.Name)
 	owner.Mark(namespace, a.record.ID)
 	entry := a.entry(s.ID)
 	live := a.survey.get(s.ID)
@@ -181,12 +202,29 @@ func (a *application) ensureNamespace(ctx context.Context, client *cluster.Clien
 	case !a.record.Names().Owns(live, entry.UID):
 		a.setEntry(s.ID, nil)
 		return nil
-	case owner.Hold(live) != owner.Implicit || owner.Of(live) != a.record.ID:
-		live, err = client.Apply(ctx, cluster.Namespaces, namespace)
+	default:
+		err = mark(ctx, client, cluster.Namespaces, live, a.record.ID, owner.Implicit)
 	}
 	if err == nil {
 		a.survey.set(s.ID, live)
 		a.setEntry(s.ID, &record.Entry{Item: s.Item, UID: live.GetUID()})
 	}
+	return err
+}
+
+// mark gives live an owner's id, which a rename has changed, and a hold. It changes nothing else.
+func mark(ctx context.Context, client *cluster.Client, resource cluster.Resource, live *unstructured.Unstructured, id, hold string) error {
+	if owner.Of(live) == id && owner.Hold(live) == hold {
+		return nil
+	}
+	patch := cluster.MetadataPatch{
+		UID:         live.GetUID(),
+		Labels:      map[string]string{owner.Key: owner.Hash(id)},
+		Annotations: map[string]*string{owner.Key: &id},
+	}
+	if hold != "" {
+		patch.Annotations[owner.HoldKey] = &hold
+	}
+	_, err := client.PatchMetadata(ctx, resource, live, patch)
 	return err
 }

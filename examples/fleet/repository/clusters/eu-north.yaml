@@ -1,0 +1,3 @@
+region: eu-north
+regionSize: small
+cluster: in-cluster

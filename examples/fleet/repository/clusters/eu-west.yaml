@@ -1,0 +1,3 @@
+region: eu-west
+regionSize: medium
+cluster: in-cluster

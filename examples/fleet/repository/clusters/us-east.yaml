@@ -1,0 +1,3 @@
+region: us-east
+regionSize: medium
+cluster: us

@@ -1,0 +1,193 @@
+package plan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+)
+
+// claims are what the other resources have, or will have: those that this run has
+// planned, and those of any state that have a record in the same control namespace.
+type claims struct {
+	lock sync.Mutex
+	// planned holds the claims and the input's digest of each planned resource, by id.
+	planned map[string]plannedClaims
+	// records are by control namespace.
+	records map[string][]*record.Record
+	// instances are those that this run has refreshed.
+	instances map[string]bool
+	// fates says, by id, whether the run destroys or creates a resource.
+	fates sync.Map
+}
+
+type plannedClaims struct {
+	input  string
+	claims map[object.ID]tree.Claim
+}
+
+// Refreshed notes that this state has a resource instance.
+func (r *Run) Refreshed(instance string) {
+	r.claims.lock.Lock()
+	defer r.claims.lock.Unlock()
+	if r.claims.instances == nil {
+		r.claims.instances = map[string]bool{}
+	}
+	r.claims.instances[instance] = true
+}
+
+// Leaving notes that the run destroys a resource, other than to replace it.
+func (r *Run) Leaving(id string) error { return r.claims.turnOver(id, "destroyed") }
+
+// Arriving notes that the run creates a resource.
+func (r *Run) Arriving(id string) error { return r.claims.turnOver(id, "created") }
+
+// Arrived notes that a create is done. Under create_before_destroy, the destroy of its predecessor is planned now.
+func (r *Run) Arrived(id string) { r.claims.fates.Delete(id) }
+
+// turnOver refuses to destroy an id at one address and create it at another. Terraform
+// would do both at once, and the workloads would at best be made anew.
+func (c *claims) turnOver(id, fate string) error {
+	if earlier, found := c.fates.LoadOrStore(id, fate); found && earlier != fate {
+		return hint.With(fmt.Errorf("this plan destroys %s at one address and creates it at another", id),
+			"Add a moved block to keep its objects. To really make them anew, destroy it first, in an apply of its own.")
+	}
+	return nil
+}
+
+// Subject is a resource whose claims are checked.
+type Subject struct {
+	Input
+	// PriorID is empty for a create.
+	PriorID string
+	Memory  Memory
+	// Adopt lets it take what others have.
+	Adopt bool
+}
+
+// CheckClaims refuses a tree that defines something twice, or that newly claims
+// what another resource has. Two owners would undo each other's work for ever.
+func (r *Run) CheckClaims(ctx context.Context, s Subject, t *tree.Tree) error {
+	if len(t.Conflicts) > 0 {
+		return conflictErrors(t.Conflicts, "Remove one of the two, or leave its application out with exclude_applications. Only identical objects may be rendered twice.")
+	}
+	own := treeClaims(t)
+	fresh := maps.Clone(own)
+	for id := range recordedClaims(s.Memory.Applications, s.Memory.Items) {
+		delete(fresh, id)
+	}
+	c := &r.claims
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	if earlier, planned := c.planned[s.ID()]; planned && earlier.input != s.Digest() {
+		return hint.With(fmt.Errorf("two resources have the id %s", s.ID()), "Give one of them another name.")
+	}
+	if c.planned == nil {
+		c.planned, c.records = map[string]plannedClaims{}, map[string][]*record.Record{}
+	}
+	c.planned[s.ID()] = plannedClaims{input: s.Digest(), claims: own}
+	if len(fresh) == 0 {
+		return nil
+	}
+	others, err := c.others(ctx, r.Clusters, s)
+	if err != nil || s.Adopt {
+		return err
+	}
+	var conflicts []tree.Conflict
+	for _, id := range slices.SortedFunc(maps.Keys(fresh), object.ID.Compare) {
+		if other, taken := others[id]; taken {
+			conflicts = append(conflicts, tree.Conflict{First: other, Second: fresh[id]})
+		}
+	}
+	return conflictErrors(conflicts, "It can belong to only one resource. Remove it from one of them or, to move it here, set adopt = true.")
+}
+
+// others returns the claims of all resources but the subject.
+func (c *claims) others(ctx context.Context, clusters *cluster.Fleet, s Subject) (map[object.ID]tree.Claim, error) {
+	namespace := s.Root.ControlNamespace
+	if _, read := c.records[namespace]; !read {
+		client, err := clusters.Client(ctx, cluster.Home)
+		if err != nil {
+			return nil, err
+		}
+		records, err := record.Store{Client: client}.List(ctx, namespace)
+		if err != nil {
+			return nil, err
+		}
+		c.records[namespace] = records
+	}
+	others := map[object.ID]tree.Claim{}
+	add := func(id string, claims map[object.ID]tree.Claim) {
+		if id == s.ID() || id == s.PriorID {
+			return
+		}
+		for key, claim := range claims {
+			// Applications, like their records, are unique within a control namespace.
+			if theirs, _ := record.SplitID(id); theirs == namespace || !claim.IsNode() {
+				claim.Path += " of the resource " + id
+				others[key] = claim
+			}
+		}
+	}
+	for _, rec := range c.records[namespace] {
+		if rec.ID == s.ID() && s.PriorID == "" && !c.instances[rec.Instance] && !rec.IsResumable(s.Digest()) && len(s.Memory.Items) == 0 {
+			return nil, record.ExistsError(rec.ID)
+		}
+		// What a failed create has left goes before its replacement comes, and a rename's records are one resource's.
+		if rec.Applies > 0 && !slices.Contains(rec.FormerIDs, s.PriorID) {
+			add(rec.ID, recordedClaims(rec.Applications, rec.Items()))
+		}
+	}
+	for id, planned := range c.planned {
+		add(id, planned.claims)
+	}
+	return others, nil
+}
+
+func treeClaims(t *tree.Tree) map[object.ID]tree.Claim {
+	claims := map[object.ID]tree.Claim{}
+	for _, node := range t.Nodes {
+		claims[node.Identity] = node.Claim()
+	}
+	for _, obj := range t.Objects {
+		claims[obj.ID] = obj.Claim()
+	}
+	return claims
+}
+
+func recordedClaims(applications record.Applications, items []record.Item) map[object.ID]tree.Claim {
+	claims := map[object.ID]tree.Claim{}
+	for path, application := range applications {
+		if !application.Gone {
+			claims[application.Identity] = tree.Claim{ID: application.Identity, Path: path, File: application.File}
+		}
+	}
+	for _, item := range items {
+		if item.Role != record.Implicit {
+			claims[item.ID] = tree.Claim{ID: item.ID, Path: item.Paths[0], File: item.File}
+		}
+	}
+	return claims
+}
+
+// conflictErrors reports the applications that clash and, only if none does, the
+// objects: a repeated application repeats all of its objects too.
+func conflictErrors(conflicts []tree.Conflict, next string) error {
+	isOfObject := func(conflict tree.Conflict) bool { return !conflict.First.IsNode() }
+	if ofNodes := slices.DeleteFunc(slices.Clone(conflicts), isOfObject); len(ofNodes) > 0 {
+		conflicts = ofNodes
+	}
+	var errs []error
+	for _, conflict := range conflicts {
+		errs = append(errs, hint.With(errors.New(conflict.String()), "%s", next))
+	}
+	return errors.Join(errs...)
+}

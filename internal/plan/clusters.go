@@ -1,0 +1,95 @@
+package plan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/appset"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+)
+
+func (p *pinner) IsOffline() bool { return p.input.Offline }
+
+func (p *pinner) Configured() []spec.Cluster { return p.run.Clusters.Configured() }
+
+func (p *pinner) Registered(ctx context.Context, name, namespace string) ([]spec.Cluster, error) {
+	namespaces := []string{spec.ArgoCDNamespace}
+	for _, other := range []string{p.input.Root.ControlNamespace, namespace} {
+		if other != "" && !slices.Contains(namespaces, other) {
+			namespaces = append(namespaces, other)
+		}
+	}
+	clusters, err := pinned(ctx, p, "clusters "+strings.Join(namespaces, ",")+"@"+name, func() (clusters []spec.Cluster, err error) {
+		var registrations []cluster.Registration
+		if !p.input.Offline {
+			registrations, err = p.run.Clusters.Registrations(ctx, name, namespaces)
+		} else if name == cluster.Home {
+			registrations = p.run.Clusters.Planned(namespaces)
+		}
+		for _, registration := range registrations {
+			// What the tree renders now counts, not what it has applied.
+			if registration.Owner != p.input.ID() {
+				clusters = append(clusters, registration.Cluster)
+			}
+		}
+		return clusters, err
+	})
+	if name == cluster.Home {
+		for _, known := range clusters {
+			p.run.Clusters.Expect(known.Name, known.Namespace)
+		}
+	}
+	return clusters, err
+}
+
+// Access takes the token from the generator's Secret, or else from the provider's repositories.
+func (p *pinner) Access(ctx context.Context, webURL string, token *tree.Token) (appset.Access, error) {
+	credentials, err := p.run.Sources.CredentialsFor(ctx, webURL)
+	if err != nil {
+		return appset.Access{}, err
+	}
+	var access appset.Access
+	for _, credential := range slices.Backward(credentials) {
+		if credential.Password != "" {
+			access.Token = credential.Password
+		}
+		if credential.CACertificate != "" || credential.Insecure {
+			access.CACertificate, access.Insecure = credential.CACertificate, credential.Insecure
+		}
+	}
+	if token == nil {
+		return access, nil
+	}
+	stored, err := p.readToken(ctx, *token)
+	if err == nil {
+		access.Token = stored
+	} else if access.Token == "" {
+		return access, hint.With(fmt.Errorf("tokenRef %s/%s: %w", token.Namespace, token.Name, err),
+			"Correct it, or give the token as the password of an entry for %s in the provider's repositories.", webURL)
+	}
+	return access, nil
+}
+
+func (p *pinner) readToken(ctx context.Context, token tree.Token) (string, error) {
+	if p.input.Offline {
+		return "", errors.New("no cluster is read here")
+	}
+	client, err := p.run.Clusters.Client(ctx, cluster.Home)
+	if err != nil {
+		return "", err
+	}
+	secret, err := client.Get(ctx, cluster.Secrets, token.Namespace, token.Name)
+	switch {
+	case err != nil:
+		return "", err
+	case secret == nil || spec.SecretValue(secret, token.Key) == "":
+		return "", fmt.Errorf("there is no such Secret with the key %s", token.Key)
+	}
+	return strings.TrimSpace(spec.SecretValue(secret, token.Key)), nil
+}

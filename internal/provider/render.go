@@ -1,0 +1,97 @@
+package provider
+
+import (
+	"context"
+	"maps"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+)
+
+// renderDataSource is gitops_render.
+type renderDataSource struct{ *configured }
+
+var _ datasource.DataSourceWithConfigure = (*renderDataSource)(nil)
+
+func (d *renderDataSource) Metadata(_ context.Context, req datasource.MetadataRequest, resp *datasource.MetadataResponse) {
+	resp.TypeName = req.ProviderTypeName + "_render"
+}
+
+func (d *renderDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	arguments := applicationAttributes(check{"namespace", spec.ValidateNamespace})
+	maps.Copy(arguments, setAttributes())
+	maps.Copy(arguments, renderingAttributes())
+	arguments["name"] = optionalText("The name of the application, with `sources`, or of the set, with `generators`.",
+		check{"name", spec.ValidateName}, stringvalidator.ExactlyOneOf(siblings("manifest")...))
+	arguments["manifest"] = optionalText("An Argo CD Application or ApplicationSet in YAML or JSON.",
+		stringvalidator.ExactlyOneOf(siblings("sources", "generators")...), stringvalidator.ConflictsWith(siblings("project", "destination")...))
+	arguments["sync_policy"] = optionalObject("As for an application.", attributeMap{"allow_empty": syncPolicyAttributes()["allow_empty"]})
+	texts := func(description string) schema.ListAttribute {
+		return schema.ListAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: description}
+	}
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "The tree of an application or a set, rendered without a cluster. Charts see `kube_version` and `api_versions`, " +
+			"a kind that is not known is taken to be namespaced, and no stored cluster Secret is read.",
+		Attributes: map[string]schema.Attribute{
+			renderedAttribute:  schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: renderedDescription},
+			revisionsAttribute: schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: revisionsDescription},
+			"applications":     texts("The path of each application, parents first."),
+			"conflicts":        texts("One sentence for each application or object that is defined twice, which a resource would refuse. Both sides are in `rendered`."),
+		},
+	}
+	for name, argument := range arguments {
+		resp.Schema.Attributes[name] = argument
+	}
+}
+
+func (d *renderDataSource) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
+	d.configured, _ = req.ProviderData.(*configured)
+}
+
+func (d *renderDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	diags := &resp.Diagnostics
+	config := attributesOf(req.Config.Raw)
+	var kind resourceKind = applicationKind{}
+	if _, err := spec.OnlyManifest(config.text("manifest"), spec.SetKind); err == nil || !config["generators"].IsNull() {
+		kind = setKind{}
+	}
+	root, err := kind.root(ctx, req.Config.Schema.Type(), req.Config.Raw, diags)
+	if err != nil {
+		addError(diags, "Invalid application", err)
+	}
+	if allowEmpty, isSet := plain(attributesOf(config["sync_policy"])["allow_empty"]).(bool); isSet {
+		root.Policy.AllowEmpty = &allowEmpty
+	}
+	if diags.HasError() {
+		return
+	}
+	input := decode[renderingModel](ctx, req.Config.Schema.Type(), req.Config.Raw, diags).input(root)
+	input.Offline = true
+	rendering, err := d.run.Render(ctx, input, plan.Memory{})
+	var rendered map[string]string
+	if err == nil {
+		rendered, err = plan.Show(rendering.Tree, d.display)
+	}
+	if err != nil {
+		addRenderErrors(diags, root.Name(), err)
+		return
+	}
+	addWarnings(diags, rendering.Warnings)
+	var paths []string
+	for _, node := range rendering.Nodes {
+		if node.Set == nil {
+			paths = append(paths, node.Path)
+		}
+	}
+	config.setTextMap(renderedAttribute, rendered)
+	config.setTextMap(revisionsAttribute, rendering.Revisions)
+	config.setTexts("applications", paths)
+	config.setTexts("conflicts", convert(rendering.Conflicts, tree.Conflict.String))
+	resp.State.Raw = config.object(req.Config.Raw.Type())
+}

@@ -1,0 +1,63 @@
+package record
+
+import (
+	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/ignore"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+// Application is what the record keeps of one application or set of the tree.
+type Application struct {
+	Identity object.ID      `json:"identity"`
+	File     string         `json:"file,omitempty"`
+	Policy   spec.Policy    `json:"policy"`
+	Ignore   ignore.Rules   `json:"ignore,omitempty"`
+	Markers  object.Markers `json:"markers,omitzero"`
+	// Manifest is the generated Application, if its set may not update it.
+	Manifest map[string]any `json:"manifest,omitempty"`
+	// Preserves marks a set whose applications leave their objects behind.
+	Preserves bool `json:"preserves,omitempty"`
+
+	// Held marks an application that a RollingSync does not get to, and all below it.
+	Held bool `json:"held,omitempty"`
+	// Gone marks one that has left the tree while the record still has objects of it.
+	Gone bool `json:"gone,omitempty"`
+	// Spared marks one that is gone because the configuration has let go of it.
+	Spared bool `json:"spared,omitempty"`
+}
+
+// Applications holds applications by path.
+type Applications map[string]Application
+
+// Parent returns the path above path, or "" above a root.
+func Parent(path string) string {
+	return path[:max(0, strings.LastIndex(path, "/"))]
+}
+
+// Nearest returns the application at path or, if that is gone, its closest ancestor
+// that is not. Under a root that was renamed, that is the root.
+func (a Applications) Nearest(path string) Application {
+	for ; path != ""; path = Parent(path) {
+		if application, found := a[path]; found && !application.Gone {
+			return application
+		}
+	}
+	for root, application := range a {
+		if Parent(root) == "" && !application.Gone {
+			return application
+		}
+	}
+	return Application{}
+}
+
+// Holds reports whether every application of an object is held.
+func (a Applications) Holds(item Item) bool {
+	for _, path := range item.Paths {
+		if !a[path].Held {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,182 @@
+// Package standalone manages one Secret that is a resource of its own, such as a
+// cluster's or a Helm source's. It has no record: Terraform's state is enough.
+//
+// Its private values are sent when their version changes or they have drifted, and
+// state holds nothing of them but digests under a key.
+package standalone
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/field"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
+)
+
+// Secret is what a resource's configuration says of its Secret.
+type Secret struct {
+	// Owner is the mark on it, and Path starts its key in the rendered map.
+	Owner, Path string
+
+	Namespace, Name     string
+	Labels, Annotations map[string]string
+	// Public values are shown, and Private ones never.
+	Public, Private map[string]string
+	// Version stands for the private values in what is shown.
+	Version string
+}
+
+// ID returns the identity of the Secret.
+func (s Secret) ID() object.ID {
+	return object.ID{Kind: object.Secret.Kind, Namespace: s.Namespace, Name: s.Name}
+}
+
+// Object returns the Secret as it is sent.
+func (s Secret) Object() *unstructured.Unstructured {
+	obj := &unstructured.Unstructured{}
+	obj.SetAPIVersion("v1")
+	obj.SetKind(object.Secret.Kind)
+	obj.SetNamespace(s.Namespace)
+	obj.SetName(s.Name)
+	if len(s.Labels) > 0 {
+		obj.SetLabels(s.Labels)
+	}
+	if len(s.Annotations) > 0 {
+		obj.SetAnnotations(s.Annotations)
+	}
+	data := map[string]any{}
+	for _, values := range []map[string]string{s.Public, s.Private} {
+		for key, value := range values {
+			data[key] = base64.StdEncoding.EncodeToString([]byte(value))
+		}
+	}
+	obj.Object["data"] = data
+	return obj
+}
+
+// Shown returns the Secret for the plan: public values in clear, and private ones as a mask.
+func (s Secret) Shown() map[string]any {
+	shown := s.Object().Object
+	data := object.Map(shown, "data")
+	for key, value := range s.Public {
+		data[key] = value
+	}
+	for key := range s.Private {
+		data[key] = "(sensitive)"
+		if s.Version != "" {
+			data[key] = "(sensitive, version " + s.Version + ")"
+		}
+	}
+	return shown
+}
+
+// Rendered returns the resource's rendered map.
+func (s Secret) Rendered() map[string]string {
+	return map[string]string{s.ID().Key(s.Path): object.Printable(s.Shown())}
+}
+
+// Memory is the private state of such a resource.
+type Memory struct {
+	Mask object.Mask `json:"mask"`
+	// Shown is what was applied, as the plan showed it.
+	Shown map[string]any `json:"shown"`
+	// Masked is what was applied with digests for its data, which Baseline is about.
+	Masked   map[string]any  `json:"masked"`
+	Baseline *drift.Baseline `json:"baseline"`
+}
+
+func (m Memory) masked(obj *unstructured.Unstructured) *unstructured.Unstructured {
+	obj = obj.DeepCopy()
+	m.Mask.Apply(obj)
+	return obj
+}
+
+// Observe returns the rendered map as live has it, and the drift.
+func Observe(s Secret, memory Memory, live *unstructured.Unstructured) (rendered map[string]string, sentences []string, err error) {
+	if memory.Baseline == nil {
+		return map[string]string{}, []string{s.ID().String() + " has not been applied from this state"}, nil
+	}
+	changes, err := memory.Baseline.Compare(memory.Masked, memory.masked(live), nil)
+	if !owner.IsMarked(live, s.Owner) {
+		sentences = append(sentences, s.ID().String()+" has lost its owner mark")
+	}
+	for _, change := range changes {
+		sentences = append(sentences, fmt.Sprintf("%s: %s", s.ID(), change))
+	}
+	shown := (&unstructured.Unstructured{Object: memory.Shown}).DeepCopy().Object
+	drift.Overlay(shown, changes)
+	return map[string]string{s.ID().Key(s.Path): object.Printable(shown)}, sentences, err
+}
+
+// Apply writes the Secret, and returns the next memory. Unless the resource has it
+// already, a Secret that exists is refused.
+func Apply(ctx context.Context, client *cluster.Client, s Secret, memory Memory, has bool) (Memory, error) {
+	live, err := client.Get(ctx, cluster.Secrets, s.Namespace, s.Name)
+	if err != nil {
+		return memory, err
+	}
+	if live != nil && !has {
+		return memory, hint.With(fmt.Errorf("%s exists and %s", s.ID(), owner.Describe(live)), "Choose another name, or import it.")
+	}
+	if memory.Mask.Key == nil {
+		memory.Mask = object.NewMask(nil)
+	}
+	manifest := s.Object()
+	if live == nil {
+		err = client.EnsureControlNamespace(ctx, s.Namespace)
+	} else if memory.Baseline != nil {
+		err = continueFrom(ctx, client, s, memory, manifest, live)
+	}
+	if err != nil {
+		return memory, err
+	}
+	request := manifest.DeepCopy()
+	owner.Mark(request, s.Owner)
+	answer, err := client.Apply(ctx, cluster.Secrets, request)
+	if err != nil {
+		return memory, hint.With(fmt.Errorf("applying %s: %s", s.ID(), object.Redact(err.Error(), manifest)), "%s", hint.Of(err))
+	}
+	memory.Shown, memory.Masked = s.Shown(), memory.masked(manifest).Object
+	memory.Baseline = drift.Accept(memory.Masked, memory.masked(answer))
+	return memory, nil
+}
+
+// continueFrom keeps in manifest the private values that the plan shows no change of,
+// and takes over the fields that the apply has to remove.
+func continueFrom(ctx context.Context, client *cluster.Client, s Secret, memory Memory, manifest, live *unstructured.Unstructured) error {
+	changes, err := memory.Baseline.Compare(memory.Masked, memory.masked(live), nil)
+	if err != nil {
+		return err
+	}
+	for key := range s.Private {
+		path := field.Names("data", key)
+		before, _ := path.Get(memory.Shown)
+		now, _ := path.Get(s.Shown())
+		value, isLive := path.Get(live.Object)
+		if isLive && before == now && !slices.ContainsFunc(changes, func(change drift.Change) bool { return slices.Equal(change.Path, path) }) {
+			path.Set(manifest.Object, value)
+		}
+	}
+	if managedFields := drift.Reclaim(manifest, live, memory.Baseline.Fields, memory.Masked, changes); managedFields != nil {
+		_, err = client.PatchMetadata(ctx, cluster.Secrets, live, cluster.MetadataPatch{ResourceVersion: live.GetResourceVersion(), ManagedFields: managedFields})
+	}
+	return err
+}
+
+// Delete removes the Secret, if it is still the resource's.
+func Delete(ctx context.Context, client *cluster.Client, s Secret) error {
+	live, err := client.Get(ctx, cluster.Secrets, s.Namespace, s.Name)
+	if live == nil || owner.Of(live) != s.Owner {
+		return err
+	}
+	return client.Delete(ctx, cluster.Secrets, live, metav1.DeletePropagationBackground)
+}

@@ -1,0 +1,170 @@
+package tree
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/admit"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/ignore"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+// rendered is the checked output of one application's sources. Nothing changes it.
+type rendered struct {
+	render.Result
+	hooks   []object.Manifest
+	repeats []string
+	// apis is how many APIs the render was told of.
+	apis int
+}
+
+// render fills in an application's objects and children.
+func (e *expander) render(ctx context.Context, n *draftNode) (err error) {
+	n.Spec.Policy = e.root.Policy.Over(n.Spec.Policy)
+	if err := ignore.Rules(n.Spec.IgnoreDifferences).Validate(); err != nil {
+		return hint.With(err, "Correct that entry of ignoreDifferences.")
+	}
+	if n.Cluster, err = e.destination(ctx, n); err != nil {
+		return err
+	}
+	capabilities, err := e.env.Capabilities(ctx, n.Cluster)
+	if err != nil {
+		return err
+	}
+	installed := slices.Contains(capabilities.APIVersions, argoCDAPI+spec.ApplicationKind.Kind)
+	capabilities = e.facts.extend(n.Cluster, capabilities)
+	output, err := e.renderSources(ctx, n, capabilities)
+	if err != nil {
+		return err
+	}
+	n.report(output)
+	if len(output.Manifests) == 0 && !n.Spec.Policy.AllowEmpty {
+		return n.emptyError()
+	}
+	e.sort(n, output.Manifests, capabilities)
+	if installed && e.root.Nesting == "" && len(n.children) > 0 {
+		n.warn("Nested applications are not handed to Argo CD",
+			`Argo CD is installed in this cluster, and it will not see the Applications and ApplicationSets that this application renders: the provider applies their objects itself. `+
+				`Set nested = "opaque" to write them for Argo CD, or nested = "expand" to confirm.`)
+	}
+	return nil
+}
+
+const argoCDAPI = "argoproj.io/v1alpha1/"
+
+// renderSources renders an application, unless an earlier pass has and nothing it asked about has changed.
+func (e *expander) renderSources(ctx context.Context, n *draftNode, capabilities render.Capabilities) (*rendered, error) {
+	key := n.Path + "@" + n.Cluster + " " + n.Spec.Digest()
+	stored, _ := e.renders.Load(key)
+	earlier, _ := stored.(*rendered)
+	if earlier != nil && (!earlier.UsedCapabilities || earlier.apis == len(capabilities.APIVersions)) {
+		return earlier, nil
+	}
+	result, err := render.Application(ctx, n.Spec, render.Environment{Fetcher: e.env, Capabilities: capabilities})
+	if err != nil {
+		return nil, err
+	}
+	output := &rendered{Result: result, apis: len(capabilities.APIVersions)}
+	output.Manifests = nil
+	for _, manifest := range result.Manifests {
+		switch {
+		case object.IsSkipped(manifest.Unstructured):
+		case object.IsHook(manifest.Unstructured):
+			output.hooks = append(output.hooks, manifest)
+		default:
+			output.Manifests = append(output.Manifests, manifest)
+		}
+	}
+	if output.repeats, err = admit.Manifests(output.Manifests); err != nil {
+		return nil, err
+	}
+	if earlier != nil {
+		output.Manifests = append(missingCRDs(earlier.Manifests, output.Manifests), output.Manifests...)
+	}
+	e.renders.Store(key, output)
+	return output, nil
+}
+
+// missingCRDs returns the CRDs that a chart renders only while they are absent.
+func missingCRDs(first, second []object.Manifest) []object.Manifest {
+	return slices.DeleteFunc(slices.Clone(first), func(crd object.Manifest) bool {
+		return object.KindOf(crd.Unstructured) != object.CRD || slices.ContainsFunc(second, func(other object.Manifest) bool {
+			return object.KindOf(other.Unstructured) == object.CRD && other.GetName() == crd.GetName()
+		})
+	})
+}
+
+func (n *draftNode) report(output *rendered) {
+	n.usedCapabilities = output.UsedCapabilities
+	n.warn("Rendering warning", output.Warnings...)
+	n.warn("A list repeats a key", output.repeats...)
+	for _, skipped := range output.Skipped {
+		n.skipped = append(n.skipped, Skipped{Path: n.Path, File: skipped.File, Cause: skipped.Cause})
+	}
+	var hooks []string
+	for _, hook := range output.hooks {
+		hooks = append(hooks, fmt.Sprintf("%s %s (%s)", hook.GetKind(), cmp.Or(hook.GetName(), hook.GetGenerateName()), hook.Origin))
+	}
+	if len(hooks) > 0 {
+		n.warn("Hooks are not run", "These hooks are neither run nor applied:\n"+strings.Join(hooks, "\n"))
+	}
+	n.checkOptions(n.Origin, n.Spec.Policy.SyncOptions)
+	for _, manifest := range output.Manifests {
+		n.checkOptions(manifest.Origin, object.MarkersOf(manifest.Unstructured).SyncOptions)
+		if _, err := object.WaveOf(manifest.Unstructured); err != nil {
+			n.warn("An annotation is ignored", fmt.Sprintf("%s: %v, so the object is in wave 0.", manifest.Origin, err))
+		}
+	}
+}
+
+func (n *draftNode) checkOptions(origin object.Origin, options []string) {
+	for _, option := range options {
+		if !spec.IsSyncOption(option) {
+			n.warn("A sync option is ignored", fmt.Sprintf("%s: Argo CD has no sync option %q.", origin, option))
+		}
+	}
+}
+
+func (n *draftNode) emptyError() error {
+	message := "the sources render no objects"
+	for _, skipped := range n.skipped {
+		message += "\nskipped " + skipped.Cause.Error()
+	}
+	return hint.With(errors.New(message),
+		"Check the path, and set directory.recurse if the files are in subdirectories. If the application is meant to be empty, set sync_policy.allow_empty: that prunes all it has.")
+}
+
+var projectKind = schema.GroupKind{Group: spec.ApplicationKind.Group, Kind: "AppProject"}
+
+// sort tells an application's ordinary objects from its children.
+func (e *expander) sort(n *draftNode, manifests []object.Manifest, capabilities render.Capabilities) {
+	for _, manifest := range manifests {
+		kind := object.KindOf(manifest.Unstructured)
+		isNode := kind == spec.ApplicationKind || kind == spec.SetKind
+		// Without Argo CD a project means nothing, and must not keep its repository from applying.
+		isIdle := kind == projectKind && e.root.Nesting != Opaque && !slices.Contains(capabilities.APIVersions, argoCDAPI+kind.Kind)
+		if !isNode && !isIdle {
+			n.manifests = append(n.manifests, manifest)
+			continue
+		}
+		manifest.Unstructured = manifest.DeepCopy()
+		manifest.SetNamespace(cmp.Or(manifest.GetNamespace(), n.Spec.Destination.DefaultNamespace()))
+		switch {
+		case isIdle:
+			n.declare(manifest)
+		case e.root.Nesting == Opaque && !e.root.excludes(manifest.GetName()):
+			n.manifests = append(n.manifests, manifest)
+		default:
+			e.addChild(n, manifest)
+		}
+	}
+}

@@ -1,0 +1,59 @@
+package tree
+
+import (
+	"slices"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+// facts are the APIs and the clusters that a tree itself brings, by the cluster they are applied to.
+// They only grow, so the passes come to an end.
+type facts struct {
+	apis     map[string][]string
+	clusters map[string][]spec.Cluster
+}
+
+// learn adds what a draft renders, and reports whether any of it was new.
+func (f *facts) learn(draft *Draft) (isNew bool) {
+	if f.apis == nil {
+		f.apis, f.clusters = map[string][]string{}, map[string][]spec.Cluster{}
+	}
+	for _, n := range draft.nodes {
+		for _, manifest := range n.manifests {
+			if definition, isCRD := object.DefinitionOf(manifest.Unstructured); isCRD {
+				before := len(f.apis[n.Cluster])
+				f.apis[n.Cluster] = union(f.apis[n.Cluster], definition.APIVersions())
+				isNew = isNew || len(f.apis[n.Cluster]) > before
+			}
+			cluster, isCluster := spec.ClusterFromSecret(manifest.Unstructured)
+			if isCluster && !slices.ContainsFunc(f.clusters[n.Cluster], func(known spec.Cluster) bool { return known.Name == cluster.Name }) {
+				f.clusters[n.Cluster], isNew = append(f.clusters[n.Cluster], cluster), true
+			}
+		}
+	}
+	return isNew
+}
+
+func (f *facts) extend(cluster string, capabilities render.Capabilities) render.Capabilities {
+	capabilities.APIVersions = union(capabilities.APIVersions, f.apis[cluster])
+	return capabilities
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
+
+// Definitions returns the kinds that the draft's CRDs add, by cluster.
+func (d *Draft) Definitions() map[string][]object.Definition {
+	definitions := map[string][]object.Definition{}
+	for _, n := range d.nodes {
+		for _, manifest := range n.manifests {
+			if definition, isCRD := object.DefinitionOf(manifest.Unstructured); isCRD {
+				definitions[n.Cluster] = append(definitions[n.Cluster], definition)
+			}
+		}
+	}
+	return definitions
+}

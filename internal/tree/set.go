@@ -1,0 +1,136 @@
+package tree
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/appset"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+// generate fills in the children of a set.
+func (e *expander) generate(ctx context.Context, n *draftNode) error {
+	policy := spec.Policy{Prune: true, SelfHeal: true, AllowEmpty: n.parent != nil && n.parent.Spec.Policy.AllowEmpty}
+	n.Spec = spec.Application{Name: n.Set.Name, Policy: e.root.Policy.Over(policy)}
+	n.Spec.Policy.Prune = n.Spec.Policy.Prune && n.Set.MayDelete
+	set := *n.Set
+	set.Namespace = cmp.Or(set.Namespace, e.root.ControlNamespace)
+	result, err := appset.Generate(ctx, set, generatorEnvironment{e, n, set.Namespace})
+	if err != nil {
+		return err
+	}
+	n.warn("Generator warning", result.Warnings...)
+	for i, manifest := range result.Applications {
+		if applied := e.env.Applied(n.Path + "/" + manifest.GetName()); applied != nil && !set.MayUpdate {
+			manifest.Object = runtime.DeepCopyJSON(applied)
+		}
+		if n.parent != nil {
+			manifest.Origin.File = n.Origin.String() + " " + manifest.Origin.File
+		}
+		generated := manifest.Object
+		if child := e.addChild(n, manifest); child != nil && !set.MayUpdate {
+			child.Manifest = generated
+		}
+		result.Applications[i] = manifest
+	}
+	if rollout := appset.RolloutOf(set, result.Applications); rollout != nil {
+		n.arrange(rollout)
+	}
+	return nil
+}
+
+// arrange puts the children of a set into the steps of its RollingSync.
+func (n *draftNode) arrange(rollout *appset.Rollout) {
+	n.warn("Generator warning", rollout.Warnings...)
+	named := func(names []string) (nodes []*Node) {
+		for _, child := range n.children {
+			if slices.Contains(names, child.Identity.Name) {
+				nodes = append(nodes, child.Node)
+			}
+		}
+		return nodes
+	}
+	hold := func(nodes []*Node, reason string) {
+		for _, node := range nodes {
+			node.Held = true
+		}
+		if len(nodes) > 0 {
+			n.warn("Some applications are not synced", fmt.Sprintf("%s: %s. What they have stays as it is.", reason, Names(nodes)))
+		}
+	}
+	halted := false
+	for i, step := range rollout.Steps {
+		nodes := named(step.Applications)
+		if halted = halted || step.MaxUpdate == 0 && len(nodes) > 0; halted {
+			hold(nodes, fmt.Sprintf("A maxUpdate of 0 halts the rolling sync before the applications of step %d", i+1))
+		}
+		n.Steps = append(n.Steps, Step{Nodes: nodes, MaxUpdate: max(step.MaxUpdate, 1)})
+	}
+	hold(named(rollout.Unmatched), "These are in no step of the rolling sync")
+}
+
+// Names lists the names of nodes.
+func Names(nodes []*Node) string {
+	names := make([]string, len(nodes))
+	for i, node := range nodes {
+		names[i] = node.Identity.Name
+	}
+	return strings.Join(names, ", ")
+}
+
+// generatorEnvironment is what the generators of one set see.
+type generatorEnvironment struct {
+	*expander
+	node      *draftNode
+	namespace string
+}
+
+func (g generatorEnvironment) Files(ctx context.Context, repoURL, revision string) (fs.FS, error) {
+	snapshot, err := g.env.Fetch(ctx, repoURL, revision)
+	return snapshot.FS, err
+}
+
+func (g generatorEnvironment) Clusters(ctx context.Context) ([]appset.Cluster, error) {
+	known, err := g.clustersIn(ctx, g.node.Cluster, g.namespace)
+	if err != nil {
+		return nil, err
+	}
+	var clusters []appset.Cluster
+	for _, cluster := range known {
+		cluster = cluster.Over(spec.Cluster{Labels: map[string]string{spec.SecretTypeLabel: spec.ClusterSecretType}})
+		clusters = append(clusters, appset.Cluster{
+			Name: cluster.Name, Server: cluster.Server, Project: cluster.Project, Labels: cluster.Labels, Annotations: cluster.Annotations,
+		})
+	}
+	if !slices.ContainsFunc(known, spec.Cluster.IsHome) {
+		clusters = append(clusters, appset.Cluster{Name: spec.HomeClusterName, Server: spec.HomeClusterServer, Implicit: true})
+	}
+	return clusters, nil
+}
+
+func (g generatorEnvironment) Pinned(ctx context.Context, key string, ask func(context.Context) (json.RawMessage, error)) (json.RawMessage, error) {
+	return g.env.Pinned(ctx, key, ask)
+}
+
+// Access follows a tokenRef only for a set that the configuration states. Whoever
+// writes a nested one could otherwise send any Secret to a host of their choice.
+func (g generatorEnvironment) Access(ctx context.Context, _, webURL string, ref *appset.SecretRef) (appset.Access, error) {
+	if ref != nil && g.node.parent == nil {
+		return g.env.Access(ctx, webURL, &Token{Namespace: g.namespace, Name: ref.Name, Key: ref.Key})
+	}
+	access, err := g.env.Access(ctx, webURL, nil)
+	if err == nil && ref != nil && access.Token == "" {
+		err = hint.With(errors.New("the tokenRef of a nested set is not read"),
+			"Give the token as the password of an entry for %s in the provider's repositories.", webURL)
+	}
+	return access, err
+}
