@@ -80,7 +80,7 @@ func TestClusterResourceSwitchesAnAddOnOnInTheSamePlan(t *testing.T) {
 	const theSecret = "secret/cluster-far --namespace=@NAME@-control"
 	w.write("config.json", argoConfig(other))
 	configure("@NAME@", "terraform_data.vpc.output")
-	w.says(w.apply(), "a value of the cluster far is not known yet")
+	w.says(w.apply(), `a value of gitops_cluster "far" is not known yet`)
 	w.equal(w.on(other).get("configmap/addon", ".data.value"), "computed")
 
 	configure("off", `"one"`)

@@ -129,7 +129,7 @@ func TestApplyShipsTheReviewedCommitFromAnEmptyCache(t *testing.T) {
 	reviewed := w.commit(files{"app/objects.yaml": configMap("settings", "reviewed")})
 	w.plan()
 	w.commit(files{"app/objects.yaml": configMap("settings", "later")})
-	w.must(os.RemoveAll(filepath.Join(w.dir, "cache")))
+	w.emptyCache()
 	w.applyPlan()
 	w.equal(w.get("configmap/settings", ".data.value"), "reviewed")
 	w.equal(w.state().Revisions[w.expand("@REPO@@main")], reviewed)
@@ -196,7 +196,7 @@ func TestReviewedCommitLostToAForcePush(t *testing.T) {
 	w.commit(files{"app/objects.yaml": configMap("settings", "forced")})
 	w.git("reflog", "expire", "--expire=now", "--all")
 	w.git("gc", "--prune=now", "--quiet")
-	w.must(os.RemoveAll(filepath.Join(w.dir, "cache")))
+	w.emptyCache()
 	w.fails("apply "+planFile, "force push", "lan again")
 	w.equal(w.get("configmap/settings", ".data.value"), "one")
 }

@@ -147,17 +147,17 @@ func TestStrategyCanLeaveItsDefault(t *testing.T) {
 	w.planIsEmpty()
 }
 
-func TestHooksAreNamedAndNotApplied(t *testing.T) {
+func TestHooksThatDoNotRunAreNotApplied(t *testing.T) {
 	w := parallel(t)
 	output := w.deploy(stream(
 		configMap("plain", "1"),
 		annotated("argo", "argocd.argoproj.io/hook: PreSync"),
-		annotated("helm", "helm.sh/hook: 'post-install, post-upgrade'"),
+		annotated("helm", "helm.sh/hook: test"),
 		annotated("skipped", "argocd.argoproj.io/hook: Skip"),
 		annotated("old-crd", "helm.sh/hook: crd-install"),
 		"apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: migrate-, annotations: {argocd.argoproj.io/hook: Sync}}\n",
 	))
-	w.says(output, "Hooks are not run", "ConfigMap argo (app/objects.yaml:7)", "ConfigMap helm", "Job migrate-")
+	w.says(output, "Hooks are not run", "ConfigMap argo (app/objects.yaml:7)", "Job migrate-")
 	w.equal(w.state().keys(), "@NAME@: ConfigMap @NAME@/old-crd; @NAME@: ConfigMap @NAME@/plain")
 	w.lacks("configmap/argo", "configmap/helm", "configmap/skipped", "jobs")
 }

@@ -4,10 +4,13 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/compact"
 )
 
 func secret(name, fields string) string {
@@ -114,4 +117,24 @@ func TestInlineSecretIsNotPrinted(t *testing.T) {
 	w.write("secret.yaml", secret("login", "stringData: {password: marker-inline}"))
 	w.configure(withSources(`[{ objects = [file("secret.yaml")] }]`))
 	w.neverLeaks(w.apply()+w.destroy(), "marker-inline")
+}
+
+// privateState returns what the provider keeps unseen in state, unpacked.
+func (w *workspace) privateState() string {
+	w.t.Helper()
+	var state struct {
+		Resources []struct{ Instances []struct{ Private []byte } }
+	}
+	w.must(json.Unmarshal([]byte(w.read("terraform.tfstate")), &state))
+	var all strings.Builder
+	for _, resource := range state.Resources {
+		var private struct{ Memory []byte }
+		var stored struct{ Packed []byte }
+		w.must(json.Unmarshal(resource.Instances[0].Private, &private))
+		w.must(json.Unmarshal(private.Memory, &stored))
+		memory, err := compact.Unmarshal[json.RawMessage](stored.Packed)
+		w.must(err)
+		all.Write(memory)
+	}
+	return all.String()
 }

@@ -143,10 +143,10 @@ data:
 			value_files  = ["prod.yaml", "absent.yaml", "$env/env/shared.yaml"], ignore_missing_value_files = true
 			values       = ["c: first", yamlencode({ c = "last" })]
 			parameters   = { n = "1" }, string_parameters = { s = "1" }, file_parameters = [{ name = "motd", path = "motd.txt" }]
-			skip_crds    = true, skip_tests = true, skip_schema_validation = true
+			skip_crds    = true, skip_schema_validation = true
 		}
 	}]`))
-	w.neverSays(w.apply(), "Hooks are not run")
+	w.apply()
 	w.equal(w.state().keys(), "@NAME@: ConfigMap @NAME@/release")
 	w.equal(w.get("configmap/release", ".data.value"), "chart file last by-ref int64 string hello seen 29 true")
 	w.planIsEmpty()

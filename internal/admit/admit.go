@@ -76,10 +76,10 @@ func checkIdentity(manifest object.Manifest) error {
 			return notAString("metadata." + name)
 		}
 	}
-	if manifest.GetName() == "" {
+	if manifest.GetName() == "" && (manifest.GetGenerateName() == "" || !object.IsHook(manifest.Unstructured)) {
 		return hint.With(errors.New("has no name"), "Set metadata.name. Only a hook may have generateName alone.")
 	}
-	if name := manifest.GetName() + manifest.GetNamespace(); strings.ContainsAny(name, "/%\n") || strings.Trim(manifest.GetName(), ".") == "" {
+	if name := manifest.GetName() + manifest.GetNamespace(); strings.ContainsAny(name, "/%\n") || manifest.GetName() == "." || manifest.GetName() == ".." {
 		return hint.With(errors.New("has a name or namespace that no object can have"), "Correct it. Names contain no / or %%.")
 	}
 	return nil
@@ -120,7 +120,10 @@ func mergeStringData(secret map[string]any) error {
 	for _, key := range slices.Sorted(maps.Keys(encoded)) {
 		text, _ := encoded[key].(string)
 		value, err := base64.StdEncoding.DecodeString(text)
-		if err != nil {
+		if err != nil && object.HoldsPlaceholder(text) {
+			// The real value is checked in its turn.
+			value = []byte(text)
+		} else if err != nil {
 			return hint.With(fmt.Errorf("has a value at data.%s that is not base64", key), "Encode it, or move it to stringData.")
 		}
 		data[key] = base64.StdEncoding.EncodeToString(value)

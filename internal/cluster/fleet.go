@@ -33,13 +33,13 @@ type Fleet struct {
 	// namespaces holds, by cluster, where in the home cluster its Secret was seen.
 	namespaces map[string][]string
 
-	registry
+	*secretIndex
 }
 
 // NewFleet returns the fleet of a home cluster and the provider's other clusters. A
 // member that is named in-cluster only lends its labels and annotations to the home cluster.
 func NewFleet(home Connection, members map[string]Member) *Fleet {
-	fleet := &Fleet{members: members, clients: map[string]func() (*Client, error){}, namespaces: map[string][]string{}}
+	fleet := &Fleet{secretIndex: newSecretIndex(), members: members, clients: map[string]func() (*Client, error){}, namespaces: map[string][]string{}}
 	fleet.connect(Home, home)
 	for name, member := range members {
 		if name != spec.HomeClusterName {
@@ -107,7 +107,7 @@ func (f *Fleet) Client(ctx context.Context, name string) (*Client, error) {
 	if connect != nil {
 		return connect()
 	}
-	registrations, err := f.registrations(ctx, Home, f.Expected(name))
+	registrations, err := f.Registrations(ctx, Home, f.Expected(name), false)
 	if err != nil {
 		return nil, err
 	}

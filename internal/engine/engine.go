@@ -33,6 +33,9 @@ type Apply struct {
 
 	Tree      *tree.Tree
 	Revisions map[string]string
+	// Ledger and Vault go into the record before any object is written.
+	Ledger record.Ledger
+	Vault  record.Vault
 	// Spec is a digest of the configuration.
 	Spec string
 

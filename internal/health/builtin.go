@@ -79,3 +79,21 @@ func claim(live *unstructured.Unstructured, facts Facts) Result {
 func RemovesItself(obj *unstructured.Unstructured) bool {
 	return object.KindOf(obj) == object.Job && object.Map(obj.Object, "spec")["ttlSecondsAfterFinished"] != nil
 }
+
+// RunsOnce reports whether obj does its work when it is made, and never again.
+func RunsOnce(obj *unstructured.Unstructured) bool {
+	return object.KindOf(obj) == object.Job || object.KindOf(obj) == object.Pod
+}
+
+// OfHook returns how far a hook is. As in Helm, only a Job or a Pod has anything to finish.
+func OfHook(live *unstructured.Unstructured) Result {
+	switch phase := object.Map(live.Object, "status")["phase"]; {
+	case object.KindOf(live) == object.Job:
+		return job(live, Facts{})
+	case !RunsOnce(live) || phase == "Succeeded":
+		return Result{Status: Healthy}
+	case phase == "Failed":
+		return pod(live, Facts{})
+	}
+	return Result{Progressing, "the pod has not finished"}
+}

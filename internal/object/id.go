@@ -17,6 +17,7 @@ var (
 	Secret           = schema.GroupKind{Kind: "Secret"}
 	PersistentVolume = schema.GroupKind{Kind: "PersistentVolume"}
 	Claim            = schema.GroupKind{Kind: "PersistentVolumeClaim"}
+	Pod              = schema.GroupKind{Kind: "Pod"}
 	Job              = schema.GroupKind{Group: "batch", Kind: "Job"}
 	CRD              = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 )

@@ -16,6 +16,8 @@ var ErrNoKind = errors.New("the document has no kind")
 type Manifest struct {
 	*unstructured.Unstructured
 	Origin Origin
+	// Templated reports that a chart may have rendered it.
+	Templated bool
 }
 
 // Decode returns the objects of a YAML or JSON stream.

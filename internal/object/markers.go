@@ -25,34 +25,25 @@ func MarkersOf(obj *unstructured.Unstructured) Markers {
 	}
 }
 
-// IsHook reports whether obj is a hook of Argo CD or Helm, and so no ordinary object.
-func IsHook(obj *unstructured.Unstructured) bool {
-	if _, found := Map(obj.Object, "metadata", "annotations")[argoHook]; found {
-		return true
-	}
-	return slices.ContainsFunc(annotationList(obj, "helm.sh/hook"), func(event string) bool { return event != "crd-install" })
-}
-
-// IsSkipped reports whether obj asks never to be applied.
-func IsSkipped(obj *unstructured.Unstructured) bool {
-	return slices.Equal(annotationList(obj, argoHook), []string{"Skip"})
-}
-
 // WaveOf returns the sync wave of obj, which is always decimal. One that is not a number is 0, and an error.
 func WaveOf(obj *unstructured.Unstructured) (int, error) {
-	for _, key := range []string{"argocd.argoproj.io/sync-wave", "helm.sh/hook-weight"} {
-		if text, found := Map(obj.Object, "metadata", "annotations")[key].(string); found {
-			wave, err := strconv.ParseInt(strings.TrimSpace(text), 10, 32)
-			if err != nil {
-				return 0, fmt.Errorf("%s is %q, which is not a whole number", key, text)
-			}
-			return int(wave), nil
-		}
+	const syncWave = "argocd.argoproj.io/sync-wave"
+	if Map(obj.Object, "metadata", "annotations")[syncWave] != nil {
+		return annotationNumber(obj, syncWave)
 	}
-	return 0, nil
+	return annotationNumber(obj, hookWeight)
 }
 
-const argoHook = "argocd.argoproj.io/hook"
+const hookWeight = "helm.sh/hook-weight"
+
+func annotationNumber(obj *unstructured.Unstructured, key string) (int, error) {
+	text, found := Map(obj.Object, "metadata", "annotations")[key].(string)
+	number, err := strconv.ParseInt(strings.TrimSpace(text), 10, 32)
+	if found && err != nil {
+		return 0, fmt.Errorf("%s is %q, which is not a whole number", key, text)
+	}
+	return int(number), nil
+}
 
 func annotationList(obj *unstructured.Unstructured, key string) []string {
 	text, _ := Map(obj.Object, "metadata", "annotations")[key].(string)

@@ -3,9 +3,12 @@
 package order
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 )
@@ -87,4 +90,17 @@ func Waves[O, C any](objects []O, waveOfObject func(O) int, children []C, waveOf
 		waves = append(waves, byNumber[number])
 	}
 	return waves
+}
+
+// Hooks sorts hooks by weight. Those of one weight go in the tiers of ordinary objects,
+// so that a Job finds its service account, and then by name.
+func Hooks[T any](hooks []T, objectOf func(T) *unstructured.Unstructured) {
+	slices.SortStableFunc(hooks, func(a, b T) int {
+		first, second := objectOf(a), objectOf(b)
+		return cmp.Or(
+			cmp.Compare(object.WeightOf(first), object.WeightOf(second)),
+			cmp.Compare(applyTier(object.IDOf("", first)), applyTier(object.IDOf("", second))),
+			cmp.Compare(first.GetName(), second.GetName()),
+		)
+	})
 }

@@ -171,7 +171,7 @@ func recordedClaims(applications record.Applications, items []record.Item) map[o
 		}
 	}
 	for _, item := range items {
-		if item.Role != record.Implicit {
+		if item.Role == record.Rendered || item.Role == record.Left {
 			claims[item.ID] = tree.Claim{ID: item.ID, Path: item.Paths[0], File: item.File}
 		}
 	}

@@ -18,20 +18,24 @@ func (p *pinner) IsOffline() bool { return p.input.Offline }
 
 func (p *pinner) Configured() []spec.Cluster { return p.run.Clusters.Configured() }
 
-func (p *pinner) Registered(ctx context.Context, name, namespace string) ([]spec.Cluster, error) {
-	namespaces := []string{spec.ArgoCDNamespace}
-	for _, other := range []string{p.input.Root.ControlNamespace, namespace} {
+// secretNamespaces are where Argo CD's Secrets are looked for, the given one included.
+func (p *pinner) secretNamespaces(namespace string) []string {
+	namespaces := []string{p.input.Root.ControlNamespace}
+	for _, other := range []string{namespace, spec.ArgoCDNamespace} {
 		if other != "" && !slices.Contains(namespaces, other) {
 			namespaces = append(namespaces, other)
 		}
 	}
+	return namespaces
+}
+
+func (p *pinner) Registered(ctx context.Context, name, namespace string) ([]spec.Cluster, error) {
+	namespaces := p.secretNamespaces(namespace)
 	clusters, err := pinned(ctx, p, "clusters "+strings.Join(namespaces, ",")+"@"+name, func() (clusters []spec.Cluster, err error) {
-		var registrations []cluster.Registration
-		if !p.input.Offline {
-			registrations, err = p.run.Clusters.Registrations(ctx, name, namespaces)
-		} else if name == cluster.Home {
-			registrations = p.run.Clusters.Planned(namespaces)
+		if pending := p.run.Clusters.Pending(spec.ClusterSecretType); pending != "" && name == cluster.Home {
+			return nil, fmt.Errorf("%s %w", pending, cluster.ErrPending)
 		}
+		registrations, err := p.run.Clusters.Registrations(ctx, name, namespaces, p.input.Offline)
 		for _, registration := range registrations {
 			// What the tree renders now counts, not what it has applied.
 			if registration.Owner != p.input.ID() {

@@ -11,11 +11,14 @@ import (
 
 // Target is a tree in the record's terms.
 type Target struct {
-	// Items are the tree's objects, in its order, and then the destination
-	// namespaces that it may create and does not render.
+	// Items are the tree's objects, in its order, then what its hooks have made, and
+	// then the destination namespaces that it may create and does not render.
 	Items []record.Item
 	// Applications are the tree's, and those that are gone and still have objects.
 	Applications record.Applications
+
+	// Hooks are the tree's.
+	Hooks []record.Hook
 
 	tree *tree.Tree
 }
@@ -30,6 +33,16 @@ func TargetOf(t *tree.Tree, recorded []record.Item, before record.Applications) 
 		target.Items = append(target.Items, itemOf(obj))
 		for _, node := range obj.Claimants {
 			hasObjects[node] = true
+		}
+	}
+	for _, obj := range t.Hooks {
+		hook := record.Hook{Item: itemOf(obj), Forms: record.FormsOf(obj)}
+		hook.Role, hasObjects[obj.Claimants[0]] = record.Hooked, true
+		target.Hooks = append(target.Hooks, hook)
+		// What a hook has left stays until the hook runs again or leaves the source.
+		if _, found := positions[obj.ID]; !found && slices.ContainsFunc(recorded, func(item record.Item) bool { return item.ID == obj.ID }) {
+			positions[obj.ID] = len(target.Items)
+			target.Items = append(target.Items, hook.Item)
 		}
 	}
 	for _, node := range t.Nodes {
@@ -61,7 +74,7 @@ func TargetOf(t *tree.Tree, recorded []record.Item, before record.Applications) 
 }
 
 func itemOf(obj *tree.Object) record.Item {
-	item := record.Item{ID: obj.ID, APIVersion: obj.GetAPIVersion(), File: obj.Origin.File, Markers: object.MarkersOf(obj.Unstructured)}
+	item := record.Item{ID: obj.ID, APIVersion: obj.GetAPIVersion(), File: obj.Origin.File, Templated: obj.Templated, Markers: object.MarkersOf(obj.Unstructured)}
 	for _, node := range obj.Claimants {
 		item.Paths = append(item.Paths, node.Path)
 	}
@@ -78,7 +91,7 @@ func applicationsOf(t *tree.Tree, recorded []record.Item, before record.Applicat
 		applications[node.Path] = record.Application{
 			Identity: node.Identity, File: node.Origin.String(), Markers: node.Markers, Manifest: node.Manifest,
 			Policy: t.Root.Policy.Over(node.Spec.Policy), Ignore: node.Spec.IgnoreDifferences,
-			Preserves: node.Set != nil && node.Set.PreserveResources, Held: node.Held,
+			Preserves: node.Set != nil && node.Set.PreserveResources, Held: node.Held, Synced: before[node.Path].Synced, Releases: node.Spec.Releases(),
 		}
 		if node.Held {
 			held = append(held, node.Path)
@@ -114,6 +127,14 @@ func (t Target) Removals(recorded []record.Item) []prune.Decision {
 	return prune.Decide(prune.Situation{
 		Recorded: recorded, Wanted: t.Items, Applications: t.Applications, LetGo: letGo, ControlNamespace: t.tree.Root.ControlNamespace,
 	})
+}
+
+// AllHooks returns the tree's hooks, and those of before whose applications are held or still have objects.
+func (t Target) AllHooks(before []record.Hook) []record.Hook {
+	return append(slices.DeleteFunc(slices.Clone(before), func(hook record.Hook) bool {
+		application := t.Applications[hook.Paths[0]]
+		return !application.Held && !application.Gone
+	}), t.Hooks...)
 }
 
 // Declarations returns the tree's declarations, and those of before that are held.

@@ -5,7 +5,6 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/field"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
 
@@ -33,8 +32,12 @@ type State struct {
 // Memory is a resource's private state. What a refresh writes here travels in the
 // saved plan and reaches the apply, which is how the reviewed commit gets shipped.
 type Memory struct {
-	Pins Pins        `json:"pins,omitzero"`
-	Mask object.Mask `json:"mask,omitzero"`
+	Pins Pins `json:"pins,omitzero"`
+	// ID is that of the record, which a rename is about to change.
+	ID string `json:"id,omitempty"`
+	record.Ledger
+	// Lost reports that the record is gone, and with it what was generated.
+	Lost bool `json:"lost,omitempty"`
 	// Home is the cluster that holds the record.
 	Home Home `json:"home,omitzero"`
 
@@ -59,6 +62,10 @@ func (m Memory) Outline(id, instance string) *record.Record {
 		return nil
 	}
 	outline := &record.Record{ID: id, Instance: instance, Clusters: m.Clusters, Applications: m.Applications, Applies: 1, Unfinished: true}
+	outline.Ledger, outline.Lost = m.Ledger, true
+	if !m.Lost {
+		outline.Ledger.Losses++
+	}
 	for _, item := range m.Items {
 		outline.Entries = append(outline.Entries, &record.Entry{Item: item})
 	}

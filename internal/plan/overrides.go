@@ -19,8 +19,12 @@ type Override struct {
 }
 
 func (o Override) matches(repoURL, targetRevision string) bool {
+	return source.Canonical(o.RepoURL) == source.Canonical(repoURL) && o.isFor(targetRevision)
+}
+
+func (o Override) isFor(targetRevision string) bool {
 	isTarget := func(revision string) bool { return cmp.Or(revision, "HEAD") == cmp.Or(targetRevision, "HEAD") }
-	return source.Canonical(o.RepoURL) == source.Canonical(repoURL) && (len(o.TargetRevisions) == 0 || slices.ContainsFunc(o.TargetRevisions, isTarget))
+	return len(o.TargetRevisions) == 0 || slices.ContainsFunc(o.TargetRevisions, isTarget)
 }
 
 // isPreview reports whether the override shows other content than the sources name.

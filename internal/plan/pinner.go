@@ -15,6 +15,7 @@ import (
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 )
@@ -29,6 +30,14 @@ type pinner struct {
 
 	asking singleflight.Group
 
+	// vault is nil in the shown render.
+	vault   *vault
+	secrecy secrecy
+
+	recordOnce sync.Once
+	stored     *record.Record
+	recordErr  error
+
 	lock      sync.Mutex
 	used      Pins
 	revisions map[string]string
@@ -42,7 +51,7 @@ func newPinner(run *Run, input Input, given Memory) *pinner {
 var fullCommit = regexp.MustCompile(`^[0-9a-fA-F]{40}$`)
 
 func (p *pinner) Fetch(ctx context.Context, repoURL, targetRevision string) (render.Snapshot, error) {
-	name := norm.NFC.String(source.Redact(repoURL) + "@" + cmp.Or(targetRevision, "HEAD"))
+	name := source.Redact(repoURL) + "@" + cmp.Or(targetRevision, "HEAD")
 	override, err := p.redirect(repoURL, targetRevision)
 	if err != nil {
 		return render.Snapshot{}, err
@@ -65,10 +74,17 @@ func (p *pinner) Fetch(ctx context.Context, repoURL, targetRevision string) (ren
 		commit = cmp.Or(p.used.Commits[key], commit)
 		p.used.Commits[key] = commit
 	}
-	p.revisions[name] = commit
 	p.lock.Unlock()
+	p.noteRevision(name, commit)
 	files, err := p.run.Sources.Open(ctx, repoURL, commit)
 	return render.Snapshot{FS: files, Revision: commit}, err
+}
+
+func (p *pinner) noteRevision(name, revision string) {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	// Terraform would normalise the key anyway.
+	p.revisions[norm.NFC.String(name)] = revision
 }
 
 // redirect returns the override for a source, and refuses a local one that the configuration does not name.

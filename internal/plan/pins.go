@@ -3,6 +3,7 @@ package plan
 import (
 	"encoding/json"
 	"reflect"
+	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 )
@@ -13,7 +14,7 @@ type Pins struct {
 	Commits map[string]string `json:"commits,omitempty"`
 	// Capabilities are by cluster.
 	Capabilities map[string]cluster.Capabilities `json:"capabilities,omitempty"`
-	// Answers are what forges and cluster Secrets have said, by the question. None holds a secret.
+	// Answers are what chart repositories, forges, cluster Secrets and lookups have said, by the question. None holds a secret.
 	Answers map[string]json.RawMessage `json:"answers,omitempty"`
 }
 
@@ -21,10 +22,15 @@ func newPins() Pins {
 	return Pins{Commits: map[string]string{}, Capabilities: map[string]cluster.Capabilities{}, Answers: map[string]json.RawMessage{}}
 }
 
-// covers reports whether p has every commit of other.
+// covers reports whether p has every commit and every chart of other.
 func (p Pins) covers(other Pins) bool {
 	for key := range other.Commits {
 		if p.Commits[key] == "" {
+			return false
+		}
+	}
+	for key := range other.Answers {
+		if p.Answers[key] == nil && (strings.HasPrefix(key, chartQuestion) || strings.HasPrefix(key, artifactQuestion)) {
 			return false
 		}
 	}

@@ -42,10 +42,13 @@ func Propose(priorID string, prior State, in Input, rendering *Rendering, displa
 	target := TargetOf(rendering.Tree, memory.Items, memory.Applications)
 	s.keepHeld(target.Applications)
 	proposal.Rendered = s.rendered
-	removals := target.Removals(memory.Items)
+	// A hook's object may have a generated name, which no plan has or may print.
+	removals := slices.DeleteFunc(target.Removals(memory.Items), func(removal prune.Decision) bool {
+		return removal.Role == record.Hooked && removal.Action == prune.Delete
+	})
 	root := in.Root.Name()
 	unignored := unignoredWarnings(memory.Applications, target.Applications)
-	proposal.Warnings = slices.Concat(previewWarnings(root, rendering.Previews), rendering.Warnings, skippedWarnings(rendering.Skipped, removals),
+	proposal.Warnings = slices.Concat(previewWarnings(root, rendering.Previews), rendering.Warnings, rendering.unusedWarnings(in), skippedWarnings(rendering.Skipped, removals),
 		removalWarnings(root, removals), namespaceWarnings(root, target.Items, memory.Items), unignored)
 
 	looksSame := maps.Equal(proposal.Rendered, prior.Rendered)
@@ -53,7 +56,7 @@ func Propose(priorID string, prior State, in Input, rendering *Rendering, displa
 	if sameSource && slices.Equal(slices.Sorted(maps.Keys(prior.Revisions)), slices.Sorted(maps.Keys(rendering.Revisions))) {
 		proposal.Revisions, proposal.RevisionsMayMove = prior.Revisions, false
 	}
-	work := !sameSource || priorID != in.ID() || len(unignored) > 0 || hasNewObjects(target.Items, memory.Items) ||
+	work := !sameSource || priorID != in.ID() || in.Rotation != memory.Rotation || len(unignored) > 0 || hasNewObjects(target.Items, memory.Items) ||
 		slices.ContainsFunc(removals, func(removal prune.Decision) bool { return removal.Action != prune.Leave })
 	if proposal.LeaveDrift = !work && !rendering.Nodes[0].Spec.Policy.SelfHeal; proposal.LeaveDrift {
 		proposal.Rendered = prior.Rendered

@@ -2,8 +2,8 @@ package plan
 
 import (
 	"fmt"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"reflect"
+	"slices"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/field"
@@ -41,17 +41,14 @@ func Refresh(prior State, observation Observation, display Display) (State, erro
 	next := State{
 		Revisions: rec.Revisions, Status: Synced, Drift: []string{}, Health: observation.Health,
 		Memory: Memory{
-			Pins: prior.Memory.Pins, Mask: prior.Memory.Mask, Home: prior.Memory.Home,
+			Pins: prior.Memory.Pins, Home: prior.Memory.Home, ID: rec.ID, Ledger: rec.Ledger, Lost: rec.Lost,
 			Applications: rec.Applications, Clusters: rec.Clusters, Managed: map[string]map[string][]field.Path{},
 		},
-	}
-	if next.Memory.Mask.Key == nil {
-		next.Memory.Mask = object.NewMask(manifestsOf(rec))
 	}
 	prior.Memory.Mask = next.Memory.Mask
 	s := newShower(display, prior)
 	for _, entry := range rec.Entries {
-		observed := observation.Objects[entry.ID]
+		observed := withoutRealValues(observation.Objects[entry.ID], entry.Forms)
 		if entry.Role == record.Left && observed.Missing {
 			continue
 		}
@@ -69,12 +66,17 @@ func Refresh(prior State, observation Observation, display Display) (State, erro
 				if text, known := prior.Rendered[key]; known && !observed.Missing {
 					s.rendered[key] = text
 				}
-			} else if err := s.add(entry.ID, path, entry.Manifest, rec.Rules(entry.Item), observed); err != nil {
+			} else if err := s.add(entry.ID, path, entry.AsShown(), rec.Rules(entry.Item), observed); err != nil {
 				return State{}, err
 			}
 		}
 	}
 	s.addDeclarations(rec.Declarations)
+	for _, hook := range rec.Hooks {
+		if !rec.Applications[hook.Paths[0]].Gone {
+			s.addHook(hook.ID, hook.Paths[0], hook.AsShown())
+		}
+	}
 	s.keepHeld(rec.Applications)
 	next.Rendered, next.Memory.Applied = s.rendered, s.digest()
 	if rec.Unfinished {
@@ -85,12 +87,33 @@ func Refresh(prior State, observation Observation, display Display) (State, erro
 	return next, nil
 }
 
-func manifestsOf(rec *record.Record) []*unstructured.Unstructured {
-	manifests := make([]*unstructured.Unstructured, len(rec.Entries))
-	for i, entry := range rec.Entries {
-		manifests[i] = entry.Object()
+// withoutRealValues keeps to the paths that the shown object has, and to the path alone
+// where the two forms differ: the live value there is the real one, or an edit of it.
+func withoutRealValues(observed Observed, forms record.Forms) Observed {
+	if forms.Shown == nil {
+		return observed
 	}
-	return manifests
+	isShown := func(path field.Path) bool { _, found := path.Get(forms.Shown); return found }
+	observed.Changes = slices.Clone(observed.Changes)
+	for i := range observed.Changes {
+		change := &observed.Changes[i]
+		for end := range change.Path {
+			if _, isReal := change.Path[:end+1].Get(forms.Manifest); isReal && !isShown(change.Path[:end+1]) {
+				change.Verb, change.Path = drift.Changed, change.Path[:max(end, 1)]
+				break
+			}
+		}
+		real, _ := change.Path.Get(forms.Manifest)
+		if shown, _ := change.Path.Get(forms.Shown); !reflect.DeepEqual(real, shown) {
+			change.Value = "(changed)"
+		}
+	}
+	managed := map[string][]field.Path{}
+	for manager, paths := range observed.Managed {
+		managed[manager] = slices.DeleteFunc(slices.Clone(paths), func(path field.Path) bool { return !isShown(path) })
+	}
+	observed.Managed = managed
+	return observed
 }
 
 func sentences(entry *record.Entry, observed Observed) []string {

@@ -14,12 +14,14 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/chart"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // Run is what the resources of one Terraform run share.
 type Run struct {
 	Sources   *source.Store
+	Charts    *chart.Store
 	Clusters  *cluster.Fleet
 	Overrides []Override
 
@@ -39,6 +41,9 @@ type Input struct {
 	// KubeVersion replaces the destination's version, and APIVersions add to its APIs.
 	KubeVersion string
 	APIVersions []string
+	Sensitive   Sensitive
+	// Rotation is rotate_generated.
+	Rotation string
 	// Offline asks for a render that contacts no cluster.
 	Offline bool
 }
@@ -67,6 +72,9 @@ type Rendering struct {
 	APIs []string
 	// Previews are the overrides that gave it other content than its sources name.
 	Previews []Override
+
+	rotates bool
+	secrecy *secrecy
 }
 
 // CheckApplicable refuses a preview.
@@ -108,7 +116,7 @@ func (r *Run) Render(ctx context.Context, in Input, memory Memory) (*Rendering, 
 			apis = append(apis, definition.APIVersions()...)
 		}
 	}
-	return &Rendering{Tree: placed, APIs: apis, Pins: d.used, Revisions: d.revisions, Pinned: memory.Pins.covers(d.used), Previews: previews}, nil
+	return &Rendering{Tree: placed, APIs: apis, Pins: d.used, Revisions: d.revisions, Pinned: memory.Pins.covers(d.used), Previews: previews, rotates: d.isRotating(), secrecy: &d.secrecy}, nil
 }
 
 // ArrivalWarnings says if a rendering will change once the run's other resources have
@@ -138,7 +146,7 @@ func (r *Run) ArrivalWarnings(ctx context.Context, in Input, memory Memory, rend
 // reached or rendered goes unpinned: refresh and destroy do not need it, and a plan
 // that does will report it.
 func (r *Run) Pin(ctx context.Context, in Input, memory Memory) Pins {
-	memory.Pins = Pins{}
+	memory.Pins, in.Sensitive.WriteOnlyShape = Pins{}, memory.WriteOnly
 	d, _ := r.expand(ctx, in, memory)
 	return d.used
 }
@@ -152,7 +160,7 @@ func (r *Run) expand(ctx context.Context, in Input, memory Memory) (*draft, erro
 			kept[path] = application.Manifest
 		}
 	}
-	digest := in.Digest() + object.Digest(kept)
+	digest := in.Digest() + object.Digest([]any{kept, memory.Ledger, memory.Lost})
 	stored, _ := r.drafts.Load(in.ID())
 	if d, found := stored.(*draft); found && d.input == digest && memory.Pins.agreesWith(d.used) {
 		return d, nil

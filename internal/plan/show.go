@@ -53,6 +53,9 @@ func (s *shower) addTree(t *tree.Tree) error {
 		}
 	}
 	s.addDeclarations(t.Declarations)
+	for _, hook := range t.Hooks {
+		s.addHook(hook.ID, hook.Claimants[0].Path, hook.Object)
+	}
 	return nil
 }
 
@@ -62,6 +65,17 @@ func (s *shower) addDeclarations(declarations []tree.Declaration) {
 		s.rendered[key] = object.Printable(declaration.Manifest)
 		s.undrifted[key] = s.rendered[key]
 	}
+}
+
+// addHook shows a hook, which never drifts. Hooks for several events may share a name, and are then numbered.
+func (s *shower) addHook(id object.ID, path string, manifest map[string]any) {
+	key := id.Key(path)
+	for number := 2; s.undrifted[key] != ""; number++ {
+		key = fmt.Sprintf("%s (%d)", id.Key(path), number)
+	}
+	// Only a rule can fail.
+	s.rendered[key], _ = s.text(manifest, "", nil, Observed{})
+	s.undrifted[key] = s.rendered[key]
 }
 
 // add shows an object as it was observed.

@@ -30,7 +30,7 @@ func removalWarnings(path string, removals []prune.Decision) []tree.Warning {
 	for _, removal := range removals {
 		if removal.Action != prune.Delete {
 			warnings = append(warnings, tree.Warning{Path: path, Summary: "Some objects stay in the cluster", Detail: removal.String()})
-		} else if removal.Role != record.Rendered {
+		} else if removal.Role == record.Left || removal.Role == record.Implicit {
 			warnings = append(warnings, tree.Warning{
 				Path: path, Summary: "More objects will be deleted", Detail: removal.ID.String() + " is in the record, and not in rendered.",
 			})
@@ -126,5 +126,15 @@ func driftWarnings(path string, drift []string) []tree.Warning {
 	return []tree.Warning{{
 		Path: path, Summary: "Drift is left as it is",
 		Detail: strings.Join(drift, "\n") + "\n\nsync_policy.self_heal is off. The next change to the application's objects undoes this drift too.",
+	}}
+}
+
+func (r *Rendering) unusedWarnings(in Input) []tree.Warning {
+	if r.secrecy.usedSensitive || in.Sensitive.Values == nil && in.Sensitive.WriteOnlyShape == nil {
+		return nil
+	}
+	return []tree.Warning{{
+		Path: in.Root.Name(), Summary: "The sensitive values are not used",
+		Detail: "They lie over the resource's own Helm sources, and it has none. Nested applications get them only if a chart passes them on.",
 	}}
 }

@@ -69,12 +69,4 @@ func (clusterKind) imported(state attributes, live *unstructured.Unstructured) {
 	}
 }
 
-func (clusterKind) announce(run *plan.Run, secret standalone.Secret, known bool) {
-	if known {
-		run.Clusters.Plan(secret.Object())
-	} else {
-		run.Clusters.PlanUnknown("a value of the cluster " + secret.Path)
-	}
-}
-
 func (clusterKind) verify(context.Context, *plan.Run, standalone.Secret) error { return nil }

@@ -76,3 +76,14 @@ func warn(diags *diag.Diagnostics, path, summary string, details ...string) {
 		return tree.Warning{Path: path, Summary: summary, Detail: detail}
 	}))
 }
+
+// redact passes the details of all diagnostics through a filter.
+func redact(diags *diag.Diagnostics, filter func(string) string) {
+	for i, diagnostic := range *diags {
+		if diagnostic.Severity() == diag.SeverityError {
+			(*diags)[i] = diag.NewErrorDiagnostic(diagnostic.Summary(), filter(diagnostic.Detail()))
+		} else {
+			(*diags)[i] = diag.NewWarningDiagnostic(diagnostic.Summary(), filter(diagnostic.Detail()))
+		}
+	}
+}

@@ -14,7 +14,6 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/direct"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 )
 
 type gitopsProvider struct{ version string }
@@ -55,12 +54,12 @@ func (p *gitopsProvider) Configure(ctx context.Context, req provider.ConfigureRe
 		members[name] = cluster.Member{Connection: member.connection(), Labels: member.Labels, Annotations: member.Annotations}
 	}
 	clusters := cluster.NewFleet(home, members)
-	sources := source.NewStore(source.Options{
-		CacheDir:    model.CacheDir,
-		Credentials: convert(model.Repositories, repositoryModel.credential),
-	})
 	data := &configured{
-		run:     &plan.Run{Sources: sources, Clusters: clusters, Overrides: convert(model.SourceOverrides, func(m overrideModel) plan.Override { return plan.Override(m) })},
+		run: plan.NewRun(clusters, plan.Options{
+			CacheDir:     model.CacheDir,
+			Repositories: convert(model.Repositories, repositoryModel.credential),
+			Overrides:    convert(model.SourceOverrides, func(m overrideModel) plan.Override { return plan.Override(m) }),
+		}),
 		engine:  direct.New(clusters),
 		display: plan.Display{CRDSchemas: model.ShowCRDSchemas},
 		unknown: unknownAttributes(req.Config.Raw),
@@ -73,6 +72,7 @@ func (p *gitopsProvider) Resources(context.Context) []func() resource.Resource {
 		func() resource.Resource { return &treeResource{kind: applicationKind{}} },
 		func() resource.Resource { return &treeResource{kind: setKind{}} },
 		func() resource.Resource { return &secretResource{kind: clusterKind{}} },
+		func() resource.Resource { return &secretResource{kind: helmSourceKind{}} },
 	}
 }
 

@@ -45,13 +45,13 @@ func providerSchema() schema.Schema {
 			},
 			"repositories": schema.ListNestedAttribute{
 				Optional: true,
-				MarkdownDescription: "Credentials for repositories. The entries whose `url` is a prefix of a repository's are tried from the longest, " +
-					"and then your own git and SSH configuration.",
+				MarkdownDescription: "Credentials for git repositories, Helm repositories, OCI registries and the forges that generators ask. The entries whose `url` is a prefix of a repository's are tried from the longest, " +
+					"then Helm sources, and then your own git, SSH, Helm and Docker configuration.",
 				NestedObject: schema.NestedAttributeObject{Attributes: repositoryAttributes()},
 			},
 			"cache_dir": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "Where fetched repositories are kept. Runs may share it, and it may be deleted between runs. Default: `terraform-provider-gitops` in the user's cache directory.",
+				MarkdownDescription: "Where fetched repositories and charts are kept. Runs may share it, and it may be deleted between runs. Default: `terraform-provider-gitops` in the user's cache directory.",
 			},
 			"show_crd_schemas": schema.BoolAttribute{
 				Optional:            true,
@@ -62,19 +62,29 @@ func providerSchema() schema.Schema {
 }
 
 type repositoryModel struct {
-	URL           string `tfsdk:"url"`
-	Username      string `tfsdk:"username"`
-	Password      string `tfsdk:"password"`
-	SSHPrivateKey string `tfsdk:"ssh_private_key"`
-	KnownHosts    string `tfsdk:"known_hosts"`
-	CACertificate string `tfsdk:"ca_certificate"`
-	Insecure      bool   `tfsdk:"insecure"`
+	URL           string          `tfsdk:"url"`
+	Username      string          `tfsdk:"username"`
+	Password      string          `tfsdk:"password"`
+	SSHPrivateKey string          `tfsdk:"ssh_private_key"`
+	KnownHosts    string          `tfsdk:"known_hosts"`
+	CACertificate string          `tfsdk:"ca_certificate"`
+	Insecure      bool            `tfsdk:"insecure"`
+	PlainHTTP     bool            `tfsdk:"plain_http"`
+	GitHubApp     *githubAppModel `tfsdk:"github_app"`
+}
+
+type githubAppModel struct {
+	ID             string `tfsdk:"id"`
+	InstallationID string `tfsdk:"installation_id"`
+	PrivateKey     string `tfsdk:"private_key"`
+	APIURL         string `tfsdk:"api_url"`
 }
 
 func (m repositoryModel) credential() source.Credential {
 	return source.Credential{
 		URL: m.URL, Username: m.Username, Password: m.Password,
 		SSHPrivateKey: m.SSHPrivateKey, KnownHosts: m.KnownHosts, CACertificate: m.CACertificate, Insecure: m.Insecure,
+		PlainHTTP: m.PlainHTTP, GitHubApp: (*source.GitHubApp)(m.GitHubApp),
 	}
 }
 
@@ -90,6 +100,13 @@ func repositoryAttributes() map[string]schema.Attribute {
 		"known_hosts":     schema.StringAttribute{Optional: true, MarkdownDescription: "The SSH host keys to accept, as in a `known_hosts` file. Default: your own."},
 		"ca_certificate":  schema.StringAttribute{Optional: true, MarkdownDescription: "The PEM certificate of the authority to trust for HTTPS. Default: the system's."},
 		"insecure":        schema.BoolAttribute{Optional: true, MarkdownDescription: "Do not check the server's certificate or host key. Default: `false`."},
+		"plain_http":      optionalFlag("Reach an OCI registry without TLS. Default: `false`."),
+		"github_app": optionalObject("A GitHub App, whose installation token serves git over HTTPS and the generators.", attributeMap{
+			"id":              requiredText("The App's number or client ID."),
+			"installation_id": optionalText("Default: the installation for the repository's owner."),
+			"private_key":     schema.StringAttribute{Required: true, Sensitive: true, MarkdownDescription: "The App's key, in PEM."},
+			"api_url":         optionalText("Default: the API of the repository's host."),
+		}),
 	}
 }
 

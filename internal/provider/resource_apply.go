@@ -23,7 +23,7 @@ func (r *treeResource) Create(ctx context.Context, req resource.CreateRequest, r
 	ctx, cancel := withTimeout(ctx, attributesOf(req.Plan.Raw), "create")
 	defer cancel()
 	out := outcome{&resp.State, resp.Private, &resp.Diagnostics}
-	r.apply(ctx, req.Plan, attributes{}, plan.Memory{}, out)
+	r.apply(ctx, req.Config, req.Plan, attributes{}, plan.Memory{}, out)
 	r.run.Arrived(attributesOf(resp.State.Raw).text(idAttribute))
 	if resp.State.Raw.IsNull() {
 		r.keepResumable(context.WithoutCancel(ctx), req.Plan, out)
@@ -55,7 +55,7 @@ func (r *treeResource) Update(ctx context.Context, req resource.UpdateRequest, r
 	failed := maps.Clone(state)
 	failed.setText(statusAttribute, string(plan.Incomplete))
 	resp.State.Raw = failed.object(req.State.Raw.Type())
-	r.apply(ctx, req.Plan, state, memory, outcome{&resp.State, resp.Private, &resp.Diagnostics})
+	r.apply(ctx, req.Config, req.Plan, state, memory, outcome{&resp.State, resp.Private, &resp.Diagnostics})
 }
 
 // outcome is the part that the responses to a create and an update have in common.
@@ -74,8 +74,9 @@ func (o outcome) save(ctx context.Context, planned tfsdk.Plan, rec *record.Recor
 	saveMemory(ctx, o.private, state.Memory, o.diags)
 }
 
-func (r *treeResource) apply(ctx context.Context, planned tfsdk.Plan, state attributes, memory plan.Memory, out outcome) {
-	want, err := r.read(ctx, planned.Schema.Type(), planned.Raw, out.diags)
+func (r *treeResource) apply(ctx context.Context, config tfsdk.Config, planned tfsdk.Plan, state attributes, memory plan.Memory, out outcome) {
+	// Only the configuration has the write-only values.
+	want, err := r.read(ctx, config.Schema.Type(), config.Raw, out.diags)
 	if err != nil {
 		addError(out.diags, "Invalid application", err)
 	}
@@ -107,10 +108,16 @@ func (r *treeResource) apply(ctx context.Context, planned tfsdk.Plan, state attr
 		fail(err)
 		return
 	}
+	real, err := r.run.Realize(ctx, want.Input, memory, rendering)
+	defer redact(out.diags, real.Redact)
+	if err != nil {
+		addRenderErrors(out.diags, want.Root.Name(), err)
+		return
+	}
 	instance := cmp.Or(state.text(instanceAttribute), strings.ToLower(rand.Text()))
 	result, err := r.engine.Apply(ctx, engine.Apply{
 		ID: want.ID(), PriorID: priorID, Instance: instance, Outline: memory.Outline(priorID, instance),
-		Tree: rendering.Tree, Revisions: proposal.Revisions, Spec: want.Digest(),
+		Tree: real.Tree, Ledger: real.Ledger, Vault: real.Vault, Revisions: proposal.Revisions, Spec: want.Digest(),
 		Adopt: want.adopt, Wait: want.wait, LeaveDrift: proposal.LeaveDrift,
 	})
 	warn(out.diags, want.Root.Name(), "Notes on the apply", result.Warnings...)

@@ -36,8 +36,6 @@ type secretKind interface {
 	secret(run *plan.Run, values attributes) standalone.Secret
 	// imported fills a state that has only a name from the live Secret.
 	imported(state attributes, live *unstructured.Unstructured)
-	// announce lets the run's other resources use the Secret before it exists.
-	announce(run *plan.Run, secret standalone.Secret, known bool)
 	// verify runs before the Secret is written.
 	verify(ctx context.Context, run *plan.Run, secret standalone.Secret) error
 }
@@ -148,7 +146,12 @@ func (r *secretResource) ModifyPlan(_ context.Context, req resource.ModifyPlanRe
 	}
 	planned := attributesOf(req.Plan.Raw)
 	secret, known := r.kind.secret(r.run, attributesOf(req.Config.Raw)), req.Config.Raw.IsFullyKnown() && len(r.unknown) == 0
-	r.kind.announce(r.run, secret, known)
+	// The run's other resources can use the Secret before it exists.
+	if known {
+		r.run.Clusters.Plan(secret.Object())
+	} else {
+		r.run.Clusters.PlanUnknown(secret.Labels[spec.SecretTypeLabel], fmt.Sprintf("a value of gitops%s %q", r.kind.typeName(), secret.Path))
+	}
 	planned.setSecretState(secret.Rendered(), nil)
 	planned.setText(idAttribute, secret.Namespace+"/"+secret.Path)
 	if !known {

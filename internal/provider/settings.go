@@ -6,12 +6,16 @@ import (
 	"errors"
 	"maps"
 	"path"
+	"strconv"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
@@ -60,9 +64,35 @@ func settingsAttributes() attributeMap {
 		"wait":        optionalFlag("Wait until the objects are ready. `false` skips only the last wait: waves and steps still gate. Default: `true`."),
 		"adopt":       optionalFlag("Take over objects that exist already and belong to something else. Default: `false`, which refuses them."),
 		"timeouts":    timeoutsAttribute(),
+		"sensitive_values": schema.StringAttribute{
+			Optional: true, Sensitive: true, Validators: []validator.String{sensitiveCheck},
+			MarkdownDescription: "Helm values in YAML, laid over all others of the resource's own Helm sources. They are kept in state, " +
+				"and their strings and numbers are never shown, wherever a template puts them.",
+		},
+		"sensitive_values_wo": schema.StringAttribute{
+			Optional: true, Sensitive: true, WriteOnly: true, Validators: []validator.String{sensitiveCheck},
+			MarkdownDescription: "The same, in neither plan nor state. They lie over `sensitive_values`.",
+		},
+		"sensitive_values_wo_version": schema.Int64Attribute{Optional: true, MarkdownDescription: "Change this to send new `sensitive_values_wo`."},
+		"rotate_generated":            optionalText("Any text. A change of it makes anew all the values that charts generate, such as passwords and certificates."),
 	}
 	maps.Copy(attributes, renderingAttributes())
 	return attributes
+}
+
+var sensitiveCheck = check{"sensitive values", func(text string) error { _, err := parseSensitive(text); return err }}
+
+// parseSensitive returns nil for no values. Its errors repeat nothing of the text.
+func parseSensitive(text string) (map[string]any, error) {
+	value, err := object.Document{Text: object.Text([]byte(text)), Origin: object.Origin{File: "values", Line: 1}}.Value()
+	values, isMap := value.(map[string]any)
+	if err == nil && !isMap && value != nil {
+		err = hint.With(errors.New("the values are not a mapping"), "Write them as yamlencode({ … }).")
+	}
+	if len(values) == 0 {
+		return nil, err
+	}
+	return values, err
 }
 
 func syncPolicyAttributes() attributeMap {
@@ -81,6 +111,11 @@ type settingsModel struct {
 	SyncPolicy syncPolicyModel `tfsdk:"sync_policy"`
 	Wait       *bool           `tfsdk:"wait"`
 	Adopt      bool            `tfsdk:"adopt"`
+
+	SensitiveValues  string `tfsdk:"sensitive_values"`
+	WriteOnly        string `tfsdk:"sensitive_values_wo"`
+	WriteOnlyVersion int64  `tfsdk:"sensitive_values_wo_version"`
+	RotateGenerated  string `tfsdk:"rotate_generated"`
 }
 
 type syncPolicyModel struct {
@@ -101,7 +136,13 @@ type desired struct {
 
 func (m settingsModel) desired(root tree.Root) desired {
 	root.Policy = spec.PolicyOverride(m.SyncPolicy)
-	return desired{Input: m.input(root), wait: m.Wait == nil || *m.Wait, adopt: m.Adopt}
+	input := m.input(root)
+	input.Rotation = m.RotateGenerated
+	// The schema has checked both.
+	input.Sensitive.Values, _ = parseSensitive(m.SensitiveValues)
+	input.Sensitive.WriteOnly, _ = parseSensitive(m.WriteOnly)
+	input.Sensitive.WriteOnlyShape, input.Sensitive.WriteOnlyVersion = plan.Shape(input.Sensitive.WriteOnly), strconv.FormatInt(m.WriteOnlyVersion, 10)
+	return desired{Input: input, wait: m.Wait == nil || *m.Wait, adopt: m.Adopt}
 }
 
 func timeoutsAttribute() schema.Attribute {

@@ -13,6 +13,7 @@ type sourceModel struct {
 	RepoURL        string          `tfsdk:"repo_url"`
 	TargetRevision string          `tfsdk:"target_revision"`
 	Path           string          `tfsdk:"path"`
+	Chart          string          `tfsdk:"chart"`
 	Ref            string          `tfsdk:"ref"`
 	Objects        []string        `tfsdk:"objects"`
 	Helm           *helmModel      `tfsdk:"helm"`
@@ -22,10 +23,10 @@ type sourceModel struct {
 
 func (m sourceModel) spec() spec.Source {
 	source := spec.Source{
-		RepoURL: m.RepoURL, TargetRevision: m.TargetRevision, Path: m.Path, Ref: m.Ref, Objects: m.Objects,
+		RepoURL: m.RepoURL, TargetRevision: m.TargetRevision, Path: m.Path, Chart: m.Chart, Ref: m.Ref, Objects: m.Objects,
 		Helm: m.Helm.spec(), Kustomize: m.Kustomize.spec(), Directory: m.Directory.spec(),
 	}
-	if m.RepoURL != "" && m.Path == "" && m.Ref == "" {
+	if m.RepoURL != "" && m.Path == "" && m.Chart == "" && m.Ref == "" {
 		source.Path = "."
 	}
 	return source
@@ -41,7 +42,7 @@ type helmModel struct {
 	StringParameters        map[string]string    `tfsdk:"string_parameters"`
 	FileParameters          []fileParameterModel `tfsdk:"file_parameters"`
 	SkipCRDs                bool                 `tfsdk:"skip_crds"`
-	SkipTests               bool                 `tfsdk:"skip_tests"`
+	Patches                 []patchModel         `tfsdk:"patches"`
 	SkipSchemaValidation    bool                 `tfsdk:"skip_schema_validation"`
 	KubeVersion             string               `tfsdk:"kube_version"`
 	APIVersions             []string             `tfsdk:"api_versions"`
@@ -61,7 +62,7 @@ func (m *helmModel) spec() *spec.Helm {
 		ValueFiles: m.ValueFiles, IgnoreMissingValueFiles: m.IgnoreMissingValueFiles, ValueLayers: m.Values,
 		Parameters:     slices.Concat(helmParameters(m.Parameters, false), helmParameters(m.StringParameters, true)),
 		FileParameters: convert(m.FileParameters, func(p fileParameterModel) spec.HelmFileParameter { return spec.HelmFileParameter(p) }),
-		SkipCRDs:       m.SkipCRDs, SkipTests: m.SkipTests, SkipSchemaValidation: m.SkipSchemaValidation,
+		SkipCRDs:       m.SkipCRDs, Patches: convert(m.Patches, patchModel.spec), SkipSchemaValidation: m.SkipSchemaValidation,
 		KubeVersion: m.KubeVersion, APIVersions: m.APIVersions,
 	}
 }
@@ -104,6 +105,10 @@ type patchModel struct {
 	Options map[string]bool   `tfsdk:"options"`
 }
 
+func (m patchModel) spec() spec.KustomizePatch {
+	return spec.KustomizePatch{Path: m.Path, Patch: m.Patch, Target: (*spec.PatchTarget)(m.Target), Options: m.Options}
+}
+
 type patchTargetModel struct {
 	Group              string `tfsdk:"group"`
 	Version            string `tfsdk:"version"`
@@ -126,9 +131,7 @@ func (m *kustomizeModel) spec() *spec.Kustomize {
 		CommonLabels: m.CommonLabels, ForceCommonLabels: m.ForceCommonLabels,
 		LabelWithoutSelector: m.LabelWithoutSelector, LabelIncludeTemplates: m.LabelIncludeTemplates,
 		CommonAnnotations: m.CommonAnnotations, ForceCommonAnnotations: m.ForceCommonAnnotations, CommonAnnotationsEnvsubst: m.CommonAnnotationsEnvsubst,
-		Patches: convert(m.Patches, func(p patchModel) spec.KustomizePatch {
-			return spec.KustomizePatch{Path: p.Path, Patch: p.Patch, Target: (*spec.PatchTarget)(p.Target), Options: p.Options}
-		}),
+		Patches:    convert(m.Patches, patchModel.spec),
 		Components: m.Components, IgnoreMissingComponents: m.IgnoreMissingComponents,
 		KubeVersion: m.KubeVersion, APIVersions: m.APIVersions,
 	}

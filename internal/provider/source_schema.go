@@ -12,9 +12,10 @@ import (
 
 func sourceAttributes() attributeMap {
 	return attributeMap{
-		"repo_url": optionalText("A git repository (HTTPS, SSH or `file://`), or a plain directory, which is read as it is on disk. "+
+		"repo_url": optionalText("A git repository (HTTPS, SSH or `file://`), a Helm repository, an OCI registry, or a plain directory, which is read as it is on disk. "+
 			"Nothing outside it is read.", stringvalidator.LengthAtLeast(1), stringvalidator.ExactlyOneOf(siblings("objects")...)),
-		"target_revision": optionalText("A branch, tag, commit, or semver range of tags such as `1.x`. Default: `HEAD`."),
+		"target_revision": optionalText("A branch, tag, commit, or semver range of tags such as `1.x`; a chart's version or range; or an artifact's tag or digest. Default: `HEAD`, or the latest."),
+		"chart":           optionalText("The chart to pull from `repo_url`.", stringvalidator.ConflictsWith(siblings("path", "ref", "kustomize", "directory")...)),
 		"path":            optionalText("The directory to render. Default: the repository's root, or nothing if `ref` is set."),
 		"ref":             optionalText("A name by which other sources' value files reach this repository's root, as `$<ref>/values.yaml`."),
 		"objects": schema.ListAttribute{
@@ -23,7 +24,7 @@ func sourceAttributes() attributeMap {
 				"Like every attribute, they are kept in state as written.",
 			Validators: []validator.List{
 				listvalidator.NoNullValues(),
-				listvalidator.ConflictsWith(siblings("target_revision", "path", "ref", "helm", "kustomize", "directory")...),
+				listvalidator.ConflictsWith(siblings("target_revision", "path", "chart", "ref", "helm", "kustomize", "directory")...),
 			},
 		},
 		"helm": optionalObject("Renders the path as a Helm chart. A path with a `Chart.yaml` and no kustomization is one anyway.",
@@ -41,15 +42,15 @@ func helmAttributes() attributeMap {
 		"value_files": optionalTexts("Values files or globs, relative to the chart. A leading `/` means the repository's root, " +
 			"and `$<ref>/` that of another source. Later ones win."),
 		"ignore_missing_value_files": optionalFlag("Pass over value files that do not exist. Default: `false`."),
-		"values":                     optionalTexts("YAML documents laid over the value files. Later ones win. Terraform prints them, and what they render to outside a Secret."),
+		"values":                     optionalTexts("YAML documents laid over the value files. Later ones win. The plan shows what they render to outside a Secret, even if they are marked sensitive: use `sensitive_values` for that."),
 		"parameters":                 optionalTextMap("Values by path, typed as by `--set`. They beat `values`."),
 		"string_parameters":          optionalTextMap("Values by path that stay strings, as by `--set-string`. They beat `parameters`."),
 		"file_parameters": optionalObjects("Values read from files, as by `--set-file`. They beat all others.", attributeMap{
 			"name": requiredText("The value's path."),
 			"path": requiredText("The file, found as value files are."),
 		}),
+		"patches":                patchesAttribute("Kustomize patches on the chart's output, in place of a post-renderer. They see objects before the default namespace is set."),
 		"skip_crds":              optionalFlag("Leave out the chart's `crds` directory. Default: `false`."),
-		"skip_tests":             optionalFlag("Leave out the chart's test hooks. Default: `false`."),
 		"skip_schema_validation": optionalFlag("Do not check the values against `values.schema.json`. Default: `false`."),
 		"kube_version":           optionalText("The Kubernetes version that this chart sees. Default: the destination's."),
 		"api_versions":           optionalTexts("The APIs that this chart sees, in place of the destination's."),
@@ -73,25 +74,29 @@ func kustomizeAttributes() attributeMap {
 		"common_annotations":          optionalTextMap("Annotations for all objects."),
 		"force_common_annotations":    optionalFlag("Let `common_annotations` replace annotations that the kustomization has. Default: `false`."),
 		"common_annotations_envsubst": optionalFlag("Substitute the `ARGOCD_APP_*` variables in `common_annotations`. Default: `false`."),
-		"patches": optionalObjects("Patches to add to the kustomization's.", attributeMap{
-			"patch": optionalText("A strategic merge or JSON patch.", stringvalidator.ExactlyOneOf(siblings("path")...)),
-			"path":  optionalText("A file that holds one."),
-			"target": optionalObject("The objects to patch. Default: the one that the patch names.", attributeMap{
-				"group":               optionalText("Their API group."),
-				"version":             optionalText("Their API version."),
-				"kind":                optionalText("Their kind."),
-				"name":                optionalText("Their name, as a regular expression."),
-				"namespace":           optionalText("Their namespace."),
-				"label_selector":      optionalText("A selector of their labels."),
-				"annotation_selector": optionalText("A selector of their annotations."),
-			}),
-			"options": schema.MapAttribute{Optional: true, ElementType: types.BoolType, MarkdownDescription: "`allowNameChange` and `allowKindChange`."},
-		}),
-		"components":                optionalTexts("Components to add, relative to the path."),
-		"ignore_missing_components": optionalFlag("Pass over components that do not exist. Default: `false`."),
-		"kube_version":              optionalText("The Kubernetes version that `helmCharts` see. Default: the destination's."),
-		"api_versions":              optionalTexts("The APIs that `helmCharts` see, in place of the destination's."),
+		"patches":                     patchesAttribute("Patches to add to the kustomization's."),
+		"components":                  optionalTexts("Components to add, relative to the path."),
+		"ignore_missing_components":   optionalFlag("Pass over components that do not exist. Default: `false`."),
+		"kube_version":                optionalText("The Kubernetes version that `helmCharts` see. Default: the destination's."),
+		"api_versions":                optionalTexts("The APIs that `helmCharts` see, in place of the destination's."),
 	}
+}
+
+func patchesAttribute(description string) schema.Attribute {
+	return optionalObjects(description, attributeMap{
+		"patch": optionalText("A strategic merge or JSON patch.", stringvalidator.ExactlyOneOf(siblings("path")...)),
+		"path":  optionalText("A file that holds one."),
+		"target": optionalObject("The objects to patch. Default: the one that the patch names.", attributeMap{
+			"group":               optionalText("Their API group."),
+			"version":             optionalText("Their API version."),
+			"kind":                optionalText("Their kind."),
+			"name":                optionalText("Their name, as a regular expression."),
+			"namespace":           optionalText("Their namespace."),
+			"label_selector":      optionalText("A selector of their labels."),
+			"annotation_selector": optionalText("A selector of their annotations."),
+		}),
+		"options": schema.MapAttribute{Optional: true, ElementType: types.BoolType, MarkdownDescription: "`allowNameChange` and `allowKindChange`."},
+	})
 }
 
 func directoryAttributes() attributeMap {

@@ -120,6 +120,8 @@ func (s Situation) Alone(item record.Item) Decision {
 			continue
 		}
 		policy := s.Applications.Nearest(path).Policy
+		// What a hook has left is no part of the source, whose pruning may be off.
+		policy.Prune = policy.Prune || item.Role == record.Hooked
 		consider(s.markers("it", item.Markers, policy))
 		consider(s.data(item, policy))
 		for child := range s.leaving(path) {
@@ -179,15 +181,22 @@ func (s Situation) markers(subject string, markers object.Markers, policy spec.P
 }
 
 func (s Situation) data(item record.Item, policy spec.Policy) (Action, string) {
-	switch kind := item.GroupKind(); {
+	switch {
 	case item.ID == object.NamespaceID("", s.ControlNamespace):
 		return Release, "it is the control namespace"
-	case (kind == object.Namespace || kind == object.Claim || kind == object.PersistentVolume) && !policy.DeleteData:
-		return Release, "it may hold data (sync_policy.delete_data)"
-	case kind == object.CRD && !policy.DeleteCRDs:
+	case !IsGuarded(item, policy):
+		return Delete, ""
+	case item.GroupKind() == object.CRD:
 		return Release, "its instances would go with it (sync_policy.delete_crds)"
 	}
-	return Delete, ""
+	return Release, "it may hold data (sync_policy.delete_data)"
+}
+
+// IsGuarded reports whether an object is of a kind that the policy does not allow to delete.
+func IsGuarded(item record.Item, policy spec.Policy) bool {
+	kind := item.GroupKind()
+	return (kind == object.Namespace || kind == object.Claim || kind == object.PersistentVolume) && !policy.DeleteData ||
+		kind == object.CRD && !policy.DeleteCRDs
 }
 
 // refusal returns the option that forbids the verb, if any. An object's own option

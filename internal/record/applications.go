@@ -20,6 +20,13 @@ type Application struct {
 	// Preserves marks a set whose applications leave their objects behind.
 	Preserves bool `json:"preserves,omitempty"`
 
+	// Releases tells it again after it has moved.
+	Releases string `json:"releases,omitempty"`
+	// Synced identifies its objects and hooks, as shown, when they were last applied to the end.
+	Synced string `json:"synced,omitempty"`
+	// Ran are the events of its deletion whose hooks have run.
+	Ran []object.Event `json:"ran,omitempty"`
+
 	// Held marks an application that a RollingSync does not get to, and all below it.
 	Held bool `json:"held,omitempty"`
 	// Gone marks one that has left the tree while the record still has objects of it.

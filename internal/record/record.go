@@ -38,8 +38,13 @@ type Record struct {
 	Revisions    map[string]string  `json:"revisions,omitempty"`
 	Applications Applications       `json:"applications"`
 	Declarations []tree.Declaration `json:"declarations,omitempty"`
+	Hooks        []Hook             `json:"hooks,omitempty"`
+	Ledger       Ledger             `json:"ledger,omitzero"`
+	Vault        Vault              `json:"vault,omitzero"`
 	Entries      []*Entry           `json:"entries"`
 
+	// Lost marks a record that was made from what state remembers, in place of one that is gone.
+	Lost bool `json:"-"`
 	// version is the stored record's resourceVersion, and empty for a new one.
 	version string
 }
@@ -107,6 +112,8 @@ const (
 	Rendered Role = ""
 	// Left objects have left their source and were not pruned.
 	Left Role = "left"
+	// Hooked objects were made by a hook.
+	Hooked Role = "hook"
 	// Implicit namespaces were made by create_namespace.
 	Implicit Role = "implicit"
 )
@@ -121,6 +128,8 @@ type Item struct {
 	// File is where it was written.
 	File    string         `json:"file,omitempty"`
 	Markers object.Markers `json:"markers,omitzero"`
+	// Templated reports that a chart may have rendered it.
+	Templated bool `json:"templated,omitempty"`
 	// Defines is the kind that a CRD adds, as "<Kind>.<group>".
 	Defines string `json:"defines,omitempty"`
 }
@@ -130,12 +139,40 @@ func (i Item) GroupVersionKind() schema.GroupVersionKind {
 	return schema.FromAPIVersionAndKind(i.APIVersion, i.Kind)
 }
 
+// Forms are an object as it is applied and as it is shown.
+type Forms struct {
+	Manifest map[string]any `json:"manifest,omitempty"`
+	// Shown has placeholders for values that the plan may not show. It is nil if there are none.
+	Shown map[string]any `json:"shown,omitempty"`
+}
+
+// FormsOf returns the forms of an object of a tree.
+func FormsOf(obj *tree.Object) Forms {
+	if obj.Real == nil {
+		return Forms{Manifest: obj.Object}
+	}
+	return Forms{Manifest: obj.Real.Object, Shown: obj.Object}
+}
+
+// Object returns the manifest, itself and not a copy.
+func (f Forms) Object() *unstructured.Unstructured {
+	return &unstructured.Unstructured{Object: f.Manifest}
+}
+
+// AsShown returns the object as the plan has it.
+func (f Forms) AsShown() map[string]any {
+	if f.Shown == nil {
+		return f.Manifest
+	}
+	return f.Shown
+}
+
 // Entry is an object as it was last applied. One that is about to be applied for
 // the first time has neither UID nor Baseline.
 type Entry struct {
 	Item
+	Forms
 	UID      types.UID       `json:"uid,omitempty"`
-	Manifest map[string]any  `json:"manifest,omitempty"`
 	Baseline *drift.Baseline `json:"baseline,omitempty"`
 	// Ignored holds the rules that were in force at that apply.
 	Ignored ignore.Rules `json:"ignored,omitempty"`
@@ -144,7 +181,15 @@ type Entry struct {
 	Unproven bool `json:"unproven,omitempty"`
 }
 
-// Object returns the manifest, itself and not a copy.
-func (e *Entry) Object() *unstructured.Unstructured {
-	return &unstructured.Unstructured{Object: e.Manifest}
+// Hook is a hook as its source has it. Its item has the name that the plan shows.
+type Hook struct {
+	Item
+	Forms
+}
+
+// RealItem returns the item of the object that a run of the hook makes.
+func (h Hook) RealItem(name string) Item {
+	item := h.Item
+	item.Name = name
+	return item
 }

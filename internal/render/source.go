@@ -54,12 +54,20 @@ func (r renderer) source(ctx context.Context, source spec.Source) (Result, error
 	}
 	switch tool {
 	case helmTool:
-		return r.helm(ctx, c)
+		return templated(r.helm(ctx, c))
 	case kustomizeTool:
-		return r.kustomize(ctx, c)
+		// A kustomization may hold charts.
+		return templated(r.kustomize(ctx, c))
 	default:
 		return plainDirectory(ctx, c)
 	}
+}
+
+func templated(result Result, err error) (Result, error) {
+	for i := range result.Manifests {
+		result.Manifests[i].Templated = true
+	}
+	return result, err
 }
 
 func inlineObjects(texts []string) (Result, error) {

@@ -25,6 +25,19 @@ type Application struct {
 // Digest identifies all of the application, also what has no JSON name.
 func (a Application) Digest() string { return object.Digest([]any{a, extrasOf(a.Sources)}) }
 
+// Releases names the Helm releases that the application's sources would be, and their namespace.
+func (a Application) Releases() string {
+	names := a.Destination.DefaultNamespace()
+	for _, source := range a.Sources {
+		if source.Helm != nil && source.Helm.ReleaseName != "" {
+			names += "/" + source.Helm.ReleaseName
+		} else {
+			names += "/" + a.Name
+		}
+	}
+	return names
+}
+
 // Destination is a cluster, by name or by server, and a default namespace in it.
 type Destination struct {
 	Name      string `json:"name,omitempty"`

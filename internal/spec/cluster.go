@@ -17,6 +17,11 @@ const (
 	SecretTypeLabel = "argocd.argoproj.io/secret-type"
 	// ClusterSecretType is the value of that label on a cluster's Secret.
 	ClusterSecretType = "cluster"
+	// RepositorySecretType marks a repository's Secret, and CredentialsSecretType one for all URLs with a prefix.
+	RepositorySecretType  = "repository"
+	CredentialsSecretType = "repo-creds"
+	// CACertificateKey is our own addition to a repository's Secret. Argo CD keeps authorities elsewhere.
+	CACertificateKey = "caCertificate"
 	// ArgoCDNamespace is where Argo CD is usually installed.
 	ArgoCDNamespace = "argocd"
 )

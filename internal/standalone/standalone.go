@@ -33,6 +33,8 @@ type Secret struct {
 	Public, Private map[string]string
 	// Version stands for the private values in what is shown.
 	Version string
+	// InState reports that they are not write-only, so that Terraform itself shows their change.
+	InState bool
 }
 
 // ID returns the identity of the Secret.
@@ -162,7 +164,7 @@ func continueFrom(ctx context.Context, client *cluster.Client, s Secret, memory 
 		before, _ := path.Get(memory.Shown)
 		now, _ := path.Get(s.Shown())
 		value, isLive := path.Get(live.Object)
-		if isLive && before == now && !slices.ContainsFunc(changes, func(change drift.Change) bool { return slices.Equal(change.Path, path) }) {
+		if isLive && before == now && !s.InState && !slices.ContainsFunc(changes, func(change drift.Change) bool { return slices.Equal(change.Path, path) }) {
 			path.Set(manifest.Object, value)
 		}
 	}

@@ -21,8 +21,9 @@ import (
 // rendered is the checked output of one application's sources. Nothing changes it.
 type rendered struct {
 	render.Result
-	hooks   []object.Manifest
-	repeats []string
+	// hooks are Helm's, which run, and argoHooks those that only Argo CD would run.
+	hooks, argoHooks []object.Manifest
+	repeats          []string
 	// apis is how many APIs the render was told of.
 	apis int
 }
@@ -47,7 +48,7 @@ func (e *expander) render(ctx context.Context, n *draftNode) (err error) {
 		return err
 	}
 	n.report(output)
-	if len(output.Manifests) == 0 && !n.Spec.Policy.AllowEmpty {
+	if n.hooks = output.hooks; len(output.Manifests)+len(n.hooks) == 0 && !n.Spec.Policy.AllowEmpty {
 		return n.emptyError()
 	}
 	e.sort(n, output.Manifests, capabilities)
@@ -69,7 +70,7 @@ func (e *expander) renderSources(ctx context.Context, n *draftNode, capabilities
 	if earlier != nil && (!earlier.UsedCapabilities || earlier.apis == len(capabilities.APIVersions)) {
 		return earlier, nil
 	}
-	result, err := render.Application(ctx, n.Spec, render.Environment{Fetcher: e.env, Capabilities: capabilities})
+	result, err := e.env.Render(ctx, n.Node, capabilities)
 	if err != nil {
 		return nil, err
 	}
@@ -78,13 +79,15 @@ func (e *expander) renderSources(ctx context.Context, n *draftNode, capabilities
 	for _, manifest := range result.Manifests {
 		switch {
 		case object.IsSkipped(manifest.Unstructured):
-		case object.IsHook(manifest.Unstructured):
+		case object.EverRuns(manifest.Unstructured):
 			output.hooks = append(output.hooks, manifest)
-		default:
+		case object.HasArgoHook(manifest.Unstructured):
+			output.argoHooks = append(output.argoHooks, manifest)
+		case !object.IsHook(manifest.Unstructured):
 			output.Manifests = append(output.Manifests, manifest)
 		}
 	}
-	if output.repeats, err = admit.Manifests(output.Manifests); err != nil {
+	if output.repeats, err = admit.Manifests(slices.Concat(output.Manifests, output.hooks)); err != nil {
 		return nil, err
 	}
 	if earlier != nil {
@@ -111,11 +114,11 @@ func (n *draftNode) report(output *rendered) {
 		n.skipped = append(n.skipped, Skipped{Path: n.Path, File: skipped.File, Cause: skipped.Cause})
 	}
 	var hooks []string
-	for _, hook := range output.hooks {
+	for _, hook := range output.argoHooks {
 		hooks = append(hooks, fmt.Sprintf("%s %s (%s)", hook.GetKind(), cmp.Or(hook.GetName(), hook.GetGenerateName()), hook.Origin))
 	}
 	if len(hooks) > 0 {
-		n.warn("Hooks are not run", "These hooks are neither run nor applied:\n"+strings.Join(hooks, "\n"))
+		n.warn("Hooks are not run", "Argo CD's own hooks are neither run nor applied:\n"+strings.Join(hooks, "\n"))
 	}
 	n.checkOptions(n.Origin, n.Spec.Policy.SyncOptions)
 	for _, manifest := range output.Manifests {

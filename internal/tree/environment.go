@@ -12,6 +12,7 @@ import (
 // Environment is what a tree depends on outside its sources. Its answers hold still.
 type Environment interface {
 	render.Fetcher
+	Render(ctx context.Context, node *Node, capabilities render.Capabilities) (render.Result, error)
 	Capabilities(ctx context.Context, cluster string) (render.Capabilities, error)
 
 	// Configured returns the clusters that the provider's configuration names.

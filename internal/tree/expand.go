@@ -34,6 +34,7 @@ type draftNode struct {
 	children []*draftNode
 
 	manifests    []object.Manifest
+	hooks        []object.Manifest
 	declarations []Declaration
 	excluded     []object.ID
 	warnings     []Warning

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +30,12 @@ func (d *Draft) Place(ctx context.Context, scopes Scopes) (*Tree, error) {
 		t.Warnings = append(t.Warnings, n.warnings...)
 		t.Skipped = append(t.Skipped, n.skipped...)
 		t.UsedCapabilities = t.UsedCapabilities || n.usedCapabilities
-		objects, err := p.objects(ctx, n)
+		objects, err := p.objects(ctx, n, n.manifests)
+		if err == nil {
+			var hooks []*Object
+			hooks, err = p.objects(ctx, n, n.hooks)
+			t.Hooks = append(t.Hooks, hooks...)
+		}
 		if err != nil {
 			errs = append(errs, &Error{Path: n.Path, Err: err})
 		}
@@ -69,10 +75,10 @@ func (p *placer) add(obj *Object) {
 
 // objects places the objects of one application. Of two with one identity the last
 // wins, as in Argo CD, where a later source overrides an earlier one this way.
-func (p *placer) objects(ctx context.Context, n *draftNode) ([]*Object, error) {
+func (p *placer) objects(ctx context.Context, n *draftNode, manifests []object.Manifest) ([]*Object, error) {
 	var objects []*Object
 	positions := map[object.ID]int{}
-	for _, manifest := range n.manifests {
+	for _, manifest := range manifests {
 		namespaced, err := p.isNamespaced(ctx, n.Cluster, manifest.GroupVersionKind())
 		if err != nil {
 			return nil, fmt.Errorf("%s: %s %s: %w", manifest.Origin, manifest.GetKind(), manifest.GetName(), err)
@@ -84,8 +90,10 @@ func (p *placer) objects(ctx context.Context, n *draftNode) ([]*Object, error) {
 			manifest.SetNamespace(n.Spec.Destination.DefaultNamespace())
 		}
 		placed := &Object{Manifest: manifest, ID: object.IDOf(n.Cluster, manifest.Unstructured), Claimants: []*Node{n.Node}}
+		placed.ID.Name = cmp.Or(placed.ID.Name, manifest.GetGenerateName())
 		position, repeated := positions[placed.ID]
-		if !repeated {
+		// Charts use one name for the hooks of several events.
+		if !repeated || object.IsHook(manifest.Unstructured) {
 			positions[placed.ID] = len(objects)
 			objects = append(objects, placed)
 			continue

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
@@ -59,12 +61,13 @@ func (r Root) excludes(name string) bool {
 // Spares reports whether the configuration has let go of the application at a path,
 // so that its objects are released and not deleted.
 func (r Root) Spares(path string) bool {
-	names := strings.Split(path, "/")[1:]
-	generated := 0
-	if r.Set != nil {
-		generated = 1
-	}
-	return slices.ContainsFunc(names, r.excludes) || r.Nesting == Opaque && len(names) > generated
+	return slices.ContainsFunc(strings.Split(path, "/")[1:], r.excludes) || r.Nesting == Opaque && !r.Owns(path)
+}
+
+// Owns reports whether the configuration itself states the node at a path: it is the root, or the root generates it.
+func (r Root) Owns(path string) bool {
+	depth := strings.Count(path, "/")
+	return depth == 0 || depth == 1 && r.Set != nil
 }
 
 // Node is one application or set of a tree.
@@ -111,6 +114,8 @@ func IsWithin(path, ancestor string) bool {
 type Object struct {
 	object.Manifest
 	ID object.ID
+	// Real is the object with its real values, where the manifest has placeholders for them.
+	Real *unstructured.Unstructured
 	// Claimants are the applications that render it.
 	Claimants []*Node
 }
@@ -136,8 +141,10 @@ type Declaration struct {
 type Tree struct {
 	Root Root
 	// Nodes starts with the root, and has each node before its children.
-	Nodes        []*Node
-	Objects      []*Object
+	Nodes   []*Node
+	Objects []*Object
+	// Hooks have one claimant each. One with only generateName has that as the name in its ID.
+	Hooks        []*Object
 	Declarations []Declaration
 	// Excluded are the Applications and sets that are left alone.
 	Excluded  []object.ID

@@ -36,6 +36,9 @@ type application struct {
 	// steps holds one step for each object that is wanted.
 	steps []*step
 
+	// continued holds the applications of which the tree still wants an object.
+	continued map[string]bool
+
 	lock    sync.Mutex
 	entries map[object.ID]*record.Entry
 	// crdsWritten is when a CRD was last written.
@@ -47,7 +50,7 @@ func (e *Engine) Apply(ctx context.Context, request engine.Apply) (engine.Result
 	if other, found := e.applied.LoadOrStore(request.ID, request.Instance); found && other != request.Instance {
 		return engine.Result{}, hint.With(fmt.Errorf("two resources have the id %s", request.ID), "Give one of them another name.")
 	}
-	a := &application{Engine: e, request: request, entries: map[object.ID]*record.Entry{}}
+	a := &application{Engine: e, request: request, entries: map[object.ID]*record.Entry{}, continued: map[string]bool{}}
 	if err := a.prepare(ctx); err != nil {
 		return engine.Result{}, err
 	}
@@ -88,9 +91,13 @@ func (a *application) prepare(ctx context.Context) (err error) {
 	for i, item := range a.target.Items {
 		a.steps = append(a.steps, &step{Item: item})
 		if item.Role == record.Rendered {
-			a.steps[i].manifest = a.request.Tree.Objects[i].Manifest
+			obj := a.request.Tree.Objects[i]
+			a.steps[i].Forms, a.steps[i].origin = record.FormsOf(obj), obj.Origin
 		}
 		items[item.ID] = item
+		if entry := a.entries[item.ID]; entry != nil && item.Role == record.Rendered && len(entry.Paths) == 1 {
+			a.continued[entry.Paths[0]] = true
+		}
 	}
 	all := slices.Collect(maps.Values(items))
 	if err := a.discoverAll(ctx, all); err != nil {
@@ -115,7 +122,7 @@ func (a *application) prepare(ctx context.Context) (err error) {
 func (a *application) awaitTerminating(ctx context.Context) (waited bool, err error) {
 	terminating := slices.DeleteFunc(slices.Clone(a.steps), func(s *step) bool {
 		live := a.survey.get(s.ID)
-		return live == nil || live.GetDeletionTimestamp() == nil || a.request.LeaveDrift
+		return live == nil || live.GetDeletionTimestamp() == nil || s.Role == record.Hooked || a.request.LeaveDrift
 	})
 	return len(terminating) > 0, forEach(terminating, func(s *step) error {
 		where := a.survey.found[s.ID]
@@ -130,7 +137,7 @@ func (a *application) awaitTerminating(ctx context.Context) (waited bool, err er
 func (a *application) begin(ctx context.Context) error {
 	err := forEach(a.steps, func(s *step) error {
 		if err := a.checkOwner(s, a.survey.get(s.ID)); err != nil {
-			return fmt.Errorf("%s: %w", s.manifest.Origin, err)
+			return fmt.Errorf("%s: %w", s.origin, err)
 		}
 		return nil
 	})
@@ -139,12 +146,15 @@ func (a *application) begin(ctx context.Context) error {
 	}
 	for _, s := range a.steps {
 		if a.entries[s.ID] == nil && (s.Role == record.Rendered || a.survey.get(s.ID) == nil) {
-			a.entries[s.ID] = &record.Entry{Item: s.Item}
-			if s.Role == record.Rendered {
-				a.entries[s.ID].Manifest = s.manifest.Object
-			}
+			a.entries[s.ID] = &record.Entry{Item: s.Item, Forms: s.Forms}
 		}
 	}
+	for _, hook := range a.target.Hooks {
+		if item := hook.RealItem(hook.Object().GetName()); item.Name != "" && a.entries[item.ID] == nil {
+			a.entries[item.ID] = &record.Entry{Item: item}
+		}
+	}
+	a.record.Ledger, a.record.Vault, a.record.Lost = a.request.Ledger, a.request.Vault, false
 	a.record.Unfinished = true
 	a.collectEntries()
 	return saveFirst(ctx, a.store, a.record)
@@ -168,7 +178,7 @@ func (a *application) prune(ctx context.Context) error {
 			}
 		}
 	}
-	r := remover{Engine: a.Engine, record: a.record, survey: a.survey, notes: &a.notes, wanted: map[types.UID]bool{}}
+	r := remover{Engine: a.Engine, record: a.record, survey: a.survey, notes: &a.notes, wanted: map[types.UID]bool{}, continued: a.continued}
 	for _, s := range a.steps {
 		r.wanted[a.entry(s.ID).UID] = true
 	}
@@ -188,7 +198,8 @@ func (a *application) finish(ctx context.Context, succeeded bool) error {
 	}
 	finished := *a.record
 	finished.Unfinished, finished.Revisions, finished.FormerIDs = false, a.request.Revisions, nil
-	finished.Applications = plan.TargetOf(a.request.Tree, finished.Items(), finished.Applications).Applications
+	target := plan.TargetOf(a.request.Tree, finished.Items(), finished.Applications)
+	finished.Applications, finished.Hooks = target.Applications, target.AllHooks(finished.Hooks)
 	finished.Declarations = a.target.Declarations(finished.Declarations)
 	finished.Applies++
 	if err := a.store.Save(ctx, &finished); err != nil {

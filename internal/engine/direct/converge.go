@@ -20,12 +20,11 @@ var errStopped = errors.New("stopped")
 // step is one object that the tree wants.
 type step struct {
 	record.Item
-	// manifest is the zero Manifest for an implicit namespace.
-	manifest object.Manifest
+	// Forms are empty for an implicit namespace, and for what a hook has made.
+	record.Forms
+	origin object.Origin
 	// before is the live object as it was before the apply, or nil.
 	before *unstructured.Unstructured
-	// needs are its Namespace and its CRD, where the tree has them.
-	needs []*step
 
 	once sync.Once
 	err  error
@@ -39,7 +38,11 @@ type walk struct {
 	*application
 	byPath map[string][]*step
 	byID   map[object.ID]*step
-	writes chan struct{}
+	// definitions are the CRDs, by the kind that they add.
+	definitions map[definedKind]*step
+	writes      chan struct{}
+	// releases are chosen before the first write, by path.
+	releases map[string]release
 
 	// running ends, with errStopped, at the first failure. Writes do not use it, since one
 	// that is cut off leaves its outcome unknown.
@@ -47,28 +50,47 @@ type walk struct {
 	stop    context.CancelCauseFunc
 	lock    sync.Mutex
 	errs    []error
+	// synced are the applications that have been applied to the end.
+	synced []string
 }
 
+type definedKind struct{ cluster, name string }
+
 func (a *application) converge(ctx context.Context) error {
-	w := &walk{application: a, byPath: map[string][]*step{}, byID: map[object.ID]*step{}, writes: make(chan struct{}, 2*parallelism)}
-	type kind struct{ cluster, name string }
-	definitions := map[kind]*step{}
+	w := &walk{
+		application: a, byPath: map[string][]*step{}, byID: map[object.ID]*step{}, definitions: map[definedKind]*step{},
+		writes: make(chan struct{}, 2*parallelism), releases: map[string]release{},
+	}
 	for _, s := range a.steps {
-		w.byID[s.ID], definitions[kind{s.Cluster, s.Defines}] = s, s
+		if s.Role == record.Hooked {
+			// It may have been an ordinary object until now.
+			a.setEntry(s.ID, &record.Entry{Item: s.Item, UID: a.entry(s.ID).UID})
+			continue
+		}
+		s.before = a.survey.get(s.ID)
+		w.byID[s.ID], w.definitions[definedKind{s.Cluster, s.Defines}] = s, s
 		for _, path := range s.Paths {
 			w.byPath[path] = append(w.byPath[path], s)
 		}
 	}
-	for _, s := range a.steps {
-		s.before = a.survey.get(s.ID)
-		s.needs = slices.DeleteFunc([]*step{
-			w.byID[object.NamespaceID(s.Cluster, s.Namespace)], definitions[kind{s.Cluster, s.GroupKind().String()}],
-		}, func(needed *step) bool { return needed == nil })
+	for _, node := range a.request.Tree.Nodes {
+		w.releases[node.Path] = w.releaseOf(node)
 	}
 	w.running, w.stop = context.WithCancelCause(ctx)
 	defer w.stop(nil)
 	w.node(ctx, a.request.Tree.Nodes[0], a.request.Wait)
+	for _, path := range w.synced {
+		application := a.record.Applications[path]
+		application.Synced = w.releases[path].content
+		a.record.Applications[path] = application
+	}
 	return errors.Join(w.errs...)
+}
+
+// needsOf returns an object's Namespace and its CRD, where the tree has them.
+func (w *walk) needsOf(item record.Item) []*step {
+	needs := []*step{w.byID[object.NamespaceID(item.Cluster, item.Namespace)], w.definitions[definedKind{item.Cluster, item.GroupKind().String()}]}
+	return slices.DeleteFunc(needs, func(needed *step) bool { return needed == nil })
 }
 
 // check notes the failure of a node, if err is one, and reports whether the walk goes on.
@@ -94,6 +116,19 @@ func (w *walk) node(ctx context.Context, node *tree.Node, awaited bool) {
 		w.rollout(ctx, node, awaited)
 		return
 	}
+	r := w.releases[node.Path]
+	if !w.check(node, nil) || !w.check(node, w.runHooks(ctx, node, r, r.pre)) {
+		return
+	}
+	w.waves(ctx, node, awaited || r.hasPostHooks())
+	if w.check(node, nil) && w.check(node, w.runHooks(ctx, node, r, r.post)) {
+		w.lock.Lock()
+		defer w.lock.Unlock()
+		w.synced = append(w.synced, node.Path)
+	}
+}
+
+func (w *walk) waves(ctx context.Context, node *tree.Node, awaited bool) {
 	waves := order.Waves(w.byPath[node.Path], (*step).wave, node.Children, func(child *tree.Node) int { return child.Wave })
 	for i, wave := range waves {
 		gate := awaited || i < len(waves)-1
@@ -117,7 +152,7 @@ func (s *step) wave() int {
 	if s.Role == record.Implicit {
 		return order.FirstWave
 	}
-	wave, _ := object.WaveOf(s.manifest.Unstructured)
+	wave, _ := object.WaveOf(s.Object())
 	return wave
 }
 
@@ -142,7 +177,7 @@ func (w *walk) rollout(ctx context.Context, set *tree.Node, awaited bool) {
 // its CRD go first, whichever wave or application they are of.
 func (w *walk) ensure(ctx context.Context, s *step) error {
 	s.once.Do(func() {
-		for _, needed := range s.needs {
+		for _, needed := range w.needsOf(s.Item) {
 			if s.err = w.ensure(ctx, needed); s.err != nil {
 				return
 			}

@@ -50,6 +50,10 @@ func (e *Engine) Destroy(ctx context.Context, request engine.Destroy) (warnings 
 	}))
 	if err == nil {
 		err = errors.Join(deleteFormer(ctx, store, rec), store.Delete(ctx, rec.ID))
+	} else {
+		closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), closingTime)
+		defer cancel()
+		err = errors.Join(err, store.Save(closing, rec))
 	}
 	slices.Sort(r.notes.all)
 	return r.notes.all, err

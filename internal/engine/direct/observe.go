@@ -56,7 +56,7 @@ func (e *Engine) observation(ctx context.Context, rec *record.Record, s *survey)
 	observation := &plan.Observation{Record: rec, Objects: map[object.ID]plan.Observed{}, Health: health.Healthy}
 	facts := e.facts(ctx)
 	for _, entry := range rec.Entries {
-		if s.unknown[entry.Cluster] || rec.Applications.Holds(entry.Item) {
+		if s.unknown[entry.Cluster] || entry.Role == record.Hooked || rec.Applications.Holds(entry.Item) {
 			continue
 		}
 		live := s.get(entry.ID)

@@ -30,10 +30,29 @@ type remover struct {
 	destroy bool
 	// wanted holds the objects that stay. One may also be recorded under another name of its cluster.
 	wanted map[types.UID]bool
+	// continued holds the applications of which an object stays wanted.
+	continued map[string]bool
 }
 
-// remove acts on decisions, and takes what is done with out of the record's entries.
+// remove acts on decisions, between the delete hooks of the applications that go. The
+// Namespaces and CRDs come last, since those hooks run in the first and may use the second.
 func (r *remover) remove(ctx context.Context, decisions []prune.Decision) error {
+	hooks := r.deleteHooks(decisions)
+	isContainer := func(decision prune.Decision) bool { return prune.IsContainer(decision.ID) }
+	if err := r.runDeleteHooks(ctx, hooks, object.PreDelete); err != nil {
+		return err
+	}
+	if err := r.actOn(ctx, slices.DeleteFunc(slices.Clone(decisions), isContainer)); err != nil {
+		return err
+	}
+	if err := r.runDeleteHooks(ctx, hooks, object.PostDelete); err != nil {
+		return err
+	}
+	return r.actOn(ctx, slices.DeleteFunc(slices.Clone(decisions), func(decision prune.Decision) bool { return !isContainer(decision) }))
+}
+
+// actOn carries out decisions, and takes what is done with out of the record's entries.
+func (r *remover) actOn(ctx context.Context, decisions []prune.Decision) error {
 	entries := map[object.ID]*record.Entry{}
 	for _, entry := range r.record.Entries {
 		entries[entry.ID] = entry
@@ -65,18 +84,23 @@ func (r *remover) remove(ctx context.Context, decisions []prune.Decision) error 
 
 // act reports whether the object stays in the record.
 func (r *remover) act(ctx context.Context, decision prune.Decision, entry *record.Entry) (stays bool, err error) {
-	where, served := r.survey.found[decision.ID]
 	if r.survey.unknown[decision.Cluster] {
 		r.notes.add(fmt.Sprintf("The objects on %s are left there, since the provider no longer knows that cluster.", decision.Cluster))
 	}
-	if !served {
+	// A delete hook's object may have been dealt with already.
+	if r.survey.unknown[decision.Cluster] || entry == nil {
 		return false, nil
 	}
-	if where.query.Resource, served, err = resourceOf(ctx, where.client, decision.Item); !served {
+	client, err := r.clusters.Client(ctx, decision.Cluster)
+	if err != nil {
+		return false, err
+	}
+	resource, served, err := resourceOf(ctx, client, decision.Item)
+	if !served {
 		return false, err
 	}
 	// The survey is as old as the wait was long, and another resource may have adopted the object since.
-	live, err := where.client.Get(ctx, where.query.Resource, decision.Namespace, decision.Name)
+	live, err := client.Get(ctx, resource, decision.Namespace, decision.Name)
 	if live == nil || err != nil || r.wanted[live.GetUID()] {
 		return false, err
 	}
@@ -87,37 +111,37 @@ func (r *remover) act(ctx context.Context, decision prune.Decision, entry *recor
 		return false, nil
 	}
 	if decision.Action == prune.Delete {
-		if decision = r.reconsider(ctx, where.client, decision, live); decision.Action == prune.Leave {
+		if decision = r.reconsider(ctx, client, decision, live); decision.Action == prune.Leave {
 			r.notes.add(decision.String())
 			entry.Markers = decision.Markers
 		}
 	}
 	switch decision.Action {
 	case prune.Leave:
-		entry.Role, entry.Manifest, entry.Baseline, entry.Ignored = record.Left, nil, nil, nil
-		return true, mark(ctx, where.client, where.query.Resource, live, r.record.ID, owner.Hold(live))
+		entry.Role, entry.Forms, entry.Baseline, entry.Ignored = record.Left, record.Forms{}, nil, nil
+		return true, mark(ctx, client, resource, live, r.record.ID, owner.Hold(live))
 	case prune.Release:
 		r.notes.add(decision.String())
 		if owner.Hold(live) == owner.Implicit {
-			return false, mark(ctx, where.client, where.query.Resource, live, r.record.ID, owner.Implicit)
+			return false, mark(ctx, client, resource, live, r.record.ID, owner.Implicit)
 		}
-		return false, mark(ctx, where.client, where.query.Resource, live, r.record.ID, owner.Released)
+		return false, mark(ctx, client, resource, live, r.record.ID, owner.Released)
 	default:
-		return false, r.delete(ctx, where, live)
+		return false, deleteAndAwait(ctx, client, resource, live)
 	}
 }
 
-func (r *remover) delete(ctx context.Context, where listing, live *unstructured.Unstructured) error {
+func deleteAndAwait(ctx context.Context, client *cluster.Client, resource cluster.Resource, live *unstructured.Unstructured) error {
 	// A workload is gone when its pods are. For a kind that the garbage collector has
 	// yet to discover, waiting for dependents would stall for no gain.
 	propagation := metav1.DeletePropagationBackground
-	if group := where.query.Resource.Group; group == "apps" || group == "batch" {
+	if group := resource.Group; group == "apps" || group == "batch" {
 		propagation = metav1.DeletePropagationForeground
 	}
-	if err := where.client.Delete(ctx, where.query.Resource, live, propagation); err != nil {
+	if err := client.Delete(ctx, resource, live, propagation); err != nil {
 		return err
 	}
-	return where.client.AwaitGone(ctx, where.query.Resource, live)
+	return client.AwaitGone(ctx, resource, live)
 }
 
 // reconsider checks a deletion against the live object's own markers and, for a

@@ -35,32 +35,31 @@ func (a *application) write(ctx context.Context, s *step, slots chan struct{}) e
 	if current, err := a.isCurrent(s); current || err != nil {
 		return err
 	}
+	// Ignored fields bring live values into a request, so the live Secret's count too.
 	ctx = cluster.WithWarnings(ctx, func(warning string) {
-		a.notes.add(fmt.Sprintf("%s: %s", s.ID, a.redactor(s)(warning)))
+		a.notes.add(fmt.Sprintf("%s: %v", s.ID, redacted(errors.New(warning), s.Object(), s.before)))
 	})
-	started := time.Now()
-	for delay, again := cluster.Backoff(), false; ; again = true {
+	err = retry(ctx, func(err error) time.Duration { return max(patience(err), a.schemaPatience(s)) }, func(again bool) error {
 		slots <- struct{}{}
-		err = a.send(ctx, client, s, again)
-		if <-slots; err == nil {
-			return nil
-		}
-		if time.Since(started) > a.patience(s, err) || cluster.Pause(ctx, delay()) != nil {
-			return refusal(s, err, a.redactor(s))
-		}
+		defer func() { <-slots }()
+		return a.send(ctx, client, s, again)
+	})
+	if err != nil {
+		return refusal(s, err)
 	}
+	return nil
 }
 
 // isCurrent reports whether an object was applied from this manifest and has not drifted.
 func (a *application) isCurrent(s *step) (bool, error) {
 	entry := *a.entry(s.ID)
-	if entry.Role != record.Rendered || entry.Baseline == nil || object.Canonical(entry.Manifest) != object.Canonical(s.manifest.Object) {
+	if entry.Role != record.Rendered || entry.Baseline == nil || object.Canonical(entry.Manifest) != object.Canonical(s.Manifest) {
 		return false, nil
 	}
 	if a.survey.get(s.ID) != nil && object.Canonical(entry.Ignored) != object.Canonical(a.record.Rules(s.Item)) {
 		return false, nil
 	}
-	entry.Item = s.Item
+	entry.Item, entry.Forms = s.Item, s.Forms
 	observed, err := inspect(a.record, &entry, a.survey.get(s.ID))
 	if err != nil || !observed.IsClean() {
 		return false, err
@@ -82,7 +81,7 @@ func (a *application) send(ctx context.Context, client *cluster.Client, s *step,
 		}
 	}
 	rules := a.record.Rules(s.Item)
-	request := s.manifest.DeepCopy()
+	request := s.Object().DeepCopy()
 	if live != nil {
 		if request, err = a.requestOver(ctx, client, resource, s, live); err != nil {
 			return err
@@ -98,9 +97,9 @@ func (a *application) send(ctx context.Context, client *cluster.Client, s *step,
 	}
 	a.survey.set(s.ID, answer)
 	a.setEntry(s.ID, &record.Entry{
-		Item: s.Item, UID: answer.GetUID(), Manifest: s.manifest.Object, Ignored: rules,
-		Baseline: drift.Accept(s.manifest.Object, answer),
-		Unproven: a.request.Wait && health.RemovesItself(s.manifest.Unstructured),
+		Item: s.Item, UID: answer.GetUID(), Forms: s.Forms, Ignored: rules,
+		Baseline: drift.Accept(s.Manifest, answer),
+		Unproven: a.request.Wait && health.RemovesItself(s.Object()),
 	})
 	if s.GroupKind() == object.CRD {
 		a.lock.Lock()
@@ -116,7 +115,7 @@ func (a *application) requestOver(ctx context.Context, client *cluster.Client, r
 		return nil, err
 	}
 	entry, rules := a.entry(s.ID), a.record.Rules(s.Item)
-	request, err := drift.Request(s.manifest.Unstructured, live, rules)
+	request, err := drift.Request(s.Object(), live, rules)
 	if err != nil {
 		return nil, err
 	}
@@ -139,44 +138,19 @@ func (a *application) requestOver(ctx context.Context, client *cluster.Client, r
 	return request, err
 }
 
-// patience returns for how long a write that failed this way is worth repeating.
-func (a *application) patience(s *step, err error) time.Duration {
+// schemaPatience allows for the moment that the server takes to use a CRD's new schema.
+func (a *application) schemaPatience(s *step) time.Duration {
 	a.lock.Lock()
-	crdIsNew := time.Since(a.crdsWritten) < 10*time.Second
-	a.lock.Unlock()
-	switch message := err.Error(); {
-	case strings.Contains(message, "failed calling webhook"):
-		// Its pod may be part of this very application. The timeout bounds the wait.
-		return 24 * time.Hour
-	case errors.Is(err, cluster.ErrNotServed), apierrors.IsConflict(err), apierrors.IsTooManyRequests(err),
-		apierrors.IsServiceUnavailable(err), apierrors.IsServerTimeout(err),
-		strings.Contains(message, "could not find the requested resource"),
-		strings.Contains(message, "status unknown for quota"),
-		strings.Contains(message, "error looking up service account"):
-		return time.Minute
-	case crdIsNew && !object.IsBuiltIn(s.Group):
-		// The server takes a moment to use a CRD's new schema.
+	defer a.lock.Unlock()
+	if time.Since(a.crdsWritten) < 10*time.Second && !object.IsBuiltIn(s.Group) {
 		return 3 * time.Second
 	}
 	return 0
 }
 
-// redactor removes from the server's words about an object what they may not repeat.
-// Ignored fields bring live values into a request, so those count too.
-func (a *application) redactor(s *step) func(string) string {
-	return func(message string) string {
-		if s.before != nil {
-			message = object.Redact(message, s.before)
-		}
-		return object.Redact(message, s.manifest.Unstructured)
-	}
-}
-
-func refusal(s *step, cause error, redact func(string) string) error {
-	err := fmt.Errorf("%s: applying %s: %s", s.manifest.Origin, s.ID, redact(cause.Error()))
+func refusal(s *step, cause error) error {
+	err := fmt.Errorf("%s: applying %s: %w", s.origin, s.ID, redacted(cause, s.Object(), s.before))
 	switch {
-	case hint.Of(cause) != "":
-		return hint.With(err, "%s", hint.Of(cause))
 	case errors.Is(cause, cluster.ErrNotServed):
 		return hint.With(err, "Add whatever installs its CRD to depends_on.")
 	case apierrors.IsNotFound(cause) && strings.Contains(cause.Error(), "namespaces"):

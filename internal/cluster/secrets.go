@@ -1,0 +1,97 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+// ErrPending means that an answer depends on a value that is unknown until the apply.
+var ErrPending = errors.New("is not known yet")
+
+// secretIndex holds the Secrets of Argo CD's types that a run has read or planned.
+type secretIndex struct {
+	secretsLock sync.Mutex
+	stored      map[shelf][]*unstructured.Unstructured
+	// planned are in the home cluster, by type and then by "<namespace>/<name>".
+	planned map[string]map[string]*unstructured.Unstructured
+	// pending describes, by type, a planned Secret that is not wholly known.
+	pending map[string]string
+}
+
+type shelf struct{ cluster, namespace, secretType string }
+
+func newSecretIndex() *secretIndex {
+	return &secretIndex{
+		stored: map[shelf][]*unstructured.Unstructured{}, planned: map[string]map[string]*unstructured.Unstructured{}, pending: map[string]string{},
+	}
+}
+
+// Plan makes the run see a Secret of the home cluster as it will be once applied.
+func (x *secretIndex) Plan(secret *unstructured.Unstructured) {
+	x.secretsLock.Lock()
+	defer x.secretsLock.Unlock()
+	secretType := secret.GetLabels()[spec.SecretTypeLabel]
+	if x.planned[secretType] == nil {
+		x.planned[secretType] = map[string]*unstructured.Unstructured{}
+	}
+	x.planned[secretType][secret.GetNamespace()+"/"+secret.GetName()] = secret
+}
+
+// PlanUnknown notes that a Secret cannot be known before the apply.
+func (x *secretIndex) PlanUnknown(secretType, description string) {
+	x.secretsLock.Lock()
+	defer x.secretsLock.Unlock()
+	x.pending[secretType] = description
+}
+
+// Pending describes a planned Secret of a type that is not known yet, or is empty.
+func (x *secretIndex) Pending(secretType string) string {
+	x.secretsLock.Lock()
+	defer x.secretsLock.Unlock()
+	return x.pending[secretType]
+}
+
+// PlannedSecrets returns the Secrets of a type that this run has planned.
+func (x *secretIndex) PlannedSecrets(secretType string) []*unstructured.Unstructured {
+	x.secretsLock.Lock()
+	defer x.secretsLock.Unlock()
+	var secrets []*unstructured.Unstructured
+	for _, key := range slices.Sorted(maps.Keys(x.planned[secretType])) {
+		secrets = append(secrets, x.planned[secretType][key])
+	}
+	return secrets
+}
+
+// StoredSecrets returns the Secrets of a type in some namespaces of a cluster, as they were when the run first asked.
+func (f *Fleet) StoredSecrets(ctx context.Context, cluster, secretType string, namespaces []string) ([]*unstructured.Unstructured, error) {
+	client, err := f.Client(ctx, cluster)
+	if err != nil {
+		return nil, err
+	}
+	f.secretsLock.Lock()
+	defer f.secretsLock.Unlock()
+	var all []*unstructured.Unstructured
+	for _, namespace := range namespaces {
+		where := shelf{cluster, namespace, secretType}
+		if _, read := f.stored[where]; !read {
+			secrets, _, err := client.List(ctx, Query{Resource: Secrets, Namespace: namespace, Labels: spec.SecretTypeLabel + "=" + secretType})
+			if err != nil {
+				return all, fmt.Errorf("reading the %s Secrets in %s: %w", secretType, namespace, err)
+			}
+			f.stored[where] = nil
+			for i := range secrets {
+				f.stored[where] = append(f.stored[where], &secrets[i])
+			}
+		}
+		all = append(all, f.stored[where]...)
+	}
+	return all, nil
+}

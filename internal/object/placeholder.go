@@ -1,0 +1,27 @@
+package object
+
+import (
+	"regexp"
+	"strings"
+)
+
+// What the plan shows in place of a value. A tag may follow, which changes with the value.
+const (
+	Sensitive = "(sensitive)"
+	Generated = "(generated)"
+)
+
+// WithTag returns a placeholder with its tag, if it has one.
+func WithTag(placeholder, tag string) string {
+	if tag == "" {
+		return placeholder
+	}
+	return placeholder + "-" + tag[:8]
+}
+
+// HoldsPlaceholder reports whether some of text stands for another value.
+func HoldsPlaceholder(text string) bool {
+	return strings.Contains(text, Sensitive) || strings.Contains(text, Generated)
+}
+
+var wholeGenerated = regexp.MustCompile(`^\(generated\)(-[0-9a-f]{8})?$`)

@@ -1,0 +1,47 @@
+package object
+
+import (
+	"encoding/base64"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// Redact removes the contents of obj, if it is a Secret, from a message about it.
+// Admission policies are free to repeat what they refuse.
+func Redact(message string, obj *unstructured.Unstructured) string {
+	return RedactTexts(message, ContentsOf(obj))
+}
+
+// ContentsOf returns the decoded values of obj, if it is a Secret.
+func ContentsOf(obj *unstructured.Unstructured) []string {
+	var contents []string
+	VisitSecretValues(obj, func(holder map[string]any, key string) {
+		text, _ := holder[key].(string)
+		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
+			text = string(decoded)
+		}
+		contents = append(contents, text)
+	})
+	return contents
+}
+
+// RedactTexts removes texts from a message: as they are, quoted, and in base64.
+func RedactTexts(message string, texts []string) string {
+	var forms []string
+	for _, text := range texts {
+		quoted := strconv.Quote(text)
+		forms = append(forms, text, quoted[1:len(quoted)-1], base64.StdEncoding.EncodeToString([]byte(text)))
+	}
+	slices.SortFunc(forms, func(a, b string) int { return len(b) - len(a) })
+	var replacements []string
+	for _, form := range forms {
+		// Anything shorter occurs in every sentence, and replacing it would give it away.
+		if len(form) >= 4 {
+			replacements = append(replacements, form, Sensitive)
+		}
+	}
+	return strings.NewReplacer(replacements...).Replace(message)
+}

@@ -1,0 +1,106 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/chart"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+// Options are the provider's settings that a run needs.
+type Options struct {
+	CacheDir     string
+	Repositories []source.Credential
+	Overrides    []Override
+}
+
+// NewRun returns a run that has done nothing yet.
+func NewRun(clusters *cluster.Fleet, options Options) *Run {
+	r := &Run{
+		Clusters: clusters, Overrides: options.Overrides,
+		Sources: source.NewStore(source.Options{CacheDir: options.CacheDir, Credentials: options.Repositories}),
+	}
+	configured := func(_ context.Context, repoURL string) ([]chart.Login, error) {
+		return configuredLogins(options.Repositories, repoURL), nil
+	}
+	r.Charts = chart.NewStore(chart.Options{
+		CacheDir: options.CacheDir,
+		Logins:   []func(context.Context, string) ([]chart.Login, error){configured, r.plannedLogins, r.storedLogins},
+	})
+	return r
+}
+
+func configuredLogins(repositories []source.Credential, repoURL string) []chart.Login {
+	matching := slices.DeleteFunc(slices.Clone(repositories), func(entry source.Credential) bool { return !chart.Covers(entry.URL, repoURL) })
+	slices.SortStableFunc(matching, func(a, b source.Credential) int { return len(b.URL) - len(a.URL) })
+	var logins []chart.Login
+	for _, entry := range matching {
+		logins = append(logins, chart.Login{
+			Username: entry.Username, Password: entry.Password, CACertificate: entry.CACertificate, Insecure: entry.Insecure, PlainHTTP: entry.PlainHTTP,
+		})
+	}
+	return logins
+}
+
+// loginScope is where the resource that asks for a chart has its Helm sources. The
+// run has one store of charts for all resources, so it travels in the context.
+type loginScope struct {
+	namespaces []string
+	offline    bool
+}
+
+type loginScopeKey struct{}
+
+// plannedLogins are those of the Helm sources that this run has planned, the only ones that a first plan has.
+func (r *Run) plannedLogins(_ context.Context, repoURL string) ([]chart.Login, error) {
+	logins := loginsIn(r.Clusters.PlannedSecrets(spec.RepositorySecretType), repoURL)
+	if pending := r.Clusters.Pending(spec.RepositorySecretType); pending != "" {
+		return logins, fmt.Errorf("%s %w", pending, cluster.ErrPending)
+	}
+	return logins, nil
+}
+
+// storedLogins are those in Argo CD's repository Secrets, the only ones that an apply has of an unchanged Helm source.
+func (r *Run) storedLogins(ctx context.Context, repoURL string) ([]chart.Login, error) {
+	scope, _ := ctx.Value(loginScopeKey{}).(loginScope)
+	if scope.offline {
+		return nil, nil
+	}
+	var logins []chart.Login
+	for _, secretType := range []string{spec.RepositorySecretType, spec.CredentialsSecretType} {
+		secrets, err := r.Clusters.StoredSecrets(ctx, cluster.Home, secretType, scope.namespaces)
+		if logins = append(logins, loginsIn(secrets, repoURL)...); err != nil {
+			return logins, err
+		}
+	}
+	return logins, nil
+}
+
+func loginsIn(secrets []*unstructured.Unstructured, repoURL string) []chart.Login {
+	var repositories []source.Credential
+	for _, secret := range secrets {
+		repositories = append(repositories, RepositoryOf(secret))
+	}
+	return configuredLogins(repositories, repoURL)
+}
+
+// RepositoryOf reads one of Argo CD's repository Secrets.
+func RepositoryOf(secret *unstructured.Unstructured) source.Credential {
+	value := func(key string) string { return spec.SecretValue(secret, key) }
+	return source.Credential{
+		URL: value("url"), Username: value("username"), Password: value("password"), CACertificate: value(spec.CACertificateKey),
+		Insecure: value("insecure") == "true", PlainHTTP: value("insecureOCIForceHttp") == "true",
+	}
+}
+
+// CheckRepository reports whether the repository of a Secret answers to its login.
+func (r *Run) CheckRepository(ctx context.Context, secret *unstructured.Unstructured) error {
+	repository := RepositoryOf(secret)
+	return r.Charts.Check(ctx, repository.URL, loginsIn([]*unstructured.Unstructured{secret}, repository.URL)[0])
+}

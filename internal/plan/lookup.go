@@ -1,0 +1,202 @@
+package plan
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
+)
+
+// lookupAnswer is what a lookup has found, with placeholders for the data of Secrets.
+type lookupAnswer struct {
+	Objects []map[string]any `json:"objects,omitempty"`
+	// Refused reports that the application may not look there.
+	Refused bool `json:"refused,omitempty"`
+}
+
+// lookup answers a template's lookup from the application's destination.
+func (a *attempt) lookup(ctx context.Context, query render.LookupQuery) (map[string]any, error) {
+	kind := schema.FromAPIVersionAndKind(query.APIVersion, query.Kind)
+	id := object.ID{Cluster: a.node.Cluster, Group: kind.Group, Kind: kind.Kind, Namespace: query.Namespace, Name: query.Name}
+	if own, isOwn := a.own(id); isOwn {
+		return a.lookUpOwn(ctx, own)
+	}
+	// The key has the namespaces, since another application may ask the same and be allowed.
+	key := fmt.Sprintf("lookup %s %s %v", query.APIVersion, id, a.namespaces())
+	answer, err := pinned(ctx, a.pinner, key, func() (lookupAnswer, error) {
+		answer, err := a.read(ctx, kind, id)
+		a.conceal(answer.Objects)
+		return answer, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if answer.Refused {
+		a.warnings = append(a.warnings, fmt.Sprintf("A chart looks up %s, outside the application's namespace, and finds nothing.", strings.TrimSpace(id.String())))
+	}
+	if kind.GroupKind() == object.Secret && len(answer.Objects) > 0 {
+		a.substituted = true
+		if a.vault != nil {
+			if answer, err = a.readSecrets(ctx, kind, id, answer); err != nil {
+				return nil, err
+			}
+		}
+	}
+	items := make([]any, len(answer.Objects))
+	for i, found := range answer.Objects {
+		items[i] = found
+		a.found = append(a.found, object.IDOf(id.Cluster, &unstructured.Unstructured{Object: found}))
+	}
+	switch {
+	case query.Name == "" && !answer.Refused:
+		return map[string]any{"apiVersion": query.APIVersion, "kind": query.Kind + "List", "items": items}, nil
+	case len(items) == 0:
+		return nil, nil
+	}
+	return answer.Objects[0], nil
+}
+
+// own returns the item of an object that one of the application's charts has rendered.
+// Objects from other sources, and the namespace that it made, are there to be found.
+func (a *attempt) own(id object.ID) (record.Item, bool) {
+	scoped := id
+	scoped.Namespace = ""
+	for _, item := range a.given.Items {
+		if (item.ID == id || item.ID == scoped) && item.Templated && item.Role != record.Left && !a.given.Lost && a.isOurs(item) {
+			return item, true
+		}
+	}
+	return record.Item{}, false
+}
+
+// isOurs tells the application's own objects from those of the tree's other applications,
+// which it finds like anyone's. It has the same ones under its former path.
+func (a *attempt) isOurs(item record.Item) bool {
+	if slices.Contains(item.Paths, a.node.Path) {
+		return true
+	}
+	_, isKnown := a.given.Applications[a.node.Path]
+	return !isKnown && a.given.Applications[item.Paths[0]].Releases == a.node.Spec.Releases()
+}
+
+// lookUpOwn answers from the record, so that an edit by hand is drift and not a new password.
+func (a *attempt) lookUpOwn(ctx context.Context, item record.Item) (map[string]any, error) {
+	if !a.reveal && (a.isRotating() || !slices.Contains(a.given.Visible, item.ID)) {
+		a.hidden = append(a.hidden, item.ID)
+		return nil, nil
+	}
+	a.revealed = append(a.revealed, item.ID)
+	rec, err := a.record(ctx)
+	if rec == nil || err != nil {
+		return nil, err
+	}
+	for _, entry := range rec.Entries {
+		if entry.ID == item.ID {
+			if a.substituted = a.substituted || entry.Shown != nil; a.vault == nil {
+				return entry.AsShown(), nil
+			}
+			return entry.Manifest, nil
+		}
+	}
+	return nil, nil
+}
+
+// namespaces are those in which the application may look.
+func (a *attempt) namespaces() []string {
+	namespaces := []string{a.node.Spec.Destination.DefaultNamespace()}
+	for _, source := range a.node.Spec.Sources {
+		if source.Helm != nil && source.Helm.Namespace != "" {
+			namespaces = append(namespaces, source.Helm.Namespace)
+		}
+	}
+	return namespaces
+}
+
+// read asks the cluster. A kind that it does not serve has no objects.
+func (a *attempt) read(ctx context.Context, kind schema.GroupVersionKind, id object.ID) (lookupAnswer, error) {
+	client, err := a.run.Clusters.Client(ctx, id.Cluster)
+	if err != nil {
+		return lookupAnswer{}, err
+	}
+	resource, err := client.Resource(ctx, kind)
+	switch {
+	case errors.Is(err, cluster.ErrNotServed):
+		return lookupAnswer{}, nil
+	case err != nil:
+		return lookupAnswer{}, err
+	case !resource.Namespaced:
+		id.Namespace = ""
+	case !slices.Contains(a.namespaces(), id.Namespace):
+		return lookupAnswer{Refused: true}, nil
+	}
+	var found []unstructured.Unstructured
+	if id.Name == "" {
+		found, _, err = client.List(ctx, cluster.Query{Resource: resource, Namespace: id.Namespace, Labels: "!" + owner.RecordKey})
+	} else if live, getErr := client.Get(ctx, resource, id.Namespace, id.Name); live != nil {
+		found = append(found, *live)
+	} else {
+		err = getErr
+	}
+	var answer lookupAnswer
+	for i := range found {
+		if _, isOwn := a.own(object.IDOf(id.Cluster, &found[i])); !isOwn && found[i].GetLabels()[owner.RecordKey] == "" {
+			found[i].SetManagedFields(nil)
+			delete(object.Map(found[i].Object, "metadata", "annotations"), corev1.LastAppliedConfigAnnotation)
+			answer.Objects = append(answer.Objects, found[i].Object)
+		}
+	}
+	return answer, err
+}
+
+// conceal replaces the data of Secrets, in place, with the placeholder of a generated
+// value. A chart that reuses a password or else generates one then renders alike both ways.
+func (a *attempt) conceal(objects []map[string]any) {
+	for _, fields := range objects {
+		obj := &unstructured.Unstructured{Object: fields}
+		object.VisitSecretValues(obj, func(holder map[string]any, key string) {
+			if holder[key] != "" {
+				placeholder := object.WithTag(object.Generated, a.tag(object.NameValue(obj, key, holder[key])))
+				holder[key] = base64.StdEncoding.EncodeToString([]byte(placeholder))
+			}
+		})
+	}
+}
+
+// readSecrets returns the pinned Secrets with their real data, which must be what the plan was made with.
+func (a *attempt) readSecrets(ctx context.Context, kind schema.GroupVersionKind, id object.ID, pinned lookupAnswer) (lookupAnswer, error) {
+	now, err := a.read(ctx, kind, id)
+	if err != nil {
+		return now, err
+	}
+	var answer lookupAnswer
+	for _, shown := range pinned.Objects {
+		name := object.Map(shown, "metadata")["name"]
+		// One that is gone was the predecessor's, in a replacement.
+		i := slices.IndexFunc(now.Objects, func(live map[string]any) bool { return object.Map(live, "metadata")["name"] == name })
+		if i < 0 {
+			continue
+		}
+		live := &unstructured.Unstructured{Object: now.Objects[i]}
+		concealed := live.DeepCopy().Object
+		if a.conceal([]map[string]any{concealed}); object.Canonical(concealed["data"]) != object.Canonical(shown["data"]) {
+			return answer, a.vault.fail(hint.With(fmt.Errorf("the Secret %s/%s, which a chart looks up, has changed since the plan", id.Namespace, name), "Nothing was changed. Plan again."))
+		}
+		a.vault.note(object.ContentsOf(live)...)
+		shown["data"] = live.Object["data"]
+		answer.Objects = append(answer.Objects, shown)
+	}
+	return answer, nil
+}
