@@ -1,0 +1,38 @@
+package object
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestDecode(t *testing.T) {
+	for name, c := range map[string]struct{ text, want string }{
+		"lines":                 {"# comment\n\nkind: A\n---\n---\n# only this\n--- # trailing\nkind: B\n", "A f:3, B f:8"},
+		"a trimmed separator":   {"kind: A\n---kind: B\n", "A f:1, B f:2"},
+		"a certificate's rule":  {"kind: A\nx: \"\n-----END\"\n", "A f:1"},
+		"a directive":           {"%YAML 1.1\n---\nkind: A\n", "A f:3"},
+		"a mark and CRLF":       {"\ufeffkind: A\r\n---\r\nkind: B\r\n", "A f:1, B f:3"},
+		"UTF-16":                {"\xff\xfek\x00i\x00n\x00d\x00:\x00 \x00A\x00", "A f:1"},
+		"JSON with tabs":        {"{\n\t\"kind\": \"A\"\n}", "A f:1"},
+		"a list of any kind":    {"{kind: Odd, items: [{kind: A}, {kind: B}]}", "A f:1, B f:1"},
+		"a list without items":  {"{kind: List, items: null}", ""},
+		"a repeated key":        {"kind: A\nkind: B\n", "B f:1"},
+		"no kind":               {"kind: A\n---\nname: x\n", "f:3: the document has no kind"},
+		"an error further down": {"kind: A\n---\nkind: B\na: b: c\n", "f:4: invalid YAML: mapping values are not allowed in this context"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			manifests, err := Decode("f", []byte(c.text))
+			var found []string
+			for _, manifest := range manifests {
+				found = append(found, fmt.Sprint(manifest.GetKind(), " ", manifest.Origin))
+			}
+			if err != nil {
+				found = []string{err.Error()}
+			}
+			if got := strings.Join(found, ", "); got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
