@@ -36,6 +36,12 @@ func TestHelmValues(t *testing.T) {
 			source: helm(spec.Helm{ValueLayers: []string{"{m: {b: 2}, l: [1, 2]}", "{m: {c: 3}, l: [3]}\n---\ngone: null"}}),
 			fields: data(`{"l":[3],"m":{"a":1,"b":2,"c":3}}`),
 		},
+		// Applications often list the chart's own values.yaml. Helm 3.19 drops such a key; Argo CD's Helm 4 does not.
+		"a null over a null default stays": {
+			files:  valuesChart.with(files{"app/values.yaml": "m: {a: null, b: 1}"}),
+			source: helm(spec.Helm{ValueFiles: []string{"values.yaml"}}),
+			fields: data(`{"m":{"a":null,"b":1}}`),
+		},
 		"numbers are floats": {files: chart(`{{ kindOf .Values.a }}`), source: helm(spec.Helm{Values: "a: 1"}), fields: data(`"float64"`)},
 		"--set typing": {
 			files:  valuesChart,
