@@ -25,6 +25,12 @@ func perCluster(more ...string) string {
 `, configMap("addon", "{{ .metadata.annotations.vpc }}"), strings.Join(more, "\n"))
 }
 
+// addOnSet is the like as a manifest, of the directory addon.
+func addOnSet() string {
+	return strings.NewReplacer(`{git: {repoURL: "@REPO@", revision: main, directories: [{path: "apps/*"}]}}`, `{clusters: {selector: {matchLabels: {addon: "@NAME@"}}}}`,
+		"{{path.basename}}", "{{name}}", "{{path}}", "addon", `server: "https://kubernetes.default.svc"`, `name: "{{name}}"`).Replace(setManifest())
+}
+
 func argoConfig(cluster *testcluster.Cluster) string {
 	return fmt.Sprintf(`{"bearerToken": %q, "tlsClientConfig": {"caData": %q}}`, cluster.Token, encode(cluster.CACertificate))
 }
@@ -129,10 +135,8 @@ kind: Secret
 metadata: {name: far, labels: {argocd.argoproj.io/secret-type: cluster, addon: "@NAME@"}}
 stringData: {name: far, server: %q, config: %q}
 `, other.Host, program)
-	set := strings.NewReplacer(`{git: {repoURL: "@REPO@", revision: main, directories: [{path: "apps/*"}]}}`, `{clusters: {selector: {matchLabels: {addon: "@NAME@"}}}}`,
-		"{{path.basename}}", "{{name}}", "{{path}}", "addon", `server: "https://kubernetes.default.svc"`, `name: "{{name}}"`).Replace(setManifest())
 	const here = `control_namespace = "@NAME@"`
-	w.commit(files{"app/cluster.yaml": registration, "app/set.yaml": set, "addon/a.yaml": configMap("addon", "1")})
+	w.commit(files{"app/cluster.yaml": registration, "app/set.yaml": addOnSet(), "addon/a.yaml": configMap("addon", "1")})
 	w.provider = fmt.Sprintf("clusters = { far = { config_path = %q } }", other.Kubeconfig)
 	w.configure(application(here))
 	w.apply()
@@ -146,4 +150,58 @@ stringData: {name: far, server: %q, config: %q}
 	if _, err := os.Stat(w.dir + "/ran"); err == nil {
 		t.Error("the program ran")
 	}
+}
+
+func TestRemovedClusterResourceIsPrunedInTheSameApply(t *testing.T) {
+	w := parallel(t)
+	other := secondCluster(t)
+	configure := func(names string) {
+		w.configure(fmt.Sprintf(`resource "gitops_cluster" "all" {
+			for_each          = toset(%s)
+			name              = each.key
+			control_namespace = "@NAME@-control"
+			server            = each.key == "far" ? %q : null
+			config_wo         = each.key == "far" ? %q : null
+			labels            = { addon = "@NAME@" }
+			annotations       = { vpc = each.key }
+		}
+		`, names, other.Host, argoConfig(other)) + perCluster("depends_on = [gitops_cluster.all]"))
+	}
+	configure(`["far", "in-cluster"]`)
+	w.apply()
+	configure(`["in-cluster"]`)
+	w.says(w.plan().changed(), "-@NAME@/addon-far@far: ConfigMap @NAME@/addon")
+	w.applyPlan()
+	w.on(other).lacks("configmap/addon")
+	w.planIsEmpty()
+}
+
+func TestOneClusterUnderTwoNamesIsAConflict(t *testing.T) {
+	w := parallel(t)
+	w.provider = fmt.Sprintf(`clusters = {
+		in-cluster = { labels = { addon = "@NAME@" }, annotations = { vpc = "a" } }
+		hub        = { config_path = %q, labels = { addon = "@NAME@" }, annotations = { vpc = "b" } }
+	}`, home.Kubeconfig)
+	w.configure(perCluster())
+	w.fails("plan", "ConfigMap @NAME@/addon is defined twice", "addon-hub", "addon-in-cluster")
+}
+
+func TestClusterSecretCountsForAsLongAsItStays(t *testing.T) {
+	w := parallel(t)
+	registration := "apiVersion: v1\nkind: Secret\nmetadata: {name: hub, labels: {argocd.argoproj.io/secret-type: cluster, addon: '@NAME@'}}\n" +
+		"stringData: {name: hub, server: 'https://kubernetes.default.svc'}\n"
+	w.commit(files{
+		"app/clusters.yaml": child("clusters", "clusters", prunes), "clusters/hub.yaml": registration, "clusters/stays.yaml": service,
+		"app/set.yaml": addOnSet(), "addon/a.yaml": configMap("addon", "1"),
+	})
+	more := []string{`control_namespace = "@NAME@"`, "sync_policy = { allow_empty = true }"}
+	for _, exclude := range []string{"", `exclude_applications = ["*-clusters"]`, ""} {
+		w.configure(application(append(more, exclude)...))
+		w.apply()
+		w.has("configmap/addon")
+	}
+	w.commit(nil, "clusters/hub.yaml")
+	w.apply()
+	w.lacks("configmap/addon")
+	w.planIsEmpty()
 }

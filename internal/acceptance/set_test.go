@@ -256,3 +256,41 @@ func TestNestedSetCannotSendASecretToAForge(t *testing.T) {
 	w.fails("plan", "the tokenRef of a nested set is not read", "repositories")
 	w.equal(fmt.Sprint(forge.Requests()), "0")
 }
+
+func TestHaltedStepKeepsWhatItSharesAndSurvivesARename(t *testing.T) {
+	w := parallel(t)
+	set := func(objects, maxUpdate string) string {
+		return setOf(rows("dev", "prod"), objects, `rolling_sync = [{ match_labels = { n = "dev" } }, { match_labels = { n = "prod" }, max_update = `+maxUpdate+` }]`)
+	}
+	own := configMap("'{{ .n }}'", "1")
+	w.configure(set(stream(own, configMap("shared", "1")), "1"))
+	w.apply()
+	w.configure(set(own, "0"))
+	w.apply()
+	w.planIsEmpty()
+
+	const name, renamed = `name       = "@NAME@"`, `name = "@NAME@-renamed"`
+	w.configure(strings.Replace(typedSet(rows()), name, renamed, 1))
+	w.fails("plan", "the set generates no applications")
+	w.configure(strings.Replace(set(own, "0"), name, renamed, 1))
+	w.apply()
+	w.has("configmap/shared", "configmap/prod")
+	w.planIsEmpty()
+}
+
+func TestReleasedObjectsKeepTheirNamespace(t *testing.T) {
+	w := parallel(t)
+	w.configure(typedSet(rows("a", "b"), deleteAll))
+	w.apply()
+	w.configure(typedSet(rows("a", "b"), deleteAll, `exclude_applications = ["*-b"]`))
+	w.apply()
+	w.says(w.destroy(), "it holds ConfigMap @NAME@/b, which was released")
+	w.has("namespace/@NAME@", "configmap/b")
+}
+
+func TestRenderShowsBothApplicationsOfOneName(t *testing.T) {
+	w := parallel(t)
+	set := setOf(`[{ list = { elements = [{ n = "a", v = "first" }, { n = "a", v = "second" }] } }]`, configMap("a", "{{ .v }}-value"))
+	w.configure(strings.Replace(set, `resource "gitops_application_set"`, `data "gitops_render"`, 1) + `output "rendered" { value = data.gitops_render.test.rendered }`)
+	w.says(w.apply(), "first-value", "second-value")
+}

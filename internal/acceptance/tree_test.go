@@ -221,7 +221,9 @@ func TestConflictsInOneTree(t *testing.T) {
 func TestConflictsBetweenResources(t *testing.T) {
 	w := parallel(t)
 	w.configure(inline("one", "@NAME@-1", configMap("shared", "one")) + inline("two", "@NAME@-2", configMap("shared", "two")))
-	w.fails("plan", "ConfigMap @NAME@/shared is defined twice", "@NAME@-1", "@NAME@-2", "adopt = true")
+	w.fails("plan", "ConfigMap @NAME@/shared is defined twice", "@NAME@-1", "@NAME@-2")
+	w.configure(inline("one", "@NAME@-1", configMap("shared", "one"), "adopt = true") + inline("two", "@NAME@-2", configMap("shared", "two"), "adopt = true"))
+	w.fails("plan", "ConfigMap @NAME@/shared is defined twice")
 
 	w.configure(inline("one", "@NAME@", configMap("a", "1")) + inline("two", "@NAME@", configMap("b", "1")))
 	w.fails("plan", "two resources have the id gitops-system/@NAME@")
@@ -336,4 +338,13 @@ func TestRenderNeedsNoClusterAndShowsBothSidesOfAClash(t *testing.T) {
 		"ConfigMap @NAME@/x is defined twice: by @NAME@/@NAME@-a, in a/x.yaml:1, and by @NAME@/@NAME@-b, in b/x.yaml:1", "@REPO@@main",
 		`"@NAME@/@NAME@-c@elsewhere: Namespace @NAME@"`, "@elsewhere: Widget.@NAME@.example.com @NAME@/unknown")
 	w.neverLeaks(output+w.read("terraform.tfstate"), "marker-offline")
+}
+
+func TestPreviewWithAnUnknownInputReplacesNothing(t *testing.T) {
+	w := parallel(t)
+	w.deploy(service)
+	w.provider = `source_overrides = [{ repo_url = "@REPO@", revision = "main" }]`
+	w.configure("resource \"terraform_data\" \"name\" { input = \"retail\" }\n" + application("project = terraform_data.name.output"))
+	w.fails(applyNow+" -replace=gitops_application.test", "Nothing was deleted")
+	w.has("service/web")
 }

@@ -107,13 +107,13 @@ func (f *Fleet) Client(ctx context.Context, name string) (*Client, error) {
 	if connect != nil {
 		return connect()
 	}
-	registrations, err := f.Registrations(ctx, Home, f.Expected(name), false)
+	registrations, err := f.Registrations(ctx, Home, f.Expected(name))
 	if err != nil {
 		return nil, err
 	}
 	registrations = slices.DeleteFunc(registrations, func(r Registration) bool { return r.Name != name })
 	if len(registrations) == 0 {
-		return nil, hint.With(fmt.Errorf("%w %s", ErrUnknownCluster, name), "Add it to the provider's clusters.")
+		return nil, hint.With(fmt.Errorf("%w %s", ErrUnknownCluster, name), "Add it to the provider's clusters. A cluster Secret that the tree itself renders only feeds generators.")
 	}
 	for _, other := range registrations[1:] {
 		if !spec.SameServer(other.Server, registrations[0].Server) {

@@ -17,8 +17,6 @@ import (
 // Registration is one of Argo CD's cluster Secrets.
 type Registration struct {
 	spec.Cluster
-	// Owner is the id of the resource that has applied the Secret, if one has.
-	Owner string
 	// config is Argo CD's JSON, with the credentials.
 	config string
 }
@@ -29,7 +27,7 @@ func RegistrationOf(secret *unstructured.Unstructured) (Registration, bool) {
 	for _, values := range []map[string]string{cluster.Labels, cluster.Annotations} {
 		maps.DeleteFunc(values, func(key, _ string) bool { return strings.HasPrefix(key, owner.Prefix) })
 	}
-	return Registration{Cluster: cluster, Owner: owner.Of(secret), config: spec.SecretValue(secret, "config")}, isCluster
+	return Registration{Cluster: cluster, config: spec.SecretValue(secret, "config")}, isCluster
 }
 
 // argoConfig is the config of a cluster Secret.
@@ -77,13 +75,11 @@ func (r Registration) connection() (Connection, error) {
 }
 
 // Registrations returns the cluster Secrets in some namespaces of a cluster, those that
-// this run has planned in place of the stored ones. Offline, it returns the planned alone.
-func (f *Fleet) Registrations(ctx context.Context, cluster string, namespaces []string, offline bool) (registrations []Registration, err error) {
-	var secrets []*unstructured.Unstructured
-	if !offline {
-		if secrets, err = f.StoredSecrets(ctx, cluster, spec.ClusterSecretType, namespaces); err != nil {
-			return nil, err
-		}
+// this run has planned in place of the stored ones.
+func (f *Fleet) Registrations(ctx context.Context, cluster string, namespaces []string) (registrations []Registration, err error) {
+	secrets, err := f.StoredSecrets(ctx, cluster, spec.ClusterSecretType, namespaces)
+	if err != nil {
+		return nil, err
 	}
 	if cluster == Home {
 		secrets = append(secrets, f.PlannedSecrets(spec.ClusterSecretType)...)

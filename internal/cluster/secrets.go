@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
@@ -22,6 +23,8 @@ type secretIndex struct {
 	stored      map[shelf][]*unstructured.Unstructured
 	// planned are in the home cluster, by type and then by "<namespace>/<name>".
 	planned map[string]map[string]*unstructured.Unstructured
+	// withdrawn are the Secrets of the home cluster that this run removes.
+	withdrawn sync.Map
 	// pending describes, by type, a planned Secret that is not wholly known.
 	pending map[string]string
 }
@@ -42,7 +45,18 @@ func (x *secretIndex) Plan(secret *unstructured.Unstructured) {
 	if x.planned[secretType] == nil {
 		x.planned[secretType] = map[string]*unstructured.Unstructured{}
 	}
+	x.withdrawn.Delete(object.IDOf(Home, secret))
 	x.planned[secretType][secret.GetNamespace()+"/"+secret.GetName()] = secret
+}
+
+// Withdraw makes generators pass over a Secret that this run removes. It still serves as a
+// connection, so that what was applied to its cluster can be pruned.
+func (x *secretIndex) Withdraw(secret object.ID) { x.withdrawn.Store(secret, true) }
+
+// IsWithdrawn reports whether this run removes a Secret of the home cluster.
+func (x *secretIndex) IsWithdrawn(secret object.ID) bool {
+	_, withdrawn := x.withdrawn.Load(secret)
+	return withdrawn
 }
 
 // PlanUnknown notes that a Secret cannot be known before the apply.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -76,8 +77,8 @@ type Subject struct {
 // CheckClaims refuses a tree that defines something twice, or that newly claims
 // what another resource has. Two owners would undo each other's work for ever.
 func (r *Run) CheckClaims(ctx context.Context, s Subject, t *tree.Tree) error {
-	if len(t.Conflicts) > 0 {
-		return conflictErrors(t.Conflicts, "Remove one of the two, or leave its application out with exclude_applications. Only identical objects may be rendered twice.")
+	if conflicts := append(r.aliasConflicts(ctx, t), t.Conflicts...); len(conflicts) > 0 {
+		return conflictErrors(conflicts, "Remove one of the two, or leave its application out with exclude_applications. Only identical objects may be rendered twice.")
 	}
 	own := treeClaims(t)
 	fresh := maps.Clone(own)
@@ -94,24 +95,58 @@ func (r *Run) CheckClaims(ctx context.Context, s Subject, t *tree.Tree) error {
 		c.planned, c.records = map[string]plannedClaims{}, map[string][]*record.Record{}
 	}
 	c.planned[s.ID()] = plannedClaims{input: s.Digest(), claims: own}
-	if len(fresh) == 0 {
-		return nil
+	// Whatever adopt says, two resources of one run cannot both have an object.
+	planned := map[string]map[object.ID]tree.Claim{}
+	for id, other := range c.planned {
+		planned[id] = other.claims
 	}
-	others, err := c.others(ctx, r.Clusters, s)
+	if err := conflictErrors(s.clashes(own, planned), "It can belong to only one resource. Remove it from one of them."); err != nil || len(fresh) == 0 {
+		return err
+	}
+	recorded, err := c.recorded(ctx, r.Clusters, s)
 	if err != nil || s.Adopt {
 		return err
 	}
-	var conflicts []tree.Conflict
-	for _, id := range slices.SortedFunc(maps.Keys(fresh), object.ID.Compare) {
-		if other, taken := others[id]; taken {
-			conflicts = append(conflicts, tree.Conflict{First: other, Second: fresh[id]})
-		}
-	}
-	return conflictErrors(conflicts, "It can belong to only one resource. Remove it from one of them or, to move it here, set adopt = true.")
+	return conflictErrors(s.clashes(fresh, recorded), "It can belong to only one resource. Remove it from one of them or, to move it here, set adopt = true.")
 }
 
-// others returns the claims of all resources but the subject.
-func (c *claims) others(ctx context.Context, clusters *cluster.Fleet, s Subject) (map[object.ID]tree.Claim, error) {
+// clashes sets claims against those of other resources, by id.
+func (s Subject) clashes(claims map[object.ID]tree.Claim, others map[string]map[object.ID]tree.Claim) []tree.Conflict {
+	var conflicts []tree.Conflict
+	for id, theirs := range others {
+		namespace, _ := record.SplitID(id)
+		for key, other := range theirs {
+			// Applications, like their records, are unique within a control namespace.
+			if claim, both := claims[key]; both && id != s.ID() && id != s.PriorID && (namespace == s.Root.ControlNamespace || !claim.IsNode()) {
+				other.Path += " of the resource " + id
+				conflicts = append(conflicts, tree.Conflict{First: other, Second: claim})
+			}
+		}
+	}
+	slices.SortFunc(conflicts, func(a, b tree.Conflict) int { return a.First.ID.Compare(b.First.ID) })
+	return conflicts
+}
+
+// aliasConflicts finds the objects that differ and go to one API server under two names.
+func (r *Run) aliasConflicts(ctx context.Context, t *tree.Tree) []tree.Conflict {
+	var conflicts []tree.Conflict
+	first := map[object.ID]*tree.Object{}
+	for _, obj := range t.Objects {
+		id := obj.ID
+		if client, err := r.Clusters.Client(ctx, id.Cluster); err == nil {
+			id.Cluster = client.Host
+		}
+		if other := first[id]; other == nil {
+			first[id] = obj
+		} else if other.ID != obj.ID && !reflect.DeepEqual(other.Object, obj.Object) {
+			conflicts = append(conflicts, tree.Conflict{First: other.Claim(), Second: obj.Claim()})
+		}
+	}
+	return conflicts
+}
+
+// recorded returns the claims in the records of the subject's control namespace, by id.
+func (c *claims) recorded(ctx context.Context, clusters *cluster.Fleet, s Subject) (map[string]map[object.ID]tree.Claim, error) {
 	namespace := s.Root.ControlNamespace
 	if _, read := c.records[namespace]; !read {
 		client, err := clusters.Client(ctx, cluster.Home)
@@ -124,30 +159,15 @@ func (c *claims) others(ctx context.Context, clusters *cluster.Fleet, s Subject)
 		}
 		c.records[namespace] = records
 	}
-	others := map[object.ID]tree.Claim{}
-	add := func(id string, claims map[object.ID]tree.Claim) {
-		if id == s.ID() || id == s.PriorID {
-			return
-		}
-		for key, claim := range claims {
-			// Applications, like their records, are unique within a control namespace.
-			if theirs, _ := record.SplitID(id); theirs == namespace || !claim.IsNode() {
-				claim.Path += " of the resource " + id
-				others[key] = claim
-			}
-		}
-	}
+	others := map[string]map[object.ID]tree.Claim{}
 	for _, rec := range c.records[namespace] {
 		if rec.ID == s.ID() && s.PriorID == "" && !c.instances[rec.Instance] && !rec.IsResumable(s.Digest()) && len(s.Memory.Items) == 0 {
 			return nil, record.ExistsError(rec.ID)
 		}
 		// What a failed create has left goes before its replacement comes, and a rename's records are one resource's.
 		if rec.Applies > 0 && !slices.Contains(rec.FormerIDs, s.PriorID) {
-			add(rec.ID, recordedClaims(rec.Applications, rec.Items()))
+			others[rec.ID] = recordedClaims(rec.Applications, rec.Items())
 		}
-	}
-	for id, planned := range c.planned {
-		add(id, planned.claims)
 	}
 	return others, nil
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/appset"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
@@ -35,21 +38,38 @@ func (p *pinner) Registered(ctx context.Context, name, namespace string) ([]spec
 		if pending := p.run.Clusters.Pending(spec.ClusterSecretType); pending != "" && name == cluster.Home {
 			return nil, fmt.Errorf("%s %w", pending, cluster.ErrPending)
 		}
-		registrations, err := p.run.Clusters.Registrations(ctx, name, namespaces, p.input.Offline)
+		// A run that has a gitops_cluster has a cluster, and at apply plans only those that change.
+		if p.input.Offline && (name != cluster.Home || len(p.run.Clusters.PlannedSecrets(spec.ClusterSecretType)) == 0) {
+			return nil, nil
+		}
+		registrations, err := p.run.Clusters.Registrations(ctx, name, namespaces)
 		for _, registration := range registrations {
-			// What the tree renders now counts, not what it has applied.
-			if registration.Owner != p.input.ID() {
+			if name != cluster.Home || !p.run.Clusters.IsWithdrawn(registration.Secret) {
 				clusters = append(clusters, registration.Cluster)
 			}
 		}
 		return clusters, err
 	})
-	if name == cluster.Home {
-		for _, known := range clusters {
-			p.run.Clusters.Expect(known.Name, known.Namespace)
+	for _, known := range clusters {
+		if name == cluster.Home {
+			p.run.Clusters.Expect(known.Name, known.Secret.Namespace)
 		}
 	}
-	return clusters, err
+	return slices.DeleteFunc(clusters, func(known spec.Cluster) bool {
+		known.Secret.Cluster = name
+		return p.isTheTreesToKeep(known.Secret)
+	}), err
+}
+
+// isTheTreesToKeep reports whether an object will be gone unless the tree still renders it.
+func (p *pinner) isTheTreesToKeep(id object.ID) bool {
+	i := slices.IndexFunc(p.given.Items, func(item record.Item) bool { return item.ID == id && item.Role == record.Rendered })
+	if i < 0 {
+		return false
+	}
+	item := p.given.Items[i]
+	return !slices.ContainsFunc(item.Paths, p.input.Root.Spares) && !p.given.Applications.Holds(item) &&
+		prune.Situation{Applications: p.given.Applications}.Alone(item).Action == prune.Delete
 }
 
 // Access takes the token from the generator's Secret, or else from the provider's repositories.

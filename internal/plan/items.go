@@ -14,6 +14,8 @@ type Target struct {
 	// Items are the tree's objects, in its order, then what its hooks have made, and
 	// then the destination namespaces that it may create and does not render.
 	Items []record.Item
+	// Held are the recorded items that only held applications still have.
+	Held []record.Item
 	// Applications are the tree's, and those that are gone and still have objects.
 	Applications record.Applications
 
@@ -59,15 +61,18 @@ func TargetOf(t *tree.Tree, recorded []record.Item, before record.Applications) 
 			target.Items[i].Paths = append(target.Items[i].Paths, node.Path)
 		}
 	}
-	// A namespace that leaves the source keeps its markers, and a held application its claim to what it shares.
 	for _, item := range recorded {
-		if i, found := positions[item.ID]; found && target.Items[i].Role == record.Implicit {
-			target.Items[i].Markers = item.Markers
-		}
-		for _, path := range item.Paths {
-			if i, found := positions[item.ID]; found && target.Applications[path].Held {
-				target.Items[i].Paths = append(target.Items[i].Paths, path)
+		item.Paths = slices.DeleteFunc(slices.Clone(item.Paths), func(path string) bool { return !target.Applications[path].Held })
+		i, isWanted := positions[item.ID]
+		switch {
+		case isWanted:
+			// A held application keeps its claim to what it shares, and a namespace that leaves the source its markers.
+			target.Items[i].Paths = append(target.Items[i].Paths, item.Paths...)
+			if target.Items[i].Role == record.Implicit {
+				target.Items[i].Markers = item.Markers
 			}
+		case len(item.Paths) > 0:
+			target.Held = append(target.Held, item)
 		}
 	}
 	return target
@@ -125,7 +130,7 @@ func (t Target) Removals(recorded []record.Item) []prune.Decision {
 		letGo = append(letGo, declaration.ID)
 	}
 	return prune.Decide(prune.Situation{
-		Recorded: recorded, Wanted: t.Items, Applications: t.Applications, LetGo: letGo, ControlNamespace: t.tree.Root.ControlNamespace,
+		Recorded: recorded, Wanted: slices.Concat(t.Items, t.Held), Applications: t.Applications, LetGo: letGo, ControlNamespace: t.tree.Root.ControlNamespace,
 	})
 }
 

@@ -56,6 +56,20 @@ type Memory struct {
 	Preview bool `json:"preview,omitempty"`
 }
 
+// UnderRoot returns the state as it would be had its root always had this name, so
+// that a rename changes nothing of what is known about the applications below it.
+func (s State) UnderRoot(name string) State {
+	rendered, items := s.Rendered, s.Memory.Items
+	s.Rendered, s.Memory.Items, s.Memory.Applications = map[string]string{}, nil, s.Memory.Applications.UnderRoot(name)
+	for key, text := range rendered {
+		s.Rendered[record.UnderRoot(key, name)] = text
+	}
+	for _, item := range items {
+		s.Memory.Items = append(s.Memory.Items, item.UnderRoot(name))
+	}
+	return s
+}
+
 // Outline returns what memory knows of a record, to stand in for one that is lost. It is nil if that is nothing.
 func (m Memory) Outline(id, instance string) *record.Record {
 	if len(m.Items) == 0 {

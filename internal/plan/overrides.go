@@ -46,3 +46,8 @@ func overrideFor(overrides []Override, repoURL, targetRevision string) Override 
 	}
 	return Override{}
 }
+
+// RefusesApply reports whether any override is a preview that may not be applied.
+func (r *Run) RefusesApply() bool {
+	return slices.ContainsFunc(r.Overrides, func(o Override) bool { return o.isPreview() && !o.AllowApply })
+}

@@ -121,7 +121,7 @@ func checkEmptied(t *tree.Tree, before record.Applications) error {
 	}
 	var errs []error
 	for _, node := range t.Nodes {
-		if node.Set != nil && len(node.Children) == 0 && had[node.Path] > 0 && !node.Spec.Policy.AllowEmpty {
+		if node.Set != nil && len(node.Children) == 0 && had[node.Path] > 0 && node.Spec.Policy.Prune && !node.Spec.Policy.AllowEmpty {
 			errs = append(errs, &tree.Error{Path: node.Path, Err: hint.With(fmt.Errorf("the set generates no applications, and has had %d", had[node.Path]),
 				"Check its generators. If it is meant to be empty, set sync_policy.allow_empty: that removes them all.")})
 		}

@@ -61,18 +61,25 @@ func (s *shower) addTree(t *tree.Tree) error {
 
 func (s *shower) addDeclarations(declarations []tree.Declaration) {
 	for _, declaration := range declarations {
-		key := declaration.ID.Key(declaration.Path)
+		key := s.freeKey(declaration.ID, declaration.Path)
 		s.rendered[key] = object.Printable(declaration.Manifest)
 		s.undrifted[key] = s.rendered[key]
 	}
 }
 
-// addHook shows a hook, which never drifts. Hooks for several events may share a name, and are then numbered.
-func (s *shower) addHook(id object.ID, path string, manifest map[string]any) {
+// freeKey numbers a key that is taken: by a hook of the same name for another event,
+// or by the other side of a conflict between two applications of one path.
+func (s *shower) freeKey(id object.ID, path string) string {
 	key := id.Key(path)
 	for number := 2; s.undrifted[key] != ""; number++ {
 		key = fmt.Sprintf("%s (%d)", id.Key(path), number)
 	}
+	return key
+}
+
+// addHook shows a hook, which never drifts.
+func (s *shower) addHook(id object.ID, path string, manifest map[string]any) {
+	key := s.freeKey(id, path)
 	// Only a rule can fail.
 	s.rendered[key], _ = s.text(manifest, "", nil, Observed{})
 	s.undrifted[key] = s.rendered[key]
@@ -80,7 +87,7 @@ func (s *shower) addHook(id object.ID, path string, manifest map[string]any) {
 
 // add shows an object as it was observed.
 func (s *shower) add(id object.ID, path string, manifest map[string]any, rules ignore.Rules, observed Observed) (err error) {
-	key := id.Key(path)
+	key := s.freeKey(id, path)
 	prior := cmp.Or(s.prior.Rendered[key], s.prior.Rendered[s.priorKeys[id]])
 	if observed.Missing {
 		prior = ""

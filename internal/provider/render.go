@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -37,7 +38,7 @@ func (d *renderDataSource) Schema(_ context.Context, _ datasource.SchemaRequest,
 	}
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "The tree of an application or a set, rendered without a cluster. Charts see `kube_version` and `api_versions`, " +
-			"a kind that is not known is taken to be namespaced, and no stored cluster Secret is read.",
+			"a kind that is not known is taken to be namespaced, and cluster Secrets are read only if it depends on a `gitops_cluster`.",
 		Attributes: map[string]schema.Attribute{
 			renderedAttribute:  schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: renderedDescription},
 			revisionsAttribute: schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: revisionsDescription},
@@ -57,6 +58,10 @@ func (d *renderDataSource) Configure(_ context.Context, req datasource.Configure
 func (d *renderDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	diags := &resp.Diagnostics
 	config := attributesOf(req.Config.Raw)
+	if slices.Contains(d.unknown, "source_overrides") || slices.Contains(d.unknown, "clusters") {
+		diags.AddError("Cannot render yet", "The provider's source_overrides or clusters are not known until apply. Add what they come from to this data source's depends_on.")
+		return
+	}
 	var kind resourceKind = applicationKind{}
 	if _, err := spec.OnlyManifest(config.text("manifest"), spec.SetKind); err == nil || !config["generators"].IsNull() {
 		kind = setKind{}

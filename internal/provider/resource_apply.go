@@ -94,7 +94,7 @@ func (r *treeResource) apply(ctx context.Context, config tfsdk.Config, planned t
 		fail(err)
 		return
 	}
-	next, prior, priorID := attributesOf(planned.Raw), state.state(memory), state.text(idAttribute)
+	next, prior, priorID := attributesOf(planned.Raw), state.state(memory).UnderRoot(want.Root.Name()), state.text(idAttribute)
 	rendering, proposal, err := r.propose(ctx, priorID, prior, want)
 	if err != nil {
 		addRenderErrors(out.diags, want.Root.Name(), err)
@@ -108,7 +108,7 @@ func (r *treeResource) apply(ctx context.Context, config tfsdk.Config, planned t
 		fail(err)
 		return
 	}
-	real, err := r.run.Realize(ctx, want.Input, memory, rendering)
+	real, err := r.run.Realize(ctx, want.Input, prior.Memory, rendering)
 	defer redact(out.diags, real.Redact)
 	if err != nil {
 		addRenderErrors(out.diags, want.Root.Name(), err)

@@ -53,7 +53,8 @@ func (r *treeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	var memory plan.Memory
 	if !slices.ContainsFunc(unknown, func(name string) bool { return name == "name" || name == "manifest" || name == "control_namespace" }) {
 		planned.setText(idAttribute, want.ID())
-		memory.Successor = want.ID()
+		// Until a render says that it uses no preview, it may.
+		memory.Successor, memory.Preview = want.ID(), r.run.RefusesApply()
 		if creating {
 			if err := r.run.Arriving(want.ID()); err != nil {
 				addError(diags, "An application changes its address", err)
@@ -69,6 +70,7 @@ func (r *treeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		r.planUnknown(planned, want.Root.Name(), "The value of "+strings.Join(unknown, " and ")+" is not known yet.", diags)
 		return
 	}
+	prior = prior.UnderRoot(want.Root.Name())
 	rendering, proposal, err := r.propose(ctx, state.text(idAttribute), prior, want)
 	switch {
 	case plan.IsPending(err):

@@ -141,7 +141,14 @@ func (a attributes) setSecretState(rendered map[string]string, drift []string) {
 }
 
 func (r *secretResource) ModifyPlan(_ context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	if req.Plan.Raw.IsNull() || r.configured == nil {
+	if r.configured == nil {
+		return
+	}
+	// Planning the Secret, below, takes this back unless it is removed or renamed.
+	if !req.State.Raw.IsNull() {
+		r.run.Clusters.Withdraw(r.kind.secret(r.run, attributesOf(req.State.Raw)).ID())
+	}
+	if req.Plan.Raw.IsNull() {
 		return
 	}
 	planned := attributesOf(req.Plan.Raw)
@@ -193,7 +200,7 @@ func (r *secretResource) apply(ctx context.Context, config tfsdk.Config, planned
 		out.state.Raw = state.object(planned.Raw.Type())
 		saveMemory(ctx, out.private, memory, out.diags)
 		if renamed {
-			return standalone.Delete(ctx, client, *prior)
+			return r.remove(ctx, client, *prior)
 		}
 		return nil
 	})
@@ -204,5 +211,14 @@ func (r *secretResource) Delete(ctx context.Context, req resource.DeleteRequest,
 	ctx, cancel := withTimeout(ctx, state, "delete")
 	defer cancel()
 	secret := r.kind.secret(r.run, state)
-	r.withHome(ctx, "destroy", secret, &resp.Diagnostics, func(client *cluster.Client) error { return standalone.Delete(ctx, client, secret) })
+	r.withHome(ctx, "destroy", secret, &resp.Diagnostics, func(client *cluster.Client) error { return r.remove(ctx, client, secret) })
+}
+
+// remove has the run read the Secret first, since a set may yet have to prune what is on its cluster.
+func (r *secretResource) remove(ctx context.Context, client *cluster.Client, secret standalone.Secret) error {
+	r.run.Clusters.Withdraw(secret.ID())
+	if _, err := r.run.Clusters.StoredSecrets(ctx, cluster.Home, secret.Labels[spec.SecretTypeLabel], []string{secret.Namespace}); err != nil {
+		return err
+	}
+	return standalone.Delete(ctx, client, secret)
 }

@@ -67,10 +67,6 @@ func Decide(s Situation) []Decision {
 		if wanted[item.ID] {
 			continue
 		}
-		if !s.Destroy && s.Applications.Holds(item) {
-			staying = append(staying, item)
-			continue
-		}
 		decision := s.Alone(item)
 		if decision.Action != Delete {
 			staying = append(staying, item)

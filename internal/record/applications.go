@@ -1,6 +1,7 @@
 package record
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/ignore"
@@ -43,20 +44,40 @@ func Parent(path string) string {
 	return path[:max(0, strings.LastIndex(path, "/"))]
 }
 
-// Nearest returns the application at path or, if that is gone, its closest ancestor
-// that is not. Under a root that was renamed, that is the root.
+// Nearest returns the application at path or, if that is gone, its closest ancestor that is not.
 func (a Applications) Nearest(path string) Application {
 	for ; path != ""; path = Parent(path) {
 		if application, found := a[path]; found && !application.Gone {
 			return application
 		}
 	}
-	for root, application := range a {
-		if Parent(root) == "" && !application.Gone {
-			return application
-		}
-	}
 	return Application{}
+}
+
+// UnderRoot returns a path, or a key of a rendered map, with the root's name replaced.
+func UnderRoot(path, root string) string {
+	if end := strings.IndexAny(path, "/@:"); end >= 0 {
+		return root + path[end:]
+	}
+	return root
+}
+
+// UnderRoot returns the applications with their root renamed.
+func (a Applications) UnderRoot(root string) Applications {
+	renamed := Applications{}
+	for path, application := range a {
+		renamed[UnderRoot(path, root)] = application
+	}
+	return renamed
+}
+
+// UnderRoot returns the item with the root of its paths renamed.
+func (i Item) UnderRoot(root string) Item {
+	i.Paths = slices.Clone(i.Paths)
+	for n, path := range i.Paths {
+		i.Paths[n] = UnderRoot(path, root)
+	}
+	return i
 }
 
 // Holds reports whether every application of an object is held.

@@ -97,6 +97,20 @@ func (r *Record) Renamed(id string, stale *Record) *Record {
 	renamed := *r
 	renamed.FormerIDs = slices.DeleteFunc(r.Names(), func(former string) bool { return former == id })
 	renamed.ID, renamed.version = id, ""
+	_, name := SplitID(id)
+	renamed.Applications = r.Applications.UnderRoot(name)
+	renamed.Entries, renamed.Hooks, renamed.Declarations = nil, slices.Clone(r.Hooks), slices.Clone(r.Declarations)
+	for _, entry := range r.Entries {
+		moved := *entry
+		moved.Item = entry.UnderRoot(name)
+		renamed.Entries = append(renamed.Entries, &moved)
+	}
+	for i, hook := range r.Hooks {
+		renamed.Hooks[i].Item = hook.UnderRoot(name)
+	}
+	for i, declaration := range r.Declarations {
+		renamed.Declarations[i].Path = UnderRoot(declaration.Path, name)
+	}
 	if stale != nil {
 		renamed.version = stale.version
 	}

@@ -33,8 +33,8 @@ type Cluster struct {
 	Project     string            `json:"project,omitempty"`
 	Labels      map[string]string `json:"labels,omitempty"`
 	Annotations map[string]string `json:"annotations,omitempty"`
-	// Namespace is that of its Secret, if it has one.
-	Namespace string `json:"namespace,omitempty"`
+	// Secret is the one that describes it, if one does.
+	Secret object.ID `json:"secret,omitzero"`
 }
 
 // IsHome reports whether the cluster is the one that its Secret is in.
@@ -78,7 +78,7 @@ func ClusterFromSecret(obj *unstructured.Unstructured) (Cluster, bool) {
 	server := strings.TrimRight(strings.TrimSpace(SecretValue(obj, "server")), "/")
 	cluster := Cluster{
 		Name: cmp.Or(strings.TrimSpace(SecretValue(obj, "name")), server), Server: server, Project: SecretValue(obj, "project"),
-		Labels: obj.GetLabels(), Annotations: obj.GetAnnotations(), Namespace: obj.GetNamespace(),
+		Labels: obj.GetLabels(), Annotations: obj.GetAnnotations(), Secret: object.IDOf("", obj),
 	}
 	// It holds a copy of the credentials.
 	delete(cluster.Annotations, corev1.LastAppliedConfigAnnotation)

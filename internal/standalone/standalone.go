@@ -9,8 +9,10 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"maps"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -20,6 +22,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // Secret is what a resource's configuration says of its Secret.
@@ -105,7 +108,7 @@ func (m Memory) masked(obj *unstructured.Unstructured) *unstructured.Unstructure
 // Observe returns the rendered map as live has it, and the drift.
 func Observe(s Secret, memory Memory, live *unstructured.Unstructured) (rendered map[string]string, sentences []string, err error) {
 	if memory.Baseline == nil {
-		return map[string]string{}, []string{s.ID().String() + " has not been applied from this state"}, nil
+		return s.asFound(live).Rendered(), []string{s.ID().String() + " has not been applied from this state"}, nil
 	}
 	changes, err := memory.Baseline.Compare(memory.Masked, memory.masked(live), nil)
 	if !owner.IsMarked(live, s.Owner) {
@@ -117,6 +120,23 @@ func Observe(s Secret, memory Memory, live *unstructured.Unstructured) (rendered
 	shown := (&unstructured.Unstructured{Object: memory.Shown}).DeepCopy().Object
 	drift.Overlay(shown, changes)
 	return map[string]string{s.ID().Key(s.Path): object.Printable(shown)}, sentences, err
+}
+
+// asFound returns an imported Secret, so that the plan shows what its first apply changes.
+func (s Secret) asFound(live *unstructured.Unstructured) Secret {
+	found := s
+	found.Labels, found.Annotations, found.Public, found.Private = live.GetLabels(), live.GetAnnotations(), map[string]string{}, map[string]string{}
+	for _, values := range []map[string]string{found.Labels, found.Annotations} {
+		maps.DeleteFunc(values, func(key, _ string) bool { return key == owner.Key || key == corev1.LastAppliedConfigAnnotation })
+	}
+	for key := range object.Map(live.Object, "data") {
+		if _, isPublic := s.Public[key]; isPublic {
+			found.Public[key] = spec.SecretValue(live, key)
+		} else {
+			found.Private[key] = ""
+		}
+	}
+	return found
 }
 
 // Apply writes the Secret, and returns the next memory. Unless the resource has it
@@ -159,12 +179,12 @@ func continueFrom(ctx context.Context, client *cluster.Client, s Secret, memory 
 	if err != nil {
 		return err
 	}
+	// A login goes with its server, so any change of the data sends all of it.
+	sameData := object.Canonical(memory.Shown["data"]) == object.Canonical(s.Shown()["data"]) && !s.InState
 	for key := range s.Private {
 		path := field.Names("data", key)
-		before, _ := path.Get(memory.Shown)
-		now, _ := path.Get(s.Shown())
 		value, isLive := path.Get(live.Object)
-		if isLive && before == now && !s.InState && !slices.ContainsFunc(changes, func(change drift.Change) bool { return slices.Equal(change.Path, path) }) {
+		if isLive && sameData && !slices.ContainsFunc(changes, func(change drift.Change) bool { return slices.Equal(change.Path, path) }) {
 			path.Set(manifest.Object, value)
 		}
 	}

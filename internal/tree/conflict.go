@@ -24,6 +24,9 @@ func (c Claim) IsNode() bool {
 type Conflict struct{ First, Second Claim }
 
 func (c Conflict) String() string {
+	if c.First.IsNode() && c.First.ID != c.Second.ID {
+		return fmt.Sprintf("%s, in %s, and %s, in %s, have one name under one parent, and so the one path %s", c.First.ID, c.First.File, c.Second.ID, c.Second.File, c.First.Path)
+	}
 	return fmt.Sprintf("%s is defined twice: by %s, in %s, and by %s, in %s", c.First.ID, c.First.Path, c.First.File, c.Second.Path, c.Second.File)
 }
 

@@ -23,8 +23,14 @@ func (e *expander) clustersIn(ctx context.Context, cluster, namespace string) ([
 		configured = e.env.Configured()
 	}
 	byName := map[string]spec.Cluster{}
-	for _, known := range slices.Concat(configured, registered, e.facts.clusters[cluster]) {
-		byName[known.Name] = known.Over(byName[known.Name])
+	for _, known := range slices.Concat(registered, e.facts.clusters[cluster]) {
+		byName[known.Name] = known
+	}
+	for _, own := range configured {
+		if known, found := byName[own.Name]; found {
+			own = known.Over(own)
+		}
+		byName[own.Name] = own
 	}
 	return slices.SortedFunc(maps.Values(byName), func(a, b spec.Cluster) int { return cmp.Compare(a.Name, b.Name) }), nil
 }

@@ -18,7 +18,7 @@ type Environment interface {
 	// Configured returns the clusters that the provider's configuration names.
 	Configured() []spec.Cluster
 	// Registered returns the clusters whose Secrets are in a cluster, in the usual
-	// namespaces or the given one, apart from those that this tree has applied.
+	// namespaces or the given one, apart from those that this tree would prune.
 	Registered(ctx context.Context, cluster, namespace string) ([]spec.Cluster, error)
 	// IsOffline reports that no cluster can be asked, so that a destination which is
 	// not known may still exist.

@@ -149,6 +149,9 @@ func (a *application) begin(ctx context.Context) error {
 			a.entries[s.ID] = &record.Entry{Item: s.Item, Forms: s.Forms}
 		}
 	}
+	for _, item := range a.target.Held {
+		a.entries[item.ID].Item = item
+	}
 	for _, hook := range a.target.Hooks {
 		if item := hook.RealItem(hook.Object().GetName()); item.Name != "" && a.entries[item.ID] == nil {
 			a.entries[item.ID] = &record.Entry{Item: item}

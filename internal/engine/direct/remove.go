@@ -163,6 +163,8 @@ func (r *remover) reconsider(ctx context.Context, client *cluster.Client, decisi
 		id := object.IDOf(decision.Cluster, held)
 		if r.record.Names().IsForeign(held) {
 			decision.Action, decision.Reason = prune.Release, fmt.Sprintf("it holds %s, which is another application's", id)
+		} else if owner.Hold(held) == owner.Released {
+			decision.Action, decision.Reason = prune.Release, fmt.Sprintf("it holds %s, which was released", id)
 		} else if prune.IsKept(object.MarkersOf(held)) {
 			decision.Action, decision.Reason = prune.Release, fmt.Sprintf("it holds %s, which is marked to be kept", id)
 		}
