@@ -19,8 +19,13 @@ func (c *site) nextKey(function string, arguments []any) string {
 	for i, argument := range arguments {
 		texts[i] = fmt.Sprint(argument)
 	}
-	identity := callIdentity(sha256.Sum256(fmt.Appendf(nil, "%+q %+q %+q",
-		[]string{s.release.Name, current.manifest.name, c.holder, c.label, function}, current.labels, texts)))
+	description := fmt.Appendf(nil, "%+q %+q %+q",
+		[]string{s.release.Name, current.manifest.name, c.holder, c.label, function}, current.labels, texts)
+	// By ordinal alone, removing an item would hand its value to the next.
+	if len(current.items) > 0 {
+		description = fmt.Appendf(description, " %+q", current.items)
+	}
+	identity := callIdentity(sha256.Sum256(description))
 
 	ordinal := s.host.earlierCalls[identity] + current.manifest.calls[identity]
 	current.manifest.calls[identity]++

@@ -37,7 +37,9 @@ func newManifest(template string, scope any) *manifest {
 type frame struct {
 	manifest *manifest
 	// labels are those of the calls that led here from the manifest.
-	labels   []string
+	labels []string
+	// items name the current items of the ranges that enclose this point, outermost first.
+	items    []string
 	tplDepth int
 	// argument is the name or the text that the engine's include or tpl is to get.
 	argument string
@@ -88,7 +90,7 @@ func (c *site) Include(name string, scope any) (any, error) {
 	// Charts include a manifest for a checksum of it. That must be over the
 	// values that the manifest itself gets, or it would miss their changes.
 	if c.session.release.IsManifest(name) && sameMap(scope, inner.manifest.scope) {
-		inner.manifest, inner.labels = newManifest(name, scope), nil
+		inner.manifest, inner.labels, inner.items = newManifest(name, scope), nil, nil
 	}
 	return scope, nil
 }

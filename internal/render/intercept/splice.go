@@ -3,6 +3,7 @@ package intercept
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"text/template/parse"
 )
@@ -41,6 +42,8 @@ type splicer struct {
 	session      *Session
 	text, holder string
 	edits        []edit
+	// mayGenerate counts the calls that can lead to a generated value.
+	mayGenerate int
 }
 
 func (p *splicer) insert(at int, text string) { p.edits = append(p.edits, edit{at, at, text}) }
@@ -68,7 +71,7 @@ func (p *splicer) list(list *parse.ListNode) {
 		case *parse.IfNode:
 			p.branch(node.BranchNode)
 		case *parse.RangeNode:
-			p.branch(node.BranchNode)
+			p.rangeAction(node)
 		case *parse.WithNode:
 			p.branch(node.BranchNode)
 		case *parse.TemplateNode:
@@ -83,9 +86,26 @@ func (p *splicer) branch(node parse.BranchNode) {
 	p.list(node.ElseList)
 }
 
+// rangeAction passes a range's pipeline through SplicedRange, if the body may
+// generate. The pipeline is still evaluated last, so that errors point at it.
+func (p *splicer) rangeAction(node *parse.RangeNode) {
+	before := p.mayGenerate
+	p.list(node.List)
+	start, needed := int(node.Pipe.Cmds[0].Pos), p.mayGenerate > before
+	if needed {
+		p.insert(start, " "+p.session.addSite(p.holder, "")+".SplicedRange "+strconv.Itoa(len(node.Pipe.Decl))+" (")
+	}
+	p.pipeline(node.Pipe, labelOf(p.text, node.Pos, node.Pipe))
+	if needed {
+		p.insert(endOfCode(p.text, start, ""), ")")
+	}
+	p.list(node.ElseList)
+}
+
 // templateAction puts an action before {{template}} and one after it, inside its
 // trim markers. A {{block}} cannot be followed so, and counts as part of its caller.
 func (p *splicer) templateAction(node *parse.TemplateNode) {
+	p.mayGenerate++
 	label := labelOf(p.text, node.Pos, nil)
 	if node.Pipe != nil {
 		p.pipeline(node.Pipe, label)
@@ -115,6 +135,12 @@ func (p *splicer) pipeline(pipe *parse.PipeNode, label string) {
 	}
 }
 
+// neverGenerate are the replaced functions that need no key.
+var neverGenerate = map[string]bool{
+	"b32dec": true, "b64dec": true, "buildCustomCert": true, "decryptAES": true, "keys": true,
+	"lookup": true, "mustToDate": true, "toDate": true, "unixEpoch": true, "values": true,
+}
+
 func (p *splicer) operand(node parse.Node, label string) {
 	switch node := node.(type) {
 	case *parse.PipeNode:
@@ -123,6 +149,9 @@ func (p *splicer) operand(node parse.Node, label string) {
 		p.operand(node.Node, label)
 	case *parse.IdentifierNode:
 		if method, replaced := methods[node.Ident]; replaced {
+			if !neverGenerate[node.Ident] {
+				p.mayGenerate++
+			}
 			start := int(node.Pos)
 			p.edits = append(p.edits, edit{start, start + len(node.Ident), p.session.addSite(p.holder, label) + "." + method})
 		}
