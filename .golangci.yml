@@ -10,6 +10,9 @@ linters:
     - unconvert
     - unparam
   settings:
+    staticcheck:
+      # The defaults, less the advice to write item.String() for item.ID.String().
+      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -QF1008]
     depguard:
       rules:
         framework:

@@ -51,8 +51,8 @@ func helmSource(server *chartserver.Server, password string) string {
 `, server.URL, server.Username, server.CACertificate, password)
 }
 
-func fromSource(version string, more ...string) string {
-	return withSources(`[{ repo_url = gitops_helm_source.charts.url, chart = "shop", target_revision = "`+version+`" }]`, more...)
+func fromSource(version string) string {
+	return withSources(`[{ repo_url = gitops_helm_source.charts.url, chart = "shop", target_revision = "`+version+`" }]`)
 }
 
 func login(server *chartserver.Server, password string) string {
@@ -130,6 +130,11 @@ func TestHelmSourceLifecycle(t *testing.T) {
 		w.neverLeaks(w.apply(), next)
 		w.equal(password(), encode(next))
 	}
+
+	server.SetPassword("marker-new")
+	w.configure(helmSource(server, `password_wo = file("password")`))
+	w.apply()
+	w.equal(password(), encode("marker-new"))
 
 	w.terraform("state", "rm", "gitops_helm_source.charts")
 	w.terraform("import", "gitops_helm_source.charts", "gitops-system/"+w.name)

@@ -21,9 +21,9 @@ func (w *workspace) secretValue(name, key string) string {
 
 // checksummed is a Deployment whose pods roll when templates/secret.yaml changes.
 var checksummed = strings.Replace(deployment("shop:1"), "metadata: {labels:",
-	`metadata: {annotations: {checksum: "{{ include (print $.Template.BasePath "/secret.yaml") . | sha256sum }}"}, labels:`, 1)
+	`metadata: {annotations: {checksum/secret: "{{ include (print $.Template.BasePath "/secret.yaml") . | sha256sum }}"}, labels:`, 1)
 
-const checksum = ".spec.template.metadata.annotations.checksum"
+const checksum = ".spec.template.metadata.annotations.checksum/secret"
 
 func withValues(values string, more ...string) string {
 	return withSources(fmt.Sprintf(`[{ repo_url = "@REPO@", path = "app", helm = { values = [%q] } }]`, values), more...)
@@ -76,13 +76,16 @@ func TestGeneratedValuesAreMadeOnce(t *testing.T) {
 	w.equal(differs(), "")
 
 	w.configure(withValues("host: b.example.com"))
-	w.says(w.apply(), `~ certificate = "(generated)" -> "(generated)-`, "~ checksum")
+	w.says(w.apply(), `~ certificate = "(generated)" -> "(generated)-`, `~ "checksum/secret"`)
 	w.equal(differs(), "certificate checksum")
 
 	w.configure(withValues("host: b.example.com", `rotate_generated = "2027"`))
 	w.says(w.apply(), `~ password = "(generated)" -> "(generated)-`)
 	w.equal(differs(), "password certificate token checksum")
 	w.planIsEmpty()
+
+	w.apply("-replace=gitops_application.test")
+	w.equal(differs(), "")
 
 	w.must(os.Remove(filepath.Join(w.dir, "terraform.tfstate")))
 	w.terraform("import", "gitops_application.test", "gitops-system/"+w.name)
@@ -91,7 +94,10 @@ func TestGeneratedValuesAreMadeOnce(t *testing.T) {
 	w.equal(differs(), "")
 
 	// With the record, the values are gone, and the plan has to say so.
+	w.kubectl("delete configmap/settings")
+	w.plan()
 	w.kubectl("delete " + theRecord)
+	w.fails("apply "+planFile, "has gone since the plan")
 	w.says(w.apply(), "~ password")
 	w.planIsEmpty()
 }

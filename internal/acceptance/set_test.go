@@ -1,8 +1,13 @@
 package acceptance
 
 import (
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
+	"encoding/pem"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -293,4 +298,30 @@ func TestRenderShowsBothApplicationsOfOneName(t *testing.T) {
 	set := setOf(`[{ list = { elements = [{ n = "a", v = "first" }, { n = "a", v = "second" }] } }]`, configMap("a", "{{ .v }}-value"))
 	w.configure(strings.Replace(set, `resource "gitops_application_set"`, `data "gitops_render"`, 1) + `output "rendered" { value = data.gitops_render.test.rendered }`)
 	w.says(w.apply(), "first-value", "second-value")
+}
+
+func TestGitHubAppServesAGenerator(t *testing.T) {
+	w := parallel(t)
+	forge := forgeserver.Start(forgeserver.GitHub)
+	defer forge.Stop()
+	forge.RequireToken("marker-installation")
+	forge.SetPullRequests("acme/shop", forgeserver.PullRequest{Number: 1, Branch: "feature"})
+	tokens := httptest.NewTLSServer(http.HandlerFunc(func(response http.ResponseWriter, request *http.Request) {
+		if request.URL.Path != "/app/installations/7/access_tokens" || !strings.HasPrefix(request.Header.Get("Authorization"), "Bearer ey") {
+			http.NotFound(response, request)
+			return
+		}
+		response.WriteHeader(http.StatusCreated)
+		_, _ = fmt.Fprintf(response, `{"token": "marker-installation", "expires_at": %q}`, time.Now().Add(time.Hour).Format(time.RFC3339))
+	}))
+	defer tokens.Close()
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	w.must(err)
+	w.provider = fmt.Sprintf(`repositories = [{ url = %q, ca_certificate = %q, github_app = { id = 1, installation_id = 7, api_url = %q, private_key = %q } }]`,
+		strings.Join(strings.Split(forge.URL, "/")[:3], "/"),
+		forge.CACertificate+string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: tokens.Certificate().Raw})),
+		tokens.URL, pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}))
+	w.configure(strings.ReplaceAll(typedSet(fmt.Sprintf(`[{ pull_request = { github = { api = %q, owner = "acme", repo = "shop" } } }]`, forge.URL)), ".n }}", ".branch }}"))
+	w.neverLeaks(w.apply()+w.privateState(), "marker-installation")
+	w.has("configmap/feature")
 }

@@ -348,3 +348,14 @@ func TestPreviewWithAnUnknownInputReplacesNothing(t *testing.T) {
 	w.fails(applyNow+" -replace=gitops_application.test", "Nothing was deleted")
 	w.has("service/web")
 }
+
+func TestChildMayBeEmptyButNotBecomeEmpty(t *testing.T) {
+	w := parallel(t)
+	w.commit(files{"app/a.yaml": child("a", "a", prunes), "a/objects.yaml": "# nothing yet\n"})
+	w.configure(application())
+	w.says(w.apply(), `An application is empty (application "@NAME@/@NAME@-a")`)
+	w.commit(files{"a/objects.yaml": service})
+	w.apply()
+	w.commit(files{"a/objects.yaml": "# nothing again\n"})
+	w.fails("plan", `"@NAME@/@NAME@-a"`, "allow_empty")
+}

@@ -24,8 +24,7 @@ type Rollout struct {
 	// Unmatched are the applications in no step.
 	Unmatched []string
 	// Warnings name the applications that match more than one step.
-	Warnings        []string
-	ReverseDeletion bool
+	Warnings []string
 }
 
 // RolloutOf sorts applications into the steps of a RollingSync. It returns nil for a set without one.
@@ -33,7 +32,7 @@ func RolloutOf(set spec.Set, applications []object.Manifest) *Rollout {
 	if len(set.Steps) == 0 {
 		return nil
 	}
-	rollout := &Rollout{Steps: make([]Step, len(set.Steps)), ReverseDeletion: set.ReverseDeletion}
+	rollout := &Rollout{Steps: make([]Step, len(set.Steps))}
 	for _, application := range applications {
 		name, labels := application.GetName(), application.GetLabels()
 		matches := func(step spec.RolloutStep) bool {

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
+	"regexp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -27,7 +28,7 @@ type Mask struct {
 func NewMask(objs []*unstructured.Unstructured, values ...string) Mask {
 	mask := Mask{Key: []byte(rand.Text())}
 	for _, obj := range objs {
-		VisitSecretValues(obj, func(holder map[string]any, key string) { values = append(values, NameValue(obj, key, holder[key])) })
+		visitMasked(obj, func(holder map[string]any, key string) { values = append(values, NameValue(obj, key, holder[key])) })
 	}
 	for _, value := range values {
 		mask.Initial = append(mask.Initial, mask.Digest(value))
@@ -57,9 +58,9 @@ func (m Mask) Tag(value string) string {
 	return digest
 }
 
-// Apply masks obj in place, if it is a Secret.
+// Apply masks obj in place.
 func (m Mask) Apply(obj *unstructured.Unstructured) {
-	VisitSecretValues(obj, func(holder map[string]any, key string) {
+	visitMasked(obj, func(holder map[string]any, key string) {
 		encoded, _ := holder[key].(string)
 		decoded, _ := base64.StdEncoding.DecodeString(encoded)
 		if tag := m.Tag(NameValue(obj, key, holder[key])); wholeGenerated.Match(decoded) {
@@ -70,6 +71,24 @@ func (m Mask) Apply(obj *unstructured.Unstructured) {
 			holder[key] = "(sensitive " + tag + ")"
 		}
 	})
+}
+
+var (
+	secretChecksumKey = regexp.MustCompile(`(?i)secret|passw|token|credential|auth|key|cert|tls`)
+	checksum          = regexp.MustCompile(`^([0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{64})$`)
+)
+
+// visitMasked also passes the checksums over Secrets by which charts roll their pods. A guess could be tested against one.
+func visitMasked(obj *unstructured.Unstructured, visit func(holder map[string]any, key string)) {
+	VisitSecretValues(obj, visit)
+	for _, metadata := range [][]string{{"metadata"}, {"spec", "template", "metadata"}, {"spec", "jobTemplate", "spec", "template", "metadata"}} {
+		annotations := Map(Map(obj.Object, metadata...), "annotations")
+		for key, value := range annotations {
+			if text, _ := value.(string); checksum.MatchString(text) && secretChecksumKey.MatchString(key) {
+				visit(annotations, key)
+			}
+		}
+	}
 }
 
 // VisitSecretValues passes each place in obj that holds the contents of a Secret.

@@ -2,6 +2,7 @@ package object
 
 import (
 	"encoding/base64"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,4 +45,30 @@ func RedactTexts(message string, texts []string) string {
 		}
 	}
 	return strings.NewReplacer(replacements...).Replace(message)
+}
+
+// Hidden returns, as text, the strings and numbers of real that shown does not have in the same place.
+func Hidden(real, shown any) []string {
+	var texts []string
+	switch real := real.(type) {
+	case map[string]any:
+		other, _ := shown.(map[string]any)
+		for key, item := range real {
+			texts = append(texts, Hidden(item, other[key])...)
+		}
+	case []any:
+		other, _ := shown.([]any)
+		for i, item := range real {
+			var counterpart any
+			if i < len(other) {
+				counterpart = other[i]
+			}
+			texts = append(texts, Hidden(item, counterpart)...)
+		}
+	case string, int64, float64:
+		if real != shown {
+			texts = append(texts, fmt.Sprint(real))
+		}
+	}
+	return texts
 }

@@ -96,7 +96,7 @@ func applicationsOf(t *tree.Tree, recorded []record.Item, before record.Applicat
 		applications[node.Path] = record.Application{
 			Identity: node.Identity, File: node.Origin.String(), Markers: node.Markers, Manifest: node.Manifest,
 			Policy: t.Root.Policy.Over(node.Spec.Policy), Ignore: node.Spec.IgnoreDifferences,
-			Preserves: node.Set != nil && node.Set.PreserveResources, Held: node.Held, Synced: before[node.Path].Synced, Releases: node.Spec.Releases(),
+			Preserves: node.Set != nil && node.Set.PreserveResources, Held: node.Held, Synced: before[node.Path].Synced, Cluster: node.Cluster, Releases: node.Spec.Releases(),
 		}
 		if node.Held {
 			held = append(held, node.Path)

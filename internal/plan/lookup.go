@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -23,6 +24,8 @@ import (
 // lookupAnswer is what a lookup has found, with placeholders for the data of Secrets.
 type lookupAnswer struct {
 	Objects []map[string]any `json:"objects,omitempty"`
+	// Recorded holds, by position, those that are shown as the record has them.
+	Recorded map[int]object.ID `json:"recorded,omitempty"`
 	// Refused reports that the application may not look there.
 	Refused bool `json:"refused,omitempty"`
 }
@@ -31,8 +34,12 @@ type lookupAnswer struct {
 func (a *attempt) lookup(ctx context.Context, query render.LookupQuery) (map[string]any, error) {
 	kind := schema.FromAPIVersionAndKind(query.APIVersion, query.Kind)
 	id := object.ID{Cluster: a.node.Cluster, Group: kind.Group, Kind: kind.Kind, Namespace: query.Namespace, Name: query.Name}
-	if own, isOwn := a.own(id); isOwn {
-		return a.lookUpOwn(ctx, own)
+	known, err := a.known(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if own, isOwn := a.own(known, id); isOwn {
+		return a.lookUpOwn(ctx, known, own)
 	}
 	// The key has the namespaces, since another application may ask the same and be allowed.
 	key := fmt.Sprintf("lookup %s %s %v", query.APIVersion, id, a.namespaces())
@@ -55,6 +62,15 @@ func (a *attempt) lookup(ctx context.Context, query render.LookupQuery) (map[str
 			}
 		}
 	}
+	if a.substituted = a.substituted || len(answer.Recorded) > 0; a.vault != nil {
+		for i, recorded := range answer.Recorded {
+			if forms, err := a.recorded(ctx, recorded); err != nil {
+				return nil, err
+			} else if forms.Manifest != nil {
+				answer.Objects[i] = forms.Manifest
+			}
+		}
+	}
 	items := make([]any, len(answer.Objects))
 	for i, found := range answer.Objects {
 		items[i] = found
@@ -69,49 +85,58 @@ func (a *attempt) lookup(ctx context.Context, query render.LookupQuery) (map[str
 	return answer.Objects[0], nil
 }
 
-// own returns the item of an object that one of the application's charts has rendered.
-// Objects from other sources, and the namespace that it made, are there to be found.
-func (a *attempt) own(id object.ID) (record.Item, bool) {
-	scoped := id
-	scoped.Namespace = ""
-	for _, item := range a.given.Items {
-		if (item.ID == id || item.ID == scoped) && item.Templated && item.Role != record.Left && !a.given.Lost && a.isOurs(item) {
-			return item, true
-		}
+// known returns what the resource has applied. A create has nothing, unless it resumes a failed one.
+func (a *attempt) known(ctx context.Context) (Memory, error) {
+	if a.given.ID != "" {
+		return a.given, nil
 	}
-	return record.Item{}, false
+	rec, err := a.record(ctx)
+	if rec == nil || rec.Applies > 0 {
+		return a.given, err
+	}
+	return Memory{Items: rec.Items(), Applications: rec.Applications, Ledger: rec.Ledger}, nil
 }
 
-// isOurs tells the application's own objects from those of the tree's other applications,
-// which it finds like anyone's. It has the same ones under its former path.
-func (a *attempt) isOurs(item record.Item) bool {
-	if slices.Contains(item.Paths, a.node.Path) {
-		return true
+// own returns the identity of an object that one of the application's charts has rendered,
+// also under the application's former path. What others have made is there to be found.
+func (a *attempt) own(known Memory, id object.ID) (object.ID, bool) {
+	scoped := id
+	scoped.Namespace = ""
+	_, hasBeenHere := known.Applications[a.node.Path]
+	for _, item := range known.Items {
+		if (item.ID == id || item.ID == scoped) && item.Templated && item.Role != record.Left && !known.Lost {
+			return item.ID, slices.Contains(item.Paths, a.node.Path) || !hasBeenHere && known.Applications[item.Paths[0]].Releases == a.node.Spec.Releases()
+		}
 	}
-	_, isKnown := a.given.Applications[a.node.Path]
-	return !isKnown && a.given.Applications[item.Paths[0]].Releases == a.node.Spec.Releases()
+	return object.ID{}, false
 }
 
 // lookUpOwn answers from the record, so that an edit by hand is drift and not a new password.
-func (a *attempt) lookUpOwn(ctx context.Context, item record.Item) (map[string]any, error) {
-	if !a.reveal && (a.isRotating() || !slices.Contains(a.given.Visible, item.ID)) {
-		a.hidden = append(a.hidden, item.ID)
+func (a *attempt) lookUpOwn(ctx context.Context, known Memory, id object.ID) (map[string]any, error) {
+	if !slices.Contains(a.reveal, id) && (a.isRotating() || !slices.Contains(known.Visible, id)) {
+		a.hidden = append(a.hidden, id)
 		return nil, nil
 	}
-	a.revealed = append(a.revealed, item.ID)
+	a.revealed = append(a.revealed, id)
+	forms, err := a.recorded(ctx, id)
+	if a.substituted = a.substituted || forms.Shown != nil; a.vault == nil {
+		return forms.AsShown(), err
+	}
+	return forms.Manifest, err
+}
+
+// recorded returns the forms in which the resource has applied an object or a hook, if it has.
+func (a *attempt) recorded(ctx context.Context, id object.ID) (record.Forms, error) {
 	rec, err := a.record(ctx)
-	if rec == nil || err != nil {
-		return nil, err
+	if rec == nil {
+		return record.Forms{}, err
 	}
 	for _, entry := range rec.Entries {
-		if entry.ID == item.ID {
-			if a.substituted = a.substituted || entry.Shown != nil; a.vault == nil {
-				return entry.AsShown(), nil
-			}
-			return entry.Manifest, nil
+		if entry.ID == id {
+			return entry.Forms, nil
 		}
 	}
-	return nil, nil
+	return record.Forms{}, nil
 }
 
 // namespaces are those in which the application may look.
@@ -150,13 +175,30 @@ func (a *attempt) read(ctx context.Context, kind schema.GroupVersionKind, id obj
 	} else {
 		err = getErr
 	}
-	var answer lookupAnswer
+	if err != nil {
+		return lookupAnswer{}, err
+	}
+	return a.answerWith(ctx, id.Cluster, found)
+}
+
+// answerWith leaves out the records and the application's own objects. Another of the
+// resource's objects that holds hidden values is given as the plan has shown it.
+func (a *attempt) answerWith(ctx context.Context, cluster string, found []unstructured.Unstructured) (lookupAnswer, error) {
+	answer := lookupAnswer{Recorded: map[int]object.ID{}}
+	known, err := a.known(ctx)
 	for i := range found {
-		if _, isOwn := a.own(object.IDOf(id.Cluster, &found[i])); !isOwn && found[i].GetLabels()[owner.RecordKey] == "" {
-			found[i].SetManagedFields(nil)
-			delete(object.Map(found[i].Object, "metadata", "annotations"), corev1.LastAppliedConfigAnnotation)
-			answer.Objects = append(answer.Objects, found[i].Object)
+		live, id := &found[i], object.IDOf(cluster, &found[i])
+		if _, isOwn := a.own(known, id); isOwn || live.GetLabels()[owner.RecordKey] != "" {
+			continue
 		}
+		live.SetManagedFields(nil)
+		delete(object.Map(live.Object, "metadata", "annotations"), corev1.LastAppliedConfigAnnotation)
+		if forms, recordErr := a.recorded(ctx, id); forms.Shown != nil && id.GroupKind() != object.Secret {
+			answer.Recorded[len(answer.Objects)], live.Object = id, forms.Shown
+		} else {
+			err = cmp.Or(err, recordErr)
+		}
+		answer.Objects = append(answer.Objects, live.Object)
 	}
 	return answer, err
 }

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 )
@@ -19,7 +20,13 @@ type Override struct {
 }
 
 func (o Override) matches(repoURL, targetRevision string) bool {
-	return source.Canonical(o.RepoURL) == source.Canonical(repoURL) && o.isFor(targetRevision)
+	return sameRepository(o.RepoURL, repoURL) && o.isFor(targetRevision)
+}
+
+// sameRepository ignores the letter case of a remote's path, as Argo CD and the forges do.
+func sameRepository(a, b string) bool {
+	a, b, isLocal := source.Canonical(a), source.Canonical(b), source.IsLocal(a)
+	return a == b || !isLocal && strings.EqualFold(a, b)
 }
 
 func (o Override) isFor(targetRevision string) bool {

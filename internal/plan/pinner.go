@@ -102,7 +102,7 @@ func (p *pinner) redirect(repoURL, targetRevision string) (Override, error) {
 	return override, nil
 }
 
-func (p *pinner) SameRepository(a, b string) bool { return source.Canonical(a) == source.Canonical(b) }
+func (p *pinner) SameRepository(a, b string) bool { return sameRepository(a, b) }
 
 func (p *pinner) Capabilities(ctx context.Context, name string) (render.Capabilities, error) {
 	capabilities, pinned := p.given.Pins.Capabilities[name]
@@ -165,4 +165,10 @@ func pinned[T any](ctx context.Context, p *pinner, key string, ask func() (T, er
 	return answer, err
 }
 
-func (p *pinner) Applied(path string) map[string]any { return p.given.Applications[path].Manifest }
+func (p *pinner) Applied(path string) map[string]any {
+	shown := p.given.Applications[path].Manifest
+	if shown != nil && p.vault != nil && p.vault.Applications[record.UnderRoot(path, "")] != nil {
+		return p.vault.Applications[record.UnderRoot(path, "")]
+	}
+	return shown
+}

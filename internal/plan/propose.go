@@ -31,7 +31,7 @@ type Proposal struct {
 // State for a create. It depends on nothing else, so it gives the same at apply.
 func Propose(priorID string, prior State, in Input, rendering *Rendering, display Display) (Proposal, error) {
 	memory := prior.Memory
-	if err := errors.Join(checkSkipped(rendering.Skipped, memory), checkEmptied(rendering.Tree, memory.Applications)); err != nil {
+	if err := errors.Join(checkSkipped(rendering.Skipped, memory), checkEmptied(rendering.Tree, memory)); err != nil {
 		return Proposal{}, err
 	}
 	proposal := Proposal{Revisions: rendering.Revisions, RevisionsMayMove: !rendering.Pinned}
@@ -48,7 +48,8 @@ func Propose(priorID string, prior State, in Input, rendering *Rendering, displa
 	})
 	root := in.Root.Name()
 	unignored := unignoredWarnings(memory.Applications, target.Applications)
-	proposal.Warnings = slices.Concat(previewWarnings(root, rendering.Previews), rendering.Warnings, rendering.unusedWarnings(in), skippedWarnings(rendering.Skipped, removals),
+	proposal.Warnings = slices.Concat(previewWarnings(root, rendering.Previews), rendering.Warnings, rendering.unusedWarnings(in), installHookWarnings(rendering.Tree, prior, proposal.Rendered),
+		skippedWarnings(rendering.Skipped, removals),
 		removalWarnings(root, removals), namespaceWarnings(root, target.Items, memory.Items), unignored)
 
 	looksSame := maps.Equal(proposal.Rendered, prior.Rendered)
@@ -56,7 +57,8 @@ func Propose(priorID string, prior State, in Input, rendering *Rendering, displa
 	if sameSource && slices.Equal(slices.Sorted(maps.Keys(prior.Revisions)), slices.Sorted(maps.Keys(rendering.Revisions))) {
 		proposal.Revisions, proposal.RevisionsMayMove = prior.Revisions, false
 	}
-	work := !sameSource || priorID != in.ID() || in.Rotation != memory.Rotation || len(unignored) > 0 || hasNewObjects(target.Items, memory.Items) ||
+	work := !sameSource || priorID != in.ID() || in.Rotation != memory.Rotation || in.Sensitive.digest(memory.Mask) != memory.Sensitive ||
+		len(unignored) > 0 || hasNewObjects(target.Items, memory.Items) ||
 		slices.ContainsFunc(removals, func(removal prune.Decision) bool { return removal.Action != prune.Leave })
 	if proposal.LeaveDrift = !work && !rendering.Nodes[0].Spec.Policy.SelfHeal; proposal.LeaveDrift {
 		proposal.Rendered = prior.Rendered
@@ -111,16 +113,27 @@ func heldBy(file tree.Skipped, memory Memory) (object.ID, bool) {
 	return object.ID{}, false
 }
 
-// checkEmptied refuses a set that has had applications and now generates none.
-func checkEmptied(t *tree.Tree, before record.Applications) error {
+// checkEmptied refuses a set that has had applications and now generates none, and a
+// nested application that has had objects and now renders none.
+func checkEmptied(t *tree.Tree, memory Memory) error {
 	had := map[string]int{}
-	for path, application := range before {
+	for path, application := range memory.Applications {
 		if !application.Gone && !t.Root.Spares(path) {
 			had[record.Parent(path)]++
 		}
 	}
+	for _, item := range memory.Items {
+		for _, path := range item.Paths {
+			if item.Role == record.Rendered {
+				had[path]++
+			}
+		}
+	}
 	var errs []error
 	for _, node := range t.Nodes {
+		if node.Empty != nil && had[node.Path] > 0 {
+			errs = append(errs, &tree.Error{Path: node.Path, Err: node.Empty})
+		}
 		if node.Set != nil && len(node.Children) == 0 && had[node.Path] > 0 && node.Spec.Policy.Prune && !node.Spec.Policy.AllowEmpty {
 			errs = append(errs, &tree.Error{Path: node.Path, Err: hint.With(fmt.Errorf("the set generates no applications, and has had %d", had[node.Path]),
 				"Check its generators. If it is meant to be empty, set sync_policy.allow_empty: that removes them all.")})

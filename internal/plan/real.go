@@ -3,84 +3,17 @@ package plan
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	kubejson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
-
-// vault holds the real values during the real render.
-type vault struct {
-	record.Vault
-
-	lock sync.Mutex
-	// texts are the real values, to be kept out of messages.
-	texts []string
-	// failure is a fault that is safe to name, which a real render's own error is not.
-	failure error
-}
-
-func (v *vault) note(texts ...string) {
-	v.lock.Lock()
-	defer v.lock.Unlock()
-	v.texts = append(v.texts, texts...)
-}
-
-func (v *vault) noteLeaves(real, shown any) {
-	eachLeaf(real, shown, func(text string) { v.note(text) })
-}
-
-func (v *vault) fail(err error) error {
-	v.lock.Lock()
-	defer v.lock.Unlock()
-	v.failure = err
-	return err
-}
-
-// keep returns the value of a call, made once. Making a key takes long, so that happens outside the lock.
-func (v *vault) keep(call string, generate func() (json.RawMessage, error)) (value json.RawMessage, err error) {
-	v.lock.Lock()
-	value = v.Generated[call]
-	v.lock.Unlock()
-	if value == nil {
-		if value, err = generate(); err != nil {
-			return nil, err
-		}
-		v.lock.Lock()
-		if v.Generated[call] == nil {
-			v.Generated[call] = value
-		}
-		value = v.Generated[call]
-		v.lock.Unlock()
-	}
-	var decoded any
-	if kubejson.Unmarshal(value, &decoded) == nil {
-		v.noteLeaves(decoded, nil)
-	}
-	return value, nil
-}
-
-// record returns the resource's stored record, or nil. Only this resource's apply changes it.
-func (p *pinner) record(ctx context.Context) (*record.Record, error) {
-	p.recordOnce.Do(func() {
-		var client *cluster.Client
-		if client, p.recordErr = p.run.Clusters.Client(ctx, cluster.Home); p.recordErr == nil {
-			p.stored, p.recordErr = record.Store{Client: client}.Load(ctx, cmp.Or(p.given.ID, p.input.ID()))
-		}
-	})
-	return p.stored, p.recordErr
-}
 
 // Real is a rendering with its real values.
 type Real struct {
@@ -97,60 +30,61 @@ func (r *Real) Redact(message string) string { return object.RedactTexts(message
 
 // Realize makes the real render of a rendering. It returns a Real, to redact with, even with an error.
 func (r *Run) Realize(ctx context.Context, in Input, memory Memory, shown *Rendering) (*Real, error) {
-	real := &Real{Tree: shown.Tree, Ledger: nextLedger(in, memory.Ledger, shown)}
-	memory.Pins, memory.Visible, memory.Rotation = shown.Pins, slices.Concat(memory.Visible, shown.secrecy.revealed), in.Rotation
+	real := &Real{Tree: shown.Tree, Ledger: memory.Ledger}
+	ledger := &real.Ledger
 	if shown.rotates {
-		memory.Visible = nil
+		ledger.Calls, ledger.Visible = nil, nil
 	}
+	ledger.Rotation, ledger.WriteOnly, ledger.WriteOnlyVersion = in.Rotation, in.Sensitive.WriteOnlyShape, in.Sensitive.WriteOnlyVersion
+	ledger.Visible = slices.Concat(ledger.Visible, shown.secrecy.revealed)
+	announced := shown.rotates || memory.Lost || memory.Sensitive != in.Sensitive.digest(memory.Mask)
+
+	memory.Pins, memory.Ledger = shown.Pins, *ledger
 	p := newPinner(r, in, memory)
 	p.vault = &vault{}
 	err := p.openVault(ctx)
 	if err == nil && shown.secrecy.substituted {
 		real.Tree, err = p.renderReal(ctx, shown.Tree)
 	}
+	if err == nil && !announced {
+		err = checkUnshown(real.Tree, p.stored)
+	}
 	real.Vault, real.texts = p.vault.Vault, p.vault.texts
-	if real.Ledger.Mask.Key == nil {
-		real.Ledger.Mask = object.NewMask(manifestsOf(shown.Tree), slices.Concat(shown.secrecy.tagged, p.secrecy.tagged)...)
+
+	if ledger.Mask.Key == nil {
+		ledger.Mask = object.NewMask(manifestsOf(shown.Tree), slices.Concat(shown.secrecy.tagged, p.secrecy.tagged)...)
 	}
+	ledger.Sensitive = in.Sensitive.digest(ledger.Mask)
 	for _, call := range shown.secrecy.calls {
-		real.Ledger.Calls = append(real.Ledger.Calls, real.Ledger.Mask.Digest(call))
+		ledger.Calls = append(slices.Clip(ledger.Calls), ledger.Mask.Digest(call))
 	}
-	real.Ledger.Calls = slices.Compact(slices.Sorted(slices.Values(real.Ledger.Calls)))
+	// What a chart has found before it was its own, as in an adoption, it goes on finding.
+	for _, obj := range slices.Concat(shown.Objects, shown.Hooks) {
+		if slices.Contains(shown.secrecy.found, obj.ID) {
+			ledger.Visible = append(ledger.Visible, obj.ID)
+		}
+	}
+	ledger.Calls = slices.Compact(slices.Sorted(slices.Values(ledger.Calls)))
+	ledger.Visible = slices.Compact(slices.SortedFunc(slices.Values(ledger.Visible), object.ID.Compare))
 	return real, err
 }
 
-func nextLedger(in Input, ledger record.Ledger, shown *Rendering) record.Ledger {
-	if shown.rotates {
-		ledger.Calls, ledger.Visible = nil, nil
-	}
-	ledger.Rotation, ledger.WriteOnly, ledger.WriteOnlyVersion = in.Rotation, in.Sensitive.WriteOnlyShape, in.Sensitive.WriteOnlyVersion
-	visible := slices.Concat(ledger.Visible, shown.secrecy.revealed)
-	// What a chart has found before it was the resource's own, as in an adoption, it goes on finding.
-	for _, obj := range shown.Objects {
-		if slices.Contains(shown.secrecy.found, obj.ID) {
-			visible = append(visible, obj.ID)
+// checkUnshown is the last guard of the promise that no password changes unless the plan says so.
+func checkUnshown(t *tree.Tree, rec *record.Record) error {
+	applied := map[object.ID]record.Forms{}
+	if rec != nil {
+		for _, entry := range rec.Entries {
+			applied[entry.ID] = entry.Forms
 		}
 	}
-	ledger.Visible = slices.Compact(slices.SortedFunc(slices.Values(visible), object.ID.Compare))
-	return ledger
-}
-
-// openVault takes from the record the values that this plan shows no change of.
-func (p *pinner) openVault(ctx context.Context) error {
-	sensitive := p.input.Sensitive
-	p.vault.Generated, p.vault.WriteOnly = map[string]json.RawMessage{}, sensitive.WriteOnly
-	rec, err := p.record(ctx)
-	if rec != nil && rec.Ledger.Rotation == p.input.Rotation {
-		maps.Copy(p.vault.Generated, rec.Vault.Generated)
+	for _, obj := range t.Objects {
+		was, now := applied[obj.ID], record.FormsOf(obj)
+		if was.Shown != nil && object.Canonical(was.Shown) == object.Canonical(now.AsShown()) && object.Canonical(was.Manifest) != object.Canonical(now.Manifest) {
+			return hint.With(fmt.Errorf("%s: a hidden value of %s would change, and the plan shows no change of it", obj.Origin, obj.ID),
+				"Nothing was changed. If that is meant, say so with a new sensitive_values_wo_version, which by itself makes no value anew.")
+		}
 	}
-	// A create that resumes has shown nothing as unchanged.
-	if rec != nil && p.given.ID != "" && rec.Ledger.WriteOnlyVersion == sensitive.WriteOnlyVersion &&
-		object.Canonical(rec.Ledger.WriteOnly) == object.Canonical(sensitive.WriteOnlyShape) {
-		p.vault.WriteOnly = rec.Vault.WriteOnly
-	}
-	p.vault.noteLeaves(sensitive.Values, nil)
-	p.vault.noteLeaves(p.vault.WriteOnly, nil)
-	return err
+	return nil
 }
 
 func (p *pinner) renderReal(ctx context.Context, shown *tree.Tree) (*tree.Tree, error) {
@@ -172,7 +106,13 @@ func (p *pinner) renderReal(ctx context.Context, shown *tree.Tree) (*tree.Tree, 
 	}
 	for _, obj := range slices.Concat(paired.Objects, paired.Hooks) {
 		if obj.Real != nil {
-			p.vault.noteLeaves(obj.Real.Object, obj.Object)
+			p.vault.note(object.Hidden(obj.Real.Object, obj.Object)...)
+		}
+	}
+	p.vault.Applications = map[string]map[string]any{}
+	for _, node := range real.Nodes {
+		if node.Manifest != nil {
+			p.vault.Applications[record.UnderRoot(node.Path, "")] = node.Manifest
 		}
 	}
 	return &paired, nil

@@ -43,8 +43,8 @@ func (p *pinner) tag(value string) string {
 type attempt struct {
 	*pinner
 	node *tree.Node
-	// reveal lets lookups find the resource's own objects.
-	reveal bool
+	// reveal are more of its own objects that lookups may find.
+	reveal []object.ID
 
 	substituted             bool
 	calls                   []string
@@ -62,9 +62,14 @@ func (p *pinner) Render(ctx context.Context, node *tree.Node, capabilities rende
 	a := &attempt{pinner: p, node: node}
 	result, err := a.render(ctx, capabilities)
 	isNew := func(call string) bool { return !slices.Contains(p.given.Calls, p.given.Mask.Digest(call)) }
-	if p.vault == nil && len(a.hidden) > 0 && !p.isRotating() && (err != nil || slices.ContainsFunc(a.calls, isNew)) {
-		a = &attempt{pinner: p, node: node, reveal: true}
+	if p.vault == nil && p.given.ID != "" && len(a.hidden) > 0 && !p.isRotating() && (err != nil || slices.ContainsFunc(a.calls, isNew)) {
+		a = &attempt{pinner: p, node: node, reveal: a.hidden}
 		result, err = a.render(ctx, capabilities)
+		// An object that a chart renders only while it is absent must not find itself.
+		if stay := slices.DeleteFunc(slices.Clone(a.reveal), func(id object.ID) bool { return !renders(result, id) }); err == nil && len(stay) < len(a.reveal) {
+			a = &attempt{pinner: p, node: node, reveal: stay}
+			result, err = a.render(ctx, capabilities)
+		}
 	}
 	result.Warnings = append(result.Warnings, slices.Compact(a.warnings)...)
 	s := &p.secrecy
@@ -76,7 +81,13 @@ func (p *pinner) Render(ctx context.Context, node *tree.Node, capabilities rende
 	return result, err
 }
 
-func (p *pinner) isRotating() bool { return p.input.Rotation != p.given.Rotation }
+func renders(result render.Result, id object.ID) bool {
+	return slices.ContainsFunc(result.Manifests, func(manifest object.Manifest) bool {
+		return object.KindOf(manifest.Unstructured) == id.GroupKind() && manifest.GetName() == id.Name
+	})
+}
+
+func (p *pinner) isRotating() bool { return p.given.ID != "" && p.input.Rotation != p.given.Rotation }
 
 func (a *attempt) render(ctx context.Context, capabilities render.Capabilities) (render.Result, error) {
 	env := render.Environment{Fetcher: a, Charts: a, Capabilities: capabilities, Generator: a, Real: a.vault != nil}

@@ -31,8 +31,8 @@ type Run struct {
 	// drafts holds the last render of each resource, by id. Refresh and plan, and then
 	// plan and apply, ask for the same one.
 	drafts sync.Map
-	// handed holds the Pins of resources that are being replaced, by id.
-	handed sync.Map
+	// inheritances are by the id of the successor.
+	inheritances sync.Map
 }
 
 // Input is the part of a resource's configuration that decides its objects.
@@ -171,17 +171,6 @@ func (r *Run) expand(ctx context.Context, in Input, memory Memory) (*draft, erro
 		r.drafts.Store(in.ID(), d)
 	}
 	return d, err
-}
-
-// HandOn keeps the pins of a replacement for the plan that Terraform makes after it
-// has deleted the old instance, which no private state reaches.
-func (r *Run) HandOn(id string, pins Pins) { r.handed.Store(id, pins) }
-
-// Handed returns the pins that were handed on for id, and whether it is a replacement's.
-func (r *Run) Handed(id string) (Pins, bool) {
-	stored, _ := r.handed.Load(id)
-	pins, found := stored.(Pins)
-	return pins, found
 }
 
 // ExpectUnknown notes that a resource cannot be rendered before the apply, and so

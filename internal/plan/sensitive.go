@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"reflect"
 	"strconv"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
@@ -17,6 +16,9 @@ type Sensitive struct {
 	WriteOnlyShape   map[string]any
 	WriteOnlyVersion string
 }
+
+// digest tells a change of the values, which a template may transform beyond recognition.
+func (s Sensitive) digest(mask object.Mask) string { return mask.Digest(object.Canonical(s)) }
 
 // Shape returns values with blanks for their strings and numbers.
 func Shape(values map[string]any) map[string]any {
@@ -87,32 +89,4 @@ func overlay(under, over map[string]any) map[string]any {
 		merged[key] = value
 	}
 	return merged
-}
-
-// eachLeaf passes the strings and numbers of real, as text, that shown lacks at the same place.
-func eachLeaf(real, shown any, visit func(text string)) {
-	switch real := real.(type) {
-	case map[string]any:
-		other, _ := shown.(map[string]any)
-		for key, item := range real {
-			eachLeaf(item, other[key], visit)
-		}
-	case []any:
-		other, _ := shown.([]any)
-		for i, item := range real {
-			if i < len(other) {
-				eachLeaf(item, other[i], visit)
-			} else {
-				eachLeaf(item, nil, visit)
-			}
-		}
-	case string:
-		if real != shown {
-			visit(real)
-		}
-	case int64, float64:
-		if !reflect.DeepEqual(real, shown) {
-			visit(object.Canonical(real))
-		}
-	}
 }

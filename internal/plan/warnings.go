@@ -138,3 +138,19 @@ func (r *Rendering) unusedWarnings(in Input) []tree.Warning {
 		Detail: "They lie over the resource's own Helm sources, and it has none. Nested applications get them only if a chart passes them on.",
 	}}
 }
+
+func installHookWarnings(t *tree.Tree, prior State, rendered map[string]string) []tree.Warning {
+	var warnings []tree.Warning
+	for _, hook := range t.Hooks {
+		path := hook.Claimants[0].Path
+		before, isKnown := prior.Rendered[hook.ID.Key(path)]
+		if isKnown && before != rendered[hook.ID.Key(path)] && prior.Memory.Applications[path].Synced != "" &&
+			!object.RunsAt(hook.Unstructured, object.PreUpgrade, object.PostUpgrade, object.PreDelete, object.PostDelete) {
+			warnings = append(warnings, tree.Warning{
+				Path: path, Summary: "A changed hook will not run",
+				Detail: hook.ID.String() + " runs only at an install, so the cluster does not get this change.",
+			})
+		}
+	}
+	return warnings
+}

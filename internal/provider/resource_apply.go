@@ -165,8 +165,8 @@ func (r *treeResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 	if memory.Preview {
 		err = hint.With(errors.New("its replacement is a preview, and cannot be applied"), "Nothing was deleted. Plan again without that entry of source_overrides.")
 	}
-	if memory.Successor != "" {
-		r.run.HandOn(memory.Successor, memory.Pins)
+	if err == nil && memory.Successor != "" {
+		err = r.run.HandOn(ctx, id, memory.Successor, memory.Pins)
 	}
 	var warnings []string
 	if err == nil {

@@ -21,7 +21,8 @@ type Application struct {
 	// Preserves marks a set whose applications leave their objects behind.
 	Preserves bool `json:"preserves,omitempty"`
 
-	// Releases tells it again after it has moved.
+	// Cluster and Releases are where and what it installs, whatever its path.
+	Cluster  string `json:"cluster,omitempty"`
 	Releases string `json:"releases,omitempty"`
 	// Synced identifies its objects and hooks, as shown, when they were last applied to the end.
 	Synced string `json:"synced,omitempty"`

@@ -201,6 +201,11 @@ type Hook struct {
 	Forms
 }
 
+// Hidden returns the values that the manifest has and the plan does not.
+func (f Forms) Hidden() []string {
+	return append(object.Hidden(f.Manifest, f.AsShown()), object.ContentsOf(f.Object())...)
+}
+
 // RealItem returns the item of the object that a run of the hook makes.
 func (h Hook) RealItem(name string) Item {
 	item := h.Item

@@ -85,7 +85,7 @@ func TestHelmOutput(t *testing.T) {
 		"invalid YAML":          {files: template("\n\n" + configMap("a") + "---\n\na: b\nc: d: " + marker), err: "app/templates/out.yaml: line 10 of its output: invalid YAML"},
 		"no kind":               {files: template("\na: " + marker), err: "app/templates/out.yaml: line 2 of its output: the document has no kind"},
 		"a chart at the root":   {files: files{"Chart.yaml": chartYAML("web"), "templates/a.yaml": configMap("a")}, source: spec.Source{Path: "."}, names: "a", origins: "templates/a.yaml"},
-		"a linked directory":    {files: chart(`{{ .Files.Get "conf/a" }}`).with(files{"app/conf": "-> ../shared", "shared/a": "\ufeffb"}), fields: data(`"b"`)},
+		"a linked directory":    {files: chart(`{{ .Files.Get "conf/a" }}`).with(files{"app/conf": "-> ../common", "common/a": "\ufeffb"}), fields: data(`"b"`)},
 		"a link to an ancestor": {files: chart("{}").with(files{"app/loop": "-> ."}), err: "app/loop is a link to a directory that holds it"},
 	})
 }

@@ -66,7 +66,7 @@ func TestHelmValues(t *testing.T) {
 
 func TestHelmValueFiles(t *testing.T) {
 	repo := valuesChart.with(files{
-		"app/envs/a.yaml": "last: a", "app/envs/deep/c.yaml": "last: c", "app/envs/z.yaml": "last: z", "shared/s.yaml": "last: s",
+		"app/envs/a.yaml": "last: a", "app/envs/deep/c.yaml": "last: c", "app/envs/z.yaml": "last: z", "common/s.yaml": "last: s",
 	})
 	from := func(names ...string) spec.Source { return helm(spec.Helm{ValueFiles: names}) }
 	optional := func(names ...string) spec.Source {
@@ -74,8 +74,8 @@ func TestHelmValueFiles(t *testing.T) {
 	}
 	last := func(name string) map[string]string { return data(`{"last":"` + name + `"}`) }
 	for name, e := range map[string]example{
-		"from the chart":               {source: from("../shared/s.yaml"), fields: last("s")},
-		"from the root":                {source: from("/shared/s.yaml"), fields: last("s")},
+		"from the chart":               {source: from("../common/s.yaml"), fields: last("s")},
+		"from the root":                {source: from("/common/s.yaml"), fields: last("s")},
 		"out of the repository":        {source: optional("../../s.yaml"), err: "leads out of the repository"},
 		"a repeated file stays first":  {source: from("envs/a.yaml", "envs/z.yaml", "./envs/a.yaml"), fields: last("z")},
 		"a glob":                       {source: from("envs/*.yaml"), fields: last("z")},

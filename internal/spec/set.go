@@ -34,8 +34,7 @@ type Set struct {
 	GoTemplateOptions []string    `json:"goTemplateOptions,omitempty"`
 
 	// Steps are those of a RollingSync. Without any, all applications go at once.
-	Steps           []RolloutStep `json:"steps,omitempty"`
-	ReverseDeletion bool          `json:"reverseDeletion,omitempty"`
+	Steps []RolloutStep `json:"steps,omitempty"`
 }
 
 // SetTemplate is the metadata and spec of an Application. It is unstructured,

@@ -40,8 +40,8 @@ func (s *Set) readStrategy(value any) error {
 		return nil
 	}
 	order := strategy.DeletionOrder
-	s.Steps, s.ReverseDeletion = strategy.RollingSync.Steps, strings.EqualFold(order, "Reverse")
-	if order != "" && !s.ReverseDeletion && !strings.EqualFold(order, "AllAtOnce") {
+	s.Steps = strategy.RollingSync.Steps
+	if order != "" && !strings.EqualFold(order, "Reverse") && !strings.EqualFold(order, "AllAtOnce") {
 		return oneOf("strategy.deletionOrder", order, "AllAtOnce", "Reverse")
 	}
 	for i, step := range s.Steps {

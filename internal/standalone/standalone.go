@@ -76,7 +76,7 @@ func (s Secret) Shown() map[string]any {
 		data[key] = value
 	}
 	for key := range s.Private {
-		data[key] = "(sensitive)"
+		data[key] = object.Sensitive
 		if s.Version != "" {
 			data[key] = "(sensitive, version " + s.Version + ")"
 		}
@@ -93,7 +93,8 @@ func (s Secret) Rendered() map[string]string {
 type Memory struct {
 	Mask object.Mask `json:"mask"`
 	// Shown is what was applied, as the plan showed it.
-	Shown map[string]any `json:"shown"`
+	Shown   map[string]any `json:"shown"`
+	InState bool           `json:"inState,omitempty"`
 	// Masked is what was applied with digests for its data, which Baseline is about.
 	Masked   map[string]any  `json:"masked"`
 	Baseline *drift.Baseline `json:"baseline"`
@@ -167,7 +168,7 @@ func Apply(ctx context.Context, client *cluster.Client, s Secret, memory Memory,
 	if err != nil {
 		return memory, hint.With(fmt.Errorf("applying %s: %s", s.ID(), object.Redact(err.Error(), manifest)), "%s", hint.Of(err))
 	}
-	memory.Shown, memory.Masked = s.Shown(), memory.masked(manifest).Object
+	memory.InState, memory.Shown, memory.Masked = s.InState, s.Shown(), memory.masked(manifest).Object
 	memory.Baseline = drift.Accept(memory.Masked, memory.masked(answer))
 	return memory, nil
 }
@@ -180,7 +181,7 @@ func continueFrom(ctx context.Context, client *cluster.Client, s Secret, memory 
 		return err
 	}
 	// A login goes with its server, so any change of the data sends all of it.
-	sameData := object.Canonical(memory.Shown["data"]) == object.Canonical(s.Shown()["data"]) && !s.InState
+	sameData := object.Canonical(memory.Shown["data"]) == object.Canonical(s.Shown()["data"]) && !s.InState && !memory.InState
 	for key := range s.Private {
 		path := field.Names("data", key)
 		value, isLive := path.Get(live.Object)

@@ -49,7 +49,12 @@ func (e *expander) render(ctx context.Context, n *draftNode) (err error) {
 	}
 	n.report(output)
 	if n.hooks = output.hooks; len(output.Manifests)+len(n.hooks) == 0 && !n.Spec.Policy.AllowEmpty {
-		return n.emptyError()
+		if n.parent == nil {
+			return n.emptyError()
+		}
+		// Repositories have children that are empty on purpose. Only one that has had objects is refused.
+		n.Empty = n.emptyError()
+		n.warn("An application is empty", "Its sources render no objects.")
 	}
 	e.sort(n, output.Manifests, capabilities)
 	if installed && e.root.Nesting == "" && len(n.children) > 0 {

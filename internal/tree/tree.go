@@ -90,6 +90,9 @@ type Node struct {
 	// Cluster is where an application's objects go, and where a set is.
 	Cluster string
 
+	// Empty is the error for a nested application that renders nothing and is not allowed to, should it have had objects.
+	Empty error
+
 	Children []*Node
 	// Steps hold the children of a set with a RollingSync.
 	Steps []Step

@@ -38,6 +38,8 @@ type application struct {
 
 	// continued holds the applications of which the tree still wants an object.
 	continued map[string]bool
+	// moved holds those that have another destination or release name than they had.
+	moved map[string]bool
 
 	lock    sync.Mutex
 	entries map[object.ID]*record.Entry
@@ -50,7 +52,7 @@ func (e *Engine) Apply(ctx context.Context, request engine.Apply) (engine.Result
 	if other, found := e.applied.LoadOrStore(request.ID, request.Instance); found && other != request.Instance {
 		return engine.Result{}, hint.With(fmt.Errorf("two resources have the id %s", request.ID), "Give one of them another name.")
 	}
-	a := &application{Engine: e, request: request, entries: map[object.ID]*record.Entry{}, continued: map[string]bool{}}
+	a := &application{Engine: e, request: request, entries: map[object.ID]*record.Entry{}, continued: map[string]bool{}, moved: map[string]bool{}}
 	if err := a.prepare(ctx); err != nil {
 		return engine.Result{}, err
 	}
@@ -82,6 +84,10 @@ func (a *application) prepare(ctx context.Context) (err error) {
 	}
 	a.expectClusters(a.record)
 	a.target = plan.TargetOf(a.request.Tree, a.record.Items(), a.record.Applications)
+	for path, before := range a.record.Applications {
+		now := a.target.Applications[path]
+		a.moved[path] = before.Releases != now.Releases || before.Cluster != now.Cluster
+	}
 	a.record.Spec, a.record.Applications = a.request.Spec, a.target.Applications
 	items := map[object.ID]record.Item{}
 	for _, entry := range a.record.Entries {
@@ -154,10 +160,10 @@ func (a *application) begin(ctx context.Context) error {
 	}
 	for _, hook := range a.target.Hooks {
 		if item := hook.RealItem(hook.Object().GetName()); item.Name != "" && a.entries[item.ID] == nil {
-			a.entries[item.ID] = &record.Entry{Item: item}
+			a.entries[item.ID] = &record.Entry{Item: item, Forms: hook.Forms}
 		}
 	}
-	a.record.Ledger, a.record.Vault, a.record.Lost = a.request.Ledger, a.request.Vault, false
+	a.record.Begin(a.request.Ledger, a.request.Vault)
 	a.record.Unfinished = true
 	a.collectEntries()
 	return saveFirst(ctx, a.store, a.record)
@@ -204,6 +210,7 @@ func (a *application) finish(ctx context.Context, succeeded bool) error {
 	target := plan.TargetOf(a.request.Tree, finished.Items(), finished.Applications)
 	finished.Applications, finished.Hooks = target.Applications, target.AllHooks(finished.Hooks)
 	finished.Declarations = a.target.Declarations(finished.Declarations)
+	finished.Finish(a.request.Ledger)
 	finished.Applies++
 	if err := a.store.Save(ctx, &finished); err != nil {
 		return err

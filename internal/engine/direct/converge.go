@@ -43,6 +43,8 @@ type walk struct {
 	writes      chan struct{}
 	// releases are chosen before the first write, by path.
 	releases map[string]release
+	// turns holds a lock for each hook, by name.
+	turns sync.Map
 
 	// running ends, with errStopped, at the first failure. Writes do not use it, since one
 	// that is cut off leaves its outcome unknown.
@@ -64,7 +66,7 @@ func (a *application) converge(ctx context.Context) error {
 	for _, s := range a.steps {
 		if s.Role == record.Hooked {
 			// It may have been an ordinary object until now.
-			a.setEntry(s.ID, &record.Entry{Item: s.Item, UID: a.entry(s.ID).UID})
+			a.setEntry(s.ID, &record.Entry{Item: s.Item, Forms: a.entry(s.ID).Forms, UID: a.entry(s.ID).UID})
 			continue
 		}
 		s.before = a.survey.get(s.ID)
@@ -79,9 +81,13 @@ func (a *application) converge(ctx context.Context) error {
 	w.running, w.stop = context.WithCancelCause(ctx)
 	defer w.stop(nil)
 	w.node(ctx, a.request.Tree.Nodes[0], a.request.Wait)
-	for _, path := range w.synced {
+	for path, r := range w.releases {
 		application := a.record.Applications[path]
-		application.Synced = w.releases[path].content
+		if slices.Contains(w.synced, path) {
+			application.Synced = r.content
+		} else if !application.Held {
+			application.Synced = r.synced(application.Synced)
+		}
 		a.record.Applications[path] = application
 	}
 	return errors.Join(w.errs...)

@@ -40,7 +40,7 @@ func (h hookRunner) run(ctx context.Context, hooks []record.Hook, event object.E
 	for _, hook := range hooks {
 		r := &hookRun{hookRunner: h, Hook: hook}
 		if err = r.execute(ctx); err != nil {
-			err = hint.With(fmt.Errorf("%s: the %s hook %s: %w", hook.File, event, hook.ID, redacted(err, hook.Object())),
+			err = hint.With(fmt.Errorf("%s: the %s hook %s: %w", hook.File, event, hook.ID, redacted(err, hook.Forms, nil)),
 				"See why with kubectl describe and kubectl logs, unless its delete policy has removed it. Correct it, and run again.")
 			if r.live != nil && ctx.Err() == nil && object.IsDeleted(hook.Object(), object.OnFailure) {
 				err = errors.Join(err, r.delete(ctx))
@@ -81,7 +81,7 @@ func (r *hookRun) execute(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	r.track(r.realID(), &record.Entry{Item: r.RealItem(r.live.GetName()), UID: r.live.GetUID()})
+	r.track(r.realID(), &record.Entry{Item: r.RealItem(r.live.GetName()), Forms: r.Forms, UID: r.live.GetUID()})
 	if !r.Changed(r.live, false) {
 		query := cluster.Query{Resource: r.resource, Namespace: r.Namespace, Fields: fields.OneTermEqualSelector("metadata.name", r.live.GetName()).String()}
 		if err := r.client.Follow(ctx, query, r.live.GetResourceVersion(), r); err != nil {

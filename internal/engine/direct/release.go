@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
@@ -24,7 +25,7 @@ type release struct {
 func (w *walk) releaseOf(node *tree.Node) release {
 	r := release{pre: object.PreUpgrade, post: object.PostUpgrade}
 	var shown []map[string]any
-	synced, adopted := w.record.Applications[node.Path].Synced, false
+	synced, adopted, isNew := w.record.Applications[node.Path].Synced, false, true
 	for _, s := range w.byPath[node.Path] {
 		if s.Role != record.Rendered {
 			continue
@@ -35,6 +36,11 @@ func (w *walk) releaseOf(node *tree.Node) release {
 			synced = w.record.Applications[entry.Paths[0]].Synced
 		}
 		adopted = adopted || s.before != nil && !prune.IsContainer(s.ID) && !w.record.Names().MayWrite(s.before, w.entry(s.ID).UID)
+		isNew = isNew && (s.Namespace == "" || w.entry(s.ID).UID == "")
+	}
+	// In another namespace or cluster, or under another release name, it starts again.
+	if isNew && w.moved[node.Path] {
+		synced = ""
 	}
 	for _, hook := range w.target.Hooks {
 		if hook.Paths[0] == node.Path {
@@ -47,6 +53,18 @@ func (w *walk) releaseOf(node *tree.Node) release {
 		r.pre, r.post = object.PreInstall, object.PostInstall
 	}
 	return r
+}
+
+// synced returns what the record says of the application until its hooks have run.
+// An upgrade that fails must be one again, also when it is taken back.
+func (r release) synced(before string) string {
+	switch {
+	case r.pre == object.PreInstall:
+		return ""
+	case r.content == before:
+		return before
+	}
+	return "upgrading"
 }
 
 func (r release) hasPostHooks() bool {
@@ -64,6 +82,16 @@ func (w *walk) runHooks(ctx context.Context, node *tree.Node, r release, event o
 		prepare: func(ctx context.Context, item record.Item) error {
 			return forEach(slices.Concat(crds, w.needsOf(item)), func(s *step) error { return w.ensure(ctx, s) })
 		},
+	}
+	// Applications may have a hook of one name, and then take turns with it.
+	var names []string
+	for _, hook := range r.hooks {
+		names = append(names, hook.ID.String())
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		turn, _ := w.turns.LoadOrStore(name, &sync.Mutex{})
+		turn.(*sync.Mutex).Lock()
+		defer turn.(*sync.Mutex).Unlock()
 	}
 	return runner.run(ctx, r.hooks, event)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
 
 // retry repeats an attempt for as long as limit allows for its last error.
@@ -40,15 +41,15 @@ func patience(err error) time.Duration {
 	return 0
 }
 
-// redacted returns the server's refusal of an object without the contents of any of the
-// Secrets, which may be nil. It keeps the next step.
-func redacted(cause error, secrets ...*unstructured.Unstructured) error {
-	message := cause.Error()
-	for _, secret := range secrets {
-		if secret != nil {
-			message = object.Redact(message, secret)
-		}
+// redacted returns the server's words about an object without the values that the plan
+// hides. Ignored fields bring live values into a request, so those of live, which may be
+// nil, count too. It keeps the next step.
+func redacted(cause error, forms record.Forms, live *unstructured.Unstructured) error {
+	hidden := forms.Hidden()
+	if live != nil {
+		hidden = append(hidden, object.ContentsOf(live)...)
 	}
+	message := object.RedactTexts(cause.Error(), hidden)
 	if next := hint.Of(cause); next != "" {
 		return hint.With(errors.New(message), "%s", next)
 	}

@@ -35,9 +35,8 @@ func (a *application) write(ctx context.Context, s *step, slots chan struct{}) e
 	if current, err := a.isCurrent(s); current || err != nil {
 		return err
 	}
-	// Ignored fields bring live values into a request, so the live Secret's count too.
 	ctx = cluster.WithWarnings(ctx, func(warning string) {
-		a.notes.add(fmt.Sprintf("%s: %v", s.ID, redacted(errors.New(warning), s.Object(), s.before)))
+		a.notes.add(fmt.Sprintf("%s: %v", s.ID, redacted(errors.New(warning), s.Forms, s.before)))
 	})
 	err = retry(ctx, func(err error) time.Duration { return max(patience(err), a.schemaPatience(s)) }, func(again bool) error {
 		slots <- struct{}{}
@@ -149,7 +148,7 @@ func (a *application) schemaPatience(s *step) time.Duration {
 }
 
 func refusal(s *step, cause error) error {
-	err := fmt.Errorf("%s: applying %s: %w", s.origin, s.ID, redacted(cause, s.Object(), s.before))
+	err := fmt.Errorf("%s: applying %s: %w", s.origin, s.ID, redacted(cause, s.Forms, s.before))
 	switch {
 	case errors.Is(cause, cluster.ErrNotServed):
 		return hint.With(err, "Add whatever installs its CRD to depends_on.")
