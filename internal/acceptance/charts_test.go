@@ -52,7 +52,7 @@ func helmSource(server *chartserver.Server, password string) string {
 }
 
 func fromSource(version string) string {
-	return withSources(`[{ repo_url = gitops_helm_source.charts.url, chart = "shop", target_revision = "`+version+`" }]`)
+	return withSources(`[{ repo_url = gitops_helm_source.charts.url, chart = "shop", target_revision = "` + version + `" }]`)
 }
 
 func login(server *chartserver.Server, password string) string {

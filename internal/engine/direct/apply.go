@@ -9,13 +9,11 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
@@ -23,8 +21,8 @@ import (
 // Recording how far an apply got must work after its time is up, or after Ctrl-C.
 const closingTime = 30 * time.Second
 
-// application is one apply under way.
-type application struct {
+// applier is one apply under way.
+type applier struct {
 	*Engine
 	request engine.Apply
 	store   record.Store
@@ -52,7 +50,7 @@ func (e *Engine) Apply(ctx context.Context, request engine.Apply) (engine.Result
 	if other, found := e.applied.LoadOrStore(request.ID, request.Instance); found && other != request.Instance {
 		return engine.Result{}, hint.With(fmt.Errorf("two resources have the id %s", request.ID), "Give one of them another name.")
 	}
-	a := &application{Engine: e, request: request, entries: map[object.ID]*record.Entry{}, continued: map[string]bool{}, moved: map[string]bool{}}
+	a := &applier{Engine: e, request: request, entries: map[object.ID]*record.Entry{}, continued: map[string]bool{}, moved: map[string]bool{}}
 	if err := a.prepare(ctx); err != nil {
 		return engine.Result{}, err
 	}
@@ -74,73 +72,8 @@ func (e *Engine) Apply(ctx context.Context, request engine.Apply) (engine.Result
 	return engine.Result{Observation: observation, Warnings: slices.Compact(a.notes.all)}, errors.Join(err, observeErr)
 }
 
-// prepare reads the record and the cluster.
-func (a *application) prepare(ctx context.Context) (err error) {
-	if a.store, err = a.Engine.store(ctx); err != nil {
-		return err
-	}
-	if a.record, err = openRecord(ctx, a.store, a.request); err != nil {
-		return err
-	}
-	a.expectClusters(a.record)
-	a.target = plan.TargetOf(a.request.Tree, a.record.Items(), a.record.Applications)
-	for path, before := range a.record.Applications {
-		now := a.target.Applications[path]
-		a.moved[path] = before.Releases != now.Releases || before.Cluster != now.Cluster
-	}
-	a.record.Spec, a.record.Applications = a.request.Spec, a.target.Applications
-	items := map[object.ID]record.Item{}
-	for _, entry := range a.record.Entries {
-		a.entries[entry.ID] = entry
-		items[entry.ID] = entry.Item
-	}
-	for i, item := range a.target.Items {
-		a.steps = append(a.steps, &step{Item: item})
-		if item.Role == record.Rendered {
-			obj := a.request.Tree.Objects[i]
-			a.steps[i].Forms, a.steps[i].origin = record.FormsOf(obj), obj.Origin
-		}
-		items[item.ID] = item
-		if entry := a.entries[item.ID]; entry != nil && item.Role == record.Rendered && len(entry.Paths) == 1 {
-			a.continued[entry.Paths[0]] = true
-		}
-	}
-	all := slices.Collect(maps.Values(items))
-	if err := a.discoverAll(ctx, all); err != nil {
-		return err
-	}
-	if a.record.Clusters, err = a.identify(ctx, all); err != nil {
-		return err
-	}
-	if a.survey, err = a.Engine.survey(ctx, a.request.ID, all); err != nil {
-		return err
-	}
-	a.survey.readMarkers(a.record)
-	if waited, err := a.awaitTerminating(ctx); err != nil || !waited {
-		return err
-	}
-	a.survey, err = a.Engine.survey(ctx, a.request.ID, all)
-	return err
-}
-
-// awaitTerminating waits for wanted objects that are being deleted, since they can
-// only be made again once they are gone.
-func (a *application) awaitTerminating(ctx context.Context) (waited bool, err error) {
-	terminating := slices.DeleteFunc(slices.Clone(a.steps), func(s *step) bool {
-		live := a.survey.get(s.ID)
-		return live == nil || live.GetDeletionTimestamp() == nil || s.Role == record.Hooked || a.request.LeaveDrift
-	})
-	return len(terminating) > 0, forEach(terminating, func(s *step) error {
-		where := a.survey.found[s.ID]
-		if err := where.client.AwaitGone(ctx, where.query.Resource, a.survey.get(s.ID)); err != nil {
-			return hint.With(fmt.Errorf("%s is being deleted and has not gone: %w", s.ID, err), "Find what keeps it from going, and apply again.")
-		}
-		return nil
-	})
-}
-
 // begin lists, in the stored record, every object that this apply may write.
-func (a *application) begin(ctx context.Context) error {
+func (a *applier) begin(ctx context.Context) error {
 	err := forEach(a.steps, func(s *step) error {
 		if err := a.checkOwner(s, a.survey.get(s.ID)); err != nil {
 			return fmt.Errorf("%s: %w", s.origin, err)
@@ -169,15 +102,7 @@ func (a *application) begin(ctx context.Context) error {
 	return saveFirst(ctx, a.store, a.record)
 }
 
-// checkOwner refuses to write over live, which is nil if the object does not exist.
-func (a *application) checkOwner(s *step, live *unstructured.Unstructured) error {
-	if a.request.Adopt || live == nil || s.Role != record.Rendered || a.record.Names().MayWrite(live, a.entry(s.ID).UID) {
-		return nil
-	}
-	return hint.With(fmt.Errorf("%s exists and %s", s.ID, owner.Describe(live)), "Remove the object from one of the two, or set adopt = true to take it over.")
-}
-
-func (a *application) prune(ctx context.Context) error {
+func (a *applier) prune(ctx context.Context) error {
 	a.collectEntries()
 	// A CRD of this apply may have retired the version in which an object was recorded.
 	for name := range a.record.Clusters {
@@ -200,7 +125,7 @@ func (a *application) prune(ctx context.Context) error {
 }
 
 // finish stores what was applied. If that fails, the stored record stays unfinished.
-func (a *application) finish(ctx context.Context, succeeded bool) error {
+func (a *applier) finish(ctx context.Context, succeeded bool) error {
 	a.collectEntries()
 	if !succeeded {
 		return a.store.Save(ctx, a.record)
@@ -233,7 +158,7 @@ func deleteFormer(ctx context.Context, store record.Store, rec *record.Record) e
 	})
 }
 
-func (a *application) saveSettings(ctx context.Context) (engine.Result, error) {
+func (a *applier) saveSettings(ctx context.Context) (engine.Result, error) {
 	a.record.Revisions = a.request.Revisions
 	if err := a.store.Save(ctx, a.record); err != nil {
 		return engine.Result{}, err
@@ -243,7 +168,7 @@ func (a *application) saveSettings(ctx context.Context) (engine.Result, error) {
 }
 
 // entry returns an object's entry, or an empty one.
-func (a *application) entry(id object.ID) *record.Entry {
+func (a *applier) entry(id object.ID) *record.Entry {
 	a.lock.Lock()
 	defer a.lock.Unlock()
 	if entry := a.entries[id]; entry != nil {
@@ -253,7 +178,7 @@ func (a *application) entry(id object.ID) *record.Entry {
 }
 
 // setEntry replaces an object's entry, or removes it if entry is nil.
-func (a *application) setEntry(id object.ID, entry *record.Entry) {
+func (a *applier) setEntry(id object.ID, entry *record.Entry) {
 	a.lock.Lock()
 	defer a.lock.Unlock()
 	if entry == nil {
@@ -263,6 +188,6 @@ func (a *application) setEntry(id object.ID, entry *record.Entry) {
 	}
 }
 
-func (a *application) collectEntries() {
+func (a *applier) collectEntries() {
 	a.record.Entries = slices.SortedFunc(maps.Values(a.entries), func(a, b *record.Entry) int { return a.Compare(b.ID) })
 }

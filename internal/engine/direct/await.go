@@ -18,7 +18,7 @@ import (
 )
 
 // await waits until the objects of steps are ready, with one watch for each kind that is not.
-func (a *application) await(ctx context.Context, steps []*step) error {
+func (a *applier) await(ctx context.Context, steps []*step) error {
 	facts := a.facts(ctx)
 	waiters := map[listing]*waiter{}
 	for _, s := range steps {
@@ -31,7 +31,7 @@ func (a *application) await(ctx context.Context, steps []*step) error {
 			return err
 		}
 		if waiters[where] == nil {
-			waiters[where] = &waiter{application: a, cluster: s.Cluster, facts: facts(s.Cluster), pending: map[object.ID]string{}, before: map[object.ID]*unstructured.Unstructured{}}
+			waiters[where] = &waiter{applier: a, cluster: s.Cluster, facts: facts(s.Cluster), pending: map[object.ID]string{}, before: map[object.ID]*unstructured.Unstructured{}}
 		}
 		waiters[where].before[s.ID] = s.before
 		waiters[where].judge(s.ID, live)
@@ -73,7 +73,7 @@ func (a *application) await(ctx context.Context, steps []*step) error {
 
 // listingOf returns where to watch an object. Continuing the list from before the
 // writes shows a Job's outcome even if its TTL has removed it since.
-func (a *application) listingOf(ctx context.Context, s *step) (listing, error) {
+func (a *applier) listingOf(ctx context.Context, s *step) (listing, error) {
 	if where, found := a.survey.found[s.ID]; found && where.query.Resource.APIVersion() == s.APIVersion {
 		return where, nil
 	}
@@ -87,7 +87,7 @@ func (a *application) listingOf(ctx context.Context, s *step) (listing, error) {
 
 // waiter follows the objects of one watch.
 type waiter struct {
-	*application
+	*applier
 	cluster string
 	facts   health.Facts
 	before  map[object.ID]*unstructured.Unstructured

@@ -35,7 +35,7 @@ func (s *step) id() object.ID { return s.ID }
 // walk applies a tree: each application wave by wave, with its children as members
 // of its waves, and each set step by step. All else goes in parallel.
 type walk struct {
-	*application
+	*applier
 	byPath map[string][]*step
 	byID   map[object.ID]*step
 	// definitions are the CRDs, by the kind that they add.
@@ -58,9 +58,9 @@ type walk struct {
 
 type definedKind struct{ cluster, name string }
 
-func (a *application) converge(ctx context.Context) error {
+func (a *applier) converge(ctx context.Context) error {
 	w := &walk{
-		application: a, byPath: map[string][]*step{}, byID: map[object.ID]*step{}, definitions: map[definedKind]*step{},
+		applier: a, byPath: map[string][]*step{}, byID: map[object.ID]*step{}, definitions: map[definedKind]*step{},
 		writes: make(chan struct{}, 2*parallelism), releases: map[string]release{},
 	}
 	for _, s := range a.steps {

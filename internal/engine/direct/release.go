@@ -99,8 +99,8 @@ func (w *walk) runHooks(ctx context.Context, node *tree.Node, r release, event o
 // trackHook records the object of a hook that has run. Its name may be new each time.
 func (w *walk) trackHook(id object.ID, entry *record.Entry) {
 	w.setEntry(id, entry)
-	w.application.lock.Lock()
-	defer w.application.lock.Unlock()
+	w.applier.lock.Lock()
+	defer w.applier.lock.Unlock()
 	if entry != nil {
 		w.target.Items = append(w.target.Items, entry.Item)
 	}

@@ -21,7 +21,7 @@ import (
 )
 
 // write brings one object to its manifest, unless it is there already. It holds one of the slots while it sends.
-func (a *application) write(ctx context.Context, s *step, slots chan struct{}) error {
+func (a *applier) write(ctx context.Context, s *step, slots chan struct{}) error {
 	client, err := a.clusters.Client(ctx, s.Cluster)
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func (a *application) write(ctx context.Context, s *step, slots chan struct{}) e
 }
 
 // isCurrent reports whether an object was applied from this manifest and has not drifted.
-func (a *application) isCurrent(s *step) (bool, error) {
+func (a *applier) isCurrent(s *step) (bool, error) {
 	entry := *a.entry(s.ID)
 	if entry.Role != record.Rendered || entry.Baseline == nil || object.Canonical(entry.Manifest) != object.Canonical(s.Manifest) {
 		return false, nil
@@ -68,7 +68,7 @@ func (a *application) isCurrent(s *step) (bool, error) {
 }
 
 // send makes one attempt. A later attempt starts from what the cluster has by then.
-func (a *application) send(ctx context.Context, client *cluster.Client, s *step, again bool) error {
+func (a *applier) send(ctx context.Context, client *cluster.Client, s *step, again bool) error {
 	resource, err := client.FreshResource(ctx, s.GroupVersionKind(), time.Now())
 	if err != nil {
 		return err
@@ -109,7 +109,7 @@ func (a *application) send(ctx context.Context, client *cluster.Client, s *step,
 }
 
 // requestOver returns what to send over live, and takes over the fields that this has to remove.
-func (a *application) requestOver(ctx context.Context, client *cluster.Client, resource cluster.Resource, s *step, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+func (a *applier) requestOver(ctx context.Context, client *cluster.Client, resource cluster.Resource, s *step, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	if err := a.checkOwner(s, live); err != nil {
 		return nil, err
 	}
@@ -138,7 +138,7 @@ func (a *application) requestOver(ctx context.Context, client *cluster.Client, r
 }
 
 // schemaPatience allows for the moment that the server takes to use a CRD's new schema.
-func (a *application) schemaPatience(s *step) time.Duration {
+func (a *applier) schemaPatience(s *step) time.Duration {
 	a.lock.Lock()
 	defer a.lock.Unlock()
 	if time.Since(a.crdsWritten) < 10*time.Second && !object.IsBuiltIn(s.Group) {
@@ -160,7 +160,7 @@ func refusal(s *step, cause error) error {
 
 // ensureNamespace makes a destination namespace that is missing. One that something
 // else has made is used, and stays that one's.
-func (a *application) ensureNamespace(ctx context.Context, client *cluster.Client, s *step) (err error) {
+func (a *applier) ensureNamespace(ctx context.Context, client *cluster.Client, s *step) (err error) {
 	namespace := cluster.ImplicitNamespace(s.Name)
 	owner.Mark(namespace, a.record.ID)
 	entry := a.entry(s.ID)
