@@ -1,6 +1,7 @@
 package health
 
 import (
+	"encoding/json"
 	"fmt"
 	"reflect"
 
@@ -56,17 +57,48 @@ func job(live *unstructured.Unstructured, _ Facts) Result {
 	return Result{Progressing, "the Job has not finished"}
 }
 
-// kstatus calls a pod current that has ended in failure.
+// kstatus calls a pod current that has ended in failure, and gives up on one that
+// only waits for a node or restarts until its database is there.
 func pod(live *unstructured.Unstructured, _ Facts) Result {
-	if object.Map(live.Object, "status")["phase"] == "Failed" {
+	switch phase := statusOf(live)["phase"]; {
+	case phase == "Failed":
 		return Result{Degraded, "the pod failed"}
+	case phase == "Succeeded":
+		return Result{Healthy, "the pod has finished"}
+	case phase == "Running" && live.GetDeletionTimestamp() == nil && conditionsOf(live).require("Ready").Status == Healthy:
+		return Result{Healthy, "the pod is ready"}
+	}
+	return Result{Progressing, "the pod is not ready"}
+}
+
+// kstatus does not wait for a load balancer.
+func service(live *unstructured.Unstructured, _ Facts) Result {
+	if specOf(live)["type"] == "LoadBalancer" && len(object.Maps(object.Map(statusOf(live), "loadBalancer")["ingress"])) == 0 {
+		return Result{Progressing, "the load balancer has no address"}
 	}
 	return Result{}
+}
+
+// An autoscaler has to find its target. Metrics come only once that has run for a while.
+func autoscaler(live *unstructured.Unstructured, _ Facts) Result {
+	if isBehind(live, statusOf(live)["observedGeneration"]) {
+		return unobserved(live)
+	}
+	holder := statusOf(live)
+	// autoscaling/v1 has no field for them.
+	var annotated []any
+	if json.Unmarshal([]byte(live.GetAnnotations()["autoscaling.alpha.kubernetes.io/conditions"]), &annotated) == nil {
+		holder = map[string]any{"conditions": annotated}
+	}
+	return conditionsIn(live, holder).require("AbleToScale")
 }
 
 // A claim that waits for its first consumer is as ready as it can be: the consumer
 // may be a CronJob, and one that runs now is awaited itself.
 func claim(live *unstructured.Unstructured, facts Facts) Result {
+	if statusOf(live)["phase"] == "Lost" {
+		return Result{Degraded, "the claim has lost its volume"}
+	}
 	class, _ := object.Map(live.Object, "spec")["storageClassName"].(string)
 	hasConsumer := live.GetAnnotations()["volume.kubernetes.io/selected-node"] != ""
 	if object.Map(live.Object, "status")["phase"] == "Pending" && !hasConsumer && class != "" && facts.BindsOnFirstUse(class) {
@@ -85,11 +117,13 @@ func RunsOnce(obj *unstructured.Unstructured) bool {
 	return object.KindOf(obj) == object.Job || object.KindOf(obj) == object.Pod
 }
 
-// OfHook returns how far a hook is. As in Helm, only a Job or a Pod has anything to finish.
+// OfHook returns how far a hook is. Only a Job, a Pod or one of Argo's runs has anything to finish.
 func OfHook(live *unstructured.Unstructured) Result {
 	switch phase := object.Map(live.Object, "status")["phase"]; {
 	case object.KindOf(live) == object.Job:
 		return job(live, Facts{})
+	case runsToAnEnd(live):
+		return argoRun(live, Facts{})
 	case !RunsOnce(live) || phase == "Succeeded":
 		return Result{Status: Healthy}
 	case phase == "Failed":

@@ -1,5 +1,7 @@
 // Package health judges whether an object is ready, in Argo CD's words. kstatus
-// decides, except for the kinds where its answer is not the one an apply needs.
+// decides, except for the kinds where its answer is not the one an apply needs, and
+// those for which the user has a check. Degraded fails an apply at once, so it is
+// only for what does not recover by itself.
 package health
 
 import (
@@ -7,7 +9,8 @@ import (
 
 	"github.com/fluxcd/cli-utils/pkg/kstatus/status"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 )
 
 // Status is the health of an object or an application.
@@ -42,22 +45,23 @@ type Result struct {
 type Facts struct {
 	// BindsOnFirstUse reports whether a StorageClass waits for a claim's first consumer.
 	BindsOnFirstUse func(storageClass string) bool
-}
-
-// A rule returns the zero Result to leave the object to kstatus.
-type rule func(live *unstructured.Unstructured, facts Facts) Result
-
-var rules = map[schema.GroupKind]rule{
-	{Group: "apps", Kind: "Deployment"}: deployment,
-	{Group: "apps", Kind: "DaemonSet"}:  daemonSet,
-	{Group: "batch", Kind: "Job"}:       job,
-	{Kind: "PersistentVolumeClaim"}:     claim,
-	{Kind: "Pod"}:                       pod,
+	// Checks come before every built-in rule.
+	Checks Checks
 }
 
 // Of returns the health of a live object.
 func Of(live *unstructured.Unstructured, facts Facts) Result {
-	if judge := rules[live.GroupVersionKind().GroupKind()]; judge != nil {
+	if live.GetAnnotations()["argocd.argoproj.io/ignore-healthcheck"] == "true" {
+		return Result{Healthy, "its health is ignored"}
+	}
+	// The outcome of a Job stands while its TTL removes it.
+	if live.GetDeletionTimestamp() != nil && !RunsOnce(live) {
+		return Result{Progressing, "it is being deleted"}
+	}
+	if own, found := facts.Checks.byKind[object.KindOf(live)]; found {
+		return own.judge(live)
+	}
+	if judge := ruleFor(live); judge != nil {
 		if result := judge(live, facts); result.Status != "" {
 			return result
 		}
