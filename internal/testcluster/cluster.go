@@ -9,6 +9,11 @@
 //	unpullable  stays Pending, in ImagePullBackOff
 //	crashing    stays unready, in CrashLoopBackOff
 //	failing     fails where it would have succeeded
+//	invalid     stays Pending, in InvalidImageName
+//	secretless  stays Pending, in CreateContainerConfigError, as if the first Secret
+//	            in its envFrom or env were missing
+//
+// A pod's log is its annotation LogAnnotation, or else DefaultLog.
 //
 // Claims of the default StorageClass bind at once, and those of
 // WaitForConsumerClass when a pod uses them. LoadBalancer Services get an address.
@@ -21,6 +26,7 @@ package testcluster
 import (
 	"context"
 	"fmt"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -48,6 +54,7 @@ type Cluster struct {
 	programs   map[string]string
 	client     kubernetes.Interface
 	components []*component
+	kubelet    *httptest.Server
 }
 
 // Start runs a whole, empty cluster, with its data and logs in dir. ctx bounds the start-up only.
@@ -92,6 +99,9 @@ func (c *Cluster) Stop() {
 		running.process.Kill()
 	}
 	c.components = nil
+	if c.kubelet != nil {
+		c.kubelet.Close()
+	}
 }
 
 func (c *Cluster) path(name string) string { return filepath.Join(c.dir, name) }

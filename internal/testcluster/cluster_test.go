@@ -118,6 +118,13 @@ var behaviours = map[string]func(*testing.T, user){
 		u.await("pod/web", waitingReason+"CrashLoopBackOff")
 		u.await("pod/web", "condition=Ready=False")
 	},
+	"pod-has-a-log": func(t *testing.T, u user) {
+		u.kubectl("run", "web", "--image=web", "--annotations="+LogAnnotation+"=one\ntwo\nthree\n")
+		u.await("pod/web", "condition=Ready")
+		if log := u.kubectl("logs", "web", "--tail=2", "--limit-bytes=6"); log != "two\nth" {
+			t.Errorf("the log is %q", log)
+		}
+	},
 	"jobs-end": func(_ *testing.T, u user) {
 		u.create("jobs")
 		u.await("job/succeeds", "condition=Complete")

@@ -53,7 +53,7 @@ func (c *Cluster) createNode(ctx context.Context) error {
 	_, err := c.client.CoreV1().Nodes().Create(ctx, &corev1.Node{ObjectMeta: metav1.ObjectMeta{
 		Name:   nodeName,
 		Labels: map[string]string{corev1.LabelHostname: nodeName, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64"},
-	}}, metav1.CreateOptions{})
+	}, Status: c.serveLogs()}, metav1.CreateOptions{})
 	return err
 }
 

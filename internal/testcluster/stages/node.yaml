@@ -1,5 +1,5 @@
 ---
-# The node has room for any test. It has no address, so the API server dials no kubelet.
+# The node has room for any test.
 apiVersion: kwok.x-k8s.io/v1alpha1
 kind: Stage
 metadata:

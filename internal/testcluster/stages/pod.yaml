@@ -29,7 +29,7 @@ spec:
           {{ range .spec.containers }}{{ $images = cat $images .image }}{{ end }}
 
           {{ $ready := "False" }}
-          {{ if contains "unpullable" $images }}
+          {{ if regexMatch "unpullable|invalid|secretless" $images }}
           phase: Pending
           {{ else if contains "crashing" $images }}
           phase: Running
@@ -69,6 +69,13 @@ spec:
               image: {{ Quote .image }}
               {{ if contains "unpullable" .image }}
               state: {waiting: {reason: ImagePullBackOff, message: {{ printf "Back-off pulling image %q" .image | Quote }}}}
+              {{ else if contains "invalid" .image }}
+              state: {waiting: {reason: InvalidImageName, message: {{ printf "Failed to apply default image tag %q: invalid reference format" .image | Quote }}}}
+              {{ else if contains "secretless" .image }}
+              {{ $secret := "" }}
+              {{ range .envFrom }}{{ with .secretRef }}{{ $secret = or $secret .name }}{{ end }}{{ end }}
+              {{ range .env }}{{ with .valueFrom }}{{ with .secretKeyRef }}{{ $secret = or $secret .name }}{{ end }}{{ end }}{{ end }}
+              state: {waiting: {reason: CreateContainerConfigError, message: {{ printf "secret %q not found" $secret | Quote }}}}
               {{ else if contains "crashing" .image }}
               restartCount: 3
               state: {waiting: {reason: CrashLoopBackOff, message: back-off 40s restarting failed container {{ .name }}}}

@@ -21,7 +21,7 @@ The sandbox is running. In another terminal:
     kubectl get all --namespace shop
 
 To change the application, edit and commit in git/deploy.git, then plan again.
-Pods are simulated. Name an image slow, unpullable, crashing or (in a Job) failing to make it so.
+Pods are simulated. Name an image slow, unpullable, invalid, secretless, crashing or (in a Job) failing to make it so.
 
 Ctrl-C stops the sandbox. Your files and commits stay; the cluster starts empty next time.
 `
