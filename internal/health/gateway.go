@@ -17,6 +17,9 @@ func gateway(live *unstructured.Unstructured, _ Facts) Result {
 	if result.Status != Healthy {
 		return result
 	}
+	if fault, found := conditionsOf(live).find("False", "ResolvedRefs"); found {
+		return Result{Progressing, fault.String()}
+	}
 	for _, listener := range object.Maps(statusOf(live)["listeners"]) {
 		if fault, found := conditionsIn(live, listener).find("False", "Accepted", "ResolvedRefs", "Programmed"); found {
 			return Result{Progressing, fmt.Sprintf("listener %s: %s", text(listener, "name"), fault)}
@@ -41,7 +44,7 @@ func attachment(live *unstructured.Unstructured, parent map[string]any) Result {
 		if len(all) == 0 || !isAbout(object.Map(report, "parentRef"), parent, live.GetNamespace()) {
 			continue
 		}
-		if fault, found := all.find("False", "Accepted", "ResolvedRefs"); found {
+		if fault, found := all.find("False", "Accepted", "ResolvedRefs", "Programmed"); found {
 			return Result{Progressing, fault.String()}
 		}
 		if fault, found := all.find("True", "PartiallyInvalid"); found {

@@ -7,6 +7,7 @@ gateway.networking.k8s.io/v1 Gateway:
   - {want: Healthy, status: {conditions: &programmed [*accepted, {type: Programmed, status: "True", observedGeneration: 2}]}}
   - want: "Progressing: listener https: ResolvedRefs is False"
     status: {conditions: *programmed, listeners: [{name: https, conditions: [&unresolved {type: ResolvedRefs, status: "False"}]}]}
+  - {want: "Progressing: ResolvedRefs", status: {conditions: [*accepted, {type: Programmed, status: "True"}, *unresolved]}}
 gateway.networking.k8s.io/v1 HTTPRoute: &route
   - {want: Healthy}
   - {want: Progressing, spec: &one {parentRefs: [{name: a}]}}
@@ -18,6 +19,7 @@ gateway.networking.k8s.io/v1 HTTPRoute: &route
   - {want: Progressing, spec: *one, status: {parents: [{parentRef: {name: a}, conditions: [{type: Accepted, status: "True", observedGeneration: 1}]}]}}
   - {want: "Progressing: ResolvedRefs", spec: *one, status: {parents: [{parentRef: {name: a}, conditions: [*accepted, *unresolved]}]}}
   - {want: Progressing, spec: *one, status: {parents: [{parentRef: {name: a}, conditions: [*accepted, {type: PartiallyInvalid, status: "True"}]}]}}
+  - {want: Progressing, spec: *one, status: {parents: [{parentRef: {name: a}, conditions: [*accepted, {type: Programmed, status: "False"}]}]}}
 gateway.networking.k8s.io/v1alpha2 TCPRoute: *route
 gateway.networking.k8s.io/v1beta1 ReferenceGrant:
   - {want: Healthy}
