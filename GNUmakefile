@@ -9,10 +9,10 @@ TEST_PROGRAMS := terraform tofu etcd kube-apiserver kube-controller-manager kube
 PACKAGES ?= ./...
 
 .DEFAULT_GOAL := help
-.PHONY: help demo sandbox build test lint docs $(DEV)
+.PHONY: help demo sandbox build test test-controllers lint docs $(DEV)
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' GNUmakefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' GNUmakefile
 
 demo: $(DEV) ## Watch plan, apply, drift, heal and destroy on a throwaway cluster
 	@exec $(DEV) demo
@@ -27,6 +27,19 @@ build: ## Build ./terraform-provider-gitops
 test: $(DEV) ## Run the unit and acceptance tests (PACKAGES=..., TESTARGS='-run Drift')
 	@$(DEV) program $(TEST_PROGRAMS) >/dev/null
 	go test -count=1 -timeout 20m -parallel 4 $(PACKAGES) $(TESTARGS)
+
+# Argo CD listens on every interface, so the tests get a network namespace with only
+# loopback. Whatever needs the network is installed and downloaded before they enter it.
+test-controllers: PACKAGES = ./internal/acceptance
+test-controllers: $(DEV) ## Test against the real Argo CD and Flux, on Linux (GITOPS_CONTROLLERS=..., TESTARGS=...)
+	@test -d "$(GITOPS_CONTROLLERS)/crds" || { echo 'Set GITOPS_CONTROLLERS to a directory of programs;' \
+		'"go doc ./internal/testcluster/controllers" lists them.' >&2; exit 1; }
+	@$(DEV) program $(TEST_PROGRAMS) >/dev/null
+	go list -deps -test . $(PACKAGES) >/dev/null
+	GITOPS_CONTROLLERS="$$(cd "$(GITOPS_CONTROLLERS)" && pwd)" GOPROXY=off \
+		unshare --net $$([ "$$(id -u)" = 0 ] || echo --map-root-user) \
+		sh -c 'PATH="$$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$$@"' sh \
+		go test -count=1 -timeout 20m -parallel 4 $(PACKAGES) $(or $(TESTARGS),-run 'ArgoCD|Flux')
 
 lint: $(DEV) ## Run go vet and golangci-lint
 	go vet $(PACKAGES)

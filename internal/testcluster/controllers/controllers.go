@@ -1,0 +1,139 @@
+// Package controllers runs the real Argo CD and Flux controllers as plain
+// processes beside a test cluster, as its administrator.
+//
+// Nothing here installs them. [Variable] names a directory that holds:
+//
+//	argocd, git-verify-wrapper.sh, helm, kustomize             as in Argo CD's image
+//	redis-server                                               for Argo CD
+//	source-controller, helm-controller, kustomize-controller   for Flux
+//	crds/*.yaml                                                their CRDs
+//
+// No Deployment, pod or Lease stands for them in the cluster.
+package controllers
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster"
+)
+
+// Variable is the environment variable that names the directory of programs.
+const Variable = "GITOPS_CONTROLLERS"
+
+// Name is that of a process, and of its log in the work directory.
+type Name string
+
+// installation is what Argo CD and Flux have in common.
+type installation struct {
+	programsDir string
+	workDir     string
+	client      dynamic.Interface
+	discovery   discovery.DiscoveryInterface
+	// env is the whole environment of every process, so that the user's proxies and credentials stay out.
+	env      []string
+	versions map[string]string
+
+	mutex      sync.Mutex
+	components []*component
+}
+
+func newInstallation(cluster *testcluster.Cluster, programsDir, workDir string, programs ...string) (*installation, error) {
+	programsDir, err := checkPrograms(programsDir, programs)
+	if err != nil {
+		return nil, err
+	}
+	if workDir, err = filepath.Abs(workDir); err != nil {
+		return nil, err
+	}
+	i := &installation{programsDir: programsDir, workDir: workDir, versions: map[string]string{}}
+	if err := os.MkdirAll(i.path("tmp"), 0o700); err != nil {
+		return nil, err
+	}
+	i.env = []string{
+		"PATH=" + programsDir + string(os.PathListSeparator) + os.Getenv("PATH"),
+		"HOME=" + workDir,
+		"TMPDIR=" + i.path("tmp"),
+		"KUBECONFIG=" + cluster.Kubeconfig,
+	}
+	if i.client, err = dynamic.NewForConfig(cluster.Config); err != nil {
+		return nil, err
+	}
+	if i.discovery, err = discovery.NewDiscoveryClientForConfig(cluster.Config); err != nil {
+		return nil, err
+	}
+	return i, nil
+}
+
+// checkPrograms returns the directory's absolute path.
+func checkPrograms(dir string, programs []string) (string, error) {
+	if dir == "" {
+		return "", fmt.Errorf("no directory of programs; set %s", Variable)
+	}
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	for _, name := range programs {
+		if _, err := exec.LookPath(filepath.Join(dir, name)); err != nil {
+			return "", fmt.Errorf("the directory that %s names needs the program %s: %w", Variable, name, err)
+		}
+	}
+	return dir, nil
+}
+
+// Versions gives each program's version, by its file name.
+func (i *installation) Versions() map[string]string { return maps.Clone(i.versions) }
+
+// Stop kills the processes and waits for them. The work directory and the cluster's objects stay.
+func (i *installation) Stop() {
+	i.mutex.Lock()
+	defer i.mutex.Unlock()
+	for _, running := range slices.Backward(i.components) {
+		running.kill()
+	}
+}
+
+// StopController kills one process, as a crash would, and waits for it.
+func (i *installation) StopController(name Name) error {
+	i.mutex.Lock()
+	defer i.mutex.Unlock()
+	found, err := i.component(name)
+	if err != nil {
+		return err
+	}
+	found.kill()
+	return nil
+}
+
+// StartController starts a process again, unless it runs, and waits until it works.
+func (i *installation) StartController(ctx context.Context, name Name) error {
+	i.mutex.Lock()
+	defer i.mutex.Unlock()
+	found, err := i.component(name)
+	if err != nil {
+		return err
+	}
+	return i.start(ctx, found)
+}
+
+func (i *installation) component(name Name) (*component, error) {
+	index := slices.IndexFunc(i.components, func(c *component) bool { return c.name == name })
+	if index < 0 {
+		return nil, fmt.Errorf("this installation has no %s", name)
+	}
+	return i.components[index], nil
+}
+
+func (i *installation) path(name string) string { return filepath.Join(i.workDir, name) }
+
+func (i *installation) program(name string) string { return filepath.Join(i.programsDir, name) }
