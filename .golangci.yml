@@ -20,6 +20,7 @@ linters:
             - $all
             - "!**/internal/provider/**"
             - "!${config-path}/main.go"
+            - "!**/internal/compatibility/schema_test.go"
           deny:
             - pkg: github.com/hashicorp/terraform-plugin-framework
               desc: only internal/provider and main.go speak Terraform; the rest is plain Go

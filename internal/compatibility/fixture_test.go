@@ -1,0 +1,153 @@
+package compatibility
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/compact"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/standalone"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func decode[T any](text []byte) (value T) {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	err := decoder.Decode(&value)
+	return must(value, err)
+}
+
+func forEachFixture(t *testing.T, test func(*testing.T, Fixture)) {
+	for _, fixture := range must(Fixtures()) {
+		t.Run(fixture.Name, func(t *testing.T) { test(t, fixture) })
+	}
+}
+
+// losses lists what stored has and kept lacks or holds differently. Keys may be added.
+func losses(path string, stored, kept any) (lost []string) {
+	switch stored := stored.(type) {
+	case map[string]any:
+		if kept, isMap := kept.(map[string]any); isMap {
+			for _, key := range slices.Sorted(maps.Keys(stored)) {
+				if value, found := kept[key]; found {
+					lost = append(lost, losses(path+"."+key, stored[key], value)...)
+				} else {
+					lost = append(lost, path+"."+key+" is dropped")
+				}
+			}
+			return lost
+		}
+	case []any:
+		if kept, isList := kept.([]any); isList && len(kept) == len(stored) {
+			for i := range stored {
+				lost = append(lost, losses(fmt.Sprintf("%s[%d]", path, i), stored[i], kept[i])...)
+			}
+			return lost
+		}
+	default:
+		if stored == kept {
+			return nil
+		}
+	}
+	return []string{fmt.Sprintf("%s changes from %v to %v", path, stored, kept)}
+}
+
+// roundTrip opens packed as a T and stores it again, as the provider does.
+func roundTrip[T any](packed []byte) []string {
+	value, err := compact.Unmarshal[T](packed)
+	if err != nil {
+		return []string{err.Error()}
+	}
+	return losses("", decode[any](must(gunzip(packed))), decode[any](must(gunzip(must(compact.Marshal(value))))))
+}
+
+func TestRoundTripFindsLosses(t *testing.T) {
+	type narrow struct {
+		Kept    []int   `json:"kept"`
+		Added   string  `json:"added"`
+		Omitted bool    `json:"omitted,omitempty"`
+		Rounded float64 `json:"rounded"`
+	}
+	got := roundTrip[narrow](gzipped([]byte(`{"kept":[1],"omitted":false,"rounded":9007199254740993,"unknown":{}}`)))
+	want := []string{".omitted is dropped", ".rounded changes from 9007199254740993 to 9007199254740992", ".unknown is dropped"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestRecordsOpenWhole(t *testing.T) {
+	forEachFixture(t, func(t *testing.T, fixture Fixture) {
+		opened := 0
+		for _, obj := range must(fixture.Cluster()).Objects {
+			if obj.Object["type"] != "terraform-provider-gitops/record" {
+				continue
+			}
+			opened++
+			for _, loss := range roundTrip[record.Record]([]byte(spec.SecretValue(obj, "record"))) {
+				t.Errorf("%s: %s", obj.GetName(), loss)
+			}
+		}
+		if opened == 0 {
+			t.Error("the fixture has no record")
+		}
+	})
+}
+
+func TestPrivateStateOpensWhole(t *testing.T) {
+	openers := map[string]func([]byte) []string{
+		"gitops_application": roundTrip[plan.Memory], "gitops_application_set": roundTrip[plan.Memory],
+		"gitops_cluster": roundTrip[standalone.Memory], "gitops_helm_source": roundTrip[standalone.Memory],
+	}
+	type state struct {
+		Resources []struct {
+			Type, Name string
+			Instances  []struct{ Private []byte }
+		}
+	}
+	forEachFixture(t, func(t *testing.T, fixture Fixture) {
+		unseen := maps.Clone(openers)
+		for _, resource := range decode[state](must(fixture.Read(StateFile))).Resources {
+			delete(unseen, resource.Type)
+			memory := decode[map[string][]byte](resource.Instances[0].Private)["memory"]
+			for _, loss := range openers[resource.Type](decode[struct{ Packed []byte }](memory).Packed) {
+				t.Errorf("%s.%s: %s", resource.Type, resource.Name, loss)
+			}
+		}
+		for name := range unseen {
+			t.Errorf("the fixture has no %s", name)
+		}
+	})
+}
+
+func TestFixturesHoldNoLocalPath(t *testing.T) {
+	localPath := regexp.MustCompile(`file://|["\s=]/(tmp|home|root|var|private|Users)/|"[A-Z]:\\\\`)
+	forEachFixture(t, func(t *testing.T, fixture Fixture) {
+		for _, name := range []string{StateFile, ClusterFile} {
+			reachedPacked := false
+			Rewrite(must(fixture.Read(name)), func(text string) string {
+				reachedPacked = reachedPacked || strings.Contains(text, `"applications":`)
+				if found := localPath.FindString(text); found != "" {
+					t.Errorf("%s has a path that starts with %s", name, found)
+				}
+				return text
+			})
+			if !reachedPacked {
+				t.Errorf("the packed parts of %s were not searched", name)
+			}
+		}
+	})
+}
