@@ -6,15 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 )
 
 // Origin is where an object was written.
@@ -38,25 +38,21 @@ type Document struct {
 	Origin Origin
 }
 
-// Text returns data as UTF-8 without a byte-order mark.
-func Text(data []byte) []byte {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return data
-	}
-	return text
-}
-
 // Split cuts a YAML stream into documents. As in Helm, text may follow the
 // separator on its line, since templates often trim the line break away.
 func Split(file string, data []byte) []Document {
 	var documents []Document
 	current := Document{Origin: Origin{File: file, Line: 1}}
 	number := 0
-	for line := range bytes.Lines(Text(data)) {
+	for line := range bytes.Lines(withLineFeeds(Text(data))) {
 		number++
-		if rest, found := bytes.CutPrefix(line, []byte("---")); found && !bytes.HasPrefix(rest, []byte("-")) {
-			documents = append(documents, current)
+		// Files that were joined may each have brought a mark.
+		line = bytes.TrimPrefix(line, []byte(byteOrderMark))
+		if rest, found := cutSeparator(line); found {
+			// Separators alone must not take more memory than their file.
+			if len(bytes.TrimSpace(current.Text)) > 0 {
+				documents = append(documents, current.apart()...)
+			}
 			current = Document{Origin: Origin{File: file, Line: number}}
 			line = bytes.TrimLeft(rest, " \t")
 		} else if bytes.HasPrefix(line, []byte("%YAML")) || bytes.HasPrefix(line, []byte("%TAG")) {
@@ -65,19 +61,67 @@ func Split(file string, data []byte) []Document {
 		}
 		current.Text = append(current.Text, line...)
 	}
-	return append(documents, current)
+	return append(documents, current.apart()...)
+}
+
+// cutSeparator also takes "...", after which the parser would read no further.
+func cutSeparator(line []byte) (rest []byte, found bool) {
+	if rest, found := bytes.CutPrefix(line, []byte("...")); found {
+		after := bytes.TrimSpace(rest)
+		return rest, len(after) == 0 || after[0] == '#' && rest[0] != '#'
+	}
+	rest, found = bytes.CutPrefix(line, []byte("---"))
+	return rest, found && !bytes.HasPrefix(rest, []byte("-"))
+}
+
+// apart cuts up JSON objects that follow one another, of which the parser would read only the first.
+func (d Document) apart() []Document {
+	if !bytes.HasPrefix(bytes.TrimSpace(d.Text), []byte("{")) || json.Valid(d.Text) {
+		return []Document{d}
+	}
+	var documents []Document
+	for rest := d; ; {
+		var one json.RawMessage
+		decoder := json.NewDecoder(bytes.NewReader(rest.Text))
+		if decoder.Decode(&one) != nil || !bytes.HasPrefix(bytes.TrimSpace(rest.Text[decoder.InputOffset():]), []byte("{")) {
+			return append(documents, rest)
+		}
+		end := decoder.InputOffset()
+		documents = append(documents, Document{Text: rest.Text[:end:end], Origin: rest.Origin})
+		rest = Document{Text: rest.Text[end:], Origin: rest.originAt(1 + bytes.Count(rest.Text[:end], []byte("\n")))}
+	}
+}
+
+// Single returns the one document of a file of settings. Empty ones do not count.
+func Single(file string, data []byte) (Document, error) {
+	documents := Split(file, data)
+	filled := slices.DeleteFunc(slices.Clone(documents), Document.IsEmpty)
+	switch len(filled) {
+	case 0:
+		return documents[0], nil
+	case 1:
+		return filled[0], nil
+	}
+	return Document{}, hint.With(fmt.Errorf("%s: a second YAML document starts, and would not be read", filled[1].Start()),
+		"Join the documents, or remove one.")
 }
 
 // Start returns the origin of the first line that is neither blank nor a comment.
-func (d Document) Start() Origin {
-	skipped := 0
+func (d Document) Start() Origin { return d.originAt(max(d.firstLine(), 1)) }
+
+// IsEmpty reports whether the document has nothing but comments.
+func (d Document) IsEmpty() bool { return d.firstLine() == 0 }
+
+// firstLine is 0 if there are only comments.
+func (d Document) firstLine() int {
+	number := 0
 	for line := range bytes.Lines(d.Text) {
+		number++
 		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
-			return d.originAt(skipped + 1)
+			return number
 		}
-		skipped++
 	}
-	return d.Origin
+	return 0
 }
 
 func (d Document) originAt(line int) Origin {
@@ -92,14 +136,23 @@ func (d Document) originAt(line int) Origin {
 func (d Document) Value() (any, error) {
 	text := d.Text
 	if !json.Valid(text) {
-		var err error
-		if text, err = yaml.YAMLToJSON(text); err != nil {
+		err := limit.CheckYAML(text)
+		if err == nil {
+			text, err = yaml.YAMLToJSON(text)
+		}
+		if err != nil {
 			return nil, d.syntaxError(err)
 		}
 	}
 	var value any
 	if err := kubejson.Unmarshal(text, &value); err != nil {
+		if strings.Contains(err.Error(), "exceeded max depth") {
+			return nil, d.syntaxError(err)
+		}
 		return nil, d.syntaxError(errors.New("a number is out of range"))
+	}
+	if err := limit.CheckNesting(value); err != nil {
+		return nil, d.syntaxError(err)
 	}
 	return value, nil
 }
@@ -107,6 +160,18 @@ func (d Document) Value() (any, error) {
 var yamlErrorLine = regexp.MustCompile(`line (\d+): `)
 
 func (d Document) syntaxError(err error) error {
+	switch message := err.Error(); {
+	case strings.Contains(message, "exceeded max depth"):
+		err = limit.Exceeded("the document nests more than %d levels deep", limit.Nesting)
+	case strings.Contains(message, "excessive aliasing"):
+		err = limit.Exceeded("YAML aliases make up more of the document than its parser allows")
+	}
+	if errors.Is(err, limit.ErrExceeded) {
+		return fmt.Errorf("%s: %w", d.Start(), err)
+	}
+	if line := firstInvalidLine(d.Text); line > 0 {
+		return hint.With(fmt.Errorf("%s: invalid YAML: the text is neither UTF-8 nor UTF-16", d.originAt(line)), "Save the file as UTF-8.")
+	}
 	origin, cause := d.Start(), strings.TrimPrefix(err.Error(), "yaml: ")
 	if match := yamlErrorLine.FindStringSubmatchIndex(cause); match != nil {
 		line, _ := strconv.Atoi(cause[match[2]:match[3]])
