@@ -19,6 +19,7 @@ func (r renderer) fetch(ctx context.Context, source spec.Source) (files reposito
 			return repository.Files{}, "", err
 		}
 		files, err := pulled.Files()
+		files.Reading = r.reading
 		return files, pulled.Version, err
 	}
 	var snapshot Snapshot
@@ -30,7 +31,7 @@ func (r renderer) fetch(ctx context.Context, source spec.Source) (files reposito
 	default:
 		snapshot, err = r.env.Charts.Artifact(ctx, source.RepoURL, source.TargetRevision)
 	}
-	return repository.Files{FS: snapshot.FS}, snapshot.Revision, err
+	return repository.Files{FS: snapshot.FS, Reading: r.reading}, snapshot.Revision, err
 }
 
 func (r renderer) pull(ctx context.Context, repoURL, name, version string) (helm.Archive, error) {

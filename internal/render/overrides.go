@@ -27,7 +27,11 @@ func withOverrideFiles(source spec.Source, files repository.Files, dir, instance
 		if err != nil {
 			return spec.Source{}, err
 		}
-		patch, err := object.Document{Text: object.Text(data), Origin: object.Origin{File: file, Line: 1}}.Value()
+		document, err := object.Single(file, data)
+		if err != nil {
+			return spec.Source{}, err
+		}
+		patch, err := document.Value()
 		if err != nil {
 			return spec.Source{}, err
 		}

@@ -75,5 +75,5 @@ func (r renderer) borrow(ctx context.Context, c checkout, lender spec.Source) (r
 			fmt.Errorf("the ref %q is the chart's own repository at another commit (%.8s, not %.8s)", lender.Ref, revision, c.revision),
 			"Give both sources the same target revision.")
 	}
-	return repository.Files{FS: files.FS, Prefix: "$" + lender.Ref + "/"}, nil
+	return repository.Files{FS: files.FS, Prefix: "$" + lender.Ref + "/", Reading: r.reading}, nil
 }

@@ -1,6 +1,6 @@
 // Package render turns an application's sources into objects, by Argo CD's
 // rules. It reads only through fs.FS: it opens no file or connection of its own
-// and runs no program.
+// and runs no program but this one.
 package render
 
 import (
@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/intercept"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/quiet"
@@ -119,8 +120,9 @@ func Application(ctx context.Context, app spec.Application, env Environment) (Re
 		return Result{}, err
 	}
 	host := &intercept.Host{Lookup: env.Lookup, Generator: env.Generator, Real: env.Real}
-	r := renderer{app: app, env: env, refs: refs, host: host}
+	r := renderer{app: app, env: env, refs: refs, host: host, reading: &limit.Reading{}}
 	var all Result
+	var size int64
 	for i, source := range app.Sources {
 		result, err := r.guarded(ctx, source)
 		if err != nil {
@@ -128,6 +130,13 @@ func Application(ctx context.Context, app spec.Application, env Environment) (Re
 				err = fmt.Errorf("sources[%d]: %w", i, err)
 			}
 			return Result{}, err
+		}
+		for _, manifest := range result.Manifests {
+			// Its nesting was checked when it was parsed.
+			one, _ := limit.Size(manifest.Object, limit.SourceBytes)
+			if size += one; size > limit.SourceBytes {
+				return Result{}, limit.Exceeded("the application's objects have more than %s", limit.MiB(limit.SourceBytes))
+			}
 		}
 		all.add(result)
 	}

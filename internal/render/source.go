@@ -6,6 +6,7 @@ import (
 	"path"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/intercept"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
@@ -17,6 +18,8 @@ type renderer struct {
 	env  Environment
 	refs map[string]spec.Source
 	host *intercept.Host
+	// reading counts for all sources together.
+	reading *limit.Reading
 }
 
 // checkout is a source with its files at hand.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 )
 
@@ -16,7 +17,7 @@ func decodeYAML(file string, data []byte) (manifests []object.Manifest, skippabl
 	for _, document := range object.Split(file, data) {
 		found, err := document.Manifests()
 		if err != nil {
-			return nil, len(manifests) == 0 && !looksLikeManifest(object.Text(data)), err
+			return nil, len(manifests) == 0 && !looksLikeManifest(object.Text(data)) && !errors.Is(err, limit.ErrExceeded), err
 		}
 		manifests = append(manifests, found...)
 	}

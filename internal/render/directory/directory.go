@@ -10,6 +10,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
@@ -36,6 +37,7 @@ type reader struct {
 	options  spec.Directory
 	selector selector
 	output   Output
+	size     int64
 }
 
 // Read returns the objects of the files in dir that options select, by file name.
@@ -62,7 +64,7 @@ func (r *reader) readDirectory(ctx context.Context, relativeDir string) error {
 		case entry.IsDir() && r.options.Recurse:
 			err = r.readDirectory(ctx, relative)
 		case !entry.IsDir() && r.selector.selects(relative):
-			err = r.readFile(path.Join(r.root, relative), entry)
+			err = r.readFile(ctx, path.Join(r.root, relative), entry)
 		}
 		if err != nil {
 			return err
@@ -71,7 +73,7 @@ func (r *reader) readDirectory(ctx context.Context, relativeDir string) error {
 	return nil
 }
 
-func (r *reader) readFile(file string, entry fs.DirEntry) error {
+func (r *reader) readFile(ctx context.Context, file string, entry fs.DirEntry) error {
 	info, err := r.files.Stat(file)
 	if errors.Is(err, fs.ErrNotExist) && entry.Type()&fs.ModeSymlink != 0 {
 		r.output.Warnings = append(r.output.Warnings, fmt.Sprintf("The link %s leads to no file, and is left out.", file))
@@ -87,15 +89,21 @@ func (r *reader) readFile(file string, entry fs.DirEntry) error {
 	if bytes.Contains(object.Text(data), []byte(skipMarker)) {
 		return nil
 	}
-	manifests, err := r.decode(file, data)
+	manifests, err := r.decode(ctx, file, data)
 	r.output.Manifests = append(r.output.Manifests, manifests...)
+	for _, manifest := range manifests {
+		size, _ := limit.Size(manifest.Object, limit.SourceBytes) // its nesting was checked when it was parsed
+		if r.size += size; r.size > limit.SourceBytes {
+			return fmt.Errorf("%s: %w", file, limit.Exceeded("the directory's objects have more than %s", limit.MiB(limit.SourceBytes)))
+		}
+	}
 	return err
 }
 
-func (r *reader) decode(file string, data []byte) ([]object.Manifest, error) {
+func (r *reader) decode(ctx context.Context, file string, data []byte) ([]object.Manifest, error) {
 	switch path.Ext(file) {
 	case ".jsonnet":
-		return evaluateJsonnet(r.files, r.root, file, r.options.Jsonnet)
+		return evaluateJsonnet(ctx, r.files, r.root, file, r.options.Jsonnet)
 	case ".json":
 		return decodeJSON(file, data)
 	}

@@ -12,6 +12,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart/loader"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
 )
 
@@ -59,12 +60,6 @@ func (a Archive) invalid(cause error) error {
 		"Check that `helm pull` gets a usable chart of this version, or choose another version.")
 }
 
-const (
-	maxUnpackedMiB = 100
-	maxArchives    = 500
-	maxFiles       = 20_000
-)
-
 // archiveBudget limits all the archives of one chart together. Helm's own limits
 // are for each apart, and count neither empty files nor archives in archives.
 type archiveBudget struct {
@@ -74,9 +69,9 @@ type archiveBudget struct {
 
 // unpack leaves it to Helm to refuse paths that lead out of the chart.
 func (b *archiveBudget) unpack(data []byte) ([]*loader.BufferedFile, error) {
-	const maxBytes = maxUnpackedMiB << 20
-	if b.archives++; b.archives > maxArchives {
-		return nil, fmt.Errorf("the chart holds more than %d archives", maxArchives)
+	const maxBytes = limit.ChartUnpacked
+	if b.archives++; b.archives > limit.ChartArchives {
+		return nil, limit.Exceeded("the chart holds more than %d archives", limit.ChartArchives)
 	}
 	stream, err := gzip.NewReader(bytes.NewReader(data))
 	if err != nil {
@@ -88,11 +83,11 @@ func (b *archiveBudget) unpack(data []byte) ([]*loader.BufferedFile, error) {
 		return nil, fmt.Errorf("it is truncated or damaged: %w", err)
 	}
 	if b.bytes += size; b.bytes > maxBytes {
-		return nil, fmt.Errorf("the chart unpacks to more than %d MiB", maxUnpackedMiB)
+		return nil, limit.Exceeded("the chart unpacks to more than %s", limit.MiB(maxBytes))
 	}
 	contents, err := loader.LoadArchiveFiles(bytes.NewReader(data))
-	if b.files += len(contents); b.files > maxFiles {
-		return nil, fmt.Errorf("the chart has more than %d files", maxFiles)
+	if b.files += len(contents); b.files > limit.ChartFiles {
+		return nil, limit.Exceeded("the chart has more than %d files", limit.ChartFiles)
 	}
 	return contents, err
 }

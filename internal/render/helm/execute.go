@@ -2,6 +2,7 @@ package helm
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/intercept"
 )
@@ -63,7 +65,11 @@ func (r rendering) runEngine(ctx context.Context, session *intercept.Session) (m
 		written[file] = file.Data
 	}
 	for file, text := range written {
-		file.Data = []byte(session.SpliceFile(file.Name, string(text)))
+		spliced, err := session.SpliceFile(file.Name, string(text))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", r.places[file], err)
+		}
+		file.Data = []byte(spliced)
 	}
 	outputs, err := engine.RenderWithClientProvider(r.root, scope, session)
 	for file, text := range written {
@@ -74,6 +80,12 @@ func (r rendering) runEngine(ctx context.Context, session *intercept.Session) (m
 		return nil, ctx.Err()
 	case err != nil:
 		return nil, r.templateError(err, session.Failure())
+	}
+	size := 0
+	for _, output := range outputs {
+		if size += len(output); size > limit.Output {
+			return nil, fmt.Errorf("%s: %w", r.dir, limit.Exceeded("the chart prints more than %s", limit.MiB(limit.Output)))
+		}
 	}
 	return outputs, nil
 }

@@ -17,6 +17,7 @@ import (
 	"helm.sh/helm/v3/pkg/ignore"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
 )
@@ -35,6 +36,7 @@ type Chart struct {
 	warnings []string
 	pull     Puller
 	archives archiveBudget
+	loaded   int
 }
 
 // Load reads the chart in dir, and pulls the dependencies that it lacks.
@@ -42,6 +44,11 @@ func Load(ctx context.Context, files repository.Files, dir string, pull Puller) 
 	c := &Chart{dir: strings.TrimSuffix(files.Name(dir), "/."), places: map[*chart.File]string{}, pull: pull}
 	var err error
 	c.root, err = c.loadDirectory(ctx, files, dir, nil)
+	if err == nil {
+		if _, err = expandedSize(c.root); err != nil {
+			err = fmt.Errorf("%s: %w", c.dir, err)
+		}
+	}
 	return c, err
 }
 
@@ -71,7 +78,7 @@ func ignoreRules(files repository.Files, dir string) (*ignore.Rules, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	rules, err := ignore.Parse(bytes.NewReader(data))
+	rules, err := ignore.Parse(bytes.NewReader(object.Text(data)))
 	if err != nil {
 		return nil, hint.With(fmt.Errorf("%s: %w", files.Name(file), err), chartHint)
 	}
@@ -130,21 +137,32 @@ func (w chartFiles) below(relativeDir string, ancestors []string) ([]*loader.Buf
 // assemble makes a chart of the files of dir. Helm would load the subcharts
 // too, but in random order, and without a trace of where each one was.
 func (c *Chart) assemble(dir string, contents []*loader.BufferedFile) (*chart.Chart, error) {
+	if c.loaded++; c.loaded > limit.Subcharts {
+		return nil, fmt.Errorf("%s: %w", c.dir, tooManySubcharts())
+	}
 	own, subcharts := separateSubcharts(contents)
 	values := Values{}
 	for _, file := range own {
 		var err error
+		if isReadByHelm(file.Name) {
+			file.Data = object.Text(file.Data)
+		}
 		switch name := inside(dir, file.Name); file.Name {
 		case "values.yaml":
 			values, err = ParseValues(ValuesText{Name: name, Data: file.Data})
 		case "Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock":
-			_, err = object.Document{Text: file.Data, Origin: object.Origin{File: name, Line: 1}}.Value()
+			var only object.Document
+			if only, err = object.Single(name, file.Data); err == nil {
+				file.Data = only.Text
+				_, err = only.Value()
+			}
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	loaded, err := loader.LoadFiles(own)
+	// Helm would parse the values again, and only their first document.
+	loaded, err := loader.LoadFiles(slices.DeleteFunc(own, func(file *loader.BufferedFile) bool { return file.Name == "values.yaml" }))
 	if err != nil {
 		return nil, hint.With(fmt.Errorf("%s: %s", inside(dir, "Chart.yaml"), object.WithoutQuotedInput(err.Error())), chartHint)
 	}
@@ -160,6 +178,11 @@ func (c *Chart) assemble(dir string, contents []*loader.BufferedFile) (*chart.Ch
 		loaded.AddDependency(subchart)
 	}
 	return loaded, nil
+}
+
+// isReadByHelm tells text from the files that a template may want byte for byte.
+func isReadByHelm(name string) bool {
+	return strings.HasPrefix(name, "templates/") || name == "values.schema.json"
 }
 
 func (c *Chart) assembleSubchart(place string, contents []*loader.BufferedFile) (*chart.Chart, error) {

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 )
 
@@ -69,6 +70,9 @@ func trimLeft(text []byte) (trimmed []byte, lines int) {
 // outputError rewords an error about a document with no file name, ":<line>: <cause>".
 func (r rendering) outputError(template string, err error) error {
 	line, cause, _ := strings.Cut(strings.TrimPrefix(err.Error(), ":"), ": ")
+	if refusal := limit.In(err); refusal != nil {
+		return fmt.Errorf("%s: line %s of its output: %w", template, line, refusal)
+	}
 	if r.host.Real && !errors.Is(err, object.ErrNoKind) {
 		cause = "invalid YAML"
 	}

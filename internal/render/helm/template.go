@@ -8,6 +8,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/intercept"
 )
@@ -40,6 +41,10 @@ type Output struct {
 // Template renders the chart as a first install: its CRDs, then its templates
 // by name.
 func (c *Chart) Template(ctx context.Context, host *intercept.Host, release Release) (Output, error) {
+	return limit.InTime(ctx, func(ctx context.Context) (Output, error) { return c.template(ctx, host, release) })
+}
+
+func (c *Chart) template(ctx context.Context, host *intercept.Host, release Release) (Output, error) {
 	capabilities, err := release.Cluster.capabilities()
 	if err != nil {
 		return Output{}, err

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 )
 
@@ -44,7 +45,8 @@ func ParseValues(texts ...ValuesText) (Values, error) {
 func parseLayer(document object.Document) (map[string]any, error) {
 	var layer map[string]any
 	// YAML does not read all of JSON's escapes.
-	if json.Unmarshal(document.Text, &layer) == nil || yaml.Unmarshal(document.Text, &layer) == nil {
+	isMapping := json.Unmarshal(document.Text, &layer) == nil || limit.CheckYAML(document.Text) == nil && yaml.Unmarshal(document.Text, &layer) == nil
+	if isMapping && limit.CheckNesting(layer) == nil {
 		return layer, nil
 	}
 	if _, err := document.Value(); err != nil {

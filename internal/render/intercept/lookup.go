@@ -3,6 +3,7 @@ package intercept
 import (
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/mitchellh/copystructure"
 
@@ -27,6 +28,9 @@ func (c *site) Lookup(apiVersion, kind, namespace, name string) (map[string]any,
 		return map[string]any{}, nil
 	}
 	s.sawSecrets = s.sawSecrets || kind == "Secret"
+	if _, err := c.SplicedWhole(reflect.ValueOf(found)); err != nil {
+		return nil, err
+	}
 	// Templates can change what they are given.
 	copied, err := copystructure.Copy(found)
 	if err != nil {

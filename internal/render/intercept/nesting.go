@@ -1,20 +1,15 @@
 package intercept
 
 import (
-	"errors"
+	"fmt"
 	"reflect"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-)
-
-// Go cannot recover from a full stack. Helm limits only include, and for each
-// name apart.
-const (
-	maxTplDepth = 100
-	maxDepth    = 1500
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/meter"
 )
 
 // tplHolder stands for the file of a text that was passed to tpl.
@@ -61,8 +56,9 @@ func (c *site) SplicedBegin(scope any) string {
 // SplicedEnter precedes the execution of another template.
 func (c *site) SplicedEnter() (string, error) {
 	s := c.session
-	if len(s.frames) > maxDepth {
-		return "", s.fail(hint.With(errors.New("a template includes itself without end"), "Give the recursion a condition that ends it."))
+	// Go cannot recover from a full stack. Helm limits only include, and for each name apart.
+	if len(s.frames) > limit.TemplateDepth {
+		return "", s.fail(hint.With(fmt.Errorf("a template includes itself without end (the limit is %d levels)", limit.TemplateDepth), "Give the recursion a condition that ends it."))
 	}
 	inner := *s.current()
 	if c.label != "" {
@@ -105,12 +101,19 @@ func (c *site) Tpl(text string, scope any) (any, error) {
 		return nil, err
 	}
 	s, inner := c.session, c.session.current()
-	if inner.tplDepth++; inner.tplDepth > maxTplDepth {
-		return nil, s.fail(hint.With(errors.New("a value or a file passes itself to tpl without end"),
+	if inner.tplDepth++; inner.tplDepth > limit.TplDepth {
+		return nil, s.fail(hint.With(fmt.Errorf("a value or a file passes itself to tpl without end (the limit is %d levels)", limit.TplDepth),
 			"Change it so that it does not refer to itself, directly or through others."))
 	}
 	if _, done := s.splicedTexts[text]; !done {
-		s.splicedTexts[text] = s.splice(tplHolder, text)
+		spliced, err := s.splice(tplHolder, text)
+		if err == nil {
+			err = meter.Charge(c.Meter, float64(len(text)+len(spliced)))
+		}
+		if err != nil {
+			return nil, s.fail(err)
+		}
+		s.splicedTexts[text] = spliced
 	}
 	inner.argument = s.splicedTexts[text]
 	return scope, nil

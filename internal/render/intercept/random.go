@@ -3,6 +3,8 @@ package intercept
 import (
 	"encoding/base64"
 	"errors"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/meter"
 )
 
 func (c *site) RandAlphaNum(count int) (string, error) { return c.randomText("randAlphaNum", count) }
@@ -16,12 +18,18 @@ func (c *site) randomText(function string, count int) (string, error) {
 	if count <= 0 {
 		return "", nil
 	}
+	if err := meter.Charge(c.Meter, float64(count)); err != nil {
+		return "", err
+	}
 	return c.generateText(function, count)
 }
 
 func (c *site) RandBytes(count int) (string, error) {
 	if count <= 0 {
 		return callSprig[string]("randBytes", count)
+	}
+	if err := meter.Charge(c.Meter, float64(count)); err != nil {
+		return "", err
 	}
 	return generate(c, func(placeholder string) string {
 		return base64.StdEncoding.EncodeToString([]byte(placeholder))

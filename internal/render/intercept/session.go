@@ -1,5 +1,5 @@
 // Package intercept replaces the template functions whose results would differ
-// from one render to the next, and bounds how deep templates nest.
+// from one render to the next, and puts templates under a meter.
 //
 // Helm's engine takes no functions of ours, but its lookup returns whatever a
 // client hands it. So each call of such a function is rewritten to the method of
@@ -14,6 +14,8 @@ package intercept
 import (
 	"context"
 	"encoding/json"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/meter"
 )
 
 // Generator supplies the values that a chart makes up.
@@ -62,6 +64,9 @@ type Session struct {
 	release Release
 
 	sites []*site
+	meter *meter.Meter
+	// meterSite is the code for the one site that all of the meter's calls share.
+	meterSite string
 	// splicedTexts caches what was passed to tpl.
 	splicedTexts map[string]string
 	// frames are the templates being executed, outermost first.
@@ -78,11 +83,14 @@ type Session struct {
 
 // NewSession starts a session. Those of one host must run one after another.
 func NewSession(ctx context.Context, host *Host, release Release) *Session {
-	return &Session{
+	s := &Session{
 		ctx: ctx, host: host, release: release, sawSecrets: release.HasSensitiveValues,
 		splicedTexts: map[string]string{}, calls: map[callIdentity]int{},
 		frames: []frame{{manifest: newManifest("", nil)}},
 	}
+	s.meter = meter.New(ctx, s.fail)
+	s.meterSite = s.addSite("", "")
+	return s
 }
 
 // Finish ends the session.

@@ -10,10 +10,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/dynamic"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/meter"
 )
 
 // site is one call in a template's text.
 type site struct {
+	*meter.Meter
 	session *Session
 	// holder is the file or the named template that has the call.
 	holder string
@@ -36,7 +39,7 @@ func functionName(method string) string { return strings.ToLower(method[:1]) + m
 
 // addSite returns the template code that stands for a new site.
 func (s *Session) addSite(holder, label string) string {
-	s.sites = append(s.sites, &site{session: s, holder: holder, label: label})
+	s.sites = append(s.sites, &site{Meter: s.meter, session: s, holder: holder, label: label})
 	return `(lookup "" "" "" "` + strconv.Itoa(len(s.sites)-1) + `").site`
 }
 

@@ -1,63 +1,63 @@
 package intercept
 
 import (
-	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 	"text/template/parse"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/meter"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/splice"
 )
 
 // SpliceFile rewrites a chart's template, given its name within the chart. It
 // adds no line break, so that errors keep their line numbers.
-func (s *Session) SpliceFile(name, text string) string {
-	return "{{" + s.addSite(name, "") + ".SplicedBegin .}}" + s.splice(name, text)
+func (s *Session) SpliceFile(name, text string) (string, error) {
+	spliced, err := s.splice(name, text)
+	return "{{" + s.addSite(name, "") + ".SplicedBegin .}}" + spliced, err
 }
 
 // splice leaves invalid text as it is, for the engine to report.
-func (s *Session) splice(holder, text string) string {
-	// No template that the text defines can have the whole text as its name.
-	top, trees := parse.New(text), map[string]*parse.Tree{}
-	top.Mode = parse.SkipFuncCheck
-	if _, err := top.Parse(text, "", "", trees); err != nil {
-		return text
+func (s *Session) splice(holder, text string) (string, error) {
+	if err := meter.CheckText(text); err != nil {
+		return "", err
 	}
-	p := splicer{session: s, text: text}
+	top, trees := splice.Parse(text)
+	edits, err := meter.Edits(text, trees, s.meterSite)
+	if err != nil {
+		return "", err
+	}
+	p := splicer{session: s, text: text, edits: edits}
 	for name, tree := range trees {
 		if p.holder = name; tree == top {
 			p.holder = holder
 		}
 		p.list(tree.Root)
 	}
-	return p.result()
-}
-
-// edit puts text in the place of the bytes from start to end.
-type edit struct {
-	start, end int
-	text       string
+	return splice.Apply(text, p.edits), nil
 }
 
 type splicer struct {
 	session      *Session
 	text, holder string
-	edits        []edit
+	edits        []splice.Edit
 	// mayGenerate counts the calls that can lead to a generated value.
 	mayGenerate int
 }
 
-func (p *splicer) insert(at int, text string) { p.edits = append(p.edits, edit{at, at, text}) }
+// action is what a call's label is made from. Few actions have a call that needs one.
+type action struct {
+	at   parse.Pos
+	pipe *parse.PipeNode
+}
 
-func (p *splicer) result() string {
-	slices.SortStableFunc(p.edits, func(a, b edit) int { return cmp.Compare(a.start, b.start) })
-	var spliced strings.Builder
-	done := 0
-	for _, e := range p.edits {
-		spliced.WriteString(p.text[done:e.start])
-		spliced.WriteString(e.text)
-		done = e.end
-	}
-	return spliced.String() + p.text[done:]
+func (p *splicer) addSite(in action) string {
+	return p.session.addSite(p.holder, labelOf(p.text, in.at, in.pipe))
+}
+
+func (p *splicer) insert(at int, text string) { p.replace(at, at, text) }
+
+func (p *splicer) replace(start, end int, text string) {
+	p.edits = append(p.edits, splice.Edit{Start: start, End: end, Text: text})
 }
 
 func (p *splicer) list(list *parse.ListNode) {
@@ -67,7 +67,7 @@ func (p *splicer) list(list *parse.ListNode) {
 	for _, node := range list.Nodes {
 		switch node := node.(type) {
 		case *parse.ActionNode:
-			p.pipeline(node.Pipe, labelOf(p.text, node.Pos, node.Pipe))
+			p.pipeline(node.Pipe, action{node.Pos, node.Pipe})
 		case *parse.IfNode:
 			p.branch(node.BranchNode)
 		case *parse.RangeNode:
@@ -81,7 +81,7 @@ func (p *splicer) list(list *parse.ListNode) {
 }
 
 func (p *splicer) branch(node parse.BranchNode) {
-	p.pipeline(node.Pipe, labelOf(p.text, node.Pos, node.Pipe))
+	p.pipeline(node.Pipe, action{node.Pos, node.Pipe})
 	p.list(node.List)
 	p.list(node.ElseList)
 }
@@ -95,9 +95,9 @@ func (p *splicer) rangeAction(node *parse.RangeNode) {
 	if needed {
 		p.insert(start, " "+p.session.addSite(p.holder, "")+".SplicedRange "+strconv.Itoa(len(node.Pipe.Decl))+" (")
 	}
-	p.pipeline(node.Pipe, labelOf(p.text, node.Pos, node.Pipe))
+	p.pipeline(node.Pipe, action{node.Pos, node.Pipe})
 	if needed {
-		p.insert(endOfCode(p.text, start, ""), ")")
+		p.insert(splice.EndOfCode(p.text, start, ""), ")")
 	}
 	p.list(node.ElseList)
 }
@@ -106,31 +106,31 @@ func (p *splicer) rangeAction(node *parse.RangeNode) {
 // trim markers. A {{block}} cannot be followed so, and counts as part of its caller.
 func (p *splicer) templateAction(node *parse.TemplateNode) {
 	p.mayGenerate++
-	label := labelOf(p.text, node.Pos, nil)
+	in := action{at: node.Pos}
 	if node.Pipe != nil {
-		p.pipeline(node.Pipe, label)
+		p.pipeline(node.Pipe, in)
 	}
-	if before, found := strings.CutSuffix(strings.TrimRight(p.text[:node.Pos], spaces), "template"); found {
-		site := p.session.addSite(p.holder, label)
+	if before, found := strings.CutSuffix(strings.TrimRight(p.text[:node.Pos], splice.Spaces), "template"); found {
+		site := p.addSite(in)
 		p.insert(len(before), site+".SplicedEnter}}{{")
-		p.insert(endOfCode(p.text, int(node.Pos), ""), "}}{{"+site+`.SplicedLeave ""`)
+		p.insert(splice.EndOfCode(p.text, int(node.Pos), ""), "}}{{"+site+`.SplicedLeave ""`)
 	}
 }
 
-func (p *splicer) pipeline(pipe *parse.PipeNode, label string) {
+func (p *splicer) pipeline(pipe *parse.PipeNode, in action) {
 	for i, command := range pipe.Cmds {
 		hasArguments := i > 0 || len(command.Args) > 1
 		if hasArguments {
-			p.formatCall(command, label)
+			p.formatCall(command, in)
 		}
 		for _, operand := range command.Args {
-			p.operand(operand, label)
+			p.operand(operand, in)
 		}
 		// The engine's own include and tpl must do the work, as only they know
 		// the templates that an enclosing text defines.
 		if name := calledFunction(command); hasArguments && (name == "include" || name == "tpl") {
-			site := p.session.addSite(p.holder, label)
-			p.insert(endOfCode(p.text, int(command.Pos), "|"), " | "+name+" "+site+".SplicedArgument | "+site+".SplicedLeave")
+			site := p.addSite(in)
+			p.insert(splice.EndOfCode(p.text, int(command.Pos), "|"), " | "+name+" "+site+".SplicedArgument | "+site+".SplicedLeave")
 		}
 	}
 }
@@ -141,38 +141,40 @@ var neverGenerate = map[string]bool{
 	"lookup": true, "mustToDate": true, "toDate": true, "unixEpoch": true, "values": true,
 }
 
-func (p *splicer) operand(node parse.Node, label string) {
+func (p *splicer) operand(node parse.Node, in action) {
 	switch node := node.(type) {
 	case *parse.PipeNode:
-		p.pipeline(node, label)
+		p.pipeline(node, in)
 	case *parse.ChainNode:
-		p.operand(node.Node, label)
+		p.operand(node.Node, in)
 	case *parse.IdentifierNode:
-		if method, replaced := methods[node.Ident]; replaced {
+		start, method := int(node.Pos), methods[node.Ident]
+		if meter.Replaces(node.Ident) {
+			p.replace(start, start+len(node.Ident), p.session.meterSite+"."+method)
+		} else if method != "" {
 			if !neverGenerate[node.Ident] {
 				p.mayGenerate++
 			}
-			start := int(node.Pos)
-			p.edits = append(p.edits, edit{start, start + len(node.Ident), p.session.addSite(p.holder, label) + "." + method})
+			p.replace(start, start+len(node.Ident), p.addSite(in)+"."+method)
 		}
 	}
 }
 
 // formatCall makes the receiver of a time's Format an argument. Nothing else
 // that a template can reach has such a method.
-func (p *splicer) formatCall(command *parse.CommandNode, label string) {
+func (p *splicer) formatCall(command *parse.CommandNode, in action) {
 	const method = ".Format"
 	start := int(command.Pos)
-	end := endOfCode(p.text, start, "|"+spaces)
+	end := splice.EndOfCode(p.text, start, "|"+splice.Spaces)
 	receiver, found := strings.CutSuffix(p.text[start:end], method)
 	if !found {
 		return
 	}
-	p.insert(start, p.session.addSite(p.holder, label)+".SplicedFormat ")
+	p.insert(start, p.addSite(in)+".SplicedFormat ")
 	if receiver == "" {
-		p.edits = append(p.edits, edit{start, end, "."})
+		p.replace(start, end, ".")
 	} else {
-		p.edits = append(p.edits, edit{end - len(method), end, ""})
+		p.replace(end-len(method), end, "")
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 )
 
@@ -19,6 +20,9 @@ import (
 // the objects that the patch has not deleted.
 func applyPatch(patch types.Patch, objects []*patchable) ([]*patchable, error) {
 	text := strings.TrimSpace(patch.Patch)
+	if err := limit.CheckYAML([]byte(text)); err != nil {
+		return nil, err
+	}
 	merges, err := parseResources([]byte(text))
 	if err != nil {
 		return applyJSONPatch(text, patch.Target, objects)

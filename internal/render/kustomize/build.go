@@ -1,14 +1,15 @@
-// Package kustomize builds a kustomization in process.
+// Package kustomize builds a kustomization with Kustomize's library.
 //
 // The library would clone repositories, download files and run helm by itself,
 // and has no switch for the first two. So a build has two steps. The first walks
 // every kustomization that the build will read: it checks each path, fetches
-// remote bases and renders charts. The second runs the library on an in-memory
+// remote bases and renders charts. The second has a worker run the library on a
 // workspace in which all of those have become local files.
 package kustomize
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -16,10 +17,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/intercept"
@@ -55,6 +56,7 @@ type builder struct {
 	workspace workspace
 	// prepared holds the kustomizations that are ready, by workspace directory.
 	prepared map[string]*kustomization
+	reading  *limit.Reading
 	fetched  map[remoteRepository]*mount
 	// usesOpenAPI tells that a kustomization replaces the library's schema.
 	usesOpenAPI bool
@@ -67,8 +69,9 @@ type builder struct {
 func Build(ctx context.Context, files repository.Files, dir string, options Options) (helm.Output, error) {
 	b := &builder{
 		options:   options,
-		workspace: workspace{overlay: map[string][]byte{}},
+		workspace: workspace{overlay: map[string][]byte{}, texts: map[string][]byte{}},
 		prepared:  map[string]*kustomization{},
+		reading:   files.Reading,
 		fetched:   map[remoteRepository]*mount{},
 	}
 	dir, err := files.Resolve(dir)
@@ -108,19 +111,15 @@ func Build(ctx context.Context, files repository.Files, dir string, options Opti
 
 // run has the library build a prepared directory, and returns each object as
 // JSON. A failure that names no other kustomization is blamed on k.
-func (b *builder) run(ctx context.Context, k *kustomization, dir string, order krusty.ReorderOption) ([][]byte, error) {
-	var documents [][]byte
-	err := withSchema(ctx, b.usesOpenAPI, func() error {
-		options := krusty.MakeDefaultOptions()
-		options.Reorder = order
-		resources, err := krusty.MakeKustomizer(options).Run(&b.workspace, dir)
-		if err == nil {
-			documents, err = asJSON(resources)
-		}
-		return err
-	})
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
+func (b *builder) run(ctx context.Context, k *kustomization, dir string, reorder krusty.ReorderOption) ([][]byte, error) {
+	built, err := builds.Run(ctx, order{Dir: dir, Reorder: reorder, UsesOpenAPI: b.usesOpenAPI}, b.workspace.answer)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", k.name(), err)
+	case built.IsTooLarge:
+		return nil, fmt.Errorf("%s: %w", k.name(), limit.Exceeded("the build prints more than %s", limit.MiB(limit.Output)))
+	case built.Failure != "":
+		err = errors.New(built.Failure)
 	}
 	if err != nil && b.usesCharts && b.options.Host.Real {
 		return nil, hint.With(fmt.Errorf("%s: the build fails on the output of its charts", k.name()), realHint)
@@ -128,17 +127,5 @@ func (b *builder) run(ctx context.Context, k *kustomization, dir string, order k
 	if err != nil {
 		return nil, hint.With(b.explain(k, err), "Correct the kustomization. `kustomize build` on its directory gives the whole message.")
 	}
-	return documents, nil
-}
-
-func asJSON(resources resmap.ResMap) ([][]byte, error) {
-	var documents [][]byte
-	for _, resource := range resources.Resources() {
-		document, err := resource.MarshalJSON()
-		if err != nil {
-			return nil, fmt.Errorf("the %s %s: %w", resource.GetKind(), resource.GetName(), err)
-		}
-		documents = append(documents, document)
-	}
-	return documents, nil
+	return built.Documents, nil
 }

@@ -10,22 +10,36 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 )
 
 // fileEntries are the entries of every field that takes only a file.
 func (k *kustomization) fileEntries() []string {
+	entries := k.yamlEntries()
+	for _, sources := range k.generatorSources() {
+		entries = append(entries, generatorFiles(sources)...)
+	}
+	return withoutEmpty(entries)
+}
+
+func (k *kustomization) generatorSources() (sources []types.KvPairSources) {
+	for _, generator := range k.ConfigMapGenerator {
+		sources = append(sources, generator.KvPairSources)
+	}
+	for _, generator := range k.SecretGenerator {
+		sources = append(sources, generator.KvPairSources)
+	}
+	return sources
+}
+
+// yamlEntries are those of the files that the library parses as YAML.
+func (k *kustomization) yamlEntries() []string {
 	entries := slices.Concat(k.Crds, k.Configurations, patchFiles(k.PatchesStrategicMerge), replacementFiles(k.Replacements)) //nolint:staticcheck // repositories still use it
 	if file, found := k.OpenAPI["path"]; found {
 		entries = append(entries, file)
 	}
 	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // repositories still use it
 		entries = append(entries, patch.Path)
-	}
-	for _, generator := range k.ConfigMapGenerator {
-		entries = append(entries, generatorFiles(generator.KvPairSources)...)
-	}
-	for _, generator := range k.SecretGenerator {
-		entries = append(entries, generatorFiles(generator.KvPairSources)...)
 	}
 	return withoutEmpty(entries)
 }
@@ -85,5 +99,8 @@ func checkInlinePatches(patches []types.PatchStrategicMerge) error {
 
 // parseResources is the library's own parser. It does not use the global schema.
 func parseResources(text []byte) ([]*resource.Resource, error) {
+	if err := limit.CheckYAML(text); err != nil {
+		return nil, err
+	}
 	return provider.NewDefaultDepProvider().GetResourceFactory().SliceFromBytes(text)
 }

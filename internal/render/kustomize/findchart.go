@@ -45,5 +45,6 @@ func (b *builder) findChart(ctx context.Context, k *kustomization, entry types.H
 		return foundChart{}, err
 	}
 	files, err := pulled.Files()
+	files.Reading = b.reading
 	return foundChart{files: files, dir: ".", pulledTo: relative}, err
 }

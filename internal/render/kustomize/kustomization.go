@@ -23,7 +23,9 @@ type kustomization struct {
 	mount *mount
 	// dir has no links in it, and file is directly in dir.
 	dir, file string
-	text      []byte
+	// document is text without the empty documents around it.
+	text, document []byte
+	included       int
 	// parent is the kustomization that includes this one, or nil for the top.
 	parent *kustomization
 }
@@ -61,7 +63,16 @@ func readKustomization(m *mount, dir string, parent *kustomization) (*kustomizat
 	if k.text, err = k.read(path.Base(k.file)); err != nil {
 		return nil, err
 	}
-	if err := k.Unmarshal(k.text); err != nil {
+	k.text = object.Text(k.text)
+	only, err := object.Single(k.name(), k.text)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := only.Value(); err != nil {
+		return nil, err
+	}
+	k.document = only.Text
+	if err := k.Unmarshal(k.document); err != nil {
 		return nil, k.decodingError(err)
 	}
 	k.FixKustomization()
@@ -69,10 +80,10 @@ func readKustomization(m *mount, dir string, parent *kustomization) (*kustomizat
 }
 
 func (k *kustomization) decodingError(err error) error {
-	if _, err := (object.Document{Text: k.text, Origin: object.Origin{File: k.name(), Line: 1}}).Value(); err != nil {
-		return err
+	_, cause, isJSON := strings.Cut(err.Error(), "json: ")
+	if !isJSON {
+		cause = withoutContents(err.Error())
 	}
-	_, cause, _ := strings.Cut(err.Error(), "json: ")
 	field, _ := strings.CutPrefix(cause, "unknown field ")
 	return hint.With(k.errorAt(strings.Trim(field, `"`)+":", errors.New("invalid kustomization: "+cause)),
 		"Check the field's name and type against Kustomize's reference.")

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 )
 
 // prepare puts k in the workspace, along with all that it includes, in a form
@@ -23,10 +24,8 @@ func (b *builder) prepare(ctx context.Context, k *kustomization) error {
 	if err := checkInlinePatches(k.PatchesStrategicMerge); err != nil { //nolint:staticcheck // repositories still use it
 		return fmt.Errorf("%s: %w", k.name(), err)
 	}
-	for _, entry := range k.fileEntries() {
-		if _, err := k.locateFile(entry); err != nil {
-			return k.errorAt(entry, err)
-		}
+	if err := b.prepareFiles(k); err != nil {
+		return err
 	}
 	for _, entries := range [][]string{k.Resources, k.Components} {
 		if err := rewriteEntries(ctx, k, entries, b.include); err != nil {
@@ -50,11 +49,11 @@ func (b *builder) prepare(ctx context.Context, k *kustomization) error {
 // currentText is the file as it was written, unless something has changed.
 func (k *kustomization) currentText() ([]byte, error) {
 	var written types.Kustomization
-	if err := written.Unmarshal(k.text); err != nil {
+	if err := written.Unmarshal(k.document); err != nil {
 		return nil, err
 	}
 	if written.FixKustomization(); reflect.DeepEqual(written, k.Kustomization) {
-		return k.text, nil
+		return k.document, nil
 	}
 	return yaml.Marshal(k.Kustomization)
 }
@@ -93,8 +92,7 @@ func (b *builder) include(ctx context.Context, k *kustomization, entry string) (
 		return "", err
 	}
 	if !isDir {
-		_, err := k.locateFile(entry)
-		return entry, err
+		return entry, b.prepareText(k, entry, asYAML)
 	}
 	included, err := b.includeDirectory(ctx, k, k.mount, dir)
 	if err != nil {
@@ -118,7 +116,7 @@ func (b *builder) includeDirectory(ctx context.Context, parent *kustomization, m
 	}
 	if earlier, found := b.prepared[k.workspaceDir()]; found {
 		if !b.usesCharts || earlier.inheritedNamespace() == k.inheritedNamespace() {
-			return earlier, nil
+			return earlier, parent.count(earlier)
 		}
 		// A chart below may render differently for this namespace, so it needs
 		// a copy of its own.
@@ -127,5 +125,14 @@ func (b *builder) includeDirectory(ctx context.Context, parent *kustomization, m
 	if err := b.prepare(ctx, k); err != nil {
 		return nil, nestedError{err}
 	}
-	return k, nil
+	return k, parent.count(k)
+}
+
+// count adds what the library will build for an included kustomization. It does
+// so anew each time, which doubles with each level that includes the next twice.
+func (k *kustomization) count(included *kustomization) error {
+	if k.included += 1 + included.included; k.included > limit.Kustomizations {
+		return limit.Exceeded("the build includes more than %d kustomizations", limit.Kustomizations)
+	}
+	return nil
 }

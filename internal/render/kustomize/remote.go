@@ -146,6 +146,6 @@ func (b *builder) fetch(ctx context.Context, remote remoteRepository) (*mount, e
 		return nil, err
 	}
 	prefix := repository.DisplayURL(remote.url) + "@" + cmp.Or(remote.revision, "HEAD") + "//"
-	b.fetched[remote] = b.workspace.mount(repository.Files{FS: files, Prefix: prefix}, true)
+	b.fetched[remote] = b.workspace.mount(repository.Files{FS: files, Prefix: prefix, Reading: b.reading}, true)
 	return b.fetched[remote], nil
 }

@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -10,8 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/filesys"
-
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
 )
 
@@ -29,14 +27,11 @@ type workspace struct {
 	// overlay holds generated files and checked ones, so that the library reads
 	// what was checked even if a directory on disk has changed since.
 	overlay map[string][]byte
+	// texts holds the files that the library will parse, checked and as UTF-8.
+	texts map[string][]byte
 }
 
-var (
-	_ filesys.FileSystem = (*workspace)(nil)
-
-	mountPath      = regexp.MustCompile(`/\.mount(\d+)/?`)
-	errUnsupported = fmt.Errorf("a build only reads single files: %w", errors.ErrUnsupported)
-)
+var mountPath = regexp.MustCompile(`/\.mount(\d+)/?`)
 
 func (w *workspace) mount(files repository.Files, remote bool) *mount {
 	m := &mount{files: files, root: "/.mount" + strconv.Itoa(len(w.mounts)), remote: remote}
@@ -68,15 +63,17 @@ func (w *workspace) withRepositoryPaths(message string) string {
 	})
 }
 
-func (w *workspace) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
-	resolved, isDir, err := w.resolve(path.Clean(filepath.ToSlash(name)))
-	if err != nil {
-		return "", "", err
+// answer serves a worker's file system.
+func (w *workspace) answer(q question) (a answer, err error) {
+	if q.IsRead {
+		a.Data, err = w.ReadFile(q.Name)
+	} else {
+		a.Resolved, a.IsDir, err = w.resolve(path.Clean(filepath.ToSlash(q.Name)))
 	}
-	if isDir {
-		return filesys.ConfirmedDir(filepath.FromSlash(resolved)), "", nil
+	if err != nil && !errors.Is(err, limit.ErrExceeded) {
+		return answer{Failure: err.Error()}, nil
 	}
-	return filesys.ConfirmedDir(filepath.FromSlash(path.Dir(resolved))), path.Base(resolved), nil
+	return a, err
 }
 
 func (w *workspace) resolve(name string) (resolved string, isDir bool, err error) {
@@ -105,29 +102,12 @@ func (w *workspace) ReadFile(name string) ([]byte, error) {
 	if data, found := w.overlay[name]; found {
 		return data, nil
 	}
+	if text, found := w.texts[name]; found {
+		return text, nil
+	}
 	m, file, err := w.locate(name)
 	if err != nil {
 		return nil, err
 	}
 	return m.files.Read(file)
 }
-
-func (w *workspace) Exists(name string) bool {
-	_, _, err := w.CleanedAbs(name)
-	return err == nil
-}
-
-func (w *workspace) IsDir(name string) bool {
-	_, file, err := w.CleanedAbs(name)
-	return err == nil && file == ""
-}
-
-func (*workspace) Create(string) (filesys.File, error)  { return nil, errUnsupported }
-func (*workspace) Open(string) (filesys.File, error)    { return nil, errUnsupported }
-func (*workspace) ReadDir(string) ([]string, error)     { return nil, errUnsupported }
-func (*workspace) Glob(string) ([]string, error)        { return nil, errUnsupported }
-func (*workspace) Walk(string, filepath.WalkFunc) error { return errUnsupported }
-func (*workspace) Mkdir(string) error                   { return errUnsupported }
-func (*workspace) MkdirAll(string) error                { return errUnsupported }
-func (*workspace) RemoveAll(string) error               { return errUnsupported }
-func (*workspace) WriteFile(string, []byte) error       { return errUnsupported }

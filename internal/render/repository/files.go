@@ -7,11 +7,14 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 )
 
 // Files is one repository at one revision.
@@ -19,6 +22,8 @@ type Files struct {
 	FS fs.FS
 	// Prefix tells, in messages, another repository's files from the source's own.
 	Prefix string
+	// Reading may be nil, for files that are limited as a whole.
+	Reading *limit.Reading
 }
 
 // Name returns file as messages and origins show it.
@@ -27,7 +32,7 @@ func (f Files) Name(file string) string { return f.Prefix + file }
 // Read returns a file's contents. Only a file that is surely absent gives
 // fs.ErrNotExist, which comes without a next step.
 func (f Files) Read(file string) ([]byte, error) {
-	data, err := fs.ReadFile(f.FS, file)
+	data, err := f.Reading.ReadFile(f.FS, file)
 	return data, f.explain(file, err)
 }
 
@@ -40,7 +45,7 @@ func (f Files) Stat(file string) (fs.FileInfo, error) {
 // List returns a directory's entries by name, less git's own directory, which a
 // working copy has and a commit has not.
 func (f Files) List(dir string) ([]fs.DirEntry, error) {
-	entries, err := fs.ReadDir(f.FS, dir)
+	entries, err := fs.ReadDir(f.Reading.Listing(f.FS), dir)
 	if err != nil {
 		return nil, f.explain(dir, err)
 	}
@@ -80,7 +85,7 @@ func (f Files) Glob(dir, pattern string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	matches, err := doublestar.Glob(f.FS, whole, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
+	matches, err := doublestar.Glob(f.Reading.Listing(f.FS), whole, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
 	if errors.Is(err, doublestar.ErrBadPattern) {
 		return nil, hint.With(fmt.Errorf("%s is not a valid glob", pattern), "Close every [ and {, or escape it with a backslash.")
 	}
@@ -110,6 +115,9 @@ func (missingError) Unwrap() error   { return fs.ErrNotExist }
 // missing names what the nearest directory holds instead of file.
 func (f Files) missing(file string) error {
 	message := f.Name(file) + " does not exist"
+	if f.hasOtherForm(file) {
+		message += " (but one whose accents are encoded in Unicode's other form does)"
+	}
 	for dir := file; dir != path.Dir(dir); {
 		dir = path.Dir(dir)
 		if contents, ok := f.Contents(dir); ok {
@@ -117,6 +125,17 @@ func (f Files) missing(file string) error {
 		}
 	}
 	return missingError(message)
+}
+
+// hasOtherForm finds a name that looks the same, as macOS may have written it.
+func (f Files) hasOtherForm(file string) bool {
+	return slices.ContainsFunc([]string{norm.NFC.String(file), norm.NFD.String(file)}, func(other string) bool {
+		if other == file {
+			return false
+		}
+		_, err := fs.Stat(f.FS, other)
+		return err == nil
+	})
 }
 
 // Contents says in a clause what dir holds, if it can be read.

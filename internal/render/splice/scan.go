@@ -1,17 +1,18 @@
-package intercept
+package splice
 
 import "strings"
 
-const spaces = " \t\r\n"
+// Spaces separate the words of an action.
+const Spaces = " \t\r\n"
 
-// endOfCode finds what the parser does not record: where valid code that begins
+// EndOfCode finds what the parser does not record: where valid code that begins
 // at start ends. That is at the end of its action or its parentheses, or at one
 // of the stops outside inner parentheses, and before any space.
-func endOfCode(text string, start int, stops string) int {
+func EndOfCode(text string, start int, stops string) int {
 	end, depth := start, 0
 	for i := start; i < len(text); i++ {
 		c := text[i]
-		isSpace := strings.IndexByte(spaces, c) >= 0
+		isSpace := strings.IndexByte(Spaces, c) >= 0
 		switch {
 		case strings.HasPrefix(text[i:], "}}"), isSpace && strings.HasPrefix(text[i+1:], "-}}"):
 			return end

@@ -1,0 +1,89 @@
+package kustomize
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+)
+
+// prepareText checks a file that the library will parse, and gives it the file in
+// the one form that it reads well.
+func (b *builder) prepareText(k *kustomization, entry string, form func(name string, data []byte) ([]byte, error)) error {
+	file, err := k.locateFile(entry)
+	name := path.Join(k.mount.root, file)
+	if _, done := b.workspace.texts[name]; err != nil || done {
+		return err
+	}
+	data, err := k.mount.files.Read(file)
+	if err != nil {
+		return err
+	}
+	b.workspace.texts[name], err = form(k.mount.files.Name(file), data)
+	return err
+}
+
+func asLines(_ string, data []byte) ([]byte, error) { return object.Text(data), nil }
+
+// asYAML leaves faults of syntax to the library, which says what it was doing.
+func asYAML(name string, data []byte) ([]byte, error) {
+	var stream []byte
+	for _, document := range object.Split(name, data) {
+		if err := limit.CheckYAML(document.Text); err != nil {
+			return nil, fmt.Errorf("%s: %w", document.Start(), hint.With(err, "Remove the alias from within its own anchor."))
+		}
+		if document.IsEmpty() {
+			continue
+		}
+		if len(stream) > 0 {
+			stream = append(bytes.TrimSuffix(stream, []byte("\n")), "\n---\n"...)
+		}
+		stream = append(stream, bytes.ReplaceAll(document.Text, []byte("\r\n"), []byte("\n"))...)
+	}
+	if text := object.Text(data); hasTextAfterSeparator(text) {
+		return text, nil
+	}
+	return stream, nil
+}
+
+// hasTextAfterSeparator finds what Helm allows and Kustomize refuses.
+func hasTextAfterSeparator(text []byte) bool {
+	for line := range bytes.Lines(text) {
+		rest, found := bytes.CutPrefix(line, []byte("---"))
+		if rest = bytes.TrimSpace(rest); found && len(rest) > 0 && rest[0] != '#' {
+			return true
+		}
+	}
+	return false
+}
+
+// prepareFiles checks the entries of every field that takes only a file.
+func (b *builder) prepareFiles(k *kustomization) error {
+	for _, entry := range k.fileEntries() {
+		if _, err := k.locateFile(entry); err != nil {
+			return k.errorAt(entry, err)
+		}
+	}
+	for _, entry := range k.yamlEntries() {
+		if err := b.prepareText(k, entry, asYAML); err != nil {
+			return err
+		}
+	}
+	for _, sources := range k.generatorSources() {
+		for _, entry := range withoutEmpty(slices.Clone(sources.EnvSources)) {
+			if err := b.prepareText(k, entry, asLines); err != nil {
+				return err
+			}
+		}
+	}
+	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // repositories still use it
+		if _, err := asYAML("an inline patch", []byte(patch.Patch)); err != nil {
+			return fmt.Errorf("%s: %w", k.name(), err)
+		}
+	}
+	return nil
+}

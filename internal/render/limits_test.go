@@ -1,0 +1,168 @@
+package render_test
+
+import (
+	"encoding/binary"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit/limittest"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+const (
+	tooMuchWork    = "templates print and handle more than 512 MiB, which is the limit"
+	tooLarge       = "a value in a template has more than 64 MiB"
+	tooDeep        = "more than 1000 levels deep"
+	tooManyAliases = "YAML aliases add more than 16 MiB"
+)
+
+func TestTemplateLimits(t *testing.T) {
+	const (
+		big   = `{{ $a := repeat 1000000 "x" }}`
+		loop  = `{{ $a := dict }}{{ $_ := set $a "a" $a }}`
+		twice = `{{ $a := list 1 }}{{ range until 60 }}{{ $a = list $a $a }}{{ end }}`
+	)
+	limittest.Capped(t, func(t *testing.T) {
+		for code, want := range map[string]string{
+			`{{ range 1000000000000 }}{{ end }}`: "more than 1000000 steps",
+			`{{ define "a" }}{{ if . }}{{ template "a" (rest .) }}{{ template "a" (rest .) }}{{ $_ := "` + strings.Repeat("x", 1<<16) +
+				`" }}{{ end }}{{ end }}{{ template "a" (until 60) }}`: tooMuchWork,
+			`{{ define "a" }}` + strings.Repeat("{{ if 1 }}", 900) + `{{ include "a" . }}` + strings.Repeat("{{ end }}", 901) + `{{ include "a" . }}`: "more than 100000 frames",
+			strings.Repeat("{{ if 1 }}", 2000) + strings.Repeat("{{ end }}", 2000):                                                                    tooDeep,
+			strings.Repeat("{{ if 1 }}", 100_001):                                      "more than 100000 actions",
+			`{{ tpl (repeat 200000 "{{ if 1 }}") . }}`:                                 "more than 100000 actions",
+			`{{ tpl "{{ until 1000000000000 }}" . }}`:                                  tooLarge,
+			big + `{{ range 100 }}{{ $a }}{{ end }}`:                                   "the chart prints more than 64 MiB",
+			big + `{{ range 10000 }}{{ $_ := upper $a }}{{ end }}`:                     tooMuchWork,
+			big + strings.Repeat(`{{ $a = cat $a $a }}`, 40):                           tooLarge,
+			big + `{{ replace "x" $a $a }}`:                                            tooLarge,
+			big + `{{ regexReplaceAll "x" $a $a }}`:                                    tooLarge,
+			big + `{{ regexReplaceAll ".+" $a (repeat 10000 "$0") }}`:                  tooLarge,
+			big + `{{ join $a (until 10000) }}`:                                        tooLarge,
+			big + `{{ wrapWith 1 $a $a }}`:                                             tooLarge,
+			big + `{{ printf (repeat 10000 "%[1]s") $a }}`:                             tooLarge,
+			`{{ printf "%999999d" (until 10000) }}`:                                    tooLarge,
+			`{{ repeat 1000000000000 "x" }}`:                                           tooLarge,
+			`{{ nindent 1000000000000 "x" }}`:                                          tooLarge,
+			`{{ until 1000000000000 }}`:                                                tooLarge,
+			`{{ untilStep 9223372036854775806 9223372036854775807 2 }}`:                tooLarge,
+			`{{ seq -1000000000000 }}`:                                                 tooLarge,
+			`{{ randAlpha 1000000000000 }}`:                                            tooLarge,
+			`{{ repeat 30000000 "x" | splitList "" }}`:                                 tooLarge,
+			`{{ print "a=" (repeat 5000000 "[") | fromToml }}`:                         tooLarge,
+			`{{ $a := until 1000000 }}{{ concat` + strings.Repeat(" $a", 1000) + ` }}`: tooMuchWork,
+			`{{ range 10000 }}{{ $_ := $.Files.Get "bomb" }}{{ end }}`:                 tooMuchWork,
+			`{{ .Files.Get "bomb" | fromYaml }}`:                                       tooManyAliases,
+			twice + `{{ $a }}`:                                                         tooLarge,
+			twice + `{{ toJson $a }}`:                                                  tooLarge,
+			loop + `{{ $a }}`:                                                          tooDeep,
+			loop + `{{ $a | deepCopy }}`:                                               tooDeep,
+			loop + `{{ eq $a $a }}`:                                                    tooDeep,
+			loop + `{{ dict $a 1 }}`:                                                   tooDeep,
+			loop + `{{ merge $a $a }}`:                                                 tooDeep,
+		} {
+			t.Run(code[max(0, len(code)-50):], example{files: chart(code).with(files{"app/bomb": limittest.AliasBomb()}), err: want}.check)
+		}
+		t.Run("a real render names the limit too", example{files: chart(`{{ until 1000000000000 }}`), env: render.Environment{Real: true}, err: tooLarge}.check)
+		t.Run("a loop that is never printed", example{files: chart(loop + `{{ $_ := merge (dict "b" 1) $a }}{{ len $a.a.a }}`), fields: data("1")}.check)
+	})
+}
+
+func TestYAMLLimitsHoldInEveryReader(t *testing.T) {
+	limittest.Capped(t, func(t *testing.T) {
+		for name, c := range map[string]struct{ text, want string }{
+			"long aliases": {limittest.AliasBomb(), tooManyAliases},
+			"many aliases": {limittest.Laughs(), tooManyAliases},
+			"UTF-16":       {utf16Of(limittest.Laughs(), binary.LittleEndian, true), tooManyAliases},
+			"nesting":      {"b: &b 1\nc: *b\na: " + strings.Repeat("[", 1100) + strings.Repeat("]", 1100), tooDeep},
+			"size":         {"a: " + strings.Repeat("x", limit.DocumentSize), "a YAML document has more than 16 MiB"},
+		} {
+			for reader, e := range map[string]example{
+				"a manifest":       {files: files{"app/a.yaml": c.text}},
+				"an override":      {files: files{"app/.argocd-source.yaml": c.text}},
+				"Chart.yaml":       {files: files{"app/Chart.yaml": c.text}},
+				"Chart.lock":       {files: chart("{}").with(files{"app/Chart.lock": c.text})},
+				"values.yaml":      {files: chart("{}").with(files{"app/values.yaml": c.text})},
+				"a value file":     {files: chart("{}").with(files{"app/v": c.text}), source: helm(spec.Helm{ValueFiles: []string{"v"}})},
+				"a CRD":            {files: chart("{}").with(files{"app/crds/a.yaml": c.text})},
+				"a chart's output": {files: chart("{}").with(files{"app/templates/a.yaml": c.text})},
+				"a kustomization":  {files: files{"app/kustomization.yaml": c.text}},
+				"a resource":       {files: kustomization("").with(files{"app/web.yaml": c.text})},
+				"a patch":          {files: kustomization("patches: [{path: p}]").with(files{"app/p": c.text})},
+				"a transformer":    {files: kustomization("transformers: [p]").with(files{"app/p": c.text})},
+				"an inline patch":  {files: kustomization(""), source: kustomize(spec.Kustomize{Patches: []spec.KustomizePatch{{Patch: c.text}}})},
+			} {
+				e.err = c.want
+				t.Run(name+" in "+reader, e.check)
+			}
+		}
+		for _, depth := range []int{1100, 1_000_000} {
+			t.Run("JSON", example{files: files{"app/a.yaml": strings.Repeat("[", depth) + strings.Repeat("]", depth)}, err: tooDeep}.check)
+		}
+	})
+}
+
+func TestLimitsOnRepetition(t *testing.T) {
+	bases, aliases, dependencies, links := files{}, files{}, files{}, chart("{}")
+	dir := "app"
+	for level := range 30 {
+		name, next := fmt.Sprint("l", level), fmt.Sprint("l", level+1)
+		bases[name+"/kustomization.yaml"] = "resources: [../" + next + ", ../" + next + "/.]"
+		dependency := "{name: " + next + ", version: 1.0.0, repository: 'file://../" + next + "', alias: "
+		dependencies[name+"/Chart.yaml"] = chartYAML(name) + "dependencies: [" + dependency + "a}, " + dependency + "b}]"
+		aliases[dir+"/Chart.yaml"] = dependencies[name+"/Chart.yaml"]
+		dir += "/charts/" + next
+		if level < 12 {
+			links[name+"/a"], links[name+"/b"] = "-> ../"+next, "-> ../"+next
+		}
+	}
+	bases["l30/kustomization.yaml"], dependencies["l30/Chart.yaml"], aliases[dir+"/Chart.yaml"] = "namePrefix: a", chartYAML("l30"), chartYAML("l30")
+	links["app/link"], links["l12/file"] = "-> ../l0", strings.Repeat("x", 1<<20)
+	limittest.Capped(t, func(t *testing.T) {
+		run(t, map[string]example{
+			"bases":        {files: bases, source: spec.Source{Path: "l0"}, err: "more than 10000 kustomizations"},
+			"aliases":      {files: aliases, err: "more than 2000 subcharts"},
+			"dependencies": {files: dependencies, source: spec.Source{Path: "l0"}, err: "more than 2000 subcharts"},
+			"links":        {files: links, err: "reads more than 512 MiB"},
+			"one file":     {files: files{"app/a.yaml": strings.Repeat("#", limit.FileSize+1)}, err: "app/a.yaml: the file has more than 64 MiB"},
+		})
+	})
+}
+
+func TestWorkersAreStopped(t *testing.T) {
+	const doubling = "{source: {kind: Deployment, fieldPath: spec}, targets: [{select: {kind: Deployment}, fieldPaths: [spec.a%d], options: {create: true}}]},"
+	replacements := "replacements: ["
+	for i := range 60 {
+		replacements += fmt.Sprintf(doubling, i)
+	}
+	program := func(code string) files { return files{"app/a.jsonnet": code} }
+	little, brief := limit.Machine{Time: time.Minute, Memory: 64 << 20}, limit.Machine{Time: 200 * time.Millisecond, Memory: limit.WorkerMemory}
+	limittest.Capped(t, func(t *testing.T) {
+		for name, c := range map[string]struct {
+			files  files
+			limits limit.Machine
+			want   string
+		}{
+			"Kustomize's memory": {kustomization(replacements + "]"), little, "Kustomize needs more than 64 MiB of memory"},
+			"one allocation":     {program("std.length(std.range(0, 2e9))"), little, "Jsonnet needs more than 64 MiB of memory"},
+			"many allocations":   {program("std.makeArray(2e9, function(i) i)"), little, "Jsonnet needs more than 64 MiB of memory"},
+			"the stack":          {program(strings.Repeat("[", 100_000)), limit.MachineOf(t.Context()), "more than 128 MiB of stack"},
+			"Jsonnet's time":     {program("local f(n) = if n == 0 then 0 else f(n - 1) + f(n - 1); f(100)"), brief, "takes more than 200ms"},
+			"a template's time":  {chart(`{{ range 900000 }}{{ $_ := derivePassword 1 "long" "a" "b" "c" }}{{ end }}`), brief, "takes more than 200ms"},
+		} {
+			t.Run(name, func(t *testing.T) {
+				app, env := example{files: c.files}.application()
+				_, err := render.Application(limit.WithMachine(t.Context(), c.limits), app, env)
+				checkError(t, err, c.want)
+			})
+		}
+		run(t, map[string]example{
+			"Jsonnet still works":   {files: program(jsonConfigMap("a")), names: "a"},
+			"Kustomize still works": {files: kustomization(""), names: "web"},
+		})
+	})
+}
