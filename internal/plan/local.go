@@ -2,7 +2,10 @@ package plan
 
 import (
 	"encoding/json"
+	"errors"
+	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,35 +17,39 @@ import (
 // localSources are the directories and file:// URLs that a configuration names. What it
 // renders may name no others: a pull request could otherwise read any file of the runner.
 type localSources struct {
+	// exact are as the configuration spells them.
 	exact []string
-	// parents end in a slash, and come from URLs with a template in them.
-	parents []string
+	// prefixes are what comes before the template in a URL that has one.
+	prefixes []string
 }
 
 func localSourcesOf(root tree.Root) localSources {
 	var generic any
 	// The canonical form is JSON.
 	_ = json.Unmarshal([]byte(object.Canonical(root)), &generic)
-	var urls, elements []string
+	var urls []string
+	elements := map[string][]string{}
 	eachString(generic, "", false, func(key, text string, isElement bool) {
 		if key == "repoURL" {
 			urls = append(urls, text)
 		} else if isElement {
-			elements = append(elements, text)
+			elements[key] = append(elements[key], text)
 		}
 	})
 	var local localSources
 	for _, url := range urls {
 		switch fixed, _, templated := strings.Cut(url, "{{"); {
 		case !templated:
-			local.exact = append(local.exact, source.Canonical(url))
+			local.exact = append(local.exact, url)
 		case fixed == "":
-			// A list element may hold the whole URL.
-			for _, element := range elements {
-				local.exact = append(local.exact, source.Canonical(element))
+			// A list element may hold the whole URL. Its other fields, such as a path of /, name no source.
+			for key, texts := range elements {
+				if regexp.MustCompile(`\b` + regexp.QuoteMeta(key) + `\b`).MatchString(url) {
+					local.exact = append(local.exact, texts...)
+				}
 			}
 		case strings.Contains(strings.TrimPrefix(fixed, "file://"), "/"):
-			local.parents = append(local.parents, fixed[:strings.LastIndex(fixed, "/")+1])
+			local.prefixes = append(local.prefixes, fixed)
 		}
 	}
 	return local
@@ -64,11 +71,41 @@ func eachString(value any, key string, isElement bool, visit func(key, text stri
 }
 
 func (l localSources) allows(repoURL string) bool {
-	if !source.IsLocal(repoURL) || slices.Contains(l.exact, source.Canonical(repoURL)) {
+	if !source.IsLocal(repoURL) || slices.Contains(l.exact, repoURL) {
 		return true
 	}
-	return slices.ContainsFunc(l.parents, func(parent string) bool {
-		rest, found := strings.CutPrefix(repoURL, parent)
-		return found && !strings.ContainsAny(rest, `\%`) && !strings.HasPrefix(path.Clean(rest), "..")
-	})
+	isNamed := func(named string) bool { return source.Canonical(named) == source.Canonical(repoURL) }
+	return !turnsBack(repoURL) && slices.ContainsFunc(l.exact, isNamed) ||
+		slices.ContainsFunc(l.prefixes, func(prefix string) bool { return isBelow(prefix, repoURL) })
+}
+
+// turnsBack finds a .. after a name. If that is a link, the path is not where it seems to be.
+func turnsBack(repoURL string) bool {
+	elements := strings.FieldsFunc(repoURL, func(r rune) bool { return r == '/' || r == '\\' })
+	first := slices.IndexFunc(elements, func(element string) bool { return element != "." && element != ".." })
+	return first >= 0 && slices.Contains(elements[first:], "..")
+}
+
+// isBelow reports whether what follows the prefix stays in its directory, on disk too.
+func isBelow(prefix, repoURL string) bool {
+	if !strings.HasPrefix(repoURL, prefix) {
+		return false
+	}
+	split := strings.LastIndex(prefix, "/") + 1
+	parent, rest := strings.TrimPrefix(repoURL[:split], "file://"), repoURL[split:]
+	if strings.ContainsAny(rest, `\%`) || slices.Contains(strings.Split(rest, "/"), "..") {
+		return false
+	}
+	files, err := source.OpenDirectory(parent)
+	if err != nil {
+		// Nothing is there to be read, as the fetch will say.
+		return true
+	}
+	_, err = fs.Stat(files, path.Join(".", rest))
+	return err == nil || errors.Is(err, fs.ErrNotExist)
+}
+
+// allowsSubmodule also takes what an override names, as redirect does.
+func (p *pinner) allowsSubmodule(repoURL string) bool {
+	return p.local.allows(repoURL) || !turnsBack(repoURL) && overrideFor(p.run.Overrides, repoURL, "").RepoURL != ""
 }

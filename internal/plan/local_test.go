@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"errors"
+	"os"
 	"testing"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
@@ -9,6 +11,10 @@ import (
 )
 
 func TestLocalSourcesOfASet(t *testing.T) {
+	apps := t.TempDir()
+	if err := errors.Join(os.Mkdir(apps+"/shop", 0o700), os.Symlink("shop", apps+"/alias"), os.Symlink(t.TempDir(), apps+"/out")); err != nil {
+		t.Fatal(err)
+	}
 	for _, c := range []struct {
 		template, url string
 		want          bool
@@ -22,8 +28,22 @@ func TestLocalSourcesOfASet(t *testing.T) {
 		{"file://{{.name}}", "file:///etc", false},
 		{"{{.url}}", "/srv/listed", true},
 		{"{{.url}}", "/etc", false},
+		{"{{.url}}", "/", false},
+		{"/srv/deploy", "/srv/deploy/", true},
+		{"../deploy", "./../deploy", true},
+		{"/srv/x/../deploy", "/srv/x/../deploy", true},
+		{"/srv/deploy", "/srv/deploy/link/..", false},
+		{"file:///srv/deploy", "file:///srv/deploy/link/../../deploy", false},
+		{"/srv/apps/{{.name}}", "/srv/apps//../secrets", false},
+		{"/srv/app-{{.name}}", "/srv/app-shop", true},
+		{"/srv/app-{{.name}}", "/srv/secrets", false},
+		{apps + "/{{.name}}", apps + "/shop", true},
+		{apps + "/{{.name}}", apps + "/alias", true},
+		{apps + "/{{.name}}", apps + "/out", false},
+		{"file://" + apps + "/{{.name}}", "file://" + apps + "/out", false},
+		{apps + "/{{.name}}", apps + "/.git", false},
 	} {
-		manifest, err := object.Document{Text: []byte(`{metadata: {name: set}, spec: {generators: [{list: {elements: [{url: /srv/listed}]}}], ` +
+		manifest, err := object.Document{Text: []byte(`{metadata: {name: set}, spec: {generators: [{list: {elements: [{url: /srv/listed, path: /}]}}], ` +
 			`template: {spec: {source: {repoURL: "` + c.template + `"}}}}}`)}.Value()
 		if err != nil {
 			t.Fatal(err)

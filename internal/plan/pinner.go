@@ -76,7 +76,7 @@ func (p *pinner) Fetch(ctx context.Context, repoURL, targetRevision string) (ren
 	}
 	p.lock.Unlock()
 	p.noteRevision(name, commit)
-	files, err := p.run.Sources.Open(ctx, repoURL, commit)
+	files, err := p.run.Sources.OpenAllowing(ctx, repoURL, commit, p.allowsSubmodule)
 	return render.Snapshot{FS: files, Revision: commit}, err
 }
 
@@ -90,7 +90,7 @@ func (p *pinner) noteRevision(name, revision string) {
 // redirect returns the override for a source, and refuses a local one that the configuration does not name.
 func (p *pinner) redirect(repoURL, targetRevision string) (Override, error) {
 	override := overrideFor(p.run.Overrides, repoURL, targetRevision)
-	if override.RepoURL == "" && !p.local.allows(repoURL) {
+	if (override.RepoURL == "" || override.Path+override.URL == "" && turnsBack(repoURL)) && !p.local.allows(repoURL) {
 		return override, hint.With(fmt.Errorf("%s is on this machine, and the configuration does not name it", repoURL),
 			"Rendered content may not choose what is read from disk. Give it the repository's URL or, to allow this one, an entry in source_overrides.")
 	}

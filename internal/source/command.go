@@ -1,9 +1,9 @@
 package source
 
 import (
-	"bytes"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 )
 
 var errGitMissing = errors.New("git is not installed, or not on PATH")
@@ -99,13 +100,15 @@ func (c command) run(ctx context.Context) ([]byte, error) {
 	watched, watchdog := watch(ctx, c.limits)
 	defer watchdog.stop()
 
-	var stdout bytes.Buffer
+	var stdout capped
 	var stderr tail
 	cmd := c.build(watched)
 	cmd.Stdout, cmd.Stderr = watchdog.fedBy(&stdout), watchdog.fedBy(&stderr)
 	switch err := cmd.Run(); {
+	case stdout.isFull:
+		return nil, limit.Exceeded("git lists more than %s of files or refs", limit.MiB(limit.GitListing))
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
-		return stdout.Bytes(), nil
+		return stdout.data, nil
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case watched.Err() != nil:
@@ -117,12 +120,26 @@ func (c command) run(ctx context.Context) ([]byte, error) {
 	}
 }
 
+// capped ends a listing that is too long. A dozen trees that each repeat the next make billions of files.
+type capped struct {
+	data   []byte
+	isFull bool
+}
+
+func (c *capped) Write(p []byte) (int, error) {
+	if c.isFull = len(c.data)+len(p) > limit.GitListing; c.isFull {
+		return 0, io.ErrShortWrite
+	}
+	c.data = append(c.data, p...)
+	return len(p), nil
+}
+
 // tail keeps the end of what is written to it: progress reports have no bound.
 type tail []byte
 
 func (t *tail) Write(p []byte) (int, error) {
-	const limit = 64 << 10
+	const kept = 64 << 10
 	*t = append(*t, p...)
-	*t = (*t)[max(0, len(*t)-limit):]
+	*t = (*t)[max(0, len(*t)-kept):]
 	return len(p), nil
 }

@@ -13,11 +13,13 @@ import (
 	"syscall"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 )
 
 const (
-	maxLinks = 40
-	linkHint = "Make the link relative, and point it at a file in the same repository."
+	maxLinks    = 40
+	maxLinkSize = 4096
+	linkHint    = "Make the link relative, and point it at a file in the same repository."
 )
 
 // commitFS is a commit, or an archive, as a file system. It has no context: what it has to
@@ -25,6 +27,8 @@ const (
 type commitFS struct {
 	store *Store
 	root  node
+	// allowsLocal says which repositories on this machine a submodule may name. Nil allows none.
+	allowsLocal func(repoURL string) bool
 }
 
 var _ interface {
@@ -47,6 +51,9 @@ type node struct {
 }
 
 func (n node) content() (content []byte, err error) {
+	if err := limit.CheckFile(n.size); err != nil {
+		return nil, err
+	}
 	if n.origin == nil {
 		return bytes.Clone(n.unpacked), nil
 	}
@@ -168,6 +175,9 @@ func (c *commitFS) walk(name string, followLast bool) (node, error) {
 }
 
 func (n node) linkTarget() (elements []string, err error) {
+	if n.size > maxLinkSize {
+		return nil, hint.With(fmt.Errorf("symbolic link %s has a target that is no path", n.path), linkHint)
+	}
 	content, err := n.content()
 	if err != nil {
 		return nil, err
@@ -197,7 +207,7 @@ func (c *commitFS) enter(n node) (node, error) {
 	case !n.mode.IsDir():
 		return node{}, syscall.ENOTDIR
 	case n.isSubmodule:
-		root, err := c.store.submoduleRoot(context.Background(), n)
+		root, err := c.store.submoduleRoot(context.Background(), n, c.allowsLocal)
 		return root, asFailure(err)
 	default:
 		return n, nil

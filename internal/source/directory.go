@@ -17,12 +17,12 @@ var hostLikePrefix = regexp.MustCompile(`^([A-Za-z0-9-]+\.)+[A-Za-z]{2,}(/|$)`)
 func looksLikeHost(path string) bool { return hostLikePrefix.MatchString(path) }
 
 // OpenDirectory returns a plain directory as it is on disk. Nothing outside it is
-// reachable, not even through a symbolic link.
+// reachable, not even through a symbolic link, nor is what git and Terraform keep in it.
 func OpenDirectory(path string) (fs.FS, error) {
 	// The garbage collector closes the root once the file system is out of use.
 	root, err := os.OpenRoot(path)
 	if err == nil {
-		return root.FS(), nil
+		return workingTree{root.FS()}, nil
 	}
 	if !errors.Is(err, fs.ErrNotExist) {
 		return nil, hint.With(fmt.Errorf("cannot read the directory: %w", err), "Set `repo_url` to a directory that Terraform may read.")

@@ -32,7 +32,7 @@ func (f *file) Close() error               { return nil }
 // directory is an open directory of a commit. It is listed on first use, so that
 // opening a submodule does not fetch it.
 type directory struct {
-	info   fileInfo
+	info   fs.FileInfo
 	path   string
 	list   func() ([]fs.DirEntry, error) // nil once called
 	unread []fs.DirEntry

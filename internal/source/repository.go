@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/internal/memo"
 )
 
@@ -103,14 +104,17 @@ func (r *repository) tree(ctx context.Context, remote address, commit string) (*
 
 // read runs a read of commit from the cache, and downloads no more than it takes to make it succeed.
 func (r *repository) read(ctx context.Context, remote address, commit string, read func() error) error {
-	if read() == nil {
-		return nil
+	if err := read(); err == nil || errors.Is(err, limit.ErrExceeded) {
+		return err
 	}
 	return r.update(ctx, remote, func() error {
 		if read() == nil {
 			return nil // whoever held the lock brought it
 		}
-		if err := r.fetchAll(ctx, remote); err != nil || read() == nil {
+		if err := r.fetchAll(ctx, remote); err != nil {
+			return err
+		}
+		if err := read(); err == nil || errors.Is(err, limit.ErrExceeded) {
 			return err
 		}
 		if err := r.fetchCommit(ctx, remote, commit); err != nil {
@@ -130,7 +134,7 @@ func (r *repository) update(ctx context.Context, remote address, change func() e
 	defer unlock()
 
 	err = change()
-	if err != nil && !isRemoteFault(err) && r.cache.isDamaged(ctx) {
+	if err != nil && !errors.Is(err, limit.ErrExceeded) && !isRemoteFault(err) && r.cache.isDamaged(ctx) {
 		if err := r.cache.discard(); err != nil {
 			return err
 		}

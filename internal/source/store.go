@@ -70,6 +70,11 @@ func (s *Store) Resolve(ctx context.Context, repoURL, targetRevision string) (co
 // result outlives ctx, and also implements fs.ReadDirFS, fs.ReadFileFS, fs.StatFS
 // and fs.ReadLinkFS.
 func (s *Store) Open(ctx context.Context, repoURL, commit string) (fs.FS, error) {
+	return s.OpenAllowing(ctx, repoURL, commit, nil)
+}
+
+// OpenAllowing is Open, and lets submodules name the file:// URLs that allowsLocal accepts.
+func (s *Store) OpenAllowing(ctx context.Context, repoURL, commit string, allowsLocal func(repoURL string) bool) (fs.FS, error) {
 	remote, err := parseRemote(repoURL)
 	if err != nil {
 		return nil, err
@@ -81,7 +86,7 @@ func (s *Store) Open(ctx context.Context, repoURL, commit string) (fs.FS, error)
 	if err != nil {
 		return nil, asFailure(err)
 	}
-	return &commitFS{store: s, root: root}, nil
+	return &commitFS{store: s, root: root, allowsLocal: allowsLocal}, nil
 }
 
 // root returns the top directory of a commit.

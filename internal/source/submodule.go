@@ -19,7 +19,7 @@ type submodule struct {
 }
 
 // submoduleRoot returns the top directory of the commit that link names.
-func (s *Store) submoduleRoot(ctx context.Context, link node) (node, error) {
+func (s *Store) submoduleRoot(ctx context.Context, link node, allowsLocal func(string) bool) (node, error) {
 	parent := link.origin
 	// Where git would check nothing out, it leaves an empty directory.
 	empty := node{&entry{mode: link.mode}, parent}
@@ -37,6 +37,11 @@ func (s *Store) submoduleRoot(ctx context.Context, link node) (node, error) {
 
 	var root node
 	remote, err := submoduleAddress(parent.remote, module.url)
+	if err == nil && remote.scheme == schemeFile && (allowsLocal == nil || !allowsLocal(remote.written)) {
+		// A checkout of a pull request is on this machine too, and its author wrote the URL.
+		err = hint.With(fmt.Errorf("%s is on this machine, and the configuration does not name it", remote),
+			"Give the submodule an HTTPS or SSH URL in %s or, to allow this one, an entry in source_overrides.", gitmodules)
+	}
 	if err == nil {
 		root, err = s.root(ctx, remote, link.id)
 	}

@@ -65,7 +65,10 @@ func TestSubmodulesThatCannotBeRead(t *testing.T) {
 	broken := must(repo.Commit(files{gitmodules: "[oops"}))
 	store := newStore(t, trustOnly(repo))
 
-	local := open(t, store, repo.FileURL(), commit)
+	for _, name := range []string{"file", "path", "missing"} {
+		wantError(t, errorOf(fs.ReadDir(open(t, store, repo.FileURL(), commit), name)), "the configuration does not name it", "source_overrides")
+	}
+	local := must(store.OpenAllowing(t.Context(), repo.FileURL(), commit, func(string) bool { return true }))
 	wantFile(t, local, "file/a", "1")
 	wantFile(t, local, "path/a", "1")
 

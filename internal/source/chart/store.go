@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/internal/memo"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/internal/web"
 )
@@ -43,7 +44,7 @@ type limits struct {
 	index, manifest, archive, unpacked int64
 }
 
-var defaultLimits = limits{silence: web.DefaultSilence, index: 256 << 20, manifest: 4 << 20, archive: 128 << 20, unpacked: 256 << 20}
+var defaultLimits = limits{silence: web.DefaultSilence, index: limit.ChartIndex, manifest: limit.OCIManifest, archive: limit.Archive, unpacked: limit.ArtifactUnpacked}
 
 // Store resolves versions and fetches content. It remembers every success, so make one
 // per Terraform run. It is safe for concurrent use.
