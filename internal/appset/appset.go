@@ -10,7 +10,9 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/meter"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
@@ -29,6 +31,8 @@ type SecretRef struct{ Name, Key string }
 type Access struct {
 	Token, CACertificate string
 	Insecure             bool
+	// Verify overrules the generator's own insecure, which must not expose a token that is another's.
+	Verify bool
 }
 
 // Environment is all that generators read.
@@ -60,7 +64,11 @@ func Generate(ctx context.Context, set spec.Set, env Environment) (Result, error
 	if err := set.Validate(); err != nil {
 		return Result{}, err
 	}
-	g := &generation{set: set, env: env, renderer: newRenderer(set), answers: map[string]json.RawMessage{}}
+	return limit.InTime(ctx, func(ctx context.Context) (Result, error) { return generate(ctx, set, env) })
+}
+
+func generate(ctx context.Context, set spec.Set, env Environment) (Result, error) {
+	g := &generation{set: set, env: env, renderer: newRenderer(ctx, set), answers: map[string]json.RawMessage{}}
 	var applications []object.Manifest
 	for i, generator := range set.Generators {
 		at := fmt.Sprintf("generators[%d]", i)
@@ -68,9 +76,13 @@ func Generate(ctx context.Context, set spec.Set, env Environment) (Result, error
 		if err != nil {
 			return Result{}, err
 		}
+		if err := checkRowCount(at, len(applications)+len(rows)); err != nil {
+			return Result{}, err
+		}
 		template := overlayTemplate(set.Template, generator.Template())
 		for _, row := range rows {
 			origin := object.Origin{File: row.in(at)}
+			meter.Reset(g.renderer.meter)
 			application, err := g.application(template, row.parameters)
 			if err != nil {
 				return Result{}, fmt.Errorf("%s: %w", origin, err)
@@ -114,10 +126,26 @@ func (g *generation) rows(ctx context.Context, at string, generator spec.Generat
 	case generator.SCMProvider != nil:
 		rows, err = g.repositoryRows(ctx, at+".scmProvider", *generator.SCMProvider)
 	}
+	if err == nil {
+		err = checkRowCount(at, len(rows))
+	}
 	if err != nil || generator.Selector.IsEmpty() {
 		return rows, err
 	}
 	return slices.DeleteFunc(rows, func(r row) bool { return !generator.Selector.Matches(flatten(r.parameters)) }), nil
+}
+
+func checkRowCount(at string, rows int) error {
+	if rows > limit.Rows {
+		return fmt.Errorf("%s: %w", at, limit.Exceeded("there are more than %d rows", limit.Rows))
+	}
+	return nil
+}
+
+// countRow adds a row that has been made to the size of the set.
+func (g *generation) countRow(made row) error {
+	size, err := limit.Size(made.parameters, limit.SetSize)
+	return cmp.Or(err, g.renderer.count(int(size)))
 }
 
 // warnOfDoubts passes on what the renderer has noticed since the last call.

@@ -175,6 +175,7 @@ func TestAccess(t *testing.T) {
 		if f.Kind != forgeserver.GitHub {
 			c.generator = strings.Replace(c.generator, "api:", "insecure: true, api:", 1)
 			c.check(t, world{access: Access{Token: token}})
+			c.failingWith("certificate").check(t, world{access: Access{Token: token, Verify: true}})
 		}
 	})
 }

@@ -1,9 +1,9 @@
 package appset
 
 import (
+	"cmp"
 	"errors"
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 	"text/template"
@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 )
 
@@ -29,7 +30,6 @@ var functions = sync.OnceValue(func() template.FuncMap {
 		"fromYamlArray": func(text string) ([]any, error) { return fromYAML(text, []any{}) },
 	})
 	makeRepeatable(all)
-	refuseLoops(all)
 	return all
 })
 
@@ -45,50 +45,30 @@ func fromYAML[T any](text string, value T) (T, error) {
 	return value, nil
 }
 
-// refuseLoops guards the functions that write to a map. Printing a map that
-// holds itself would overflow the stack, which ends the process.
+// refuseLoops guards the functions that write to a map. Rows are copied
+// outside any template, which one that holds itself would never end.
 func refuseLoops(all template.FuncMap) {
 	type dict = map[string]any
 	all["set"] = func(target dict, key string, value any) (dict, error) {
 		target[key] = value
-		return target, checkDepth(target, 0)
+		return target, checkDepth(target)
 	}
-	for _, name := range []string{"merge", "mergeOverwrite"} {
-		merge := all[name].(func(dict, ...dict) any)
-		all[name] = func(target dict, sources ...dict) (any, error) {
-			merged := merge(target, sources...)
-			return merged, checkDepth(merged, 0)
-		}
-	}
-	for _, name := range []string{"mustMerge", "mustMergeOverwrite"} {
+	for _, name := range []string{"merge", "mergeOverwrite", "mustMerge", "mustMergeOverwrite"} {
 		merge := all[name].(func(dict, ...dict) (any, error))
 		all[name] = func(target dict, sources ...dict) (any, error) {
 			merged, err := merge(target, sources...)
-			return merged, errors.Join(err, checkDepth(merged, 0))
+			return merged, cmp.Or(err, checkDepth(merged))
 		}
 	}
 }
 
-func checkDepth(value any, depth int) error {
-	const maxDepth = 1000
-	if depth > maxDepth {
+func checkDepth(value any) error {
+	size, err := limit.Size(value, limit.Output)
+	if err != nil {
 		return hint.With(errors.New("the map would contain itself"), "Store a deepCopy of it instead.")
 	}
-	var children []any
-	switch value := value.(type) {
-	case map[string]any:
-		children = slices.Collect(maps.Values(value))
-	case []any:
-		children = value
-	case [][]any:
-		for _, chunk := range value {
-			children = append(children, chunk)
-		}
-	}
-	for _, child := range children {
-		if err := checkDepth(child, depth+1); err != nil {
-			return err
-		}
+	if size > limit.Output {
+		return limit.Exceeded("a value in a template has more than %s", limit.MiB(limit.Output))
 	}
 	return nil
 }

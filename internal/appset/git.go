@@ -2,12 +2,14 @@ package appset
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
@@ -48,6 +50,9 @@ func (g *generation) fileRows(files fs.FS, git spec.GitGenerator) ([]row, error)
 	var rows []row
 	for _, name := range names {
 		found, err := rowsInFile(files, name)
+		if err == nil {
+			err = checkRowCount(name, len(rows)+len(found))
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -56,6 +61,9 @@ func (g *generation) fileRows(files fs.FS, git spec.GitGenerator) ([]row, error)
 				row.parameters = legacyParameters(row.parameters)
 			}
 			g.addPath(row.parameters, git.PathParamPrefix, path.Dir(name), path.Base(name))
+			if err := g.countRow(row); err != nil {
+				return nil, err
+			}
 			rows = append(rows, row)
 		}
 	}
@@ -65,7 +73,10 @@ func (g *generation) fileRows(files fs.FS, git spec.GitGenerator) ([]row, error)
 // rowsInFile returns a row for a map or an empty file, and one for each map of a list.
 func rowsInFile(files fs.FS, name string) ([]row, error) {
 	const advice = "Correct the file, or leave it out with an exclude entry. In files, * also matches across directories."
-	text, err := fs.ReadFile(files, name)
+	text, err := limit.ReadFile(files, name)
+	if errors.Is(err, limit.ErrExceeded) {
+		err = fmt.Errorf("%s: %w", name, err)
+	}
 	if err != nil {
 		return nil, hint.With(err, advice)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
@@ -46,7 +47,7 @@ func (s selection) has(name string) bool {
 // walk returns the selected paths among the entries that wanted accepts, sorted.
 func (s selection) walk(files fs.FS, hidden func(name string) bool, wanted func(fs.DirEntry) bool) ([]string, error) {
 	var found []string
-	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(new(limit.Reading).Listing(files), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return err
 		}

@@ -10,6 +10,9 @@ import (
 	"text/template"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/meter"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/splice"
 )
 
 const templateName = "field"
@@ -19,11 +22,15 @@ var errMissingKey = errors.New("missing key")
 func (r *renderer) execute(key templateKey, given parameters) (string, error) {
 	parsed, found := r.parsed[key]
 	if !found {
-		parsed = template.New(templateName).Funcs(functions()).Option(r.options...)
+		parsed = template.New(templateName).Funcs(functions()).Funcs(r.metered).Option(r.options...)
 		if key.strict {
 			parsed.Option("missingkey=error")
 		}
-		if _, err := parsed.Parse(key.text); err != nil {
+		text, err := withMeter(key.text)
+		if err != nil {
+			return "", err
+		}
+		if _, err := parsed.Parse(text); err != nil {
 			return "", hint.With(errors.New(plainMessage(err, key.text)),
 				"Correct the template. With goTemplate, a parameter starts with a dot: {{ .name }}.")
 		}
@@ -33,8 +40,23 @@ func (r *renderer) execute(key templateKey, given parameters) (string, error) {
 	if err := parsed.Execute(&rendered, given); err != nil {
 		return "", explain(err, key.text, given)
 	}
-	return rendered.String(), nil
+	return rendered.String(), meter.Charge(r.meter, float64(rendered.Len()))
 }
+
+// meterFunction returns the renderer's meter, to the code that withMeter adds.
+const meterFunction = "splicedMeter"
+
+// withMeter leaves invalid text as it is, for the parser to report.
+func withMeter(text string) (string, error) {
+	if err := meter.CheckText(text); err != nil {
+		return "", err
+	}
+	_, trees := splice.Parse(text)
+	edits, err := meter.Edits(text, trees, meterFunction)
+	return splice.Apply(text, edits), err
+}
+
+var meterCode = regexp.MustCompile(`\(` + meterFunction + `\.SplicedArgumentOf "\w+" |\)\.Value\b|` + meterFunction + `\.Spliced\w+ \| `)
 
 // text/template tells its failures apart only in words.
 var (
@@ -43,7 +65,10 @@ var (
 )
 
 func explain(err error, text string, given parameters) error {
-	message := plainMessage(err, text)
+	if refusal := limit.In(err); refusal != nil {
+		return refusal
+	}
+	message := meterCode.ReplaceAllString(plainMessage(err, text), "")
 	if match := missingKey.FindStringSubmatch(message); match != nil {
 		return hint.With(fmt.Errorf("%w %q %s", errMissingKey, match[2]+match[3], match[1]),
 			`The row has: %s. Correct the name, or give an optional key a default: {{ dig "key" "default" . }}.`,

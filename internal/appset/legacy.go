@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 )
 
 var placeholderOnOneLine = regexp.MustCompile(`\{\{.*\}\}`)
@@ -29,7 +30,9 @@ func substitute(text string, given parameters) (string, error) {
 		}
 		name := strings.TrimSpace(placeholder)
 		if value, isString := given[name].(string); isString && name != "" {
-			rendered.WriteString(value)
+			if rendered.WriteString(value); rendered.Len() > limit.Output {
+				return "", limit.Exceeded("a value in a template has more than %s", limit.MiB(limit.Output))
+			}
 		} else {
 			rendered.WriteString("{{" + placeholder + "}}")
 		}

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/meter"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
@@ -16,21 +18,51 @@ func (g *generation) matrixRows(ctx context.Context, at string, matrix spec.Matr
 	if err != nil {
 		return nil, err
 	}
+	if matrix.Generators[0].List == nil && templatesItsToken(matrix.Generators[1]) {
+		return nil, hint.With(fmt.Errorf("%s.generators[1]: its api or its tokenRef is a template over rows that the set does not state", at),
+			"Whoever writes those rows could send any Secret to any host. Write both out, or give the token in the provider's repositories.")
+	}
 	var rows []row
 	for _, first := range firstRows {
+		meter.Reset(g.renderer.meter)
 		secondRows, err := g.rowsGiven(ctx, at+".generators[1]", matrix.Generators[1], first.parameters)
 		if err != nil {
 			return nil, fmt.Errorf("%w (for %s)", err, first.name)
 		}
+		if err := checkRowCount(at, len(rows)+len(secondRows)); err != nil {
+			return nil, err
+		}
 		for _, second := range secondRows {
 			pair := row{name: first.name + ", " + second.name}
-			if pair.parameters, err = g.combine(first.parameters, second.parameters); err != nil {
+			if pair.parameters, err = g.combine(first.parameters, second.parameters); err == nil {
+				err = g.countRow(pair)
+			}
+			if err != nil {
 				return nil, fmt.Errorf("%s: %w", pair.in(at), err)
 			}
 			rows = append(rows, pair)
 		}
 	}
 	return rows, nil
+}
+
+// templatesItsToken reports whether a row could choose which Secret a generator sends, or where.
+func templatesItsToken(generator spec.Generator) bool {
+	var search func(value any) bool
+	search = func(value any) bool {
+		switch value := value.(type) {
+		case []any:
+			return slices.ContainsFunc(value, search)
+		case map[string]any:
+			if value["tokenRef"] != nil && strings.Contains(fmt.Sprint(value["api"], value["tokenRef"]), "{{") {
+				return true
+			}
+			return slices.ContainsFunc(slices.Collect(maps.Values(value)), search)
+		}
+		return false
+	}
+	var settings any
+	return recode(generator, &settings) == nil && search(settings)
 }
 
 // rowsGiven runs a generator whose settings are templates over a row of another.

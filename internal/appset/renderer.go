@@ -1,6 +1,7 @@
 package appset
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,6 +11,8 @@ import (
 	"text/template"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/meter"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
@@ -17,7 +20,12 @@ import (
 type renderer struct {
 	goTemplate bool
 	options    []string
-	parsed     map[templateKey]*template.Template
+	meter      *meter.Meter
+	// metered are the functions that report to the meter.
+	metered template.FuncMap
+	// printed counts for the whole set, and the meter for one row.
+	printed int
+	parsed  map[templateKey]*template.Template
 	// doubts are about output that is valid but hardly meant. Each field is doubted once.
 	doubts  []string
 	doubted map[string]bool
@@ -28,8 +36,13 @@ type templateKey struct {
 	strict bool
 }
 
-func newRenderer(set spec.Set) *renderer {
+func newRenderer(ctx context.Context, set spec.Set) *renderer {
+	m := meter.New(ctx, func(err error) error { return err })
+	metered := meter.Functions(m)
+	metered[meterFunction] = func() *meter.Meter { return m }
+	refuseLoops(metered)
 	return &renderer{
+		meter: m, metered: metered,
 		goTemplate: set.GoTemplate, options: set.GoTemplateOptions,
 		parsed: map[templateKey]*template.Template{}, doubted: map[string]bool{},
 	}
@@ -92,7 +105,7 @@ func (r *renderer) textIfComplete(at, text string, given parameters) (string, er
 func (r *renderer) render(at string, key templateKey, given parameters) (rendered string, err error) {
 	switch {
 	case !strings.Contains(key.text, "{{"):
-		return key.text, nil
+		return key.text, r.count(len(key.text))
 	case r.goTemplate:
 		rendered, err = r.execute(key, given)
 	default:
@@ -102,7 +115,16 @@ func (r *renderer) render(at string, key templateKey, given parameters) (rendere
 		return "", fmt.Errorf("%s: %w", at, err)
 	}
 	r.review(at, key.text, rendered)
-	return rendered, nil
+	return rendered, r.count(len(rendered))
+}
+
+// count adds to the size of the set's rows and applications.
+func (r *renderer) count(size int) error {
+	const fieldCost = 32
+	if r.printed += fieldCost + size; r.printed > limit.SetSize {
+		return limit.Exceeded("the set's rows and applications have more than %s", limit.MiB(limit.SetSize))
+	}
+	return nil
 }
 
 var doubtfulOutput = []struct {

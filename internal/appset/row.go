@@ -10,6 +10,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/meter"
 )
 
 // parameters are what a template sees. Their Go types are those in Argo CD,
@@ -34,6 +35,7 @@ func (g *generation) addValues(at string, rows []row, values map[string]string) 
 		return nil
 	}
 	for _, row := range rows {
+		meter.Reset(g.renderer.meter)
 		rendered := make(map[string]string, len(values))
 		for _, key := range slices.Sorted(maps.Keys(values)) {
 			text, err := g.renderer.text("values."+key, values[key], row.parameters)
@@ -143,7 +145,11 @@ func recode(value, target any) error {
 }
 
 func parseYAML(name string, text []byte) (any, error) {
-	return object.Document{Text: object.Text(text), Origin: object.Origin{File: name, Line: 1}}.Value()
+	document, err := object.Single(name, text)
+	if err != nil {
+		return nil, err
+	}
+	return document.Value()
 }
 
 var errNoMaps = hint.With(errors.New("not a list of maps"), "Give each row as a map of parameters.")

@@ -5,20 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
-const (
-	maxDepth = 20
-	maxNodes = 10_000
-	// Each pass after the first needs the one before to have found something new.
-	maxPasses = 6
-)
+// Each pass after the first needs the one before to have found something new.
+const maxPasses = 6
 
 // Draft is a rendered tree whose objects have no place yet.
 type Draft struct {
@@ -67,7 +65,9 @@ type expander struct {
 	// renders holds what each application gave in the last pass.
 	renders sync.Map
 	slots   chan struct{}
-	nodes   atomic.Int32
+	// nodes and size count for one pass. Past a limit nothing more is rendered, and one node says why.
+	nodes, size atomic.Int64
+	isTooLarge  atomic.Bool
 }
 
 // Expand renders the tree below root. Its error joins one *Error for each node that has a fault.
@@ -79,10 +79,11 @@ func Expand(ctx context.Context, root Root, env Environment) (*Draft, error) {
 	var draft *Draft
 	for pass := 1; ; pass++ {
 		e.nodes.Store(0)
+		e.size.Store(0)
 		top := e.rootNode()
 		e.expand(ctx, top)
 		draft = &Draft{root: root, nodes: top.flatten()}
-		if !e.facts.learn(draft) || pass == maxPasses {
+		if e.isTooLarge.Load() || !e.facts.learn(draft) || pass == maxPasses {
 			break
 		}
 	}
@@ -121,16 +122,24 @@ func (e *expander) expand(ctx context.Context, n *draftNode) {
 	if n.err != nil || n.Held {
 		return
 	}
-	if n.err = e.checkSize(n); n.err != nil {
+	if n.err = checkDepth(n); n.err != nil {
 		return
 	}
 	e.slots <- struct{}{}
-	if n.Set != nil {
+	switch {
+	case e.isTooLarge.Load():
+	case n.Set != nil:
 		n.err = e.generate(ctx, n)
-	} else {
+	default:
 		n.err = e.render(ctx, n)
 	}
+	if err := e.count(n); err != nil && e.isTooLarge.CompareAndSwap(false, true) {
+		n.err = err
+	}
 	<-e.slots
+	if e.isTooLarge.Load() {
+		n.children = nil
+	}
 	var group sync.WaitGroup
 	for _, child := range n.children {
 		n.Children = append(n.Children, child.Node)
@@ -139,17 +148,35 @@ func (e *expander) expand(ctx context.Context, n *draftNode) {
 	group.Wait()
 }
 
-func (e *expander) checkSize(n *draftNode) error {
+const growthHint = "Look for an application that renders another like itself under a new name, or leave this one out with exclude_applications."
+
+func checkDepth(n *draftNode) error {
 	depth := 0
 	for ancestor := n.parent; ancestor != nil; ancestor = ancestor.parent {
 		depth++
 	}
-	const next = "Look for an application that renders another like itself under a new name, or leave this one out with exclude_applications."
-	if depth > maxDepth {
-		return hint.With(fmt.Errorf("the tree is more than %d levels deep", maxDepth), next)
+	if depth > limit.TreeDepth {
+		return hint.With(fmt.Errorf("the tree is more than %d levels deep", limit.TreeDepth), growthHint)
 	}
-	if e.nodes.Add(1) > maxNodes {
-		return hint.With(fmt.Errorf("the tree has more than %d applications", maxNodes), next)
+	return nil
+}
+
+// count adds what a node has brought. Children count before they are rendered, so that a refusal is quick.
+func (e *expander) count(n *draftNode) error {
+	if e.nodes.Add(int64(len(n.children))) > limit.Applications {
+		return hint.With(fmt.Errorf("the tree has more than %d applications", limit.Applications), growthHint)
+	}
+	var values []any
+	for _, manifest := range slices.Concat(n.manifests, n.hooks) {
+		values = append(values, manifest.Object)
+	}
+	for _, child := range n.children {
+		values = append(values, child.Manifest)
+	}
+	// Their nesting was checked when they were parsed.
+	size, _ := limit.Size(values, limit.TreeSize)
+	if e.size.Add(size) > limit.TreeSize {
+		return limit.Exceeded("the tree's objects have more than %s", limit.MiB(limit.TreeSize))
 	}
 	return nil
 }

@@ -128,6 +128,7 @@ func (g generatorEnvironment) Access(ctx context.Context, _, webURL string, ref 
 		return g.env.Access(ctx, webURL, &Token{Namespace: g.namespace, Name: ref.Name, Key: ref.Key})
 	}
 	access, err := g.env.Access(ctx, webURL, nil)
+	access.Verify = g.node.parent != nil && access.Token != ""
 	if err == nil && ref != nil && access.Token == "" {
 		err = hint.With(errors.New("the tokenRef of a nested set is not read"),
 			"Give the token as the password of an entry for %s in the provider's repositories.", webURL)

@@ -20,6 +20,8 @@ import (
 type Access struct {
 	Token, CACertificate string
 	Insecure             bool
+	// Verify overrules the generator's own insecure.
+	Verify bool
 }
 
 // Query is a question to a forge. Making one contacts nobody.

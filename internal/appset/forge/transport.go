@@ -13,11 +13,12 @@ import (
 	"time"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 )
 
 const (
 	replyTimeout = time.Minute
-	maxReplySize = 64 << 20
+	maxReplySize = limit.ForgeReply
 )
 
 // transport gives the three clients one behaviour. It alone knows the token,
@@ -29,7 +30,7 @@ type transport struct {
 }
 
 func newTransport(endpoint Endpoint, access Access) (*transport, error) {
-	config := &tls.Config{InsecureSkipVerify: endpoint.insecure || access.Insecure}
+	config := &tls.Config{InsecureSkipVerify: endpoint.insecure && !access.Verify || access.Insecure}
 	if access.CACertificate != "" {
 		if config.RootCAs, _ = x509.SystemCertPool(); config.RootCAs == nil {
 			config.RootCAs = x509.NewCertPool()
@@ -59,11 +60,11 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		if response.StatusCode < http.StatusBadRequest {
 			return response, nil
 		}
-		limit, isLimited := rateLimitOf(response, body)
+		rate, isLimited := rateLimitOf(response, body)
 		if !isLimited {
 			return nil, t.refusal(request, response.StatusCode, body)
 		}
-		if err := waits.await(request.Context(), limit); err != nil {
+		if err := waits.await(request.Context(), rate); err != nil {
 			return nil, err
 		}
 	}
