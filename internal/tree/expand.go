@@ -65,9 +65,9 @@ type expander struct {
 	// renders holds what each application gave in the last pass.
 	renders sync.Map
 	slots   chan struct{}
-	// nodes and size count for one pass. Past a limit nothing more is rendered, and one node says why.
+	// nodes and size count for one pass. Past a limit nothing more is rendered, and that is the only fault.
 	nodes, size atomic.Int64
-	isTooLarge  atomic.Bool
+	tooLarge    atomic.Pointer[Error]
 }
 
 // Expand renders the tree below root. Its error joins one *Error for each node that has a fault.
@@ -82,8 +82,11 @@ func Expand(ctx context.Context, root Root, env Environment) (*Draft, error) {
 		e.size.Store(0)
 		top := e.rootNode()
 		e.expand(ctx, top)
+		if err := e.tooLarge.Load(); err != nil {
+			return nil, errors.Join(err)
+		}
 		draft = &Draft{root: root, nodes: top.flatten()}
-		if e.isTooLarge.Load() || !e.facts.learn(draft) || pass == maxPasses {
+		if !e.facts.learn(draft) || pass == maxPasses {
 			break
 		}
 	}
@@ -127,18 +130,18 @@ func (e *expander) expand(ctx context.Context, n *draftNode) {
 	}
 	e.slots <- struct{}{}
 	switch {
-	case e.isTooLarge.Load():
+	case e.tooLarge.Load() != nil:
 	case n.Set != nil:
 		n.err = e.generate(ctx, n)
 	default:
 		n.err = e.render(ctx, n)
 	}
-	if err := e.count(n); err != nil && e.isTooLarge.CompareAndSwap(false, true) {
-		n.err = err
+	if err := e.count(n); err != nil {
+		e.tooLarge.CompareAndSwap(nil, &Error{Path: n.Path, Err: err})
 	}
 	<-e.slots
-	if e.isTooLarge.Load() {
-		n.children = nil
+	if e.tooLarge.Load() != nil {
+		return
 	}
 	var group sync.WaitGroup
 	for _, child := range n.children {
