@@ -11,7 +11,7 @@ import (
 func TestExamplesAreValid(t *testing.T) {
 	t.Parallel()
 	examples := map[string]string{}
-	for _, pattern := range []string{"provider/*.tf", "resources/*/*.tf", "data-sources/*/*.tf"} {
+	for _, pattern := range []string{"provider/*.tf", "resources/*/*.tf", "data-sources/*/*.tf", "actions/*/*.tf"} {
 		paths, _ := filepath.Glob(filepath.Join("../../examples", pattern))
 		for _, path := range paths {
 			examples[filepath.Base(filepath.Dir(path))] = requiredProviders + readFile(t, path)

@@ -6,9 +6,11 @@ import (
 	"testing"
 )
 
+const keep = `on_failure = "keep"`
+
 func TestFailedUpdateIsProposedAgain(t *testing.T) {
 	w := parallel(t)
-	w.deploy(deployment("shop:1"), `timeouts = { update = "3s" }`)
+	w.deploy(deployment("shop:1"), `timeouts = { update = "3s" }`, keep)
 	w.commit(files{"app/objects.yaml": stream(deployment("unpullable:2"), configMap("added", "1"))})
 	w.fails(applyNow, "timed out while waiting for: Deployment.apps @NAME@/web")
 	w.equal(w.state().Status, "incomplete")
@@ -40,7 +42,7 @@ func TestFailedApplyPrunesNothing(t *testing.T) {
 func TestFailedCreateIsResumedInPlace(t *testing.T) {
 	w := parallel(t)
 	w.commit(files{"app/objects.yaml": stream(service, job("migrate", "failing"))})
-	w.configure(application())
+	w.configure(application(keep))
 	w.fails(applyNow, "Job.batch @NAME@/migrate has failed")
 	w.equal(w.state().Status, "incomplete")
 	made := w.uid("service/web")
@@ -56,7 +58,7 @@ func TestFailedCreateIsResumedInPlace(t *testing.T) {
 func TestFailedCreateCanBeDestroyed(t *testing.T) {
 	w := parallel(t)
 	w.commit(files{"app/objects.yaml": stream(service, job("migrate", "failing"))})
-	w.configure(application())
+	w.configure(application(keep))
 	w.fails(applyNow, "has failed")
 	w.destroy()
 	w.lacks("service/web", "job/migrate", theRecord)
@@ -88,18 +90,18 @@ func TestFailedRenameCanBeReverted(t *testing.T) {
 func TestResumedCreateThatIsRefusedStaysInState(t *testing.T) {
 	w := parallel(t)
 	w.commit(files{"app/objects.yaml": stream(service, job("migrate", "failing"))})
-	w.configure(application())
+	w.configure(application(keep))
 	w.fails(applyNow, "has failed")
 	w.kubectl("create configmap theirs")
 	w.commit(files{"app/objects.yaml": stream(service, configMap("theirs", "1"))})
-	w.fails(applyNow, "adopt")
-	w.destroy()
+	w.fails(applyNow, "adopt", "destroy -refresh=false")
+	w.destroy("-refresh=false")
 	w.lacks("service/web", theRecord)
 }
 
 func TestRetriedUpdateNamesItsRevision(t *testing.T) {
 	w := parallel(t)
-	w.deploy(deployment("shop:1"), `timeouts = { update = "3s" }`)
+	w.deploy(deployment("shop:1"), `timeouts = { update = "3s" }`, keep)
 	second := w.commit(files{"app/objects.yaml": deployment("unpullable:2")})
 	w.fails(applyNow, "timed out")
 	w.configure(application("wait = false"))
@@ -110,7 +112,7 @@ func TestRetriedUpdateNamesItsRevision(t *testing.T) {
 func TestRevertAfterAMissedDeadline(t *testing.T) {
 	w := parallel(t)
 	const deadline = "progressDeadlineSeconds: 8"
-	w.deploy(deployment("shop:1", deadline))
+	w.deploy(deployment("shop:1", deadline), keep)
 	w.commit(files{"app/objects.yaml": deployment("unpullable:2", deadline)})
 	w.fails(applyNow, "Progress deadline exceeded")
 	w.deploy(deployment("shop:1", deadline))
@@ -120,7 +122,7 @@ func TestRevertAfterAMissedDeadline(t *testing.T) {
 func TestInterruptedCreateIsResumed(t *testing.T) {
 	w := parallel(t)
 	w.commit(files{"app/objects.yaml": stream(service, deployment("unpullable"))})
-	w.configure(application())
+	w.configure(application(keep))
 	command := w.command(strings.Fields(applyNow)...)
 	w.must(command.Start())
 	w.kubectl("wait --for=create --timeout=60s deployment/web")

@@ -64,7 +64,7 @@ func TestFailedHookStopsTheApplyAndRunsAgain(t *testing.T) {
 		return files{"app/objects.yaml": stream(hook("pre-install", "0", policy, job("migrate", image)), service)}
 	}
 	w.commit(objects("failing", "hook-failed"))
-	w.configure(application())
+	w.configure(application(keep))
 	w.fails(applyNow, "the pre-install hook Job.batch @NAME@/migrate: the Job failed")
 	w.lacks("service/web", "job/migrate")
 

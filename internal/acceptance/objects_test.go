@@ -151,11 +151,11 @@ func TestHooksThatDoNotRunAreNotApplied(t *testing.T) {
 	w := parallel(t)
 	output := w.deploy(stream(
 		configMap("plain", "1"),
-		annotated("argo", "argocd.argoproj.io/hook: PreSync"),
+		annotated("argo", "argocd.argoproj.io/hook: presync"),
 		annotated("helm", "helm.sh/hook: test"),
 		annotated("skipped", "argocd.argoproj.io/hook: Skip"),
 		annotated("old-crd", "helm.sh/hook: crd-install"),
-		"apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: migrate-, annotations: {argocd.argoproj.io/hook: Sync}}\n",
+		"apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: migrate-, annotations: {argocd.argoproj.io/hook: Sometime}}\n",
 	))
 	w.says(output, "Hooks are not run", "ConfigMap argo (app/objects.yaml:7)", "Job migrate-")
 	w.equal(w.state().keys(), "@NAME@: ConfigMap @NAME@/old-crd; @NAME@: ConfigMap @NAME@/plain")

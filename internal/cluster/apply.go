@@ -2,51 +2,39 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
 )
 
 // Apply sends obj by server-side apply, taking its fields from other managers.
 func (c *Client) Apply(ctx context.Context, resource Resource, obj *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	patch := func(patchType types.PatchType, body any, force *bool) (*unstructured.Unstructured, error) {
-		return c.in(resource, obj.GetNamespace()).Patch(ctx, obj.GetName(), patchType, []byte(object.Canonical(body)),
-			metav1.PatchOptions{FieldManager: owner.FieldManager, Force: force})
+		return c.patch(ctx, resource, obj, patchType, body, force)
 	}
 	live, err := patch(types.ApplyPatchType, obj.Object, new(true))
 	refused := refusedNulls(err)
 	if len(refused) == 0 {
-		return live, c.Explain(err)
+		return live, err
 	}
 	mended := obj.DeepCopy()
 	if emptied := mendNulls(mended.Object, "", "", refused); len(emptied) > 0 {
-		if live, err = patch(types.JSONPatchType, emptied, nil); err != nil {
-			return nil, c.Explain(err)
+		if live, err = patch(types.JSONPatchType, emptied, nil); err != nil || dryRun(ctx) != nil {
+			return live, err
 		}
 		mended.SetResourceVersion(live.GetResourceVersion())
 	}
-	live, err = patch(types.ApplyPatchType, mended.Object, new(true))
-	return live, c.Explain(err)
+	return patch(types.ApplyPatchType, mended.Object, new(true))
 }
 
 // refusedNulls returns the fields of a custom resource that may not be null. A create
 // drops such a null and server-side apply refuses it. Only the server knows which they
 // are: elsewhere, as in a chart's values, a null has a meaning.
 func refusedNulls(err error) map[string]bool {
-	var status *apierrors.StatusError
-	if !apierrors.IsInvalid(err) || !errors.As(err, &status) || status.ErrStatus.Details == nil {
-		return nil
-	}
 	refused := map[string]bool{}
-	for _, cause := range status.ErrStatus.Details.Causes {
+	for _, cause := range causesOf(err) {
 		if strings.HasPrefix(cause.Message, `Invalid value: "null"`) {
 			refused["."+cause.Field] = true
 		}

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
+	coordinationv1client "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
@@ -34,6 +35,7 @@ type Client struct {
 	watches   dynamic.Interface
 	metadata  metadata.Interface
 	core      corev1client.CoreV1Interface
+	leases    coordinationv1client.LeasesGetter
 	discovery *discovery.DiscoveryClient
 
 	identityLock sync.Mutex
@@ -59,12 +61,13 @@ func newClient(connection Connection) (*Client, error) {
 	}
 	unlimited := rest.CopyConfig(config)
 	config.Timeout = requestTimeout
-	var errs [5]error
+	var errs [6]error
 	client.watches, errs[0] = dynamic.NewForConfig(unlimited)
 	client.dynamic, errs[1] = dynamic.NewForConfig(config)
 	client.metadata, errs[2] = metadata.NewForConfig(config)
 	client.core, errs[3] = corev1client.NewForConfig(config)
 	client.discovery, errs[4] = discovery.NewDiscoveryClientForConfig(config)
+	client.leases, errs[5] = coordinationv1client.NewForConfig(config)
 	for _, err := range errs {
 		if err != nil {
 			return nil, hint.With(fmt.Errorf("the connection to %s is invalid: %w", client.Host, err),
@@ -79,19 +82,24 @@ func (c *Client) Secrets(namespace string) corev1client.SecretInterface {
 	return c.core.Secrets(namespace)
 }
 
+// Leases returns a typed client for the Leases of a namespace.
+func (c *Client) Leases(namespace string) coordinationv1client.LeaseInterface {
+	return c.leases.Leases(namespace)
+}
+
 // Identity tells this cluster from any other, whatever its address: it is the UID
 // of kube-system. It is empty if the credentials may not read that.
 func (c *Client) Identity(ctx context.Context) (types.UID, error) {
 	c.identityLock.Lock()
 	defer c.identityLock.Unlock()
 	if c.identity == nil {
-		switch namespace, err := c.core.Namespaces().Get(ctx, metav1.NamespaceSystem, metav1.GetOptions{}); {
-		case apierrors.IsForbidden(err):
+		switch namespace, err := c.Get(ctx, Namespaces, "", metav1.NamespaceSystem); {
+		case apierrors.IsForbidden(err), err == nil && namespace == nil:
 			c.identity = new(types.UID)
 		case err != nil:
-			return "", c.Explain(fmt.Errorf("identifying the cluster: %w", err))
+			return "", fmt.Errorf("identifying the cluster: %w", err)
 		default:
-			c.identity = &namespace.UID
+			c.identity = new(namespace.GetUID())
 		}
 	}
 	return *c.identity, nil
@@ -110,7 +118,7 @@ func (c *Client) Explain(err error) error {
 		return hint.With(err, "Check that the API server at %s is up and reachable from here, and that the provider's connection names the right one.", c.Host)
 	case apierrors.IsUnauthorized(err):
 		return hint.With(err, "%s does not accept the credentials. Renew them, or use exec so that they are renewed as needed.", c.Host)
-	case apierrors.IsForbidden(err):
+	case apierrors.IsForbidden(err) && !IsDenied(err):
 		return hint.With(err, "%s refuses this. Give the credentials that right, or change what is refused.", c.Host)
 	}
 	return err

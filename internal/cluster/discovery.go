@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 
@@ -52,12 +53,17 @@ func (c *Client) discover(ctx context.Context, since time.Time) (*apis, error) {
 		return c.apis, nil
 	}
 	found := &apis{asked: time.Now(), resources: map[schema.GroupKind][]Resource{}}
-	_, lists, err := c.discovery.ServerGroupsAndResourcesWithContext(ctx)
-	var partial *discovery.ErrGroupDiscoveryFailed
-	if errors.As(err, &partial) {
-		found.failed = partial.Groups
-	} else if err != nil {
-		return nil, c.Explain(fmt.Errorf("reading the cluster's APIs: %w", err))
+	var lists []*metav1.APIResourceList
+	err := c.Read(ctx, func() (err error) {
+		_, lists, err = c.discovery.ServerGroupsAndResourcesWithContext(ctx)
+		if partial, isPartial := errors.AsType[*discovery.ErrGroupDiscoveryFailed](err); isPartial {
+			found.failed = partial.Groups
+			return nil
+		}
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("reading the cluster's APIs: %w", err)
 	}
 	var names []string
 	for _, list := range lists {
@@ -81,16 +87,23 @@ func (c *Client) discover(ctx context.Context, since time.Time) (*apis, error) {
 		}
 	}
 	if c.capabilities == nil {
-		version, err := c.discovery.ServerVersionWithContext(ctx)
+		var kubeVersion string
+		err := c.Read(ctx, func() error {
+			version, err := c.discovery.ServerVersionWithContext(ctx)
+			if err == nil {
+				kubeVersion = version.GitVersion
+			}
+			return err
+		})
 		if err != nil {
-			return nil, c.Explain(fmt.Errorf("reading the cluster's version: %w", err))
+			return nil, fmt.Errorf("reading the cluster's version: %w", err)
 		}
 		// An API that is down for a moment is still there, and must not change a render.
 		for groupVersion := range found.failed {
 			names = append(names, groupVersion.String())
 		}
 		slices.Sort(names)
-		c.capabilities = &Capabilities{KubeVersion: version.GitVersion, APIVersions: slices.Compact(names)}
+		c.capabilities = &Capabilities{KubeVersion: kubeVersion, APIVersions: slices.Compact(names)}
 	}
 	c.apis = found
 	return found, nil

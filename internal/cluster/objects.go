@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -37,22 +38,30 @@ func (q Query) options() metav1.ListOptions {
 // List returns the objects of a query, and the version to watch from. A kind that
 // has gone since discovery has no objects.
 func (c *Client) List(ctx context.Context, query Query) (items []unstructured.Unstructured, version string, err error) {
-	list, err := c.dynamic.Resource(query.Resource.GroupVersionResource).Namespace(query.Namespace).List(ctx, query.options())
+	var list *unstructured.UnstructuredList
+	err = c.Read(ctx, func() (err error) {
+		list, err = c.in(query.Resource, query.Namespace).List(ctx, query.options())
+		return err
+	})
 	if apierrors.IsNotFound(err) {
 		return nil, "", nil
 	} else if err != nil {
-		return nil, "", c.Explain(fmt.Errorf("listing %s: %w", query.Resource.GroupResource(), err))
+		return nil, "", fmt.Errorf("listing %s: %w", query.Resource.GroupResource(), err)
 	}
 	return list.Items, list.GetResourceVersion(), nil
 }
 
 // ListMetadata is List for callers that need only names, labels and annotations.
 func (c *Client) ListMetadata(ctx context.Context, query Query) ([]*unstructured.Unstructured, error) {
-	list, err := c.metadata.Resource(query.Resource.GroupVersionResource).Namespace(query.Namespace).List(ctx, query.options())
+	var list *metav1.PartialObjectMetadataList
+	err := c.Read(ctx, func() (err error) {
+		list, err = c.metadata.Resource(query.Resource.GroupVersionResource).Namespace(query.Namespace).List(ctx, query.options())
+		return err
+	})
 	if apierrors.IsNotFound(err) {
 		return nil, nil
 	} else if err != nil {
-		return nil, c.Explain(fmt.Errorf("listing %s: %w", query.Resource.GroupResource(), err))
+		return nil, fmt.Errorf("listing %s: %w", query.Resource.GroupResource(), err)
 	}
 	items := make([]*unstructured.Unstructured, len(list.Items))
 	for i, item := range list.Items {
@@ -64,24 +73,43 @@ func (c *Client) ListMetadata(ctx context.Context, query Query) ([]*unstructured
 		obj.SetAnnotations(item.Annotations)
 		obj.SetOwnerReferences(item.OwnerReferences)
 		obj.SetDeletionTimestamp(item.DeletionTimestamp)
+		obj.SetManagedFields(item.ManagedFields)
 		items[i] = obj
 	}
 	return items, nil
 }
 
 // Get returns an object, or nil if the server says that it is not found.
-func (c *Client) Get(ctx context.Context, resource Resource, namespace, name string) (*unstructured.Unstructured, error) {
-	live, err := c.in(resource, namespace).Get(ctx, name, metav1.GetOptions{})
+func (c *Client) Get(ctx context.Context, resource Resource, namespace, name string) (live *unstructured.Unstructured, err error) {
+	err = c.Read(ctx, func() (err error) {
+		live, err = c.in(resource, namespace).Get(ctx, name, metav1.GetOptions{})
+		return err
+	})
 	if apierrors.IsNotFound(err) {
 		return nil, nil
 	}
-	return live, c.Explain(err)
+	return live, err
+}
+
+type dryRunKey struct{}
+
+// AsDryRun returns a context whose creates and patches are checked, and not stored.
+func AsDryRun(ctx context.Context) context.Context {
+	return context.WithValue(ctx, dryRunKey{}, []string{metav1.DryRunAll})
+}
+
+func dryRun(ctx context.Context) []string {
+	stages, _ := ctx.Value(dryRunKey{}).([]string)
+	return stages
 }
 
 // Create creates obj, and fails if it exists.
-func (c *Client) Create(ctx context.Context, resource Resource, obj *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	live, err := c.in(resource, obj.GetNamespace()).Create(ctx, obj, metav1.CreateOptions{FieldManager: owner.FieldManager})
-	return live, c.Explain(err)
+func (c *Client) Create(ctx context.Context, resource Resource, obj *unstructured.Unstructured) (live *unstructured.Unstructured, err error) {
+	err = c.Write(ctx, func() (err error) {
+		live, err = c.in(resource, obj.GetNamespace()).Create(ctx, obj, metav1.CreateOptions{FieldManager: owner.FieldManager, DryRun: dryRun(ctx)})
+		return err
+	})
+	return live, err
 }
 
 // MetadataPatch is a JSON merge patch of an object's metadata. A nil annotation is removed.
@@ -96,26 +124,43 @@ type MetadataPatch struct {
 
 // PatchMetadata patches the metadata of live.
 func (c *Client) PatchMetadata(ctx context.Context, resource Resource, live *unstructured.Unstructured, patch MetadataPatch) (*unstructured.Unstructured, error) {
-	body := object.Canonical(map[string]MetadataPatch{"metadata": patch})
-	patched, err := c.in(resource, live.GetNamespace()).Patch(ctx, live.GetName(), types.MergePatchType, []byte(body),
-		metav1.PatchOptions{FieldManager: owner.FieldManager})
-	return patched, c.Explain(err)
+	return c.patch(ctx, resource, live, types.MergePatchType, map[string]MetadataPatch{"metadata": patch}, nil)
+}
+
+func (c *Client) patch(ctx context.Context, resource Resource, obj *unstructured.Unstructured, patchType types.PatchType, body any, force *bool) (live *unstructured.Unstructured, err error) {
+	text := []byte(object.Canonical(body))
+	err = c.Write(ctx, func() (err error) {
+		live, err = c.in(resource, obj.GetNamespace()).Patch(ctx, obj.GetName(), patchType, text,
+			metav1.PatchOptions{FieldManager: owner.FieldManager, Force: force, DryRun: dryRun(ctx)})
+		return err
+	})
+	return live, err
 }
 
 // Delete deletes live, and never another object that has since taken its name.
 func (c *Client) Delete(ctx context.Context, resource Resource, live *unstructured.Unstructured, propagation metav1.DeletionPropagation) error {
-	err := c.in(resource, live.GetNamespace()).Delete(ctx, live.GetName(), metav1.DeleteOptions{
-		Preconditions:     metav1.NewUIDPreconditions(string(live.GetUID())),
-		PropagationPolicy: &propagation,
+	err := c.Write(ctx, func() error {
+		return c.in(resource, live.GetNamespace()).Delete(ctx, live.GetName(), metav1.DeleteOptions{
+			Preconditions:     metav1.NewUIDPreconditions(string(live.GetUID())),
+			PropagationPolicy: &propagation,
+		})
 	})
-	if apierrors.IsNotFound(err) {
+	if apierrors.IsNotFound(err) || apierrors.IsConflict(err) && strings.Contains(err.Error(), "UID") {
 		return nil
 	}
-	return c.Explain(err)
+	return err
 }
 
 func (c *Client) in(resource Resource, namespace string) dynamic.ResourceInterface {
-	return c.dynamic.Resource(resource.GroupVersionResource).Namespace(namespace)
+	return c.dynamic.Resource(resource.GroupVersionResource).Namespace(resource.scope(namespace))
+}
+
+// scope drops the namespace that an object was given before its kind was known to have none.
+func (r Resource) scope(namespace string) string {
+	if !r.Namespaced {
+		return ""
+	}
+	return namespace
 }
 
 // ImplicitNamespace returns a Namespace that is made only to hold something else.

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 )
 
 // Follower is told of the objects of a query until it answers that it is done.
@@ -22,31 +22,19 @@ type Follower interface {
 	Changed(obj *unstructured.Unstructured, deleted bool) (done bool)
 }
 
-// Backoff returns the pauses between attempts at something that may pass.
-func Backoff() wait.DelayFunc {
-	return wait.Backoff{Duration: 50 * time.Millisecond, Factor: 2, Jitter: 0.2, Steps: 100, Cap: 3 * time.Second}.DelayFunc()
-}
-
-// Pause waits for a while, or returns the error of ctx.
-func Pause(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(duration):
-		return nil
-	}
-}
-
 // Follow watches a query from a resource version, or from a new list if that is
 // empty. When the watch ends or fails it lists again, until ctx ends.
 func (c *Client) Follow(ctx context.Context, query Query, version string, follower Follower) error {
-	for delay := Backoff(); ; version = "" {
+	for delay, refusals := Backoff(), 0; ; version = "" {
 		done, err := c.followOnce(ctx, query, version, follower)
 		if done {
 			return nil
 		}
 		if apierrors.IsForbidden(err) {
-			return c.Explain(err)
+			// A server that has just started refuses all until it has read its roles.
+			if refusals++; refusals > 3 {
+				return c.Explain(err)
+			}
 		}
 		if stopped := Pause(ctx, delay()); stopped != nil {
 			if err != nil && !errors.Is(err, stopped) {
@@ -69,7 +57,7 @@ func (c *Client) followOnce(ctx context.Context, query Query, version string, fo
 	}
 	options := query.options()
 	options.ResourceVersion = version
-	watcher, err := c.watches.Resource(query.Resource.GroupVersionResource).Namespace(query.Namespace).Watch(ctx, options)
+	watcher, err := c.watches.Resource(query.Resource.GroupVersionResource).Namespace(query.Resource.scope(query.Namespace)).Watch(ctx, options)
 	if err != nil {
 		return false, err
 	}
@@ -91,6 +79,12 @@ func (c *Client) AwaitGone(ctx context.Context, resource Resource, live *unstruc
 	query := Query{Resource: resource, Namespace: live.GetNamespace(), Fields: fields.OneTermEqualSelector("metadata.name", live.GetName()).String()}
 	follower := &departure{last: live}
 	err := c.Follow(ctx, query, "", follower)
+	// A Namespace says what it still holds.
+	for _, condition := range object.Maps(object.Map(follower.last.Object, "status")["conditions"]) {
+		if err != nil && resource.Kind == object.Namespace.Kind && condition["status"] == "True" {
+			err = fmt.Errorf("%v: %w", condition["message"], err)
+		}
+	}
 	if finalizers := follower.last.GetFinalizers(); err != nil && len(finalizers) > 0 {
 		return fmt.Errorf("it is held by the finalizer %s: %w", strings.Join(finalizers, ", "), err)
 	}

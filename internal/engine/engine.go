@@ -3,9 +3,13 @@ package engine
 
 import (
 	"context"
+	"time"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/field"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -16,10 +20,50 @@ type Engine interface {
 	// Observe returns the state of a resource's objects, or nil if it is gone. outline,
 	// here and in the requests, stands in for a record that is lost, and may be nil.
 	Observe(ctx context.Context, id string, outline *record.Record) (*plan.Observation, error)
+	// Review sets a planned tree against the cluster, and changes nothing. Its error is for what an apply would refuse.
+	Review(ctx context.Context, request Review) ([]Finding, error)
 	// Apply converges on a tree. Its result holds even with an error.
 	Apply(ctx context.Context, request Apply) (Result, error)
 	// Destroy removes what a resource's record lists, and then the record.
 	Destroy(ctx context.Context, request Destroy) (warnings []string, err error)
+	// Sync converges on what a resource's record has, and needs no source.
+	Sync(ctx context.Context, request Sync) (warnings []string, err error)
+}
+
+// Progress takes the lines that say how far an operation is.
+type Progress func(line string)
+
+// Adoption is which objects of others a resource may take over.
+type Adoption int
+
+// Two resources that both always adopted would take an object from each other for ever.
+const (
+	AdoptNothing Adoption = iota
+	// AdoptNew takes all but what another resource has taken from this one.
+	AdoptNew
+	// AdoptAll is for the apply that turns adopt on.
+	AdoptAll
+)
+
+// Review asks what the cluster has to say about a plan.
+type Review struct {
+	ID string
+	// PriorID is empty for a create. ReplacedID is then that of the resource which goes first, if any.
+	PriorID, ReplacedID string
+	Outline             *record.Record
+	Rendering           *plan.Rendering
+	Adoption            Adoption
+	// Drifted asks for a look at the objects that the plan does not change, too.
+	Drifted bool
+	// DryRun asks the API server to check the objects that change.
+	DryRun bool
+}
+
+// Finding is something that a reviewer should know before the apply.
+type Finding struct {
+	tree.Warning
+	// Refusal reports that the apply will fail on it, unless something else changes the cluster first.
+	Refusal bool
 }
 
 // Apply asks for a resource to be created or updated.
@@ -31,27 +75,36 @@ type Apply struct {
 	Instance string
 	Outline  *record.Record
 
-	Tree      *tree.Tree
+	// Render makes the real render. It is called once no other run can change the values in the record.
+	Render    func(context.Context) (*plan.Real, error)
 	Revisions map[string]string
-	// Ledger and Vault go into the record before any object is written.
-	Ledger record.Ledger
-	Vault  record.Vault
 	// Spec is a digest of the configuration.
 	Spec string
 
-	// Adopt allows taking over objects that belong to something else.
-	Adopt bool
+	Adoption Adoption
 	// Wait asks for the last objects to be awaited too.
-	Wait bool
+	Wait         bool
+	HealthChecks []spec.HealthCheck
 	// LeaveDrift asks for the settings to be recorded, and for no object to be written.
 	LeaveDrift bool
+	// Conceded are the fields whose drift is left to a controller.
+	Conceded map[object.ID][]field.Path
+
+	// Keep asks for a failure to be left as it is. Otherwise undoing it may take CleanupTime.
+	Keep        bool
+	CleanupTime time.Duration
+	Progress    Progress
 }
 
 // Result is how far an apply got.
 type Result struct {
-	// Observation is the state that the apply left, or nil if it wrote nothing.
+	// Observation is the state that the apply left, or nil if it has no record of its own.
 	Observation *plan.Observation
 	Warnings    []string
+	// Aftermath says, in sentences, what became of an apply that failed.
+	Aftermath string
+	// Undone reports that all is as it was before it.
+	Undone bool
 }
 
 // Destroy asks for a resource instance to be removed.
@@ -61,4 +114,12 @@ type Destroy struct {
 	Outline  *record.Record
 	// Replaced reports that an instance of the same id follows in this apply.
 	Replaced bool
+	Progress Progress
+}
+
+// Sync asks for a resource's recorded render to be applied again.
+type Sync struct {
+	ID       string
+	RunHooks bool
+	Progress Progress
 }

@@ -6,10 +6,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// Event is a moment at which Helm runs hooks.
+// Event is a moment at which hooks run.
 type Event string
 
-// The events whose hooks are run.
+// Helm's events. The two of a deletion stand for Argo CD's too.
 const (
 	PreInstall  Event = "pre-install"
 	PostInstall Event = "post-install"
@@ -19,14 +19,28 @@ const (
 	PostDelete  Event = "post-delete"
 )
 
-// DeletePolicy says when a hook's object is deleted.
-type DeletePolicy string
-
-// Helm's delete policies.
+// The phases of a sync in Argo CD.
 const (
-	BeforeCreation DeletePolicy = "before-hook-creation"
-	OnSuccess      DeletePolicy = "hook-succeeded"
-	OnFailure      DeletePolicy = "hook-failed"
+	PreSync  Event = "PreSync"
+	Sync     Event = "Sync"
+	PostSync Event = "PostSync"
+	SyncFail Event = "SyncFail"
+)
+
+var (
+	helmSyncEvents = []Event{PreInstall, PostInstall, PreUpgrade, PostUpgrade}
+	argoSyncEvents = []Event{PreSync, Sync, PostSync, SyncFail}
+	argoDeletions  = map[Event]string{PreDelete: "PreDelete", PostDelete: "PostDelete"}
+)
+
+// DeletePolicy says when a hook's object is deleted.
+type DeletePolicy struct{ helm, argo string }
+
+// The delete policies.
+var (
+	BeforeCreation = DeletePolicy{"before-hook-creation", "BeforeHookCreation"}
+	OnSuccess      = DeletePolicy{"hook-succeeded", "HookSucceeded"}
+	OnFailure      = DeletePolicy{"hook-failed", "HookFailed"}
 )
 
 const (
@@ -50,24 +64,32 @@ func IsSkipped(obj *unstructured.Unstructured) bool {
 	return slices.Equal(annotationList(obj, argoHook), []string{"Skip"})
 }
 
-// RunsAt reports whether obj is a Helm hook of one of the events.
-func RunsAt(obj *unstructured.Unstructured, events ...Event) bool {
-	return slices.ContainsFunc(annotationList(obj, helmHook), func(event string) bool { return slices.Contains(events, Event(event)) })
+// EventsOf returns the events at which obj runs. Argo CD's phases take the place of
+// Helm's install and upgrade events. Tests and rollbacks are no events here.
+func EventsOf(obj *unstructured.Unstructured) []Event {
+	argo, helm := annotationList(obj, argoHook), annotationList(obj, helmHook)
+	among := func(events []Event, named []string) []Event {
+		return slices.DeleteFunc(slices.Clone(events), func(event Event) bool { return !slices.Contains(named, string(event)) })
+	}
+	events := among(argoSyncEvents, argo)
+	if len(events) == 0 {
+		events = among(helmSyncEvents, helm)
+	}
+	for _, event := range []Event{PreDelete, PostDelete} {
+		if slices.Contains(helm, string(event)) || slices.Contains(argo, argoDeletions[event]) {
+			events = append(events, event)
+		}
+	}
+	return events
 }
 
-// EverRuns reports whether obj is a hook that is run. Those for tests and rollbacks are not.
-func EverRuns(obj *unstructured.Unstructured) bool {
-	return RunsAt(obj, PreInstall, PostInstall, PreUpgrade, PostUpgrade, PreDelete, PostDelete)
+// RunsAt reports whether obj is a hook of one of the events.
+func RunsAt(obj *unstructured.Unstructured, events ...Event) bool {
+	return slices.ContainsFunc(EventsOf(obj), func(event Event) bool { return slices.Contains(events, event) })
 }
 
 // IsDeleted reports whether a hook has a delete policy. Without any, it is deleted before it is made again.
 func IsDeleted(hook *unstructured.Unstructured, when DeletePolicy) bool {
-	policies := annotationList(hook, "helm.sh/hook-delete-policy")
-	return slices.Contains(policies, string(when)) || len(policies) == 0 && when == BeforeCreation
-}
-
-// WeightOf returns the weight of a hook. Like Helm, it takes one that is not a number for 0.
-func WeightOf(hook *unstructured.Unstructured) int {
-	weight, _ := annotationNumber(hook, hookWeight)
-	return weight
+	helm, argo := annotationList(hook, "helm.sh/hook-delete-policy"), annotationList(hook, "argocd.argoproj.io/hook-delete-policy")
+	return slices.Contains(helm, when.helm) || slices.Contains(argo, when.argo) || len(helm)+len(argo) == 0 && when == BeforeCreation
 }

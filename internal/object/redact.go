@@ -30,7 +30,10 @@ func ContentsOf(obj *unstructured.Unstructured) []string {
 }
 
 // RedactTexts removes texts from a message: as they are, quoted, and in base64.
-func RedactTexts(message string, texts []string) string {
+func RedactTexts(message string, texts []string) string { return Redactor(texts)(message) }
+
+// Redactor is RedactTexts for many messages.
+func Redactor(texts []string) func(message string) string {
 	var forms []string
 	for _, text := range texts {
 		quoted := strconv.Quote(text)
@@ -44,7 +47,7 @@ func RedactTexts(message string, texts []string) string {
 			replacements = append(replacements, form, Sensitive)
 		}
 	}
-	return strings.NewReplacer(replacements...).Replace(message)
+	return strings.NewReplacer(replacements...).Replace
 }
 
 // Hidden returns, as text, the strings and numbers of real that shown does not have in the same place.

@@ -29,29 +29,13 @@ func applyTier(id object.ID) int {
 	return tier
 }
 
-// Custom resources go while their controller still runs, and webhooks before the
-// Service that would otherwise leave them refusing every request.
-func deleteTier(id object.ID) int {
-	switch {
-	case !object.IsBuiltIn(id.Group):
-		return -len(applyTiers) - 2
-	case id.Group == "admissionregistration.k8s.io", id.Kind == "APIService":
-		return -len(applyTiers) - 1
-	}
-	return -applyTier(id)
-}
-
 // ForApply returns items in the tiers in which they are applied.
 func ForApply[T any](items []T, idOf func(T) object.ID) [][]T {
-	return group(items, func(item T) int { return applyTier(idOf(item)) })
+	return Group(items, func(item T) int { return applyTier(idOf(item)) })
 }
 
-// ForDelete returns items in the tiers in which they are deleted.
-func ForDelete[T any](items []T, idOf func(T) object.ID) [][]T {
-	return group(items, func(item T) int { return deleteTier(idOf(item)) })
-}
-
-func group[T any](items []T, tierOf func(T) int) [][]T {
+// Group returns items in groups of one number, the lowest first.
+func Group[T any](items []T, tierOf func(T) int) [][]T {
 	byTier := map[int][]T{}
 	for _, item := range items {
 		byTier[tierOf(item)] = append(byTier[tierOf(item)], item)
@@ -66,41 +50,15 @@ func group[T any](items []T, tierOf func(T) int) [][]T {
 // FirstWave comes before any wave that an annotation can give.
 const FirstWave = math.MinInt
 
-// Wave is the objects and the child applications that are applied together.
-type Wave[O, C any] struct {
-	Objects  []O
-	Children []C
+// Hooks sorts the hooks of a phase into waves, and those into tiers, so that a Job finds
+// its service account. A tier is sorted by name.
+func Hooks[T any](hooks []T, objectOf func(T) *unstructured.Unstructured) (tiers [][]T) {
+	hooks = slices.SortedStableFunc(slices.Values(hooks), func(a, b T) int { return cmp.Compare(objectOf(a).GetName(), objectOf(b).GetName()) })
+	for _, wave := range Group(hooks, func(hook T) int { wave, _ := object.WaveOf(objectOf(hook)); return wave }) {
+		tiers = append(tiers, ForApply(wave, func(hook T) object.ID { return object.IDOf("", objectOf(hook)) })...)
+	}
+	return tiers
 }
 
-// Waves returns an application's objects and children in the order of their sync waves.
-func Waves[O, C any](objects []O, waveOfObject func(O) int, children []C, waveOfChild func(C) int) []Wave[O, C] {
-	byNumber := map[int]Wave[O, C]{}
-	for _, obj := range objects {
-		wave := byNumber[waveOfObject(obj)]
-		wave.Objects = append(wave.Objects, obj)
-		byNumber[waveOfObject(obj)] = wave
-	}
-	for _, child := range children {
-		wave := byNumber[waveOfChild(child)]
-		wave.Children = append(wave.Children, child)
-		byNumber[waveOfChild(child)] = wave
-	}
-	var waves []Wave[O, C]
-	for _, number := range slices.Sorted(maps.Keys(byNumber)) {
-		waves = append(waves, byNumber[number])
-	}
-	return waves
-}
-
-// Hooks sorts hooks by weight. Those of one weight go in the tiers of ordinary objects,
-// so that a Job finds its service account, and then by name.
-func Hooks[T any](hooks []T, objectOf func(T) *unstructured.Unstructured) {
-	slices.SortStableFunc(hooks, func(a, b T) int {
-		first, second := objectOf(a), objectOf(b)
-		return cmp.Or(
-			cmp.Compare(object.WeightOf(first), object.WeightOf(second)),
-			cmp.Compare(applyTier(object.IDOf("", first)), applyTier(object.IDOf("", second))),
-			cmp.Compare(first.GetName(), second.GetName()),
-		)
-	})
-}
+// IsNeededByOthers reports whether an object is applied before the workloads of its wave.
+func IsNeededByOthers(id object.ID) bool { return applyTier(id) < len(applyTiers) }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -124,8 +125,34 @@ func otherTool(live *unstructured.Unstructured) string {
 	if name := labels["kustomize.toolkit.fluxcd.io/name"]; name != "" {
 		return "the Flux Kustomization " + name
 	}
+	if name := labels["helm.toolkit.fluxcd.io/name"]; name != "" {
+		return "the Flux HelmRelease " + name
+	}
+	if name := labels["app.kubernetes.io/instance"]; name != "" && slices.ContainsFunc(live.GetManagedFields(), isArgoCD) {
+		return "the Argo CD application " + name
+	}
 	if name := annotation(live, "meta.helm.sh/release-name"); name != "" {
 		return "the Helm release " + name
 	}
 	return ""
+}
+
+func isArgoCD(entry metav1.ManagedFieldsEntry) bool {
+	return strings.HasPrefix(entry.Manager, "argocd-")
+}
+
+// IsPerson tells the field manager of a person's tool from a controller's.
+func IsPerson(manager string) bool {
+	tool, _, _ := strings.Cut(strings.ToLower(manager), "-")
+	// Browsers and Lens give their HTTP clients' names.
+	return slices.Contains([]string{"kubectl", "oc", "k9s", "dashboard", "headlamp", "mozilla"}, tool) || manager == "node-fetch"
+}
+
+// IsSomeonesWork reports whether a person, or another provider, has written live. What
+// controllers make follows from other objects.
+func IsSomeonesWork(live *unstructured.Unstructured) bool {
+	return slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
+		isProvider := entry.Manager != FieldManager && (entry.Manager == "HashiCorp" || strings.HasPrefix(strings.ToLower(entry.Manager), "terraform"))
+		return IsPerson(entry.Manager) || isProvider
+	})
 }

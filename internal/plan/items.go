@@ -92,11 +92,19 @@ func itemOf(obj *tree.Object) record.Item {
 func applicationsOf(t *tree.Tree, recorded []record.Item, before record.Applications) record.Applications {
 	applications := record.Applications{}
 	var held []string
+	type place struct{ number, maxUpdate int }
+	steps := map[*tree.Node]place{}
 	for _, node := range t.Nodes {
 		applications[node.Path] = record.Application{
 			Identity: node.Identity, File: node.Origin.String(), Markers: node.Markers, Manifest: node.Manifest,
 			Policy: t.Root.Policy.Over(node.Spec.Policy), Ignore: node.Spec.IgnoreDifferences,
 			Preserves: node.Set != nil && node.Set.PreserveResources, Held: node.Held, Synced: before[node.Path].Synced, Cluster: node.Cluster, Releases: node.Spec.Releases(),
+			Wave: node.Wave, Step: steps[node].number, MaxUpdate: steps[node].maxUpdate, Reverses: node.Set != nil && node.Set.ReverseDeletion,
+		}
+		for i, step := range node.Steps {
+			for _, member := range step.Nodes {
+				steps[member] = place{i + 1, step.MaxUpdate}
+			}
 		}
 		if node.Held {
 			held = append(held, node.Path)

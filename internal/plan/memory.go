@@ -48,6 +48,7 @@ type Memory struct {
 	Clusters     map[string]record.Cluster `json:"clusters,omitempty"`
 	// Managed holds, by object and field manager, the rendered fields that others hold.
 	Managed map[string]map[string][]field.Path `json:"managed,omitempty"`
+	Fights  []Fight                            `json:"fights,omitempty"`
 
 	// Successor is the id of the resource that replaces this one. Only the plan of
 	// a create sets it, and in a replacement that plan's memory reaches the delete.

@@ -50,7 +50,7 @@ func Propose(priorID string, prior State, in Input, rendering *Rendering, displa
 	unignored := unignoredWarnings(memory.Applications, target.Applications)
 	proposal.Warnings = slices.Concat(previewWarnings(root, rendering.Previews), rendering.Warnings, rendering.unusedWarnings(in), installHookWarnings(rendering.Tree, prior, proposal.Rendered),
 		skippedWarnings(rendering.Skipped, removals),
-		removalWarnings(root, removals), namespaceWarnings(root, target.Items, memory.Items), unignored)
+		removalWarnings(root, removals), namespaceWarnings(root, target.Items, memory.Items), unignored, fightWarnings(root, memory.Fights))
 
 	looksSame := maps.Equal(proposal.Rendered, prior.Rendered)
 	sameSource := prior.Status != Incomplete && s.digest() == memory.Applied

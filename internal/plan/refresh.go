@@ -48,7 +48,11 @@ func Refresh(prior State, observation Observation, display Display) (State, erro
 	prior.Memory.Mask = next.Memory.Mask
 	s := newShower(display, prior)
 	for _, entry := range rec.Entries {
-		observed := withoutRealValues(observation.Objects[entry.ID], entry.Forms)
+		observed := observation.Objects[entry.ID]
+		var fights []Fight
+		observed.Changes, fights = concede(rec, entry, observed.Changes, prior.Memory.Fights)
+		next.Memory.Fights = append(next.Memory.Fights, fights...)
+		observed = withoutRealValues(observed, entry.Forms)
 		if entry.Role == record.Left && observed.Missing {
 			continue
 		}

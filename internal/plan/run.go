@@ -77,6 +77,9 @@ type Rendering struct {
 	secrecy *secrecy
 }
 
+// HasPlaceholders reports whether the real render may differ from this one.
+func (r *Rendering) HasPlaceholders() bool { return r.secrecy.substituted }
+
 // CheckApplicable refuses a preview.
 func (r *Rendering) CheckApplicable() error {
 	for _, override := range r.Previews {

@@ -14,6 +14,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // scopes finds a kind in the cluster, or among the CRDs of the run's other resources.
@@ -48,7 +49,7 @@ func (s scopes) IsNamespaced(ctx context.Context, name string, kind schema.Group
 }
 
 func unknownKind(ctx context.Context, client *cluster.Client, kind schema.GroupVersionKind) error {
-	unknown := fmt.Errorf("the cluster has no kind %s in %s", kind.Kind, kind.GroupVersion())
+	unknown := fmt.Errorf("%w %s in %s", tree.ErrUnknownKind, kind.Kind, kind.GroupVersion())
 	served, _ := client.Versions(ctx, kind.GroupKind())
 	var versions []string
 	for _, resource := range served {
@@ -58,7 +59,7 @@ func unknownKind(ctx context.Context, client *cluster.Client, kind schema.GroupV
 		return hint.With(unknown, "Change apiVersion to one that it serves: %s.", strings.Join(versions, ", "))
 	}
 	return hint.With(unknown, "Check the spelling of apiVersion and kind. If another resource installs its CRD in this apply, "+
-		"add that one to depends_on and, unless it is of this provider, add %q to api_versions.", kind.GroupVersion().String())
+		"add that one to depends_on and, unless it is of this provider, add %q to api_versions. If an earlier wave does, give the object the sync option SkipDryRunOnMissingResource=true.", kind.GroupVersion().String())
 }
 
 // Terraform plans resources that do not depend on each other side by side, so the

@@ -49,3 +49,7 @@ func optionalObjects(description string, attributes attributeMap, validators ...
 		Validators:   append(validators, listvalidator.NoNullValues()),
 	}
 }
+
+func optionalNumber(description string, validators ...validator.Int64) schema.Int64Attribute {
+	return schema.Int64Attribute{Optional: true, MarkdownDescription: description, Validators: validators}
+}

@@ -23,7 +23,7 @@ func explain(err error, moreSteps ...string) string {
 			steps = append(steps, step)
 		}
 	}
-	return strings.Join(slices.Concat([]string{strings.Join(causes, "\n")}, steps, moreSteps), "\n\n")
+	return strings.TrimSpace(strings.Join(slices.Concat([]string{strings.Join(causes, "\n")}, steps, moreSteps), "\n\n"))
 }
 
 // flatten takes joined errors apart.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 
+	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -18,7 +19,7 @@ import (
 
 type gitopsProvider struct{ version string }
 
-var _ provider.Provider = (*gitopsProvider)(nil)
+var _ provider.ProviderWithActions = (*gitopsProvider)(nil)
 
 // New returns a constructor of the provider.
 func New(version string) func() provider.Provider {
@@ -27,9 +28,10 @@ func New(version string) func() provider.Provider {
 
 // configured is what resources and data sources get from the provider, for one run.
 type configured struct {
-	run     *plan.Run
-	engine  engine.Engine
-	display plan.Display
+	run                  *plan.Run
+	engine               engine.Engine
+	display              plan.Display
+	progressFile, dryRun string
 	// unknown names the provider's attributes that have no value before the apply.
 	unknown []string
 }
@@ -60,11 +62,12 @@ func (p *gitopsProvider) Configure(ctx context.Context, req provider.ConfigureRe
 			Repositories: convert(model.Repositories, repositoryModel.credential),
 			Overrides:    convert(model.SourceOverrides, func(m overrideModel) plan.Override { return plan.Override(m) }),
 		}),
-		engine:  direct.New(clusters),
-		display: plan.Display{CRDSchemas: model.ShowCRDSchemas},
-		unknown: unknownAttributes(req.Config.Raw),
+		engine:       direct.New(clusters),
+		display:      plan.Display{CRDSchemas: model.ShowCRDSchemas},
+		unknown:      unknownAttributes(req.Config.Raw),
+		progressFile: model.ProgressFile, dryRun: model.DryRun,
 	}
-	resp.ResourceData, resp.DataSourceData = data, data
+	resp.ResourceData, resp.DataSourceData, resp.ActionData = data, data, data
 }
 
 func (p *gitopsProvider) Resources(context.Context) []func() resource.Resource {
@@ -81,4 +84,8 @@ func (p *gitopsProvider) DataSources(context.Context) []func() datasource.DataSo
 		func() datasource.DataSource { return &revisionDataSource{} },
 		func() datasource.DataSource { return &renderDataSource{} },
 	}
+}
+
+func (p *gitopsProvider) Actions(context.Context) []func() action.Action {
+	return []func() action.Action{func() action.Action { return &syncAction{} }}
 }

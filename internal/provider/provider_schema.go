@@ -18,6 +18,8 @@ type providerModel struct {
 	Repositories    []repositoryModel      `tfsdk:"repositories"`
 	CacheDir        string                 `tfsdk:"cache_dir"`
 	ShowCRDSchemas  bool                   `tfsdk:"show_crd_schemas"`
+	ProgressFile    string                 `tfsdk:"progress_file"`
+	DryRun          string                 `tfsdk:"dry_run"`
 }
 
 func providerSchema() schema.Schema {
@@ -53,6 +55,9 @@ func providerSchema() schema.Schema {
 				Optional:            true,
 				MarkdownDescription: "Where fetched repositories and charts are kept. Runs may share it, and it may be deleted between runs. Default: `terraform-provider-gitops` in the user's cache directory.",
 			},
+			"progress_file": optionalText("A file to which applies and destroys add their progress, line by line, such as `/dev/tty` or one that a pipeline follows. Default: only Terraform's log, at the level `INFO`."),
+			"dry_run": optionalText("What a plan makes of an object that the API server refuses in a dry run: `warn`, the default; `error`; or `off`, which sends none. "+
+				"Without the right to write an object, it is not checked.", stringvalidator.OneOf("warn", "error", "off")),
 			"show_crd_schemas": schema.BoolAttribute{
 				Optional:            true,
 				MarkdownDescription: "Show the schemas of CRDs in `rendered`, in place of their digests. Default: `false`.",

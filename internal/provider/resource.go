@@ -11,8 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -59,8 +58,8 @@ func (r *treeResource) ImportState(ctx context.Context, req resource.ImportState
 }
 
 func importID(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) (valid bool) {
-	if namespace, name := record.SplitID(req.ID); spec.ValidateNamespace(namespace) != nil || spec.ValidateName(name) != nil {
-		resp.Diagnostics.AddError("Invalid import id", "The id is <control_namespace>/<name>, such as "+defaultControlNamespace+"/shop.")
+	if err := validateID(req.ID); err != nil {
+		addError(&resp.Diagnostics, "Invalid import id", err)
 		return false
 	}
 	resource.ImportStatePassthroughID(ctx, path.Root(idAttribute), req, resp)
@@ -80,5 +79,9 @@ func (r *treeResource) ValidateConfig(ctx context.Context, req resource.Validate
 // read reads a configuration or a state. What is unknown counts as not set.
 func (r *treeResource) read(ctx context.Context, objectType attr.Type, raw tftypes.Value, diags *diag.Diagnostics) (desired, error) {
 	root, err := r.kind.root(ctx, objectType, raw, diags)
-	return decode[settingsModel](ctx, objectType, raw, diags).desired(root), err
+	want := decode[settingsModel](ctx, objectType, raw, diags).desired(root)
+	if err == nil && attributesOf(raw)["health_checks"].IsFullyKnown() {
+		_, err = health.Compile(want.healthChecks)
+	}
+	return want, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
@@ -42,7 +43,7 @@ func (r *treeResource) keepResumable(ctx context.Context, planned tfsdk.Plan, ou
 		return
 	}
 	if state, err := plan.Refresh(plan.State{}, *observation, r.display); err == nil {
-		out.save(ctx, planned, observation.Record, state)
+		out.save(ctx, planned.Raw, observation.Record, state)
 	}
 }
 
@@ -65,12 +66,13 @@ type outcome struct {
 	diags   *diag.Diagnostics
 }
 
-func (o outcome) save(ctx context.Context, planned tfsdk.Plan, rec *record.Record, state plan.State) {
-	values := attributesOf(planned.Raw)
+// save takes the arguments from a plan, or from a prior state.
+func (o outcome) save(ctx context.Context, arguments tftypes.Value, rec *record.Record, state plan.State) {
+	values := attributesOf(arguments)
 	values.setState(state)
 	values.setText(idAttribute, rec.ID)
 	values.setText(instanceAttribute, rec.Instance)
-	o.state.Raw = values.object(planned.Raw.Type())
+	o.state.Raw = values.object(arguments.Type())
 	saveMemory(ctx, o.private, state.Memory, o.diags)
 }
 
@@ -83,8 +85,8 @@ func (r *treeResource) apply(ctx context.Context, config tfsdk.Config, planned t
 	if out.diags.HasError() {
 		return
 	}
-	fail := func(err error) {
-		addError(out.diags, fmt.Sprintf("Cannot apply application %q", want.Root.Name()), err)
+	fail := func(err error, aftermath ...string) {
+		addError(out.diags, fmt.Sprintf("Cannot apply application %q", want.Root.Name()), err, aftermath...)
 	}
 	home, err := r.engine.Home(ctx)
 	if err == nil && memory.Home.Differs(home) {
@@ -108,27 +110,39 @@ func (r *treeResource) apply(ctx context.Context, config tfsdk.Config, planned t
 		fail(err)
 		return
 	}
-	real, err := r.run.Realize(ctx, want.Input, prior.Memory, rendering)
-	defer redact(out.diags, real.Redact)
-	if err != nil {
-		addRenderErrors(out.diags, want.Root.Name(), err)
-		return
-	}
+	report, done := r.progress(ctx, out.diags)
+	defer done()
+	var real *plan.Real
+	var renderErr error
 	instance := cmp.Or(state.text(instanceAttribute), strings.ToLower(rand.Text()))
 	result, err := r.engine.Apply(ctx, engine.Apply{
 		ID: want.ID(), PriorID: priorID, Instance: instance, Outline: memory.Outline(priorID, instance),
-		Tree: real.Tree, Ledger: real.Ledger, Vault: real.Vault, Revisions: proposal.Revisions, Spec: want.Digest(),
-		Adopt: want.adopt, Wait: want.wait, LeaveDrift: proposal.LeaveDrift,
+		Render: func(ctx context.Context) (*plan.Real, error) {
+			real, renderErr = r.run.Realize(ctx, want.Input, prior.Memory, rendering)
+			return real, renderErr
+		},
+		Revisions: proposal.Revisions, Spec: want.Digest(), Adoption: want.adoption(state), Wait: want.wait, HealthChecks: want.healthChecks,
+		LeaveDrift: proposal.LeaveDrift, Conceded: plan.Conceded(memory.Fights),
+		Keep: want.keep, CleanupTime: next.timeout("delete"), Progress: report,
 	})
+	if real != nil {
+		defer redact(out.diags, real.Redact)
+	}
 	warn(out.diags, want.Root.Name(), "Notes on the apply", result.Warnings...)
-	if err != nil {
-		fail(err)
+	if renderErr != nil {
+		addRenderErrors(out.diags, want.Root.Name(), renderErr)
+	} else if err != nil {
+		fail(err, result.Aftermath)
 	}
 	if result.Observation == nil {
 		return
 	}
 	memory.Home, memory.Pins = home, rendering.Pins
-	applied, refreshErr := plan.Refresh(plan.State{Rendered: proposal.Rendered, Memory: memory}, *result.Observation, r.display)
+	arguments, shown := planned.Raw, proposal.Rendered
+	if result.Undone {
+		arguments, shown = state.object(planned.Raw.Type()), prior.Rendered
+	}
+	applied, refreshErr := plan.Refresh(plan.State{Rendered: shown, Memory: memory}, *result.Observation, r.display)
 	if refreshErr != nil {
 		fail(refreshErr)
 	}
@@ -140,8 +154,9 @@ func (r *treeResource) apply(ctx context.Context, config tfsdk.Config, planned t
 	default:
 		// Drift since the write is for the next refresh: Terraform holds state to the plan.
 		applied.Rendered, applied.Status, applied.Drift = proposal.Rendered, plan.Synced, nil
+		applied.Memory.Fights = plan.Healed(memory.Fights)
 	}
-	out.save(ctx, planned, result.Observation.Record, applied)
+	out.save(ctx, arguments, result.Observation.Record, applied)
 }
 
 // Delete goes by the record, and needs no source.
@@ -171,7 +186,9 @@ func (r *treeResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 	var warnings []string
 	if err == nil {
 		instance := state.text(instanceAttribute)
-		warnings, err = r.engine.Destroy(ctx, engine.Destroy{ID: id, Instance: instance, Outline: memory.Outline(id, instance), Replaced: memory.Successor == id})
+		report, done := r.progress(ctx, diags)
+		defer done()
+		warnings, err = r.engine.Destroy(ctx, engine.Destroy{ID: id, Instance: instance, Outline: memory.Outline(id, instance), Replaced: memory.Successor == id, Progress: report})
 	}
 	warn(diags, name, "Notes on the destroy", warnings...)
 	if err != nil {

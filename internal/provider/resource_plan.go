@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,11 +10,16 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // Terraform's destroy first makes an ordinary plan, which a provider cannot tell from any other.
-const destroyWithoutSource = "To remove the application without its source, run terraform destroy -refresh=false, or delete its block."
+const (
+	destroyWithoutSource = "To remove the application without its source, run terraform destroy -refresh=false, or delete its block."
+	destroyWithoutPlan   = "To remove the application instead, run terraform destroy -refresh=false, or delete its block."
+)
 
 // ModifyPlan puts the render into the plan. Terraform calls it again at apply and
 // stops if a known value differs, so it depends on configuration, state and pins alone.
@@ -85,9 +91,35 @@ func (r *treeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 			addError(diags, fmt.Sprintf("Cannot plan application %q", want.Root.Name()), err)
 			return
 		}
+		if proposal.Converge {
+			r.review(ctx, engine.Review{
+				ID: want.ID(), PriorID: subject.PriorID, ReplacedID: remembered.ID, Outline: remembered.Outline(want.ID(), ""), Rendering: rendering,
+				Adoption: want.adoption(state), Drifted: len(prior.Drift) > 0, DryRun: r.dryRun != "off",
+			}, diags)
+		}
 		memory.Pins, memory.Preview = rendering.Pins, rendering.CheckApplicable() != nil
 		addWarnings(diags, append(proposal.Warnings, r.run.ArrivalWarnings(ctx, want.Input, prior.Memory, rendering)...))
 		planned.setProposal(prior, proposal, reconfigured)
+	}
+}
+
+// review adds what the cluster has to say. It depends on the caller's rights, and so changes no planned value.
+func (r *treeResource) review(ctx context.Context, request engine.Review, diags *diag.Diagnostics) {
+	var wayOut []string
+	if request.ReplacedID != "" {
+		wayOut = []string{destroyWithoutPlan}
+	}
+	findings, err := r.engine.Review(ctx, request)
+	var warnings []tree.Warning
+	for _, finding := range findings {
+		if finding.Refusal && r.dryRun == "error" {
+			err = errors.Join(err, errors.New(finding.Detail))
+		} else {
+			warnings = append(warnings, finding.Warning)
+		}
+	}
+	if addWarnings(diags, warnings); err != nil {
+		addError(diags, fmt.Sprintf("Cannot plan application %q", request.Rendering.Root.Name()), err, wayOut...)
 	}
 }
 

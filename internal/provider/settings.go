@@ -2,18 +2,17 @@ package provider
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"maps"
 	"path"
 	"strconv"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
@@ -21,10 +20,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
-const (
-	defaultControlNamespace = "gitops-system"
-	defaultTimeout          = 10 * time.Minute
-)
+const defaultControlNamespace = "gitops-system"
 
 // renderingAttributes are the arguments, beside its root, that shape a tree.
 func renderingAttributes() attributeMap {
@@ -63,7 +59,10 @@ func settingsAttributes() attributeMap {
 		"sync_policy": optionalObject("What an apply may do. An attribute that is set beats the field of every manifest in the tree.", syncPolicyAttributes()),
 		"wait":        optionalFlag("Wait until the objects are ready. `false` skips only the last wait: waves and steps still gate. Default: `true`."),
 		"adopt":       optionalFlag("Take over objects that exist already and belong to something else. Default: `false`, which refuses them."),
-		"timeouts":    timeoutsAttribute(),
+		"on_failure": optionalText("`rollback`, the default, removes what a failed first apply has made, and restores the last good render after a later one. `keep` leaves it all, to debug.",
+			stringvalidator.OneOf("rollback", "keep")),
+		"health_checks": healthChecksAttribute(),
+		"timeouts":      timeoutsAttribute(),
 		"sensitive_values": schema.StringAttribute{
 			Optional: true, Sensitive: true, Validators: []validator.String{sensitiveCheck},
 			MarkdownDescription: "Helm values in YAML, laid over all others of the resource's own Helm sources. They are kept in state, " +
@@ -95,22 +94,13 @@ func parseSensitive(text string) (map[string]any, error) {
 	return values, err
 }
 
-func syncPolicyAttributes() attributeMap {
-	return attributeMap{
-		"prune":            optionalFlag("Delete objects that leave the source. Default: `true`, and for a manifest its `automated.prune`."),
-		"self_heal":        optionalFlag("Plan to undo drift. If `false`, drift is reported and left until the objects next change. Default: `true`."),
-		"create_namespace": optionalFlag("Create the destination's namespace if it is missing. Default: `true`, unless a manifest says `CreateNamespace=false`."),
-		"allow_empty":      optionalFlag("Accept an application that renders no objects, and a set that loses its last application. Default: `false`, and for a manifest its `automated.allowEmpty`."),
-		"delete_data":      optionalFlag("Let prune and destroy delete PersistentVolumeClaims, PersistentVolumes and Namespaces. Default: `false`, which releases them."),
-		"delete_crds":      optionalFlag("Let prune and destroy delete CRDs, and so all their instances. Default: `false`, which releases them."),
-	}
-}
-
 type settingsModel struct {
 	renderingModel
-	SyncPolicy syncPolicyModel `tfsdk:"sync_policy"`
-	Wait       *bool           `tfsdk:"wait"`
-	Adopt      bool            `tfsdk:"adopt"`
+	SyncPolicy   syncPolicyModel    `tfsdk:"sync_policy"`
+	Wait         *bool              `tfsdk:"wait"`
+	Adopt        bool               `tfsdk:"adopt"`
+	OnFailure    string             `tfsdk:"on_failure"`
+	HealthChecks []healthCheckModel `tfsdk:"health_checks"`
 
 	SensitiveValues  string `tfsdk:"sensitive_values"`
 	WriteOnly        string `tfsdk:"sensitive_values_wo"`
@@ -118,49 +108,36 @@ type settingsModel struct {
 	RotateGenerated  string `tfsdk:"rotate_generated"`
 }
 
-type syncPolicyModel struct {
-	Prune           *bool `tfsdk:"prune"`
-	SelfHeal        *bool `tfsdk:"self_heal"`
-	CreateNamespace *bool `tfsdk:"create_namespace"`
-	AllowEmpty      *bool `tfsdk:"allow_empty"`
-	DeleteData      *bool `tfsdk:"delete_data"`
-	DeleteCRDs      *bool `tfsdk:"delete_crds"`
-}
-
 // desired is a resource's configuration in plain Go.
 type desired struct {
 	plan.Input
-	wait  bool
-	adopt bool
+	wait         bool
+	adopt        bool
+	keep         bool
+	healthChecks []spec.HealthCheck
 }
 
 func (m settingsModel) desired(root tree.Root) desired {
-	root.Policy = spec.PolicyOverride(m.SyncPolicy)
+	root.Policy = m.SyncPolicy.spec()
 	input := m.input(root)
 	input.Rotation = m.RotateGenerated
 	// The schema has checked both.
 	input.Sensitive.Values, _ = parseSensitive(m.SensitiveValues)
 	input.Sensitive.WriteOnly, _ = parseSensitive(m.WriteOnly)
 	input.Sensitive.WriteOnlyShape, input.Sensitive.WriteOnlyVersion = plan.Shape(input.Sensitive.WriteOnly), strconv.FormatInt(m.WriteOnlyVersion, 10)
-	return desired{Input: input, wait: m.Wait == nil || *m.Wait, adopt: m.Adopt}
-}
-
-func timeoutsAttribute() schema.Attribute {
-	timeout := func(operation string) schema.Attribute {
-		return optionalText("How long "+operation+" may take, such as `90s` or `1h`. Default: `10m`.", check{"duration", func(text string) error {
-			if parsed, err := time.ParseDuration(text); err != nil || parsed <= 0 {
-				return errors.New(`a duration is a positive number with a unit, such as "90s", "10m" or "1h"`)
-			}
-			return nil
-		}})
+	return desired{
+		Input: input, wait: m.Wait == nil || *m.Wait, adopt: m.Adopt, keep: m.OnFailure == "keep",
+		healthChecks: convert(m.HealthChecks, func(check healthCheckModel) spec.HealthCheck { return spec.HealthCheck(check) }),
 	}
-	return optionalObject("Limits on each operation.", attributeMap{
-		"create": timeout("the first apply"), "update": timeout("a later apply"), "delete": timeout("a destroy"),
-	})
 }
 
-// withTimeout limits ctx to the resource's timeout for an operation.
-func withTimeout(ctx context.Context, resource attributes, operation string) (context.Context, context.CancelFunc) {
-	limit, _ := time.ParseDuration(attributesOf(resource["timeouts"]).text(operation))
-	return context.WithTimeout(ctx, cmp.Or(limit, defaultTimeout))
+// adoption takes the prior state, which is empty for a create.
+func (d desired) adoption(state attributes) engine.Adoption {
+	switch {
+	case !d.adopt:
+		return engine.AdoptNothing
+	case state.flag("adopt"):
+		return engine.AdoptNew
+	}
+	return engine.AdoptAll
 }

@@ -2,9 +2,14 @@ package provider
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // check validates a string with a function of the package that will read it.
@@ -31,4 +36,11 @@ func (c check) ValidateString(_ context.Context, req validator.StringRequest, re
 
 func siblings(names ...string) []path.Expression {
 	return convert(names, func(name string) path.Expression { return path.MatchRelative().AtParent().AtName(name) })
+}
+
+func validateID(id string) error {
+	if namespace, name := record.SplitID(id); spec.ValidateNamespace(namespace) != nil || spec.ValidateName(name) != nil {
+		return hint.With(fmt.Errorf("%q is no id", id), "The id is <control_namespace>/<name>, such as %s/shop.", defaultControlNamespace)
+	}
+	return nil
 }

@@ -59,6 +59,8 @@ func (a attributes) object(objectType tftypes.Type) tftypes.Value {
 
 func (a attributes) text(name string) string { return as[string](a[name]) }
 
+func (a attributes) flag(name string) bool { return as[bool](a[name]) }
+
 func (a attributes) texts(name string) []string {
 	return convert(as[[]tftypes.Value](a[name]), as[string])
 }

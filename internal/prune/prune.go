@@ -53,6 +53,9 @@ type Situation struct {
 	LetGo []object.ID
 	// ControlNamespace holds records, and is never deleted.
 	ControlNamespace string
+	// Undo is set when a failed apply is taken back. It holds the objects that can have no
+	// data from before it, which go whatever the policy says of data.
+	Undo map[object.ID]bool
 }
 
 // Decide returns a decision for each recorded object that is not wanted.
@@ -111,6 +114,13 @@ func (s Situation) Alone(item record.Item) Decision {
 		}
 	}
 	for _, path := range item.Paths {
+		if s.Undo != nil {
+			policy := s.Applications.Nearest(path).Policy
+			policy = spec.Policy{DeleteData: policy.DeleteData || s.Undo[item.ID], DeleteCRDs: policy.DeleteCRDs || s.Undo[item.ID]}
+			consider(Situation{Destroy: true}.markers("it", item.Markers, policy))
+			consider(s.data(item, policy))
+			continue
+		}
 		if reason := s.releasedWith(path); reason != "" {
 			consider(Release, reason)
 			continue

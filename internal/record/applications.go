@@ -21,6 +21,13 @@ type Application struct {
 	// Preserves marks a set whose applications leave their objects behind.
 	Preserves bool `json:"preserves,omitempty"`
 
+	// Wave is its place among its parent's objects and children.
+	Wave int `json:"wave,omitempty"`
+	// Step, from 1, is its place in a RollingSync, of which MaxUpdate applications go at once.
+	Step      int `json:"step,omitempty"`
+	MaxUpdate int `json:"maxUpdate,omitempty"`
+	// Reverses marks a set whose steps are deleted from the last to the first.
+	Reverses bool `json:"reverses,omitempty"`
 	// Cluster and Releases are where and what it installs, whatever its path.
 	Cluster  string `json:"cluster,omitempty"`
 	Releases string `json:"releases,omitempty"`
@@ -89,4 +96,29 @@ func (a Applications) Holds(item Item) bool {
 		}
 	}
 	return true
+}
+
+// IsSet tells a set from an application.
+func (a Application) IsSet() bool { return a.Identity.GroupKind() == spec.SetKind }
+
+// Waves returns the wave of each application from below the root down to path, as they count for a deletion.
+func (a Applications) Waves(path string) []int {
+	parent := Parent(path)
+	switch {
+	case parent == "":
+		return nil
+	case a[parent].Reverses:
+		return append(a.Waves(parent), a[path].Step)
+	}
+	return append(a.Waves(parent), a[path].Wave)
+}
+
+// Option returns the value of a sync option for an object: its own, or else its application's.
+func (a Applications) Option(item Item, name string) string {
+	return spec.Option(name, item.Markers.SyncOptions, a[item.Paths[0]].Policy.SyncOptions)
+}
+
+// IsMadeAnew reports whether an object has asked to be deleted and made again whenever it changes.
+func (a Applications) IsMadeAnew(item Item) bool {
+	return a.Option(item, "Force") == "true" && a.Option(item, "Replace") == "true"
 }

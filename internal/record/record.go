@@ -4,6 +4,7 @@ package record
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -15,6 +16,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -42,11 +44,17 @@ type Record struct {
 	Ledger       Ledger             `json:"ledger,omitzero"`
 	Vault        Vault              `json:"vault,omitzero"`
 	Entries      []*Entry           `json:"entries"`
+	HealthChecks []spec.HealthCheck `json:"healthChecks,omitempty"`
+
+	// Good is the last good render, from the start of a later apply until one has finished.
+	Good *Record `json:"good,omitempty"`
 
 	// Lost marks a record that was made from what state remembers, in place of one that is gone.
 	Lost bool `json:"-"`
 	// version is the stored record's resourceVersion, and empty for a new one.
 	version string
+	// chunked reports that the stored record has several Secrets.
+	chunked bool
 }
 
 // Cluster is how a cluster is recognised and found again.
@@ -111,8 +119,11 @@ func (r *Record) Renamed(id string, stale *Record) *Record {
 	for i, declaration := range r.Declarations {
 		renamed.Declarations[i].Path = UnderRoot(declaration.Path, name)
 	}
+	if r.Good != nil {
+		renamed.Good = r.Good.Renamed(id, nil)
+	}
 	if stale != nil {
-		renamed.version = stale.version
+		renamed.version, renamed.chunked = stale.version, stale.chunked
 	}
 	return &renamed
 }
@@ -193,6 +204,8 @@ type Entry struct {
 	// Unproven marks a Job that an apply awaited and did not see complete, so
 	// that its removal by its TTL does not pass for success.
 	Unproven bool `json:"unproven,omitempty"`
+	// Added marks an object that did not exist before an apply which has not finished.
+	Added bool `json:"added,omitempty"`
 }
 
 // Hook is a hook as its source has it. Its item has the name that the plan shows.
@@ -211,4 +224,20 @@ func (h Hook) RealItem(name string) Item {
 	item := h.Item
 	item.Name = name
 	return item
+}
+
+// EntriesByID returns the entries themselves, in a new map. A nil record has none.
+func (r *Record) EntriesByID() map[object.ID]*Entry {
+	entries := map[object.ID]*Entry{}
+	if r != nil {
+		for _, entry := range r.Entries {
+			entries[entry.ID] = entry
+		}
+	}
+	return entries
+}
+
+// Sorted returns entries in the order of a record.
+func Sorted(entries map[object.ID]*Entry) []*Entry {
+	return slices.SortedFunc(maps.Values(entries), func(a, b *Entry) int { return a.Compare(b.ID) })
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,7 +47,8 @@ func SplitID(id string) (namespace, name string) {
 	return namespace, name
 }
 
-func headName(id string) string {
+// Name is that of the first Secret of a record, and of the Lease that guards it.
+func Name(id string) string {
 	_, name := SplitID(id)
 	return "gitops." + name
 }
@@ -54,21 +56,37 @@ func headName(id string) string {
 // Load returns the record of id, or nil if the server says that there is none.
 func (s Store) Load(ctx context.Context, id string) (*Record, error) {
 	namespace, _ := SplitID(id)
-	head, err := s.Client.Secrets(namespace).Get(ctx, headName(id), metav1.GetOptions{})
+	head, err := s.get(ctx, namespace, Name(id))
+	if head == nil {
+		return nil, err
+	}
+	return s.open(ctx, head)
+}
+
+// get returns nil for a Secret that is not found.
+func (s Store) get(ctx context.Context, namespace, name string) (secret *corev1.Secret, err error) {
+	err = s.Client.Read(ctx, func() (err error) {
+		secret, err = s.Client.Secrets(namespace).Get(ctx, name, metav1.GetOptions{})
+		return err
+	})
 	if apierrors.IsNotFound(err) {
 		return nil, nil
 	} else if err != nil {
-		return nil, s.Client.Explain(fmt.Errorf("reading the record: %w", err))
+		return nil, fmt.Errorf("reading the record: %w", err)
 	}
-	return s.open(ctx, head)
+	return secret, nil
 }
 
 // List returns the records of a namespace. It passes over those that this release
 // cannot read, which only their own resource has to report.
 func (s Store) List(ctx context.Context, namespace string) ([]*Record, error) {
-	heads, err := s.Client.Secrets(namespace).List(ctx, metav1.ListOptions{LabelSelector: owner.RecordKey + ",!" + chunkLabel})
+	var heads *corev1.SecretList
+	err := s.Client.Read(ctx, func() (err error) {
+		heads, err = s.Client.Secrets(namespace).List(ctx, metav1.ListOptions{LabelSelector: owner.RecordKey + ",!" + chunkLabel})
+		return err
+	})
 	if err != nil {
-		return nil, s.Client.Explain(fmt.Errorf("reading the records: %w", err))
+		return nil, fmt.Errorf("reading the records: %w", err)
 	}
 	var records []*Record
 	for i := range heads.Items {
@@ -94,11 +112,11 @@ func (s Store) open(ctx context.Context, head *corev1.Secret) (*Record, error) {
 	}
 	payload := head.Data[payloadKey]
 	for _, name := range strings.Fields(string(head.Data[chunksKey])) {
-		chunk, err := s.Client.Secrets(head.Namespace).Get(ctx, name, metav1.GetOptions{})
-		if apierrors.IsNotFound(err) {
-			return nil, damaged(err)
-		} else if err != nil {
-			return nil, s.Client.Explain(fmt.Errorf("reading the record: %w", err))
+		chunk, err := s.get(ctx, head.Namespace, name)
+		if err != nil {
+			return nil, err
+		} else if chunk == nil {
+			return nil, damaged(fmt.Errorf("its Secret %s is not found", name))
 		}
 		payload = append(payload, chunk.Data[payloadKey]...)
 	}
@@ -106,7 +124,7 @@ func (s Store) open(ctx context.Context, head *corev1.Secret) (*Record, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	record.version = head.ResourceVersion
+	record.version, record.chunked = head.ResourceVersion, len(head.Data[chunksKey]) > 0
 	return &record, nil
 }
 
@@ -117,31 +135,49 @@ func (s Store) Save(ctx context.Context, record *Record) error {
 		return fmt.Errorf("encoding the record: %w", err)
 	}
 	namespace, _ := SplitID(record.ID)
-	secrets := s.Client.Secrets(namespace)
 	chunks := slices.Collect(slices.Chunk(payload, chunkSize))
 	var names []string
 	for _, chunk := range chunks[1:] {
 		sum := sha256.Sum256(chunk)
 		secret := newSecret(record.ID, fmt.Sprintf("gitops-chunk.%s.%x", owner.Hash(record.ID), sum[:12]), chunk)
 		secret.Labels[chunkLabel] = "true"
-		if _, err := secrets.Create(ctx, secret, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
-			return s.writeError(err)
+		if _, err := s.put(ctx, namespace, secret); err != nil {
+			return err
 		}
 		names = append(names, secret.Name)
 	}
-	head := newSecret(record.ID, headName(record.ID), chunks[0])
+	head := newSecret(record.ID, Name(record.ID), chunks[0])
 	head.Data[formatKey] = []byte(strconv.Itoa(Format))
 	head.Data[chunksKey] = []byte(strings.Join(names, "\n"))
-	if head.ResourceVersion = record.version; record.version == "" {
-		head, err = secrets.Create(ctx, head, metav1.CreateOptions{})
-	} else {
-		head, err = secrets.Update(ctx, head, metav1.UpdateOptions{})
+	head.ResourceVersion = record.version
+	if head, err = s.put(ctx, namespace, head); err != nil {
+		return err
 	}
-	if err != nil {
-		return s.writeError(err)
+	hadChunks := record.chunked
+	if record.version, record.chunked = head.ResourceVersion, len(names) > 0; !hadChunks {
+		return nil
 	}
-	record.version = head.ResourceVersion
 	return s.deleteChunks(ctx, record.ID, names)
+}
+
+// put creates a Secret, or updates it if it has a version. Finding it there already is no fault.
+func (s Store) put(ctx context.Context, namespace string, secret *corev1.Secret) (stored *corev1.Secret, err error) {
+	err = s.Client.Write(ctx, func() (err error) {
+		if secrets := s.Client.Secrets(namespace); secret.ResourceVersion == "" {
+			stored, err = secrets.Create(ctx, secret, metav1.CreateOptions{})
+		} else {
+			stored, err = secrets.Update(ctx, secret, metav1.UpdateOptions{})
+		}
+		return err
+	})
+	if err == nil {
+		return stored, nil
+	}
+	// Whatever the answer, the server may have taken the write.
+	if stored, _ = s.get(ctx, namespace, secret.Name); stored != nil && maps.EqualFunc(stored.Data, secret.Data, bytes.Equal) {
+		return stored, nil
+	}
+	return nil, writeError(err)
 }
 
 func newSecret(id, name string, payload []byte) *corev1.Secret {
@@ -152,21 +188,28 @@ func newSecret(id, name string, payload []byte) *corev1.Secret {
 	}
 }
 
-func (s Store) writeError(err error) error {
+func writeError(err error) error {
 	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
 		return hint.With(errors.New("another run has written the record in the meantime"),
 			"Let that run finish and plan again. Two resources must not have the same name and control_namespace.")
 	}
-	return s.Client.Explain(fmt.Errorf("writing the record: %w", err))
+	return fmt.Errorf("writing the record: %w", err)
 }
 
-// Delete removes the record of id.
-func (s Store) Delete(ctx context.Context, id string) error {
-	namespace, _ := SplitID(id)
-	if err := s.deleteSecret(ctx, namespace, headName(id)); err != nil {
+// Delete removes a record, unless another run has written it since it was loaded.
+func (s Store) Delete(ctx context.Context, record *Record) error {
+	// Only the first Secret leads to the others, so it goes last, and first lets go of them.
+	if record.chunked {
+		record = &Record{ID: record.ID, Instance: record.Instance, Clusters: record.Clusters, Unfinished: true, version: record.version}
+		if err := s.Save(ctx, record); err != nil {
+			return err
+		}
+	}
+	if err := s.deleteChunks(ctx, record.ID, nil); err != nil {
 		return err
 	}
-	return s.deleteChunks(ctx, id, nil)
+	namespace, _ := SplitID(record.ID)
+	return s.deleteSecret(ctx, namespace, Name(record.ID), &metav1.Preconditions{ResourceVersion: &record.version})
 }
 
 func (s Store) deleteChunks(ctx context.Context, id string, except []string) error {
@@ -177,15 +220,18 @@ func (s Store) deleteChunks(ctx context.Context, id string, except []string) err
 	})
 	for _, chunk := range chunks {
 		if !slices.Contains(except, chunk.GetName()) {
-			err = errors.Join(err, s.deleteSecret(ctx, namespace, chunk.GetName()))
+			err = errors.Join(err, s.deleteSecret(ctx, namespace, chunk.GetName(), nil))
 		}
 	}
 	return err
 }
 
-func (s Store) deleteSecret(ctx context.Context, namespace, name string) error {
-	if err := s.Client.Secrets(namespace).Delete(ctx, name, metav1.DeleteOptions{}); err != nil && !apierrors.IsNotFound(err) {
-		return s.Client.Explain(fmt.Errorf("deleting the record: %w", err))
+func (s Store) deleteSecret(ctx context.Context, namespace, name string, preconditions *metav1.Preconditions) error {
+	err := s.Client.Write(ctx, func() error {
+		return s.Client.Secrets(namespace).Delete(ctx, name, metav1.DeleteOptions{Preconditions: preconditions})
+	})
+	if err != nil && !apierrors.IsNotFound(err) {
+		return fmt.Errorf("deleting the record: %w", err)
 	}
 	return nil
 }

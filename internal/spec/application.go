@@ -20,6 +20,8 @@ type Application struct {
 	Sources           []Source           `json:"sources"`
 	IgnoreDifferences []IgnoreDifference `json:"ignoreDifferences,omitempty"`
 	Policy            Policy             `json:"policy"`
+	// HasNamespaceMetadata reports a managedNamespaceMetadata, which only Argo CD itself applies.
+	HasNamespaceMetadata bool `json:"-"`
 }
 
 // Digest identifies all of the application, also what has no JSON name.
@@ -68,44 +70,4 @@ type IgnoreDifference struct {
 	JSONPointers          []string `json:"jsonPointers,omitempty"`
 	JQPathExpressions     []string `json:"jqPathExpressions,omitempty"`
 	ManagedFieldsManagers []string `json:"managedFieldsManagers,omitempty"`
-}
-
-// Policy says what an apply may do.
-type Policy struct {
-	Prune           bool `json:"prune"`
-	SelfHeal        bool `json:"selfHeal"`
-	CreateNamespace bool `json:"createNamespace"`
-	AllowEmpty      bool `json:"allowEmpty"`
-	DeleteData      bool `json:"deleteData"`
-	DeleteCRDs      bool `json:"deleteCRDs"`
-	// SyncOptions are Argo CD's, such as "Delete=false".
-	SyncOptions []string `json:"syncOptions,omitempty"`
-}
-
-// DefaultPolicy is the policy of an application that states none.
-func DefaultPolicy() Policy {
-	return Policy{Prune: true, SelfHeal: true, CreateNamespace: true}
-}
-
-// PolicyOverride holds the settings of a policy that a resource states itself.
-type PolicyOverride struct {
-	Prune           *bool
-	SelfHeal        *bool
-	CreateNamespace *bool
-	AllowEmpty      *bool
-	DeleteData      *bool
-	DeleteCRDs      *bool
-}
-
-// Over returns policy with the settings that o states.
-func (o PolicyOverride) Over(policy Policy) Policy {
-	for setting, stated := range map[*bool]*bool{
-		&policy.Prune: o.Prune, &policy.SelfHeal: o.SelfHeal, &policy.CreateNamespace: o.CreateNamespace,
-		&policy.AllowEmpty: o.AllowEmpty, &policy.DeleteData: o.DeleteData, &policy.DeleteCRDs: o.DeleteCRDs,
-	} {
-		if stated != nil {
-			*setting = *stated
-		}
-	}
-	return policy
 }

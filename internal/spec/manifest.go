@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -36,7 +37,9 @@ type argoApplication struct {
 				Prune      bool `json:"prune"`
 				AllowEmpty bool `json:"allowEmpty"`
 			} `json:"automated"`
-			SyncOptions []string `json:"syncOptions"`
+			SyncOptions              []string        `json:"syncOptions"`
+			Retry                    json.RawMessage `json:"retry"`
+			ManagedNamespaceMetadata json.RawMessage `json:"managedNamespaceMetadata"`
 		} `json:"syncPolicy"`
 	} `json:"spec"`
 }
@@ -84,6 +87,9 @@ func FromManifest(manifest map[string]any) (Application, error) {
 			SyncOptions:     syncPolicy.SyncOptions,
 		},
 	}
+	// Repositories have these in odd forms, and neither decides what is rendered.
+	_ = json.Unmarshal(syncPolicy.Retry, &application.Policy.Retry)
+	application.HasNamespaceMetadata = bytes.Contains(syncPolicy.ManagedNamespaceMetadata, []byte(`":"`))
 	if source := argo.Spec.Source; len(application.Sources) == 0 && source != nil {
 		if source.Path == "" && source.Chart == "" {
 			source.Path = "."

@@ -35,6 +35,8 @@ type Set struct {
 
 	// Steps are those of a RollingSync. Without any, all applications go at once.
 	Steps []RolloutStep `json:"steps,omitempty"`
+	// ReverseDeletion has applications deleted from the last step to the first.
+	ReverseDeletion bool `json:"reverseDeletion,omitempty"`
 }
 
 // SetTemplate is the metadata and spec of an Application. It is unstructured,

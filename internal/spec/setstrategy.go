@@ -40,7 +40,7 @@ func (s *Set) readStrategy(value any) error {
 		return nil
 	}
 	order := strategy.DeletionOrder
-	s.Steps = strategy.RollingSync.Steps
+	s.Steps, s.ReverseDeletion = strategy.RollingSync.Steps, strings.EqualFold(order, "Reverse")
 	if order != "" && !strings.EqualFold(order, "Reverse") && !strings.EqualFold(order, "AllAtOnce") {
 		return oneOf("strategy.deletionOrder", order, "AllAtOnce", "Reverse")
 	}

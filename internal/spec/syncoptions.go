@@ -32,3 +32,13 @@ func IsSyncOption(option string) bool {
 	}
 	return known && slices.Contains(values, value)
 }
+
+// Option returns the value of a sync option in the first list that has it, or "".
+func Option(name string, lists ...[]string) string {
+	for _, option := range slices.Concat(lists...) {
+		if value, found := strings.CutPrefix(option, name+"="); found {
+			return value
+		}
+	}
+	return ""
+}

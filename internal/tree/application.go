@@ -21,9 +21,9 @@ import (
 // rendered is the checked output of one application's sources. Nothing changes it.
 type rendered struct {
 	render.Result
-	// hooks are Helm's, which run, and argoHooks those that only Argo CD would run.
-	hooks, argoHooks []object.Manifest
-	repeats          []string
+	// hooks are those that run, and unknownHooks those whose annotation names no phase.
+	hooks, unknownHooks []object.Manifest
+	repeats             []string
 	// apis is how many APIs the render was told of.
 	apis int
 }
@@ -84,10 +84,10 @@ func (e *expander) renderSources(ctx context.Context, n *draftNode, capabilities
 	for _, manifest := range result.Manifests {
 		switch {
 		case object.IsSkipped(manifest.Unstructured):
-		case object.EverRuns(manifest.Unstructured):
+		case len(object.EventsOf(manifest.Unstructured)) > 0:
 			output.hooks = append(output.hooks, manifest)
 		case object.HasArgoHook(manifest.Unstructured):
-			output.argoHooks = append(output.argoHooks, manifest)
+			output.unknownHooks = append(output.unknownHooks, manifest)
 		case !object.IsHook(manifest.Unstructured):
 			output.Manifests = append(output.Manifests, manifest)
 		}
@@ -119,11 +119,14 @@ func (n *draftNode) report(output *rendered) {
 		n.skipped = append(n.skipped, Skipped{Path: n.Path, File: skipped.File, Cause: skipped.Cause})
 	}
 	var hooks []string
-	for _, hook := range output.argoHooks {
+	for _, hook := range output.unknownHooks {
 		hooks = append(hooks, fmt.Sprintf("%s %s (%s)", hook.GetKind(), cmp.Or(hook.GetName(), hook.GetGenerateName()), hook.Origin))
 	}
 	if len(hooks) > 0 {
-		n.warn("Hooks are not run", "Argo CD's own hooks are neither run nor applied:\n"+strings.Join(hooks, "\n"))
+		n.warn("Hooks are not run", "These name no phase that Argo CD knows, so they are neither run nor applied:\n"+strings.Join(hooks, "\n"))
+	}
+	if n.Spec.HasNamespaceMetadata {
+		n.warn("A field has no effect", "managedNamespaceMetadata is not applied. Add a Namespace with those labels and annotations to the source.")
 	}
 	n.checkOptions(n.Origin, n.Spec.Policy.SyncOptions)
 	for _, manifest := range output.Manifests {

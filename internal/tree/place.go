@@ -10,12 +10,16 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // Scopes knows the kinds that a tree uses and does not define.
 type Scopes interface {
 	IsNamespaced(ctx context.Context, cluster string, kind schema.GroupVersionKind) (bool, error)
 }
+
+// ErrUnknownKind starts the error of Scopes for a kind that nothing is known to bring.
+var ErrUnknownKind = errors.New("the cluster has no kind")
 
 // Place returns the draft as a tree. It leaves the draft as it is. Its error joins
 // one *Error for each node that has a fault.
@@ -80,6 +84,10 @@ func (p *placer) objects(ctx context.Context, n *draftNode, manifests []object.M
 	positions := map[object.ID]int{}
 	for _, manifest := range manifests {
 		namespaced, err := p.isNamespaced(ctx, n.Cluster, manifest.GroupVersionKind())
+		// Such a kind comes with an earlier wave, as from an operator. Argo CD too takes it for namespaced.
+		if errors.Is(err, ErrUnknownKind) && spec.Option("SkipDryRunOnMissingResource", object.MarkersOf(manifest.Unstructured).SyncOptions, n.Spec.Policy.SyncOptions) == "true" {
+			namespaced, err = true, nil
+		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %s %s: %w", manifest.Origin, manifest.GetKind(), manifest.GetName(), err)
 		}

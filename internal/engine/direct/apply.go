@@ -1,14 +1,13 @@
 package direct
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
@@ -18,92 +17,124 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
 
-// Recording how far an apply got must work after its time is up, or after Ctrl-C.
-const closingTime = 30 * time.Second
-
 // applier is one apply under way.
 type applier struct {
-	*Engine
+	*operation
 	request engine.Apply
-	store   record.Store
-	record  *record.Record
+	real    *plan.Real
 	target  plan.Target
-	survey  *survey
-	notes   notes
 
 	// steps holds one step for each object that is wanted.
 	steps []*step
-
 	// continued holds the applications of which the tree still wants an object.
 	continued map[string]bool
 	// moved holds those that have another destination or release name than they had.
 	moved map[string]bool
+	// known are the entries that the record had, and found the live objects, before the first write.
+	known map[object.ID]*record.Entry
+	found map[object.ID]*unstructured.Unstructured
+	// resumes reports that an earlier apply did not finish, and may have written more than the record says.
+	resumes bool
 
-	lock    sync.Mutex
-	entries map[object.ID]*record.Entry
-	// crdsWritten is when a CRD was last written.
+	// crdsWritten is when a CRD was last written. It is under the operation's lock.
 	crdsWritten time.Time
 }
 
 // Apply converges on a tree: the record first, then the objects, then what has left.
-func (e *Engine) Apply(ctx context.Context, request engine.Apply) (engine.Result, error) {
+func (e *Engine) Apply(ctx context.Context, request engine.Apply) (result engine.Result, err error) {
 	if other, found := e.applied.LoadOrStore(request.ID, request.Instance); found && other != request.Instance {
-		return engine.Result{}, hint.With(fmt.Errorf("two resources have the id %s", request.ID), "Give one of them another name.")
+		return result, hint.With(fmt.Errorf("two resources have the id %s", request.ID), "Give one of them another name.")
 	}
-	a := &applier{Engine: e, request: request, entries: map[object.ID]*record.Entry{}, continued: map[string]bool{}, moved: map[string]bool{}}
+	ctx, o, err := e.start(ctx, request.Progress, request.ID, cmp.Or(request.PriorID, request.ID))
+	defer func() { result.Warnings = o.end(err) }()
+	if err != nil {
+		return result, err
+	}
+	o.adoption = request.Adoption
+	a := &applier{operation: o, request: request, continued: map[string]bool{}, moved: map[string]bool{}}
+	if a.real, err = request.Render(ctx); err != nil {
+		return result, err
+	}
 	if err := a.prepare(ctx); err != nil {
-		return engine.Result{}, err
+		return result, err
 	}
 	if request.LeaveDrift {
-		return a.saveSettings(ctx)
+		a.record.Revisions = request.Revisions
+		err = a.save(ctx)
+	} else {
+		err = a.begin(ctx)
 	}
-	if err := a.begin(ctx); err != nil {
-		return engine.Result{}, err
+	if err != nil {
+		return result, err
 	}
-	err := a.converge(ctx)
-	if err == nil {
-		err = a.prune(ctx)
+	if !request.LeaveDrift {
+		result, err = a.run(ctx)
 	}
-	closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), closingTime)
+	if a.record == nil {
+		return result, err
+	}
+	closing, cancel := afterwards(ctx, closingTime)
 	defer cancel()
-	err = errors.Join(err, a.finish(closing, err == nil))
 	observation, observeErr := a.observation(closing, a.record, a.survey)
-	slices.Sort(a.notes.all)
-	return engine.Result{Observation: observation, Warnings: slices.Compact(a.notes.all)}, errors.Join(err, observeErr)
+	result.Observation = observation
+	return result, errors.Join(err, observeErr)
+}
+
+func (a *applier) run(ctx context.Context) (engine.Result, error) {
+	w := a.newWalk()
+	if err := w.run(ctx, a.request.Wait); err != nil {
+		return a.recover(ctx, err, w.finished())
+	}
+	if err := a.prune(ctx); err != nil {
+		// The new render is up and ready, and going back would bring back what was to go.
+		a.promote(w.root)
+		return engine.Result{Aftermath: "The new objects are ready, and stay."}, errors.Join(err, a.saveLast(ctx))
+	}
+	return engine.Result{}, a.finish(ctx)
 }
 
 // begin lists, in the stored record, every object that this apply may write.
 func (a *applier) begin(ctx context.Context) error {
-	err := forEach(a.steps, func(s *step) error {
-		if err := a.checkOwner(s, a.survey.get(s.ID)); err != nil {
-			return fmt.Errorf("%s: %w", s.origin, err)
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
+	var errs []error
 	for _, s := range a.steps {
-		if a.entries[s.ID] == nil && (s.Role == record.Rendered || a.survey.get(s.ID) == nil) {
-			a.entries[s.ID] = &record.Entry{Item: s.Item, Forms: s.Forms}
+		if err := a.checkOwner(s, a.survey.get(s.ID)); err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", s.origin, err))
 		}
 	}
+	if len(errs) > 0 {
+		return errors.Join(errs...)
+	}
+	a.expectSteps()
 	for _, item := range a.target.Held {
-		a.entries[item.ID].Item = item
+		entry := *a.entry(item.ID)
+		entry.Item = item
+		a.setEntry(entry)
+	}
+	a.record.Begin(a.real.Ledger, a.real.Vault)
+	a.record.Unfinished = true
+	return a.save(ctx)
+}
+
+// expectSteps gives an entry to each object and hook that may be written. One that is about to be made has no UID.
+func (a *applier) expectSteps() {
+	for _, s := range a.steps {
+		switch entry := *a.entry(s.ID); {
+		case entry.Paths == nil && (s.Role == record.Rendered || a.fresh[s.ID]):
+			a.setEntry(record.Entry{Item: s.Item, Forms: s.Forms})
+		case a.fresh[s.ID] && (!hasRunAndGone(&entry) || object.Canonical(entry.Manifest) != object.Canonical(s.Manifest)):
+			entry.UID = ""
+			a.setEntry(entry)
+		}
 	}
 	for _, hook := range a.target.Hooks {
-		if item := hook.RealItem(hook.Object().GetName()); item.Name != "" && a.entries[item.ID] == nil {
-			a.entries[item.ID] = &record.Entry{Item: item, Forms: hook.Forms}
+		if item := hook.RealItem(hook.Object().GetName()); item.Name != "" && a.entry(item.ID).Paths == nil {
+			a.setEntry(record.Entry{Item: item, Forms: hook.Forms})
 		}
 	}
-	a.record.Begin(a.request.Ledger, a.request.Vault)
-	a.record.Unfinished = true
-	a.collectEntries()
-	return saveFirst(ctx, a.store, a.record)
 }
 
 func (a *applier) prune(ctx context.Context) error {
-	a.collectEntries()
+	a.collect()
 	// A CRD of this apply may have retired the version in which an object was recorded.
 	for name := range a.record.Clusters {
 		if client, err := a.clusters.Client(ctx, name); err == nil {
@@ -112,82 +143,40 @@ func (a *applier) prune(ctx context.Context) error {
 			}
 		}
 	}
-	r := remover{Engine: a.Engine, record: a.record, survey: a.survey, notes: &a.notes, wanted: map[types.UID]bool{}, continued: a.continued}
+	r := remover{operation: a.operation, wanted: map[types.UID]bool{}, continued: a.continued}
+	r.situation.Applications = a.record.Applications
 	for _, s := range a.steps {
 		r.wanted[a.entry(s.ID).UID] = true
 	}
-	err := r.remove(ctx, a.target.Removals(a.record.Items()))
-	clear(a.entries)
-	for _, entry := range a.record.Entries {
-		a.entries[entry.ID] = entry
-	}
-	return err
+	return r.remove(ctx, a.target.Removals(a.record.Items()))
 }
 
-// finish stores what was applied. If that fails, the stored record stays unfinished.
-func (a *applier) finish(ctx context.Context, succeeded bool) error {
-	a.collectEntries()
-	if !succeeded {
-		return a.store.Save(ctx, a.record)
+// promote makes the applications at and below paths part of the last good render.
+func (a *applier) promote(paths ...string) {
+	if a.collect(); a.record.Good != nil {
+		a.record.Promote(paths, a.target.Hooks, a.real.Tree.Declarations)
 	}
+}
+
+// finish stores what was applied. If that fails, the record stays unfinished.
+func (a *applier) finish(ctx context.Context) error {
+	closing, cancel := afterwards(ctx, closingTime)
+	defer cancel()
+	a.collect()
 	finished := *a.record
-	finished.Unfinished, finished.Revisions, finished.FormerIDs = false, a.request.Revisions, nil
-	target := plan.TargetOf(a.request.Tree, finished.Items(), finished.Applications)
+	finished.Settle()
+	target := plan.TargetOf(a.real.Tree, finished.Items(), finished.Applications)
 	finished.Applications, finished.Hooks = target.Applications, target.AllHooks(finished.Hooks)
 	finished.Declarations = a.target.Declarations(finished.Declarations)
-	finished.Finish(a.request.Ledger)
+	finished.Finish(a.real.Ledger)
+	finished.Revisions, finished.FormerIDs = a.request.Revisions, nil
 	finished.Applies++
-	if err := a.store.Save(ctx, &finished); err != nil {
+	if err := a.store.Save(closing, &finished); err != nil {
 		return err
 	}
-	if err := deleteFormer(ctx, a.store, a.record); err != nil {
+	if err := a.deleteFormer(closing, a.record.FormerIDs); err != nil {
 		a.notes.add(fmt.Sprintf("The record under the former name is still there: %v.", err))
 	}
 	a.record = &finished
 	return nil
-}
-
-// deleteFormer deletes the records that a rename has left behind.
-func deleteFormer(ctx context.Context, store record.Store, rec *record.Record) error {
-	return forEach(rec.FormerIDs, func(id string) error {
-		former, err := store.Load(ctx, id)
-		if former == nil || former.Instance != rec.Instance {
-			return err
-		}
-		return store.Delete(ctx, id)
-	})
-}
-
-func (a *applier) saveSettings(ctx context.Context) (engine.Result, error) {
-	a.record.Revisions = a.request.Revisions
-	if err := a.store.Save(ctx, a.record); err != nil {
-		return engine.Result{}, err
-	}
-	observation, err := a.observation(ctx, a.record, a.survey)
-	return engine.Result{Observation: observation}, err
-}
-
-// entry returns an object's entry, or an empty one.
-func (a *applier) entry(id object.ID) *record.Entry {
-	a.lock.Lock()
-	defer a.lock.Unlock()
-	if entry := a.entries[id]; entry != nil {
-		return entry
-	}
-	return &record.Entry{}
-}
-
-// setEntry replaces an object's entry, or removes it if entry is nil.
-func (a *applier) setEntry(id object.ID, entry *record.Entry) {
-	a.lock.Lock()
-	defer a.lock.Unlock()
-	if entry == nil {
-		delete(a.entries, id)
-	} else {
-		a.entries[id] = entry
-	}
-}
-
-func (a *applier) collectEntries() {
-	a.record.Entries = slices.SortedFunc(maps.Values(a.entries), func(a, b *record.Entry) int { return a.Compare(b.ID) })
 }

@@ -1,80 +1,184 @@
 package direct
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
+	"maps"
 	"slices"
-	"strings"
+	"sync"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
 
-// await waits until the objects of steps are ready, with one watch for each kind that is not.
-func (a *applier) await(ctx context.Context, steps []*step) error {
-	facts := a.facts(ctx)
-	waiters := map[listing]*waiter{}
+// awaited is an object that has been written, and is waited for.
+type awaited struct {
+	// name says what it is, and failed starts the sentence about its failure.
+	name, failed string
+	where        listing
+	live         *unstructured.Unstructured
+	// judge is given each state of it, or nil if it has gone.
+	judge func(live *unstructured.Unstructured) health.Result
+
+	// reason is its own status, and cause what a glance at its pods has added.
+	reason, cause string
+}
+
+// wait is some objects that are awaited together.
+type wait struct {
+	*operation
+	abort context.CancelFunc
+
+	mutex   sync.Mutex
+	pending map[*awaited]bool
+	failure *awaited
+}
+
+// await waits until objects are ready, with one watch for each kind that is not, or until one has failed.
+func (o *operation) await(ctx context.Context, objects []*awaited) error {
+	watching, abort := context.WithCancel(ctx)
+	defer abort()
+	w := &wait{operation: o, abort: abort, pending: map[*awaited]bool{}}
+	followers := map[listing]follower{}
+	for _, obj := range objects {
+		defer o.progress.Await(obj.name, "")
+		if w.pending[obj] = true; w.see(obj, obj.live) {
+			continue
+		}
+		if followers[obj.where].objects == nil {
+			followers[obj.where] = follower{w, map[object.ID]*awaited{}}
+		}
+		followers[obj.where].objects[object.IDOf("", obj.live)] = obj
+	}
+	var group sync.WaitGroup
+	group.Go(func() { w.glanceAround(watching) })
+	err := forAll(slices.Collect(maps.Keys(followers)), func(where listing) error {
+		err := where.client.Follow(watching, where.query, where.version, followers[where])
+		if err != nil {
+			abort()
+		}
+		return err
+	})
+	abort()
+	group.Wait()
+	return w.verdict(ctx, err)
+}
+
+// see judges a state of an object, and reports whether there is no more to wait for.
+func (w *wait) see(obj *awaited, live *unstructured.Unstructured) bool {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if !w.pending[obj] {
+		return true
+	}
+	result := obj.judge(live)
+	obj.live = cmp.Or(live, obj.live)
+	if result.Status.IsSettled() {
+		delete(w.pending, obj)
+		w.progress.Await(obj.name, "")
+		return true
+	}
+	obj.reason = w.redact(cmp.Or(result.Reason, "not ready"))
+	w.report(obj, result.Status == health.Degraded)
+	return false
+}
+
+// report needs the mutex.
+func (w *wait) report(obj *awaited, failed bool) {
+	if obj.cause == "" {
+		w.progress.Await(obj.name, obj.reason)
+	} else {
+		w.progress.Await(obj.name, obj.reason+" ("+obj.cause+")")
+	}
+	if failed && w.failure == nil {
+		w.failure = obj
+		w.abort()
+	}
+}
+
+// follower follows the objects of one watch. Each follower has its own, and only it changes their live.
+type follower struct {
+	*wait
+	objects map[object.ID]*awaited
+}
+
+func (f follower) Listed(items []unstructured.Unstructured) bool {
+	unlisted := maps.Clone(f.objects)
+	for i := range items {
+		id := object.IDOf("", &items[i])
+		if obj := unlisted[id]; obj != nil && obj.live.GetUID() == items[i].GetUID() {
+			delete(unlisted, id)
+			f.Changed(&items[i], false)
+		}
+	}
+	for _, obj := range unlisted {
+		f.Changed(obj.live, true)
+	}
+	return len(f.objects) == 0
+}
+
+func (f follower) Changed(live *unstructured.Unstructured, deleted bool) bool {
+	id := object.IDOf("", live)
+	// The watch starts before the write, so it first replays older states.
+	if obj := f.objects[id]; obj != nil && live.GetUID() == obj.live.GetUID() && live.GetGeneration() >= obj.live.GetGeneration() {
+		if f.see(obj, live) || deleted && f.see(obj, nil) {
+			delete(f.objects, id)
+		}
+	}
+	return len(f.objects) == 0
+}
+
+// awaitSteps waits until the objects of steps are ready.
+func (a *applier) awaitSteps(ctx context.Context, steps []*step) error {
+	var objects []*awaited
 	for _, s := range steps {
 		live := a.survey.get(s.ID)
-		if s.Role != record.Rendered || live == nil {
+		if s.Role != record.Rendered {
+			continue
+		} else if live == nil {
+			a.progress.Done(s.ID.String())
 			continue
 		}
 		where, err := a.listingOf(ctx, s)
 		if err != nil {
 			return err
 		}
-		if waiters[where] == nil {
-			waiters[where] = &waiter{applier: a, cluster: s.Cluster, facts: facts(s.Cluster), pending: map[object.ID]string{}, before: map[object.ID]*unstructured.Unstructured{}}
-		}
-		waiters[where].before[s.ID] = s.before
-		waiters[where].judge(s.ID, live)
-	}
-	group, watching := errgroup.WithContext(ctx)
-	for where, w := range waiters {
-		group.Go(func() error {
-			var err error
-			if !w.isDone() {
-				err = where.client.Follow(watching, where.query, where.version, w)
-			}
-			return errors.Join(w.failure, err)
+		objects = append(objects, &awaited{
+			name: s.ID.String(), failed: s.ID.String() + " has failed", where: where, live: live,
+			judge: func(live *unstructured.Unstructured) health.Result { return a.judge(s, live) },
 		})
 	}
-	err := group.Wait()
-	if err == nil || ctx.Err() == nil {
-		return err
+	return a.await(ctx, objects)
+}
+
+func (a *applier) judge(s *step, live *unstructured.Unstructured) health.Result {
+	a.survey.set(s.ID, live)
+	result := health.Result{Status: health.Degraded, Reason: "it was deleted while it was awaited"}
+	if live != nil {
+		result = health.Of(live, a.facts(s.Cluster))
+	} else if health.RemovesItself(s.Object()) {
+		result.Status = health.Healthy
 	}
-	if errors.Is(context.Cause(ctx), errStopped) {
-		return errStopped
+	switch {
+	case result.Status.IsSettled():
+		entry := *a.entry(s.ID)
+		entry.Unproven = false
+		a.setEntry(entry)
+		a.progress.Done(s.ID.String())
+	case live != nil && health.IsOldFailure(s.before, live):
+		result.Status = health.Progressing
 	}
-	var pending []string
-	for _, w := range waiters {
-		for id, reason := range w.pending {
-			pending = append(pending, fmt.Sprintf("%s: %s", id, reason))
-		}
-	}
-	slices.Sort(pending)
-	if hint.Of(err) != "" {
-		pending = append(pending, err.Error())
-	}
-	stopped := "timed out"
-	if errors.Is(ctx.Err(), context.Canceled) {
-		stopped = "interrupted"
-	}
-	return hint.With(fmt.Errorf("%s while waiting for:\n%s", stopped, strings.Join(pending, "\n")),
-		"See why with kubectl describe, and apply again. Raise timeouts if it only needs longer.")
+	return result
 }
 
 // listingOf returns where to watch an object. Continuing the list from before the
 // writes shows a Job's outcome even if its TTL has removed it since.
 func (a *applier) listingOf(ctx context.Context, s *step) (listing, error) {
-	if where, found := a.survey.found[s.ID]; found && where.query.Resource.APIVersion() == s.APIVersion {
+	if where, found := a.survey.where(s.ID); found && where.query.Resource.APIVersion() == s.APIVersion {
 		return where, nil
 	}
 	client, err := a.clusters.Client(ctx, s.Cluster)
@@ -83,76 +187,4 @@ func (a *applier) listingOf(ctx context.Context, s *step) (listing, error) {
 	}
 	resource, err := client.Resource(ctx, s.GroupVersionKind())
 	return listing{client: client, query: cluster.Query{Resource: resource, Namespace: s.Namespace, Labels: ownedBy(a.record.ID)}}, err
-}
-
-// waiter follows the objects of one watch.
-type waiter struct {
-	*applier
-	cluster string
-	facts   health.Facts
-	before  map[object.ID]*unstructured.Unstructured
-	// pending holds what is not ready, and why.
-	pending map[object.ID]string
-	failure error
-}
-
-func (w *waiter) isDone() bool { return len(w.pending) == 0 || w.failure != nil }
-
-func (w *waiter) judge(id object.ID, live *unstructured.Unstructured) {
-	w.survey.set(id, live)
-	switch result := health.Of(live, w.facts); {
-	case result.Status.IsSettled():
-		w.settle(id)
-	case result.Status == health.Degraded && !health.IsOldFailure(w.before[id], live):
-		w.failure = hint.With(fmt.Errorf("%s has failed: %s", id, result.Reason), "See why with kubectl describe, correct it, and apply again.")
-	default:
-		w.pending[id] = result.Reason
-	}
-}
-
-func (w *waiter) settle(id object.ID) {
-	delete(w.pending, id)
-	entry := *w.entry(id)
-	entry.Unproven = false
-	w.setEntry(id, &entry)
-}
-
-func (w *waiter) gone(id object.ID) {
-	w.survey.set(id, nil)
-	if health.RemovesItself(w.entry(id).Object()) {
-		w.settle(id)
-	} else {
-		w.failure = hint.With(fmt.Errorf("%s was deleted while it was awaited", id), "Find what deletes it, and apply again.")
-	}
-}
-
-func (w *waiter) Listed(items []unstructured.Unstructured) bool {
-	listed := map[object.ID]bool{}
-	for i := range items {
-		listed[object.IDOf(w.cluster, &items[i])] = true
-		w.Changed(&items[i], false)
-	}
-	for id := range w.pending {
-		if !listed[id] {
-			w.gone(id)
-		}
-	}
-	return w.isDone()
-}
-
-func (w *waiter) Changed(obj *unstructured.Unstructured, deleted bool) bool {
-	id := object.IDOf(w.cluster, obj)
-	if _, isPending := w.pending[id]; !isPending {
-		return w.isDone()
-	}
-	// The watch starts before the write, so it first replays older states.
-	if written := w.survey.get(id); written == nil || obj.GetUID() != written.GetUID() || obj.GetGeneration() < written.GetGeneration() {
-		return w.isDone()
-	}
-	if deleted {
-		w.gone(id)
-	} else {
-		w.judge(id, obj)
-	}
-	return w.isDone()
 }

@@ -1,13 +1,18 @@
 package direct
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/order"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
@@ -23,136 +28,16 @@ type step struct {
 	// Forms are empty for an implicit namespace, and for what a hook has made.
 	record.Forms
 	origin object.Origin
-	// before is the live object as it was before the apply, or nil.
-	before *unstructured.Unstructured
+	// forced lets it be made anew whatever its own sync options say.
+	forced bool
 
-	once sync.Once
-	err  error
+	lock    sync.Mutex
+	written bool
+	// before is the live object as it was before it was written, or nil.
+	before *unstructured.Unstructured
 }
 
 func (s *step) id() object.ID { return s.ID }
-
-// walk applies a tree: each application wave by wave, with its children as members
-// of its waves, and each set step by step. All else goes in parallel.
-type walk struct {
-	*applier
-	byPath map[string][]*step
-	byID   map[object.ID]*step
-	// definitions are the CRDs, by the kind that they add.
-	definitions map[definedKind]*step
-	writes      chan struct{}
-	// releases are chosen before the first write, by path.
-	releases map[string]release
-	// turns holds a lock for each hook, by name.
-	turns sync.Map
-
-	// running ends, with errStopped, at the first failure. Writes do not use it, since one
-	// that is cut off leaves its outcome unknown.
-	running context.Context
-	stop    context.CancelCauseFunc
-	lock    sync.Mutex
-	errs    []error
-	// synced are the applications that have been applied to the end.
-	synced []string
-}
-
-type definedKind struct{ cluster, name string }
-
-func (a *applier) converge(ctx context.Context) error {
-	w := &walk{
-		applier: a, byPath: map[string][]*step{}, byID: map[object.ID]*step{}, definitions: map[definedKind]*step{},
-		writes: make(chan struct{}, 2*parallelism), releases: map[string]release{},
-	}
-	for _, s := range a.steps {
-		if s.Role == record.Hooked {
-			// It may have been an ordinary object until now.
-			a.setEntry(s.ID, &record.Entry{Item: s.Item, Forms: a.entry(s.ID).Forms, UID: a.entry(s.ID).UID})
-			continue
-		}
-		s.before = a.survey.get(s.ID)
-		w.byID[s.ID], w.definitions[definedKind{s.Cluster, s.Defines}] = s, s
-		for _, path := range s.Paths {
-			w.byPath[path] = append(w.byPath[path], s)
-		}
-	}
-	for _, node := range a.request.Tree.Nodes {
-		w.releases[node.Path] = w.releaseOf(node)
-	}
-	w.running, w.stop = context.WithCancelCause(ctx)
-	defer w.stop(nil)
-	w.node(ctx, a.request.Tree.Nodes[0], a.request.Wait)
-	for path, r := range w.releases {
-		application := a.record.Applications[path]
-		if slices.Contains(w.synced, path) {
-			application.Synced = r.content
-		} else if !application.Held {
-			application.Synced = r.synced(application.Synced)
-		}
-		a.record.Applications[path] = application
-	}
-	return errors.Join(w.errs...)
-}
-
-// needsOf returns an object's Namespace and its CRD, where the tree has them.
-func (w *walk) needsOf(item record.Item) []*step {
-	needs := []*step{w.byID[object.NamespaceID(item.Cluster, item.Namespace)], w.definitions[definedKind{item.Cluster, item.GroupKind().String()}]}
-	return slices.DeleteFunc(needs, func(needed *step) bool { return needed == nil })
-}
-
-// check notes the failure of a node, if err is one, and reports whether the walk goes on.
-func (w *walk) check(node *tree.Node, err error) bool {
-	w.lock.Lock()
-	defer w.lock.Unlock()
-	if err != nil && !errors.Is(err, errStopped) {
-		if node != w.request.Tree.Nodes[0] {
-			err = &tree.Error{Path: node.Path, Err: err}
-		}
-		w.errs = append(w.errs, err)
-		w.stop(errStopped)
-	}
-	return len(w.errs) == 0
-}
-
-// node applies a node and all below it. With awaited, they are ready when it returns.
-func (w *walk) node(ctx context.Context, node *tree.Node, awaited bool) {
-	if node.Held {
-		return
-	}
-	if node.Steps != nil {
-		w.rollout(ctx, node, awaited)
-		return
-	}
-	r := w.releases[node.Path]
-	if !w.check(node, nil) || !w.check(node, w.runHooks(ctx, node, r, r.pre)) {
-		return
-	}
-	w.waves(ctx, node, awaited || r.hasPostHooks())
-	if w.check(node, nil) && w.check(node, w.runHooks(ctx, node, r, r.post)) {
-		w.lock.Lock()
-		defer w.lock.Unlock()
-		w.synced = append(w.synced, node.Path)
-	}
-}
-
-func (w *walk) waves(ctx context.Context, node *tree.Node, awaited bool) {
-	waves := order.Waves(w.byPath[node.Path], (*step).wave, node.Children, func(child *tree.Node) int { return child.Wave })
-	for i, wave := range waves {
-		gate := awaited || i < len(waves)-1
-		for _, tier := range order.ForApply(wave.Objects, (*step).id) {
-			if !w.check(node, nil) || !w.check(node, forAll(tier, func(s *step) error { return w.ensure(ctx, s) })) {
-				return
-			}
-		}
-		var group sync.WaitGroup
-		for _, child := range wave.Children {
-			group.Go(func() { w.node(ctx, child, gate) })
-		}
-		if gate {
-			w.check(node, w.await(w.running, wave.Objects))
-		}
-		group.Wait()
-	}
-}
 
 func (s *step) wave() int {
 	if s.Role == record.Implicit {
@@ -162,35 +47,203 @@ func (s *step) wave() int {
 	return wave
 }
 
-// rollout starts each step when the one before is ready, and none after a failure.
-func (w *walk) rollout(ctx context.Context, set *tree.Node, awaited bool) {
-	for i, step := range set.Steps {
-		gate := awaited || i < len(set.Steps)-1 || step.MaxUpdate < len(step.Nodes)
-		slots := make(chan struct{}, step.MaxUpdate)
+// walk applies a tree: each application wave by wave, with its children as members
+// of its waves, and each set step by step. All else goes in parallel.
+type walk struct {
+	*applier
+	root     string
+	children map[string][]string
+	byPath   map[string][]*step
+	byID     map[object.ID]*step
+	// definitions are the CRDs, by the kind that they add.
+	definitions map[definedKind]*step
+	writes      chan struct{}
+	// releases are chosen before the first write, by path.
+	releases map[string]release
+	// turns holds a lock for each hook, by name.
+	turns sync.Map
+
+	outcomes sync.Mutex
+	failures []*tree.Error
+	// synced are the applications that have been applied to the end.
+	synced map[string]bool
+}
+
+type definedKind struct{ cluster, name string }
+
+// unit is the part of a tree that fails together: all of it, or one application of a set that is the root.
+type unit struct {
+	// running ends, with errStopped, at the unit's first failure. Writes do not use it, since
+	// one that is cut off leaves its outcome unknown.
+	running context.Context
+	stop    context.CancelCauseFunc
+}
+
+func newUnit(ctx context.Context) unit {
+	running, stop := context.WithCancelCause(ctx)
+	return unit{running, stop}
+}
+
+func (a *applier) newWalk() *walk {
+	w := &walk{
+		applier: a, children: map[string][]string{}, byPath: map[string][]*step{}, byID: map[object.ID]*step{}, definitions: map[definedKind]*step{},
+		writes: make(chan struct{}, 2*parallelism), releases: map[string]release{}, synced: map[string]bool{},
+	}
+	_, w.root = record.SplitID(a.record.ID)
+	for _, s := range a.steps {
+		if s.Role == record.Hooked {
+			// It may have been an ordinary object until now.
+			a.setEntry(record.Entry{Item: s.Item, Forms: a.entry(s.ID).Forms, UID: a.entry(s.ID).UID})
+			continue
+		}
+		w.byID[s.ID], w.definitions[definedKind{s.Cluster, s.Defines}] = s, s
+		for _, path := range s.Paths {
+			w.byPath[path] = append(w.byPath[path], s)
+		}
+	}
+	hooks := map[string][]record.Hook{}
+	for _, hook := range a.target.Hooks {
+		hooks[hook.Paths[0]] = append(hooks[hook.Paths[0]], hook)
+	}
+	for _, path := range slices.Sorted(maps.Keys(a.record.Applications)) {
+		if application := a.record.Applications[path]; !application.Gone && !application.Held {
+			w.children[record.Parent(path)] = append(w.children[record.Parent(path)], path)
+			w.releases[path] = w.releaseOf(path, hooks[path])
+		}
+	}
+	return w
+}
+
+// run applies the tree, and notes in the record how far each application got.
+func (w *walk) run(ctx context.Context, awaited bool) error {
+	w.progress.Count(len(slices.DeleteFunc(slices.Clone(w.steps), func(s *step) bool { return s.Role != record.Rendered })), "ready")
+	w.keepHookObjects()
+	whole := newUnit(ctx)
+	defer whole.stop(nil)
+	succeeded := w.node(ctx, whole, w.root, awaited)
+
+	for path, r := range w.releases {
+		application := w.record.Applications[path]
+		if application.Synced = r.synced(application.Synced); w.synced[path] {
+			application.Synced = r.content
+		}
+		w.record.Applications[path] = application
+	}
+	var errs []error
+	for _, failure := range w.failures {
+		if failure.Path == w.root {
+			errs = append(errs, failure.Err)
+		} else {
+			errs = append(errs, failure)
+		}
+	}
+	if !succeeded && len(errs) == 0 {
+		return hint.With(whyEnded(ctx), "Apply again. Raise timeouts if it only needs longer.")
+	}
+	return errors.Join(errs...)
+}
+
+// finished returns the applications that stay although another has failed.
+func (w *walk) finished() []string {
+	if !w.record.Applications[w.root].IsSet() {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(w.children[w.root]), func(path string) bool { return !w.synced[path] })
+}
+
+func (w *walk) fail(u unit, path string, err error) {
+	w.outcomes.Lock()
+	defer w.outcomes.Unlock()
+	w.failures = append(w.failures, &tree.Error{Path: path, Err: err})
+	u.stop(errStopped)
+}
+
+// hasFailed reports whether an application at or below path has.
+func (w *walk) hasFailed(path string) bool {
+	w.outcomes.Lock()
+	defer w.outcomes.Unlock()
+	return slices.ContainsFunc(w.failures, func(failure *tree.Error) bool { return tree.IsWithin(failure.Path, path) })
+}
+
+// node applies a node and all below it, unless that is done. With awaited, they are ready when it has succeeded.
+func (w *walk) node(ctx context.Context, u unit, path string, awaited bool) (succeeded bool) {
+	w.outcomes.Lock()
+	succeeded = w.synced[path]
+	w.outcomes.Unlock()
+	if succeeded || u.running.Err() != nil {
+		return succeeded
+	}
+	defer w.progress.Stage(path, "")
+	if w.record.Applications[path].IsSet() {
+		succeeded = w.rollout(ctx, u, path, awaited)
+	} else {
+		// Its former place is pruned afterwards, so the new one has to be ready.
+		succeeded = w.application(ctx, u, path, awaited || w.moved[path])
+	}
+	w.outcomes.Lock()
+	defer w.outcomes.Unlock()
+	w.synced[path] = succeeded
+	return succeeded
+}
+
+// rollout starts each step of a set when the one before is ready, and no application after a failure.
+func (w *walk) rollout(ctx context.Context, u unit, set string, awaited bool) bool {
+	applications := w.record.Applications
+	steps := order.Group(w.children[set], func(path string) int { return cmp.Or(applications[path].Step, applications[path].Wave) })
+	var failed atomic.Bool
+	for i, members := range steps {
+		first := applications[members[0]]
+		if first.Step > 0 && !failed.Load() {
+			w.progress.Stage(set, fmt.Sprintf("step %d", first.Step))
+		}
+		slots := make(chan struct{}, cmp.Or(first.MaxUpdate, len(members)))
+		gate := awaited || i < len(steps)-1 || cap(slots) < len(members)
 		var group sync.WaitGroup
-		for _, node := range step.Nodes {
-			slots <- struct{}{}
+		for n, path := range members {
+			// Those that start together do so whichever of them fails first.
+			if slots <- struct{}{}; (n == 0 || n >= cap(slots)) && failed.Load() {
+				break
+			}
 			group.Go(func() {
-				w.node(ctx, node, gate)
+				own := u
+				if set == w.root {
+					own = newUnit(ctx)
+					defer own.stop(nil)
+				}
+				if !w.node(ctx, own, path, gate) {
+					failed.Store(true)
+				}
 				<-slots
 			})
 		}
 		group.Wait()
 	}
+	return !failed.Load()
+}
+
+// needsOf returns an object's Namespace and its CRD, where the tree has them.
+func (w *walk) needsOf(item record.Item) []*step {
+	needs := []*step{w.byID[object.NamespaceID(item.Cluster, item.Namespace)], w.definitions[definedKind{item.Cluster, item.GroupKind().String()}]}
+	return slices.DeleteFunc(needs, func(needed *step) bool { return needed == nil })
 }
 
 // ensure writes an object once, however many applications have it. Its Namespace and
 // its CRD go first, whichever wave or application they are of.
 func (w *walk) ensure(ctx context.Context, s *step) error {
-	s.once.Do(func() {
-		for _, needed := range w.needsOf(s.Item) {
-			if s.err = w.ensure(ctx, needed); s.err != nil {
-				return
-			}
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	if s.written {
+		return nil
+	}
+	for _, needed := range w.needsOf(s.Item) {
+		if err := w.ensure(ctx, needed); err != nil {
+			return err
 		}
-		if s.err = w.write(ctx, s, w.writes); s.err == nil && s.GroupKind() == object.CRD {
-			s.err = w.await(w.running, []*step{s})
-		}
-	})
-	return s.err
+	}
+	err := w.write(ctx, s, w.writes)
+	if err == nil && s.GroupKind() == object.CRD {
+		err = w.awaitSteps(ctx, []*step{s})
+	}
+	s.written = err == nil
+	return err
 }

@@ -1,7 +1,10 @@
 package direct
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"maps"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -12,59 +15,106 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
 
-// deleteHooks returns the hooks of the applications that are being deleted as a whole.
-// One whose objects are preserved is not, and one that was never installed has no need.
-func (r *remover) deleteHooks(decisions []prune.Decision) []record.Hook {
+// leavingApplication is one with hooks that is being deleted as a whole.
+type leavingApplication struct {
+	path  string
+	hooks []record.Hook
+	// first and last are the tiers in which its objects, and its children's, go.
+	first, last int
+}
+
+// leavingApplications returns them, parents first. One whose objects are preserved is not
+// deleted, and one that was never installed has no need of its hooks.
+func (r *remover) leavingApplications(decisions []prune.Decision, tiers [][]prune.Decision) []*leavingApplication {
 	deleted := map[string]bool{}
 	for _, decision := range decisions {
 		for _, path := range decision.Paths {
 			application := r.record.Applications[path]
-			if decision.Action == prune.Delete && decision.Role != record.Implicit && application.Synced != "" && (r.destroy || application.Gone) {
-				deleted[path] = true
+			if decision.Action != prune.Delete || decision.Role == record.Implicit || r.situation.Undo != nil {
+				continue
+			}
+			// An application that has only children goes with them.
+			for ; path != "" && (r.situation.Destroy || application.Gone); application = r.record.Applications[path] {
+				deleted[path], path = application.Synced != "", record.Parent(path)
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(r.record.Hooks), func(hook record.Hook) bool {
+	byPath := map[string]*leavingApplication{}
+	for _, hook := range r.record.Hooks {
 		// An application that lives on under another path is not deleted either.
-		return !deleted[hook.Paths[0]] || r.survey.unknown[hook.Cluster] || r.continued[hook.Paths[0]]
-	})
+		if path := hook.Paths[0]; deleted[path] && !r.survey.unknown[hook.Cluster] && !r.continued[path] {
+			byPath[path] = cmp.Or(byPath[path], &leavingApplication{path: path, first: len(tiers) - 1})
+			byPath[path].hooks = append(byPath[path].hooks, hook)
+		}
+	}
+	for i, tier := range tiers {
+		for _, decision := range tier {
+			for _, path := range decision.Paths {
+				for ; path != ""; path = record.Parent(path) {
+					if leaving := byPath[path]; leaving != nil {
+						leaving.first, leaving.last = min(leaving.first, i), i
+					}
+				}
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(byPath), func(a, b *leavingApplication) int { return cmp.Compare(a.path, b.path) })
 }
 
-// runDeleteHooks runs the hooks for an event, once: a second attempt may find gone
-// what they need. It then deletes the objects that they have left.
-func (r *remover) runDeleteHooks(ctx context.Context, hooks []record.Hook, event object.Event) error {
-	var runnable []record.Hook
-	for _, hook := range hooks {
-		if !object.RunsAt(hook.Object(), event) || slices.Contains(r.record.Applications[hook.Paths[0]].Ran, event) {
-			continue
+// runDeleteHooks runs the hooks that are due before or after a tier: those of parents first before it, and last after it.
+func (r *remover) runDeleteHooks(ctx context.Context, applications []*leavingApplication, event object.Event, tier int) error {
+	due := slices.DeleteFunc(slices.Clone(applications), func(leaving *leavingApplication) bool {
+		return event == object.PreDelete && leaving.first != tier || event == object.PostDelete && max(leaving.first, leaving.last) != tier
+	})
+	if event == object.PostDelete {
+		slices.Reverse(due)
+	}
+	for _, leaving := range due {
+		if err := r.runOnce(ctx, leaving, event); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// runOnce runs an application's hooks for an event, unless they have run: a second attempt
+// may find gone what they need. It then deletes the objects that they have left.
+func (r *remover) runOnce(ctx context.Context, leaving *leavingApplication, event object.Event) error {
+	application := r.record.Applications[leaving.path]
+	var runnable []record.Hook
+	for _, hook := range hooksOf(leaving.hooks, event) {
 		if gone, err := r.namespaceIsGone(ctx, hook.ID); err != nil {
 			return err
 		} else if !gone {
 			runnable = append(runnable, hook)
 		}
 	}
-	made := map[object.ID]*record.Entry{}
-	runner := hookRunner{
-		Engine: r.Engine, record: r.record,
-		prepare: func(context.Context, record.Item) error { return nil },
-		track:   func(id object.ID, entry *record.Entry) { made[id] = entry },
+	if len(runnable) == 0 || slices.Contains(application.Ran, event) {
+		return nil
 	}
-	err := runner.run(ctx, runnable, event)
+	r.progress.Stage(leaving.path, string(event)+" hooks")
+	defer r.progress.Stage(leaving.path, "")
 	var leftovers []prune.Decision
-	for id, entry := range made {
-		if entry != nil {
-			r.record.Entries = append(slices.DeleteFunc(slices.Clone(r.record.Entries), func(old *record.Entry) bool { return old.ID == id }), entry)
-			leftovers = append(leftovers, prune.Situation{Destroy: true, Applications: r.record.Applications}.Alone(entry.Item))
-		}
+	runner := &hookRunner{
+		operation: r.operation,
+		prepare:   func(context.Context, record.Item) error { return nil },
+		made: func(item record.Item) {
+			r.lock.Lock()
+			defer r.lock.Unlock()
+			leftovers = append(leftovers, prune.Situation{Destroy: true, Applications: r.record.Applications}.Alone(item))
+		},
+	}
+	err := runner.run(ctx, ctx, runnable, event)
+	if ctx.Err() == nil {
+		err = errors.Join(err, runner.tidy(ctx, err == nil))
 	}
 	if err != nil {
 		return err
 	}
-	for _, hook := range runnable {
-		application := r.record.Applications[hook.Paths[0]]
-		application.Ran = append(slices.Clone(application.Ran), event)
-		r.record.Applications[hook.Paths[0]] = application
+	application.Ran = append(slices.Clone(application.Ran), event)
+	r.record.Applications[leaving.path] = application
+	if err := r.save(ctx); err != nil {
+		return err
 	}
 	return r.actOn(ctx, leftovers)
 }

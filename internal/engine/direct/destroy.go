@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
@@ -13,48 +12,64 @@ import (
 
 // Destroy removes what a resource's record lists, and then the record.
 func (e *Engine) Destroy(ctx context.Context, request engine.Destroy) (warnings []string, err error) {
+	// Taking the Lease would make the control namespace, also where there is nothing to destroy.
+	if rec, warnings, err := e.destroyable(ctx, request); rec == nil {
+		return warnings, err
+	}
+	ctx, o, err := e.start(ctx, request.Progress, request.ID)
+	defer func() { warnings = append(warnings, o.end(err)...) }()
+	if err != nil {
+		return nil, err
+	}
+	rec, warnings, err := e.destroyable(ctx, request)
+	if rec == nil {
+		return warnings, err
+	}
+	if err := o.open(ctx, rec); err != nil {
+		return nil, err
+	}
+	return nil, o.destroy(ctx)
+}
+
+// destroyable returns the record, or nil if it is not this request's to destroy.
+func (e *Engine) destroyable(ctx context.Context, request engine.Destroy) (rec *record.Record, warnings []string, err error) {
 	store, err := e.store(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	rec, err := store.Load(ctx, request.ID)
+	rec, err = store.Load(ctx, request.ID)
 	switch rec = cmp.Or(rec, request.Outline); {
 	case err != nil:
-		return nil, err
+		return nil, nil, err
 	case rec == nil:
-		return []string{"The cluster has no record of " + request.ID + ", so nothing was deleted."}, nil
+		return nil, []string{"The cluster has no record of " + request.ID + ", so nothing was deleted."}, nil
 	case rec.Instance != request.Instance:
 		// Under create_before_destroy the successor has taken the record over.
-		return nil, nil
+		return nil, nil, nil
 	case request.Replaced && rec.Applies == 0:
 		// Terraform replaces a resource whose create failed. Its successor resumes that create.
-		return nil, nil
+		return nil, nil, nil
 	}
-	e.expectClusters(rec)
-	if err := e.discoverAll(ctx, rec.Items()); err != nil {
-		return nil, err
+	return rec, nil, nil
+}
+
+func (o *operation) destroy(ctx context.Context) (err error) {
+	rec := o.record
+	if err := o.discoverAll(ctx, rec.Items()); err != nil {
+		return err
 	}
-	s, err := e.survey(ctx, rec.ID, rec.Items())
-	if err != nil {
-		return nil, err
+	if o.survey, err = o.Engine.survey(ctx, rec.ID, rec.Items()); err != nil {
+		return err
 	}
-	s.readMarkers(rec)
-	rec.Unfinished = true
-	if err := saveFirst(ctx, store, rec); err != nil {
-		return nil, err
+	o.survey.readMarkers(rec)
+	rec.Unfinished, rec.Good = true, nil
+	if err := o.save(ctx); err != nil {
+		return err
 	}
 	controlNamespace, _ := record.SplitID(rec.ID)
-	r := remover{Engine: e, record: rec, survey: s, notes: &notes{}, destroy: true}
-	err = r.remove(ctx, prune.Decide(prune.Situation{
-		Recorded: rec.Items(), Destroy: true, Applications: rec.Applications, ControlNamespace: controlNamespace,
-	}))
-	if err == nil {
-		err = errors.Join(deleteFormer(ctx, store, rec), store.Delete(ctx, rec.ID))
-	} else {
-		closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), closingTime)
-		defer cancel()
-		err = errors.Join(err, store.Save(closing, rec))
+	r := remover{operation: o, situation: prune.Situation{Recorded: rec.Items(), Destroy: true, Applications: rec.Applications, ControlNamespace: controlNamespace}}
+	if err := r.remove(ctx, prune.Decide(r.situation)); err != nil {
+		return errors.Join(err, o.saveLast(ctx))
 	}
-	slices.Sort(r.notes.all)
-	return r.notes.all, err
+	return o.deleteRecord(ctx)
 }

@@ -3,7 +3,6 @@ package direct
 
 import (
 	"context"
-	"errors"
 	"sync"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
@@ -17,6 +16,8 @@ type Engine struct {
 	clusters *cluster.Fleet
 	// applied holds the instance that this run has applied under each id.
 	applied sync.Map
+	// tenancies holds, by id, the namespaces in which this run has objects of a resource.
+	tenancies sync.Map
 }
 
 var _ engine.Engine = (*Engine)(nil)
@@ -37,41 +38,4 @@ func (e *Engine) Home(ctx context.Context) (plan.Home, error) {
 func (e *Engine) store(ctx context.Context) (record.Store, error) {
 	client, err := e.clusters.Client(ctx, cluster.Home)
 	return record.Store{Client: client}, err
-}
-
-// How many requests of one resource are under way at once.
-const parallelism = 16
-
-// forEach calls do for all items, some at once. One failure does not stop the others,
-// since a write that is cut off leaves its outcome unknown.
-func forEach[T any](items []T, do func(T) error) error {
-	slots := make(chan struct{}, parallelism)
-	return forAll(items, func(item T) error {
-		slots <- struct{}{}
-		defer func() { <-slots }()
-		return do(item)
-	})
-}
-
-// forAll is forEach with all items at once, for work that may wait on each other.
-func forAll[T any](items []T, do func(T) error) error {
-	var group sync.WaitGroup
-	errs := make([]error, len(items))
-	for i, item := range items {
-		group.Go(func() { errs[i] = do(item) })
-	}
-	group.Wait()
-	return errors.Join(errs...)
-}
-
-// notes collects warnings from several goroutines.
-type notes struct {
-	lock sync.Mutex
-	all  []string
-}
-
-func (n *notes) add(warning string) {
-	n.lock.Lock()
-	defer n.lock.Unlock()
-	n.all = append(n.all, warning)
 }

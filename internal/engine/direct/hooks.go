@@ -5,145 +5,196 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
+	utilrand "k8s.io/apimachinery/pkg/util/rand"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/order"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
 
-// hookRunner runs Helm's hooks as Helm does: one at a time, by weight.
+// hookRunner runs the hooks of one sync or deletion of an application.
 type hookRunner struct {
-	*Engine
-	record *record.Record
-	adopt  bool
-	// prepare makes what a hook needs, and track records its object, or forgets it if entry is nil.
+	*operation
+	// prepare makes what a hook needs, and made is told of its object.
 	prepare func(context.Context, record.Item) error
-	track   func(id object.ID, entry *record.Entry)
+	made    func(record.Item)
+	// ofArgoCD are the runs whose delete policies wait for the outcome of the whole.
+	ofArgoCD []*hookRun
 }
 
-// run runs those of hooks that are for an event. As in Helm, the ones that are
-// deleted on success stay until all have run, since a later Job may use an earlier role.
-func (h hookRunner) run(ctx context.Context, hooks []record.Hook, event object.Event) error {
-	hooks = slices.DeleteFunc(slices.Clone(hooks), func(hook record.Hook) bool { return !object.RunsAt(hook.Object(), event) })
-	order.Hooks(hooks, record.Hook.Object)
-	var succeeded []*hookRun
-	var err error
-	for _, hook := range hooks {
-		r := &hookRun{hookRunner: h, Hook: hook}
-		if err = r.execute(ctx); err != nil {
-			err = hint.With(fmt.Errorf("%s: the %s hook %s: %w", hook.File, event, hook.ID, redacted(err, hook.Forms, nil)),
-				"See why with kubectl describe and kubectl logs, unless its delete policy has removed it. Correct it, and run again.")
-			if r.live != nil && ctx.Err() == nil && object.IsDeleted(hook.Object(), object.OnFailure) {
-				err = errors.Join(err, r.delete(ctx))
+func hooksOf(hooks []record.Hook, events ...object.Event) []record.Hook {
+	return slices.DeleteFunc(slices.Clone(hooks), func(hook record.Hook) bool { return !object.RunsAt(hook.Object(), events...) })
+}
+
+// run runs the hooks of one phase, wave by wave, until starting ends. In a wave Argo CD's
+// go side by side, and Helm's one at a time. Those of Helm's that are deleted on success
+// stay until all have run, since a later Job may use an earlier role.
+func (h *hookRunner) run(ctx, starting context.Context, hooks []record.Hook, events ...object.Event) (err error) {
+	var ofHelm []*hookRun
+	for _, tier := range order.Hooks(hooks, record.Hook.Object) {
+		queues := [][]*hookRun{nil}
+		for _, hook := range tier {
+			r := &hookRun{hookRunner: h, Hook: hook}
+			r.event = events[slices.IndexFunc(events, func(event object.Event) bool { return object.RunsAt(hook.Object(), event) })]
+			if object.HasArgoHook(hook.Object()) {
+				queues, h.ofArgoCD = append(queues, []*hookRun{r}), append(h.ofArgoCD, r)
+			} else {
+				queues[0], ofHelm = append(queues[0], r), append(ofHelm, r)
 			}
+		}
+		var stopped atomic.Bool
+		err = forAll(queues, func(queue []*hookRun) error {
+			for _, r := range queue {
+				if starting.Err() != nil {
+					stopped.Store(true)
+				} else if err := r.execute(ctx); errors.Is(err, errStopped) {
+					stopped.Store(true)
+				} else if err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err == nil && stopped.Load() {
+			err = whyEnded(starting)
+		}
+		if err != nil {
 			break
 		}
-		succeeded = append(succeeded, r)
 	}
-	for _, r := range slices.Backward(succeeded) {
-		if object.IsDeleted(r.Object(), object.OnSuccess) && ctx.Err() == nil {
-			err = errors.Join(err, r.delete(ctx))
+	for _, r := range slices.Backward(ofHelm) {
+		if ctx.Err() == nil {
+			err = errors.Join(err, r.tidy(ctx, r.succeeded))
 		}
 	}
 	return err
 }
 
-// hookRun is one run of one hook.
-type hookRun struct {
-	hookRunner
-	record.Hook
-
-	client   *cluster.Client
-	resource cluster.Resource
-	live     *unstructured.Unstructured
-	result   health.Result
+// tidy applies the delete policies of Argo CD's hooks.
+func (h *hookRunner) tidy(ctx context.Context, succeeded bool) error {
+	return forEach(h.ofArgoCD, func(r *hookRun) error { return r.tidy(ctx, succeeded) })
 }
 
-func (r *hookRun) execute(ctx context.Context) (err error) {
+// hookRun is one run of one hook.
+type hookRun struct {
+	*hookRunner
+	record.Hook
+	event object.Event
+
+	// item is that of its object.
+	item      record.Item
+	client    *cluster.Client
+	resource  cluster.Resource
+	live      *unstructured.Unstructured
+	succeeded bool
+}
+
+func (r *hookRun) execute(ctx context.Context) error {
+	name := fmt.Sprintf("the %s hook %s", r.event, r.ID)
+	if err := r.create(ctx); errors.Is(context.Cause(ctx), errStopped) {
+		return errStopped
+	} else if err != nil {
+		return hint.With(fmt.Errorf("%s: %s: %w", r.File, name, redacted(err, r.Forms, nil)), "Correct it, and run again.")
+	}
+	r.setEntry(record.Entry{Item: r.item, Forms: r.Forms, UID: r.live.GetUID()})
+	r.made(r.item)
+	query := cluster.Query{Resource: r.resource, Namespace: r.Namespace, Fields: fields.OneTermEqualSelector("metadata.name", r.item.Name).String()}
+	err := r.await(ctx, []*awaited{{
+		name: name, failed: r.File + ": " + name, live: r.live, judge: r.judge,
+		where: listing{client: r.client, query: query, version: r.live.GetResourceVersion()},
+	}})
+	r.succeeded = err == nil
+	return err
+}
+
+// judge awaits, as Helm does, only a Job or a Pod of Helm's. Argo CD awaits whatever has a health.
+func (r *hookRun) judge(live *unstructured.Unstructured) health.Result {
+	switch {
+	case live == nil:
+		return health.Result{Status: health.Degraded, Reason: "it was deleted before it had finished"}
+	case object.HasArgoHook(r.Object()) && !health.RunsOnce(live):
+		return health.Of(live, r.facts(r.Cluster))
+	}
+	return health.OfHook(live)
+}
+
+func (r *hookRun) create(ctx context.Context) (err error) {
 	if r.client, err = r.clusters.Client(ctx, r.Cluster); err != nil {
 		return err
 	}
 	if err := r.prepare(ctx, r.Item); err != nil {
 		return err
 	}
-	manifest := r.Object().DeepCopy()
+	manifest := named(r.Object())
 	owner.Mark(manifest, r.record.ID)
-	err = retry(ctx, patience, func(bool) error { return r.send(ctx, manifest) })
-	if err != nil {
-		return err
-	}
-	r.track(r.realID(), &record.Entry{Item: r.RealItem(r.live.GetName()), Forms: r.Forms, UID: r.live.GetUID()})
-	if !r.Changed(r.live, false) {
-		query := cluster.Query{Resource: r.resource, Namespace: r.Namespace, Fields: fields.OneTermEqualSelector("metadata.name", r.live.GetName()).String()}
-		if err := r.client.Follow(ctx, query, r.live.GetResourceVersion(), r); err != nil {
-			return fmt.Errorf("%s: %w", r.result.Reason, err)
-		}
-	}
-	if r.result.Status == health.Degraded {
-		return errors.New(r.result.Reason)
-	}
-	return nil
+	r.item = r.RealItem(manifest.GetName())
+	return cluster.Retry(ctx, r.patienceFor(r.Item), func(bool) error { return r.send(ctx, manifest) })
 }
 
-func (r *hookRun) realID() object.ID { return object.IDOf(r.Cluster, r.live) }
+// named returns a copy of a hook that has a name. The server would make the same kind of
+// name from generateName, but too late for the record, and twice if its answer were lost.
+func named(hook *unstructured.Unstructured) *unstructured.Unstructured {
+	hook = hook.DeepCopy()
+	if prefix := hook.GetGenerateName(); hook.GetName() == "" {
+		hook.SetName(prefix[:min(len(prefix), 58)] + utilrand.String(5))
+	}
+	return hook
+}
 
 func (r *hookRun) send(ctx context.Context, manifest *unstructured.Unstructured) (err error) {
 	if r.resource, err = r.client.FreshResource(ctx, manifest.GroupVersionKind(), time.Now()); err != nil {
 		return err
 	}
-	if manifest.GetName() == "" {
-		r.live, err = r.client.Create(ctx, r.resource, manifest)
-		return err
-	}
-	earlier, err := r.client.Get(ctx, r.resource, r.Namespace, manifest.GetName())
+	earlier, err := r.client.Get(ctx, r.resource, r.Namespace, r.item.Name)
 	if err != nil {
 		return err
 	}
-	if earlier != nil && !r.adopt && !r.record.Names().MayWrite(earlier, "") {
+	if earlier != nil && r.adoption == engine.AdoptNothing && !r.record.Names().MayWrite(earlier, r.entry(r.item.ID).UID) {
 		return hint.With(fmt.Errorf("it exists and %s", owner.Describe(earlier)), "Remove that object, or set adopt = true to replace it.")
 	}
-	// Helm would refuse a finished Job that is in the way. Applied again, it would pass for a new run.
-	if earlier != nil && (object.IsDeleted(manifest, object.BeforeCreation) || health.RunsOnce(manifest)) {
-		r.live = earlier
-		if err := r.delete(ctx); err != nil {
+	r.touch(r.item.ID)
+	if r.Object().GetName() == "" {
+		r.lock.Lock()
+		r.fresh[r.item.ID] = true
+		r.lock.Unlock()
+	}
+	if err := r.expectNew(ctx, r.item, r.Forms); err != nil {
+		return err
+	}
+	// A finished Job that is applied again would pass for a new run.
+	if earlier != nil && (object.IsDeleted(manifest, object.BeforeCreation) || health.RunsOnce(manifest)) && r.mayMakeAnew(r.Item) {
+		if err := r.delete(ctx, r.ID, r.client, r.resource, earlier, ""); err != nil {
 			return err
 		}
 	}
-	r.live, err = r.client.Apply(ctx, r.resource, manifest)
+	r.live, err = r.submit(ctx, r.client, r.resource, r.Item, manifest)
 	return err
 }
 
-// delete removes the hook's object. One that the data guard protects is applied in place from run to run.
-func (r *hookRun) delete(ctx context.Context) error {
-	if prune.IsContainer(r.ID) || prune.IsGuarded(r.Item, r.record.Applications.Nearest(r.Paths[0]).Policy) {
+// tidy deletes the hook's object if its policy for the outcome says so.
+func (r *hookRun) tidy(ctx context.Context, succeeded bool) error {
+	policy := object.OnFailure
+	if succeeded {
+		policy = object.OnSuccess
+	}
+	if r.live == nil || !object.IsDeleted(r.Object(), policy) || !r.mayMakeAnew(r.Item) {
 		return nil
 	}
-	if err := deleteAndAwait(ctx, r.client, r.resource, r.live); err != nil {
-		return err
+	if err := r.delete(ctx, r.ID, r.client, r.resource, r.live, ""); err != nil {
+		return fmt.Errorf("deleting the %s hook %s: %w", r.event, r.ID, err)
 	}
-	r.track(r.realID(), nil)
+	if r.entry(r.item.ID).UID == r.live.GetUID() {
+		r.forget(r.item.ID)
+	}
 	return nil
-}
-
-func (r *hookRun) Listed(items []unstructured.Unstructured) bool {
-	if len(items) == 0 {
-		return r.Changed(r.live, true)
-	}
-	return r.Changed(&items[0], false)
-}
-
-func (r *hookRun) Changed(obj *unstructured.Unstructured, deleted bool) bool {
-	if r.result = health.OfHook(obj); deleted && !r.result.Status.IsSettled() && r.result.Status != health.Degraded {
-		r.result = health.Result{Status: health.Degraded, Reason: "it was deleted before it had finished"}
-	}
-	return r.result.Status != health.Progressing
 }

@@ -54,7 +54,10 @@ func (e *Engine) Observe(ctx context.Context, id string, outline *record.Record)
 
 func (e *Engine) observation(ctx context.Context, rec *record.Record, s *survey) (*plan.Observation, error) {
 	observation := &plan.Observation{Record: rec, Objects: map[object.ID]plan.Observed{}, Health: health.Healthy}
-	facts := e.facts(ctx)
+	facts, err := e.factsFor(ctx, rec)
+	if err != nil {
+		return nil, err
+	}
 	for _, entry := range rec.Entries {
 		if s.unknown[entry.Cluster] || entry.Role == record.Hooked || rec.Applications.Holds(entry.Item) {
 			continue
@@ -108,20 +111,23 @@ func hasRunAndGone(entry *record.Entry) bool {
 	return entry.UID != "" && !entry.Unproven && health.RemovesItself(entry.Object())
 }
 
-// facts returns each cluster's answers to the questions of health rules.
-func (e *Engine) facts(ctx context.Context) func(cluster string) health.Facts {
+// factsFor returns each cluster's answers to the questions of health rules.
+func (e *Engine) factsFor(ctx context.Context, rec *record.Record) (func(cluster string) health.Facts, error) {
+	checks, err := health.Compile(rec.HealthChecks)
 	type class struct{ cluster, name string }
 	var known sync.Map
 	return func(name string) health.Facts {
-		return health.Facts{BindsOnFirstUse: func(storageClass string) bool {
+		return health.Facts{Checks: checks, BindsOnFirstUse: func(storageClass string) bool {
 			answer, _ := known.LoadOrStore(class{name, storageClass}, sync.OnceValue(func() bool { return e.bindsOnFirstUse(ctx, name, storageClass) }))
 			return answer.(func() bool)()
 		}}
-	}
+	}, err
 }
 
 // bindsOnFirstUse answers no when it cannot tell, so that the claim is awaited.
 func (e *Engine) bindsOnFirstUse(ctx context.Context, name, storageClass string) bool {
+	ctx, cancel := context.WithTimeout(ctx, closingTime)
+	defer cancel()
 	client, err := e.clusters.Client(ctx, name)
 	if err != nil {
 		return false

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
@@ -37,17 +35,4 @@ func openRecord(ctx context.Context, store record.Store, request engine.Apply) (
 	}
 	rec.Instance = request.Instance
 	return rec, nil
-}
-
-// saveFirst stores a record, and makes its namespace if that is missing.
-func saveFirst(ctx context.Context, store record.Store, rec *record.Record) error {
-	err := store.Save(ctx, rec)
-	if !apierrors.IsNotFound(err) {
-		return err
-	}
-	namespace, _ := record.SplitID(rec.ID)
-	if err := store.Client.EnsureControlNamespace(ctx, namespace); err != nil {
-		return err
-	}
-	return store.Save(ctx, rec)
 }

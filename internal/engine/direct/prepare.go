@@ -6,62 +6,98 @@ import (
 	"maps"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
 
 // prepare reads the record and the cluster.
-func (a *applier) prepare(ctx context.Context) (err error) {
-	if a.store, err = a.Engine.store(ctx); err != nil {
+func (a *applier) prepare(ctx context.Context) error {
+	rec, err := openRecord(ctx, a.store, a.request)
+	if err != nil {
 		return err
 	}
-	if a.record, err = openRecord(ctx, a.store, a.request); err != nil {
+	if a.resumes = rec.Unfinished; !a.request.LeaveDrift {
+		rec.KeepGood()
+	}
+	a.target = plan.TargetOf(a.real.Tree, rec.Items(), rec.Applications)
+	if err := checkReviewed(a.request.Outline, a.target.Removals(rec.Items())); err != nil {
 		return err
 	}
-	a.expectClusters(a.record)
-	a.target = plan.TargetOf(a.request.Tree, a.record.Items(), a.record.Applications)
-	for path, before := range a.record.Applications {
+	for path, before := range rec.Applications {
 		now := a.target.Applications[path]
 		a.moved[path] = before.Releases != now.Releases || before.Cluster != now.Cluster
 	}
-	a.record.Spec, a.record.Applications = a.request.Spec, a.target.Applications
-	items := map[object.ID]record.Item{}
-	for _, entry := range a.record.Entries {
-		a.entries[entry.ID] = entry
-		items[entry.ID] = entry.Item
-	}
+	rec.Spec, rec.Applications, rec.HealthChecks = a.request.Spec, a.target.Applications, a.request.HealthChecks
+
+	entries := rec.EntriesByID()
 	for i, item := range a.target.Items {
 		a.steps = append(a.steps, &step{Item: item})
 		if item.Role == record.Rendered {
-			obj := a.request.Tree.Objects[i]
+			obj := a.real.Tree.Objects[i]
 			a.steps[i].Forms, a.steps[i].origin = record.FormsOf(obj), obj.Origin
 		}
-		items[item.ID] = item
-		if entry := a.entries[item.ID]; entry != nil && item.Role == record.Rendered && len(entry.Paths) == 1 {
+		if entry := entries[item.ID]; entry != nil && item.Role == record.Rendered && len(entry.Paths) == 1 {
 			a.continued[entry.Paths[0]] = true
 		}
 	}
+	return a.read(ctx, rec)
+}
+
+// checkReviewed refuses to prune what the plan did not know of.
+func checkReviewed(outline *record.Record, removals []prune.Decision) error {
+	reviewed := outline.EntriesByID()
+	for _, removal := range removals {
+		if outline != nil && removal.Role == record.Rendered && removal.Action == prune.Delete && reviewed[removal.ID] == nil {
+			return hint.With(fmt.Errorf("another run has added %s since the plan, and this one would prune it", removal.ID), "Nothing was changed. Plan again, with a refresh.")
+		}
+	}
+	return nil
+}
+
+// read opens a record, and surveys its objects, the steps' and the hooks'.
+func (a *applier) read(ctx context.Context, rec *record.Record) (err error) {
+	items := map[object.ID]record.Item{}
+	var forms []record.Forms
+	for _, hook := range a.target.Hooks {
+		if item := hook.RealItem(hook.Object().GetName()); item.Name != "" {
+			items[item.ID] = item
+		}
+		forms = append(forms, hook.Forms)
+	}
+	for _, entry := range rec.Entries {
+		items[entry.ID] = entry.Item
+	}
+	for _, s := range a.steps {
+		items[s.ID], forms = s.Item, append(forms, s.Forms)
+	}
+	if err := a.open(ctx, rec, forms...); err != nil {
+		return err
+	}
 	all := slices.Collect(maps.Values(items))
+	a.occupy(rec.ID, all)
 	if err := a.discoverAll(ctx, all); err != nil {
 		return err
 	}
-	if a.record.Clusters, err = a.identify(ctx, all); err != nil {
+	if rec.Clusters, err = a.identify(ctx, all); err != nil {
 		return err
 	}
-	if a.survey, err = a.Engine.survey(ctx, a.request.ID, all); err != nil {
-		return err
+	for waited := true; waited; {
+		if a.survey, err = a.Engine.survey(ctx, rec.ID, all); err != nil {
+			return err
+		}
+		if waited, err = a.awaitTerminating(ctx); err != nil {
+			return err
+		}
 	}
-	a.survey.readMarkers(a.record)
-	if waited, err := a.awaitTerminating(ctx); err != nil || !waited {
-		return err
+	a.survey.readMarkers(rec)
+	a.known, a.found = rec.EntriesByID(), maps.Clone(a.survey.live)
+	for id := range items {
+		a.fresh[id] = a.found[id] == nil && !a.survey.unknown[id.Cluster]
 	}
-	a.survey, err = a.Engine.survey(ctx, a.request.ID, all)
-	return err
+	return nil
 }
 
 // awaitTerminating waits for wanted objects that are being deleted, since they can
@@ -73,17 +109,9 @@ func (a *applier) awaitTerminating(ctx context.Context) (waited bool, err error)
 	})
 	return len(terminating) > 0, forEach(terminating, func(s *step) error {
 		where := a.survey.found[s.ID]
-		if err := where.client.AwaitGone(ctx, where.query.Resource, a.survey.get(s.ID)); err != nil {
+		if err := a.awaitGone(ctx, s.ID, where.client, where.query.Resource, a.survey.get(s.ID)); err != nil {
 			return hint.With(fmt.Errorf("%s is being deleted and has not gone: %w", s.ID, err), "Find what keeps it from going, and apply again.")
 		}
 		return nil
 	})
-}
-
-// checkOwner refuses to write over live, which is nil if the object does not exist.
-func (a *applier) checkOwner(s *step, live *unstructured.Unstructured) error {
-	if a.request.Adopt || live == nil || s.Role != record.Rendered || a.record.Names().MayWrite(live, a.entry(s.ID).UID) {
-		return nil
-	}
-	return hint.With(fmt.Errorf("%s exists and %s", s.ID, owner.Describe(live)), "Remove the object from one of the two, or set adopt = true to take it over.")
 }

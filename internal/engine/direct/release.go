@@ -1,15 +1,9 @@
 package direct
 
 import (
-	"context"
-	"slices"
-	"strings"
-	"sync"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // release is an application's passage through its hooks in one apply.
@@ -22,11 +16,11 @@ type release struct {
 
 // releaseOf chooses the hooks to run: the install hooks the first time, the upgrade hooks
 // when an object or a hook has changed, and none when there is only drift to heal.
-func (w *walk) releaseOf(node *tree.Node) release {
-	r := release{pre: object.PreUpgrade, post: object.PostUpgrade}
+func (w *walk) releaseOf(path string, hooks []record.Hook) release {
+	r := release{hooks: hooks, pre: object.PreUpgrade, post: object.PostUpgrade}
 	var shown []map[string]any
-	synced, adopted, isNew := w.record.Applications[node.Path].Synced, false, true
-	for _, s := range w.byPath[node.Path] {
+	synced, adopted, isNew := w.record.Applications[path].Synced, false, true
+	for _, s := range w.byPath[path] {
 		if s.Role != record.Rendered {
 			continue
 		}
@@ -35,17 +29,15 @@ func (w *walk) releaseOf(node *tree.Node) release {
 		if entry := w.entry(s.ID); len(entry.Paths) == 1 && synced == "" && w.record.Applications[entry.Paths[0]].Gone {
 			synced = w.record.Applications[entry.Paths[0]].Synced
 		}
-		adopted = adopted || s.before != nil && !prune.IsContainer(s.ID) && !w.record.Names().MayWrite(s.before, w.entry(s.ID).UID)
+		adopted = adopted || w.found[s.ID] != nil && !prune.IsContainer(s.ID) && !w.record.Names().MayWrite(w.found[s.ID], w.entry(s.ID).UID)
 		isNew = isNew && (s.Namespace == "" || w.entry(s.ID).UID == "")
 	}
 	// In another namespace or cluster, or under another release name, it starts again.
-	if isNew && w.moved[node.Path] {
+	if isNew && w.moved[path] {
 		synced = ""
 	}
-	for _, hook := range w.target.Hooks {
-		if hook.Paths[0] == node.Path {
-			r.hooks, shown = append(r.hooks, hook), append(shown, hook.AsShown())
-		}
+	for _, hook := range hooks {
+		shown = append(shown, hook.AsShown())
 	}
 	if r.content = object.Digest(shown); r.content == synced {
 		r.hooks = nil
@@ -67,41 +59,18 @@ func (r release) synced(before string) string {
 	return "upgrading"
 }
 
-func (r release) hasPostHooks() bool {
-	return slices.ContainsFunc(r.hooks, func(hook record.Hook) bool { return object.RunsAt(hook.Object(), r.post) })
+// keepHookObjects keeps from the prune what hooks with generated names have left, until they run again.
+func (w *walk) keepHookObjects() {
+	for _, entry := range w.known {
+		if r, isWalked := w.releases[entry.Paths[0]]; entry.Role == record.Hooked && isWalked && r.content == w.record.Applications[entry.Paths[0]].Synced && r.hooks == nil {
+			w.keepItem(entry.Item)
+		}
+	}
 }
 
-// runHooks runs the hooks of an event. As in Helm, a chart's CRDs come before its first
-// hook, which may be there to fill or to migrate them.
-func (w *walk) runHooks(ctx context.Context, node *tree.Node, r release, event object.Event) error {
-	crds := slices.DeleteFunc(slices.Clone(w.byPath[node.Path]), func(s *step) bool {
-		return s.GroupKind() != object.CRD || !strings.Contains("/"+s.File, "/crds/") || event != object.PreInstall
-	})
-	runner := hookRunner{
-		Engine: w.Engine, record: w.record, adopt: w.request.Adopt, track: w.trackHook,
-		prepare: func(ctx context.Context, item record.Item) error {
-			return forEach(slices.Concat(crds, w.needsOf(item)), func(s *step) error { return w.ensure(ctx, s) })
-		},
-	}
-	// Applications may have a hook of one name, and then take turns with it.
-	var names []string
-	for _, hook := range r.hooks {
-		names = append(names, hook.ID.String())
-	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		turn, _ := w.turns.LoadOrStore(name, &sync.Mutex{})
-		turn.(*sync.Mutex).Lock()
-		defer turn.(*sync.Mutex).Unlock()
-	}
-	return runner.run(ctx, r.hooks, event)
-}
-
-// trackHook records the object of a hook that has run. Its name may be new each time.
-func (w *walk) trackHook(id object.ID, entry *record.Entry) {
-	w.setEntry(id, entry)
-	w.applier.lock.Lock()
-	defer w.applier.lock.Unlock()
-	if entry != nil {
-		w.target.Items = append(w.target.Items, entry.Item)
-	}
+// keepItem keeps the object of a hook from the prune. Its name may be new each time.
+func (w *walk) keepItem(item record.Item) {
+	w.lock.Lock()
+	defer w.lock.Unlock()
+	w.target.Items = append(w.target.Items, item)
 }

@@ -1,14 +1,13 @@
 package direct
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
-	"sync"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
@@ -18,77 +17,98 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // remover carries out the decisions of a prune or a destroy. What it finds in the
 // cluster can make it spare an object, and never makes it delete one more.
 type remover struct {
-	*Engine
-	record  *record.Record
-	survey  *survey
-	notes   *notes
-	destroy bool
+	*operation
+	// situation is what the decisions were made in.
+	situation prune.Situation
 	// wanted holds the objects that stay. One may also be recorded under another name of its cluster.
 	wanted map[types.UID]bool
 	// continued holds the applications of which an object stays wanted.
 	continued map[string]bool
 }
 
-// remove acts on decisions, between the delete hooks of the applications that go. The
-// Namespaces and CRDs come last, since those hooks run in the first and may use the second.
+// remove acts on decisions in the reverse of an apply's order, between the delete hooks of the applications
+// that go. The Namespaces and CRDs come last, since those hooks run in the first and may use the second.
 func (r *remover) remove(ctx context.Context, decisions []prune.Decision) error {
-	hooks := r.deleteHooks(decisions)
-	isContainer := func(decision prune.Decision) bool { return prune.IsContainer(decision.ID) }
-	if err := r.runDeleteHooks(ctx, hooks, object.PreDelete); err != nil {
-		return err
+	if len(decisions) == 0 {
+		return nil
 	}
-	if err := r.actOn(ctx, slices.DeleteFunc(slices.Clone(decisions), isContainer)); err != nil {
-		return err
-	}
-	if err := r.runDeleteHooks(ctx, hooks, object.PostDelete); err != nil {
-		return err
-	}
-	return r.actOn(ctx, slices.DeleteFunc(slices.Clone(decisions), func(decision prune.Decision) bool { return !isContainer(decision) }))
-}
-
-// actOn carries out decisions, and takes what is done with out of the record's entries.
-func (r *remover) actOn(ctx context.Context, decisions []prune.Decision) error {
-	entries := map[object.ID]*record.Entry{}
-	for _, entry := range r.record.Entries {
-		entries[entry.ID] = entry
-	}
-	var done sync.Map
-	defer func() {
-		r.record.Entries = slices.DeleteFunc(slices.Clone(r.record.Entries), func(entry *record.Entry) bool {
-			_, isDone := done.Load(entry.ID)
-			return isDone
-		})
-	}()
-	for _, tier := range order.ForDelete(decisions, func(decision prune.Decision) object.ID { return decision.ID }) {
-		err := forEach(tier, func(decision prune.Decision) error {
-			stays, err := r.act(ctx, decision, entries[decision.ID])
-			if err != nil {
-				return hint.With(fmt.Errorf("removing %s: %w", decision.ID, err), "It is still in the record. Clear the cause, and run again.")
+	r.progress.Count(len(decisions), "removed")
+	var containers []prune.Decision
+	var tiers [][]prune.Decision
+	for _, positions := range order.ForDelete(r.departures(decisions)) {
+		var tier []prune.Decision
+		for _, i := range positions {
+			if prune.IsContainer(decisions[i].ID) {
+				containers = append(containers, decisions[i])
+			} else {
+				tier = append(tier, decisions[i])
 			}
-			if !stays {
-				done.Store(decision.ID, true)
-			}
-			return nil
-		})
-		if err != nil {
+		}
+		tiers = append(tiers, tier)
+	}
+	leaving := r.leavingApplications(decisions, tiers)
+	for i, tier := range tiers {
+		if err := r.runDeleteHooks(ctx, leaving, object.PreDelete, i); err != nil {
+			return err
+		}
+		if err := r.actOn(ctx, tier); err != nil {
+			return err
+		}
+		if err := r.runDeleteHooks(ctx, leaving, object.PostDelete, i); err != nil {
 			return err
 		}
 	}
-	return nil
+	return r.actOn(ctx, containers)
+}
+
+// departures places each object by the earliest of its applications, which is the last to go.
+func (r *remover) departures(decisions []prune.Decision) []order.Departure {
+	departures := make([]order.Departure, len(decisions))
+	for i, decision := range decisions {
+		live := cmp.Or(r.survey.get(decision.ID), r.entry(decision.ID).Object())
+		wave, _ := object.WaveOf(live)
+		d := order.Departure{ID: decision.ID, Defines: decision.Defines, HasFinalizers: len(live.GetFinalizers()) > 0}
+		for n, path := range decision.Paths {
+			if waves := append(r.record.Applications.Waves(path), wave); n == 0 || order.CompareWaves(waves, d.Waves) < 0 {
+				d.Application, d.Waves = path, waves
+			}
+		}
+		departures[i] = d
+	}
+	return departures
+}
+
+// actOn carries out decisions side by side, and takes what is done with out of the record.
+func (r *remover) actOn(ctx context.Context, decisions []prune.Decision) error {
+	return forEach(decisions, func(decision prune.Decision) error {
+		var stays bool
+		err := cluster.Retry(ctx, patience, func(bool) (err error) {
+			stays, err = r.act(ctx, decision, *r.entry(decision.ID))
+			return err
+		})
+		if err != nil {
+			return hint.With(fmt.Errorf("removing %s: %w", decision.ID, redacted(err, r.entry(decision.ID).Forms, nil)), "It is still in the record. Clear the cause, and run again.")
+		}
+		if r.progress.Done(decision.ID.String()); !stays {
+			r.forget(decision.ID)
+		}
+		return nil
+	})
 }
 
 // act reports whether the object stays in the record.
-func (r *remover) act(ctx context.Context, decision prune.Decision, entry *record.Entry) (stays bool, err error) {
+func (r *remover) act(ctx context.Context, decision prune.Decision, entry record.Entry) (stays bool, err error) {
 	if r.survey.unknown[decision.Cluster] {
 		r.notes.add(fmt.Sprintf("The objects on %s are left there, since the provider no longer knows that cluster.", decision.Cluster))
 	}
 	// A delete hook's object may have been dealt with already.
-	if r.survey.unknown[decision.Cluster] || entry == nil {
+	if r.survey.unknown[decision.Cluster] || entry.Paths == nil {
 		return false, nil
 	}
 	client, err := r.clusters.Client(ctx, decision.Cluster)
@@ -119,6 +139,7 @@ func (r *remover) act(ctx context.Context, decision prune.Decision, entry *recor
 	switch decision.Action {
 	case prune.Leave:
 		entry.Role, entry.Forms, entry.Baseline, entry.Ignored = record.Left, record.Forms{}, nil, nil
+		r.setEntry(entry)
 		return true, mark(ctx, client, resource, live, r.record.ID, owner.Hold(live))
 	case prune.Release:
 		r.notes.add(decision.String())
@@ -127,74 +148,38 @@ func (r *remover) act(ctx context.Context, decision prune.Decision, entry *recor
 		}
 		return false, mark(ctx, client, resource, live, r.record.ID, owner.Released)
 	default:
-		return false, deleteAndAwait(ctx, client, resource, live)
+		var propagation string
+		if !r.situation.Destroy && r.situation.Undo == nil {
+			propagation = spec.Option("PrunePropagationPolicy", r.record.Applications[decision.Paths[0]].Policy.SyncOptions)
+		}
+		return false, r.delete(ctx, decision.ID, client, resource, live, propagation)
 	}
 }
 
-func deleteAndAwait(ctx context.Context, client *cluster.Client, resource cluster.Resource, live *unstructured.Unstructured) error {
+var propagations = map[string]metav1.DeletionPropagation{
+	"foreground": metav1.DeletePropagationForeground, "background": metav1.DeletePropagationBackground, "orphan": metav1.DeletePropagationOrphan,
+}
+
+// delete deletes live and waits until it has gone. propagation is a value of PrunePropagationPolicy, or empty.
+func (o *operation) delete(ctx context.Context, id object.ID, client *cluster.Client, resource cluster.Resource, live *unstructured.Unstructured, propagation string) error {
 	// A workload is gone when its pods are. For a kind that the garbage collector has
 	// yet to discover, waiting for dependents would stall for no gain.
-	propagation := metav1.DeletePropagationBackground
+	usual := metav1.DeletePropagationBackground
 	if group := resource.Group; group == "apps" || group == "batch" {
-		propagation = metav1.DeletePropagationForeground
+		usual = metav1.DeletePropagationForeground
 	}
-	if err := client.Delete(ctx, resource, live, propagation); err != nil {
+	if err := client.Delete(ctx, resource, live, cmp.Or(propagations[propagation], usual)); err != nil {
 		return err
 	}
+	return o.awaitGone(ctx, id, client, resource, live)
+}
+
+func (o *operation) awaitGone(ctx context.Context, id object.ID, client *cluster.Client, resource cluster.Resource, live *unstructured.Unstructured) error {
+	reason := "it is being deleted"
+	if finalizers := live.GetFinalizers(); len(finalizers) > 0 {
+		reason += ", and has the finalizer " + strings.Join(finalizers, ", ")
+	}
+	o.progress.Await(id.String(), reason)
+	defer o.progress.Await(id.String(), "")
 	return client.AwaitGone(ctx, resource, live)
-}
-
-// reconsider checks a deletion against the live object's own markers and, for a
-// Namespace or a CRD, against everything that would go with it.
-func (r *remover) reconsider(ctx context.Context, client *cluster.Client, decision prune.Decision, live *unstructured.Unstructured) prune.Decision {
-	item := decision.Item
-	item.Markers = object.MarkersOf(live)
-	if again := (prune.Situation{Destroy: r.destroy, Applications: r.record.Applications}).Alone(item); again.Action != prune.Delete {
-		return again
-	}
-	if !prune.IsContainer(decision.ID) {
-		return decision
-	}
-	contents, err := contentsOf(ctx, client, decision.Item)
-	if err != nil {
-		decision.Action, decision.Reason = prune.Release, fmt.Sprintf("what it holds cannot be checked (%v)", err)
-	}
-	for _, held := range contents {
-		id := object.IDOf(decision.Cluster, held)
-		if r.record.Names().IsForeign(held) {
-			decision.Action, decision.Reason = prune.Release, fmt.Sprintf("it holds %s, which is another application's", id)
-		} else if owner.Hold(held) == owner.Released {
-			decision.Action, decision.Reason = prune.Release, fmt.Sprintf("it holds %s, which was released", id)
-		} else if prune.IsKept(object.MarkersOf(held)) {
-			decision.Action, decision.Reason = prune.Release, fmt.Sprintf("it holds %s, which is marked to be kept", id)
-		}
-	}
-	return decision
-}
-
-// contentsOf lists what deleting a Namespace or a CRD would delete.
-func contentsOf(ctx context.Context, client *cluster.Client, container record.Item) ([]*unstructured.Unstructured, error) {
-	var resources []cluster.Resource
-	var namespace string
-	var err error
-	if container.GroupKind() == object.Namespace {
-		namespace = container.Name
-		resources, err = client.NamespacedResources(ctx)
-	} else if resources, err = client.Versions(ctx, schema.ParseGroupKind(container.Defines)); len(resources) > 1 {
-		resources = resources[:1]
-	}
-	if err != nil {
-		return nil, err
-	}
-	var lock sync.Mutex
-	var contents []*unstructured.Unstructured
-	err = forEach(resources, func(resource cluster.Resource) error {
-		items, err := client.ListMetadata(ctx, cluster.Query{Resource: resource, Namespace: namespace})
-		lock.Lock()
-		defer lock.Unlock()
-		// What is on its way out holds nothing back.
-		contents = append(contents, slices.DeleteFunc(items, func(item *unstructured.Unstructured) bool { return item.GetDeletionTimestamp() != nil })...)
-		return err
-	})
-	return contents, err
 }

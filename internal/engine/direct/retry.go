@@ -1,38 +1,29 @@
 package direct
 
 import (
-	"context"
+	"cmp"
 	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
 
-// retry repeats an attempt for as long as limit allows for its last error.
-func retry(ctx context.Context, limit func(error) time.Duration, attempt func(again bool) error) error {
-	started := time.Now()
-	for delay, again := cluster.Backoff(), false; ; again = true {
-		if err := attempt(again); err == nil || time.Since(started) > limit(err) || cluster.Pause(ctx, delay()) != nil {
-			return err
-		}
-	}
-}
-
-// patience returns for how long a write that failed this way is worth repeating.
+// patience returns for how long a write that failed this way is worth making anew. The
+// client itself repeats one that the server could not answer.
 func patience(err error) time.Duration {
 	switch message := err.Error(); {
-	case strings.Contains(message, "failed calling webhook"):
-		// Its pod may be part of this very application. The timeout bounds the wait.
-		return 24 * time.Hour
-	case errors.Is(err, cluster.ErrNotServed), apierrors.IsConflict(err), apierrors.IsTooManyRequests(err),
-		apierrors.IsServiceUnavailable(err), apierrors.IsServerTimeout(err),
+	case cluster.IsUnanswered(err), cluster.IsConversionFault(err):
+		// Its pod may be part of this very application.
+		return cluster.Forever
+	case errors.Is(err, cluster.ErrNotServed), apierrors.IsConflict(err),
 		strings.Contains(message, "could not find the requested resource"),
 		strings.Contains(message, "status unknown for quota"),
 		strings.Contains(message, "error looking up service account"):
@@ -41,17 +32,37 @@ func patience(err error) time.Duration {
 	return 0
 }
 
-// redacted returns the server's words about an object without the values that the plan
-// hides. Ignored fields bring live values into a request, so those of live, which may be
-// nil, count too. It keeps the next step.
-func redacted(cause error, forms record.Forms, live *unstructured.Unstructured) error {
-	hidden := forms.Hidden()
-	if live != nil {
-		hidden = append(hidden, object.ContentsOf(live)...)
+// patienceFor is patience for an object, which may have said that its kind comes late.
+func (o *operation) patienceFor(item record.Item) func(error) time.Duration {
+	return func(err error) time.Duration {
+		if errors.Is(err, cluster.ErrNotServed) && o.record.Applications.Option(item, "SkipDryRunOnMissingResource") == "true" {
+			return cluster.Forever
+		}
+		return patience(err)
 	}
-	message := object.RedactTexts(cause.Error(), hidden)
-	if next := hint.Of(cause); next != "" {
-		return hint.With(errors.New(message), "%s", next)
+}
+
+var webhookName = regexp.MustCompile(`failed calling webhook "[^"]*"`)
+
+// summarize names a passing fault, without the words in which a server may repeat an object.
+func summarize(fault error) string {
+	var status apierrors.APIStatus
+	switch {
+	case cluster.IsUnanswered(fault):
+		return cmp.Or(webhookName.FindString(fault.Error()), "failed calling a webhook")
+	case errors.As(fault, &status):
+		code := int(status.Status().Code)
+		return fmt.Sprintf("the API server answers %d %s", code, http.StatusText(code))
 	}
-	return errors.New(message)
+	return fault.Error()
+}
+
+// schemaPatience allows for the moment that the server takes to use a CRD's new schema.
+func (a *applier) schemaPatience(s *step) time.Duration {
+	a.lock.Lock()
+	defer a.lock.Unlock()
+	if time.Since(a.crdsWritten) < 10*time.Second && !object.IsBuiltIn(s.Group) {
+		return 3 * time.Second
+	}
+	return 0
 }

@@ -1,6 +1,7 @@
 package direct
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/order"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
@@ -47,7 +49,7 @@ func (e *Engine) survey(ctx context.Context, id string, items []record.Item) (*s
 		key := kind{item.Cluster, item.APIVersion, item.Kind}
 		byKind[key] = append(byKind[key], item)
 	}
-	s := &survey{live: map[object.ID]*unstructured.Unstructured{}, found: map[object.ID]listing{}, unknown: map[string]bool{}}
+	s := newSurvey()
 	err := forEach(slices.Collect(maps.Values(byKind)), func(items []record.Item) error {
 		client, err := e.clusters.Client(ctx, items[0].Cluster)
 		if errors.Is(err, cluster.ErrUnknownCluster) {
@@ -125,6 +127,23 @@ func (s *survey) get(id object.ID) *unstructured.Unstructured {
 	return s.live[id]
 }
 
+func (s *survey) where(id object.ID) (listing, bool) {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	where, found := s.found[id]
+	return where, found
+}
+
+// update takes over what a later survey has found of items.
+func (s *survey) update(items []record.Item, later *survey) {
+	for _, item := range items {
+		s.set(item.ID, later.live[item.ID])
+	}
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	maps.Copy(s.found, later.found)
+}
+
 func (s *survey) set(id object.ID, live *unstructured.Unstructured) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
@@ -142,4 +161,50 @@ func (s *survey) readMarkers(rec *record.Record) {
 			entry.Markers = object.MarkersOf(live)
 		}
 	}
+}
+
+// surveyByName reads a few items one by one, Namespaces first: one that is missing holds
+// nothing. What it has found holds even with an error.
+func (e *Engine) surveyByName(ctx context.Context, items []record.Item) (*survey, error) {
+	s := newSurvey()
+	var errs []error
+	for _, tier := range order.Group(items, func(item record.Item) int { return min(len(item.Namespace), 1) }) {
+		errs = append(errs, forEach(tier, func(item record.Item) error {
+			client, err := e.clusters.Client(ctx, item.Cluster)
+			if err != nil {
+				return err
+			}
+			resource, served, err := resourceOf(ctx, client, item)
+			if !served {
+				return err
+			}
+			var live *unstructured.Unstructured
+			if !s.lacksNamespace(item.ID) {
+				live, err = client.Get(ctx, resource, item.Namespace, item.Name)
+			}
+			if item.Paths == nil && apierrors.IsForbidden(err) {
+				// It is only where the objects are.
+				return nil
+			} else if err != nil {
+				return err
+			}
+			s.set(item.ID, live)
+			s.lock.Lock()
+			defer s.lock.Unlock()
+			s.found[item.ID] = listing{client: client, query: cluster.Query{Resource: resource, Namespace: item.Namespace}}
+			return nil
+		}))
+	}
+	return s, cmp.Or(errs...)
+}
+
+// lacksNamespace reports whether an object's Namespace was looked for, and is missing.
+func (s *survey) lacksNamespace(id object.ID) bool {
+	namespace := object.NamespaceID(id.Cluster, id.Namespace)
+	_, looked := s.where(namespace)
+	return looked && s.get(namespace) == nil
+}
+
+func newSurvey() *survey {
+	return &survey{live: map[object.ID]*unstructured.Unstructured{}, found: map[object.ID]listing{}, unknown: map[string]bool{}}
 }

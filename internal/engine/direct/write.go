@@ -4,17 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"reflect"
+	"slices"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/field"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
@@ -26,8 +27,10 @@ func (a *applier) write(ctx context.Context, s *step, slots chan struct{}) error
 	if err != nil {
 		return err
 	}
+	s.before = a.survey.get(s.ID)
 	if s.Role == record.Implicit {
-		if err := a.ensureNamespace(ctx, client, s); err != nil {
+		a.touch(s.ID)
+		if err := cluster.Retry(ctx, patience, func(bool) error { return a.ensureNamespace(ctx, client, s) }); err != nil {
 			return fmt.Errorf("creating %s: %w", s.ID, err)
 		}
 		return nil
@@ -38,10 +41,16 @@ func (a *applier) write(ctx context.Context, s *step, slots chan struct{}) error
 	ctx = cluster.WithWarnings(ctx, func(warning string) {
 		a.notes.add(fmt.Sprintf("%s: %v", s.ID, redacted(errors.New(warning), s.Forms, s.before)))
 	})
-	err = retry(ctx, func(err error) time.Duration { return max(patience(err), a.schemaPatience(s)) }, func(again bool) error {
+	defer a.progress.Await(s.ID.String(), "")
+	limit := a.patienceFor(s.Item)
+	err = cluster.Retry(ctx, func(err error) time.Duration { return max(limit(err), a.schemaPatience(s)) }, func(again bool) error {
 		slots <- struct{}{}
 		defer func() { <-slots }()
-		return a.send(ctx, client, s, again)
+		err := a.send(ctx, client, s, again)
+		if err != nil && limit(err) > 0 {
+			a.progress.Await(s.ID.String(), summarize(err))
+		}
+		return err
 	})
 	if err != nil {
 		return refusal(s, err)
@@ -58,13 +67,49 @@ func (a *applier) isCurrent(s *step) (bool, error) {
 	if a.survey.get(s.ID) != nil && object.Canonical(entry.Ignored) != object.Canonical(a.record.Rules(s.Item)) {
 		return false, nil
 	}
+	// A write that went unrecorded may have added a field, which no comparison shows.
+	if a.survey.get(s.ID) != nil && a.mayBeWritten(s.ID) {
+		return false, nil
+	}
 	entry.Item, entry.Forms = s.Item, s.Forms
 	observed, err := inspect(a.record, &entry, a.survey.get(s.ID))
+	observed.Changes = slices.DeleteFunc(observed.Changes, func(change drift.Change) bool {
+		return slices.ContainsFunc(a.concededOf(s), change.Path.HasPrefix)
+	})
 	if err != nil || !observed.IsClean() {
 		return false, err
 	}
-	a.setEntry(s.ID, &entry)
+	a.setEntry(entry)
 	return true, nil
+}
+
+// mayBeWritten reports whether this apply, or one that did not finish, may have changed an object.
+func (a *applier) mayBeWritten(id object.ID) bool {
+	a.lock.Lock()
+	defer a.lock.Unlock()
+	return a.resumes || a.touched[id]
+}
+
+// concededOf returns the fields of an object that are left to a controller, for as long as their source stays the same.
+func (a *applier) concededOf(s *step) []field.Path {
+	return slices.DeleteFunc(slices.Clone(a.request.Conceded[s.ID]), func(path field.Path) bool {
+		was, _ := path.Get(a.entry(s.ID).Manifest)
+		now, found := path.Get(s.Manifest)
+		return !found || !reflect.DeepEqual(was, now)
+	})
+}
+
+// copyFields returns obj, or a copy of it, with some fields as source has them.
+func copyFields(obj *unstructured.Unstructured, source map[string]any, paths []field.Path) *unstructured.Unstructured {
+	if len(paths) > 0 {
+		obj = obj.DeepCopy()
+	}
+	for _, path := range paths {
+		if value, found := path.Get(source); found {
+			path.Set(obj.Object, value)
+		}
+	}
+	return obj
 }
 
 // send makes one attempt. A later attempt starts from what the cluster has by then.
@@ -79,15 +124,17 @@ func (a *applier) send(ctx context.Context, client *cluster.Client, s *step, aga
 			return err
 		}
 	}
-	rules := a.record.Rules(s.Item)
-	request := s.Object().DeepCopy()
-	if live != nil {
-		if request, err = a.requestOver(ctx, client, resource, s, live); err != nil {
-			return err
-		}
+	if err := a.checkOwner(s, live); err != nil {
+		return err
 	}
-	owner.Mark(request, a.record.ID)
-	answer, err := client.Apply(ctx, resource, request)
+	a.touch(s.ID)
+	conceded := a.concededOf(s)
+	var answer *unstructured.Unstructured
+	if live != nil && a.wantsAnew(s, live) {
+		answer, err = a.makeAnew(ctx, client, resource, s, live)
+	} else if answer, err = a.update(ctx, client, resource, s, live, conceded); live != nil && len(cluster.ImmutableFields(err)) > 0 && a.isForced(s) {
+		answer, err = a.makeAnew(ctx, client, resource, s, live)
+	}
 	if err == nil && owner.Hold(answer) != "" {
 		answer, err = client.PatchMetadata(ctx, resource, answer, cluster.MetadataPatch{Annotations: map[string]*string{owner.HoldKey: nil}})
 	}
@@ -95,9 +142,10 @@ func (a *applier) send(ctx context.Context, client *cluster.Client, s *step, aga
 		return err
 	}
 	a.survey.set(s.ID, answer)
-	a.setEntry(s.ID, &record.Entry{
-		Item: s.Item, UID: answer.GetUID(), Forms: s.Forms, Ignored: rules,
-		Baseline: drift.Accept(s.Manifest, answer),
+	a.setEntry(record.Entry{
+		Item: s.Item, UID: answer.GetUID(), Forms: s.Forms, Ignored: a.record.Rules(s.Item),
+		// What is conceded goes on differing, so that the plan goes on warning of it.
+		Baseline: drift.Accept(s.Manifest, copyFields(answer, s.Manifest, conceded)),
 		Unproven: a.request.Wait && health.RemovesItself(s.Object()),
 	})
 	if s.GroupKind() == object.CRD {
@@ -108,96 +156,54 @@ func (a *applier) send(ctx context.Context, client *cluster.Client, s *step, aga
 	return nil
 }
 
-// requestOver returns what to send over live, and takes over the fields that this has to remove.
-func (a *applier) requestOver(ctx context.Context, client *cluster.Client, resource cluster.Resource, s *step, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	if err := a.checkOwner(s, live); err != nil {
-		return nil, err
+// update applies a manifest over live, which is nil if the object does not exist.
+func (a *applier) update(ctx context.Context, client *cluster.Client, resource cluster.Resource, s *step, live *unstructured.Unstructured, conceded []field.Path) (*unstructured.Unstructured, error) {
+	request := s.Object().DeepCopy()
+	if live != nil {
+		var managedFields []metav1.ManagedFieldsEntry
+		var err error
+		if request, managedFields, err = requestOver(request, live, a.entry(s.ID), a.record.Rules(s.Item)); err != nil {
+			return nil, err
+		}
+		if request = copyFields(request, live.Object, conceded); managedFields != nil {
+			if live, err = client.PatchMetadata(ctx, resource, live, cluster.MetadataPatch{ResourceVersion: live.GetResourceVersion(), ManagedFields: managedFields}); err != nil {
+				return nil, err
+			}
+			request.SetResourceVersion(live.GetResourceVersion())
+		}
 	}
-	entry, rules := a.entry(s.ID), a.record.Rules(s.Item)
-	request, err := drift.Request(s.Object(), live, rules)
+	owner.Mark(request, a.record.ID)
+	return a.submit(ctx, client, resource, s.Item, request)
+}
+
+// submit applies a request. With Validate=false the fields that its kind does not have are dropped, as by kubectl.
+func (o *operation) submit(ctx context.Context, client *cluster.Client, resource cluster.Resource, item record.Item, request *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	for {
+		answer, err := client.Apply(ctx, resource, request)
+		if o.record.Applications.Option(item, "Validate") != "false" {
+			return answer, err
+		}
+		dropped := cluster.DropUndeclared(request, err)
+		if len(dropped) == 0 {
+			return answer, err
+		}
+		o.notes.add(fmt.Sprintf("%s: its kind has no field %s, and Validate=false lets that be dropped.", item.ID, dropped[0]))
+	}
+}
+
+// requestOver returns what to send over live, and the managedFields, if any, that take over what this has to remove.
+func requestOver(manifest, live *unstructured.Unstructured, entry *record.Entry, rules ignore.Rules) (*unstructured.Unstructured, []metav1.ManagedFieldsEntry, error) {
+	request, err := drift.Request(manifest, live, rules)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var sent field.Set
 	var changes []drift.Change
-	if entry.Baseline != nil && entry.APIVersion == s.APIVersion {
+	if entry.Baseline != nil && entry.APIVersion == manifest.GetAPIVersion() {
 		sent = entry.Baseline.Fields
 		if changes, err = entry.Baseline.Compare(entry.Manifest, live, rules); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	managedFields := drift.Reclaim(request, live, sent, entry.Manifest, changes)
-	if managedFields == nil {
-		return request, nil
-	}
-	live, err = client.PatchMetadata(ctx, resource, live, cluster.MetadataPatch{ResourceVersion: live.GetResourceVersion(), ManagedFields: managedFields})
-	if err == nil {
-		request.SetResourceVersion(live.GetResourceVersion())
-	}
-	return request, err
-}
-
-// schemaPatience allows for the moment that the server takes to use a CRD's new schema.
-func (a *applier) schemaPatience(s *step) time.Duration {
-	a.lock.Lock()
-	defer a.lock.Unlock()
-	if time.Since(a.crdsWritten) < 10*time.Second && !object.IsBuiltIn(s.Group) {
-		return 3 * time.Second
-	}
-	return 0
-}
-
-func refusal(s *step, cause error) error {
-	err := fmt.Errorf("%s: applying %s: %w", s.origin, s.ID, redacted(cause, s.Forms, s.before))
-	switch {
-	case errors.Is(cause, cluster.ErrNotServed):
-		return hint.With(err, "Add whatever installs its CRD to depends_on.")
-	case apierrors.IsNotFound(cause) && strings.Contains(cause.Error(), "namespaces"):
-		return hint.With(err, "Add that Namespace to the source. sync_policy.create_namespace makes only the destination's.")
-	}
-	return hint.With(err, "Correct the object, and apply again.")
-}
-
-// ensureNamespace makes a destination namespace that is missing. One that something
-// else has made is used, and stays that one's.
-func (a *applier) ensureNamespace(ctx context.Context, client *cluster.Client, s *step) (err error) {
-	namespace := cluster.ImplicitNamespace(s.Name)
-	owner.Mark(namespace, a.record.ID)
-	entry := a.entry(s.ID)
-	live := a.survey.get(s.ID)
-	switch {
-	case live == nil:
-		// Unlike an apply, this cannot undo the work of an application that renders it.
-		if live, err = client.Create(ctx, cluster.Namespaces, namespace); apierrors.IsAlreadyExists(err) {
-			a.setEntry(s.ID, nil)
-			return nil
-		}
-	case !a.record.Names().Owns(live, entry.UID):
-		a.setEntry(s.ID, nil)
-		return nil
-	default:
-		err = mark(ctx, client, cluster.Namespaces, live, a.record.ID, owner.Implicit)
-	}
-	if err == nil {
-		a.survey.set(s.ID, live)
-		a.setEntry(s.ID, &record.Entry{Item: s.Item, UID: live.GetUID()})
-	}
-	return err
-}
-
-// mark gives live an owner's id, which a rename has changed, and a hold. It changes nothing else.
-func mark(ctx context.Context, client *cluster.Client, resource cluster.Resource, live *unstructured.Unstructured, id, hold string) error {
-	if owner.Of(live) == id && owner.Hold(live) == hold {
-		return nil
-	}
-	patch := cluster.MetadataPatch{
-		UID:         live.GetUID(),
-		Labels:      map[string]string{owner.Key: owner.Hash(id)},
-		Annotations: map[string]*string{owner.Key: &id},
-	}
-	if hold != "" {
-		patch.Annotations[owner.HoldKey] = &hold
-	}
-	_, err := client.PatchMetadata(ctx, resource, live, patch)
-	return err
+	return request, drift.Reclaim(request, live, sent, entry.Manifest, changes), nil
 }

@@ -1,0 +1,65 @@
+package acceptance
+
+import (
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestProgressAndHealthChecks(t *testing.T) {
+	w := parallel(t)
+	w.provider = `progress_file = "@DIR@/progress.log"`
+	w.commit(files{"app/objects.yaml": stream(crd("Cart", "Namespaced", anySpec), service, inWave("1", custom("Cart", "one", "{phase: Filling}")))})
+	w.configure(application(`health_checks = [{ group = "@NAME@.example.com", kind = "Cart", ready = "spec.phase == 'Full'", failed = "spec.phase == 'Lost'" }]`,
+		`sync_policy = { delete_crds = true }`, `ignore_differences = [{ group = "*", kind = "Cart", json_pointers = ["/spec/phase"] }]`))
+	w.write("progress.log", "")
+	command := w.command(strings.Fields(applyNow)...)
+	w.must(command.Start())
+	// Nothing changes, so the second of these lines comes only with time.
+	const waiting = "@NAME@: 2/3 ready; wave 1; waiting for Cart.@NAME@.example.com @NAME@/one: "
+	for deadline := time.Now().Add(2 * time.Minute); strings.Count(w.read("progress.log"), w.expand(waiting)) < 2; time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("no two lines of %q in:\n%s", waiting, w.read("progress.log"))
+		}
+	}
+	w.kubectl("patch carts.@NAME@.example.com/one --type=merge --patch", `{"spec":{"phase":"Full"}}`)
+	w.must(command.Wait())
+	w.says(w.read("progress.log"), "@NAME@: 3/3 ready; done")
+
+	w.kubectl("patch carts.@NAME@.example.com/one --type=merge --patch", `{"spec":{"phase":"Lost"}}`)
+	w.equal(w.plan().before.Health, "Degraded")
+	w.destroy()
+	w.says(w.read("progress.log"), "removed; done")
+}
+
+func TestSyncAction(t *testing.T) {
+	w := parallel(t)
+	const actions = `
+action "gitops_sync" "plain" {
+  config { id = gitops_application.test.id }
+}
+action "gitops_sync" "hooks" {
+  config {
+    id        = gitops_application.test.id
+    run_hooks = true
+  }
+}
+action "gitops_sync" "typo" {
+  config { id = "gitops-system/@NAME@-typo" }
+}
+`
+	w.commit(files{"app/objects.yaml": stream(deployment("slow:1"), argoHook("PreSync", "", job("migrate", "fine")))})
+	w.configure(application() + actions)
+	w.apply()
+	w.equal(w.ran(), "migrate")
+
+	w.commit(files{"app/objects.yaml": stream(deployment("slow:2"), argoHook("PreSync", "", job("migrate", "fine")))})
+	w.kubectl("delete deployment/web")
+	w.says(w.apply("-invoke=action.gitops_sync.plain"), "@NAME@: 0/1 ready; wave 0; waiting for Deployment.apps @NAME@/web", "@NAME@: 1/1 ready; done")
+	w.equal(w.get("deployment/web", image)+w.ran(), "slow:1")
+	w.apply("-invoke=action.gitops_sync.hooks")
+	w.equal(w.ran(), "migrate")
+	plan := w.plan()
+	w.equal(plan.drift()+plan.changed(), "~@NAME@: Deployment.apps @NAME@/web")
+	w.fails(applyNow+" -invoke=action.gitops_sync.typo", "no record of gitops-system/@NAME@-typo")
+}

@@ -1,0 +1,80 @@
+package provider
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+func syncPolicyAttributes() attributeMap {
+	backoff := check{"duration", func(text string) error { _, err := spec.ParseBackoff(text); return err }}
+	return attributeMap{
+		"sync_options": optionalTexts("Argo CD's sync options, such as `Force=true`. Each beats a manifest's option of the same name."),
+		"heal_limit":   optionalNumber("How often running a field is healed that a controller changes back. After that the plan only warns. Default: `3`.", int64validator.AtLeast(1)),
+		"retry": optionalObject("Repeats the sync of an application that fails, hooks included, within the timeout. Default: a manifest's own, or none.", attributeMap{
+			"limit": optionalNumber("How often. A negative number is no limit. Default: `0`."),
+			"backoff": optionalObject("The pauses between attempts.", attributeMap{
+				"duration":     optionalText("The first. Default: `5s`.", backoff),
+				"factor":       optionalNumber("What each is multiplied by for the next. Default: `2`.", int64validator.AtLeast(1)),
+				"max_duration": optionalText("The longest. Default: `3m`.", backoff),
+			}),
+		}),
+		"prune":            optionalFlag("Delete objects that leave the source. Default: `true`, and for a manifest its `automated.prune`."),
+		"self_heal":        optionalFlag("Plan to undo drift. If `false`, drift is reported and left until the objects next change. Default: `true`."),
+		"create_namespace": optionalFlag("Create the destination's namespace if it is missing. Default: `true`, unless a manifest says `CreateNamespace=false`."),
+		"allow_empty":      optionalFlag("Accept an application that renders no objects, and a set that loses its last application. Default: `false`, and for a manifest its `automated.allowEmpty`."),
+		"delete_data":      optionalFlag("Let prune and destroy delete PersistentVolumeClaims, PersistentVolumes and Namespaces. Default: `false`, which releases them."),
+		"delete_crds":      optionalFlag("Let prune and destroy delete CRDs, and so all their instances. Default: `false`, which releases them."),
+	}
+}
+
+type syncPolicyModel struct {
+	Prune           *bool       `tfsdk:"prune"`
+	SelfHeal        *bool       `tfsdk:"self_heal"`
+	CreateNamespace *bool       `tfsdk:"create_namespace"`
+	AllowEmpty      *bool       `tfsdk:"allow_empty"`
+	DeleteData      *bool       `tfsdk:"delete_data"`
+	DeleteCRDs      *bool       `tfsdk:"delete_crds"`
+	SyncOptions     []string    `tfsdk:"sync_options"`
+	HealLimit       int         `tfsdk:"heal_limit"`
+	Retry           *retryModel `tfsdk:"retry"`
+}
+
+type retryModel struct {
+	Limit   int `tfsdk:"limit"`
+	Backoff struct {
+		Duration    string `tfsdk:"duration"`
+		Factor      int    `tfsdk:"factor"`
+		MaxDuration string `tfsdk:"max_duration"`
+	} `tfsdk:"backoff"`
+}
+
+func (m syncPolicyModel) spec() spec.PolicyOverride {
+	override := spec.PolicyOverride{
+		Prune: m.Prune, SelfHeal: m.SelfHeal, CreateNamespace: m.CreateNamespace, AllowEmpty: m.AllowEmpty,
+		DeleteData: m.DeleteData, DeleteCRDs: m.DeleteCRDs, SyncOptions: m.SyncOptions, HealLimit: m.HealLimit,
+	}
+	if m.Retry != nil {
+		override.Retry = &spec.Retry{Limit: m.Retry.Limit, Backoff: spec.Backoff(m.Retry.Backoff)}
+	}
+	return override
+}
+
+func healthChecksAttribute() schema.Attribute {
+	expression := check{"CEL expression", health.ValidateExpression}
+	return optionalObjects("Your own rules for when an object is ready. One beats every built-in rule for its kind.", attributeMap{
+		"group":  optionalText("The API group. Default: the core group."),
+		"kind":   requiredText("The kind."),
+		"ready":  requiredText("A CEL expression that is true when the object is ready, such as `status.phase == 'Running'`.", expression),
+		"failed": optionalText("One that is true when it has failed for good, which fails the apply at once. Default: never.", expression),
+	})
+}
+
+type healthCheckModel struct {
+	Group  string `tfsdk:"group"`
+	Kind   string `tfsdk:"kind"`
+	Ready  string `tfsdk:"ready"`
+	Failed string `tfsdk:"failed"`
+}

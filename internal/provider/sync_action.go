@@ -1,0 +1,55 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/action"
+	"github.com/hashicorp/terraform-plugin-framework/action/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+)
+
+// syncAction is gitops_sync.
+type syncAction struct{ *configured }
+
+var _ action.ActionWithConfigure = (*syncAction)(nil)
+
+func (a *syncAction) Metadata(_ context.Context, req action.MetadataRequest, resp *action.MetadataResponse) {
+	resp.TypeName = req.ProviderTypeName + "_sync"
+}
+
+func (a *syncAction) Schema(_ context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "Syncs an application or a set to the revision that was last applied, and shows its progress live. " +
+			"It undoes drift and waits until all is ready. It reads no source, and prunes nothing.",
+		Attributes: map[string]schema.Attribute{
+			idAttribute: schema.StringAttribute{Required: true, MarkdownDescription: "The resource's `id`.", Validators: []validator.String{check{"id", validateID}}},
+			"run_hooks": schema.BoolAttribute{Optional: true, MarkdownDescription: "Run the sync hooks and Helm's upgrade hooks too. Default: `false`."},
+			"timeout":   schema.StringAttribute{Optional: true, MarkdownDescription: "How long it may take. Default: `10m`.", Validators: []validator.String{durationCheck}},
+		},
+	}
+}
+
+func (a *syncAction) Configure(_ context.Context, req action.ConfigureRequest, _ *action.ConfigureResponse) {
+	a.configured, _ = req.ProviderData.(*configured)
+}
+
+func (a *syncAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
+	config := attributesOf(req.Config.Raw)
+	ctx, cancel := context.WithTimeout(ctx, parseTimeout(config.text("timeout")))
+	defer cancel()
+	report, done := a.progress(ctx, &resp.Diagnostics)
+	defer done()
+	warnings, err := a.engine.Sync(ctx, engine.Sync{ID: config.text(idAttribute), RunHooks: config.flag("run_hooks"), Progress: func(line string) {
+		report(line)
+		resp.SendProgress(action.InvokeProgressEvent{Message: line})
+	}})
+	_, name := record.SplitID(config.text(idAttribute))
+	warn(&resp.Diagnostics, name, "Notes on the sync", warnings...)
+	if err != nil {
+		addError(&resp.Diagnostics, fmt.Sprintf("Cannot sync application %q", name), err)
+	}
+}

@@ -1,0 +1,67 @@
+package spec
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Policy says what an apply may do.
+type Policy struct {
+	Prune           bool `json:"prune"`
+	SelfHeal        bool `json:"selfHeal"`
+	CreateNamespace bool `json:"createNamespace"`
+	AllowEmpty      bool `json:"allowEmpty"`
+	DeleteData      bool `json:"deleteData"`
+	DeleteCRDs      bool `json:"deleteCRDs"`
+	// SyncOptions are Argo CD's, such as "Delete=false".
+	SyncOptions []string `json:"syncOptions,omitempty"`
+	// HealLimit is 0 for the default.
+	HealLimit int   `json:"healLimit,omitempty"`
+	Retry     Retry `json:"retry,omitzero"`
+}
+
+// DefaultPolicy is the policy of an application that states none.
+func DefaultPolicy() Policy {
+	return Policy{Prune: true, SelfHeal: true, CreateNamespace: true}
+}
+
+// PolicyOverride holds the settings of a policy that a resource states itself.
+type PolicyOverride struct {
+	Prune           *bool
+	SelfHeal        *bool
+	CreateNamespace *bool
+	AllowEmpty      *bool
+	DeleteData      *bool
+	DeleteCRDs      *bool
+	// What is not set here is left out of a configuration's digest, which records hold.
+	SyncOptions []string `json:",omitempty"`
+	HealLimit   int      `json:",omitempty"`
+	Retry       *Retry   `json:",omitempty"`
+}
+
+// Over returns policy with the settings that o states.
+func (o PolicyOverride) Over(policy Policy) Policy {
+	// Options are overridden one by one, so that none takes away a child's Delete=false.
+	if len(o.SyncOptions) > 0 {
+		policy.SyncOptions = slices.Concat(o.SyncOptions, slices.DeleteFunc(slices.Clone(policy.SyncOptions), func(option string) bool {
+			name, _, _ := strings.Cut(option, "=")
+			return Option(name, o.SyncOptions) != ""
+		}))
+	}
+	if stated := Option("CreateNamespace", o.SyncOptions); stated != "" {
+		policy.CreateNamespace = stated != "false"
+	}
+	if policy.HealLimit = cmp.Or(o.HealLimit, policy.HealLimit); o.Retry != nil {
+		policy.Retry = *o.Retry
+	}
+	for setting, stated := range map[*bool]*bool{
+		&policy.Prune: o.Prune, &policy.SelfHeal: o.SelfHeal, &policy.CreateNamespace: o.CreateNamespace,
+		&policy.AllowEmpty: o.AllowEmpty, &policy.DeleteData: o.DeleteData, &policy.DeleteCRDs: o.DeleteCRDs,
+	} {
+		if stated != nil {
+			*setting = *stated
+		}
+	}
+	return policy
+}
