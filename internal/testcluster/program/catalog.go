@@ -53,6 +53,9 @@ var catalog = map[string]entry{
 	}},
 }
 
+// providers are HashiCorp's, which users move in from, with their versions.
+var providers = map[string]string{"helm": "3.1.2", "kubernetes": "3.1.0"}
+
 // The control plane has a module of its own, because kwok needs older Kubernetes libraries.
 const (
 	toolsDir        = "internal/tools"
