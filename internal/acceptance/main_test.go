@@ -75,6 +75,7 @@ func run(m *testing.M) (int, error) {
 		}
 		return cluster, err
 	})
+	defer prepareHandover(ctx, filepath.Join(dir, "handover"))()
 	return m.Run(), nil
 }
 

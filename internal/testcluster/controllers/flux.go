@@ -1,19 +1,17 @@
 package controllers
 
 import (
-	"cmp"
 	"context"
 	"debug/buildinfo"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster"
 )
 
-// FluxNamespace is Flux's own. Its controllers watch every namespace.
+// FluxNamespace is Flux's own, and the only one that its controllers watch.
 const FluxNamespace = "flux-system"
 
 // Flux's processes.
@@ -30,9 +28,6 @@ type FluxOptions struct {
 	// CACertificates, in PEM, are trusted like public authorities. A server that
 	// starts later needs its own in a Secret, as ca.crt.
 	CACertificates []string
-	// RequeueDependency is how often an object looks again at a source that is not ready.
-	// Zero means a second. Flux's own default is 30 seconds.
-	RequeueDependency time.Duration
 }
 
 // Flux is a running Flux. It is safe for concurrent use.
@@ -70,15 +65,15 @@ func (f *Flux) startAll(ctx context.Context, options FluxOptions) error {
 	if err := f.apply(ctx, newObject("v1", "Namespace", "", FluxNamespace, nil)); err != nil {
 		return err
 	}
-	return f.startProcesses(ctx, cmp.Or(options.RequeueDependency, time.Second))
+	return f.startProcesses(ctx)
 }
 
-func (f *Flux) startProcesses(ctx context.Context, requeueDependency time.Duration) error {
+func (f *Flux) startProcesses(ctx context.Context) error {
 	storage, err := freeAddress()
 	if err != nil {
 		return err
 	}
-	shared := []string{"--metrics-addr=0", "--health-addr=0", "--interval-jitter-percentage=0", "--requeue-dependency=" + requeueDependency.String()}
+	shared := []string{"--metrics-addr=0", "--health-addr=0", "--watch-all-namespaces=false", "--interval-jitter-percentage=0"}
 	// A suspended object gets a finalizer, and fetches nothing.
 	reconciles := func(apiVersion, kind string, spec map[string]any) []check {
 		spec["suspend"], spec["interval"] = true, "1h"
