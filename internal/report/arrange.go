@@ -1,0 +1,116 @@
+package report
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+// arrange gives the report the applications that change, and their ancestors.
+func (c *comparison) arrange(r *Report) {
+	owners := map[string]int{}
+	paths := make([][]string, len(c.pairs))
+	for i, p := range c.pairs {
+		paths[i] = slices.DeleteFunc(p.before.paths(), func(path string) bool { return p.after.has(path) || !c.isNeeded(node{p, path}) })
+		paths[i] = append(paths[i], p.after.paths()...)
+		slices.SortFunc(paths[i], comparePaths)
+		for _, path := range paths[i] {
+			owners[path]++
+		}
+	}
+	for i, p := range c.pairs {
+		var applications []*Application
+		isAncestor := map[string]bool{}
+		for _, path := range slices.Backward(paths[i]) {
+			application := c.application(node{p, path})
+			if owners[path] > 1 {
+				application.Label += " (" + p.Address + ")"
+			}
+			if application.Action != Unchanged || isAncestor[path] {
+				applications, isAncestor[record.Parent(path)] = append(applications, application), true
+			}
+			if application.Action == Unchanged && application.Kind == "" && c.selects(node{p, path}) {
+				r.Unchanged++
+			}
+		}
+		slices.Reverse(applications)
+		r.Applications = append(r.Applications, applications...)
+	}
+	r.Hidden = c.hidden
+	for i, change := range r.changes() {
+		change.Number = i + 1
+	}
+}
+
+// isNeeded reports whether an application that goes has a place in the tree: a renamed one has its successor's.
+func (c *comparison) isNeeded(n node) bool {
+	_, isRenamed := c.successor[n]
+	return !isRenamed || slices.ContainsFunc(n.before.paths(), func(child string) bool {
+		return record.Parent(child) == n.path && c.isNeeded(node{n.pair, child})
+	})
+}
+
+func (c *comparison) application(n node) *Application {
+	a := &Application{Path: n.path, Label: n.path, Address: n.Address, Action: Unchanged}
+	switch declaration := n.declaration(); {
+	case n.Standalone:
+		a.Kind = "Secret"
+	case declaration != nil && declaration.ID.GroupKind() == spec.SetKind, record.Parent(n.path) == "" && n.Root.Set != nil:
+		a.Kind = "set"
+	}
+	if !c.selects(n) {
+		c.hidden += len(c.changes[n])
+		return a
+	}
+	former := c.formerOf(n)
+	_, hasSuccessor := c.successor[n]
+	switch {
+	case hasSuccessor:
+	case !n.after.has(n.path):
+		a.Action = Removed
+	case !former.before.has(former.path) && !slices.ContainsFunc(c.changes[n], func(change *Change) bool { return change.is(Drifted) }):
+		a.Action = Added
+	case c.isRenamedItself(n):
+		a.Action, a.Former = Renamed, former.path
+		c.addReruns(n)
+	case len(c.changes[n]) > 0:
+		a.Action = Changed
+		c.addReruns(n)
+	}
+	a.Changes = c.changes[n]
+	slices.SortStableFunc(a.Changes, func(x, y *Change) int { return cmp.Or(y.weight()-x.weight(), x.ID.Compare(y.ID)) })
+	for _, change := range a.Changes {
+		change.Application = a
+	}
+	return a
+}
+
+func (n node) declaration() *Entry {
+	return cmp.Or(n.after.declarations[n.path], n.before.declarations[n.path])
+}
+
+// selects reports whether the options ask for an application. It has the labels of its ancestors, under its own.
+func (c *comparison) selects(n node) bool {
+	isNamed, inherited := len(c.Applications) == 0, labels.Set{}
+	for ; n.path != ""; n = n.parent() {
+		isNamed = isNamed || matchesAny(c.Applications, n.path, path.Base(n.path), path.Base(c.formerOf(n).path))
+		if c.Selector != nil {
+			inherited = labels.Merge(n.declaration().Object().GetLabels(), inherited)
+		}
+	}
+	return isNamed && (c.Selector == nil || c.Selector.Matches(inherited))
+}
+
+// weight is how much a reviewer needs to see a change.
+func (c *Change) weight() int {
+	weight := slices.Index([]Action{Moved, Removed, Added, Rerun, Changed, Kept, Drifted, Recreated, Deleted}, c.Action)
+	if c.Drift != nil && c.Action != Drifted {
+		return max(weight, (&Change{Action: Drifted}).weight())
+	}
+	return weight
+}

@@ -1,0 +1,38 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/visible"
+)
+
+// clipped keeps a name, a sentence or an unchanged line from filling the report.
+func clipped(text string) string {
+	const most = 1000
+	if len(text) <= most {
+		return visible.Line(text)
+	}
+	end := most
+	for end > 0 && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return fmt.Sprintf("%s… (%d more bytes)", visible.Line(text[:end]), len(text)-end)
+}
+
+// shown is the line without its Op. A line that changes is never clipped.
+func (l Line) shown() string {
+	if l.isChange() {
+		return visible.Line(l.Text)
+	}
+	return clipped(l.Text)
+}
+
+// String is the line as in a unified diff.
+func (l Line) String() string {
+	if l.Op == '@' {
+		return strings.Replace("@@ "+l.shown()+" @@", "@@  @@", "@@", 1)
+	}
+	return string(l.Op) + " " + l.shown()
+}

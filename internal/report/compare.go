@@ -1,0 +1,200 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
+)
+
+// pair is a Tree that is being compared.
+type pair struct {
+	Tree
+	// before has the entries as they were applied, where that is known, and live as they are.
+	before, live, after *side
+	// drift holds the ends of the sentences about each object.
+	drift map[object.ID][]string
+	// mixed are the drifted objects whose applied form is not known.
+	mixed map[object.ID]bool
+	// worst are the decisions under the sync_policy that spares least.
+	decisions, worst map[object.ID]prune.Decision
+}
+
+func (p *pair) canGiveTo(other *pair) bool {
+	return p == other || other.Adopts && p.Connection == other.Connection
+}
+
+type comparison struct {
+	Options
+	pairs []*pair
+	// former and successor link the two sides of a rename.
+	former, successor map[node]node
+	specs             map[*Entry]string
+	// matched holds the entries of before that an entry of after continues.
+	matched map[*Entry]bool
+	changes map[node][]*Change
+	hidden  int
+}
+
+// Compare makes the change model.
+func Compare(input Input, options Options) *Report {
+	c := &comparison{
+		Options: options, former: map[node]node{}, successor: map[node]node{},
+		specs: map[*Entry]string{}, matched: map[*Entry]bool{}, changes: map[node][]*Change{},
+	}
+	r := &Report{
+		Title: options.Title, Warnings: slices.Clone(input.Warnings), Notes: input.Notes, Conflicts: input.Conflicts, Revisions: input.Revisions,
+	}
+	for _, t := range input.Trees {
+		p, unplaced := newPair(t)
+		c.pairs, r.Warnings = append(c.pairs, p), append(r.Warnings, unplaced...)
+	}
+	c.findRenames()
+	for _, p := range c.pairs {
+		for _, e := range p.after.entries {
+			c.arrive(p, e)
+		}
+	}
+	for _, p := range c.pairs {
+		for _, e := range p.before.entries {
+			if !c.matched[e] {
+				c.leave(p, e)
+			}
+		}
+	}
+	c.arrange(r)
+	return r
+}
+
+func (c *comparison) note(n node, change *Change) {
+	if c.IgnoreKinds.Match(change.ID) {
+		c.hidden++
+	} else {
+		c.changes[n] = append(c.changes[n], change)
+	}
+}
+
+// origin returns the entry that e continues, and whether that was in another application.
+func (c *comparison) origin(p *pair, e *Entry) (from *pair, old *Entry, moved bool) {
+	former := c.formerOf(node{p, e.Path})
+	if old := former.before.bySlot[e.slotAt(former.path)]; old != nil {
+		return former.pair, old, false
+	}
+	for _, stated := range []string{e.Path + "/" + e.ID.Name, e.Path} {
+		if renamed, found := c.former[node{p, stated}]; found && p.after.declarations[stated] == e {
+			if old := renamed.before.declarations[renamed.path]; old != nil {
+				return renamed.pair, old, false
+			}
+		}
+	}
+	for _, giver := range c.pairs {
+		for _, old := range giver.before.byID[e.ID] {
+			holder := cmp.Or(c.successor[node{giver, old.Path}], node{giver, old.Path})
+			if giver.canGiveTo(p) && !c.matched[old] && holder.after.bySlot[old.slotAt(holder.path)] == nil {
+				return giver, old, true
+			}
+		}
+	}
+	return p, nil, false
+}
+
+const onlyDigest = "only a digest of it is in the plan"
+
+// arrive finds what happens to an entry of after.
+func (c *comparison) arrive(p *pair, e *Entry) {
+	from, old, moved := c.origin(p, e)
+	c.matched[old] = true
+	change := &Change{ID: e.ID, Action: Changed}
+	c.addDrift(change, from, old)
+	differs := old == nil || !old.isSameAs(e)
+	if differs && !isDigest(e.Text) {
+		change.Diff = c.diff(p, old, e)
+	}
+	var destroyed Action
+	if old != nil && from.Destroys && from == p {
+		destroyed, _ = p.fate(old)
+	}
+	switch {
+	case old == nil && change.Drift == nil:
+		if change.Action = Added; isDigest(e.Text) {
+			change.Note = onlyDigest
+		}
+	case destroyed == Deleted:
+		change.Action, change.Note = Recreated, "its resource is replaced"
+	case differs && !change.Mixed && isForced(e.Object()):
+		change.Action, change.Note = Recreated, "it has the sync options Force=true and Replace=true"
+	case moved && change.Diff == nil && (!differs || !isDigest(e.Text)):
+		change.Action = Moved
+	case change.Drift != nil && (change.Diff == nil || change.Mixed):
+		change.Action = Drifted
+	case !differs:
+		return
+	case isDigest(e.Text):
+		change.Note = onlyDigest
+	case isDigest(old.Text):
+		change.Note = "shown in full, since state has only a digest of it"
+	case change.Diff == nil:
+		c.hidden++
+		return
+	}
+	if moved {
+		change.Note = strings.TrimPrefix(change.Note+"; moves here from "+old.Path, "; ")
+	}
+	c.note(node{p, e.Path}, change)
+}
+
+// leave finds what happens to an entry of before that none of after continues.
+func (c *comparison) leave(p *pair, e *Entry) {
+	change := &Change{ID: e.ID}
+	c.addDrift(change, p, e)
+	if others := p.after.byID[e.ID]; others != nil {
+		change.Action, change.Note = Removed, "it stays with "+others[0].Path
+	} else if change.Action, change.Note = p.fate(e); change.Action != Kept {
+		change.Diff = c.diff(p, e, nil)
+	}
+	c.note(cmp.Or(c.successor[node{p, e.Path}], node{p, e.Path}), change)
+}
+
+// diff takes nil for a side that lacks the object.
+func (c *comparison) diff(p *pair, old, e *Entry) Diff {
+	before, after := old.Object(), e.Object()
+	if !p.Standalone {
+		maskRest(before, after)
+	}
+	return diffObjects(before, after, c.Options)
+}
+
+func isForced(obj *unstructured.Unstructured) bool {
+	options := object.MarkersOf(obj).SyncOptions
+	return slices.Contains(options, "Force=true") && slices.Contains(options, "Replace=true")
+}
+
+// addReruns notes the hooks of an application whose source has changed.
+func (c *comparison) addReruns(n node) {
+	if !slices.ContainsFunc(c.changes[n], func(change *Change) bool { return !change.is(Drifted) }) {
+		return
+	}
+	for _, e := range n.after.byPath[n.path] {
+		if !strings.Contains(e.Text, `/hook"`) || !runsOnUpgrade(e.Object()) {
+			continue
+		}
+		i := slices.IndexFunc(c.changes[n], func(change *Change) bool { return change.ID == e.ID })
+		if i < 0 {
+			c.note(n, &Change{ID: e.ID, Action: Rerun, Note: "it is a hook, and its application changes"})
+		} else if change := c.changes[n][i]; change.is(Changed) {
+			change.Action, change.Note = Rerun, "it is a hook, and changes"
+		}
+	}
+}
+
+func runsOnUpgrade(obj *unstructured.Unstructured) bool {
+	if !object.HasArgoHook(obj) {
+		return object.RunsAt(obj, object.PreUpgrade, object.PostUpgrade)
+	}
+	phases := strings.Split(strings.ReplaceAll(obj.GetAnnotations()["argocd.argoproj.io/hook"], " ", ""), ",")
+	return slices.ContainsFunc(phases, func(phase string) bool { return strings.HasSuffix(phase, "Sync") })
+}

@@ -1,0 +1,147 @@
+package report
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+)
+
+// Diff is the lines of an object that change, with some around them.
+type Diff []Line
+
+// Line is one line of a Diff. Its Op is '+', '-', ' ', or '@' for the field that the next lines change.
+type Line struct {
+	Op   byte
+	Text string
+
+	within string
+}
+
+func (l Line) isChange() bool { return l.Op == '+' || l.Op == '-' }
+
+// diffObjects gives an object that only one side has in full, and nil if no line that counts differs.
+func diffObjects(before, after *unstructured.Unstructured, options Options) Diff {
+	a, b := yamlLines(before.Object), yamlLines(after.Object)
+	var all Diff
+	add := func(op byte, lines []yamlLine) {
+		for _, line := range lines {
+			isIgnored := op != ' ' && len(a) > 0 && len(b) > 0 &&
+				slices.ContainsFunc(options.IgnoreLines, func(pattern *regexp.Regexp) bool { return pattern.MatchString(line.text) })
+			if !isIgnored {
+				all = append(all, Line{op, line.text, line.within})
+			} else if op == '+' {
+				all = append(all, Line{' ', line.text, line.within})
+			}
+		}
+	}
+	done := 0
+	for _, edit := range edits(texts(a), texts(b)) {
+		add(' ', a[done:edit.Start])
+		add('-', a[edit.Start:edit.End])
+		add('+', b[edit.ReplStart:edit.ReplEnd])
+		done = edit.End
+	}
+	add(' ', a[done:])
+	if len(a) == 0 || len(b) == 0 {
+		return all
+	}
+	return all.hunks(options.Context)
+}
+
+func texts(lines []yamlLine) []string {
+	all := make([]string, len(lines))
+	for i, line := range lines {
+		all[i] = line.text
+	}
+	return all
+}
+
+// edits looks again into a long replacement: past a hundred edits, the library gives up on the middle of its input.
+func edits(a, b []string) []lcs.Diff {
+	var all []lcs.Diff
+	for _, edit := range lcs.DiffLines(a, b) {
+		from, to := a[edit.Start:edit.End], b[edit.ReplStart:edit.ReplEnd]
+		if len(from) < 2 || len(to) < 2 || len(from)+len(to) == len(a)+len(b) {
+			all = append(all, edit)
+			continue
+		}
+		for _, part := range edits(from, to) {
+			all = append(all, lcs.Diff{
+				Start: edit.Start + part.Start, End: edit.Start + part.End,
+				ReplStart: edit.ReplStart + part.ReplStart, ReplEnd: edit.ReplStart + part.ReplEnd,
+			})
+		}
+	}
+	return all
+}
+
+func (d Diff) hunks(context int) Diff {
+	var hunks Diff
+	done := 0
+	for i, line := range d {
+		if !line.isChange() {
+			continue
+		}
+		start := max(done, i-context)
+		if start > done || len(hunks) == 0 {
+			hunks = append(hunks, Line{Op: '@', Text: line.within})
+		}
+		end := i + 1
+		for end < len(d) && end-i <= context && !d[end].isChange() {
+			end++
+		}
+		hunks, done = append(hunks, d[start:end]...), end
+	}
+	return hunks
+}
+
+// essence is equal for two diffs that change the same fields in the same way, in whichever namespace.
+func (d Diff) essence() string {
+	var text strings.Builder
+	for _, line := range d {
+		if line.isChange() && (line.within != "metadata" || !strings.HasPrefix(line.Text, "  namespace: ")) {
+			text.WriteString(string(line.Op) + line.within + "\n" + line.Text + "\n")
+		}
+	}
+	return text.String()
+}
+
+func (d Diff) count(op byte) (n int) {
+	for _, line := range d {
+		if line.Op == op {
+			n++
+		}
+	}
+	return n
+}
+
+// NewValue stands for a masked value that the other side does not have.
+const NewValue = "(sensitive, new value)"
+
+// maskRest masks what a rendered map should have masked, since a report is published.
+func maskRest(before, after *unstructured.Unstructured) {
+	isMasked := func(value any) bool {
+		text, _ := value.(string)
+		return strings.HasPrefix(text, "(") && strings.Contains(text, ")")
+	}
+	old := map[string]string{}
+	object.VisitSecretValues(before, func(holder map[string]any, key string) {
+		if old[key] = object.Canonical(holder[key]); !isMasked(holder[key]) {
+			holder[key] = object.Sensitive
+		}
+	})
+	object.VisitSecretValues(after, func(holder map[string]any, key string) {
+		switch {
+		case isMasked(holder[key]):
+		case old[key] == "" || old[key] == object.Canonical(holder[key]):
+			holder[key] = object.Sensitive
+		default:
+			holder[key] = NewValue
+		}
+	})
+}

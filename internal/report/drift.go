@@ -1,0 +1,83 @@
+package report
+
+import (
+	"maps"
+	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+)
+
+// newPair takes the drift out of Before, so that what remains against After is the
+// source's change. It also returns the sentences that are about no entry.
+func newPair(t Tree) (p *pair, unplaced []Item) {
+	p = &pair{Tree: t, live: newSide(t.Before), after: newSide(t.After), drift: map[object.ID][]string{}, mixed: map[object.ID]bool{}}
+	if p.before = p.live; len(t.Drift) == 0 {
+		return p, nil
+	}
+	ids := idsByName(t.Before, t.Applied, t.After)
+	for _, sentence := range t.Drift {
+		if id, rest, found := subjectOf(sentence, ids); found {
+			p.drift[id], p.mixed[id] = append(p.drift[id], rest), true
+		} else {
+			unplaced = append(unplaced, Item{t.Address, "has drifted: " + sentence})
+		}
+	}
+	before := map[string]string{}
+	maps.Copy(before, t.Before)
+	for key, text := range t.Applied {
+		if id := parseEntry(key, text).ID; p.drift[id] != nil && !isDigest(text) {
+			before[key], p.mixed[id] = text, false
+		}
+	}
+	p.before = newSide(before)
+	return p, unplaced
+}
+
+func idsByName(rendered ...map[string]string) map[string]object.ID {
+	ids := map[string]object.ID{}
+	for _, entries := range rendered {
+		for key := range entries {
+			id := parseEntry(key, "").ID
+			ids[id.String()] = id
+		}
+	}
+	return ids
+}
+
+// subjectOf finds the object that a sentence starts with: the longest, since "web on eu" starts like "web".
+func subjectOf(sentence string, ids map[string]object.ID) (id object.ID, rest string, found bool) {
+	for end := len(sentence) - 1; end > 0; end-- {
+		if sentence[end] == ' ' || sentence[end] == ':' {
+			if id, found = ids[sentence[:end]]; found {
+				return id, strings.TrimLeft(sentence[end:], ": "), true
+			}
+		}
+	}
+	return object.ID{}, "", false
+}
+
+// withoutDrifted returns the entries that no sentence is about.
+func withoutDrifted(rendered map[string]string, sentences []string) map[string]string {
+	ids, drifted := idsByName(rendered), map[object.ID]bool{}
+	for _, sentence := range sentences {
+		id, _, _ := subjectOf(sentence, ids)
+		drifted[id] = true
+	}
+	clean := maps.Clone(rendered)
+	maps.DeleteFunc(clean, func(key, _ string) bool { return drifted[parseEntry(key, "").ID] })
+	return clean
+}
+
+// addDrift notes the drift of an entry of before, which is nil if that is gone and its applied form is not known.
+func (c *comparison) addDrift(change *Change, p *pair, applied *Entry) {
+	if change.Drift = p.drift[change.ID]; change.Drift == nil {
+		return
+	}
+	change.LeavesDrift, change.Mixed = p.LeavesDrift, p.mixed[change.ID] && !p.LeavesDrift
+	if applied == nil {
+		return
+	}
+	if live := p.live.bySlot[applied.slotAt(applied.Path)]; live != nil && live.Text != applied.Text && !isDigest(live.Text) && !isDigest(applied.Text) {
+		change.DriftDiff = c.diff(p, live, applied)
+	}
+}

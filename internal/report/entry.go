@@ -1,0 +1,158 @@
+package report
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+// Entry is one key and value of a rendered map.
+type Entry struct {
+	Path string
+	ID   object.ID
+	// Number tells apart the entries of one path that have one ID, as hooks may.
+	Number string
+	Text   string
+}
+
+// Entries takes a rendered map apart, in the order of its applications' tree.
+func Entries(rendered map[string]string) []*Entry {
+	entries := make([]*Entry, 0, len(rendered))
+	for key, text := range rendered {
+		entries = append(entries, parseEntry(key, text))
+	}
+	slices.SortFunc(entries, func(a, b *Entry) int {
+		if a.Path != b.Path {
+			return comparePaths(a.Path, b.Path)
+		} else if a.ID != b.ID {
+			return a.ID.Compare(b.ID)
+		}
+		return strings.Compare(a.Number, b.Number)
+	})
+	return entries
+}
+
+// comparePaths keeps a/b next to a, before a-b.
+func comparePaths(a, b string) int {
+	return strings.Compare(strings.ReplaceAll(a, "/", "\x00"), strings.ReplaceAll(b, "/", "\x00"))
+}
+
+func parseEntry(key, text string) *Entry {
+	e := &Entry{Text: text}
+	place, name, _ := strings.Cut(key, ": ")
+	e.Path, e.ID.Cluster, _ = strings.Cut(place, "@")
+	kind, name, _ := strings.Cut(name, " ")
+	e.ID.Kind, e.ID.Group, _ = strings.Cut(kind, ".")
+	if i := strings.LastIndex(name, " ("); i > 0 && strings.TrimLeft(name[i+2:], "0123456789") == ")" {
+		name, e.Number = name[:i], name[i:]
+	}
+	e.ID.Name = name
+	if namespace, rest, found := strings.Cut(name, "/"); found {
+		e.ID.Namespace, e.ID.Name = namespace, rest
+	}
+	return e
+}
+
+// Object decodes the entry. That of a digest has no fields.
+func (e *Entry) Object() *unstructured.Unstructured {
+	obj := &unstructured.Unstructured{}
+	if e == nil || kubejson.Unmarshal([]byte(e.Text), &obj.Object) != nil {
+		obj.Object = nil
+	}
+	return obj
+}
+
+func isDigest(text string) bool { return strings.HasPrefix(text, "sha256:") }
+
+// isSameAs also holds between an object and its digest.
+func (e *Entry) isSameAs(other *Entry) bool {
+	switch {
+	case isDigest(e.Text) == isDigest(other.Text):
+		return e.Text == other.Text
+	case isDigest(e.Text):
+		return other.isSameAs(e)
+	}
+	return object.Digest(e.Object().Object) == other.Text
+}
+
+func (e *Entry) isNode() bool {
+	return e.ID.GroupKind() == spec.ApplicationKind || e.ID.GroupKind() == spec.SetKind
+}
+
+// slot is where an entry is in its tree.
+type slot struct {
+	path   string
+	id     object.ID
+	number string
+}
+
+func (e *Entry) slotAt(path string) slot { return slot{path, e.ID, e.Number} }
+
+// side is a rendered map, indexed.
+type side struct {
+	entries []*Entry
+	bySlot  map[slot]*Entry
+	byID    map[object.ID][]*Entry
+	// byPath has every application, also one without entries.
+	byPath map[string][]*Entry
+	// declarations are the Applications and sets, by the path of the node that they state.
+	declarations map[string]*Entry
+}
+
+func newSide(rendered map[string]string) *side {
+	s := &side{
+		entries: Entries(rendered), bySlot: map[slot]*Entry{}, byID: map[object.ID][]*Entry{},
+		byPath: map[string][]*Entry{}, declarations: map[string]*Entry{},
+	}
+	for _, e := range s.entries {
+		s.bySlot[e.slotAt(e.Path)] = e
+		s.byID[e.ID], s.byPath[e.Path] = append(s.byID[e.ID], e), append(s.byPath[e.Path], e)
+		for above := record.Parent(e.Path); above != "" && !s.has(above); above = record.Parent(above) {
+			s.byPath[above] = nil
+		}
+	}
+	for _, e := range s.entries {
+		if child := e.Path + "/" + e.ID.Name; e.isNode() && s.has(child) {
+			s.declarations[child] = e
+		} else if e.isNode() && e.Path == e.ID.Name {
+			s.declarations[e.Path] = e
+		}
+	}
+	return s
+}
+
+func (s *side) has(path string) bool {
+	_, found := s.byPath[path]
+	return found
+}
+
+func (s *side) paths() []string { return slices.SortedFunc(maps.Keys(s.byPath), comparePaths) }
+
+// Kinds are globs of kinds, with or without their group, such as ConfigMap or *.cert-manager.io.
+type Kinds []string
+
+// Match reports whether one of the globs is for an object, in any letter case.
+func (k Kinds) Match(id object.ID) bool {
+	return slices.ContainsFunc(k, func(glob string) bool {
+		return matchesAny([]string{strings.ToLower(glob)}, strings.ToLower(id.Kind), strings.ToLower(id.GroupKind().String()))
+	})
+}
+
+func matchesAny(globs []string, names ...string) bool {
+	for _, glob := range globs {
+		for _, name := range names {
+			if matched, _ := path.Match(glob, name); matched {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,115 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+)
+
+// fate says what becomes of an object that leaves its tree, or whose tree is destroyed.
+func (p *pair) fate(e *Entry) (action Action, note string) {
+	isProject := e.ID.Group == spec.ApplicationKind.Group && e.ID.Kind == "AppProject"
+	if (e.isNode() || isProject) && p.Root.Nesting != tree.Opaque && p.Engine != "argocd" {
+		return Removed, ""
+	}
+	if p.decisions == nil {
+		p.decisions = p.decide(p.Root.Policy)
+		if yes := true; p.Unconfigured {
+			p.worst = p.decide(spec.PolicyOverride{Prune: &yes, DeleteData: &yes, DeleteCRDs: &yes})
+		} else if p.Engine != "" {
+			p.worst = p.decide(spec.PolicyOverride{Prune: p.Root.Policy.Prune, DeleteData: &yes, DeleteCRDs: &yes})
+		}
+	}
+	decision := p.decisions[e.ID]
+	switch {
+	case decision.Action == prune.Delete && isDigest(e.Text):
+		return Deleted, "unless it is marked to be kept, which its digest does not tell"
+	case decision.Action == prune.Delete:
+		return Deleted, ""
+	case p.worst[e.ID].Action == prune.Delete && p.Engine == SomeEngine:
+		return Deleted, "if a controller applies it; the direct engine releases it: " + decision.Reason
+	case p.worst[e.ID].Action == prune.Delete && p.Engine != "":
+		return Deleted, "the controller does not spare it, though " + decision.Reason
+	case p.worst[e.ID].Action == prune.Delete && decision.Action == prune.Leave:
+		return Deleted, "once it is pruned, which is not automatic"
+	case p.worst[e.ID].Action == prune.Delete:
+		return Deleted, "but by default the provider releases it: " + decision.Reason
+	case decision.Action == prune.Leave:
+		return Kept, "not pruned: " + decision.Reason
+	}
+	return Kept, "released: " + decision.Reason
+}
+
+// decide asks what an apply asks, with the part of a record that the entries tell.
+func (p *pair) decide(override spec.PolicyOverride) map[object.ID]prune.Decision {
+	situation := prune.Situation{Destroy: p.Destroys, Applications: record.Applications{}, ControlNamespace: p.Root.ControlNamespace}
+	for _, path := range p.before.paths() {
+		application := p.recorded(p.before, path, override)
+		application.Gone = !p.Destroys && record.Parent(path) != ""
+		application.Spared = application.Gone && p.Root.Spares(path)
+		situation.Applications[path] = application
+	}
+	if paths := p.after.paths(); !p.Destroys && len(paths) > 0 && len(p.before.entries) > 0 {
+		root, _, _ := strings.Cut(p.before.entries[0].Path, "/")
+		for _, path := range paths {
+			situation.Applications[record.UnderRoot(path, root)] = p.recorded(p.after, path, override)
+		}
+		for id := range p.after.byID {
+			situation.Wanted = append(situation.Wanted, record.Item{ID: id})
+		}
+	}
+	for _, e := range p.before.entries {
+		claims := p.before.byID[e.ID]
+		if claims[0] != e || !p.Destroys && p.after.byID[e.ID] != nil {
+			continue
+		}
+		obj := e.Object()
+		item := record.Item{ID: e.ID, Markers: object.MarkersOf(obj)}
+		if object.IsHook(obj) {
+			item.Role = record.Hooked
+		}
+		if definition, isCRD := object.DefinitionOf(obj); isCRD {
+			item.Defines = definition.Kind.String()
+		}
+		for _, claim := range claims {
+			item.Paths = append(item.Paths, claim.Path)
+		}
+		situation.Recorded = append(situation.Recorded, item)
+	}
+	decisions := map[object.ID]prune.Decision{}
+	for _, decision := range prune.Decide(situation) {
+		decisions[decision.ID] = decision
+	}
+	return decisions
+}
+
+// recorded takes an application that it cannot read to prune, so that no deletion is played down.
+func (p *pair) recorded(s *side, path string, override spec.PolicyOverride) record.Application {
+	declaration := s.declarations[path].Object()
+	application := record.Application{Policy: spec.DefaultPolicy(), Markers: object.MarkersOf(declaration)}
+	var set *spec.Set
+	switch {
+	case record.Parent(path) == "":
+		if set = p.Root.Set; p.Root.Application != nil {
+			application.Policy = p.Root.Application.Policy
+		}
+	case p.Root.Templated && p.Root.Owns(path):
+	case object.KindOf(declaration) == spec.SetKind:
+		if read, err := spec.SetFromManifest(declaration.Object); err == nil {
+			set = &read
+		}
+	case object.KindOf(declaration) == spec.ApplicationKind:
+		if read, err := spec.FromManifest(declaration.Object); err == nil {
+			application.Policy = read.Policy
+		}
+	}
+	if set != nil {
+		application.Policy.Prune, application.Preserves = set.MayDelete, set.PreserveResources
+	}
+	application.Policy = override.Over(application.Policy)
+	return application
+}

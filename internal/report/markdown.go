@@ -1,0 +1,160 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Markdown is for a comment on a pull request.
+type Markdown struct{}
+
+// CommentLimit is the most characters that GitHub takes in a comment.
+const CommentLimit = 65_536
+
+func (m Markdown) write(v *view) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "## %s\n\n", prose(v.Title))
+	for _, tally := range v.Summary {
+		fmt.Fprintf(&out, "- **%s:** %s\n", tally.Label, tally.Counts)
+	}
+	for _, alert := range v.Alerts {
+		kind := map[string]string{"danger": "CAUTION", "warning": "WARNING"}[alert.Tone]
+		fmt.Fprintf(&out, "\n> [!%s]\n> **%s**\n%s", kind, alert.Title, m.items(alert, "> "))
+	}
+	var outline []string
+	for _, b := range v.Outline {
+		// A diff fence colours lines that start with +, - and !.
+		sign := strings.Replace(b.Action.sign(), "~", "!", 1)
+		outline = append(outline, sign+" "+b.line())
+	}
+	out.WriteString(fenced(outline))
+	for _, s := range v.Sections {
+		if len(s.Entries) > 0 {
+			out.WriteString(m.section(s, s.Entries))
+		}
+	}
+	for _, l := range v.Lists {
+		fmt.Fprintf(&out, "\n**%s**\n%s", l.Title, m.items(l, ""))
+	}
+	if v.LeftOut != nil {
+		fmt.Fprintf(&out, "\n> [!NOTE]\n> **%s**\n%s", v.LeftOut.Title, m.items(*v.LeftOut, "> "))
+	}
+	return out.String()
+}
+
+func (m Markdown) size(e *entry) (size, heading int) {
+	if e.Section.Branch == nil {
+		return len(m.section(e.Section, []*entry{e})), 0
+	}
+	return len(m.entry(e)), len(m.section(e.Section, nil))
+}
+
+func (Markdown) items(l list, prefix string) string {
+	var out strings.Builder
+	for _, item := range l.Items {
+		out.WriteString(prefix + "- " + strings.TrimSpace(code(item.Subject)+" "+prose(item.Text)) + "\n")
+	}
+	if l.More > 0 && len(l.Items) > 0 {
+		fmt.Fprintf(&out, "%s- and %d more\n", prefix, l.More)
+	}
+	return out.String()
+}
+
+func (m Markdown) section(s *section, entries []*entry) string {
+	var out strings.Builder
+	if s.Branch == nil {
+		fmt.Fprintf(&out, "\n<details><summary><b>%s</b>: %s %s</summary>\n\n%s", s.Members.Title, codeElement(entries[0].ID.Kind), entries[0].Action, m.items(s.Members, ""))
+	} else {
+		fmt.Fprintf(&out, "\n<details><summary>%s: %s</summary>\n", codeElement(s.Branch.Label), s.Branch.Counts)
+	}
+	for _, e := range entries {
+		out.WriteString(m.entry(e))
+	}
+	if len(s.Shared) > 0 {
+		fmt.Fprintf(&out, "\nShown above, with other applications: %s.\n", plural(len(s.Shared), "more change"))
+	}
+	return out.String() + "\n</details>\n"
+}
+
+func (m Markdown) entry(e *entry) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "\n**%s** %s\n", capitalised(string(e.Action)), strings.TrimSuffix(code(e.ID.String())+": "+prose(e.Note), ": "))
+	if e.Drift != nil {
+		fmt.Fprintf(&out, "\n%s:\n", e.driftTitle())
+		for _, sentence := range e.Drift {
+			out.WriteString("- " + prose(sentence) + "\n")
+		}
+		out.WriteString(fenced(e.DriftDiff.lines()))
+	}
+	if title := e.diffTitle(); title != "" {
+		out.WriteString("\n" + title + ":\n")
+	}
+	return out.String() + fenced(e.Diff.lines())
+}
+
+func (d Diff) lines() []string {
+	lines := make([]string, len(d))
+	for i, line := range d {
+		lines[i] = line.String()
+	}
+	return lines
+}
+
+func capitalised(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
+
+// fenced uses a fence that is longer than any in the lines.
+func fenced(lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	body := strings.Join(lines, "\n")
+	longest, run := 2, 0
+	for i := range len(body) {
+		if run++; body[i] != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	fence := strings.Repeat("`", longest+1)
+	return "\n" + fence + "diff\n" + body + "\n" + fence + "\n"
+}
+
+// code sets text apart where nothing is a link, a mention or markup.
+func code(text string) string {
+	if text == "" {
+		return ""
+	} else if strings.ContainsAny(text, "`<") {
+		return codeElement(text)
+	}
+	return "`" + clipped(text) + "`"
+}
+
+// codeElement is code for use within HTML too. Markdown still applies within the element, so its marks are entities.
+func codeElement(text string) string {
+	var out strings.Builder
+	for _, r := range clipped(text) {
+		if strings.ContainsRune("`<>&|$\\*_[]~!#@:\"'{}", r) || r == '.' && strings.EqualFold(out.String()[max(0, out.Len()-3):], "www") {
+			fmt.Fprintf(&out, "&#%d;", r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return "<code>" + out.String() + "</code>"
+}
+
+// prose leaves the ordinary words of a sentence as they are, and writes the others as code.
+func prose(text string) string {
+	words := strings.Fields(clipped(text))
+	for i, word := range words {
+		inner := strings.TrimLeft(word, "(")
+		core := strings.TrimRight(inner, ",.;:)")
+		isWord := !strings.HasPrefix(core, "-") && !strings.HasPrefix(core, "'") &&
+			!strings.ContainsFunc(core, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '\'' })
+		// A first word such as "1." would start a list.
+		if !isWord || i == 0 && core != word && strings.Trim(core, "0123456789") == "" {
+			words[i] = word[:len(word)-len(inner)] + code(core) + inner[len(core):]
+		}
+	}
+	return strings.ReplaceAll(strings.Join(words, " "), "` `", " ")
+}

@@ -1,0 +1,203 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+)
+
+// planJSON is the part of Terraform's and OpenTofu's plan that a report reads. The
+// rest has variables and sensitive attributes in clear, and is never decoded.
+type planJSON struct {
+	FormatVersion string           `json:"format_version"`
+	PlannedValues json.RawMessage  `json:"planned_values"`
+	Changes       []resourceChange `json:"resource_changes"`
+	Drift         []resourceChange `json:"resource_drift"`
+	Deferred      []struct {
+		Change resourceChange `json:"resource_change"`
+	} `json:"deferred_changes"`
+	Errored    bool  `json:"errored"`
+	Complete   *bool `json:"complete"`
+	PriorState struct {
+		Values struct {
+			Root stateModule `json:"root_module"`
+		} `json:"values"`
+	} `json:"prior_state"`
+	Configuration struct {
+		Root      configModule              `json:"root_module"`
+		Providers map[string]providerConfig `json:"provider_config"`
+	} `json:"configuration"`
+}
+
+type providerConfig struct {
+	Expressions struct {
+		// Engine is raw, since another provider may have anything under this name.
+		Engine json.RawMessage `json:"engine"`
+	} `json:"expressions"`
+}
+
+// engine is the default of the provider's resources.
+func (p providerConfig) engine() string {
+	var expression struct {
+		Value string `json:"constant_value"`
+	}
+	if p.Expressions.Engine == nil {
+		return ""
+	} else if json.Unmarshal(p.Expressions.Engine, &expression) != nil || expression.Value == "" {
+		return SomeEngine
+	}
+	return expression.Value
+}
+
+type resource struct {
+	Address  string `json:"address"`
+	Mode     string `json:"mode"`
+	Type     string `json:"type"`
+	Provider string `json:"provider_name"`
+}
+
+func (r resource) isOurs() bool {
+	return strings.HasPrefix(r.Type, "gitops_") && (r.Provider == "" || strings.HasSuffix(r.Provider, "gitops"))
+}
+
+type resourceChange struct {
+	resource
+	PreviousAddress string `json:"previous_address"`
+	Deposed         string `json:"deposed"`
+	Change          struct {
+		Actions      []string        `json:"actions"`
+		Before       json.RawMessage `json:"before"`
+		After        json.RawMessage `json:"after"`
+		AfterUnknown json.RawMessage `json:"after_unknown"`
+		Importing    *struct{}       `json:"importing"`
+	} `json:"change"`
+}
+
+type stateModule struct {
+	Resources []struct {
+		resource
+		Values json.RawMessage `json:"values"`
+	} `json:"resources"`
+	Children []stateModule `json:"child_modules"`
+}
+
+type configModule struct {
+	Resources []struct {
+		Address  string `json:"address"`
+		Provider string `json:"provider_config_key"`
+	} `json:"resources"`
+	Calls map[string]struct {
+		Module configModule `json:"module"`
+	} `json:"module_calls"`
+}
+
+// providers notes the provider configuration of each resource, by its address without keys.
+func (m configModule) providers(prefix string, found map[string]string) {
+	for _, r := range m.Resources {
+		found[prefix+r.Address] = r.Provider
+	}
+	for name, call := range m.Calls {
+		call.Module.providers(prefix+"module."+name+".", found)
+	}
+}
+
+// values are a resource's attributes. Only the exports are ever printed.
+type values struct {
+	ID        string            `json:"id"`
+	Rendered  map[string]string `json:"rendered"`
+	Revisions map[string]string `json:"revisions"`
+	Status    string            `json:"status"`
+	Drift     []string          `json:"drift"`
+	Conflicts []string          `json:"conflicts"`
+
+	Engine           string       `json:"engine"`
+	Manifest         string       `json:"manifest"`
+	ControlNamespace string       `json:"control_namespace"`
+	Nested           tree.Nesting `json:"nested"`
+	Exclude          []string     `json:"exclude_applications"`
+	Adopt            bool         `json:"adopt"`
+	Preserve         *bool        `json:"preserve_resources_on_deletion"`
+	Policy           struct {
+		Prune      *bool `json:"prune"`
+		DeleteData *bool `json:"delete_data"`
+		DeleteCRDs *bool `json:"delete_crds"`
+	} `json:"sync_policy"`
+}
+
+func decodeValues(address string, text json.RawMessage) (v values, err error) {
+	if len(text) > 0 && json.Unmarshal(text, &v) != nil {
+		return v, hint.With(fmt.Errorf("the attributes of %s are not those of this provider", address), "Make the report with the release of the provider that made the plan.")
+	}
+	return v, nil
+}
+
+// root has what decides on deletions. A manifest that is unknown leaves the defaults.
+func (v values) root(resourceType string) tree.Root {
+	root := tree.Root{
+		ControlNamespace: cmp.Or(v.ControlNamespace, DefaultControlNamespace), Nesting: v.Nested, Exclude: v.Exclude,
+		Policy: spec.PolicyOverride{Prune: v.Policy.Prune, DeleteData: v.Policy.DeleteData, DeleteCRDs: v.Policy.DeleteCRDs},
+	}
+	if resourceType != "gitops_application_set" {
+		if manifest, err := spec.OnlyManifest(v.Manifest, spec.ApplicationKind); err == nil {
+			if application, err := spec.FromManifest(manifest.Object); err == nil {
+				root.Application = &application
+			}
+		}
+		return root
+	}
+	root.Set, root.Templated = &spec.Set{MayDelete: true}, v.Manifest == ""
+	if manifest, err := spec.OnlyManifest(v.Manifest, spec.SetKind); err == nil {
+		if set, err := spec.SetFromManifest(manifest.Object); err == nil {
+			root.Set = &set
+		}
+	}
+	if v.Preserve != nil {
+		root.Set.PreserveResources = *v.Preserve
+	}
+	return root
+}
+
+// DefaultControlNamespace is that of a resource which sets none.
+const DefaultControlNamespace = "gitops-system"
+
+// decodePlan never repeats its input in an error.
+func decodePlan(data []byte) (*planJSON, error) {
+	const next = "Give it the output of: terraform plan -out=tfplan && terraform show -json tfplan"
+	if bytes.HasPrefix(data, []byte("PK\x03\x04")) {
+		return nil, hint.With(errors.New("this is a saved plan in Terraform's binary format, not JSON"), "Convert it: terraform show -json FILE | terraform-provider-gitops report -")
+	}
+	// PowerShell redirects in UTF-16.
+	data = bytes.TrimSpace(object.Text(data))
+	var plan planJSON
+	err := json.Unmarshal(data, &plan)
+	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
+	switch {
+	case len(data) == 0:
+		err = errors.New("it is empty")
+	case bytes.HasPrefix(data, []byte(`{"@level"`)):
+		err = errors.New("this is the log that terraform plan -json prints, not a plan")
+	case bytes.HasPrefix(data, []byte("[command]")):
+		return nil, hint.With(errors.New("it starts with a line from setup-terraform's wrapper"), "Set terraform_wrapper: false on that action.")
+	case data[0] != '{':
+		err = errors.New("this is not a plan in JSON")
+	case isSyntax:
+		err = fmt.Errorf("the JSON is broken or cut short at byte %d", syntax.Offset)
+	case err != nil, plan.FormatVersion == "":
+		err = errors.New("this JSON is not a Terraform plan")
+	case plan.PlannedValues == nil && plan.Changes == nil && plan.Drift == nil && !plan.Errored:
+		err = errors.New("this is a state, not a plan: terraform show was given no plan file")
+	case !strings.HasPrefix(plan.FormatVersion, "1."):
+		return nil, hint.With(fmt.Errorf("the plan has format %.10q, and this release reads 1.x", plan.FormatVersion), "Upgrade the provider.")
+	default:
+		return &plan, nil
+	}
+	return nil, hint.With(err, next)
+}

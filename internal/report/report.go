@@ -1,0 +1,146 @@
+// Package report tells a reviewer what changes between two rendered trees. Compare
+// makes the one change model, which Write gives as Markdown, HTML or text.
+package report
+
+import (
+	"regexp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+)
+
+// Input is all that a report is made from.
+type Input struct {
+	Trees []Tree
+	// Warnings say why the report may not be the whole truth.
+	Warnings []Item
+	Notes    []Item
+	// Conflicts are sentences about what is defined twice.
+	Conflicts []string
+	Revisions []Revision
+}
+
+// Tree is one resource or root on both sides. Its maps are like a resource's rendered.
+type Tree struct {
+	// Address is that of the resource, or the file of the root.
+	Address string
+	// Root decides which objects are spared when they leave. Its manifests are never printed.
+	Root tree.Root
+	// Unconfigured reports that a resource's sync_policy may still be laid over Root.
+	Unconfigured bool
+	// Engine is "" where the provider applies, and else argocd, flux or, if the plan does not tell, SomeEngine.
+	Engine string
+	// Standalone marks a resource that is one Secret, and no application.
+	Standalone bool
+
+	Before, After map[string]string
+	// Drift holds the sentences about Before, and Applied the entries as they were before they drifted.
+	Drift   []string
+	Applied map[string]string
+	// LeavesDrift reports that the apply does not undo it.
+	LeavesDrift bool
+	// Destroys reports that Before is destroyed, before After is made if there is one.
+	Destroys bool
+
+	// An object can move to another tree that has the same Connection and Adopts.
+	Connection string
+	Adopts     bool
+}
+
+// SomeEngine is any of the three.
+const SomeEngine = "unknown"
+
+// Options choose what a report holds.
+type Options struct {
+	Title string
+	// Context is the number of unchanged lines around a change.
+	Context int
+	// Applications are globs of names or paths, and Selector is for an Application's
+	// labels. An application that they select brings all below it.
+	Applications []string
+	Selector     labels.Selector
+	IgnoreKinds  Kinds
+	IgnoreLines  []*regexp.Regexp
+}
+
+// Report is the change model.
+type Report struct {
+	Title string
+	// Applications holds those that change and their ancestors, each before its children.
+	Applications []*Application
+	Warnings     []Item
+	Notes        []Item
+	Conflicts    []string
+	Revisions    []Revision
+	// Unchanged counts applications, and Hidden the changes that the options leave out.
+	Unchanged, Hidden int
+}
+
+// HasChanges reports whether there is anything to review: a change, drift, a conflict or a warning.
+func (r *Report) HasChanges() bool {
+	return len(r.Applications)+len(r.Conflicts)+len(r.Warnings) > 0
+}
+
+// Item is one line of a list. Any of its text may come from a manifest.
+type Item struct{ Subject, Text string }
+
+// Revision is a source that moves. Before is empty for a new one.
+type Revision struct{ Source, Before, After string }
+
+// Action is what happens to an object or an application.
+type Action string
+
+// The actions. An application is only added, changed, renamed, removed or unchanged.
+const (
+	Unchanged Action = "unchanged"
+	Added     Action = "added"
+	Changed   Action = "changed"
+	Renamed   Action = "renamed"
+	Moved     Action = "moved"
+	Rerun     Action = "runs again"
+	Drifted   Action = "drifted"
+	Recreated Action = "re-created"
+	// Removed leaves the tree, and was never in a cluster or is in another application too.
+	Removed Action = "removed"
+	// Kept leaves the tree and stays in the cluster.
+	Kept    Action = "kept"
+	Deleted Action = "deleted"
+)
+
+// Application is one node of a tree.
+type Application struct {
+	Path string
+	// Label is the path, and the address where two trees have that path.
+	Label string
+	// Kind is empty for an application, and otherwise says what the node is.
+	Kind    string
+	Address string
+	Action  Action
+	// Former is its path before a rename.
+	Former  string
+	Changes []*Change
+}
+
+// Change is what happens to one object of an application.
+type Change struct {
+	ID          object.ID
+	Application *Application
+	// Number counts the report's changes from 1.
+	Number int
+	Action Action
+	// Note is a phrase that explains the action.
+	Note string
+	// Diff is the change in the source.
+	Diff Diff
+	// Drift says what was done in the cluster. DriftDiff goes from there to what was applied.
+	Drift       []string
+	DriftDiff   Diff
+	LeavesDrift bool
+	// Mixed reports that what was applied is not known, so that Diff holds the drift too.
+	Mixed bool
+}
+
+func (c *Change) is(actions ...Action) bool { return slices.Contains(actions, c.Action) }

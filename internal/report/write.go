@@ -1,0 +1,125 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+)
+
+// Format is a way to write a report.
+type Format interface {
+	write(v *view) string
+	// size is what an entry adds to a report, and heading what its section does.
+	size(e *entry) (size, heading int)
+}
+
+// Write returns the report in at most maxLength bytes, or whole if that is 0.
+func (r *Report) Write(format Format, maxLength int) (string, error) {
+	v := r.view()
+	whole := format.write(v)
+	if maxLength == 0 || len(whole) <= maxLength {
+		return whole, nil
+	}
+	const all = math.MaxInt
+	var frame string
+	// Long lists give way to diffs, and diffs to alerts.
+	for _, limits := range []listLimits{{all, all}, {all, 100}, {all, 30}, {all, 10}, {all, 3}, {300, 3}, {100, 3}, {30, 3}, {10, 3}, {3, 1}, {1, 0}, {0, 0}} {
+		frame = format.write(v.cut(nil, limits, maxLength))
+		if len(frame) <= maxLength/2 || len(frame) <= maxLength && limits.others <= 10 {
+			return v.fill(format, limits, maxLength, maxLength-len(frame)), nil
+		}
+	}
+	return "", hint.With(fmt.Errorf("the summary alone takes %d bytes, and the limit is %d", len(frame), maxLength), "Raise --max-length, or set it to 0 for no limit.")
+}
+
+// listLimits are the most items in an alert, and in any other list.
+type listLimits struct{ alerts, others int }
+
+// fill spends the room on entries: the most important first, and among equals as many as fit.
+func (v *view) fill(format Format, limits listLimits, maxLength, room int) string {
+	var entries, chosen []*entry
+	sizes, headings := map[*entry]int{}, map[*section]int{}
+	for _, s := range v.Sections {
+		limited := *s
+		limited.Members = s.Members.limited(limits.others)
+		for _, e := range s.Entries {
+			sizes[e], headings[s] = format.size(&entry{e.Change, &limited, e.Same})
+			entries = append(entries, e)
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b *entry) int {
+		return cmp.Or(b.weight()-a.weight(), len(b.Same)-len(a.Same), sizes[a]-sizes[b])
+	})
+	for _, e := range entries {
+		if cost := sizes[e] + headings[e.Section]; cost <= room {
+			chosen, room, headings[e.Section] = append(chosen, e), room-cost, 0
+		}
+	}
+	// The list of what is left out may have grown by a longer name.
+	for ; ; chosen = chosen[:len(chosen)-1] {
+		if text := format.write(v.cut(chosen, limits, maxLength)); len(text) <= maxLength {
+			return text
+		}
+	}
+}
+
+// cut returns the view with only the chosen entries, and shorter lists.
+func (v *view) cut(chosen []*entry, limits listLimits, maxLength int) *view {
+	cut := &view{Title: v.Title, Summary: v.Summary, Outline: v.Outline}
+	for _, alert := range v.Alerts {
+		cut.Alerts = append(cut.Alerts, alert.limited(limits.alerts))
+	}
+	for _, l := range v.Lists {
+		cut.Lists = append(cut.Lists, l.limited(limits.others))
+	}
+	isChosen := map[*entry]bool{}
+	for _, e := range chosen {
+		isChosen[e] = true
+	}
+	var leftOut list
+	objects := 0
+	for _, s := range v.Sections {
+		shown := section{Number: s.Number, Branch: s.Branch, Members: s.Members.limited(limits.others)}
+		var missing []*Change
+		for _, e := range s.Entries {
+			if isChosen[e] {
+				shown.Entries = append(shown.Entries, e)
+			} else {
+				missing = append(missing, e.Same...)
+			}
+		}
+		if len(shown.Entries) > 0 {
+			cut.Sections = append(cut.Sections, &shown)
+		}
+		switch objects += len(missing); {
+		case len(missing) == 0:
+		case s.Branch == nil:
+			leftOut.Items = append(leftOut.Items, Item{missing[0].ID.String(), fmt.Sprintf("%s in %s and %d more", missing[0].Action, missing[0].Application.Label, len(missing)-1)})
+		case len(missing) == 1:
+			leftOut.Items = append(leftOut.Items, Item{s.Branch.Label, missing[0].ID.String() + ", " + string(missing[0].Action)})
+		default:
+			leftOut.Items = append(leftOut.Items, Item{s.Branch.Label, countChanges(missing)})
+		}
+	}
+	what := "the diffs of " + plural(objects, "object")
+	if objects == 0 {
+		what = "the ends of long lists"
+	}
+	if len(v.Outline) > limits.others {
+		cut.Outline, what = nil, "the tree, and "+what
+	}
+	leftOut = leftOut.limited(limits.others)
+	leftOut.Title = fmt.Sprintf("Left out to stay within %d bytes: %s", maxLength, what)
+	cut.LeftOut = &leftOut
+	return cut
+}
+
+func (l list) limited(most int) list {
+	if len(l.Items) > most {
+		l.Items, l.More = l.Items[:most], len(l.Items)-most
+	}
+	return l
+}

@@ -1,0 +1,112 @@
+package report
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+)
+
+// yamlLine is a line of an object, and the field that holds it.
+type yamlLine struct{ text, within string }
+
+// yamlWriter writes YAML to be read and compared. Unlike a library's encoder, it never
+// folds a line, always writes a text of several lines as a block, and knows where each line is.
+type yamlWriter struct{ lines []yamlLine }
+
+func yamlLines(fields map[string]any) []yamlLine {
+	var w yamlWriter
+	w.mapping(fields, "", "", "")
+	return w.lines
+}
+
+// mapping starts its first line with lead, which may hold the dashes of lists.
+func (w *yamlWriter) mapping(fields map[string]any, lead, indent, within string) {
+	keys := slices.Sorted(maps.Keys(fields))
+	if i := slices.Index(keys, "name"); i > 0 && lead != indent {
+		keys = slices.Insert(slices.Delete(keys, i, i+1), 0, "name")
+	}
+	for _, key := range keys {
+		head, field := lead+quoted(key)+":", strings.TrimPrefix(within+"."+key, ".")
+		if inner, isMap := fields[key].(map[string]any); isMap && len(inner) > 0 {
+			w.lines = append(w.lines, yamlLine{head, within})
+			w.mapping(inner, indent+"  ", indent+"  ", field)
+		} else if items, isList := fields[key].([]any); isList && len(items) > 0 {
+			w.lines = append(w.lines, yamlLine{head, within})
+			w.list(items, indent, indent, field)
+		} else {
+			w.scalar(fields[key], head+" ", indent+"  ", within, field)
+		}
+		lead = indent
+	}
+}
+
+func (w *yamlWriter) list(items []any, lead, indent, within string) {
+	for i, item := range items {
+		field := within + "[" + strconv.Itoa(i) + "]"
+		if fields, isMap := item.(map[string]any); isMap && len(fields) > 0 {
+			if name, isNamed := fields["name"].(string); isNamed {
+				field = within + "[" + name + "]"
+			}
+			w.mapping(fields, lead+"- ", indent+"  ", field)
+		} else if inner, isList := item.([]any); isList && len(inner) > 0 {
+			w.list(inner, lead+"- ", indent+"  ", field)
+		} else {
+			w.scalar(item, lead+"- ", indent+"  ", within, field)
+		}
+		lead = indent
+	}
+}
+
+func (w *yamlWriter) scalar(value any, head, indent, within, field string) {
+	text, isText := value.(string)
+	if !isText {
+		w.lines = append(w.lines, yamlLine{head + object.Canonical(value), within})
+		return
+	}
+	if !strings.Contains(text, "\n") || strings.TrimSpace(text) == "" {
+		w.lines = append(w.lines, yamlLine{head + quoted(text), within})
+		return
+	}
+	head += "|"
+	if strings.HasPrefix(strings.TrimLeft(text, "\n"), " ") {
+		head += "2"
+	}
+	body, endsLine := strings.CutSuffix(text, "\n")
+	if !endsLine {
+		head += "-"
+	} else if strings.HasSuffix(body, "\n") {
+		head += "+"
+	}
+	w.lines = append(w.lines, yamlLine{head, within})
+	for line := range strings.SplitSeq(body, "\n") {
+		w.lines = append(w.lines, yamlLine{indent + line, field})
+	}
+}
+
+// quoted adds quotes wherever YAML would read anything else than this string.
+func quoted(text string) string {
+	if isPlain(text) {
+		return text
+	}
+	return strconv.Quote(text)
+}
+
+func isPlain(text string) bool {
+	if text == "" || text != strings.TrimSpace(text) || strings.HasSuffix(text, ":") || strings.Contains(text, ": ") || strings.Contains(text, " #") ||
+		strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
+		return false
+	}
+	first, last := []rune(text)[0], rune(text[len(text)-1])
+	switch {
+	case unicode.IsDigit(first):
+		// Quantities such as 100m and 1Gi.
+		return strings.ContainsRune("imshMG", last) || strings.Count(text, ".") > 1 && !strings.Contains(text, ":")
+	case unicode.IsLetter(first):
+		return !slices.Contains([]string{"true", "false", "yes", "no", "on", "off", "y", "n", "null"}, strings.ToLower(text))
+	}
+	return strings.ContainsRune("/($", first) || strings.HasPrefix(text, "--") && !strings.HasPrefix(text, "---")
+}
