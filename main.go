@@ -1,13 +1,18 @@
 // Command terraform-provider-gitops is the Terraform provider for GitOps applications.
+// Given arguments, it runs one of the commands in internal/cli.
 package main
 
 import (
 	"context"
 	"flag"
 	"log"
+	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cli"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/provider"
 )
 
@@ -15,6 +20,9 @@ import (
 var version = "dev"
 
 func main() {
+	if cli.IsCommand(os.Args[1:]) {
+		os.Exit(runCommand())
+	}
 	debug := flag.Bool("debug", false, "wait for Terraform to attach, for use with a debugger")
 	flag.Parse()
 	err := providerserver.Serve(context.Background(), provider.New(version), providerserver.ServeOpts{
@@ -24,4 +32,12 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
+}
+
+func runCommand() int {
+	// The first signal ends git's processes. A second one, as for a read that blocks, ends this one.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	return cli.Run(ctx, os.Args[1:], cli.Process{Version: version, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
 }

@@ -40,7 +40,7 @@ func (p *pinner) Registered(ctx context.Context, name, namespace string) ([]spec
 		}
 		// A run that has a gitops_cluster has a cluster, and at apply plans only those that change.
 		if p.input.Offline && (name != cluster.Home || len(p.run.Clusters.PlannedSecrets(spec.ClusterSecretType)) == 0) {
-			return nil, nil
+			return p.run.Command.clustersIn(name), nil
 		}
 		registrations, err := p.run.Clusters.Registrations(ctx, name, namespaces)
 		for _, registration := range registrations {

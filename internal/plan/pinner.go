@@ -45,7 +45,7 @@ type pinner struct {
 }
 
 func newPinner(run *Run, input Input, given Memory) *pinner {
-	return &pinner{run: run, input: input, given: given, local: localSourcesOf(input.Root), used: newPins(), revisions: map[string]string{}}
+	return &pinner{run: run, input: input, given: given, local: run.Command.localSources(input.Root), used: newPins(), revisions: map[string]string{}}
 }
 
 var fullCommit = regexp.MustCompile(`^[0-9a-fA-F]{40}$`)

@@ -24,6 +24,8 @@ type Run struct {
 	Charts    *chart.Store
 	Clusters  *cluster.Fleet
 	Overrides []Override
+	// Command is nil under Terraform.
+	Command *Command
 
 	arriving arrivals
 	claims   claims

@@ -1,0 +1,65 @@
+package acceptance
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// report passes a plan to the provider's own binary.
+func (w *workspace) report(plan savedPlan) string {
+	w.t.Helper()
+	command := exec.Command(filepath.Join(filepath.Dir(os.Getenv("TF_CLI_CONFIG_FILE")), "terraform-provider-gitops"), "report", "--format", "text", "-")
+	command.Stdin = strings.NewReader(plan.json)
+	output, err := command.CombinedOutput()
+	if err != nil {
+		w.t.Fatalf("%v:\n%s", err, output)
+	}
+	return string(output)
+}
+
+func TestReportOfRealPlans(t *testing.T) {
+	for _, program := range []string{"terraform", "tofu"} {
+		t.Run(program, func(t *testing.T) {
+			w := parallel(t)
+			w.program = program
+			login := func(password string) string {
+				return "apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData: {password: " + password + "}\n"
+			}
+			kept := annotated("kept", "helm.sh/resource-policy: keep")
+			w.deploy(stream(configMap("both", "one"), configMap("pruned", "one"), configMap("lost", "one"), kept, login("hunter1")))
+			w.commit(files{"app/objects.yaml": stream(configMap("both", "two"), configMap("lost", "one"), login("hunter2"))})
+			w.kubectl(`patch configmap/both --patch={"data":{"value":"edited"}}`)
+			w.kubectl("delete configmap/lost")
+			w.configure(application() + `
+resource "terraform_data" "later" { input = "@REPO@" }
+resource "gitops_application" "unknown" {
+  name    = "@NAME@-unknown"
+  sources = [{ repo_url = terraform_data.later.output, path = "app" }]
+}
+resource "gitops_helm_source" "charts" {
+  name     = "@NAME@"
+  url      = "https://charts.example.com"
+  username = "ci"
+  password = "hunter3"
+}`)
+			report := w.report(w.plan())
+			w.says(report,
+				"gitops_application.unknown has objects that are not known until apply",
+				"Deleted (1) ConfigMap @NAME@/pruned",
+				"kept in the cluster (1) ConfigMap @NAME@/kept",
+				"Drift in the cluster (2)", "ConfigMap @NAME@/lost: drifted Drift, which the apply undoes: was deleted",
+				"data.value was changed by kubectl-patch @@ data @@ apiVersion: v1 data: - value: edited + value: one",
+				"Change in the source: @@ data @@ apiVersion: v1 data: - value: one + value: two",
+				"- password: (sensitive) + password: (sensitive ",
+				"url: https://charts.example.com", "terraform_data.later is of another provider")
+			w.neverSays(report, "hunter", "aHVudGVy")
+
+			w.configure(application())
+			w.says(w.report(w.plan("-refresh-only")), "Drift in the cluster (2)", "Drift, which this plan leaves as it is", "0 added, 0 changed, 0 removed, 2 drifted")
+			w.says(w.report(w.plan("-replace=gitops_application.test")), "Re-created (3)", "Deleted (1)")
+		})
+	}
+}

@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+)
+
+// checkout is the user's clone. It is only ever read.
+type checkout struct {
+	// top is its top directory, with symbolic links resolved, and spelt that directory as the user reached it.
+	top, spelt string
+}
+
+func git(ctx context.Context, dir string, args ...string) (string, error) {
+	output, err := exec.CommandContext(ctx, "git", append([]string{"-C", dir}, args...)...).Output()
+	if exit, exited := errors.AsType[*exec.ExitError](err); exited && len(exit.Stderr) > 0 {
+		err = errors.New(strings.TrimSpace(string(exit.Stderr)))
+	}
+	return strings.TrimSuffix(string(output), "\n"), err
+}
+
+func checkoutAt(ctx context.Context, dir string) (*checkout, error) {
+	output, err := git(ctx, dir, "rev-parse", "--show-toplevel", "--show-cdup")
+	if err != nil {
+		return nil, hint.With(fmt.Errorf("%s is not in a git checkout: %w", dir, err), "Run this in a clone of the repository, or give two directories and --repo.")
+	}
+	top, up, _ := strings.Cut(output, "\n")
+	c := &checkout{top: filepath.FromSlash(top), spelt: filepath.Join(dir, up)}
+	if resolved(c.spelt) != c.top {
+		c.spelt = c.top
+	}
+	return c, nil
+}
+
+func resolved(path string) string {
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		return real
+	} else if dir := filepath.Dir(path); dir != path {
+		return filepath.Join(resolved(dir), filepath.Base(path))
+	}
+	return path
+}
+
+// lines is for questions to which a failure is the answer none.
+func (c *checkout) lines(ctx context.Context, args ...string) []string {
+	output, _ := git(ctx, c.top, args...)
+	return strings.FieldsFunc(output, func(r rune) bool { return r == '\n' || r == 0 })
+}
+
+// commit returns "" for a revision that the checkout lacks. CI often has a branch only as origin's.
+func (c *checkout) commit(ctx context.Context, revision string) string {
+	if c == nil || strings.HasPrefix(revision, "-") {
+		return ""
+	}
+	for _, name := range []string{revision, "refs/remotes/origin/" + revision} {
+		if commit, err := git(ctx, c.top, "rev-parse", "--verify", "--quiet", name+"^{commit}"); err == nil {
+			return commit
+		}
+	}
+	return ""
+}
+
+func fileURL(dir string) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(dir), "/")}).String()
+}
+
+// urls are those by which a manifest may name this repository.
+func (c *checkout) urls(ctx context.Context) []string {
+	urls := []string{fileURL(c.top), fileURL(c.spelt), c.top, c.spelt, "."}
+	for _, setting := range c.lines(ctx, "config", "--get-regexp", `^remote\..*\.(url|pushurl)$`) {
+		_, remote, _ := strings.Cut(setting, " ")
+		if urls = append(urls, remote); filepath.IsAbs(remote) {
+			urls = append(urls, fileURL(remote))
+		}
+	}
+	return urls
+}
+
+// ref is a branch or a tag, by the name that a manifest would use.
+type ref struct {
+	name, commit string
+	isTag        bool
+	// target is the branch that a remote's HEAD stands for.
+	target string
+}
+
+// refs has the remotes' branches first, since those are what a cluster would get.
+func (c *checkout) refs(ctx context.Context) []ref {
+	var refs []ref
+	for _, line := range c.lines(ctx, "for-each-ref", "--sort=-refname", "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes", "refs/tags") {
+		if fields := append(strings.Fields(line), ""); len(fields) > 2 {
+			refs = append(refs, ref{branchName(fields[1]), fields[0], strings.HasPrefix(fields[1], "refs/tags/"), branchName(fields[2])})
+		}
+	}
+	return refs
+}
+
+func branchName(ref string) string {
+	if rest, isRemote := strings.CutPrefix(ref, "refs/remotes/"); isRemote {
+		_, name, _ := strings.Cut(rest, "/")
+		return name
+	}
+	return strings.TrimPrefix(strings.TrimPrefix(ref, "refs/heads/"), "refs/tags/")
+}
+
+// followed returns the revisions that mean "this repository as it moves": the default
+// branch, and the branches that are compared. A source at any other is pinned, and a merge does not move it.
+func (c *checkout) followed(ctx context.Context, base, target *side) []string {
+	names := []string{"HEAD", "main", "master"}
+	namesBase := false
+	for _, s := range []*side{target, base} {
+		revision := "HEAD"
+		if s.commit != "" {
+			revision = s.name[:max(1, strings.IndexAny(s.name+"~", "~^"))]
+		}
+		refs := c.lines(ctx, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", revision)
+		if len(refs) == 0 {
+			refs = c.lines(ctx, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "refs/remotes/origin/"+revision)
+		}
+		if namesBase = len(refs) == 1 && refs[0] != "HEAD" && !strings.HasPrefix(refs[0], "refs/tags/"); namesBase {
+			names = append(names, branchName(refs[0]))
+		}
+	}
+	for _, ref := range c.refs(ctx) {
+		if ref.target != "" || !ref.isTag && !namesBase && ref.commit == base.commit {
+			names = append(names, cmp.Or(ref.target, ref.name))
+		}
+	}
+	for _, name := range slices.Clone(names) {
+		names = append(names, "refs/heads/"+name)
+	}
+	return names
+}
+
+// mirrors read the repository's pinned revisions from the checkout, which needs no login. What a shallow one lacks comes from the remote.
+func (c *checkout) mirrors(ctx context.Context) []plan.Override {
+	var mirrors []plan.Override
+	var tags []string
+	for _, ref := range c.refs(ctx) {
+		if ref.isTag {
+			tags = append(tags, ref.name)
+		} else {
+			mirrors = append(mirrors, plan.Override{TargetRevisions: []string{ref.name}, URL: fileURL(c.top), Revision: ref.commit})
+		}
+	}
+	if !slices.Equal(c.lines(ctx, "rev-parse", "--is-shallow-repository"), []string{"true"}) {
+		return append(mirrors, plan.Override{URL: fileURL(c.top)})
+	} else if len(tags) > 0 {
+		return append(mirrors, plan.Override{TargetRevisions: tags, URL: fileURL(c.top)})
+	}
+	return mirrors
+}
+
+// ignored returns a test for the files that git ignores in the working tree.
+func (c *checkout) ignored(ctx context.Context) func(name string) bool {
+	names := map[string]bool{}
+	for _, name := range c.lines(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory") {
+		names[strings.TrimSuffix(name, "/")] = true
+	}
+	return func(name string) bool { return names[name] }
+}

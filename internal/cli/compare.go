@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+)
+
+// compareSides turns two rendered sides into what a report is made from.
+func compareSides(base, target *side, own ownRepository, display plan.Display) (input report.Input, err error) {
+	s := newShower(base.forest, display)
+	unpaired := slices.Clone(base.forest)
+	take := func(fits func(*root) bool) (found *root) {
+		if i := slices.IndexFunc(unpaired, fits); i >= 0 {
+			found = unpaired[i]
+			unpaired = slices.Delete(unpaired, i, i+1)
+		}
+		return found
+	}
+	former := map[*root]*root{}
+	for _, sameFile := range []bool{true, false} {
+		for _, r := range target.forest {
+			if former[r] == nil {
+				former[r] = take(func(old *root) bool { return old.Name() == r.Name() && (!sameFile || old.file() == r.file()) })
+			}
+		}
+	}
+	add := func(old, r *root) {
+		last := cmp.Or(r, old)
+		input.Trees = append(input.Trees, report.Tree{
+			Address: last.file(), Root: last.Root, Unconfigured: true, Adopts: true, Destroys: r == nil, Before: s.show(old), After: s.show(r),
+		})
+	}
+	for _, r := range target.forest {
+		add(former[r], r)
+	}
+	for _, old := range unpaired {
+		add(old, nil)
+	}
+	input.Conflicts, input.Warnings = target.forest.conflicts(), baseWarnings(base, target)
+	input.Notes = []report.Item{{Text: "From " + base.String() + " to " + target.String() + ", with no cluster: lookups find nothing, and drift is not seen."}}
+	for _, file := range slices.Sorted(maps.Keys(target.unreadable)) {
+		if old := base.unreadable[file]; old == nil {
+			input.Warnings = append(input.Warnings, report.Item{Text: "This looks like an Application and cannot be read: " + target.unreadable[file].Error()})
+		}
+	}
+	known := base.forest.warnings()
+	for _, warning := range target.forest.warnings() {
+		if !slices.Contains(known, warning) {
+			input.Notes = append(input.Notes, warning)
+		}
+	}
+	own.addRevisions(&input, base.forest, target.forest)
+	return input, s.err
+}
+
+func baseWarnings(base, target *side) []report.Item {
+	var faults []error
+	if base.invalid != nil {
+		faults = flatten(base.invalid)
+	}
+	for _, file := range slices.Sorted(maps.Keys(base.unreadable)) {
+		if target.hasRootIn(file) && target.unreadable[file] == nil {
+			faults = append(faults, base.unreadable[file])
+		}
+	}
+	for _, r := range base.forest {
+		faults = append(faults, r.broken...)
+	}
+	var items []report.Item
+	for _, fault := range faults {
+		items = append(items, report.Item{Text: "The base is broken here, so this part shows as new and its deletions are not known: " + fault.Error()})
+	}
+	return items
+}
+
+// addRevisions lists the other sources that move, and says which of this repository's are not redirected.
+func (o ownRepository) addRevisions(input *report.Input, base, target forest) {
+	revisions := func(f forest) map[string]string {
+		all := map[string]string{}
+		for _, r := range f {
+			if r.rendering != nil {
+				maps.Copy(all, r.rendering.Revisions)
+			}
+		}
+		return all
+	}
+	before, after := revisions(base), revisions(target)
+	isRedirected := slices.ContainsFunc(slices.Concat(base, target), func(r *root) bool {
+		return r.rendering != nil && slices.ContainsFunc(r.rendering.Previews, func(used plan.Override) bool { return o.isNamedBy(used.RepoURL) })
+	})
+	if !isRedirected {
+		input.Notes = append(input.Notes, report.Item{Text: "No source follows this repository, so only the roots can differ. If manifests name it by another URL than its remotes, give that as --repo."})
+	}
+	for _, key := range slices.Sorted(maps.Keys(after)) {
+		at := strings.LastIndex(key, "@")
+		switch {
+		case at < 0 || !o.isNamedBy(key[:at]):
+		case o.followed == nil || slices.Contains(o.followed, key[at+1:]):
+			delete(after, key)
+		default:
+			input.Notes = append(input.Notes, report.Item{Subject: key, Text: "is this repository at a revision that is not compared, and is the same on both sides. See --redirect-revision."})
+		}
+	}
+	input.Revisions = report.RevisionsBetween(before, after)
+}
+
+func (o ownRepository) isNamedBy(repoURL string) bool {
+	return slices.ContainsFunc(o.urls, func(url string) bool { return strings.EqualFold(source.Canonical(url), source.Canonical(repoURL)) })
+}
+
+// shower shows both sides under one mask, whose key is made here and thrown away.
+type shower struct {
+	display plan.Display
+	mask    object.Mask
+	tag     *regexp.Regexp
+	err     error
+}
+
+func newShower(base forest, display plan.Display) *shower {
+	var known []*unstructured.Unstructured
+	for _, r := range base {
+		if r.rendering != nil {
+			for _, obj := range slices.Concat(r.rendering.Objects, r.rendering.Hooks) {
+				known = append(known, obj.Unstructured)
+			}
+		}
+	}
+	return &shower{display: display, mask: object.NewMask(known), tag: regexp.MustCompile(`"\(sensitive [0-9a-f]{16}\)"`)}
+}
+
+// show returns a root's rendered map, with the root's own manifest in it.
+func (s *shower) show(r *root) map[string]string {
+	if r == nil || r.rendering == nil {
+		return nil
+	}
+	rendered, err := plan.ShowMasked(r.rendering.Tree, s.display, s.mask)
+	s.err = cmp.Or(s.err, err)
+	for key, text := range rendered {
+		// A digest would differ in every run, and say no more.
+		if strings.Contains(text, `"(sensitive `) {
+			rendered[key] = s.tag.ReplaceAllLiteralString(text, `"`+report.NewValue+`"`)
+		}
+	}
+	id := object.IDOf("", r.manifest.Unstructured)
+	managesItself := slices.ContainsFunc(r.rendering.Declarations, func(d tree.Declaration) bool {
+		return d.Path == r.Name() && d.ID.Name == id.Name && d.ID.Kind == id.Kind
+	})
+	if !managesItself {
+		rendered[id.Key(r.Name())] = object.Printable(r.manifest.Object)
+	}
+	return rendered
+}

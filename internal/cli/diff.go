@@ -1,0 +1,186 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/spf13/pflag"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+)
+
+type diffCommand struct {
+	reporting
+	rendering
+	base, target     string
+	mergeBase        bool
+	repos, redirects []string
+	display          plan.Display
+}
+
+func (c *diffCommand) declare(flags *pflag.FlagSet) {
+	flags.StringVar(&c.base, "base", "HEAD", "the `REV` or directory before the change")
+	flags.StringVar(&c.target, "target", ".", "the `REV` or directory after it; . is the working tree")
+	flags.BoolVar(&c.mergeBase, "merge-base", false, "compare from where the target has left the base, as a pull request does")
+	flags.StringArrayVar(&c.repos, "repo", nil, "a `URL` by which manifests name this repository, besides its remotes")
+	flags.StringSliceVar(&c.redirects, "redirect-revision", nil,
+		"redirect the sources at this `REVISION`, or with * all (default: HEAD, the default branch and the compared branches)")
+	c.reporting.declare(flags, "GitOps diff")
+	flags.BoolVar(&c.display.CRDSchemas, "show-crd-schemas", false, "show the schemas of CRDs, not their digests")
+	c.rendering.declare(flags)
+}
+
+func (c *diffCommand) run(ctx context.Context, p Process, args []string) (int, error) {
+	run, err := c.newRun(p)
+	if err = errors.Join(c.check(), err); err != nil {
+		return failed, usageError("diff", err)
+	}
+	clone, base, target, err := c.findSides(ctx, p, args)
+	if err != nil {
+		return failed, err
+	}
+	if err := p.findRoots(ctx, run, clone, base, target, args); err != nil {
+		return failed, err
+	}
+	// A root of the target is the pull request's to write, so only the base's say what may be read from disk.
+	for _, r := range base.roots {
+		run.Command.Reviewed = append(run.Command.Reviewed, r.Root)
+	}
+	own := c.ownRepository(ctx, clone, base, target)
+	var group sync.WaitGroup
+	group.Go(func() {
+		run := own.runAt(run, base)
+		base.forest = c.grow(base.roots, func(r *root) { c.renderWhatWorks(ctx, run, r) })
+	})
+	targetRun := own.runAt(run, target)
+	target.forest = c.grow(target.roots, func(r *root) { r.rendering, r.err = c.render(ctx, targetRun, r.Root) })
+	group.Wait()
+	if err := errors.Join(target.forest.err(), ctx.Err()); err != nil {
+		return failed, err
+	}
+	input, err := compareSides(base, target, own, c.display)
+	if err != nil {
+		return failed, err
+	}
+	return c.write(p, input)
+}
+
+// findRoots gives both sides their roots. One from outside the repository is the same on both.
+func (p Process) findRoots(ctx context.Context, run *plan.Run, clone *checkout, base, target *side, args []string) error {
+	dirs := []string{target.dir, base.dir}
+	if clone != nil {
+		dirs = append(dirs, clone.top)
+	}
+	var names []string
+	if len(args) == 0 {
+		names = []string{"."}
+	}
+	for _, arg := range args {
+		if name, isWithin := p.locate(arg, dirs...); isWithin && arg != "-" {
+			names = append(names, name)
+			continue
+		}
+		outside, err := p.rootsAt(arg)
+		if err != nil {
+			return err
+		}
+		for _, r := range outside {
+			base.roots, target.roots = append(base.roots, r), append(target.roots, new(*r))
+		}
+	}
+	if err := errors.Join(base.findRoots(ctx, run, clone, names), target.findRoots(ctx, run, clone, names), target.invalid); err != nil {
+		return err
+	}
+	var errs []error
+	for _, name := range target.missing {
+		if slices.Contains(base.missing, name) {
+			errs = append(errs, fmt.Errorf("%s is neither in %s nor in %s", name, base, target))
+		}
+	}
+	// A slip in a root's file is no removal of its tree.
+	for _, file := range slices.Sorted(maps.Keys(target.unreadable)) {
+		if base.hasRootIn(file) && base.unreadable[file] == nil {
+			errs = append(errs, target.unreadable[file])
+		}
+	}
+	if len(errs)+len(base.roots)+len(target.roots) == 0 {
+		errs = append(slices.Collect(maps.Values(target.unreadable)), hint.With(
+			fmt.Errorf("found no Application and no ApplicationSet in %s or in %s", base, target),
+			"Name a file that holds the root. It may be outside the repository, if Terraform states the root."))
+	}
+	return errors.Join(errs...)
+}
+
+// renderWhatWorks leaves out the applications that are broken, so that the change which mends them gets its report.
+func (c *diffCommand) renderWhatWorks(ctx context.Context, run *plan.Run, r *root) {
+	var exclude []string
+	for {
+		rendering, err := c.render(ctx, run, r.Root, exclude...)
+		if err == nil {
+			r.rendering = rendering
+			return
+		}
+		known := slices.Clone(exclude)
+		for _, one := range flatten(err) {
+			located, isLocated := errors.AsType[*tree.Error](one)
+			if !isLocated || located.Path == r.Name() || slices.Contains(known, path.Base(located.Path)) {
+				r.broken = flatten(err)
+				return
+			}
+			r.broken, exclude = append(r.broken, one), append(exclude, path.Base(located.Path))
+		}
+	}
+}
+
+// ownRepository is the one that the two sides are of.
+type ownRepository struct {
+	clone *checkout
+	urls  []string
+	// followed are the revisions that are redirected, or nil for all.
+	followed []string
+	mirrors  []plan.Override
+}
+
+func (c *diffCommand) ownRepository(ctx context.Context, clone *checkout, base, target *side) ownRepository {
+	own := ownRepository{clone: clone, urls: slices.Clone(c.repos), followed: c.redirects}
+	for _, dir := range []string{base.dir, target.dir} {
+		if dir != "" {
+			own.urls = append(own.urls, fileURL(dir))
+		}
+	}
+	if clone != nil {
+		own.urls, own.mirrors = append(own.urls, clone.urls(ctx)...), clone.mirrors(ctx)
+		if own.followed == nil {
+			own.followed = clone.followed(ctx, base, target)
+		}
+	}
+	if slices.Contains(c.redirects, "*") {
+		own.followed = nil
+	}
+	own.urls = slices.Compact(slices.Sorted(slices.Values(own.urls)))
+	return own
+}
+
+// runAt returns a run that reads the repository from one side. Both sides share
+// the stores, so that another repository's branch is the same commit for both.
+func (o ownRepository) runAt(shared *plan.Run, s *side) *plan.Run {
+	run := &plan.Run{Sources: shared.Sources, Charts: shared.Charts, Clusters: shared.Clusters, Command: shared.Command}
+	add := func(overrides ...plan.Override) {
+		for _, override := range overrides {
+			for _, override.RepoURL = range o.urls {
+				run.Overrides = append(run.Overrides, override)
+			}
+		}
+	}
+	add(s.redirect(o.clone, o.followed))
+	run.Overrides = append(run.Overrides, shared.Overrides...)
+	add(o.mirrors...)
+	return run
+}

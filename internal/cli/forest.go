@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"errors"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+)
+
+// forest is the rendered trees of some roots.
+type forest []*root
+
+// grow renders the candidates, and returns those that no other's tree has. One in a directory
+// that another names as a source waits for that, so that hardly anything is rendered twice.
+func (r *rendering) grow(candidates []*root, render func(*root)) forest {
+	var grown forest
+	waiting := slices.DeleteFunc(slices.Clone(candidates), func(c *root) bool {
+		return slices.ContainsFunc(r.exclude, func(glob string) bool { matched, _ := path.Match(glob, c.Name()); return matched })
+	})
+	for len(waiting) > 0 {
+		now := slices.DeleteFunc(slices.Clone(waiting), func(c *root) bool { return slices.ContainsFunc(waiting, c.liesInSourceOf) })
+		if len(now) == 0 {
+			now = slices.Clone(waiting)
+		}
+		var group errgroup.Group
+		group.SetLimit(2 * runtime.GOMAXPROCS(0))
+		for _, c := range now {
+			group.Go(func() error { render(c); return nil })
+		}
+		_ = group.Wait() // Each root keeps its own error.
+		grown = append(grown, now...)
+		waiting = slices.DeleteFunc(waiting, func(c *root) bool { return slices.Contains(now, c) || slices.ContainsFunc(grown, c.isInTreeOf) })
+	}
+	for i := len(grown) - 1; i >= 0; i-- {
+		if slices.ContainsFunc(grown, grown[i].isInTreeOf) {
+			grown = slices.Delete(grown, i, i+1)
+		}
+	}
+	slices.SortStableFunc(grown, func(a, b *root) int { return strings.Compare(a.Name(), b.Name()) })
+	return grown
+}
+
+// liesInSourceOf is only a guess, which decides no more than the order.
+func (r *root) liesInSourceOf(other *root) bool {
+	if other == r || other.Application == nil {
+		return false
+	}
+	for _, source := range other.Application.Sources {
+		if dir := path.Clean(source.Path); source.Path != "" && (dir == "." || strings.Contains("/"+r.file(), "/"+dir+"/")) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *root) isInTreeOf(other *root) bool {
+	if other == r || other.rendering == nil {
+		return false
+	}
+	kind := object.KindOf(r.manifest.Unstructured)
+	isExcluded := func(id object.ID) bool { return id.Name == r.Name() && id.GroupKind() == kind }
+	return slices.ContainsFunc(other.rendering.Excluded, isExcluded) || slices.ContainsFunc(other.rendering.Nodes[1:], func(node *tree.Node) bool {
+		switch {
+		case node.Identity.GroupKind() != kind:
+			return false
+		case r.isKustomized && node.Origin.Line == 0:
+			return strings.Contains(node.Identity.Name, r.Name())
+		}
+		return node.Identity.Name == r.Name() && (strings.HasSuffix("/"+r.file(), "/"+node.Origin.File) || strings.HasSuffix(node.Origin.File, "/"+r.file()))
+	})
+}
+
+// err has each fault once: the children of a broken root are roots themselves, and fail as they did below it.
+func (f forest) err() error {
+	var all []error
+	seen := map[string]bool{}
+	for _, r := range f {
+		if r.err == nil {
+			continue
+		}
+		for _, one := range flatten(r.err) {
+			fault := one.Error()
+			if located, isLocated := errors.AsType[*tree.Error](one); isLocated {
+				fault = path.Base(located.Path) + located.Err.Error()
+			}
+			if !seen[fault] {
+				all, seen[fault] = append(all, one), true
+			}
+		}
+	}
+	return errors.Join(all...)
+}
+
+// conflicts are those within each tree, and between them, where nothing is shared.
+func (f forest) conflicts() []string {
+	var sentences []string
+	first := map[object.ID]tree.Claim{}
+	for _, r := range f {
+		for _, conflict := range r.rendering.Conflicts {
+			sentences = append(sentences, conflict.String())
+		}
+		var claims []tree.Claim
+		for _, node := range r.rendering.Nodes {
+			claims = append(claims, node.Claim())
+		}
+		claims[0].File = r.manifest.Origin.String()
+		for _, obj := range r.rendering.Objects {
+			claims = append(claims, obj.Claim())
+		}
+		for i, claim := range claims {
+			if other, isTaken := first[claim.ID]; isTaken {
+				// Two roots of one name are for two clusters, or all else follows from that.
+				if sentences = append(sentences, tree.Conflict{First: other, Second: claim}.String()); i == 0 {
+					break
+				}
+			}
+		}
+		for _, claim := range slices.Backward(claims) {
+			first[claim.ID] = claim
+		}
+	}
+	return sentences
+}
+
+func (f forest) warnings() []report.Item {
+	var items []report.Item
+	for _, r := range f {
+		if r.rendering == nil {
+			continue
+		}
+		for _, warning := range r.rendering.Warnings {
+			items = append(items, report.Item{Subject: warning.Path, Text: warning.Summary + ": " + strings.ReplaceAll(warning.Detail, "\n", " ")})
+		}
+		for _, skipped := range r.rendering.Skipped {
+			items = append(items, report.Item{Subject: skipped.Path, Text: "A file is skipped: " + skipped.Cause.Error()})
+		}
+	}
+	return items
+}

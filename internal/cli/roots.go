@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+)
+
+// root is an Application or a set in a file. It stays a root unless another's tree has it.
+type root struct {
+	tree.Root
+	manifest object.Manifest
+	// isKustomized reports that it was found beside a kustomization, which may rename and patch it.
+	isKustomized bool
+
+	rendering *plan.Rendering
+	err       error
+	// broken are the applications that had to be left out of the rendering.
+	broken []error
+}
+
+func (r *root) file() string { return r.manifest.Origin.File }
+
+// rootsIn returns the Applications and sets among manifests, and an error for each that is not valid.
+func rootsIn(manifests []object.Manifest) (roots []*root, err error) {
+	for _, manifest := range manifests {
+		r := &root{Root: tree.Root{ControlNamespace: report.DefaultControlNamespace}, manifest: manifest}
+		var invalid error
+		switch object.KindOf(manifest.Unstructured) {
+		case spec.SetKind:
+			r.Set = new(spec.Set)
+			*r.Set, invalid = spec.SetFromManifest(manifest.Object)
+		case spec.ApplicationKind:
+			r.Application = new(spec.Application)
+			if *r.Application, invalid = spec.FromManifest(manifest.Object); invalid == nil {
+				invalid = r.Application.Validate()
+			}
+		default:
+			continue
+		}
+		if invalid != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", manifest.Origin, invalid))
+		} else {
+			roots = append(roots, r)
+		}
+	}
+	return roots, err
+}
+
+// rootsOfFile reads a file that the user has named.
+func rootsOfFile(name string, data []byte) ([]*root, error) {
+	manifests, err := object.Decode(name, data)
+	if err != nil {
+		return nil, err
+	}
+	roots, err := rootsIn(manifests)
+	if err == nil && len(roots) == 0 {
+		err = hint.With(fmt.Errorf("%s holds no Application and no ApplicationSet", name), "A root is a manifest of one of these kinds, of the group argoproj.io.")
+	}
+	return roots, err
+}
+
+// search is what a look through a directory has found.
+type search struct {
+	roots []*root
+	// unreadable holds, by file, why what looks like an Application is none.
+	unreadable map[string]error
+}
+
+// searchRoots looks through dir. It passes over charts, whose templates are no manifests, and what skip says.
+func searchRoots(files fs.FS, dir string, skip func(name string) bool) (search, error) {
+	found := search{unreadable: map[string]error{}}
+	has := func(dir string, names ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { _, err := fs.Stat(files, path.Join(dir, name)); return err == nil })
+	}
+	err := fs.WalkDir(files, dir, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil && name != dir:
+			found.unreadable[name] = err
+			return nil
+		case err != nil:
+			return err
+		case entry.IsDir() && name != dir && (skip(name) || slices.Contains([]string{".git", ".terraform", "node_modules"}, entry.Name()) ||
+			entry.Name() == "templates" && has(path.Dir(name), "Chart.yaml")):
+			return fs.SkipDir
+		case !entry.Type().IsRegular() || skip(name) || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))):
+			return nil
+		}
+		data, err := fs.ReadFile(files, name)
+		var roots []*root
+		if err == nil {
+			roots, err = rootsAmong(name, data)
+		}
+		isKustomized := len(roots) > 0 || err != nil
+		isKustomized = isKustomized && slices.ContainsFunc([]string{path.Dir(name), path.Dir(path.Dir(name))}, func(dir string) bool {
+			return has(dir, "kustomization.yaml", "kustomization.yml", "Kustomization")
+		})
+		for _, r := range roots {
+			r.isKustomized = isKustomized
+		}
+		// Beside a kustomization, half an Application is a patch.
+		if found.roots = append(found.roots, roots...); err != nil && (!isKustomized || strings.Contains(err.Error(), "invalid YAML")) {
+			found.unreadable[name] = err
+		}
+		return nil
+	})
+	return found, err
+}
+
+// rootsAmong reads only the documents that look like one, since a repository holds all sorts of YAML.
+func rootsAmong(name string, data []byte) (roots []*root, err error) {
+	for _, document := range object.Split(name, data) {
+		if !bytes.Contains(document.Text, []byte("argoproj.io/v1alpha1")) || !bytes.Contains(document.Text, []byte("Application")) {
+			continue
+		}
+		manifests, unreadable := document.Manifests()
+		if errors.Is(unreadable, object.ErrNoKind) {
+			continue
+		}
+		found, invalid := rootsIn(manifests)
+		roots, err = append(roots, found...), errors.Join(err, unreadable, invalid)
+	}
+	return roots, err
+}

@@ -1,0 +1,150 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
+)
+
+// side is the repository as the base or the target has it: a commit, or a directory.
+type side struct {
+	// name is what the user has called it.
+	name        string
+	commit, dir string
+
+	files fs.FS
+	search
+	// missing are the roots that the user has named and this side lacks, and invalid says why others cannot be read.
+	missing []string
+	invalid error
+	forest  forest
+}
+
+func (s *side) String() string {
+	switch {
+	case s.commit == "":
+		return "the directory " + s.name
+	case strings.HasPrefix(s.commit, s.name):
+		return s.commit[:10]
+	}
+	return s.name + " (" + s.commit[:10] + ")"
+}
+
+// findSides looks for the checkout where the sides are, then where the roots are, then in the working directory.
+func (c *diffCommand) findSides(ctx context.Context, p Process, roots []string) (clone *checkout, base, target *side, err error) {
+	places := []string{p.path(c.target), p.path(c.base)}
+	for _, name := range roots {
+		places = append(places, filepath.Dir(p.path(name)))
+	}
+	for _, dir := range append(places, p.Dir) {
+		if !isDirectory(dir) {
+			continue
+		}
+		clone, notFound := checkoutAt(ctx, dir)
+		base, baseErr := p.sideOf(ctx, clone, "--base", c.base)
+		target, targetErr := p.sideOf(ctx, clone, "--target", c.target)
+		if baseErr == nil && targetErr == nil {
+			return clone, base, target, c.toMergeBase(ctx, clone, base, target)
+		}
+		err = cmp.Or(notFound, baseErr, targetErr)
+	}
+	return nil, nil, nil, err
+}
+
+func (p Process) sideOf(ctx context.Context, clone *checkout, flag, name string) (*side, error) {
+	s := &side{name: name, commit: clone.commit(ctx, name)}
+	switch isDir := isDirectory(p.path(name)); {
+	case isDir && s.commit != "":
+		return nil, hint.With(fmt.Errorf("%s %s is both a revision and a directory", flag, name), "Write ./%s for the directory, or %s~0 for the revision.", name, name)
+	case isDir && clone != nil && p.path(name) == p.Dir:
+		s.dir = clone.top
+	case isDir:
+		s.dir = resolved(p.path(name))
+	case s.commit == "":
+		return nil, hint.With(fmt.Errorf("%s %s is neither a revision of this checkout nor a directory", flag, name),
+			"Check the spelling, and fetch it if this is a shallow clone: actions/checkout needs fetch-depth: 0.")
+	}
+	return s, nil
+}
+
+func (c *diffCommand) toMergeBase(ctx context.Context, clone *checkout, base, target *side) (err error) {
+	if !c.mergeBase {
+		return nil
+	} else if base.commit == "" {
+		return errors.New("--merge-base needs a revision as --base")
+	}
+	if base.commit, err = git(ctx, clone.top, "merge-base", base.commit, cmp.Or(target.commit, "HEAD")); err != nil {
+		return hint.With(fmt.Errorf("%s and %s have no common ancestor in this checkout", base.name, target.name), "Fetch more of their history.")
+	}
+	return nil
+}
+
+// redirect is the override that reads the repository from this side.
+func (s *side) redirect(clone *checkout, revisions []string) plan.Override {
+	if s.commit == "" {
+		return plan.Override{TargetRevisions: revisions, Path: s.dir}
+	}
+	return plan.Override{TargetRevisions: revisions, URL: fileURL(clone.top), Revision: s.commit}
+}
+
+// findRoots reads the roots that have these names within the repository.
+func (s *side) findRoots(ctx context.Context, run *plan.Run, clone *checkout, names []string) (err error) {
+	skip := func(string) bool { return false }
+	if s.commit != "" {
+		s.files, err = run.Sources.Open(ctx, fileURL(clone.top), s.commit)
+	} else if s.files, err = source.OpenDirectory(s.dir); clone != nil && s.dir == clone.top {
+		skip = clone.ignored(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	s.unreadable = map[string]error{}
+	for _, name := range names {
+		var found search
+		info, err := fs.Stat(s.files, name)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			s.missing, err = append(s.missing, name), nil
+		case err == nil && info.IsDir():
+			found, err = searchRoots(s.files, name, skip)
+		case err == nil:
+			var data []byte
+			if data, err = fs.ReadFile(s.files, name); err == nil {
+				found.roots, err = rootsOfFile(name, data)
+			}
+		}
+		s.roots, s.invalid = append(s.roots, found.roots...), errors.Join(s.invalid, err)
+		maps.Copy(s.unreadable, found.unreadable)
+	}
+	s.roots = withoutRepeats(s.roots)
+	return nil
+}
+
+func (s *side) hasRootIn(file string) bool {
+	return slices.ContainsFunc(s.roots, func(r *root) bool { return r.file() == file })
+}
+
+// locate returns a root's name within the repository, or false for a file outside it.
+func (p Process) locate(name string, dirs ...string) (string, bool) {
+	path := filepath.Join(resolved(filepath.Dir(p.path(name))), filepath.Base(p.path(name)))
+	for _, dir := range dirs {
+		if relative, err := filepath.Rel(dir, path); dir != "" && err == nil && filepath.IsLocal(relative) {
+			return filepath.ToSlash(relative), true
+		}
+	}
+	if _, err := os.Stat(path); err != nil && filepath.IsLocal(name) {
+		return filepath.ToSlash(filepath.Clean(name)), true
+	}
+	return "", false
+}

@@ -1,0 +1,42 @@
+package plan
+
+import (
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+)
+
+// Command is what a command has in place of a cluster and a configuration.
+type Command struct {
+	// Clusters are those of the cluster Secrets that the user has given.
+	Clusters []spec.Cluster
+	// Reviewed are the roots whose local sources may be read. Others are a pull request's to write.
+	Reviewed []tree.Root
+}
+
+func (c *Command) clustersIn(name string) []spec.Cluster {
+	if c == nil || name != cluster.Home {
+		return nil
+	}
+	return c.Clusters
+}
+
+func (c *Command) localSources(root tree.Root) (local localSources) {
+	if c == nil {
+		return localSourcesOf(root)
+	}
+	for _, reviewed := range c.Reviewed {
+		named := localSourcesOf(reviewed)
+		local.exact, local.prefixes = append(local.exact, named.exact...), append(local.prefixes, named.prefixes...)
+	}
+	return local
+}
+
+// ShowMasked is Show under a mask with a key, which tells the secret values that it was not made from.
+func ShowMasked(t *tree.Tree, display Display, mask object.Mask) (map[string]string, error) {
+	var prior State
+	prior.Memory.Mask = mask
+	s := newShower(display, prior)
+	return s.rendered, s.addTree(t)
+}
