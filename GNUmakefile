@@ -4,7 +4,7 @@
 export CGO_ENABLED := 0
 
 DEV := .dev/dev
-TEST_PROGRAMS := terraform tofu etcd kube-apiserver kube-controller-manager kube-scheduler kubectl kwok helm
+TEST_PROGRAMS := terraform tofu etcd kube-apiserver kube-controller-manager kube-scheduler kubectl kwok helm actionlint
 
 PACKAGES ?= ./...
 
@@ -14,7 +14,7 @@ PACKAGES ?= ./...
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' GNUmakefile
 
-demo: $(DEV) ## Watch plan, apply, drift, heal and destroy on a throwaway cluster
+demo: $(DEV) ## Watch plan, apply, drift, heal and destroy on a throwaway cluster; writes demo-report.html
 	@exec $(DEV) demo
 
 sandbox: $(DEV) ## Run a cluster and a git server to experiment with (SANDBOX_DIR=...)

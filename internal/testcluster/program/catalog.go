@@ -27,6 +27,10 @@ var catalog = map[string]entry{
 		condaPackage{"golangci-lint", "2.12.2"},
 		goModule{path: "github.com/golangci/golangci-lint/v2", version: "v2.12.2", program: "golangci-lint"},
 	}},
+	"actionlint": {"1.7.0", []string{"-version"}, []installer{
+		condaPackage{"actionlint", "1.7.12"},
+		goModule{path: "github.com/rhysd/actionlint", version: "v1.7.12", program: "actionlint"},
+	}},
 	"helm": {"3.19.0", []string{"version"}, []installer{
 		condaPackage{"kubernetes-helm", "3.19.0"},
 		goModule{
