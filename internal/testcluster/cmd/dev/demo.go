@@ -31,6 +31,9 @@ func runDemo(ctx context.Context) error {
 		return err
 	}
 	n := &narrator{ctx: ctx, workspace: w, colour: stdoutTakesColour(), secret: password}
+	if n.htmlReport, err = filepath.Abs("demo-report.html"); err != nil {
+		return err
+	}
 	n.install()
 	n.upgrade()
 	n.heal()
@@ -38,6 +41,7 @@ func runDemo(ctx context.Context) error {
 	if n.err != nil {
 		return fmt.Errorf("the demo went wrong: %w", n.err)
 	}
+	n.say("Open the HTML report in a browser: " + n.htmlReport)
 	n.say(`That is all. "make sandbox" starts the same set-up for your own experiments.`)
 	return nil
 }
@@ -82,7 +86,14 @@ func (n *narrator) heal() {
 	plan := n.runTerraform(hasChanges, "plan", "-detailed-exitcode", "-out=heal.tfplan")
 	n.expectMentions(plan, "Service shop/web", driftedImage)
 
-	n.say("Apply heals them, and the plan is empty again.")
+	n.say("The provider's binary turns a plan into a report for its reviewer.")
+	n.expectMentions(n.report("heal.tfplan", "--format", "text"), "Drift in the cluster (2)", driftedImage)
+	n.report("heal.tfplan", "--format", "html", "--output", n.htmlReport)
+	page := n.read(n.htmlReport)
+	n.expectMentions(page, "<!DOCTYPE html>", "Service shop/web")
+	n.expectNoSecret("the HTML report", page)
+
+	n.say("Apply heals the drift, and the plan is empty again.")
 	n.runTerraform(succeeded, "apply", "heal.tfplan")
 	n.expectLive("service/web", "{.spec.ports[0].port}", "80")
 	n.expectLive("deployment/web", imagePath, secondImage)

@@ -30,7 +30,9 @@ type narrator struct {
 	colour bool
 	// secret must appear in no output.
 	secret string
-	err    error
+	// htmlReport is the one file that outlives the demo.
+	htmlReport string
+	err        error
 }
 
 func stdoutTakesColour() bool {
@@ -60,6 +62,20 @@ func (n *narrator) runTerraform(wantCode int, args ...string) string {
 		quiet = append(quiet, "-no-color")
 	}
 	return n.execute(os.Stdout, wantCode, n.terraform, slices.Insert(args, 1, quiet...))
+}
+
+// report shows the provider's report command on a saved plan, and returns its output.
+func (n *narrator) report(planFile string, args ...string) string {
+	const binary = "terraform-provider-gitops"
+	args = slices.Concat([]string{"report"}, args, []string{"plan.json"})
+	n.print("\n$ terraform show -json " + planFile + " > plan.json\n$ " + binary + " " + strings.Join(args, " ") + "\n")
+	if plan := n.execute(io.Discard, succeeded, n.terraform, []string{"show", "-json", planFile}); n.err == nil {
+		n.err = os.WriteFile(filepath.Join(n.dir, "plan.json"), []byte(plan), 0o600)
+	}
+	if n.colour {
+		args = append(args, "--color=always")
+	}
+	return n.execute(os.Stdout, succeeded, filepath.Join(n.generated("provider"), binary), args)
 }
 
 // runKubectl shows a kubectl command in the application's namespace.
