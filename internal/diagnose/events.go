@@ -22,7 +22,7 @@ const maxEvents = 5
 var (
 	claimKind = schema.GroupKind{Kind: "PersistentVolumeClaim"}
 
-	eventResource = cluster.Resource{GroupVersionResource: corev1.SchemeGroupVersion.WithResource("events")}
+	eventResource = cluster.Resource{GroupVersionResource: corev1.SchemeGroupVersion.WithResource("events"), Namespaced: true}
 	claimResource = cluster.Resource{GroupVersionResource: corev1.SchemeGroupVersion.WithResource("persistentvolumeclaims"), Namespaced: true}
 )
 

@@ -24,8 +24,8 @@ var (
 	daemonSetKind   = schema.GroupKind{Group: "apps", Kind: "DaemonSet"}
 	replicaSetKind  = schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
 
-	podResource        = cluster.Resource{GroupVersionResource: corev1.SchemeGroupVersion.WithResource("pods")}
-	replicaSetResource = cluster.Resource{GroupVersionResource: appsv1.SchemeGroupVersion.WithResource("replicasets")}
+	podResource        = cluster.Resource{GroupVersionResource: corev1.SchemeGroupVersion.WithResource("pods"), Namespaced: true}
+	replicaSetResource = cluster.Resource{GroupVersionResource: appsv1.SchemeGroupVersion.WithResource("replicasets"), Namespaced: true}
 )
 
 // workload is what runs the current revision of an object. The pods of an older one are
