@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -62,4 +63,21 @@ resource "gitops_helm_source" "charts" {
 			w.says(w.report(w.plan("-replace=gitops_application.test")), "Re-created (3)", "Deleted (1)")
 		})
 	}
+}
+
+func TestTextFromAManifestIsNoEscapeInTheTerminal(t *testing.T) {
+	w := parallel(t)
+	const escape = "\x1b]0;title\a\x1b[2J"
+	w.commit(files{"app/map.yaml": stream(configMap("lines", "one\n"+escape+"\n"), configMap("line", escape), configMap("json", `["a\n\u001b[2J"]`))})
+	w.configure(application())
+	for _, w.program = range []string{"tofu", "terraform"} {
+		plan := w.plan()
+		w.neverSays(plan.output+w.report(plan), "\x1b", "\a")
+	}
+	w.applyPlan()
+	w.equal(w.get("configmap/lines", ".data.value"), "one\n"+escape)
+	w.planIsEmpty()
+
+	w.commit(files{"app/Chart.yaml": chartFile, "app/templates/a.yaml": "{{ fail " + strconv.Quote(escape) + " }}"})
+	w.neverSays(w.fails("plan", `\x1b[2J`), "\x1b", "\a")
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -30,12 +31,40 @@ func Canonical(value any) string {
 
 // Printable is Canonical in a form that Unicode normalisation leaves as it is.
 // Terraform normalises every string, which would change what the text says.
+// No control character of it reaches the terminal through a plan.
 func Printable(value any) string {
 	text := Canonical(value)
+	if hasRawControl(value) {
+		// Terraform takes a text apart only if it starts with a bracket, and else quotes it.
+		text = " " + text
+	}
 	if norm.NFC.IsNormalString(text) {
 		return text
 	}
 	return escape(text, func(r rune) bool { return r > unicode.MaxASCII })
+}
+
+// hasRawControl finds what Terraform would pass to the terminal: a control character in a
+// string of several lines, also within a string that is itself JSON.
+func hasRawControl(value any) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, item := range value {
+			if hasRawControl(item) {
+				return true
+			}
+		}
+	case []any:
+		return slices.ContainsFunc(value, hasRawControl)
+	case string:
+		var inner any
+		if (strings.HasPrefix(value, "{") || strings.HasPrefix(value, "[")) && json.NewDecoder(strings.NewReader(value)).Decode(&inner) == nil && hasRawControl(inner) {
+			return true
+		}
+		return strings.Contains(value, "\n") &&
+			strings.ContainsFunc(strings.ReplaceAll(value, "\r\n", ""), func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' })
+	}
+	return false
 }
 
 func escape(text string, isFragile func(rune) bool) string {

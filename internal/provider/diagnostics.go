@@ -10,6 +10,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/visible"
 )
 
 // explain gives the causes of err, each once, and then the next steps.
@@ -39,8 +40,18 @@ func flatten(err error) []error {
 	return all
 }
 
+// escaped is a diagnostic that may quote a manifest. It keeps the raw text, in which secrets can still be found.
+type escaped struct{ diag.Diagnostic }
+
+func (e escaped) Detail() string { return visible.Lines(e.Diagnostic.Detail()) }
+
+func (e escaped) Equal(other diag.Diagnostic) bool {
+	same, isEscaped := other.(escaped)
+	return isEscaped && e.Diagnostic.Equal(same.Diagnostic)
+}
+
 func addError(diags *diag.Diagnostics, summary string, err error, moreSteps ...string) {
-	diags.AddError(summary, explain(err, moreSteps...))
+	diags.Append(escaped{diag.NewErrorDiagnostic(summary, explain(err, moreSteps...))})
 }
 
 // addRenderErrors adds one diagnostic for each application of a tree that has a fault.
@@ -67,7 +78,7 @@ func addWarnings(diags *diag.Diagnostics, warnings []tree.Warning) {
 		details[summary] = append(details[summary], warning.Detail)
 	}
 	for _, summary := range summaries {
-		diags.AddWarning(summary, strings.Join(details[summary], "\n"))
+		diags.Append(escaped{diag.NewWarningDiagnostic(summary, strings.Join(details[summary], "\n"))})
 	}
 }
 
@@ -80,10 +91,13 @@ func warn(diags *diag.Diagnostics, path, summary string, details ...string) {
 // redact passes the details of all diagnostics through a filter.
 func redact(diags *diag.Diagnostics, filter func(string) string) {
 	for i, diagnostic := range *diags {
+		if e, isEscaped := diagnostic.(escaped); isEscaped {
+			diagnostic = e.Diagnostic
+		}
 		if diagnostic.Severity() == diag.SeverityError {
-			(*diags)[i] = diag.NewErrorDiagnostic(diagnostic.Summary(), filter(diagnostic.Detail()))
+			(*diags)[i] = escaped{diag.NewErrorDiagnostic(diagnostic.Summary(), filter(diagnostic.Detail()))}
 		} else {
-			(*diags)[i] = diag.NewWarningDiagnostic(diagnostic.Summary(), filter(diagnostic.Detail()))
+			(*diags)[i] = escaped{diag.NewWarningDiagnostic(diagnostic.Summary(), filter(diagnostic.Detail()))}
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -78,7 +79,8 @@ func (a attributes) setText(name, text string) { a[name] = tftypes.NewValue(tfty
 func (a attributes) setTexts(name string, texts []string) {
 	values := make([]tftypes.Value, len(texts))
 	for i, text := range texts {
-		values[i] = tftypes.NewValue(tftypes.String, text)
+		// Terraform quotes a text of one line, and prints a longer one with its control characters.
+		values[i] = tftypes.NewValue(tftypes.String, strings.ReplaceAll(text, "\n", `\n`))
 	}
 	a[name] = tftypes.NewValue(tftypes.List{ElementType: tftypes.String}, values)
 }
