@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -73,13 +74,13 @@ func (r *Run) storedLogins(ctx context.Context, repoURL string) ([]chart.Login, 
 		return nil, nil
 	}
 	var logins []chart.Login
+	var firstErr error
+	// The credentials may read the control namespace, and not Argo CD's.
 	for _, secretType := range []string{spec.RepositorySecretType, spec.CredentialsSecretType} {
 		secrets, err := r.Clusters.StoredSecrets(ctx, cluster.Home, secretType, scope.namespaces)
-		if logins = append(logins, loginsIn(secrets, repoURL)...); err != nil {
-			return logins, err
-		}
+		logins, firstErr = append(logins, loginsIn(secrets, repoURL)...), cmp.Or(firstErr, err)
 	}
-	return logins, nil
+	return logins, firstErr
 }
 
 func loginsIn(secrets []*unstructured.Unstructured, repoURL string) []chart.Login {

@@ -13,6 +13,14 @@ import (
 // ensureNamespace makes a destination namespace that is missing. One that something
 // else has made is used, and stays that one's.
 func (a *applier) ensureNamespace(ctx context.Context, client *cluster.Client, s *step) (err error) {
+	if a.survey.hidden[s.ID] {
+		if entry := *a.entry(s.ID); entry.UID == "" {
+			a.forget(s.ID)
+		} else {
+			a.setEntry(record.Entry{Item: s.Item, UID: entry.UID})
+		}
+		return nil
+	}
 	live := a.survey.get(s.ID)
 	if live == nil {
 		namespace := cluster.ImplicitNamespace(s.Name)

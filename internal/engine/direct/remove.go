@@ -108,7 +108,7 @@ func (r *remover) act(ctx context.Context, decision prune.Decision, entry record
 		r.notes.add(fmt.Sprintf("The objects on %s are left there, since the provider no longer knows that cluster.", decision.Cluster))
 	}
 	// A delete hook's object may have been dealt with already.
-	if r.survey.unknown[decision.Cluster] || entry.Paths == nil {
+	if r.survey.unknown[decision.Cluster] || entry.Paths == nil || r.survey.hidden[decision.ID] {
 		return false, nil
 	}
 	client, err := r.clusters.Client(ctx, decision.Cluster)

@@ -28,6 +28,8 @@ type survey struct {
 	found map[object.ID]listing
 	// unknown holds the clusters that the provider no longer knows.
 	unknown map[string]bool
+	// hidden holds the implicit namespaces that the credentials may not read. They are taken to exist, and left alone.
+	hidden map[object.ID]bool
 }
 
 // listing is one list request, and the version from which a watch continues it.
@@ -44,10 +46,10 @@ func ownedBy(id string) string { return owner.Key + "=" + owner.Hash(id) }
 // name, since it may have lost its mark or never have had it.
 func (e *Engine) survey(ctx context.Context, id string, items []record.Item) (*survey, error) {
 	type kind struct{ cluster, apiVersion, name string }
-	byKind := map[kind][]record.Item{}
+	byKind, isImplicit := map[kind][]record.Item{}, map[object.ID]bool{}
 	for _, item := range items {
 		key := kind{item.Cluster, item.APIVersion, item.Kind}
-		byKind[key] = append(byKind[key], item)
+		byKind[key], isImplicit[item.ID] = append(byKind[key], item), item.Role == record.Implicit
 	}
 	s := newSurvey()
 	err := forEach(slices.Collect(maps.Values(byKind)), func(items []record.Item) error {
@@ -73,7 +75,12 @@ func (e *Engine) survey(ctx context.Context, id string, items []record.Item) (*s
 	return s, forEach(unlisted, func(id object.ID) error {
 		where := s.found[id]
 		live, err := where.client.Get(ctx, where.query.Resource, id.Namespace, id.Name)
-		if err != nil {
+		if apierrors.IsForbidden(err) && isImplicit[id] {
+			s.lock.Lock()
+			defer s.lock.Unlock()
+			s.hidden[id] = true
+			return nil
+		} else if err != nil {
 			return fmt.Errorf("reading %s: %w", id, err)
 		}
 		s.set(id, live)
@@ -103,7 +110,9 @@ func (s *survey) list(ctx context.Context, client *cluster.Client, query cluster
 	objects, version, err := client.List(ctx, query)
 	if apierrors.IsForbidden(err) && len(byNamespace) > 1 {
 		return forEach(slices.Collect(maps.Values(byNamespace)), func(items []record.Item) error { return s.list(ctx, client, query, items) })
-	} else if err != nil {
+	}
+	// A right within a namespace can cover reading that Namespace by name, and never listing it.
+	if err != nil && (!apierrors.IsForbidden(err) || items[0].GroupKind() != object.Namespace) {
 		return err
 	}
 	listed := map[object.ID]*unstructured.Unstructured{}
@@ -206,5 +215,5 @@ func (s *survey) lacksNamespace(id object.ID) bool {
 }
 
 func newSurvey() *survey {
-	return &survey{live: map[object.ID]*unstructured.Unstructured{}, found: map[object.ID]listing{}, unknown: map[string]bool{}}
+	return &survey{live: map[object.ID]*unstructured.Unstructured{}, found: map[object.ID]listing{}, unknown: map[string]bool{}, hidden: map[object.ID]bool{}}
 }
