@@ -47,7 +47,7 @@ type Lease struct {
 	renewed        atomic.Pointer[time.Time]
 	lost, released atomic.Bool
 
-	release func() error
+	stopRenewing func()
 }
 
 // Acquire takes a Lease, and makes its namespace if that is missing. While another run
@@ -64,27 +64,29 @@ func Acquire(ctx context.Context, client *cluster.Client, namespace, name string
 	renewing, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var group sync.WaitGroup
 	group.Go(func() { l.keep(renewing, lose) })
-	l.release = sync.OnceValue(func() error {
+	l.stopRenewing = func() {
 		stop()
 		group.Wait()
-		l.released.Store(true)
-		return l.delete(context.WithoutCancel(ctx))
-	})
+	}
 	return held, l, nil
 }
 
 // Release ends the Lease, and its guard of writes. If that fails, it expires.
-func (l *Lease) Release() error { return l.release() }
+func (l *Lease) Release(ctx context.Context) error {
+	if l.stopRenewing(); l.released.Swap(true) || l.lost.Load() {
+		return nil
+	}
+	return l.delete(ctx)
+}
 
 func (l *Lease) acquire(ctx context.Context, waiting func(holder string)) error {
-	var other *coordinationv1.Lease
-	var since time.Time
+	var seen sighting
 	for {
-		if other == nil || time.Since(since) > duration {
-			switch err := l.write(ctx, other); {
+		if seen.isFree(time.Now()) {
+			switch err := l.write(ctx, seen.stored); {
 			case err == nil:
 				return nil
-			case other == nil && apierrors.IsNotFound(err):
+			case seen.stored == nil && apierrors.IsNotFound(err):
 				if err := l.client.EnsureControlNamespace(ctx, l.namespace); err != nil {
 					return err
 				}
@@ -102,22 +104,37 @@ func (l *Lease) acquire(ctx context.Context, waiting func(holder string)) error 
 		case err != nil:
 		case l.isOurs(now):
 			// The answer to our write was lost.
-			other, since = now, time.Time{}
+			seen = sighting{stored: now}
 			continue
-		case now == nil || other == nil || now.ResourceVersion != other.ResourceVersion:
-			other, since = now, time.Now()
+		default:
+			seen = seen.next(now, time.Now())
 		}
-		if other != nil {
-			waiting(holderOf(other))
+		if seen.stored != nil {
+			waiting(holderOf(seen.stored))
 		}
 		if err := cluster.Pause(ctx, polling); err != nil {
-			if other != nil {
-				err = hint.With(fmt.Errorf("another run, %s, still holds it", holderOf(other)), "Nothing was changed. Let that run finish, and plan again.")
+			if seen.stored != nil {
+				err = hint.With(fmt.Errorf("another run, %s, still holds it", holderOf(seen.stored)), "Nothing was changed. Let that run finish, and plan again.")
 			}
 			return err
 		}
 	}
 }
+
+// sighting is another run's Lease, or nil, and since when it has been seen unchanged.
+type sighting struct {
+	stored *coordinationv1.Lease
+	since  time.Time
+}
+
+func (s sighting) next(stored *coordinationv1.Lease, now time.Time) sighting {
+	if stored != nil && s.stored != nil && stored.ResourceVersion == s.stored.ResourceVersion {
+		return s
+	}
+	return sighting{stored, now}
+}
+
+func (s sighting) isFree(now time.Time) bool { return s.stored == nil || now.Sub(s.since) > duration }
 
 func isOvertaken(err error) bool {
 	return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err)
@@ -171,8 +188,6 @@ func (l *Lease) write(ctx context.Context, over *coordinationv1.Lease) error {
 
 // change makes a write that depends on the stored Lease, again if an earlier one went unanswered.
 func (l *Lease) change(ctx context.Context, write func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, validity/2)
-	defer cancel()
 	if err := write(ctx); !isOvertaken(err) {
 		return err
 	}
@@ -187,9 +202,16 @@ func (l *Lease) change(ctx context.Context, write func(context.Context) error) e
 	return write(ctx)
 }
 
+// renew gives up on a request that hangs, in time for another.
+func (l *Lease) renew(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, validity/2)
+	defer cancel()
+	return l.change(ctx, func(ctx context.Context) error { return l.write(ctx, l.stored) })
+}
+
 func (l *Lease) keep(ctx context.Context, lose context.CancelCauseFunc) {
 	for pause := renewal; cluster.Pause(ctx, pause) == nil; {
-		switch err := l.change(ctx, func(ctx context.Context) error { return l.write(ctx, l.stored) }); {
+		switch err := l.renew(ctx); {
 		case errors.Is(err, ErrLost):
 			l.lost.Store(true)
 			lose(ErrLost)

@@ -24,8 +24,8 @@ type claims struct {
 	planned map[string]plannedClaims
 	// records are by control namespace.
 	records map[string][]*record.Record
-	// instances are those that this run has refreshed.
-	instances map[string]bool
+	// instances are those that this run has refreshed, with their ids.
+	instances map[string]string
 	// fates says, by id, whether the run destroys or creates a resource.
 	fates sync.Map
 }
@@ -36,13 +36,20 @@ type plannedClaims struct {
 }
 
 // Refreshed notes that this state has a resource instance.
-func (r *Run) Refreshed(instance string) {
+func (r *Run) Refreshed(id, instance string) {
 	r.claims.lock.Lock()
 	defer r.claims.lock.Unlock()
 	if r.claims.instances == nil {
-		r.claims.instances = map[string]bool{}
+		r.claims.instances = map[string]string{}
 	}
-	r.claims.instances[instance] = true
+	r.claims.instances[instance] = id
+}
+
+// HasRefreshed reports whether this state has a resource of an id. Nothing else tells the create that replaces a tainted one from a first.
+func (r *Run) HasRefreshed(id string) bool {
+	r.claims.lock.Lock()
+	defer r.claims.lock.Unlock()
+	return slices.Contains(slices.Collect(maps.Values(r.claims.instances)), id)
 }
 
 // Leaving notes that the run destroys a resource, other than to replace it.
@@ -161,7 +168,7 @@ func (c *claims) recorded(ctx context.Context, clusters *cluster.Fleet, s Subjec
 	}
 	others := map[string]map[object.ID]tree.Claim{}
 	for _, rec := range c.records[namespace] {
-		if rec.ID == s.ID() && s.PriorID == "" && !c.instances[rec.Instance] && !rec.IsResumable(s.Digest()) && len(s.Memory.Items) == 0 {
+		if rec.ID == s.ID() && s.PriorID == "" && c.instances[rec.Instance] == "" && !rec.IsResumable(s.Digest()) && len(s.Memory.Items) == 0 {
 			return nil, record.ExistsError(rec.ID)
 		}
 		// What a failed create has left goes before its replacement comes, and a rename's records are one resource's.

@@ -68,8 +68,9 @@ func (r *treeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 			}
 		}
 	}
+	var predecessorIsGone bool
 	if creating {
-		prior.Memory.Pins, _ = r.run.Handed(want.ID())
+		prior.Memory.Pins, predecessorIsGone = r.run.Handed(want.ID())
 		defer func() { saveMemory(ctx, resp.Private, memory, diags) }()
 	}
 	if unknown = append(unknown, convert(r.unknown, func(name string) string { return "the provider's " + name })...); len(unknown) > 0 {
@@ -81,7 +82,7 @@ func (r *treeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	switch {
 	case plan.IsPending(err):
 		r.planUnknown(planned, want.Root.Name(), err.Error()+".", diags)
-	case err != nil && creating:
+	case err != nil && creating && !r.run.HasRefreshed(want.ID()):
 		addRenderErrors(diags, want.Root.Name(), err)
 	case err != nil:
 		addRenderErrors(diags, want.Root.Name(), err, destroyWithoutSource)
@@ -91,7 +92,8 @@ func (r *treeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 			addError(diags, fmt.Sprintf("Cannot plan application %q", want.Root.Name()), err)
 			return
 		}
-		if proposal.Converge {
+		// An error after a replacement's delete would drop from state the failed create that it has left to be resumed.
+		if proposal.Converge && !predecessorIsGone {
 			r.review(ctx, engine.Review{
 				ID: want.ID(), PriorID: subject.PriorID, ReplacedID: remembered.ID, Outline: remembered.Outline(want.ID(), ""), Rendering: rendering,
 				Adoption: want.adoption(state), Drifted: len(prior.Drift) > 0, DryRun: r.dryRun != "off",
@@ -106,7 +108,7 @@ func (r *treeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 // review adds what the cluster has to say. It depends on the caller's rights, and so changes no planned value.
 func (r *treeResource) review(ctx context.Context, request engine.Review, diags *diag.Diagnostics) {
 	var wayOut []string
-	if request.ReplacedID != "" {
+	if request.ReplacedID != "" || r.run.HasRefreshed(request.ID) {
 		wayOut = []string{destroyWithoutPlan}
 	}
 	findings, err := r.engine.Review(ctx, request)

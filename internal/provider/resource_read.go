@@ -54,7 +54,7 @@ func (r *treeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 		forget("Another resource has the application", fmt.Sprintf("The record of %s now belongs to another resource or state. This one lets it go, and deletes nothing.", id))
 		return
 	}
-	r.run.Refreshed(observation.Record.Instance)
+	r.run.Refreshed(id, observation.Record.Instance)
 	warn(diags, name, "Notes on the refresh", observation.Warnings...)
 	memory.Home = home
 	next, err := plan.Refresh(state.state(memory), *observation, r.display)

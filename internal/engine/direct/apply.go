@@ -46,7 +46,7 @@ func (e *Engine) Apply(ctx context.Context, request engine.Apply) (result engine
 		return result, hint.With(fmt.Errorf("two resources have the id %s", request.ID), "Give one of them another name.")
 	}
 	ctx, o, err := e.start(ctx, request.Progress, request.ID, cmp.Or(request.PriorID, request.ID))
-	defer func() { result.Warnings = o.end(err) }()
+	defer func() { result.Warnings = o.end(ctx, err) }()
 	if err != nil {
 		return result, err
 	}

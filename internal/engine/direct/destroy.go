@@ -17,7 +17,7 @@ func (e *Engine) Destroy(ctx context.Context, request engine.Destroy) (warnings 
 		return warnings, err
 	}
 	ctx, o, err := e.start(ctx, request.Progress, request.ID)
-	defer func() { warnings = append(warnings, o.end(err)...) }()
+	defer func() { warnings = append(warnings, o.end(ctx, err)...) }()
 	if err != nil {
 		return nil, err
 	}

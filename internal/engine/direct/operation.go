@@ -72,17 +72,19 @@ func (e *Engine) start(ctx context.Context, report engine.Progress, ids ...strin
 	return ctx, o, nil
 }
 
-func (o *operation) releaseLeases() (err error) {
+func (o *operation) releaseLeases(ctx context.Context) (err error) {
 	for _, held := range slices.Backward(o.leases) {
-		err = errors.Join(err, held.Release())
+		err = errors.Join(err, held.Release(ctx))
 	}
 	return err
 }
 
 // end returns the operation's warnings.
-func (o *operation) end(err error) []string {
-	// A Lease that stays expires.
-	_ = o.releaseLeases()
+func (o *operation) end(ctx context.Context, err error) []string {
+	// A Lease that stays expires, so this is not worth a long wait.
+	releasing, cancel := afterwards(ctx, 5*time.Second)
+	defer cancel()
+	_ = o.releaseLeases(releasing)
 	if err != nil {
 		o.progress.End("failed")
 	} else {
@@ -190,7 +192,7 @@ func (o *operation) deleteRecord(ctx context.Context) error {
 	if err := o.deleteFormer(ctx, o.record.FormerIDs); err != nil {
 		return err
 	}
-	if err := o.releaseLeases(); err != nil {
+	if err := o.releaseLeases(ctx); err != nil {
 		return err
 	}
 	return o.store.Delete(ctx, o.record)

@@ -20,7 +20,7 @@ func (e *Engine) Sync(ctx context.Context, request engine.Sync) (warnings []stri
 		return nil, err
 	}
 	ctx, o, err := e.start(ctx, request.Progress, request.ID)
-	defer func() { warnings = o.end(err) }()
+	defer func() { warnings = o.end(ctx, err) }()
 	if err != nil {
 		return nil, err
 	}
