@@ -23,7 +23,8 @@ type Resource struct {
 	schema.GroupVersionResource
 	Kind       string
 	Namespaced bool
-	listable   bool
+	// stored tells objects from views of them, such as metrics.
+	stored bool
 }
 
 // APIVersion returns the apiVersion of the resource's objects.
@@ -81,7 +82,7 @@ func (c *Client) discover(ctx context.Context, since time.Time) (*apis, error) {
 				GroupVersionResource: groupVersion.WithResource(served.Name),
 				Kind:                 served.Kind,
 				Namespaced:           served.Namespaced,
-				listable:             slices.Contains(served.Verbs, "list"),
+				stored:               slices.Contains(served.Verbs, "list") && slices.Contains(served.Verbs, "delete"),
 			})
 			names = append(names, list.GroupVersion+"/"+served.Kind)
 		}
@@ -178,7 +179,7 @@ func (c *Client) NamespacedResources(ctx context.Context) ([]Resource, error) {
 	}
 	var resources []Resource
 	for _, versions := range found.resources {
-		if versions[0].Namespaced && versions[0].listable {
+		if versions[0].Namespaced && versions[0].stored {
 			resources = append(resources, versions[0])
 		}
 	}

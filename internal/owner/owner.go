@@ -151,6 +151,10 @@ func IsPerson(manager string) bool {
 // IsSomeonesWork reports whether a person, or another provider, has written live. What
 // controllers make follows from other objects.
 func IsSomeonesWork(live *unstructured.Unstructured) bool {
+	if len(live.GetManagedFields()) == 0 {
+		// An object that is only a name, as service accounts often are, has no manager to tell by.
+		return len(live.GetOwnerReferences()) == 0 && (live.GetKind() != "ServiceAccount" || live.GetName() != "default")
+	}
 	return slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
 		isProvider := entry.Manager != FieldManager && (entry.Manager == "HashiCorp" || strings.HasPrefix(strings.ToLower(entry.Manager), "terraform"))
 		return IsPerson(entry.Manager) || isProvider

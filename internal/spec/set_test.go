@@ -123,7 +123,7 @@ func TestSetSurvivesJSON(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := setYAML[any](t, "{name: fleet, generators: "+generators+`, template: {spec: {novel: 2}}, templatePatch: p, goTemplate: true,
-		goTemplateOptions: [missingkey=zero], preserveResources: true, mayUpdate: true, mayDelete: true, steps: [{maxUpdate: 0}]}`)
+		goTemplateOptions: [missingkey=zero], preserveResources: true, mayUpdate: true, mayDelete: true, reverseDeletion: true, steps: [{maxUpdate: 0}]}`)
 	var got any
 	if err := json.Unmarshal([]byte(object.Canonical(set)), &got); err != nil || object.Canonical(got) != object.Canonical(want) {
 		t.Errorf("got  %s, %v\nwant %s", object.Canonical(got), err, object.Canonical(want))
