@@ -9,7 +9,7 @@ TEST_PROGRAMS := terraform tofu etcd kube-apiserver kube-controller-manager kube
 PACKAGES ?= ./...
 
 .DEFAULT_GOAL := help
-.PHONY: help demo sandbox build test test-controllers lint docs $(DEV)
+.PHONY: help demo sandbox build test sweep test-controllers lint docs $(DEV)
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' GNUmakefile
@@ -27,6 +27,10 @@ build: ## Build ./terraform-provider-gitops
 test: $(DEV) ## Run the unit and acceptance tests (PACKAGES=..., TESTARGS='-run Drift')
 	@$(DEV) program $(TEST_PROGRAMS) >/dev/null
 	go test -count=1 -timeout 20m -parallel 4 $(PACKAGES) $(TESTARGS)
+
+sweep: $(DEV) ## Fail every write of a create, an update and a destroy in every way (TESTARGS=-sweep.width=4)
+	@$(DEV) program $(TEST_PROGRAMS) >/dev/null
+	go test -count=1 -timeout 2h ./internal/acceptance -v -run '^TestSweep$$' -sweep.all $(TESTARGS)
 
 # Argo CD listens on every interface, so the tests get a network namespace with only
 # loopback. Whatever needs the network is installed and downloaded before they enter it.

@@ -92,9 +92,11 @@ func TestResumedCreateThatIsRefusedStaysInState(t *testing.T) {
 	w.commit(files{"app/objects.yaml": stream(service, job("migrate", "failing"))})
 	w.configure(application(keep))
 	w.fails(applyNow, "has failed")
-	w.kubectl("create configmap theirs")
 	w.commit(files{"app/objects.yaml": stream(service, configMap("theirs", "1"))})
-	w.fails(applyNow, "adopt", "destroy -refresh=false")
+	w.terraform("plan", "-out", planFile)
+	w.kubectl("create configmap theirs")
+	w.fails("apply "+planFile, "adopt")
+	w.fails(destroyNow, "adopt", "destroy -refresh=false")
 	w.destroy("-refresh=false")
 	w.lacks("service/web", theRecord)
 }

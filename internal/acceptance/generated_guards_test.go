@@ -18,6 +18,11 @@ func TestFailedRotationCanBeTakenBack(t *testing.T) {
 	w.apply()
 	password := w.secretValue("login", "password")
 	w.configure(withValues("image: failing", `rotate_generated = "now"`))
+	w.fails(applyNow, "the Job failed", "restored")
+	w.configure(withValues("image: fine"))
+	w.planIsEmpty()
+
+	w.configure(withValues("image: failing", `rotate_generated = "now"`, keep))
 	w.fails(applyNow, "the Job failed")
 	w.ran()
 	w.configure(withValues("image: fine"))
@@ -69,7 +74,7 @@ func TestSecretThatIsRenderedOnlyWhileAbsentStays(t *testing.T) {
 	w := parallel(t)
 	once := `{{ if not (lookup "v1" "Secret" .Release.Namespace "login") }}` + "\n" + generatedLogin + "{{ end }}"
 	w.commit(chartOf(once, job("first", "failing")))
-	w.configure(application())
+	w.configure(application(keep))
 	w.fails(applyNow, "has failed")
 	password := w.secretValue("login", "password")
 	for _, more := range []string{service, secret("new", "stringData:\n  token: {{ uuidv4 }}")} {

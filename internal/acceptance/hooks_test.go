@@ -103,7 +103,19 @@ func TestHookDeletesNothingOfOthersAndNoData(t *testing.T) {
 	w.kubectl("create configmap theirs")
 	w.commit(files{"app/objects.yaml": hook("pre-install", "0", "", configMap("theirs", "1"))})
 	w.configure(application())
-	w.fails(applyNow, "it exists and was made by something else")
+	w.fails("plan", "theirs exists and was made by something else")
+
+	// One that turns up during the apply is refused too.
+	w.commit(files{"app/objects.yaml": stream(
+		hook("pre-install", "0", "", gated(job("gate", "fine"))),
+		hook("pre-install", "1", "", configMap("late", "1")),
+	)})
+	apply := w.inBackground(t, applyNow)
+	w.kubectl("wait --for=create --timeout=120s job/gate")
+	w.kubectl("create configmap late")
+	w.openGate()
+	apply.fails("it exists and was made by something else")
+	w.ran()
 
 	data := hook("pre-install,pre-upgrade", "0", "before-hook-creation,hook-succeeded", claim("data"))
 	w.deploy(stream(data, configMap("a", "1")))
@@ -111,5 +123,5 @@ func TestHookDeletesNothingOfOthersAndNoData(t *testing.T) {
 	w.deploy(stream(data, configMap("a", "2")))
 	w.destroy()
 	w.equal(w.uid("pvc/data"), before)
-	w.has("configmap/theirs")
+	w.has("configmap/theirs", "configmap/late")
 }

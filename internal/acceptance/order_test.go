@@ -95,6 +95,7 @@ spec:
 
 func TestHooksOfArgo(t *testing.T) {
 	w := parallel(t)
+	proxy := w.behindProxy(t)
 	const succeeded, failed = ", argocd.argoproj.io/hook-delete-policy: HookSucceeded", ", argocd.argoproj.io/hook-delete-policy: HookFailed"
 	hooks := stream(
 		argoHook("PreSync", wave(2)+failed, job("a-second", "fine")),
@@ -111,10 +112,17 @@ func TestHooksOfArgo(t *testing.T) {
 	w.lacks("job/z-first")
 	w.has("job/a-second")
 
-	job := w.uid("job/after")
+	// A heal writes what has drifted, and nothing else.
 	w.kubectl("delete service/web")
+	earlier := len(proxy.Requests())
 	w.apply()
-	w.equal(w.ran()+w.uid("job/after"), job)
+	var written []string
+	for _, r := range proxy.Requests()[earlier:] {
+		if r.IsWrite() && r.Namespace != "gitops-system" {
+			written = append(written, r.Resource+"/"+r.Name)
+		}
+	}
+	w.equal(strings.Join(written, " "), "services/web")
 
 	// The delete policies follow the outcome of the whole sync, and not the hook's own.
 	w.commit(files{"app/objects.yaml": stream(hooks, deployment("invalid"))})
@@ -133,16 +141,11 @@ func TestSyncOptions(t *testing.T) {
 	const late = "argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true, " + `argocd.argoproj.io/sync-wave: "1"`
 	w.commit(files{"app/objects.yaml": stream(withContainer(deployment("shop:1"), "typo: 1"), withAnnotation(custom("Cart", "one", "{}"), late))})
 	w.configure(application(`sync_policy = { sync_options = ["Validate=false", "PrunePropagationPolicy=orphan"] }`))
-	var output strings.Builder
-	command := w.command(strings.Fields(applyNow)...)
-	command.Stdout, command.Stderr = &output, &output
-	w.must(command.Start())
+	apply := w.inBackground(t, applyNow)
 	w.kubectl("wait --for=create --timeout=120s namespace/@NAME@")
 	w.kubectlWith(crd("Cart", "Cluster", anySpec), "apply", "--filename=-")
-	if err := command.Wait(); err != nil {
-		t.Fatalf("%v:\n%s", err, &output)
-	}
-	w.says(output.String(), "no field .spec.template.spec.containers.typo")
+	apply.succeeds()
+	w.says(apply.output.String(), "no field .spec.template.spec.containers.typo")
 	cart := w.uid("carts.@NAME@.example.com/one")
 
 	w.commit(files{"app/objects.yaml": withAnnotation(custom("Cart", "one", "{}"), late)})

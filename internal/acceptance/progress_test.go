@@ -3,7 +3,6 @@ package acceptance
 import (
 	"strings"
 	"testing"
-	"time"
 )
 
 func TestProgressAndHealthChecks(t *testing.T) {
@@ -13,17 +12,14 @@ func TestProgressAndHealthChecks(t *testing.T) {
 	w.configure(application(`health_checks = [{ group = "@NAME@.example.com", kind = "Cart", ready = "spec.phase == 'Full'", failed = "spec.phase == 'Lost'" }]`,
 		`sync_policy = { delete_crds = true }`, `ignore_differences = [{ group = "*", kind = "Cart", json_pointers = ["/spec/phase"] }]`))
 	w.write("progress.log", "")
-	command := w.command(strings.Fields(applyNow)...)
-	w.must(command.Start())
+	w.env = []string{"TF_LOG_PROVIDER=INFO", w.expand("TF_LOG_PATH=@DIR@/terraform.log")}
+	apply := w.inBackground(t, applyNow)
 	// Nothing changes, so the second of these lines comes only with time.
 	const waiting = "@NAME@: 2/3 ready; wave 1; waiting for Cart.@NAME@.example.com @NAME@/one: "
-	for deadline := time.Now().Add(2 * time.Minute); strings.Count(w.read("progress.log"), w.expand(waiting)) < 2; time.Sleep(100 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("no two lines of %q in:\n%s", waiting, w.read("progress.log"))
-		}
-	}
+	apply.until("it has said twice what it waits for", func() bool { return strings.Count(w.read("progress.log"), w.expand(waiting)) >= 2 })
 	w.kubectl("patch carts.@NAME@.example.com/one --type=merge --patch", `{"spec":{"phase":"Full"}}`)
-	w.must(command.Wait())
+	apply.succeeds()
+	w.says(w.read("terraform.log"), waiting)
 	w.says(w.read("progress.log"), "@NAME@: 3/3 ready; done")
 
 	w.kubectl("patch carts.@NAME@.example.com/one --type=merge --patch", `{"spec":{"phase":"Lost"}}`)

@@ -3,11 +3,13 @@ package acceptance
 import (
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/apiproxy"
 )
 
 // withLog gives the pods of a Job a log.
@@ -25,7 +27,8 @@ func TestFailedCreateRemovesAllThatItMade(t *testing.T) {
 	)})
 	w.configure(application())
 	output := w.fails(applyNow, "the PostSync hook Job.batch @NAME@/smoke: the Job failed", "no route to the database", "was removed again")
-	w.neverLeaks(output, "marker-password")
+	// The plan has shown the annotation that stands in for the log.
+	w.neverLeaks(output[strings.Index(output, "\nError: "):], "marker-password")
 	w.equal(w.state().ID, "")
 	w.lacks("namespace/@NAME@", "crd/carts.@NAME@.example.com", theRecord, theLease)
 }
@@ -49,17 +52,23 @@ func TestFailedCreateSparesWhatWasThereAndWhatOthersUse(t *testing.T) {
 	w.equal(w.state().Status, "incomplete")
 }
 
-func TestFailedCreateLeavesANamespaceThatAnotherResourceUses(t *testing.T) {
+func TestFailedCreateLeavesWhatOthersHaveComeToUse(t *testing.T) {
 	w := parallel(t)
-	w.configure(inline("test", "@NAME@", job("migrate", "slow-failing")))
-	failing := w.command(strings.Fields(applyNow)...)
-	w.must(failing.Start())
+	w.configure(inline("test", "@NAME@", stream(
+		strings.Replace(namespace, "@NAME@", "@NAME@-person", 1), strings.Replace(namespace, "@NAME@", "@NAME@-bare", 1),
+		crd("Cart", "Cluster", anySpec), gated(job("migrate", "failing")),
+	)))
+	apply := w.inBackground(t, applyNow)
 	w.kubectl("wait --for=create --timeout=120s namespace/@NAME@")
-	w.kubectl("create configmap theirs")
-	if failing.Wait() == nil {
-		t.Fatal("the apply succeeded")
-	}
-	w.has("configmap/theirs")
+	w.kubectl("wait --for=create --timeout=120s job/migrate")
+	w.kubectl("create configmap theirs --from-literal=value=1 --namespace=@NAME@-person")
+	w.kubectl("create serviceaccount theirs --namespace=@NAME@-bare")
+	other := w.sibling()
+	other.configure(inline("test", "@NAME@-other", stream(configMap("theirs", "1"), custom("Cart", "theirs", "{}"))))
+	other.apply()
+	w.openGate()
+	apply.fails("has failed", "which is another application's", "which someone else has made")
+	w.has("configmap/theirs", "configmap/theirs --namespace=@NAME@-person", "serviceaccount/theirs --namespace=@NAME@-bare", "carts.@NAME@.example.com/theirs")
 	w.lacks("job/migrate", theRecord)
 }
 
@@ -150,7 +159,15 @@ func TestRetryRepeatsAWholeAttempt(t *testing.T) {
 	w := parallel(t)
 	w.kubectl("create namespace @NAME@")
 	w.commit(files{"app/objects.yaml": stream(argoHook("PreSync", "", job("before", "fine")), service, argoHook("PostSync", "", job("after", "failing")))})
-	w.configure(application(`sync_policy = { retry = { limit = 2, backoff = { duration = "10ms" } } }`))
+	const retry = `sync_policy = { retry = { limit = 2, backoff = { duration = "10ms" } } }`
+	w.configure(application(retry))
 	w.fails(applyNow, "the PostSync hook")
 	w.equal(w.ran(), "before after before after before after")
+
+	// Here the first attempt meets a refusal that has passed by the second.
+	proxy := w.behindProxy(t)
+	proxy.SetRule(failingWith(func(r apiproxy.Request) bool { return r.IsWrite() && r.Resource == "services" }, http.StatusUnprocessableEntity))
+	w.says(w.deploy(stream(argoHook("PreSync", "", job("before", "fine")), service), retry), "failed, and was repeated")
+	w.equal(w.ran(), "before before")
+	w.has("service/web")
 }
