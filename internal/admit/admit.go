@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
@@ -70,6 +72,9 @@ func checkIdentity(manifest object.Manifest) error {
 	if version, err := schema.ParseGroupVersion(manifest.GetAPIVersion()); err != nil || version.Version == "" {
 		return hint.With(errors.New("has no valid apiVersion"), "Give it one, such as v1 or apps/v1.")
 	}
+	if err := checkKind(manifest.GroupVersionKind()); err != nil {
+		return err
+	}
 	metadata := object.Map(manifest.Object, "metadata")
 	for _, name := range []string{"name", "namespace"} {
 		if _, isString := metadata[name].(string); !isString && metadata[name] != nil {
@@ -81,6 +86,23 @@ func checkIdentity(manifest object.Manifest) error {
 	}
 	if name := manifest.GetName() + manifest.GetNamespace(); strings.ContainsAny(name, "/%\n") || manifest.GetName() == "." || manifest.GetName() == ".." {
 		return hint.With(errors.New("has a name or namespace that no object can have"), "Correct it. Names contain no / or %%.")
+	}
+	return nil
+}
+
+var kindName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*$`)
+
+// checkKind needs no cluster. Without one, a Secret whose kind is misspelt would be printed in clear.
+func checkKind(kind schema.GroupVersionKind) error {
+	if !kindName.MatchString(kind.Kind) {
+		return hint.With(fmt.Errorf("has the kind %+q, which no cluster can serve", kind.Kind), "Correct it. A kind has only ASCII letters, digits and dashes.")
+	}
+	if object.IsBuiltIn(kind.Group) && !scheme.Scheme.Recognizes(kind) {
+		for name := range scheme.Scheme.KnownTypes(kind.GroupVersion()) {
+			if strings.EqualFold(name, kind.Kind) {
+				return hint.With(errors.New("has its kind in the wrong letter case"), "Write %s.", name)
+			}
+		}
 	}
 	return nil
 }

@@ -30,6 +30,8 @@ func TestManifests(t *testing.T) {
 		"the SOPS operator's own": {"{apiVersion: isindir.github.com/v1alpha3, kind: SopsSecret, metadata: {name: s}, sops: {mac: x}}", `"kind":"SopsSecret"`},
 		"a number for a name":     {"{apiVersion: v1, kind: A, metadata: {name: 1}}", "metadata.name that is not a string"},
 		"a slash in a name":       {"{apiVersion: v1, kind: A, metadata: {name: a/b}}", "no object can have"},
+		"a kind in lower case":    {"{apiVersion: v1, kind: secret, metadata: {name: a}}", "wrong letter case"},
+		"a space after a kind":    {"{apiVersion: v1, kind: 'Secret ', metadata: {name: a}}", `"Secret ", which no cluster can serve`},
 		"no version":              {"{kind: A, metadata: {name: a}}", "no valid apiVersion"},
 	} {
 		t.Run(name, func(t *testing.T) {

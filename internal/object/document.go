@@ -177,8 +177,38 @@ func (d Document) syntaxError(err error) error {
 		line, _ := strconv.Atoi(cause[match[2]:match[3]])
 		origin, cause = d.originAt(line), cause[match[1]:]
 	}
+	if at, slip := d.slipNear(origin); slip != nil {
+		return hint.With(fmt.Errorf("%s: invalid YAML: %s", at, slip.cause), "%s", slip.next)
+	}
 	return hint.With(fmt.Errorf("%s: invalid YAML: %s", origin, WithoutQuotedInput(cause)),
 		"Correct the syntax there. Values that start with a special character need quotes.")
+}
+
+// slip is what an editor or a paste leaves, and the parser's message does not name.
+type slip struct {
+	pattern     *regexp.Regexp
+	cause, next string
+}
+
+var slips = []slip{
+	{regexp.MustCompile(`^ *\t`), "a tab indents the line", "Indent with spaces."},
+	{regexp.MustCompile(`^[ -]*([\w./-]+:)?\x{a0}`), "a no-break space (U+00A0) stands for a space", "Replace it. Text that is copied from a web page often has them."},
+	{regexp.MustCompile("^```"), "the line is a Markdown code fence", "Remove it."},
+}
+
+// slipNear also looks at the neighbours of the line that the parser blames, since it may notice early or late.
+func (d Document) slipNear(blamed Origin) (Origin, *slip) {
+	number := 0
+	for line := range bytes.Lines(d.Text) {
+		number++
+		at := d.originAt(number)
+		for i := range slips {
+			if blamed.Line > 0 && at.Line >= blamed.Line-1 && at.Line <= blamed.Line+1 && slips[i].pattern.Match(line) {
+				return at, &slips[i]
+			}
+		}
+	}
+	return blamed, nil
 }
 
 // The YAML parser's messages that repeat their input, which may be a password.

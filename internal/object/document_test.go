@@ -18,6 +18,10 @@ func TestDecode(t *testing.T) {
 		"a list of any kind":    {"{kind: Odd, items: [{kind: A}, {kind: B}]}", "A f:1, B f:1"},
 		"a list without items":  {"{kind: List, items: null}", ""},
 		"a repeated key":        {"kind: A\nkind: B\n", "B f:1"},
+		"a tab":                 {"kind: A\nmetadata:\n\tname: a\n", "f:3: invalid YAML: a tab indents the line"},
+		"a no-break space":      {"apiVersion:\u00a0v1\nkind: A\n", "f:1: invalid YAML: a no-break space (U+00A0) stands for a space"},
+		"a code fence":          {"```yaml\nkind: A\n```\n", "f:1: invalid YAML: the line is a Markdown code fence"},
+		"a tab in a text":       {"x: |\n  a\n  \tb\nkind: A\na: b: c\n", "f:5: invalid YAML: mapping values are not allowed in this context"},
 		"no kind":               {"kind: A\n---\nname: x\n", "f:3: the document has no kind"},
 		"an error further down": {"kind: A\n---\nkind: B\na: b: c\n", "f:4: invalid YAML: mapping values are not allowed in this context"},
 	} {
