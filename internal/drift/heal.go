@@ -3,6 +3,7 @@ package drift
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -46,7 +47,7 @@ func Request(manifest, live *unstructured.Unstructured, rules ignore.Rules) (*un
 // removing and applying in two writes would pass through an invalid object.
 func Reclaim(request, live *unstructured.Unstructured, sent field.Set, lastManifest map[string]any, changes []Change) []metav1.ManagedFieldsEntry {
 	all := managersOf(live)
-	paths := leftOverDefaults(request, live)
+	paths := append(leftOverDefaults(request, live), formerMarks(request, live)...)
 	for _, change := range changes {
 		if change.Verb == Added {
 			paths = append(paths, change.Path)
@@ -102,6 +103,22 @@ func leaving(parent field.Path, sent field.Set, before, request any) []field.Pat
 			paths = append(paths, leaving(path, sent[step], was, now)...)
 		} else if !isVacant(step, was) && (was == "" || !field.IsEmpty(was)) {
 			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// formerMarks finds, on an object that is being adopted from Argo CD, the annotation by which that
+// would prune it, and the copy of the manifest, which for a Secret would keep old passwords.
+func formerMarks(request, live *unstructured.Unstructured) []field.Path {
+	has := live.GetAnnotations()
+	if owner.Of(live) != "" || has[owner.ArgoTrackingKey] == "" {
+		return nil
+	}
+	var paths []field.Path
+	for _, key := range []string{owner.ArgoTrackingKey, corev1.LastAppliedConfigAnnotation} {
+		if has[key] != "" && request.GetAnnotations()[key] == "" {
+			paths = append(paths, field.Names("metadata", "annotations", key))
 		}
 	}
 	return paths

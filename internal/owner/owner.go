@@ -28,6 +28,13 @@ const (
 	RecordKey = Prefix + "record"
 )
 
+// The annotations by which other tools know their objects.
+const (
+	ArgoTrackingKey  = "argocd.argoproj.io/tracking-id"
+	helmReleaseKey   = "meta.helm.sh/release-name"
+	helmNamespaceKey = "meta.helm.sh/release-namespace"
+)
+
 // The values of HoldKey.
 const (
 	// Released objects were spared by a prune or a destroy. Their last owner may take them back.
@@ -118,7 +125,7 @@ func Describe(live *unstructured.Unstructured) string {
 
 func otherTool(live *unstructured.Unstructured) string {
 	labels := live.GetLabels()
-	if tracking := annotation(live, "argocd.argoproj.io/tracking-id"); tracking != "" {
+	if tracking := annotation(live, ArgoTrackingKey); tracking != "" {
 		application, _, _ := strings.Cut(tracking, ":")
 		return "the Argo CD application " + application
 	}
@@ -131,7 +138,7 @@ func otherTool(live *unstructured.Unstructured) string {
 	if name := labels["app.kubernetes.io/instance"]; name != "" && slices.ContainsFunc(live.GetManagedFields(), isArgoCD) {
 		return "the Argo CD application " + name
 	}
-	if name := annotation(live, "meta.helm.sh/release-name"); name != "" {
+	if name := annotation(live, helmReleaseKey); name != "" {
 		return "the Helm release " + name
 	}
 	return ""

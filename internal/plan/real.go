@@ -46,6 +46,13 @@ func (r *Run) Realize(ctx context.Context, in Input, memory Memory, shown *Rende
 	if err == nil && shown.secrecy.substituted {
 		real.Tree, err = p.renderReal(ctx, shown.Tree)
 	}
+	// A plan that has shown values as made anew gets new ones.
+	if err == nil && !shown.rotates && !memory.Lost {
+		var inherited bool
+		if inherited, err = p.inherit(ctx, real.Tree); inherited {
+			real.Tree, err = p.renderReal(ctx, shown.Tree)
+		}
+	}
 	if err == nil && !announced {
 		err = checkUnshown(real.Tree, p.stored)
 	}

@@ -23,6 +23,8 @@ type vault struct {
 	generated map[string]json.RawMessage
 
 	lock sync.Mutex
+	// fresh are the calls whose values this render has made.
+	fresh []string
 	// texts are the real values, to be kept out of messages.
 	texts []string
 	// failure is a fault that is safe to name, which a real render's own error is not.
@@ -53,7 +55,7 @@ func (v *vault) keep(call string, generate func() (json.RawMessage, error)) (val
 		}
 		v.lock.Lock()
 		if v.generated[call] == nil {
-			v.generated[call] = value
+			v.generated[call], v.fresh = value, append(v.fresh, call)
 		}
 		value = v.generated[call]
 		v.lock.Unlock()
@@ -67,11 +69,12 @@ func (v *vault) keep(call string, generate func() (json.RawMessage, error)) (val
 
 // record returns the resource's stored record, or nil. Only this resource's apply changes it.
 func (p *pinner) record(ctx context.Context) (*record.Record, error) {
-	p.recordOnce.Do(func() { p.stored, p.recordErr = p.run.load(ctx, cmp.Or(p.given.ID, p.input.ID())) })
+	p.recordOnce.Do(func() { p.stored, p.recordErr = p.run.Record(ctx, cmp.Or(p.given.ID, p.input.ID())) })
 	return p.stored, p.recordErr
 }
 
-func (r *Run) load(ctx context.Context, id string) (*record.Record, error) {
+// Record returns the stored record of id, or nil.
+func (r *Run) Record(ctx context.Context, id string) (*record.Record, error) {
 	client, err := r.Clusters.Client(ctx, cluster.Home)
 	if err != nil {
 		return nil, err
@@ -119,7 +122,7 @@ type inheritance struct {
 // pins, which no private state brings to the plan that it then makes, and the generated
 // values, which that plan has shown no change of.
 func (r *Run) HandOn(ctx context.Context, id, successor string, pins Pins) error {
-	rec, err := r.load(ctx, id)
+	rec, err := r.Record(ctx, id)
 	left := inheritance{pins: pins}
 	if rec != nil {
 		left.generated = rec.Vault.Generated
