@@ -67,11 +67,10 @@ func TestLifecycle(t *testing.T) {
 				ConfigPlanChecks: before(plancheck.ExpectResourceAction(address, plancheck.ResourceActionUpdate)),
 			},
 			{
-				PreConfig:               func() { w.has("configmap/settings") },
-				ResourceName:            address,
-				ImportState:             true,
-				ImportStateVerify:       true,
-				ImportStateVerifyIgnore: []string{"name", "destination", "sources"},
+				PreConfig:         func() { w.has("configmap/settings") },
+				ResourceName:      address,
+				ImportState:       true,
+				ImportStateVerify: true,
 			},
 		},
 		CheckDestroy: func(*terraform.State) error {

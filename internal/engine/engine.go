@@ -3,10 +3,12 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/field"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
@@ -53,6 +55,7 @@ type Review struct {
 	Outline             *record.Record
 	Rendering           *plan.Rendering
 	Adoption            Adoption
+	Predecessor         owner.Predecessor
 	// Drifted asks for a look at the objects that the plan does not change, too.
 	Drifted bool
 	// DryRun asks the API server to check the objects that change.
@@ -80,8 +83,12 @@ type Apply struct {
 	Revisions map[string]string
 	// Spec is a digest of the configuration.
 	Spec string
+	// Arguments are the configuration itself, for the record to keep.
+	Arguments json.RawMessage
 
 	Adoption Adoption
+	// Predecessor's objects are taken over whatever Adoption says.
+	Predecessor owner.Predecessor
 	// Wait asks for the last objects to be awaited too.
 	Wait         bool
 	HealthChecks []spec.HealthCheck

@@ -5,6 +5,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/field"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
 
@@ -50,6 +51,8 @@ type Memory struct {
 	Managed map[string]map[string][]field.Path `json:"managed,omitempty"`
 	Fights  []Fight                            `json:"fights,omitempty"`
 
+	// Predecessor is what the resource was moved from, until an apply has finished.
+	Predecessor owner.Predecessor `json:"predecessor,omitzero"`
 	// Successor is the id of the resource that replaces this one. Only the plan of
 	// a create sets it, and in a replacement that plan's memory reaches the delete.
 	Successor string `json:"successor,omitempty"`

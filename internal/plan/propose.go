@@ -49,7 +49,7 @@ func Propose(priorID string, prior State, in Input, rendering *Rendering, displa
 	root := in.Root.Name()
 	unignored := unignoredWarnings(memory.Applications, target.Applications)
 	proposal.Warnings = slices.Concat(previewWarnings(root, rendering.Previews), rendering.Warnings, rendering.unusedWarnings(in), installHookWarnings(rendering.Tree, prior, proposal.Rendered),
-		skippedWarnings(rendering.Skipped, removals),
+		skippedWarnings(rendering.Skipped, removals), predecessorWarnings(rendering.Tree, memory.Predecessor),
 		removalWarnings(root, removals), namespaceWarnings(root, target.Items, memory.Items), unignored, fightWarnings(root, memory.Fights))
 
 	looksSame := maps.Equal(proposal.Rendered, prior.Rendered)

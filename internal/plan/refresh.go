@@ -45,6 +45,9 @@ func Refresh(prior State, observation Observation, display Display) (State, erro
 			Applications: rec.Applications, Clusters: rec.Clusters, Managed: map[string]map[string][]field.Path{},
 		},
 	}
+	if rec.Applies == 0 {
+		next.Memory.Predecessor = prior.Memory.Predecessor
+	}
 	prior.Memory.Mask = next.Memory.Mask
 	s := newShower(display, prior)
 	for _, entry := range rec.Entries {

@@ -53,8 +53,8 @@ func applicationAttributes(namespaceChecks ...validator.String) attributeMap {
 			"no plan shows them change, and no apply changes them. If set, this replaces a manifest's list.", attributeMap{
 			"group":                   optionalText("The API group, as a glob. Default: the core group."),
 			"kind":                    requiredText("The kind, as a glob."),
-			"name":                    optionalText("Default: any name."),
-			"namespace":               optionalText("Default: any namespace."),
+			"name":                    optionalText("The object's name. Default: any."),
+			"namespace":               optionalText("Its namespace. Default: any."),
 			"json_pointers":           optionalTexts("Fields, such as `/spec/replicas`.", check{"JSON pointer", ignore.ValidatePointer}),
 			"jq_path_expressions":     optionalTexts("Fields, such as `.webhooks[]?.clientConfig.caBundle`.", check{"jq path expression", ignore.ValidateExpression}),
 			"managed_fields_managers": optionalTexts("Field managers, such as `kube-controller-manager`, whose fields are ignored."),

@@ -108,9 +108,9 @@ func repositoryAttributes() map[string]schema.Attribute {
 		"plain_http":      optionalFlag("Reach an OCI registry without TLS. Default: `false`."),
 		"github_app": optionalObject("A GitHub App, whose installation token serves git over HTTPS and the generators.", attributeMap{
 			"id":              requiredText("The App's number or client ID."),
-			"installation_id": optionalText("Default: the installation for the repository's owner."),
+			"installation_id": optionalText("The installation's number. Default: the installation for the repository's owner."),
 			"private_key":     schema.StringAttribute{Required: true, Sensitive: true, MarkdownDescription: "The App's key, in PEM."},
-			"api_url":         optionalText("Default: the API of the repository's host."),
+			"api_url":         optionalText("The URL of GitHub's API. Default: the API of the repository's host."),
 		}),
 	}
 }
@@ -217,7 +217,7 @@ func connectionAttributes(mention func(variable string) string) map[string]schem
 		"exec": schema.SingleNestedAttribute{
 			Optional: true, MarkdownDescription: "A program that prints credentials.",
 			Attributes: map[string]schema.Attribute{
-				"api_version": schema.StringAttribute{Required: true, MarkdownDescription: "Such as `client.authentication.k8s.io/v1beta1`."},
+				"api_version": schema.StringAttribute{Required: true, MarkdownDescription: "The version of the credentials that it prints, such as `client.authentication.k8s.io/v1beta1`."},
 				"command":     schema.StringAttribute{Required: true, MarkdownDescription: "The program."},
 				"args":        schema.ListAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: "Its arguments."},
 				"env":         schema.MapAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: "Variables to add to its environment."},

@@ -6,7 +6,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -18,6 +17,7 @@ import (
 // treeResource is the life cycle of a resource that renders a tree and applies it.
 type treeResource struct {
 	*configured
+	identified
 	kind resourceKind
 }
 
@@ -39,6 +39,7 @@ var (
 
 func (r *treeResource) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
 	resp.TypeName = req.ProviderTypeName + r.kind.typeName()
+	resp.ResourceBehavior.MutableIdentity = true
 }
 
 func (r *treeResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
@@ -50,20 +51,6 @@ func (r *treeResource) Schema(_ context.Context, _ resource.SchemaRequest, resp 
 
 func (r *treeResource) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
 	r.configured, _ = req.ProviderData.(*configured)
-}
-
-// ImportState needs only the id. The refresh that follows finds the rest in the record.
-func (r *treeResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	importID(ctx, req, resp)
-}
-
-func importID(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) (valid bool) {
-	if err := validateID(req.ID); err != nil {
-		addError(&resp.Diagnostics, "Invalid import id", err)
-		return false
-	}
-	resource.ImportStatePassthroughID(ctx, path.Root(idAttribute), req, resp)
-	return true
 }
 
 // ValidateConfig catches what takes several attributes to see, such as a misspelt key in a generator.

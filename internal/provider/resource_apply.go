@@ -21,6 +21,7 @@ import (
 )
 
 func (r *treeResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	defer identify(resp.Identity, &resp.State)
 	ctx, cancel := withTimeout(ctx, attributesOf(req.Plan.Raw), "create")
 	defer cancel()
 	out := outcome{&resp.State, resp.Private, &resp.Diagnostics}
@@ -48,6 +49,7 @@ func (r *treeResource) keepResumable(ctx context.Context, planned tfsdk.Plan, ou
 }
 
 func (r *treeResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	defer identify(resp.Identity, &resp.State)
 	ctx, cancel := withTimeout(ctx, attributesOf(req.Plan.Raw), "update")
 	defer cancel()
 	state := attributesOf(req.State.Raw)
@@ -123,6 +125,7 @@ func (r *treeResource) apply(ctx context.Context, config tfsdk.Config, planned t
 		},
 		Revisions: proposal.Revisions, Spec: want.Digest(), Adoption: want.adoption(state), Wait: want.wait, HealthChecks: want.healthChecks,
 		LeaveDrift: proposal.LeaveDrift, Conceded: plan.Conceded(memory.Fights),
+		Arguments: encodeArguments(planned.Raw, planned.Schema.Type().TerraformType(ctx)), Predecessor: memory.Predecessor,
 		Keep: want.keep, CleanupTime: next.timeout("delete"), Progress: report,
 	})
 	if real != nil {
@@ -170,6 +173,10 @@ func (r *treeResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 		return
 	}
 	id := state.text(idAttribute)
+	if id == "" {
+		diags.AddWarning("Nothing was deleted", fmt.Sprintf("The move from %s was never applied. Its objects stay, and no resource has them now.", memory.Predecessor))
+		return
+	}
 	_, name := record.SplitID(id)
 	home, err := r.engine.Home(ctx)
 	if err == nil && memory.Home.Differs(home) {

@@ -45,9 +45,10 @@ func (r *treeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	// The framework has made every export unknown if the configuration has changed.
 	reconfigured := !planned[statusAttribute].IsKnown()
 	defer func() { resp.Plan.Raw = planned.object(req.Plan.Raw.Type()) }()
-	if !creating {
+	if state.text(idAttribute) != "" {
 		planned[instanceAttribute] = state[instanceAttribute]
 	}
+	planned.keepEquivalentGenerators(state)
 	want, err := r.read(ctx, req.Config.Schema.Type(), req.Config.Raw, diags)
 	unknown := unknownAttributes(req.Config.Raw)
 	if diags.HasError() {
@@ -96,7 +97,7 @@ func (r *treeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		if proposal.Converge && !predecessorIsGone {
 			r.review(ctx, engine.Review{
 				ID: want.ID(), PriorID: subject.PriorID, ReplacedID: remembered.ID, Outline: remembered.Outline(want.ID(), ""), Rendering: rendering,
-				Adoption: want.adoption(state), Drifted: len(prior.Drift) > 0, DryRun: r.dryRun != "off",
+				Adoption: want.adoption(state), Predecessor: prior.Memory.Predecessor, Drifted: len(prior.Drift) > 0, DryRun: r.dryRun != "off",
 			}, diags)
 		}
 		memory.Pins, memory.Preview = rendering.Pins, rendering.CheckApplicable() != nil

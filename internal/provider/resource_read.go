@@ -12,10 +12,12 @@ import (
 
 // Read writes what is in the cluster into state, and pins the sources for this plan.
 func (r *treeResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	identify(resp.Identity, &req.State)
 	diags := &resp.Diagnostics
 	state := attributesOf(req.State.Raw)
 	memory := loadMemory[plan.Memory](ctx, req.Private, diags)
-	if diags.HasError() {
+	// A resource that was moved here has no id, and nothing of its own, before its first apply.
+	if diags.HasError() || state.text(idAttribute) == "" {
 		return
 	}
 	if len(r.unknown) > 0 {
@@ -62,7 +64,7 @@ func (r *treeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 		fail(err)
 		return
 	}
-	// An imported resource has no configuration yet, and so nothing to pin.
+	// What was imported from a record without a configuration has nothing to pin.
 	if want, err := r.read(ctx, req.State.Schema.Type(), req.State.Raw, diags); err == nil {
 		next.Memory.Pins = r.run.Pin(ctx, want.Input, next.Memory)
 	}

@@ -7,7 +7,6 @@ import (
 	"maps"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
@@ -16,7 +15,6 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/standalone"
 )
@@ -24,6 +22,7 @@ import (
 // secretResource is the life cycle of a resource that is one Secret in Argo CD's format.
 type secretResource struct {
 	*configured
+	identified
 	kind secretKind
 }
 
@@ -48,6 +47,7 @@ var (
 
 func (r *secretResource) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
 	resp.TypeName = req.ProviderTypeName + r.kind.typeName()
+	resp.ResourceBehavior.MutableIdentity = true
 }
 
 func (r *secretResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
@@ -71,16 +71,6 @@ func (r *secretResource) Configure(_ context.Context, req resource.ConfigureRequ
 	r.configured, _ = req.ProviderData.(*configured)
 }
 
-func (r *secretResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	if importID(ctx, req, resp) {
-		namespace, name := record.SplitID(req.ID)
-		resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("name"), name)...)
-		if namespace != defaultControlNamespace {
-			resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("control_namespace"), namespace)...)
-		}
-	}
-}
-
 // withHome runs an operation on the home cluster, and reports its failure.
 func (r *secretResource) withHome(ctx context.Context, verb string, secret standalone.Secret, diags *diag.Diagnostics, do func(*cluster.Client) error) {
 	client, err := r.run.Clusters.Client(ctx, cluster.Home)
@@ -93,6 +83,7 @@ func (r *secretResource) withHome(ctx context.Context, verb string, secret stand
 }
 
 func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	identify(resp.Identity, &req.State)
 	state := attributesOf(req.State.Raw)
 	secret, memory := r.kind.secret(r.run, state), loadMemory[standalone.Memory](ctx, req.Private, &resp.Diagnostics)
 	if len(r.unknown) > 0 || resp.Diagnostics.HasError() {
@@ -108,6 +99,9 @@ func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, res
 		}
 		if state[statusAttribute].IsNull() {
 			r.kind.imported(state, live)
+			secret = r.kind.secret(r.run, state)
+			memory = standalone.Resume(secret, live)
+			saveMemory(ctx, resp.Private, memory, &resp.Diagnostics)
 		}
 		rendered, drift, err := standalone.Observe(secret, memory, live)
 		state.setSecretState(rendered, drift)
@@ -171,10 +165,12 @@ func (r *secretResource) ModifyPlan(_ context.Context, req resource.ModifyPlanRe
 }
 
 func (r *secretResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	defer identify(resp.Identity, &resp.State)
 	r.apply(ctx, req.Config, req.Plan, nil, standalone.Memory{}, outcome{&resp.State, resp.Private, &resp.Diagnostics})
 }
 
 func (r *secretResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	defer identify(resp.Identity, &resp.State)
 	memory := loadMemory[standalone.Memory](ctx, req.Private, &resp.Diagnostics)
 	r.apply(ctx, req.Config, req.Plan, new(r.kind.secret(r.run, attributesOf(req.State.Raw))), memory, outcome{&resp.State, resp.Private, &resp.Diagnostics})
 }

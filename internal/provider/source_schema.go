@@ -37,7 +37,7 @@ func sourceAttributes() attributeMap {
 
 func helmAttributes() attributeMap {
 	return attributeMap{
-		"release_name": optionalText("Default: the application's name."),
+		"release_name": optionalText("The release's name, as templates see it. Default: the application's name."),
 		"namespace":    optionalText("The release's namespace, as templates see it. Default: the destination's."),
 		"value_files": optionalTexts("Values files or globs, relative to the chart. A leading `/` means the repository's root, " +
 			"and `$<ref>/` that of another source. Later ones win."),
@@ -87,15 +87,15 @@ func patchesAttribute(description string) schema.Attribute {
 		"patch": optionalText("A strategic merge or JSON patch.", stringvalidator.ExactlyOneOf(siblings("path")...)),
 		"path":  optionalText("A file that holds one."),
 		"target": optionalObject("The objects to patch. Default: the one that the patch names.", attributeMap{
-			"group":               optionalText("Their API group."),
-			"version":             optionalText("Their API version."),
-			"kind":                optionalText("Their kind."),
-			"name":                optionalText("Their name, as a regular expression."),
-			"namespace":           optionalText("Their namespace."),
-			"label_selector":      optionalText("A selector of their labels."),
-			"annotation_selector": optionalText("A selector of their annotations."),
+			"group":               optionalText("Their API group. Default: any."),
+			"version":             optionalText("Their API version. Default: any."),
+			"kind":                optionalText("Their kind. Default: any."),
+			"name":                optionalText("Their name, as a regular expression. Default: any."),
+			"namespace":           optionalText("Their namespace. Default: any."),
+			"label_selector":      optionalText("A selector of their labels. Default: any."),
+			"annotation_selector": optionalText("A selector of their annotations. Default: any."),
 		}),
-		"options": schema.MapAttribute{Optional: true, ElementType: types.BoolType, MarkdownDescription: "`allowNameChange` and `allowKindChange`."},
+		"options": schema.MapAttribute{Optional: true, ElementType: types.BoolType, MarkdownDescription: "`allowNameChange` and `allowKindChange`. Default: both `false`."},
 	})
 }
 
@@ -107,7 +107,7 @@ func directoryAttributes() attributeMap {
 	}
 	return attributeMap{
 		"recurse": optionalFlag("Read subdirectories too. Default: `false`."),
-		"include": optionalText("A glob of the files to read, relative to the path. `*` crosses `/`, and `{a,b}` is either."),
+		"include": optionalText("A glob of the files to read, relative to the path. `*` crosses `/`, and `{a,b}` is either. Default: all."),
 		"exclude": optionalText("A glob of the files to leave out. It beats `include`."),
 		"jsonnet": optionalObject("The inputs of `.jsonnet` files.", attributeMap{
 			"ext_vars": optionalObjects("External variables.", variable),

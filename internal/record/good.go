@@ -81,7 +81,7 @@ func (r *Record) Restore() {
 		}
 	}
 	r.Spec, r.Applications, r.Hooks, r.Declarations, r.HealthChecks = good.Spec, applications, good.Hooks, good.Declarations, good.HealthChecks
-	r.Ledger, r.Vault.WriteOnly, r.Vault.Applications = good.Ledger, good.Vault.WriteOnly, good.Vault.Applications
+	r.Arguments, r.Ledger, r.Vault.WriteOnly, r.Vault.Applications = good.Arguments, good.Ledger, good.Vault.WriteOnly, good.Vault.Applications
 }
 
 // Settle makes the record's render the good one.

@@ -3,6 +3,7 @@
 package record
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -32,6 +33,8 @@ type Record struct {
 	Clusters map[string]Cluster `json:"clusters"`
 	// Spec is a digest of the configuration that was last applied.
 	Spec string `json:"spec"`
+	// Arguments are that configuration, for an import. Only the provider reads them.
+	Arguments json.RawMessage `json:"arguments,omitempty"`
 	// Applies counts the applies that finished.
 	Applies int `json:"applies"`
 	// Unfinished is set from before the first write of an apply until after its last.

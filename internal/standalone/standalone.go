@@ -123,6 +123,27 @@ func Observe(s Secret, memory Memory, live *unstructured.Unstructured) (rendered
 	return map[string]string{s.ID().Key(s.Path): object.Printable(shown)}, sentences, err
 }
 
+// Resume returns the memory of an imported Secret that the resource has applied and
+// nobody else has written since. Of any other it is empty, so that the plan has an update.
+func Resume(s Secret, live *unstructured.Unstructured) Memory {
+	isOthers := func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager != owner.FieldManager }
+	if !owner.IsMarked(live, s.Owner) || slices.ContainsFunc(live.GetManagedFields(), isOthers) {
+		return Memory{}
+	}
+	found := s.asFound(live)
+	for key := range found.Private {
+		found.Private[key] = spec.SecretValue(live, key)
+	}
+	return Memory{Mask: object.NewMask(nil)}.after(found, found.Object(), live)
+}
+
+// after returns the memory of an apply of manifest.
+func (m Memory) after(s Secret, manifest, answer *unstructured.Unstructured) Memory {
+	m.InState, m.Shown, m.Masked = s.InState, s.Shown(), m.masked(manifest).Object
+	m.Baseline = drift.Accept(m.Masked, m.masked(answer))
+	return m
+}
+
 // asFound returns an imported Secret, so that the plan shows what its first apply changes.
 func (s Secret) asFound(live *unstructured.Unstructured) Secret {
 	found := s
@@ -168,9 +189,7 @@ func Apply(ctx context.Context, client *cluster.Client, s Secret, memory Memory,
 	if err != nil {
 		return memory, hint.With(fmt.Errorf("applying %s: %s", s.ID(), object.Redact(err.Error(), manifest)), "%s", hint.Of(err))
 	}
-	memory.InState, memory.Shown, memory.Masked = s.InState, s.Shown(), memory.masked(manifest).Object
-	memory.Baseline = drift.Accept(memory.Masked, memory.masked(answer))
-	return memory, nil
+	return memory.after(s, manifest, answer), nil
 }
 
 // continueFrom keeps in manifest the private values that the plan shows no change of,

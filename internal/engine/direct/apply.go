@@ -50,7 +50,7 @@ func (e *Engine) Apply(ctx context.Context, request engine.Apply) (result engine
 	if err != nil {
 		return result, err
 	}
-	o.adoption = request.Adoption
+	o.adoption, o.predecessor = request.Adoption, request.Predecessor
 	a := &applier{operation: o, request: request, continued: map[string]bool{}, moved: map[string]bool{}}
 	if a.real, err = request.Render(ctx); err != nil {
 		return result, err

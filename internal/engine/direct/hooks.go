@@ -159,7 +159,7 @@ func (r *hookRun) send(ctx context.Context, manifest *unstructured.Unstructured)
 	if err != nil {
 		return err
 	}
-	if earlier != nil && r.adoption == engine.AdoptNothing && !r.record.Names().MayWrite(earlier, r.entry(r.item.ID).UID) {
+	if earlier != nil && r.adoption == engine.AdoptNothing && !r.predecessor.Has(earlier) && !r.record.Names().MayWrite(earlier, r.entry(r.item.ID).UID) {
 		return hint.With(fmt.Errorf("it exists and %s", owner.Describe(earlier)), "Remove that object, or set adopt = true to replace it.")
 	}
 	r.touch(r.item.ID)

@@ -16,6 +16,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lease"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/progress"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
@@ -31,6 +32,8 @@ type operation struct {
 	survey   *survey
 	adoption engine.Adoption
 	leases   []*lease.Lease
+
+	predecessor owner.Predecessor
 
 	facts    func(cluster string) health.Facts
 	redact   func(message string) string

@@ -17,7 +17,7 @@ import (
 
 // checkOwner refuses to write over live, which is nil if the object does not exist.
 func (a *applier) checkOwner(s *step, live *unstructured.Unstructured) error {
-	if s.Manifest == nil {
+	if s.Manifest == nil || a.predecessor.Has(live) {
 		return nil
 	}
 	return checkOwner(a.record.Names(), a.adoption, s.ID, live, a.entry(s.ID).UID)

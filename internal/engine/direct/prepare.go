@@ -31,6 +31,7 @@ func (a *applier) prepare(ctx context.Context) error {
 		a.moved[path] = before.Releases != now.Releases || before.Cluster != now.Cluster
 	}
 	rec.Spec, rec.Applications, rec.HealthChecks = a.request.Spec, a.target.Applications, a.request.HealthChecks
+	rec.Arguments = a.request.Arguments
 
 	entries := rec.EntriesByID()
 	for i, item := range a.target.Items {

@@ -69,7 +69,7 @@ func (e *Engine) Review(ctx context.Context, request engine.Review) ([]engine.Fi
 	var errs []error
 	for _, s := range steps {
 		switch err := checkOwner(names, request.Adoption, s.ID, v.live(s), v.entry(s.ID).UID); {
-		case err == nil:
+		case err == nil, request.Predecessor.Has(v.live(s)):
 		case v.entry(s.ID).UID != "":
 			// An error would also stop a destroy, which is a way to let go of it.
 			v.note(s.Paths[0], "The apply will refuse an object", true, "%s: %v. %s", s.origin, err, hint.Of(err))
