@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,10 +15,12 @@ func TestExamplesAreValid(t *testing.T) {
 	for _, pattern := range []string{"provider/*.tf", "resources/*/*.tf", "data-sources/*/*.tf", "actions/*/*.tf"} {
 		paths, _ := filepath.Glob(filepath.Join("../../examples", pattern))
 		for _, path := range paths {
-			examples[filepath.Base(filepath.Dir(path))] = requiredProviders + readFile(t, path)
+			name := filepath.Base(filepath.Dir(path))
+			examples[name] = cmp.Or(examples[name], requiredProviders) + readFile(t, path)
 		}
 	}
-	examples["README"] = regexp.MustCompile("(?s)```hcl\n(.*?)```").FindStringSubmatch(readFile(t, "../../README.md"))[1]
+	examples["README"] = codeBlocks(t, "README.md", "hcl")[0]
+	examples["moving-in"] = requiredProviders + strings.Join(codeBlocks(t, "templates/guides/moving-in.md", "hcl"), "")
 	pages, _ := filepath.Glob("../../docs/*s/*.md")
 	for _, page := range pages {
 		if name := "gitops_" + strings.TrimSuffix(filepath.Base(page), ".md"); !strings.Contains(page, "guides") && examples[name] == "" {
@@ -32,6 +35,14 @@ func TestExamplesAreValid(t *testing.T) {
 			w.terraform("fmt", "-check", "-diff")
 		})
 	}
+}
+
+// codeBlocks returns the fenced blocks of one language in a page of the checkout.
+func codeBlocks(t *testing.T, page, language string) (blocks []string) {
+	for _, found := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(readFile(t, "../../"+page), -1) {
+		blocks = append(blocks, found[1])
+	}
+	return blocks
 }
 
 func readFile(t *testing.T, path string) string {

@@ -1,0 +1,4 @@
+import {
+  to       = gitops_application.shop
+  identity = { name = "shop", control_namespace = "gitops-system" }
+}

@@ -1,0 +1,4 @@
+import {
+  to       = gitops_application_set.shops
+  identity = { name = "shops", control_namespace = "gitops-system" }
+}

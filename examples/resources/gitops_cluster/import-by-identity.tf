@@ -1,0 +1,4 @@
+import {
+  to       = gitops_cluster.home
+  identity = { name = "in-cluster", control_namespace = "gitops-system" }
+}

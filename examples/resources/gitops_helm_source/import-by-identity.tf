@@ -1,0 +1,4 @@
+import {
+  to       = gitops_helm_source.charts
+  identity = { name = "charts", control_namespace = "gitops-system" }
+}
