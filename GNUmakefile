@@ -7,9 +7,11 @@ DEV := .dev/dev
 TEST_PROGRAMS := terraform tofu etcd kube-apiserver kube-controller-manager kube-scheduler kubectl kwok helm actionlint
 
 PACKAGES ?= ./...
+# Not "?=": only the command line may set it, since many environments have a VERSION of their own.
+VERSION :=
 
 .DEFAULT_GOAL := help
-.PHONY: help demo sandbox build test sweep test-controllers lint docs $(DEV)
+.PHONY: help demo sandbox build package install test sweep test-controllers lint docs $(DEV)
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' GNUmakefile
@@ -22,6 +24,12 @@ sandbox: $(DEV) ## Run a cluster and a git server to experiment with (SANDBOX_DI
 
 build: ## Build ./terraform-provider-gitops
 	go build -o terraform-provider-gitops .
+
+package: ## Write this machine's archive, the manifest and the checksums to dist/ (VERSION=...)
+	go run ./internal/release -version '$(VERSION)' package
+
+install: ## Put the provider where terraform init and tofu init find it (VERSION=...)
+	go run ./internal/release -version '$(VERSION)' install
 
 # The programs come first, so that installing them counts against no test's timeout.
 test: $(DEV) ## Run the unit and acceptance tests (PACKAGES=..., TESTARGS='-run Drift')
