@@ -53,7 +53,9 @@ func TestMovingInFromHelmRelease(t *testing.T) {
 	chart["app/templates/web.yaml"] = withContainer(deployment("shop:1"), withDebug)
 	chart["app/crds/thing.yaml"] = crd("Thing", "Namespaced", anySpec)
 	chart["app/templates/hooks.yaml"] = stream(hook("pre-install", "0", "before-hook-creation", job("install", "fine")),
-		hook("pre-install,pre-upgrade", "1", "before-hook-creation", job("migrate", "{{ .Values.migration | default `fine` }}")))
+		hook("pre-install,post-upgrade", "1", "before-hook-creation", job("migrate", "fine")))
+	chart["app/templates/check.yaml"] = "{{ if .Values.check }}\n" + inWave("-1", job("check", "failing")) + "{{ end }}"
+	chart["app/templates/early.yaml"] = inWave("-2", configMap("early", "1"))
 	w.commit(chart)
 	w.configure(fmt.Sprintf("resource \"helm_release\" \"old\" {\nname = \"shop\"\nnamespace = \"@NAME@\"\ncreate_namespace = true\nchart = %q\n}", filepath.Join(w.repo.Dir(), "app")))
 	w.apply()
@@ -70,13 +72,18 @@ func TestMovingInFromHelmRelease(t *testing.T) {
 	configure("")
 	w.says(w.terraform("plan"), `Set helm.release_name = "shop" and destination.namespace = "@NAME@"`)
 
-	// A move that fails is still one at the next apply.
-	configure(`release_name = "shop", parameters = { migration = "failing" }`)
+	// A destroy before the move is applied has no record to go by.
+	state := w.read("terraform.tfstate")
+	w.says(w.destroy(), "The move from the Helm release @NAME@/shop was never applied")
+	w.write("terraform.tfstate", state)
+
+	// A move that fails halfway is still one at the next apply.
+	configure(`release_name = "shop", parameters = { check = "true" }`)
 	w.fails(applyNow, "the Job failed")
 	configure(`release_name = "shop"`)
 	output := w.apply()
 	w.says(output, "It takes over the Helm release @NAME@/shop", "0 added, 1 changed, 0 destroyed")
-	w.equal(w.ran(), "migrate migrate")
+	w.equal(w.ran(), "check migrate")
 	w.equal(w.workloads(), before)
 	w.neverLeaks(output+w.read("terraform.tfstate"), w.secretValue("login", "password"), w.secretValue("token", "token"))
 
@@ -93,6 +100,7 @@ func TestMovingInFromHelmRelease(t *testing.T) {
 
 func TestMovingInFromKubernetesManifests(t *testing.T) {
 	w := parallel(t)
+	w.program = "tofu"
 	w.alsoUse(t, "kubernetes", fmt.Sprintf("config_path = %q", home.Kubeconfig))
 	w.kubectl("create namespace @NAME@")
 	manifest := func(label, text string) string {
@@ -134,7 +142,8 @@ func TestMovingInFromArgoCD(t *testing.T) {
 	configure := func(more string) {
 		w.configure(fmt.Sprintf("resource \"gitops_application\" \"test\" {\nmanifest = %q\n%s\n}", `apiVersion: argoproj.io/v1alpha1
 kind: Application
-metadata: {name: "@NAME@", namespace: argocd}
+metadata: {name: "@NAME@", namespace: argocd, resourceVersion: "7", generation: 3, finalizers: [resources-finalizer.argocd.argoproj.io]}
+status: {sync: {status: Synced}, health: {status: Healthy}}
 spec:
   source: {repoURL: "@REPO@", path: app}
   destination: {server: "https://kubernetes.default.svc", namespace: "@NAME@"}`, more))

@@ -31,8 +31,6 @@ func (r *treeResource) MoveState(context.Context) []resource.StateMover {
 		stateType := resp.TargetState.Raw.Type()
 		resp.TargetState.Raw = nullAttributes(stateType).object(stateType)
 		saveMemory(ctx, resp.TargetPrivate, plan.Memory{Predecessor: predecessor}, &resp.Diagnostics)
-		// The framework wants an identity from every refresh.
-		setIdentity(resp.TargetIdentity, defaultControlNamespace+"/"+cmp.Or(predecessor.Release, predecessor.Object.Name))
 	}}}
 }
 

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -16,8 +17,12 @@ func (r *treeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 	diags := &resp.Diagnostics
 	state := attributesOf(req.State.Raw)
 	memory := loadMemory[plan.Memory](ctx, req.Private, diags)
-	// A resource that was moved here has no id, and nothing of its own, before its first apply.
-	if diags.HasError() || state.text(idAttribute) == "" {
+	if diags.HasError() {
+		return
+	}
+	if from := memory.Predecessor; state.text(idAttribute) == "" {
+		// A resource that was moved here has nothing before its first apply, and the framework wants an identity all the same.
+		setIdentity(resp.Identity, defaultControlNamespace+"/"+cmp.Or(from.Release, from.Object.Name))
 		return
 	}
 	if len(r.unknown) > 0 {
