@@ -99,7 +99,6 @@ func needsRealControllers(t *testing.T) {
 
 func withControllers(t *testing.T, start func() (controllers.Provided, error)) *workspace {
 	t.Helper()
-	needsRealControllers(t)
 	w := parallel(t)
 	provided, err := start()
 	w.must(err)

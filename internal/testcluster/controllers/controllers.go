@@ -8,7 +8,8 @@
 //	source-controller, helm-controller, kustomize-controller   for Flux
 //	crds/*.yaml                                                their CRDs
 //
-// No Deployment, pod or Lease stands for them in the cluster.
+// Without the variable, [ProvideArgoCD] and [ProvideFlux] start stand-ins. Either
+// way, no Deployment, pod or Lease stands for a controller in the cluster.
 package controllers
 
 import (
@@ -65,13 +66,15 @@ func newInstallation(cluster *testcluster.Cluster, programsDir, workDir string, 
 		"TMPDIR=" + i.path("tmp"),
 		"KUBECONFIG=" + cluster.Kubeconfig,
 	}
+	return i, i.connect(cluster)
+}
+
+func (i *installation) connect(cluster *testcluster.Cluster) (err error) {
 	if i.client, err = dynamic.NewForConfig(cluster.Config); err != nil {
-		return nil, err
+		return err
 	}
-	if i.discovery, err = discovery.NewDiscoveryClientForConfig(cluster.Config); err != nil {
-		return nil, err
-	}
-	return i, nil
+	i.discovery, err = discovery.NewDiscoveryClientForConfig(cluster.Config)
+	return err
 }
 
 // checkPrograms returns the directory's absolute path.

@@ -52,6 +52,10 @@ func (i *installation) installCRDs(ctx context.Context, groups ...string) error 
 	if err != nil {
 		return err
 	}
+	return i.serve(ctx, crds)
+}
+
+func (i *installation) serve(ctx context.Context, crds []*unstructured.Unstructured) error {
 	if err := i.apply(ctx, crds...); err != nil {
 		return err
 	}

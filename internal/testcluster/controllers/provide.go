@@ -8,7 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/controllers/standin"
 )
 
 // Provided is whatever answers for Argo CD or for Flux on a cluster.
@@ -19,11 +22,14 @@ type Provided struct {
 	Stop func()
 }
 
-// AreReal reports whether the real controllers are provided.
+// AreReal reports whether the real controllers are provided, and not their stand-ins.
 func AreReal() bool { return os.Getenv(Variable) != "" }
 
 // ProvideArgoCD starts Argo CD for the objects in [ArgoCDNamespace]. It trusts the authorities, which are in PEM.
 func ProvideArgoCD(ctx context.Context, cluster *testcluster.Cluster, workDir string, authorities []string) (Provided, error) {
+	if !AreReal() {
+		return provideStandIn(ctx, cluster, workDir, authorities, standin.ArgoCD, argoSettings(""))
+	}
 	argo, err := StartArgoCD(ctx, cluster, os.Getenv(Variable), workDir, ArgoCDOptions{CACertificates: authorities})
 	if err != nil {
 		return Provided{}, err
@@ -33,11 +39,39 @@ func ProvideArgoCD(ctx context.Context, cluster *testcluster.Cluster, workDir st
 
 // ProvideFlux starts Flux for the objects in [FluxNamespace]. It trusts the authorities, which are in PEM.
 func ProvideFlux(ctx context.Context, cluster *testcluster.Cluster, workDir string, authorities []string) (Provided, error) {
+	if !AreReal() {
+		return provideStandIn(ctx, cluster, workDir, authorities, standin.Flux, []*unstructured.Unstructured{newObject("v1", "Namespace", "", FluxNamespace, nil)})
+	}
 	flux, err := StartFlux(ctx, cluster, os.Getenv(Variable), workDir, FluxOptions{CACertificates: authorities})
 	if err != nil {
 		return Provided{}, err
 	}
 	return Provided{Description: describeReal("Flux", flux.Versions()), Stop: flux.Stop}, nil
+}
+
+func provideStandIn(ctx context.Context, cluster *testcluster.Cluster, workDir string, authorities []string,
+	product standin.Product, settings []*unstructured.Unstructured,
+) (Provided, error) {
+	base := &installation{}
+	if err := base.connect(cluster); err != nil {
+		return Provided{}, err
+	}
+	crds, err := product.CRDs()
+	if err != nil {
+		return Provided{}, err
+	}
+	if err := base.serve(ctx, crds); err != nil {
+		return Provided{}, err
+	}
+	if err := base.apply(ctx, settings...); err != nil {
+		return Provided{}, err
+	}
+	origin, err := product.RecordedFrom()
+	if err != nil {
+		return Provided{}, err
+	}
+	stop, err := product.Start(ctx, cluster, workDir, authorities)
+	return Provided{Description: "a stand-in, which plays statuses recorded from " + origin, Stop: stop}, err
 }
 
 func describeReal(product string, versions map[string]string) string {

@@ -1,0 +1,56 @@
+opening:
+- conditions:
+  - current: true
+    message: 'processing object: new generation ${generations}'
+    reason: Progressing
+    status: "True"
+    type: Reconciling
+  - kept: true
+    type: Ready
+  - kept: true
+    type: ArtifactInStorage
+outcome:
+- conditions:
+  - current: true
+    message: 'processing object: new generation ${generations}'
+    reason: ProgressingWithRetry
+    status: "True"
+    type: Reconciling
+  - current: true
+    message: 'failed to fetch Helm repository index: failed to cache index to temporary
+      file: ${error}'
+    reason: Failed
+    status: "False"
+    type: Ready
+  - current: true
+    message: 'failed to fetch Helm repository index: failed to cache index to temporary
+      file: ${error}'
+    reason: Failed
+    status: "True"
+    type: FetchFailed
+  - kept: true
+    type: ArtifactInStorage
+- conditions:
+  - current: true
+    message: 'processing object: new generation ${generations}'
+    reason: ProgressingWithRetry
+    status: "True"
+    type: Reconciling
+  - current: true
+    message: 'failed to fetch Helm repository index: failed to cache index to temporary
+      file: ${error}'
+    reason: Failed
+    status: "False"
+    type: Ready
+  - current: true
+    message: 'failed to fetch Helm repository index: failed to cache index to temporary
+      file: ${error}'
+    reason: Failed
+    status: "True"
+    type: FetchFailed
+  - kept: true
+    type: ArtifactInStorage
+  fields:
+    status.lastHandledReconcileAt: (filled)
+recordedFrom: the real Flux (helm-controller 1.6.2, kustomize-controller 1.9.4, source-controller
+  1.9.1)

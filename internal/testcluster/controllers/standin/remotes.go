@@ -1,0 +1,85 @@
+package standin
+
+import (
+	"context"
+	"io/fs"
+	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/chart"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+// remotes reads repositories for a render. It asks the server each time, since a store remembers its answers.
+type remotes struct {
+	*site
+	login func(url string) source.Credential
+}
+
+func (r remotes) credential(url string) source.Credential {
+	credential := r.login(url)
+	credential.URL, credential.CACertificate = url, r.authorities+"\n"+credential.CACertificate
+	return credential
+}
+
+func (r remotes) charts() *chart.Store {
+	login := func(_ context.Context, url string) ([]chart.Login, error) {
+		c := r.credential(url)
+		return []chart.Login{{Username: c.Username, Password: c.Password, CACertificate: c.CACertificate, Insecure: c.Insecure, PlainHTTP: c.PlainHTTP}}, nil
+	}
+	return chart.NewStore(chart.Options{CacheDir: r.cacheDir, Logins: []func(context.Context, string) ([]chart.Login, error){login}})
+}
+
+func (r remotes) Fetch(ctx context.Context, url, revision string) (snapshot render.Snapshot, err error) {
+	store := source.NewStore(source.Options{CacheDir: r.cacheDir, Credentials: []source.Credential{r.credential(url)}})
+	if snapshot.Revision, err = store.Resolve(ctx, url, revision); err == nil {
+		snapshot.FS, err = store.Open(ctx, url, snapshot.Revision)
+	}
+	return snapshot, err
+}
+
+func (r remotes) SameRepository(a, b string) bool { return source.Canonical(a) == source.Canonical(b) }
+
+func (r remotes) Chart(ctx context.Context, url, name, version string) (render.Chart, error) {
+	store := r.charts()
+	pin, err := store.Resolve(ctx, url, name, version)
+	if err != nil {
+		return render.Chart{}, err
+	}
+	archive, err := store.Archive(ctx, url, name, pin)
+	return render.Chart{Archive: archive, Version: pin.Version}, err
+}
+
+func (r remotes) Artifact(ctx context.Context, url, revision string) (render.Snapshot, error) {
+	store := r.charts()
+	pin, err := store.ResolveArtifact(ctx, url, revision)
+	if err != nil {
+		return render.Snapshot{}, err
+	}
+	files, err := store.OpenArtifact(ctx, url, pin)
+	return render.Snapshot{FS: files, Revision: pin.Digest}, err
+}
+
+// resolve returns the commit, chart version or digest that a source names.
+func (r remotes) resolve(ctx context.Context, from spec.Source) (string, error) {
+	if from.Chart != "" {
+		pulled, err := r.Chart(ctx, from.RepoURL, from.Chart, from.TargetRevision)
+		return pulled.Version, err
+	}
+	fetch := r.Fetch
+	if strings.HasPrefix(from.RepoURL, "oci://") {
+		fetch = r.Artifact
+	}
+	snapshot, err := fetch(ctx, from.RepoURL, from.TargetRevision)
+	return snapshot.Revision, err
+}
+
+// atHand answers every fetch with the same files.
+type atHand struct{ files fs.FS }
+
+func (a atHand) Fetch(context.Context, string, string) (render.Snapshot, error) {
+	return render.Snapshot{FS: a.files}, nil
+}
+
+func (atHand) SameRepository(a, b string) bool { return a == b }
