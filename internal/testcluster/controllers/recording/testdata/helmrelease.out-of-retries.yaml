@@ -11,27 +11,9 @@ outcome:
   - current: true
     kept: true
     type: Released
-- conditions:
-  - current: true
-    kept: true
-    type: Stalled
-  - current: true
-    kept: true
-    type: Ready
-  - current: true
-    kept: true
-    type: Released
-- conditions:
-  - current: true
-    kept: true
-    type: Stalled
-  - current: true
-    kept: true
-    type: Ready
-  - current: true
-    kept: true
-    type: Released
-  fields:
+- sameConditions: true
+- fields:
     status.lastHandledReconcileAt: (filled)
+  sameConditions: true
 recordedFrom: the real Flux (helm-controller 1.6.2, kustomize-controller 1.9.4, source-controller
   1.9.1)
