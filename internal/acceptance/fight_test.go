@@ -3,6 +3,7 @@ package acceptance
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -83,6 +84,13 @@ func TestFightWithAControllerEnds(t *testing.T) {
 	w.kubectl("patch configmap/settings --patch", `{"data": {"other": "by hand"}}`)
 	w.apply()
 	settled()
+
+	// The entry that the warning gives ends the warning.
+	entry := regexp.MustCompile(`\{ group = [^}]*\}`).FindString(squeeze(w.planIsEmpty()))
+	w.configure(inline("test", "@NAME@", contestedSettings("2"), "ignore_differences = ["+entry+"]"))
+	w.apply()
+	w.neverSays(w.planIsEmpty(), "rival-controller")
+	w.equal(fmt.Sprint(patches.Load()), fmt.Sprint(healLimit+1))
 }
 
 func TestEditByAPersonIsHealedEveryTime(t *testing.T) {

@@ -209,6 +209,8 @@ type Entry struct {
 	Unproven bool `json:"unproven,omitempty"`
 	// Added marks an object that did not exist before an apply which has not finished.
 	Added bool `json:"added,omitempty"`
+	// Superseded marks what a hook has left in an earlier run than its last, until it is pruned.
+	Superseded bool `json:"superseded,omitempty"`
 }
 
 // Hook is a hook as its source has it. Its item has the name that the plan shows.

@@ -82,7 +82,8 @@ func (e *Engine) Apply(ctx context.Context, request engine.Apply) (result engine
 
 func (a *applier) run(ctx context.Context) (engine.Result, error) {
 	w := a.newWalk()
-	if err := w.run(ctx, a.request.Wait); err != nil {
+	err := w.run(ctx, a.request.Wait)
+	if w.supersedeHookObjects(); err != nil {
 		return a.recover(ctx, err, w.finished())
 	}
 	if err := a.prune(ctx); err != nil {

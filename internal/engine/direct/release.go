@@ -62,8 +62,23 @@ func (r release) synced(before string) string {
 // keepHookObjects keeps from the prune what hooks with generated names have left, until they run again.
 func (w *walk) keepHookObjects() {
 	for _, entry := range w.known {
-		if r, isWalked := w.releases[entry.Paths[0]]; entry.Role == record.Hooked && isWalked && r.content == w.record.Applications[entry.Paths[0]].Synced && r.hooks == nil {
+		if r, isWalked := w.releases[entry.Paths[0]]; entry.Role == record.Hooked && !entry.Superseded && isWalked && r.content == w.record.Applications[entry.Paths[0]].Synced && r.hooks == nil {
 			w.keepItem(entry.Item)
+		}
+	}
+}
+
+// supersedeHookObjects marks what the hooks of the synced applications have left before this run. If
+// no prune follows now, the next apply runs no hook, and could not tell it from what they have left in it.
+func (w *walk) supersedeHookObjects() {
+	current := map[object.ID]bool{}
+	for _, item := range w.target.Items {
+		current[item.ID] = true
+	}
+	for id := range w.known {
+		if entry := *w.entry(id); entry.Role == record.Hooked && w.synced[entry.Paths[0]] && !current[id] {
+			entry.Superseded = true
+			w.setEntry(entry)
 		}
 	}
 }

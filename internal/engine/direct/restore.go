@@ -31,7 +31,7 @@ func (a *applier) restore(ctx context.Context, good map[object.ID]*record.Entry,
 		case now.Paths == nil || a.record.Applications.Holds(was.Item):
 		case was.Manifest == nil || was.Role == record.Hooked && (health.RunsOnce(was.Object()) || now.UID == ""):
 			// There is nothing to write back, or that would run a hook.
-			now.Item, now.Forms, now.Baseline = was.Item, was.Forms, was.Baseline
+			now.Item, now.Forms, now.Baseline, now.Superseded = was.Item, was.Forms, was.Baseline, was.Superseded
 			a.setEntry(now)
 		case !a.mayBeWritten(was.ID):
 			a.setEntry(*was)

@@ -50,7 +50,9 @@ func (e *Engine) Sync(ctx context.Context, request engine.Sync) (warnings []stri
 	for path := range w.releases {
 		w.releases[path] = release{pre: object.PreUpgrade, post: object.PostUpgrade, hooks: slices.DeleteFunc(slices.Clone(a.target.Hooks), func(hook record.Hook) bool { return hook.Paths[0] != path })}
 	}
-	err = w.run(ctx, true)
+	if err = w.run(ctx, true); request.RunHooks {
+		w.supersedeHookObjects()
+	}
 	rec.Applications = applications
 	a.collect()
 	rec.Settle()
