@@ -3,18 +3,21 @@ package controllers
 import (
 	"fmt"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/controllers/recording"
 )
 
 var argoScenes = map[string]func(*scene){
 	"sync": argoSync, "failure": argoFailure, "stuck": argoStuck, "project": argoProject, "unreachable": argoUnreachable,
-	"automated": argoAutomated, "sources": argoSources, "set": argoSet,
+	"automated": argoAutomated, "sources": argoSources, "partial": argoPartial, "set": argoSet,
 }
 
 const (
 	refreshed   = "metadata.annotations.argocd.argoproj.io/refresh="
 	phase       = "status.operationState.phase="
 	message     = "status.operationState.message="
+	result      = "status.operationState.syncResult.resources."
 	synced      = "status.sync.status=Synced"
 	healthy     = "status.health.status=Healthy"
 	destination = "destination: {server: 'https://kubernetes.default.svc', namespace: @NAME@}"
@@ -77,7 +80,7 @@ func argoFailure(s *scene) {
 	app := s.application("project: default, " + gitSource)
 	s.until(app, refreshed)
 	s.until(s.sync(app, "sync: {}"), phase+"Failed").is(recording.Operation, "refused", reason)
-	s.has(app, message+".*99999.*", "status.history=")
+	s.has(app, message+".*99999.*", "status.history=", result+"0.status=SyncFailed")
 
 	request := s.sync(app, "sync: {}, retry: {limit: 1, backoff: {duration: 1s, factor: 1}}")
 	s.until(request, message+".*Retrying attempt.*").is(recording.Operation, "retrying", `error=^(.*)\. Retrying`, `attempt=#(\d+)`, `time= at (\d+:\d+[AP]M)`)
@@ -89,7 +92,7 @@ func argoFailure(s *scene) {
 	failed := s.until(request, phase+"Failed")
 	failed.states = []live{failed.last()}
 	failed.is(recording.Operation, "hook-failed")
-	s.has(app, "status.operationState.syncResult.resources.0.name=migrate", "status.operationState.syncResult.resources.0.hookPhase=Failed")
+	s.has(app, result+"0.name=migrate", result+"0.hookPhase=Failed")
 	s.lacks(s.configMap("late"))
 }
 
@@ -100,6 +103,7 @@ func argoStuck(s *scene) {
 	s.until(app, refreshed)
 	s.until(s.sync(app, "sync: {}"), message+"waiting.*").is(recording.Operation, "hook-running", "object=(batch/Job/migrate)")
 	s.has(hook)
+	s.has(app, result+"0.name=migrate", result+"0.hookType=PreSync", result+"0.hookPhase=Running")
 	terminated := s.until(s.patch(app, "{status: {operationState: {phase: Terminating}}}"), "operation=")
 	// Whether the hook's result changes on the way depends on a race.
 	terminated.request.Object["status"].(map[string]any)["operationState"].(map[string]any)["syncResult"] = nil
@@ -107,6 +111,24 @@ func argoStuck(s *scene) {
 	terminated.is(recording.Operation, "terminated")
 	s.lacks(hook)
 	s.lacks(s.configMap("late"))
+}
+
+func argoPartial(s *scene) {
+	_, err := s.resource(s.configMap("one")).Create(s.t.Context(),
+		s.parse("{apiVersion: v1, kind: ConfigMap, metadata: {name: one}, data: {old: field, value: theirs}}"), metav1.CreateOptions{FieldManager: "kubectl-client-side-apply"})
+	s.must(err)
+	const late = "{apiVersion: v1, kind: ConfigMap, metadata: {name: late, annotations: {argocd.argoproj.io/sync-wave: '1'}}}"
+	s.commit(configMap("one", "1"), late, deployment("unpullable"), job("failing", "argocd.argoproj.io/hook: PreSync"))
+	app := s.application("project: default, ignoreDifferences: [{kind: ConfigMap, name: one, jsonPointers: [/data/value]}], " + gitSource)
+	s.until(app, refreshed)
+	s.until(s.sync(app, "sync: {resources: [{kind: ConfigMap, name: one}], syncOptions: [ServerSideApply=true, RespectIgnoreDifferences=true]}"), phase+"Succeeded", "status.history=")
+	s.has(s.configMap("one"), "data.value=theirs", "data.old=")
+	s.lacks(s.configMap("late"))
+
+	s.until(s.sync(app, "sync: {syncStrategy: {apply: {}}}"), message+"waiting for healthy state of apps/Deployment/web").
+		is(recording.Operation, "wave-running", "object=(apps/Deployment/web)")
+	s.lacks(s.configMap("late"))
+	s.until(s.patch(app, "{status: {operationState: {phase: Terminating}}}"), "operation=", phase+"Failed")
 }
 
 func argoProject(s *scene) {
@@ -129,11 +151,10 @@ func argoProject(s *scene) {
 }
 
 func argoUnreachable(s *scene) {
-	s.must(s.repo.Remove())
-	app := s.application("project: default, " + gitSource)
+	app := s.application("project: default, source: {repoURL: '" + s.stoppedServer() + "', path: app, targetRevision: main}")
 	s.until(app, refreshed).is(recording.Comparison, "unreachable", "error=desc = (.*)")
 	s.until(s.sync(app, "sync: {}"), "operation=")
-	s.has(app, phase+"Error", message+"ComparisonError: Failed to load target state.*")
+	s.has(app, phase+"Error", message+"ComparisonError: Failed to load target state.*connection refused")
 }
 
 func argoAutomated(s *scene) {

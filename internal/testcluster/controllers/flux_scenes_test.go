@@ -87,10 +87,12 @@ func (s *scene) suspends(obj live, track recording.Track) {
 }
 
 func fluxKustomization(s *scene) {
+	_, err := s.repo.Commit(map[string]string{"app/below/ignored.yaml": configMap("below", "1")})
+	s.must(err)
 	first := s.commit(configMap("kept", "1"), configMap("dropped", "1"))
-	git := s.fluxObject(sourceAPI, "GitRepository", "url: '@REPO@', ref: {branch: main}")
+	git := s.fluxObject(sourceAPI, "GitRepository", `url: '@REPO@', ref: {branch: main}, ignore: "/*\n!/app/*.yaml\n"`)
 	s.observed(git, ready, "status.artifact.revision=main@sha1:"+first)
-	kustomization := s.fluxObject(kustomizeAPI, "Kustomization", "sourceRef: {kind: GitRepository, name: @NAME@}, path: app, prune: true, targetNamespace: @NAME@")
+	kustomization := s.fluxObject(kustomizeAPI, "Kustomization", "sourceRef: {kind: GitRepository, name: @NAME@}, path: app, prune: true, deletionPolicy: WaitForTermination, targetNamespace: @NAME@")
 	s.observed(kustomization, ready, "status.lastAppliedRevision=main@sha1:"+first, "status.inventory.entries.0.id=@NAME@_dropped__ConfigMap")
 	s.has(s.configMap("kept"), "metadata.labels.kustomize.toolkit.fluxcd.io/name=@NAME@", "metadata.labels.kustomize.toolkit.fluxcd.io/namespace=flux-system",
 		"metadata.managedFields.0.manager=kustomize-controller", "metadata.managedFields.0.operation=Apply")
@@ -126,7 +128,8 @@ func fluxKustomization(s *scene) {
 	s.echoed(s.change(kustomization, "path: absent"), retrying, readyReason+"ArtifactFailed").
 		is(recording.Kustomization, "no-path", `error=path not found: (.*)`, anyRevision, anyDuration)
 	s.has(s.configMap("kept"), "data.value=3")
-	s.remove(kustomization, s.configMap("kept"))
+	s.remove(kustomization)
+	s.lacks(s.configMap("kept"))
 
 	s.echoed(s.change(git, "url: '@REPO@-absent'"), retrying, readyReason+"GitOperationFailed").
 		is(recording.GitRepository, "unreachable", "error=determine revision: (.*)")
@@ -232,8 +235,8 @@ func fluxCharts(s *scene) {
 }
 
 func fluxNoSource(s *scene) {
-	s.must(s.repo.Remove())
-	s.echoed(s.fluxObject(sourceAPI, "GitRepository", "url: '@REPO@'"), retrying, readyReason+"GitOperationFailed", "status.observedGeneration=-1")
+	s.echoed(s.fluxObject(sourceAPI, "GitRepository", "url: '"+s.stoppedServer()+"'"),
+		retrying, readyReason+"GitOperationFailed", "status.conditions.Ready.message=.*connection refused", "status.observedGeneration=-1")
 	const source = "sourceRef: {kind: GitRepository, name: @NAME@}"
 	s.echoed(s.fluxObject(kustomizeAPI, "Kustomization", "prune: true, "+source), readyReason+"ArtifactFailed").is(recording.Kustomization, "no-artifact")
 	s.echoed(s.fluxObject(sourceAPI, "HelmChart", "chart: chart, "+source), readyReason+"NoSourceArtifact").

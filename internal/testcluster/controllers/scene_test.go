@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"flag"
 	"fmt"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -122,6 +123,13 @@ func (s *scene) commit(objects ...string) string {
 	commit, err := s.repo.Commit(map[string]string{"app/objects.yaml": s.expand("---\n" + strings.Join(objects, "\n---\n"))})
 	s.must(err)
 	return commit
+}
+
+// stoppedServer returns a repository's URL on a server that has just been stopped.
+func (s *scene) stoppedServer() string {
+	server := httptest.NewServer(nil)
+	server.Close()
+	return server.URL + "/gone.git"
 }
 
 func (s *scene) parse(text string) live {

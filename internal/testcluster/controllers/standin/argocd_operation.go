@@ -1,7 +1,6 @@
 package standin
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,9 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/order"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/controllers/recording"
 )
@@ -27,13 +24,25 @@ const (
 
 type operation struct {
 	Sync struct {
-		Revision    string
-		Revisions   []string
-		Prune       bool
-		SyncOptions []string
+		Revision     string
+		Revisions    []string
+		Prune        bool
+		SyncOptions  []string
+		SyncStrategy struct{ Apply *struct{} }
+		Resources    []object.ID
 	}
 	InitiatedBy struct{ Automated bool }
 	Retry       spec.Retry
+}
+
+// leavesOut reports that a sync of some resources does not name an object, or that the sync runs no hooks.
+func (o operation) leavesOut(obj live) bool {
+	if object.IsHook(obj) {
+		return o.Sync.SyncStrategy.Apply != nil || len(o.Sync.Resources) > 0
+	}
+	anywhere := idOf(obj)
+	anywhere.Namespace = ""
+	return len(o.Sync.Resources) > 0 && !slices.Contains(o.Sync.Resources, idOf(obj)) && !slices.Contains(o.Sync.Resources, anywhere)
 }
 
 // syncFailure is an attempt that has ended in a recorded sequence other than "synced".
@@ -173,13 +182,14 @@ func (s syncing) attempt(ctx context.Context) error {
 			return err
 		}
 	}
-	waves := wavesOf(t.objects)
+	selected := slices.DeleteFunc(slices.Clone(t.objects), s.leavesOut)
+	waves := wavesOf(selected)
 	for i, wave := range waves {
 		if err := s.applyWave(ctx, wave, i == len(waves)-1); err != nil {
 			return err
 		}
 	}
-	for _, obj := range slices.Concat(s.extraneous(s.obj, t), t.objects) {
+	for _, obj := range slices.Concat(slices.DeleteFunc(s.extraneous(s.obj, t), s.leavesOut), selected) {
 		isPruned := !includes(t.objects, obj) && s.Sync.Prune && !hasOption(obj, s.Sync.SyncOptions, "Prune", "false")
 		if isPruned || object.IsHook(obj) && object.IsDeleted(obj, object.OnSuccess) {
 			if err := s.remove(ctx, obj, metav1.DeletePropagationForeground); err != nil {
@@ -187,67 +197,12 @@ func (s syncing) attempt(ctx context.Context) error {
 			}
 		}
 	}
+	if len(s.Sync.Resources) > 0 {
+		return nil
+	}
 	history := object.Maps(fieldAt(s.obj, "status.history"))
 	entry := syncResult(s.obj, t.revisions)
 	entry["id"], entry["deployedAt"], entry["deployStartedAt"] = len(history), metav1.Now(), fieldAt(s.obj, statePath+".startedAt")
 	s.Echoes["status.history"] = append(history, entry)
-	return nil
-}
-
-// wavesOf groups objects by phase and wave.
-func wavesOf(objects []live) (waves [][]live) {
-	for _, events := range [][]object.Event{
-		{object.PreSync, object.PreInstall, object.PreUpgrade}, {object.Sync}, {object.PostSync, object.PostInstall, object.PostUpgrade},
-	} {
-		phase := slices.DeleteFunc(slices.Clone(objects), func(obj live) bool {
-			return !object.RunsAt(obj, events...) && (object.IsHook(obj) || events[0] != object.Sync)
-		})
-		waves = append(waves, order.Group(phase, func(obj live) int {
-			wave, _ := object.WaveOf(obj)
-			return wave
-		})...)
-	}
-	return waves
-}
-
-func (s syncing) applyWave(ctx context.Context, wave []live, isLast bool) error {
-	hooks := slices.DeleteFunc(slices.Clone(wave), func(obj live) bool { return !object.IsHook(obj) })
-	if err := s.removeHooks(ctx, hooks); err != nil {
-		return err
-	}
-	if err := s.applyAll(ctx, wave, func(obj live) applying { return argoApplying(obj, s.Sync.SyncOptions) }); err != nil {
-		return err
-	}
-	if isLast && len(hooks) == 0 {
-		return nil
-	}
-	err := s.await(ctx, func() (bool, error) {
-		obj, result, err := s.firstUnready(ctx, wave)
-		switch {
-		case obj == nil || err != nil:
-			return true, err
-		case result.Status == health.Degraded:
-			culprit := decode[fields](statusOf(obj, synced))
-			culprit["hookPhase"], culprit["message"] = "Failed", result.Reason
-			s.Echoes[statePath+".syncResult"].(fields)["resources"] = []fields{culprit}
-			return true, syncFailure{"hook-failed", errors.New(result.Reason)}
-		case object.IsHook(obj):
-			s.Variables["object"] = idOf(obj).Group + "/" + obj.GetKind() + "/" + obj.GetName()
-			return false, s.end(ctx, "hook-running")
-		}
-		return false, nil
-	})
-	if errors.Is(err, errTerminated) {
-		return cmp.Or(s.removeHooks(ctx, hooks), err)
-	}
-	return err
-}
-
-func (s syncing) removeHooks(ctx context.Context, hooks []live) error {
-	for _, hook := range hooks {
-		if err := s.remove(ctx, hook, metav1.DeletePropagationBackground); err != nil {
-			return err
-		}
-	}
 	return nil
 }

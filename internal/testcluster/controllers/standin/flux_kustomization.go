@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
@@ -50,11 +52,11 @@ func (f *flux) kustomize(ctx context.Context, p *player) (time.Duration, error) 
 	if err != nil {
 		return retry, p.playFailure(ctx, "unbuilt", err)
 	}
-	if err := f.applyAll(ctx, objects, func(live) applying { return applying{manager: kustomizeManager} }); err != nil {
+	if err := f.applyAll(ctx, objects, applying{manager: kustomizeManager}); err != nil {
 		return retry, p.playFailure(ctx, "refused", err)
 	}
 	if k.Prune {
-		if err := f.pruneKustomization(ctx, p.obj, objects); err != nil {
+		if err := f.prune(ctx, p.obj, objects, func(found live) bool { return isSpared(p.obj, found) }); err != nil {
 			return 0, err
 		}
 	}
@@ -78,7 +80,7 @@ func (f *flux) kustomize(ctx context.Context, p *player) (time.Duration, error) 
 func (f *flux) build(ctx context.Context, owner live, k kustomizationSpec, fetched artifact) ([]live, error) {
 	if !hasKustomization(fetched.files, fetched.dir) {
 		resources, err := resourcesUnder(fetched.files, fetched.dir)
-		if err != nil {
+		if err != nil || len(resources) == 0 {
 			return nil, err
 		}
 		fetched = fetched.with("kustomization.yaml", fields{"resources": resources})
@@ -123,11 +125,9 @@ func resourcesUnder(files fs.FS, dir string) (resources []string, err error) {
 	return resources, err
 }
 
-func (f *flux) pruneKustomization(ctx context.Context, owner live, kept []live) error {
+func isSpared(owner, obj live) bool {
 	const prune, name = "kustomize.toolkit.fluxcd.io/prune", "kustomize.toolkit.fluxcd.io/name"
-	return f.prune(ctx, owner, kept, func(obj live) bool {
-		return obj.GetLabels()[name] != owner.GetName() || obj.GetLabels()[prune] == "disabled" || obj.GetAnnotations()[prune] == "disabled"
-	})
+	return obj.GetLabels()[name] != owner.GetName() || obj.GetLabels()[prune] == "disabled" || obj.GetAnnotations()[prune] == "disabled"
 }
 
 func (f *flux) finalizeKustomization(ctx context.Context, obj live) error {
@@ -135,5 +135,12 @@ func (f *flux) finalizeKustomization(ctx context.Context, obj live) error {
 	if policy := cmp.Or(k.DeletionPolicy, "MirrorPrune"); policy == "Orphan" || policy == "MirrorPrune" && !k.Prune {
 		return nil
 	}
-	return f.pruneKustomization(ctx, obj, nil)
+	return wait.PollUntilContextCancel(ctx, pollInterval, true, func(ctx context.Context) (bool, error) {
+		remaining := false
+		err := f.prune(ctx, obj, nil, func(found live) bool {
+			remaining = remaining || !isSpared(obj, found)
+			return isSpared(obj, found)
+		})
+		return !remaining || k.DeletionPolicy != "WaitForTermination", err
+	})
 }

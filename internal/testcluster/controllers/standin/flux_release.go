@@ -32,6 +32,7 @@ type releaseSpec struct {
 	CommonMetadata   commonMetadata
 	Install, Upgrade struct {
 		CreateNamespace, DisableWait bool
+		CRDs                         string
 		Remediation                  struct{ Retries int }
 	}
 	DriftDetection struct{ Mode string }
@@ -261,7 +262,7 @@ func (r *releasing) attempts(ctx context.Context, objects []live) error {
 }
 
 func (r *releasing) renderChart(ctx context.Context) ([]live, error) {
-	options := &spec.Helm{ReleaseName: r.next.Name, Values: object.Canonical(r.values)}
+	options := &spec.Helm{ReleaseName: r.next.Name, Values: object.Canonical(r.values), SkipCRDs: r.spec.Install.CRDs == "Skip"}
 	for _, renderer := range r.spec.PostRenderers {
 		options.Patches = append(options.Patches, renderer.Kustomize.Patches...)
 	}
@@ -285,7 +286,7 @@ func (r *releasing) applyObjects(ctx context.Context, objects []live) error {
 			return err
 		}
 	}
-	return r.applyAll(ctx, objects, func(live) applying { return applying{manager: helmManager} })
+	return r.applyAll(ctx, objects, applying{manager: helmManager})
 }
 
 func isKeptByHelm(obj live) bool {

@@ -4,17 +4,15 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"net/http"
+	"maps"
 	"strings"
 	"testing/fstest"
 	"time"
 
+	"github.com/bmatcuk/doublestar/v4"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
@@ -103,7 +101,22 @@ func fetchGit(ctx context.Context, from remotes, obj live) (artifact, error) {
 		return artifact{}, err
 	}
 	files, err := copyOf(snapshot.FS)
+	maps.DeleteFunc(files, func(name string, _ *fstest.MapFile) bool { return isIgnored(name, textAt(obj, "spec.ignore")) })
 	return artifact{revision: strings.TrimPrefix(name+"@sha1:"+snapshot.Revision, "@"), files: files}, err
+}
+
+// isIgnored reads rules as Flux does: the last one decides, even below a directory that is ignored.
+func isIgnored(name, rules string) (ignored bool) {
+	for _, rule := range strings.Split(rules, "\n") {
+		pattern, isException := strings.CutPrefix(strings.TrimSuffix(rule, "/"), "!")
+		if !strings.Contains(pattern, "/") {
+			pattern = "**/" + pattern
+		}
+		if rule != "" && doublestar.MatchUnvalidated(strings.TrimPrefix(pattern, "/")+"{,/**}", name) {
+			ignored = !isException
+		}
+	}
+	return ignored
 }
 
 func fetchOCI(ctx context.Context, from remotes, obj live) (artifact, error) {
@@ -127,24 +140,7 @@ func fetchOCI(ctx context.Context, from remotes, obj live) (artifact, error) {
 
 func fetchIndex(ctx context.Context, from remotes, obj live) (artifact, error) {
 	url := strings.TrimSuffix(textAt(obj, "spec.url"), "/") + "/index.yaml"
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return artifact{}, err
-	}
-	credential, roots := from.credential(url), x509.NewCertPool()
-	roots.AppendCertsFromPEM([]byte(credential.CACertificate))
-	if credential.Username != "" {
-		request.SetBasicAuth(credential.Username, credential.Password)
-	}
-	response, err := (&http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, DisableKeepAlives: true}).RoundTrip(request)
-	if err != nil {
-		return artifact{}, fmt.Errorf("Get %q: %w", url, err) //nolint:staticcheck // as http.Client words it
-	}
-	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return artifact{}, fmt.Errorf("failed to fetch %s : %s", url, response.Status)
-	}
-	index, err := io.ReadAll(response.Body)
+	index, err := from.download(ctx, url)
 	return artifact{revision: fmt.Sprintf("sha256:%x", sha256.Sum256(index)), files: fstest.MapFS{"index.yaml": {Data: index}}}, err
 }
 

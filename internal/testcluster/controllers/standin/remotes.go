@@ -2,8 +2,15 @@ package standin
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
 	"io/fs"
+	"net/http"
 	"strings"
+	"syscall"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
@@ -36,7 +43,35 @@ func (r remotes) Fetch(ctx context.Context, url, revision string) (snapshot rend
 	if snapshot.Revision, err = store.Resolve(ctx, url, revision); err == nil {
 		snapshot.FS, err = store.Open(ctx, url, snapshot.Revision)
 	}
+	if err != nil && strings.HasPrefix(url, "http") {
+		// The controllers have a git of their own, which words a server that is down as Go does.
+		if _, fault := r.download(ctx, url+"/info/refs?service=git-upload-pack"); errors.Is(fault, syscall.ECONNREFUSED) {
+			return snapshot, fault
+		}
+	}
 	return snapshot, err
+}
+
+func (r remotes) download(ctx context.Context, url string) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return nil, err
+	}
+	credential, roots := r.credential(url), x509.NewCertPool()
+	roots.AppendCertsFromPEM([]byte(credential.CACertificate))
+	if credential.Username != "" {
+		request.SetBasicAuth(credential.Username, credential.Password)
+	}
+	client := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, DisableKeepAlives: true}}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("failed to fetch %s : %s", url, response.Status)
+	}
+	return io.ReadAll(response.Body)
 }
 
 func (r remotes) SameRepository(a, b string) bool { return source.Canonical(a) == source.Canonical(b) }

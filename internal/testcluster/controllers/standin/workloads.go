@@ -147,9 +147,9 @@ func threeWayPatch(desired, current live) (types.PatchType, []byte, error) {
 }
 
 // applyAll waits for each CRD, since the next object may be its instance.
-func (s *site) applyAll(ctx context.Context, objects []live, how func(live) applying) error {
+func (s *site) applyAll(ctx context.Context, objects []live, how applying) error {
 	for _, obj := range objects {
-		if _, err := s.apply(ctx, obj, how(obj)); err != nil {
+		if _, err := s.apply(ctx, obj, how); err != nil {
 			return err
 		}
 		if object.KindOf(obj) == object.CRD {
