@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit/limittest"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
@@ -103,7 +105,14 @@ func zeros(t *testing.T, size int, names ...string) []byte {
 	return packed.Bytes()
 }
 
-func TestBadArchives(t *testing.T) {
+func TestBadArchives(t *testing.T) { limittest.Capped(t, testBadArchives) }
+
+func testBadArchives(t *testing.T) {
+	many := files{}
+	for i := range limit.ChartArchives + 1 {
+		name := fmt.Sprint("sub", i)
+		many["web/charts/"+name+".tgz"] = archive(t, files{name + "/Chart.yaml": chartYAML(name)})
+	}
 	repeated := func(count int) []string { return strings.Fields(strings.Repeat("web/a ", count)) }
 	whole := published(t, "web", "1.0.0", nil).Archive
 	large := func(name string) string {
@@ -122,6 +131,7 @@ func TestBadArchives(t *testing.T) {
 		"absolute paths":               zeros(t, 1, "web//etc/a"),
 		"maximum file size":            zeros(t, 6<<20, "web/a"),
 		"unpacks to more than 100 MiB": zeros(t, 4<<20, repeated(26)...),
+		"more than 500 archives":       published(t, "web", "1.0.0", many).Archive,
 		"more than 20000 files":        zeros(t, 0, repeated(20_001)...),
 
 		"web-1.0.0/charts/b.tgz: not a chart archive: the chart unpacks to more": published(t, "web", "1.0.0",

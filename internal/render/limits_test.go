@@ -128,7 +128,10 @@ func TestLimitsOnRepetition(t *testing.T) {
 			"aliases":      {files: aliases, err: "more than 2000 subcharts"},
 			"dependencies": {files: dependencies, source: spec.Source{Path: "l0"}, err: "more than 2000 subcharts"},
 			"links":        {files: links, err: "reads more than 512 MiB"},
-			"one file":     {files: files{"app/a.yaml": strings.Repeat("#", limit.FileSize+1)}, err: "app/a.yaml: the file has more than 64 MiB"},
+			"Jsonnet's output": {
+				files: files{"app/a.jsonnet": "local a = importstr 'a'; [a for i in std.range(0, 64)]", "app/a": strings.Repeat("x", 1<<20)}, err: "it prints more than 64 MiB",
+			},
+			"one file": {files: files{"app/a.yaml": strings.Repeat("#", limit.FileSize+1)}, err: "app/a.yaml: the file has more than 64 MiB"},
 		})
 	})
 }
