@@ -90,9 +90,10 @@ func (r *Report) alerts() []list {
 		return item
 	}
 	for _, a := range r.Applications {
-		if a.Action == Removed {
+		switch a.Action {
+		case Removed:
 			removed = append(removed, about(Item{a.Label, countChanges(a.Changes)}, a.Changes...))
-		} else if a.Action == Renamed {
+		case Renamed:
 			renamed = append(renamed, about(Item{a.Label, "was " + a.Former}, a.Changes...))
 		}
 	}
@@ -125,9 +126,10 @@ func (r *Report) alerts() []list {
 // status says what happens to an application, as in "renamed from root/a; 1 changed".
 func (b *branch) status() string {
 	var parts []string
-	if b.Action == Renamed {
+	switch b.Action {
+	case Renamed:
 		parts = append(parts, "renamed from "+b.Former)
-	} else if b.Action == Added || b.Action == Removed {
+	case Added, Removed:
 		parts = append(parts, string(b.Action))
 	}
 	if b.Counts != "" {
