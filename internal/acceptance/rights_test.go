@@ -30,10 +30,7 @@ const (
 
 func newRestricted(t *testing.T) *restricted {
 	r := &restricted{workspace: parallel(t)}
-	var err error
-	r.proxy, err = apiproxy.Start(home.Host, home.CACertificate)
-	r.must(err)
-	t.Cleanup(r.proxy.Stop)
+	r.proxy = r.behindProxy(t)
 	r.connection = fmt.Sprintf("{ host = %q, cluster_ca_certificate = %q, token = var.cluster_token }", r.proxy.URL, r.proxy.CACertificate)
 	r.grant("roles.yaml", "@NAME@-control")
 	r.planner, r.applier = r.kubectl("create token @NAME@-plan --namespace=@NAME@-control"), r.kubectl("create token @NAME@-apply --namespace=@NAME@-control")
