@@ -64,9 +64,9 @@ func (s *scene) request(obj live, spec string, annotations ...string) live {
 }
 
 // change is a request with a new generation, so that a recording shows when that is observed.
-func (s *scene) change(obj live, spec string, annotations ...string) live {
+func (s *scene) change(obj live, spec string) live {
 	s.t.Helper()
-	return s.request(obj, fmt.Sprintf("interval: %dm, %s", 60+s.get(obj).GetGeneration(), spec), annotations...)
+	return s.request(obj, fmt.Sprintf("interval: %dm, %s", 60+s.get(obj).GetGeneration(), spec))
 }
 
 // echoed waits for a request's token, and for the claims.
