@@ -24,7 +24,14 @@ func TestProgressAndHealthChecks(t *testing.T) {
 
 	w.kubectl("patch carts.@NAME@.example.com/one --type=merge --patch", `{"spec":{"phase":"Lost"}}`)
 	w.equal(w.plan().before.Health, "Degraded")
-	w.destroy()
+
+	w.kubectl("patch service/web --field-manager=operator --patch", addFinalizer)
+	destroy := w.inBackground(t, destroyNow)
+	destroy.until("it has named the finalizer", func() bool {
+		return strings.Contains(w.read("progress.log"), w.expand("waiting for Service @NAME@/web: it is being deleted, and has the finalizer example.com/cleanup"))
+	})
+	w.kubectl("patch service/web --patch", `{"metadata": {"finalizers": null}}`)
+	destroy.succeeds()
 	w.says(w.read("progress.log"), "removed; done")
 }
 
