@@ -33,6 +33,8 @@ type Fleet struct {
 	// namespaces holds, by cluster, where in the home cluster its Secret was seen.
 	namespaces map[string][]string
 
+	// reached holds, by cluster, how to find whether it answers.
+	reached sync.Map
 	*secretIndex
 }
 
@@ -101,6 +103,13 @@ func (f *Fleet) Expected(name string) []string {
 
 // Client returns the client of a cluster: from the provider's configuration, or else from its Secret.
 func (f *Fleet) Client(ctx context.Context, name string) (*Client, error) {
+	if ctx.Value(optionalKey{}) != nil && !f.Reaches(ctx, name) {
+		return nil, fmt.Errorf("%w %s", ErrUnknownCluster, name)
+	}
+	return f.client(ctx, name)
+}
+
+func (f *Fleet) client(ctx context.Context, name string) (*Client, error) {
 	f.lock.Lock()
 	connect := f.clients[name]
 	f.lock.Unlock()

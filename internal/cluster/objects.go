@@ -127,6 +127,24 @@ func (c *Client) PatchMetadata(ctx context.Context, resource Resource, live *uns
 	return c.patch(ctx, resource, live, types.MergePatchType, map[string]MetadataPatch{"metadata": patch}, nil)
 }
 
+// Merge applies a JSON merge patch to live.
+func (c *Client) Merge(ctx context.Context, resource Resource, live *unstructured.Unstructured, patch map[string]any) (*unstructured.Unstructured, error) {
+	return c.patch(ctx, resource, live, types.MergePatchType, patch, nil)
+}
+
+// DeleteUnchanged deletes live, and answers with a conflict if that has changed since it was read.
+func (c *Client) DeleteUnchanged(ctx context.Context, resource Resource, live *unstructured.Unstructured, propagation metav1.DeletionPropagation) error {
+	err := c.Write(ctx, func() error {
+		return c.in(resource, live.GetNamespace()).Delete(ctx, live.GetName(), metav1.DeleteOptions{
+			Preconditions: metav1.NewRVDeletionPrecondition(live.GetResourceVersion()).Preconditions, PropagationPolicy: &propagation,
+		})
+	})
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}
+
 func (c *Client) patch(ctx context.Context, resource Resource, obj *unstructured.Unstructured, patchType types.PatchType, body any, force *bool) (live *unstructured.Unstructured, err error) {
 	text := []byte(object.Canonical(body))
 	err = c.Write(ctx, func() (err error) {

@@ -1,6 +1,11 @@
 package cluster
 
-import "context"
+import (
+	"context"
+	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
 
 type warningsKey struct{}
 
@@ -13,7 +18,8 @@ func WithWarnings(ctx context.Context, report func(warning string)) context.Cont
 type warningHandler struct{}
 
 func (warningHandler) HandleWarningHeaderWithContext(ctx context.Context, _ int, _, text string) {
-	if report, found := ctx.Value(warningsKey{}).(func(string)); found {
+	// Argo CD has chosen the name that Kubernetes advises against.
+	if report, found := ctx.Value(warningsKey{}).(func(string)); found && !strings.Contains(text, spec.ArgoCDFinalizer) {
 		report(text)
 	}
 }

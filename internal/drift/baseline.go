@@ -28,14 +28,18 @@ type Baseline struct {
 func Accept(manifest map[string]any, answer *unstructured.Unstructured) *Baseline {
 	all := managersOf(answer)
 	baseline := &Baseline{Fields: within(all.ours(), manifest)}
-	accepted, _ := project(baseline.Fields, manifest, answer.Object).(map[string]any)
-	if !baseline.Fields.IsLeaf() && !reflect.DeepEqual(accepted, project(baseline.Fields, manifest, manifest)) {
-		baseline.Accepted = accepted
-	}
+	baseline.accept(manifest, answer)
 	for _, change := range baseline.additions(manifest, answer, all) {
 		baseline.Tolerated = append(baseline.Tolerated, change.Path)
 	}
 	return baseline
+}
+
+func (b *Baseline) accept(manifest map[string]any, answer *unstructured.Unstructured) {
+	accepted, _ := project(b.Fields, manifest, answer.Object).(map[string]any)
+	if !b.Fields.IsLeaf() && !reflect.DeepEqual(accepted, project(b.Fields, manifest, manifest)) {
+		b.Accepted = accepted
+	}
 }
 
 // within returns the part of fields that value has. That leaves out the owner's mark.

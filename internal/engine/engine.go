@@ -22,6 +22,8 @@ type Engine interface {
 	// Observe returns the state of a resource's objects, or nil if it is gone. outline,
 	// here and in the requests, stands in for a record that is lost, and may be nil.
 	Observe(ctx context.Context, id string, outline *record.Record) (*plan.Observation, error)
+	// Standings tells how far a controller is with some applications and sets of a tree that is handed over, by path.
+	Standings(ctx context.Context, t *tree.Tree, paths []string) (map[string]plan.Standing, error)
 	// Review sets a planned tree against the cluster, and changes nothing. Its error is for what an apply would refuse.
 	Review(ctx context.Context, request Review) ([]Finding, error)
 	// Apply converges on a tree. Its result holds even with an error.
@@ -45,6 +47,8 @@ const (
 	AdoptNew
 	// AdoptAll is for the apply that turns adopt on.
 	AdoptAll
+	// LeaveExisting takes nothing and refuses nothing: an object that exists is left out of the apply.
+	LeaveExisting
 )
 
 // Review asks what the cluster has to say about a plan.
@@ -121,6 +125,8 @@ type Destroy struct {
 	Outline  *record.Record
 	// Replaced reports that an instance of the same id follows in this apply.
 	Replaced bool
+	// LetGo asks for the objects to be left to their next owner.
+	LetGo    bool
 	Progress Progress
 }
 

@@ -15,11 +15,15 @@ type Markers struct {
 	Keep bool `json:"keep,omitempty"`
 	// SyncOptions are Argo CD's, such as "Prune=false".
 	SyncOptions []string `json:"syncOptions,omitempty"`
+	// FluxKeep is Flux's prune: disabled, which only Flux honours.
+	FluxKeep bool `json:"fluxKeep,omitempty"`
 }
 
 // MarkersOf returns the markers of obj.
 func MarkersOf(obj *unstructured.Unstructured) Markers {
+	const fluxPrune = "kustomize.toolkit.fluxcd.io/prune"
 	return Markers{
+		FluxKeep:    slices.Contains(annotationList(obj, fluxPrune), "disabled") || Map(obj.Object, "metadata", "labels")[fluxPrune] == "disabled",
 		Keep:        slices.Contains(annotationList(obj, "helm.sh/resource-policy"), "keep"),
 		SyncOptions: annotationList(obj, "argocd.argoproj.io/sync-options"),
 	}

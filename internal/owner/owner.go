@@ -18,6 +18,8 @@ import (
 const (
 	// FieldManager is the name under which the provider writes.
 	FieldManager = "terraform-provider-gitops"
+	// ArgoCDManager is the name under which Argo CD does.
+	ArgoCDManager = "argocd-controller"
 	// Prefix starts every label and annotation of the provider.
 	Prefix = FieldManager + "/"
 	// Key is an annotation that holds the owner's id, and a label that holds its Hash.
@@ -41,6 +43,8 @@ const (
 	Released = "released"
 	// Implicit namespaces were made to hold something else. Whoever renders one may take it.
 	Implicit = "implicit"
+	// Bootstrapped objects were installed for another owner to take.
+	Bootstrapped = "bootstrapped"
 )
 
 // Hash shortens an id to a label value.
@@ -63,7 +67,7 @@ func Mark(obj *unstructured.Unstructured, id string) {
 // Of returns the id in the mark of obj, or "".
 func Of(obj *unstructured.Unstructured) string { return annotation(obj, Key) }
 
-// Hold returns Released, Implicit or "".
+// Hold returns one of those values, or "".
 func Hold(obj *unstructured.Unstructured) string { return annotation(obj, HoldKey) }
 
 // IsMarked reports whether obj has the whole mark of id.
@@ -91,7 +95,12 @@ func (n Names) Owns(live *unstructured.Unstructured, recorded types.UID) bool {
 
 // MayWrite reports whether the resource may apply over live without adopting it.
 func (n Names) MayWrite(live *unstructured.Unstructured, recorded types.UID) bool {
-	return n.Owns(live, recorded) || Hold(live) == Implicit
+	return n.Owns(live, recorded) || IsFree(live)
+}
+
+// IsFree reports whether live waits for whoever renders it.
+func IsFree(live *unstructured.Unstructured) bool {
+	return Hold(live) == Implicit || Hold(live) == Bootstrapped && otherTool(live) == ""
 }
 
 // MayDelete reports whether live is the very object that the resource applied. No
@@ -124,25 +133,42 @@ func Describe(live *unstructured.Unstructured) string {
 }
 
 func otherTool(live *unstructured.Unstructured) string {
-	labels := live.GetLabels()
-	if tracking := annotation(live, ArgoTrackingKey); tracking != "" {
-		application, _, _ := strings.Cut(tracking, ":")
-		return "the Argo CD application " + application
-	}
-	if name := labels["kustomize.toolkit.fluxcd.io/name"]; name != "" {
-		return "the Flux Kustomization " + name
-	}
-	if name := labels["helm.toolkit.fluxcd.io/name"]; name != "" {
-		return "the Flux HelmRelease " + name
-	}
-	if name := labels["app.kubernetes.io/instance"]; name != "" && slices.ContainsFunc(live.GetManagedFields(), isArgoCD) {
-		return "the Argo CD application " + name
-	}
-	if name := annotation(live, helmReleaseKey); name != "" {
-		return "the Helm release " + name
+	if tool, name := Deliverer(live); name != "" {
+		return tool + " " + name
 	}
 	return ""
 }
+
+// SetOf returns the name of the ApplicationSet that has generated live, or "".
+func SetOf(live *unstructured.Unstructured) string {
+	if set := metav1.GetControllerOfNoCopy(live); set != nil && set.Kind == "ApplicationSet" {
+		return set.Name
+	}
+	return ""
+}
+
+// Deliverer returns the object of another tool that has applied live, by its kind, for a sentence, and its name.
+func Deliverer(live *unstructured.Unstructured) (tool, name string) {
+	const argoCD = "the Argo CD application"
+	labels := live.GetLabels()
+	tracked, _, _ := strings.Cut(annotation(live, ArgoTrackingKey), ":")
+	if tracked == "" && slices.ContainsFunc(live.GetManagedFields(), isArgoCD) {
+		tracked = labels["app.kubernetes.io/instance"]
+	}
+	for _, mark := range [][2]string{
+		{"the ApplicationSet", SetOf(live)}, {argoCD, tracked},
+		{"the Flux Kustomization", labels["kustomize.toolkit.fluxcd.io/name"]}, {"the Flux HelmRelease", labels["helm.toolkit.fluxcd.io/name"]},
+		{HelmRelease, annotation(live, helmReleaseKey)},
+	} {
+		if mark[1] != "" {
+			return mark[0], mark[1]
+		}
+	}
+	return "", ""
+}
+
+// HelmRelease is what Deliverer calls a release that no controller has.
+const HelmRelease = "the Helm release"
 
 func isArgoCD(entry metav1.ManagedFieldsEntry) bool {
 	return strings.HasPrefix(entry.Manager, "argocd-")

@@ -79,6 +79,8 @@ type Subject struct {
 	Memory  Memory
 	// Adopt lets it take what others have.
 	Adopt bool
+	// Bootstrap reports that it keeps nothing, and takes nothing that is there.
+	Bootstrap bool
 }
 
 // CheckClaims refuses a tree that defines something twice, or that newly claims
@@ -86,6 +88,9 @@ type Subject struct {
 func (r *Run) CheckClaims(ctx context.Context, s Subject, t *tree.Tree) error {
 	if conflicts := append(r.aliasConflicts(ctx, t), t.Conflicts...); len(conflicts) > 0 {
 		return conflictErrors(conflicts, "Remove one of the two, or leave its application out with exclude_applications. Only identical objects may be rendered twice.")
+	}
+	if s.Bootstrap {
+		return nil
 	}
 	own := treeClaims(t)
 	fresh := maps.Clone(own)

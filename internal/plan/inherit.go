@@ -32,7 +32,7 @@ func (p *pinner) inherit(ctx context.Context, real *tree.Tree) (bool, error) {
 	}
 	inherited := map[string]string{}
 	for _, obj := range slices.Concat(real.Objects, real.Hooks) {
-		if entry := applied[obj.ID]; obj.Real == nil || obj.Real.GetName() == "" || entry != nil && entry.UID != "" {
+		if entry := applied[obj.ID]; obj.Real == nil || obj.Real.GetName() == "" || entry != nil && entry.UID != "" && !entry.IsDelegated() {
 			continue
 		}
 		live, err := p.run.live(ctx, obj.ID, obj.Real)

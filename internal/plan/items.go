@@ -6,6 +6,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -49,8 +50,8 @@ func TargetOf(t *tree.Tree, recorded []record.Item, before record.Applications) 
 	}
 	for _, node := range t.Nodes {
 		namespace := node.Spec.Destination.Namespace
-		// The namespace of an application of applications would stay empty.
-		if namespace == "" || !node.Spec.Policy.CreateNamespace || node.Held || len(node.Children) > 0 && !hasObjects[node] {
+		// The namespace of an application of applications would stay empty. Argo CD makes its own.
+		if namespace == "" || t.Root.Engine == spec.ArgoCD || !node.Spec.Policy.CreateNamespace || node.Held || len(node.Children) > 0 && !hasObjects[node] {
 			continue
 		}
 		id := object.NamespaceID(node.Cluster, namespace)
@@ -79,7 +80,7 @@ func TargetOf(t *tree.Tree, recorded []record.Item, before record.Applications) 
 }
 
 func itemOf(obj *tree.Object) record.Item {
-	item := record.Item{ID: obj.ID, APIVersion: obj.GetAPIVersion(), File: obj.Origin.File, Templated: obj.Templated, Markers: object.MarkersOf(obj.Unstructured)}
+	item := record.Item{ID: obj.ID, APIVersion: obj.GetAPIVersion(), File: obj.Origin.File, Templated: obj.Templated, Markers: object.MarkersOf(obj.Unstructured), Handling: obj.Handling}
 	for _, node := range obj.Claimants {
 		item.Paths = append(item.Paths, node.Path)
 	}
@@ -99,6 +100,7 @@ func applicationsOf(t *tree.Tree, recorded []record.Item, before record.Applicat
 			Identity: node.Identity, File: node.Origin.String(), Markers: node.Markers, Manifest: node.Manifest,
 			Policy: t.Root.Policy.Over(node.Spec.Policy), Ignore: node.Spec.IgnoreDifferences,
 			Preserves: node.Set != nil && node.Set.PreserveResources, Held: node.Held, Synced: before[node.Path].Synced, Cluster: node.Cluster, Releases: node.Spec.Releases(),
+			Reviewed: t.Reviewed[node.Path], Cascades: node.Cascades && t.Root.Engine == spec.ArgoCD,
 			Wave: node.Wave, Step: steps[node].number, MaxUpdate: steps[node].maxUpdate, Reverses: node.Set != nil && node.Set.ReverseDeletion,
 		}
 		for i, step := range node.Steps {
@@ -133,6 +135,9 @@ func applicationsOf(t *tree.Tree, recorded []record.Item, before record.Applicat
 
 // Removals decides what becomes of the recorded items that the target lacks.
 func (t Target) Removals(recorded []record.Item) []prune.Decision {
+	if t.tree.Root.Engine == spec.Direct {
+		recorded = TakenBack(recorded)
+	}
 	letGo := slices.Clone(t.tree.Excluded)
 	for _, declaration := range t.tree.Declarations {
 		letGo = append(letGo, declaration.ID)
@@ -154,4 +159,15 @@ func (t Target) AllHooks(before []record.Hook) []record.Hook {
 func (t Target) Declarations(before []tree.Declaration) []tree.Declaration {
 	held := slices.DeleteFunc(slices.Clone(before), func(declaration tree.Declaration) bool { return !t.Applications[declaration.Path].Held })
 	return append(held, t.tree.Declarations...)
+}
+
+// TakenBack returns items as the direct engine has them once it has taken them from Argo CD, whose own objects then go.
+func TakenBack(items []record.Item) []record.Item {
+	items = slices.DeleteFunc(slices.Clone(items), func(item record.Item) bool {
+		return item.Handling != tree.Handling{} && spec.IsNodeKind(item.GroupKind())
+	})
+	for i := range items {
+		items[i].Handling = tree.Handling{}
+	}
+	return items
 }

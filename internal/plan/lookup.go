@@ -104,7 +104,7 @@ func (a *attempt) own(known Memory, id object.ID) (object.ID, bool) {
 	scoped.Namespace = ""
 	_, hasBeenHere := known.Applications[a.node.Path]
 	for _, item := range known.Items {
-		if (item.ID == id || item.ID == scoped) && item.Templated && item.Role != record.Left && !known.Lost {
+		if (item.ID == id || item.ID == scoped) && item.Templated && !item.IsDelegated() && item.Role != record.Left && !known.Lost {
 			return item.ID, slices.Contains(item.Paths, a.node.Path) || !hasBeenHere && known.Applications[item.Paths[0]].Releases == a.node.Spec.Releases()
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // Status says whether the cluster holds what was applied.
@@ -36,6 +37,10 @@ type Memory struct {
 	Pins Pins `json:"pins,omitzero"`
 	// ID is that of the record, which a rename is about to change.
 	ID string `json:"id,omitempty"`
+	// Engine is that of the record.
+	Engine spec.Engine `json:"engine,omitempty"`
+	// Bootstrapped reports that the objects have been left to their next owner, and that there is no record.
+	Bootstrapped bool `json:"bootstrapped,omitempty"`
 	record.Ledger
 	// Lost reports that the record is gone, and with it what was generated.
 	Lost bool `json:"lost,omitempty"`
@@ -79,7 +84,7 @@ func (m Memory) Outline(id, instance string) *record.Record {
 	if len(m.Items) == 0 {
 		return nil
 	}
-	outline := &record.Record{ID: id, Instance: instance, Clusters: m.Clusters, Applications: m.Applications, Applies: 1, Unfinished: true}
+	outline := &record.Record{ID: id, Instance: instance, Engine: m.Engine, Clusters: m.Clusters, Applications: m.Applications, Applies: 1, Unfinished: true}
 	outline.Ledger, outline.Lost = m.Ledger, true
 	if !m.Lost {
 		outline.Ledger.Losses++

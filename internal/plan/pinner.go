@@ -18,6 +18,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // pinner is the environment of one render. It answers from the given pins, or else
@@ -106,7 +107,7 @@ func (p *pinner) SameRepository(a, b string) bool { return sameRepository(a, b) 
 
 func (p *pinner) Capabilities(ctx context.Context, name string) (render.Capabilities, error) {
 	capabilities, pinned := p.given.Pins.Capabilities[name]
-	if !pinned && !p.input.Offline {
+	if !pinned && !p.input.Offline && (p.input.Root.Engine != spec.ArgoCD || p.run.Clusters.Reaches(ctx, name)) {
 		client, err := p.run.Clusters.Client(ctx, name)
 		if err != nil {
 			return render.Capabilities{}, err

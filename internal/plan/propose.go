@@ -40,6 +40,9 @@ func Propose(priorID string, prior State, in Input, rendering *Rendering, displa
 		return Proposal{}, err
 	}
 	target := TargetOf(rendering.Tree, memory.Items, memory.Applications)
+	if err := checkTransition(priorID, memory, in, target); err != nil {
+		return Proposal{}, err
+	}
 	s.keepHeld(target.Applications)
 	proposal.Rendered = s.rendered
 	// A hook's object may have a generated name, which no plan has or may print.
@@ -50,14 +53,15 @@ func Propose(priorID string, prior State, in Input, rendering *Rendering, displa
 	unignored := unignoredWarnings(memory.Applications, target.Applications)
 	proposal.Warnings = slices.Concat(previewWarnings(root, rendering.Previews), rendering.Warnings, rendering.unusedWarnings(in), installHookWarnings(rendering.Tree, prior, proposal.Rendered),
 		skippedWarnings(rendering.Skipped, removals), predecessorWarnings(rendering.Tree, memory.Predecessor),
-		removalWarnings(root, removals), namespaceWarnings(root, target.Items, memory.Items), unignored, fightWarnings(root, memory.Fights))
+		removalWarnings(root, removals), namespaceWarnings(root, target.Items, memory.Items), unignored, fightWarnings(root, memory.Fights),
+		transitionWarnings(priorID, memory, in, rendering, target))
 
 	looksSame := maps.Equal(proposal.Rendered, prior.Rendered)
 	sameSource := prior.Status != Incomplete && s.digest() == memory.Applied
 	if sameSource && slices.Equal(slices.Sorted(maps.Keys(prior.Revisions)), slices.Sorted(maps.Keys(rendering.Revisions))) {
 		proposal.Revisions, proposal.RevisionsMayMove = prior.Revisions, false
 	}
-	work := !sameSource || priorID != in.ID() || in.Rotation != memory.Rotation || in.Sensitive.digest(memory.Mask) != memory.Sensitive ||
+	work := !sameSource || priorID != in.ID() || in.Root.Engine != memory.Engine || in.Rotation != memory.Rotation || in.Sensitive.digest(memory.Mask) != memory.Sensitive ||
 		len(unignored) > 0 || hasNewObjects(target.Items, memory.Items) ||
 		slices.ContainsFunc(removals, func(removal prune.Decision) bool { return removal.Action != prune.Leave })
 	if proposal.LeaveDrift = !work && !rendering.Nodes[0].Spec.Policy.SelfHeal; proposal.LeaveDrift {

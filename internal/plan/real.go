@@ -12,6 +12,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -47,7 +48,7 @@ func (r *Run) Realize(ctx context.Context, in Input, memory Memory, shown *Rende
 		real.Tree, err = p.renderReal(ctx, shown.Tree)
 	}
 	// A plan that has shown values as made anew gets new ones.
-	if err == nil && !shown.rotates && !memory.Lost {
+	if err == nil && !shown.rotates && !memory.Lost && in.Root.Engine == spec.Direct {
 		var inherited bool
 		if inherited, err = p.inherit(ctx, real.Tree); inherited {
 			real.Tree, err = p.renderReal(ctx, shown.Tree)
@@ -81,12 +82,15 @@ func checkUnshown(t *tree.Tree, rec *record.Record) error {
 	applied := map[object.ID]record.Forms{}
 	if rec != nil {
 		for _, entry := range rec.Entries {
-			applied[entry.ID] = entry.Forms
+			// A controller makes its own hidden values.
+			if !entry.IsDelegated() {
+				applied[entry.ID] = entry.Forms
+			}
 		}
 	}
 	for _, obj := range t.Objects {
 		was, now := applied[obj.ID], record.FormsOf(obj)
-		if was.Shown != nil && object.Canonical(was.Shown) == object.Canonical(now.AsShown()) && object.Canonical(was.Manifest) != object.Canonical(now.Manifest) {
+		if was.Shown != nil && !obj.IsDelegated() && object.Canonical(was.Shown) == object.Canonical(now.AsShown()) && object.Canonical(was.Manifest) != object.Canonical(now.Manifest) {
 			return hint.With(fmt.Errorf("%s: a hidden value of %s would change, and the plan shows no change of it", obj.Origin, obj.ID),
 				"Nothing was changed. If that is meant, say so with a new sensitive_values_wo_version, which by itself makes no value anew.")
 		}
@@ -99,7 +103,7 @@ func (p *pinner) renderReal(ctx context.Context, shown *tree.Tree) (*tree.Tree, 
 	if err != nil {
 		return nil, cmp.Or(p.vault.failure, err)
 	}
-	real, err := draft.Place(ctx, scopes{run: p.run, promised: p.input.APIVersions})
+	real, err := p.place(ctx, draft, shown.Reviewed)
 	if err != nil {
 		return nil, err
 	}

@@ -41,7 +41,7 @@ func Refresh(prior State, observation Observation, display Display) (State, erro
 	next := State{
 		Revisions: rec.Revisions, Status: Synced, Drift: []string{}, Health: observation.Health,
 		Memory: Memory{
-			Pins: prior.Memory.Pins, Home: prior.Memory.Home, ID: rec.ID, Ledger: rec.Ledger, Lost: rec.Lost,
+			Pins: prior.Memory.Pins, Home: prior.Memory.Home, ID: rec.ID, Engine: rec.Engine, Ledger: rec.Ledger, Lost: rec.Lost,
 			Applications: rec.Applications, Clusters: rec.Clusters, Managed: map[string]map[string][]field.Path{},
 		},
 	}

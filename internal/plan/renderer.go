@@ -8,6 +8,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -72,6 +73,9 @@ func (p *pinner) Render(ctx context.Context, node *tree.Node, capabilities rende
 		}
 	}
 	result.Warnings = append(result.Warnings, slices.Compact(a.warnings)...)
+	if engine := p.input.Root.Engine; result.Generated && engine != spec.Direct {
+		result.Warnings = append(result.Warnings, "A chart generates values. "+engine.Title()+" makes its own, and may make them anew at any sync: the plan neither shows that nor reports it as drift.")
+	}
 	s := &p.secrecy
 	s.lock.Lock()
 	defer s.lock.Unlock()
@@ -91,13 +95,13 @@ func (p *pinner) isRotating() bool { return p.given.ID != "" && p.input.Rotation
 
 func (a *attempt) render(ctx context.Context, capabilities render.Capabilities) (render.Result, error) {
 	env := render.Environment{Fetcher: a, Charts: a, Capabilities: capabilities, Generator: a, Real: a.vault != nil}
-	if !a.input.Offline {
+	if !a.input.Offline && a.input.Root.Engine == spec.Direct {
 		env.Lookup = a.lookup
 	}
 	if a.input.Root.Owns(a.node.Path) {
 		env.SensitiveValues = a.sensitiveValues()
 	}
-	return render.Application(ctx, a.node.Spec, env)
+	return render.Application(ctx, at(a.node.Spec, a.input.Delivered[a.node.Path]), env)
 }
 
 // call tells a call from the same one in another application. It goes by the

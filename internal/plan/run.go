@@ -15,6 +15,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/chart"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -48,6 +49,8 @@ type Input struct {
 	Rotation string
 	// Offline asks for a render that contacts no cluster.
 	Offline bool
+	// Delivered holds, by path, revisions to render in place of those that the sources name.
+	Delivered map[string][]string `json:",omitempty"`
 }
 
 // ID is "<control namespace>/<name>".
@@ -105,12 +108,10 @@ func (r *Run) Render(ctx context.Context, in Input, memory Memory) (*Rendering, 
 	if err != nil {
 		return nil, err
 	}
-	var known tree.Scopes = offlineScopes{}
 	if !in.Offline {
 		r.arriving.announce(d.Definitions())
-		known = scopes{run: r, promised: in.APIVersions}
 	}
-	placed, err := d.Place(ctx, known)
+	placed, err := d.place(ctx, d.Draft, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -133,11 +134,12 @@ func (r *Run) ArrivalWarnings(ctx context.Context, in Input, memory Memory, rend
 		return nil
 	}
 	in.APIVersions, memory.Pins = slices.Concat(in.APIVersions, absent), rendering.Pins
-	d, err := tree.Expand(ctx, in.Root, newPinner(r, in, memory))
+	p := newPinner(r, in, memory)
+	d, err := tree.Expand(ctx, in.Root, p)
 	if err != nil {
 		return nil
 	}
-	later, err := d.Place(ctx, scopes{run: r, promised: absent})
+	later, err := p.place(ctx, d, nil)
 	if err != nil || slices.EqualFunc(later.Objects, rendering.Objects, func(a, b *tree.Object) bool { return reflect.DeepEqual(a.Object, b.Object) }) {
 		return nil
 	}
@@ -152,7 +154,11 @@ func (r *Run) ArrivalWarnings(ctx context.Context, in Input, memory Memory, rend
 // that does will report it.
 func (r *Run) Pin(ctx context.Context, in Input, memory Memory) Pins {
 	memory.Pins, in.Sensitive.WriteOnlyShape = Pins{}, memory.WriteOnly
-	d, _ := r.expand(ctx, in, memory)
+	d, err := r.expand(ctx, in, memory)
+	if err == nil && in.Root.Engine != spec.Direct {
+		// Handing over has questions of its own.
+		_, _ = d.place(ctx, d.Draft, nil)
+	}
 	return d.used
 }
 
@@ -172,7 +178,7 @@ func (r *Run) expand(ctx context.Context, in Input, memory Memory) (*draft, erro
 	}
 	d := &draft{input: digest, pinner: newPinner(r, in, memory)}
 	var err error
-	if d.Draft, err = tree.Expand(ctx, in.Root, d.pinner); err == nil && !in.Offline {
+	if d.Draft, err = tree.Expand(ctx, in.Root, d.pinner); err == nil && !in.Offline && in.Delivered == nil {
 		r.drafts.Store(in.ID(), d)
 	}
 	return d, err

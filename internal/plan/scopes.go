@@ -22,9 +22,14 @@ type scopes struct {
 	run *Run
 	// promised are the resource's api_versions.
 	promised []string
+	// unreached are the clusters that only a controller connects to.
+	unreached []string
 }
 
 func (s scopes) IsNamespaced(ctx context.Context, name string, kind schema.GroupVersionKind) (bool, error) {
+	if slices.Contains(s.unreached, name) {
+		return offlineScopes{}.IsNamespaced(ctx, name, kind)
+	}
 	client, err := s.run.Clusters.Client(ctx, name)
 	if err != nil {
 		return false, err

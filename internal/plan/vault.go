@@ -14,6 +14,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // vault holds the real values during the real render.
@@ -91,7 +92,10 @@ func (p *pinner) openVault(ctx context.Context) error {
 	sensitive, v := p.input.Sensitive, p.vault
 	switch {
 	case rec != nil:
-		v.Vault = rec.Vault
+		if v.Vault = rec.Vault; rec.Engine != spec.Direct && p.input.Root.Engine == spec.Direct {
+			// These were never applied. The controller's own are inherited from the cluster.
+			v.Generated = nil
+		}
 	case p.given.ID == "":
 		v.Generated = p.run.handed(p.input.ID()).generated
 	case len(p.given.Calls) > 0 && !p.given.Lost && p.given.Home.Identity != "":

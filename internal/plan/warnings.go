@@ -30,6 +30,8 @@ func removalWarnings(path string, removals []prune.Decision) []tree.Warning {
 	for _, removal := range removals {
 		if removal.Action != prune.Delete {
 			warnings = append(warnings, tree.Warning{Path: path, Summary: "Some objects stay in the cluster", Detail: removal.String()})
+		} else if removal.Reason != "" {
+			warnings = append(warnings, tree.Warning{Path: path, Summary: "The controller will delete data", Detail: removal.ID.String() + ": " + removal.Reason + "."})
 		} else if removal.Role == record.Left || removal.Role == record.Implicit {
 			warnings = append(warnings, tree.Warning{
 				Path: path, Summary: "More objects will be deleted", Detail: removal.ID.String() + " is in the record, and not in rendered.",
@@ -142,6 +144,10 @@ func (r *Rendering) unusedWarnings(in Input) []tree.Warning {
 func installHookWarnings(t *tree.Tree, prior State, rendered map[string]string) []tree.Warning {
 	var warnings []tree.Warning
 	for _, hook := range t.Hooks {
+		if hook.AppliedBy == spec.ArgoCD {
+			// It runs install hooks at every sync.
+			continue
+		}
 		path := hook.Claimants[0].Path
 		before, isKnown := prior.Rendered[hook.ID.Key(path)]
 		if isKnown && before != rendered[hook.ID.Key(path)] && prior.Memory.Applications[path].Synced != "" &&

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"maps"
 
@@ -31,7 +32,7 @@ func (applicationKind) attributes() attributeMap {
 		"name": optionalText("The application's name. It is unique within `control_namespace`. A change keeps every object.",
 			check{"name", spec.ValidateName}, stringvalidator.ExactlyOneOf(siblings("manifest")...), stringvalidator.AlsoRequires(siblings("sources")...)),
 		"manifest": optionalText("An Argo CD Application in YAML or JSON, in place of `name`, `project`, `destination` and `sources`.",
-			check{"manifest", func(text string) error { _, err := applicationFromManifest(text); return err }},
+			check{"manifest", func(text string) error { _, _, err := applicationFromManifest(text); return err }},
 			stringvalidator.ConflictsWith(siblings("project", "destination", "sources")...)),
 	}
 	maps.Copy(attributes, applicationAttributes(check{"namespace", spec.ValidateNamespace}))
@@ -102,28 +103,28 @@ func (m applicationSpecModel) spec() spec.Application {
 
 func (applicationKind) root(ctx context.Context, objectType attr.Type, raw tftypes.Value, diags *diag.Diagnostics) (tree.Root, error) {
 	model := decode[applicationModel](ctx, objectType, raw, diags)
-	root := model.spec()
-	if model.Manifest != "" {
-		typed := root
-		var err error
-		if root, err = applicationFromManifest(model.Manifest); err != nil {
-			return tree.Root{Application: &root}, err
-		}
-		if model.IgnoreDifferences != nil {
-			root.IgnoreDifferences = typed.IgnoreDifferences
-		}
+	application := model.spec()
+	root := tree.Root{Application: &application, Templated: model.Manifest == ""}
+	var err error
+	if root.Templated {
+		root.Manifest, err = spec.Template{Application: application}.Manifest()
+		return root, cmp.Or(application.Validate(), err)
 	}
-	return tree.Root{Application: &root}, root.Validate()
+	ignored := application.IgnoreDifferences
+	if application, root.Manifest, err = applicationFromManifest(model.Manifest); model.IgnoreDifferences != nil {
+		application.IgnoreDifferences = ignored
+	}
+	return root, err
 }
 
-func applicationFromManifest(text string) (spec.Application, error) {
+func applicationFromManifest(text string) (spec.Application, map[string]any, error) {
 	manifest, err := spec.OnlyManifest(text, spec.ApplicationKind)
 	if err != nil {
-		return spec.Application{}, err
+		return spec.Application{}, nil, err
 	}
 	application, err := spec.FromManifest(manifest.Object)
 	if err != nil {
-		return spec.Application{}, err
+		return spec.Application{}, nil, err
 	}
-	return application, application.Validate()
+	return application, manifest.Object, application.Validate()
 }

@@ -11,7 +11,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/control"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/chart"
@@ -43,6 +48,7 @@ func (helmSourceKind) attributes() attributeMap {
 		"ca_certificate":      optionalText("The PEM certificate of an authority to trust, besides the system's."),
 		"insecure":            optionalFlag("Do not check the server's certificate. Default: `false`."),
 		"plain_http":          optionalFlag("Reach a registry without TLS. Default: `false`."),
+		"interval":            optionalText("How often Flux fetches the index. No apply waits for that, and other engines have no interval. Default: `10m`.", durationCheck),
 		"timeouts":            timeoutsAttribute(),
 	}
 }
@@ -76,7 +82,26 @@ func (helmSourceKind) secret(_ *plan.Run, values attributes) standalone.Secret {
 	if password := values.text("password") + values.text("password_wo"); password != "" {
 		secret.Private["password"], secret.InState = password, values.text("password") != ""
 	}
+	if values.text("engine") == string(spec.Flux) {
+		// Flux reads the login under the same keys as Argo CD, so one Secret serves it and the plan.
+		if secret.Public[handover.HelmRepositoryKey] = secret.Path; values.text("ca_certificate") != "" {
+			secret.Public[handover.FluxCAKey] = values.text("ca_certificate")
+		}
+		repository := handover.RepositoryOf(secret.Object())
+		secret.Companion = repository.NewHelmRepository(secret.Path, url, values.text("interval"))
+		object.Map(secret.Companion, "metadata")["namespace"] = secret.Namespace
+	}
 	return secret
+}
+
+func checkFluxSource(ctx context.Context, run *plan.Run, secret standalone.Secret) error {
+	if secret.Public["insecure"] != "" {
+		return hint.With(errors.New("insecure cannot be handed to Flux, which always checks a certificate"), "Give ca_certificate in its place.")
+	}
+	if err := run.CheckKind(ctx, spec.Flux, spec.HelmRepository); !plan.IsPending(err) {
+		return err
+	}
+	return nil
 }
 
 func (helmSourceKind) imported(state attributes, live *unstructured.Unstructured) {
@@ -98,4 +123,20 @@ func (helmSourceKind) imported(state attributes, live *unstructured.Unstructured
 
 func (helmSourceKind) verify(ctx context.Context, run *plan.Run, secret standalone.Secret) error {
 	return run.CheckRepository(ctx, secret.Object())
+}
+
+// resumeCompanion takes up the HelmRepository of an imported Helm source, and puts its interval into state.
+func resumeCompanion(ctx context.Context, client *cluster.Client, secret standalone.Secret, state attributes) (standalone.Companion, error) {
+	if secret.Companion == nil {
+		return standalone.Companion{}, nil
+	}
+	live, err := control.Find(ctx, client, &unstructured.Unstructured{Object: secret.Companion})
+	if live == nil {
+		return standalone.Companion{}, err
+	}
+	if fields, interval := object.Map(secret.Companion, "spec"), object.String(live.Object, "spec", "interval"); interval != fields["interval"] {
+		fields["interval"] = interval
+		state.setText("interval", interval)
+	}
+	return standalone.Companion{Manifest: secret.Companion, Baseline: drift.Accept(secret.Companion, live.Unstructured)}, nil
 }

@@ -1,26 +1,40 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"sigs.k8s.io/yaml"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // ImportState takes the arguments of the last apply from the record. The refresh that follows finds the rest.
 func (r *treeResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	id := importedID(req, &resp.Diagnostics)
+	id, engine := r.importedID(req, &resp.Diagnostics)
 	if id == "" {
 		return
 	}
-	_, name := record.SplitID(id)
+	namespace, name := record.SplitID(id)
 	stateType := resp.State.Raw.Type()
 	rec, err := r.recordToImport(ctx, id)
+	if errors.Is(err, errNoRecord) && engine == string(spec.ArgoCD) {
+		if err = r.importRunning(ctx, id, resp); err == nil {
+			return
+		}
+	}
+	if err == nil && engine != "" && engine != rec.Engine.Name() {
+		err = hint.With(fmt.Errorf("%s has the engine %s", id, rec.Engine.Name()), "Import it as %s:%s, and change the engine afterwards.", rec.Engine.Name(), id)
+	}
 	var state attributes
 	if err == nil {
 		state, err = decodeArguments(rec.Arguments, stateType)
@@ -33,8 +47,32 @@ func (r *treeResource) ImportState(ctx context.Context, req resource.ImportState
 		warn(&resp.Diagnostics, name, "The record has no configuration", "An earlier release has written it. Write the resource's block by hand: its first apply changes no object that is the same.")
 	}
 	state.setText(idAttribute, id)
+	r.setEngine(state, rec.Engine, namespace)
 	resp.State.Raw = state.object(stateType)
 	setIdentity(resp.Identity, id)
+}
+
+var errNoRecord = errors.New("the cluster has no record")
+
+// importRunning takes an Application or a set that something else has made. Like a moved resource, it has no id until its first apply.
+func (r *treeResource) importRunning(ctx context.Context, id string, resp *resource.ImportStateResponse) error {
+	namespace, name := record.SplitID(id)
+	kind := spec.ApplicationKind
+	if r.kind == (setKind{}) {
+		kind = spec.SetKind
+	}
+	manifest, err := r.run.Running(ctx, kind, namespace, name)
+	if err != nil {
+		return err
+	}
+	text, err := yaml.JSONToYAML([]byte(object.Canonical(manifest.Object)))
+	state := nullAttributes(resp.State.Raw.Type())
+	state.setText("manifest", string(text))
+	r.setEngine(state, spec.ArgoCD, namespace)
+	resp.State.Raw = state.object(resp.State.Raw.Type())
+	saveMemory(ctx, resp.Private, plan.Memory{Predecessor: owner.Predecessor{Object: object.IDOf("", manifest)}}, &resp.Diagnostics)
+	setIdentity(resp.Identity, id)
+	return err
 }
 
 func (r *treeResource) recordToImport(ctx context.Context, id string) (*record.Record, error) {
@@ -45,7 +83,7 @@ func (r *treeResource) recordToImport(ctx context.Context, id string) (*record.R
 	if err != nil {
 		return nil, err
 	} else if rec == nil {
-		return nil, hint.With(fmt.Errorf("the cluster has no record of %s", id),
+		return nil, hint.With(fmt.Errorf("%w of %s", errNoRecord, id),
 			"Import finds what this provider has applied. To take over objects that something else has made, set adopt = true.")
 	}
 	var recorded resourceKind = applicationKind{}
@@ -60,7 +98,7 @@ func (r *treeResource) recordToImport(ctx context.Context, id string) (*record.R
 
 // ImportState leaves all but the name to the refresh that follows, which reads the Secret.
 func (r *secretResource) ImportState(_ context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	id := importedID(req, &resp.Diagnostics)
+	id, engine := r.importedID(req, &resp.Diagnostics)
 	if id == "" {
 		return
 	}
@@ -72,9 +110,12 @@ func (r *secretResource) ImportState(_ context.Context, req resource.ImportState
 	state := nullAttributes(resp.State.Raw.Type())
 	state.setText(idAttribute, id)
 	state.setText("name", name)
-	if namespace != defaultControlNamespace {
-		state.setText("control_namespace", namespace)
+	for _, known := range spec.EngineNames {
+		if engine == "" && spec.EngineNamed(known).ControlNamespace() == namespace {
+			engine = known
+		}
 	}
+	r.setEngine(state, spec.EngineNamed(cmp.Or(engine, r.defaultEngine)), namespace)
 	resp.State.Raw = state.object(resp.State.Raw.Type())
 	setIdentity(resp.Identity, id)
 }

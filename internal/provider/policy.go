@@ -21,6 +21,9 @@ func syncPolicyAttributes() attributeMap {
 				"max_duration": optionalText("The longest. Default: `3m`.", backoff),
 			}),
 		}),
+		"automated": optionalFlag("Have Argo CD or Flux follow the source by itself, and not only at an apply. Default: `false`, and under `argocd` a manifest's own."),
+		"bootstrap_only": optionalFlag("Install once what is missing, and leave it to its next owner, such as an Argo CD that manages itself. " +
+			"It is never compared, updated or deleted again. Default: `false`."),
 		"prune":            optionalFlag("Delete objects that leave the source. Default: `true`, and for a manifest its `automated.prune`."),
 		"self_heal":        optionalFlag("Plan to undo drift. If `false`, drift is reported and left until the objects next change. Default: `true`."),
 		"create_namespace": optionalFlag("Create the destination's namespace if it is missing. Default: `true`, unless a manifest says `CreateNamespace=false`."),
@@ -37,6 +40,8 @@ type syncPolicyModel struct {
 	AllowEmpty      *bool       `tfsdk:"allow_empty"`
 	DeleteData      *bool       `tfsdk:"delete_data"`
 	DeleteCRDs      *bool       `tfsdk:"delete_crds"`
+	Automated       *bool       `tfsdk:"automated"`
+	BootstrapOnly   bool        `tfsdk:"bootstrap_only"`
 	SyncOptions     []string    `tfsdk:"sync_options"`
 	HealLimit       int         `tfsdk:"heal_limit"`
 	Retry           *retryModel `tfsdk:"retry"`
@@ -54,7 +59,7 @@ type retryModel struct {
 func (m syncPolicyModel) spec() spec.PolicyOverride {
 	override := spec.PolicyOverride{
 		Prune: m.Prune, SelfHeal: m.SelfHeal, CreateNamespace: m.CreateNamespace, AllowEmpty: m.AllowEmpty,
-		DeleteData: m.DeleteData, DeleteCRDs: m.DeleteCRDs, SyncOptions: m.SyncOptions, HealLimit: m.HealLimit,
+		DeleteData: m.DeleteData, DeleteCRDs: m.DeleteCRDs, SyncOptions: m.SyncOptions, HealLimit: m.HealLimit, Automated: m.Automated,
 	}
 	if m.Retry != nil {
 		override.Retry = &spec.Retry{Limit: m.Retry.Limit, Backoff: spec.Backoff(m.Retry.Backoff)}

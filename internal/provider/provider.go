@@ -13,8 +13,11 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/argocd"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/direct"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/flux"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 type gitopsProvider struct{ version string }
@@ -30,6 +33,8 @@ func New(version string) func() provider.Provider {
 type configured struct {
 	run                  *plan.Run
 	engine               engine.Engine
+	flux                 flux.Controller
+	defaultEngine        string
 	display              plan.Display
 	progressFile, dryRun string
 	// unknown names the provider's attributes that have no value before the apply.
@@ -56,13 +61,15 @@ func (p *gitopsProvider) Configure(ctx context.Context, req provider.ConfigureRe
 		members[name] = cluster.Member{Connection: member.connection(), Labels: member.Labels, Annotations: member.Annotations}
 	}
 	clusters := cluster.NewFleet(home, members)
+	fluxController := flux.New()
 	data := &configured{
 		run: plan.NewRun(clusters, plan.Options{
 			CacheDir:     model.CacheDir,
 			Repositories: convert(model.Repositories, repositoryModel.credential),
 			Overrides:    convert(model.SourceOverrides, func(m overrideModel) plan.Override { return plan.Override(m) }),
 		}),
-		engine:       direct.New(clusters),
+		engine: direct.New(clusters, map[spec.Engine]engine.Controller{spec.ArgoCD: argocd.New(), spec.Flux: fluxController}),
+		flux:   fluxController, defaultEngine: model.Engine,
 		display:      plan.Display{CRDSchemas: model.ShowCRDSchemas},
 		unknown:      unknownAttributes(req.Config.Raw),
 		progressFile: model.ProgressFile, dryRun: model.DryRun,

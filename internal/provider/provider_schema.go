@@ -9,6 +9,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 type providerModel struct {
@@ -20,6 +21,7 @@ type providerModel struct {
 	ShowCRDSchemas  bool                   `tfsdk:"show_crd_schemas"`
 	ProgressFile    string                 `tfsdk:"progress_file"`
 	DryRun          string                 `tfsdk:"dry_run"`
+	Engine          string                 `tfsdk:"engine"`
 }
 
 func providerSchema() schema.Schema {
@@ -56,6 +58,10 @@ func providerSchema() schema.Schema {
 				MarkdownDescription: "Where fetched repositories and charts are kept. Runs may share it, and it may be deleted between runs. Default: `terraform-provider-gitops` in the user's cache directory.",
 			},
 			"progress_file": optionalText("A file to which applies and destroys add their progress, line by line, such as `/dev/tty` or one that a pipeline follows. Default: only Terraform's log, at the level `INFO`."),
+			"engine": schema.StringAttribute{
+				Optional: true, Validators: []validator.String{stringvalidator.OneOf(spec.EngineNames...)},
+				MarkdownDescription: "The `engine` of resources that name none: `direct`, `argocd` or `flux`. Default: `direct`.",
+			},
 			"dry_run": optionalText("What a plan makes of an object that the API server refuses in a dry run: `warn`, the default; `error`; or `off`, which sends none. "+
 				"Without the right to write an object, it is not checked.", stringvalidator.OneOf("warn", "error", "off")),
 			"show_crd_schemas": schema.BoolAttribute{

@@ -66,7 +66,12 @@ func (r *treeResource) ValidateConfig(ctx context.Context, req resource.Validate
 // read reads a configuration or a state. What is unknown counts as not set.
 func (r *treeResource) read(ctx context.Context, objectType attr.Type, raw tftypes.Value, diags *diag.Diagnostics) (desired, error) {
 	root, err := r.kind.root(ctx, objectType, raw, diags)
-	want := decode[settingsModel](ctx, objectType, raw, diags).desired(root)
+	var defaultEngine string
+	// Terraform validates before it configures the provider.
+	if r.configured != nil {
+		defaultEngine = r.defaultEngine
+	}
+	want := decode[settingsModel](ctx, objectType, raw, diags).desired(root, defaultEngine)
 	if err == nil && attributesOf(raw)["health_checks"].IsFullyKnown() {
 		_, err = health.Compile(want.healthChecks)
 	}

@@ -26,6 +26,9 @@ func (r *treeResource) Create(ctx context.Context, req resource.CreateRequest, r
 	defer cancel()
 	out := outcome{&resp.State, resp.Private, &resp.Diagnostics}
 	r.apply(ctx, req.Config, req.Plan, attributes{}, plan.Memory{}, out)
+	if attributesOf(req.Plan.Raw).isBootstrap() {
+		r.letGo(ctx, out)
+	}
 	r.run.Arrived(attributesOf(resp.State.Raw).text(idAttribute))
 	if resp.State.Raw.IsNull() {
 		r.keepResumable(context.WithoutCancel(ctx), req.Plan, out)
@@ -54,6 +57,13 @@ func (r *treeResource) Update(ctx context.Context, req resource.UpdateRequest, r
 	defer cancel()
 	state := attributesOf(req.State.Raw)
 	memory := loadMemory[plan.Memory](ctx, req.Private, &resp.Diagnostics)
+	if attributesOf(req.Plan.Raw).isBootstrap() {
+		defer r.letGo(ctx, outcome{&resp.State, resp.Private, &resp.Diagnostics})
+		if state.text(idAttribute) != "" {
+			resp.State.Raw = req.Plan.Raw
+			return
+		}
+	}
 	// This is the state if the apply fails before it has written anything.
 	failed := maps.Clone(state)
 	failed.setText(statusAttribute, string(plan.Incomplete))
@@ -169,7 +179,7 @@ func (r *treeResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 	ctx, cancel := withTimeout(ctx, state, "delete")
 	defer cancel()
 	memory := loadMemory[plan.Memory](ctx, req.Private, diags)
-	if diags.HasError() {
+	if diags.HasError() || memory.Bootstrapped {
 		return
 	}
 	id := state.text(idAttribute)
@@ -195,7 +205,9 @@ func (r *treeResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 		instance := state.text(instanceAttribute)
 		report, done := r.progress(ctx, diags)
 		defer done()
-		warnings, err = r.engine.Destroy(ctx, engine.Destroy{ID: id, Instance: instance, Outline: memory.Outline(id, instance), Replaced: memory.Successor == id, Progress: report})
+		warnings, err = r.engine.Destroy(ctx, engine.Destroy{
+			ID: id, Instance: instance, Outline: memory.Outline(id, instance), Replaced: memory.Successor == id, LetGo: state.isBootstrap(), Progress: report,
+		})
 	}
 	warn(diags, name, "Notes on the destroy", warnings...)
 	if err != nil {

@@ -47,6 +47,8 @@ func (r *treeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	defer func() { resp.Plan.Raw = planned.object(req.Plan.Raw.Type()) }()
 	if state.text(idAttribute) != "" {
 		planned[instanceAttribute] = state[instanceAttribute]
+	} else {
+		planned.setUnknown(instanceAttribute)
 	}
 	planned.keepEquivalentGenerators(state)
 	want, err := r.read(ctx, req.Config.Schema.Type(), req.Config.Raw, diags)
@@ -57,8 +59,15 @@ func (r *treeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		addError(diags, "Invalid application", err)
 		return
 	}
+	if state.text(idAttribute) != "" && (want.bootstrap || remembered.Bootstrapped) {
+		planBootstrapped(planned, state, want, reconfigured && !slices.Contains(unknown, "sync_policy"), diags)
+		return
+	}
 	var memory plan.Memory
-	if !slices.ContainsFunc(unknown, func(name string) bool { return name == "name" || name == "manifest" || name == "control_namespace" }) {
+	if !slices.ContainsFunc(unknown, func(name string) bool {
+		return slices.Contains([]string{"name", "manifest", "control_namespace", "engine"}, name)
+	}) &&
+		!slices.Contains(r.unknown, "engine") {
 		planned.setText(idAttribute, want.ID())
 		// Until a render says that it uses no preview, it may.
 		memory.Successor, memory.Preview = want.ID(), r.run.RefusesApply()
@@ -89,6 +98,7 @@ func (r *treeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		addRenderErrors(diags, want.Root.Name(), err, destroyWithoutSource)
 	default:
 		subject := plan.Subject{Input: want.Input, PriorID: state.text(idAttribute), Memory: remembered, Adopt: want.adopt}
+		subject.Bootstrap = want.bootstrap
 		if err := r.run.CheckClaims(ctx, subject, rendering.Tree); err != nil {
 			addError(diags, fmt.Sprintf("Cannot plan application %q", want.Root.Name()), err)
 			return

@@ -9,6 +9,8 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // Read writes what is in the cluster into state, and pins the sources for this plan.
@@ -22,7 +24,7 @@ func (r *treeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 	}
 	if from := memory.Predecessor; state.text(idAttribute) == "" {
 		// A resource that was moved here has nothing before its first apply, and the framework wants an identity all the same.
-		setIdentity(resp.Identity, defaultControlNamespace+"/"+cmp.Or(from.Release, from.Object.Name))
+		setIdentity(resp.Identity, spec.Direct.ControlNamespace()+"/"+cmp.Or(from.Release, from.Object.Name))
 		return
 	}
 	if len(r.unknown) > 0 {
@@ -49,6 +51,9 @@ func (r *treeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 				"If that is not what you meant, correct the connection before you apply.", memory.Home, home))
 		return
 	}
+	if memory.Bootstrapped {
+		return
+	}
 	observation, err := r.engine.Observe(ctx, id, memory.Outline(id, state.text(instanceAttribute)))
 	switch instance := state.text(instanceAttribute); {
 	case err != nil:
@@ -72,9 +77,28 @@ func (r *treeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 	// What was imported from a record without a configuration has nothing to pin.
 	if want, err := r.read(ctx, req.State.Schema.Type(), req.State.Raw, diags); err == nil {
 		next.Memory.Pins = r.run.Pin(ctx, want.Input, next.Memory)
+		if next, err = r.follow(ctx, want, state.state(memory), next, *observation); err != nil {
+			fail(err)
+			return
+		}
 	}
 	state.setState(next)
 	state.setText(instanceAttribute, observation.Record.Instance)
 	resp.State.Raw = state.object(req.State.Raw.Type())
 	saveMemory(ctx, resp.Private, next.Memory, diags)
+}
+
+// follow takes into a refreshed state what a controller has delivered by itself since the last apply.
+func (r *treeResource) follow(ctx context.Context, want desired, prior, next plan.State, observation plan.Observation) (plan.State, error) {
+	if rec := observation.Record; rec.Engine == spec.Direct || rec.Engine != want.Root.Engine || rec.Unfinished {
+		return next, nil
+	}
+	observation, err := r.run.Follow(ctx, want.Input, next.Memory, observation, func(t *tree.Tree, paths []string) (map[string]plan.Standing, error) {
+		return r.engine.Standings(ctx, t, paths)
+	})
+	if err != nil {
+		return next, err
+	}
+	prior.Memory.Pins = next.Memory.Pins
+	return plan.Refresh(prior, observation, r.display)
 }

@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -15,6 +17,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/standalone"
 )
@@ -53,8 +56,8 @@ func (r *secretResource) Metadata(_ context.Context, req resource.MetadataReques
 func (r *secretResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	exports := exportAttributes()
 	attributes := attributeMap{
-		"engine":            settingsAttributes()["engine"],
-		"control_namespace": optionalText("The namespace of the Secret. It is created if missing. Default: `"+defaultControlNamespace+"`.", check{"namespace", spec.ValidateNamespace}),
+		"engine":            optionalText("The engine whose applications use it: `direct`, `argocd` or `flux`. Default: the provider's.", stringvalidator.OneOf(spec.EngineNames...)),
+		"control_namespace": optionalText("The namespace of the Secret. It is created if missing. "+controlNamespaceDefaults, check{"namespace", spec.ValidateNamespace}),
 		idAttribute:         exports[idAttribute],
 		driftAttribute:      exports[driftAttribute],
 		statusAttribute:     schema.StringAttribute{Computed: true, MarkdownDescription: "`synced` or `drifted`."},
@@ -71,6 +74,16 @@ func (r *secretResource) Configure(_ context.Context, req resource.ConfigureRequ
 	r.configured, _ = req.ProviderData.(*configured)
 }
 
+// secretOf reads a configuration or a state. The provider's engine may have changed since a state was written, so its id says where the Secret is.
+func (r *secretResource) secretOf(values attributes) standalone.Secret {
+	values = maps.Clone(values)
+	engine := spec.EngineNamed(cmp.Or(values.text("engine"), r.defaultEngine))
+	applied, _ := record.SplitID(values.text(idAttribute))
+	values.setText("engine", engine.Name())
+	values.setText("control_namespace", cmp.Or(applied, values.text("control_namespace"), engine.ControlNamespace()))
+	return r.kind.secret(r.run, values)
+}
+
 // withHome runs an operation on the home cluster, and reports its failure.
 func (r *secretResource) withHome(ctx context.Context, verb string, secret standalone.Secret, diags *diag.Diagnostics, do func(*cluster.Client) error) {
 	client, err := r.run.Clusters.Client(ctx, cluster.Home)
@@ -85,7 +98,7 @@ func (r *secretResource) withHome(ctx context.Context, verb string, secret stand
 func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	identify(resp.Identity, &req.State)
 	state := attributesOf(req.State.Raw)
-	secret, memory := r.kind.secret(r.run, state), loadMemory[standalone.Memory](ctx, req.Private, &resp.Diagnostics)
+	secret, memory := r.secretOf(state), loadMemory[standalone.Memory](ctx, req.Private, &resp.Diagnostics)
 	if len(r.unknown) > 0 || resp.Diagnostics.HasError() {
 		return
 	}
@@ -99,11 +112,19 @@ func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, res
 		}
 		if state[statusAttribute].IsNull() {
 			r.kind.imported(state, live)
-			secret = r.kind.secret(r.run, state)
+			secret = r.secretOf(state)
 			memory = standalone.Resume(secret, live)
+			if memory.Companion, err = resumeCompanion(ctx, client, secret, state); err != nil {
+				return err
+			}
 			saveMemory(ctx, resp.Private, memory, &resp.Diagnostics)
 		}
 		rendered, drift, err := standalone.Observe(secret, memory, live)
+		if err == nil {
+			var more []string
+			more, err = memory.Companion.Observe(ctx, client, secret.Path, rendered)
+			drift = append(drift, more...)
+		}
 		state.setSecretState(rendered, drift)
 		resp.State.Raw = state.object(req.State.Raw.Type())
 		return err
@@ -112,7 +133,7 @@ func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, res
 
 // secret reads what all such resources have in common.
 func (a attributes) secret(prefix, secretType, versionAttribute string) standalone.Secret {
-	namespace, name := cmp.Or(a.text("control_namespace"), defaultControlNamespace), a.text("name")
+	namespace, name := a.text("control_namespace"), a.text("name")
 	secret := standalone.Secret{
 		Owner: prefix + ":" + namespace + "/" + name, Path: name, Namespace: namespace, Name: prefix + "-" + name,
 		Labels: a.textMap("labels"), Annotations: a.textMap("annotations"),
@@ -134,19 +155,24 @@ func (a attributes) setSecretState(rendered map[string]string, drift []string) {
 	}
 }
 
-func (r *secretResource) ModifyPlan(_ context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+func (r *secretResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	if r.configured == nil {
 		return
 	}
 	// Planning the Secret, below, takes this back unless it is removed or renamed.
 	if !req.State.Raw.IsNull() {
-		r.run.Clusters.Withdraw(r.kind.secret(r.run, attributesOf(req.State.Raw)).ID())
+		r.run.Clusters.Withdraw(r.secretOf(attributesOf(req.State.Raw)).ID())
 	}
 	if req.Plan.Raw.IsNull() {
 		return
 	}
 	planned := attributesOf(req.Plan.Raw)
-	secret, known := r.kind.secret(r.run, attributesOf(req.Config.Raw)), req.Config.Raw.IsFullyKnown() && len(r.unknown) == 0
+	secret, known := r.secretOf(attributesOf(req.Config.Raw)), req.Config.Raw.IsFullyKnown() && len(r.unknown) == 0
+	if known && secret.Companion != nil {
+		if err := checkFluxSource(ctx, r.run, secret); err != nil {
+			addError(&resp.Diagnostics, fmt.Sprintf("Cannot plan gitops%s %q", r.kind.typeName(), secret.Path), err)
+		}
+	}
 	// The run's other resources can use the Secret before it exists.
 	if known {
 		r.run.Clusters.Plan(secret.Object())
@@ -158,7 +184,7 @@ func (r *secretResource) ModifyPlan(_ context.Context, req resource.ModifyPlanRe
 	if !known {
 		planned.setUnknown(renderedAttribute)
 	}
-	if !planned["name"].IsKnown() || !planned["control_namespace"].IsKnown() {
+	if !planned["name"].IsKnown() || !planned["control_namespace"].IsKnown() || !planned["engine"].IsKnown() || slices.Contains(r.unknown, "engine") {
 		planned.setUnknown(idAttribute)
 	}
 	resp.Plan.Raw = planned.object(req.Plan.Raw.Type())
@@ -172,11 +198,11 @@ func (r *secretResource) Create(ctx context.Context, req resource.CreateRequest,
 func (r *secretResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	defer identify(resp.Identity, &resp.State)
 	memory := loadMemory[standalone.Memory](ctx, req.Private, &resp.Diagnostics)
-	r.apply(ctx, req.Config, req.Plan, new(r.kind.secret(r.run, attributesOf(req.State.Raw))), memory, outcome{&resp.State, resp.Private, &resp.Diagnostics})
+	r.apply(ctx, req.Config, req.Plan, new(r.secretOf(attributesOf(req.State.Raw))), memory, outcome{&resp.State, resp.Private, &resp.Diagnostics})
 }
 
 func (r *secretResource) apply(ctx context.Context, config tfsdk.Config, planned tfsdk.Plan, prior *standalone.Secret, memory standalone.Memory, out outcome) {
-	secret, state := r.kind.secret(r.run, attributesOf(config.Raw)), attributesOf(planned.Raw)
+	secret, state := r.secretOf(attributesOf(config.Raw)), attributesOf(planned.Raw)
 	operation := "update"
 	if prior == nil {
 		operation = "create"
@@ -194,11 +220,14 @@ func (r *secretResource) apply(ctx context.Context, config tfsdk.Config, planned
 		state.setSecretState(secret.Rendered(), nil)
 		state.setText(idAttribute, secret.Namespace+"/"+secret.Path)
 		out.state.Raw = state.object(planned.Raw.Type())
-		saveMemory(ctx, out.private, memory, out.diags)
-		if renamed {
-			return r.remove(ctx, client, *prior)
+		memory.Companion, err = standalone.ApplyCompanion(ctx, client, secret, memory.Companion, cmp.Or(prior, &secret).Owner)
+		if saveMemory(ctx, out.private, memory, out.diags); err == nil && renamed {
+			err = r.remove(ctx, client, *prior)
 		}
-		return nil
+		if err == nil && secret.Companion != nil {
+			err = r.flux.Fetch(ctx, client, &unstructured.Unstructured{Object: secret.Companion})
+		}
+		return err
 	})
 }
 
@@ -206,8 +235,13 @@ func (r *secretResource) Delete(ctx context.Context, req resource.DeleteRequest,
 	state := attributesOf(req.State.Raw)
 	ctx, cancel := withTimeout(ctx, state, "delete")
 	defer cancel()
-	secret := r.kind.secret(r.run, state)
-	r.withHome(ctx, "destroy", secret, &resp.Diagnostics, func(client *cluster.Client) error { return r.remove(ctx, client, secret) })
+	secret := r.secretOf(state)
+	r.withHome(ctx, "destroy", secret, &resp.Diagnostics, func(client *cluster.Client) error {
+		if err := loadMemory[standalone.Memory](ctx, req.Private, &resp.Diagnostics).Companion.Delete(ctx, client, secret.Owner); err != nil {
+			return err
+		}
+		return r.remove(ctx, client, secret)
+	})
 }
 
 // remove has the run read the Secret first, since a set may yet have to prune what is on its cluster.

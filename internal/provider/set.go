@@ -38,7 +38,7 @@ func (setKind) attributes() attributeMap {
 	attributes["name"] = optionalText("The set's name. It is unique, among applications too, within `control_namespace`. A change keeps every object.",
 		check{"name", spec.ValidateName}, stringvalidator.ExactlyOneOf(siblings("manifest")...), stringvalidator.AlsoRequires(siblings("generators")...))
 	attributes["manifest"] = optionalText("An Argo CD ApplicationSet in YAML or JSON, in place of `name`, `generators`, `template` and `rolling_sync`.",
-		check{"manifest", func(text string) error { _, err := setFromManifest(text); return err }})
+		check{"manifest", func(text string) error { _, _, err := setFromManifest(text); return err }})
 	attributes["preserve_resources_on_deletion"] = schema.BoolAttribute{
 		Optional:            true,
 		MarkdownDescription: "Leave an application's objects in the cluster when the application, or the set, goes. Default: `false`, or a manifest's own field.",
@@ -113,48 +113,51 @@ func (m stepModel) spec() spec.RolloutStep {
 func (setKind) root(ctx context.Context, objectType attr.Type, raw tftypes.Value, diags *diag.Diagnostics) (tree.Root, error) {
 	model := decode[setModel](ctx, objectType, raw, diags)
 	set, err := spec.Set{Name: model.Name}, errors.New("the set has no template")
+	var manifest map[string]any
 	if model.Manifest != "" {
-		set, err = setFromManifest(model.Manifest)
+		set, manifest, err = setFromManifest(model.Manifest)
 	} else if model.Template != nil {
-		set, err = model.set(attributesOf(raw)["generators"])
+		set, manifest, err = model.set(attributesOf(raw)["generators"])
 	}
 	if preserve, isSet := plain(attributesOf(raw)["preserve_resources_on_deletion"]).(bool); isSet {
 		set.PreserveResources = preserve
 	}
-	return tree.Root{Set: &set, Templated: model.Manifest == ""}, err
+	return tree.Root{Set: &set, Manifest: manifest, Templated: model.Manifest == ""}, err
 }
 
 // set goes by way of a manifest, so that both forms are checked alike.
-func (m setModel) set(generators tftypes.Value) (spec.Set, error) {
+func (m setModel) set(generators tftypes.Value) (spec.Set, map[string]any, error) {
 	named := spec.Set{Name: m.Name}
 	list, isList := plain(generators).([]any)
 	if !isList {
-		return named, hint.With(errors.New("generators is not a list"), "Write it as [{ list = { elements = […] } }].")
+		return named, nil, hint.With(errors.New("generators is not a list"), "Write it as [{ list = { elements = […] } }].")
 	}
 	list, err := spec.GeneratorsFromSnakeCase(list)
 	if err != nil {
-		return named, err
+		return named, nil, err
 	}
 	if len(m.Template.Sources) == 0 {
-		return named, hint.With(errors.New("the template has no sources"), "Give it at least one.")
+		return named, nil, hint.With(errors.New("the template has no sources"), "Give it at least one.")
 	}
 	template, err := spec.Template{Application: m.Template.spec(), Labels: m.Template.Labels, Annotations: m.Template.Annotations}.Manifest()
 	if err != nil {
-		return named, err
+		return named, nil, err
 	}
 	fields := map[string]any{"generators": list, "template": template, "goTemplate": true, "goTemplateOptions": []string{"missingkey=error"}}
 	if m.RollingSync != nil {
 		fields["strategy"] = map[string]any{"type": "RollingSync", "rollingSync": map[string]any{"steps": convert(m.RollingSync, stepModel.spec)}}
 	}
-	set, err := spec.SetFromManifest(map[string]any{"metadata": map[string]any{"name": m.Name}, "spec": fields})
+	manifest := map[string]any{"metadata": map[string]any{"name": m.Name}, "spec": fields}
+	set, err := spec.SetFromManifest(manifest)
 	set.Name = m.Name
-	return set, err
+	return set, manifest, err
 }
 
-func setFromManifest(text string) (spec.Set, error) {
+func setFromManifest(text string) (spec.Set, map[string]any, error) {
 	manifest, err := spec.OnlyManifest(text, spec.SetKind)
 	if err != nil {
-		return spec.Set{}, err
+		return spec.Set{}, nil, err
 	}
-	return spec.SetFromManifest(manifest.Object)
+	set, err := spec.SetFromManifest(manifest.Object)
+	return set, manifest.Object, err
 }

@@ -20,12 +20,13 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
-const defaultControlNamespace = "gitops-system"
+const controlNamespaceDefaults = "Default: `gitops-system`, `argocd` or `flux-system`, by engine."
 
 // renderingAttributes are the arguments, beside its root, that shape a tree.
 func renderingAttributes() attributeMap {
 	return attributeMap{
-		"control_namespace": optionalText("The namespace of the record, the list of what was applied. It is created if missing, and never deleted. Default: `"+defaultControlNamespace+"`.",
+		"control_namespace": optionalText("The namespace of the record, the list of what was applied, and of the objects that are handed over. It is created if missing, and never deleted. "+
+			controlNamespaceDefaults+" Under `argocd` a manifest's own namespace comes first.",
 			check{"namespace", spec.ValidateNamespace}),
 		"nested": optionalText("`expand`, the default, renders and applies the Applications and ApplicationSets that sources hold, and does not write them. "+
 			"`opaque` writes them as ordinary objects, and releases what was applied for them.", stringvalidator.OneOf(string(tree.Expanded), string(tree.Opaque))),
@@ -46,8 +47,20 @@ type renderingModel struct {
 }
 
 func (m renderingModel) input(root tree.Root) plan.Input {
-	root.ControlNamespace = cmp.Or(m.ControlNamespace, defaultControlNamespace)
+	root.ControlNamespace = cmp.Or(m.ControlNamespace, root.Engine.ControlNamespace())
 	root.Nesting, root.Exclude = tree.Nesting(m.Nested), m.ExcludeApplications
+	switch root.Engine {
+	case spec.ArgoCD:
+		root.ControlNamespace = cmp.Or(m.ControlNamespace, object.String(root.Manifest, "metadata", "namespace"), root.ControlNamespace)
+		if root.Nesting = cmp.Or(root.Nesting, tree.Expanded); root.Set != nil {
+			root.Set.Namespace = root.ControlNamespace
+		}
+	case spec.Flux:
+		root.Nesting = tree.Opaque
+	}
+	if root.Engine != spec.ArgoCD {
+		root.Manifest, root.Templated = nil, root.Templated && root.Set != nil
+	}
 	return plan.Input{Root: root, KubeVersion: m.KubeVersion, APIVersions: m.APIVersions}
 }
 
@@ -55,7 +68,10 @@ func (m renderingModel) input(root tree.Root) plan.Input {
 // a schema default, since only one that is set may beat a manifest's own field.
 func settingsAttributes() attributeMap {
 	attributes := attributeMap{
-		"engine":      optionalText("Who applies. `direct`, the default, is the provider itself, and needs nothing installed in the cluster.", stringvalidator.OneOf("direct")),
+		"engine": optionalText("Who applies: `direct`, the provider itself, which needs nothing installed in the cluster, or a running `argocd` or `flux`. "+
+			"A change between `direct` and `argocd` keeps every object. Default: the provider's.", stringvalidator.OneOf(spec.EngineNames...)),
+		"labels":      optionalTextMap("Labels of the objects that are handed to Argo CD or Flux. `direct` has none of those."),
+		"annotations": optionalTextMap("Their annotations."),
 		"sync_policy": optionalObject("What an apply may do. An attribute that is set beats the field of every manifest in the tree.", syncPolicyAttributes()),
 		"wait":        optionalFlag("Wait until the objects are ready. `false` skips only the last wait: waves and steps still gate. Default: `true`."),
 		"adopt":       optionalFlag("Take over objects that exist already and belong to something else. Default: `false`, which refuses them."),
@@ -96,6 +112,9 @@ func parseSensitive(text string) (map[string]any, error) {
 
 type settingsModel struct {
 	renderingModel
+	Engine       string             `tfsdk:"engine"`
+	Labels       map[string]string  `tfsdk:"labels"`
+	Annotations  map[string]string  `tfsdk:"annotations"`
 	SyncPolicy   syncPolicyModel    `tfsdk:"sync_policy"`
 	Wait         *bool              `tfsdk:"wait"`
 	Adopt        bool               `tfsdk:"adopt"`
@@ -114,10 +133,14 @@ type desired struct {
 	wait         bool
 	adopt        bool
 	keep         bool
+	bootstrap    bool
 	healthChecks []spec.HealthCheck
 }
 
-func (m settingsModel) desired(root tree.Root) desired {
+func (m settingsModel) desired(root tree.Root, defaultEngine string) desired {
+	if root.Engine = spec.EngineNamed(cmp.Or(m.Engine, defaultEngine)); root.Engine != spec.Direct {
+		root.Labels, root.Annotations = m.Labels, m.Annotations
+	}
 	root.Policy = m.SyncPolicy.spec()
 	input := m.input(root)
 	input.Rotation = m.RotateGenerated
@@ -126,7 +149,7 @@ func (m settingsModel) desired(root tree.Root) desired {
 	input.Sensitive.WriteOnly, _ = parseSensitive(m.WriteOnly)
 	input.Sensitive.WriteOnlyShape, input.Sensitive.WriteOnlyVersion = plan.Shape(input.Sensitive.WriteOnly), strconv.FormatInt(m.WriteOnlyVersion, 10)
 	return desired{
-		Input: input, wait: m.Wait == nil || *m.Wait, adopt: m.Adopt, keep: m.OnFailure == "keep",
+		Input: input, wait: m.Wait == nil || *m.Wait, adopt: m.Adopt, keep: m.OnFailure == "keep", bootstrap: m.SyncPolicy.BootstrapOnly,
 		healthChecks: convert(m.HealthChecks, func(check healthCheckModel) spec.HealthCheck { return spec.HealthCheck(check) }),
 	}
 }
@@ -134,6 +157,8 @@ func (m settingsModel) desired(root tree.Root) desired {
 // adoption takes the prior state, which is empty for a create.
 func (d desired) adoption(state attributes) engine.Adoption {
 	switch {
+	case d.bootstrap:
+		return engine.LeaveExisting
 	case !d.adopt:
 		return engine.AdoptNothing
 	case state.flag("adopt"):

@@ -40,7 +40,7 @@ func siblings(names ...string) []path.Expression {
 
 func validateID(id string) error {
 	if namespace, name := record.SplitID(id); spec.ValidateNamespace(namespace) != nil || spec.ValidateName(name) != nil {
-		return hint.With(fmt.Errorf("%q is no id", id), "The id is <control_namespace>/<name>, such as %s/shop.", defaultControlNamespace)
+		return hint.With(fmt.Errorf("%q is no id", id), "The id is <control_namespace>/<name>, such as %s/shop.", spec.Direct.ControlNamespace())
 	}
 	return nil
 }

@@ -28,7 +28,7 @@ const (
 type Decision struct {
 	record.Item
 	Action Action
-	// Reason says why an object is not deleted.
+	// Reason says why an object is not deleted, or why one that the policy guards is.
 	Reason string
 }
 
@@ -77,7 +77,7 @@ func Decide(s Situation) []Decision {
 		decisions = append(decisions, decision)
 	}
 	for i, decision := range decisions {
-		if decision.Action != Delete || !IsContainer(decision.ID) {
+		if decision.Action != Delete || !IsContainer(decision.ID) || decision.IsDelegated() {
 			continue
 		}
 		if held := slices.IndexFunc(staying, func(item record.Item) bool { return holds(decision.Item, item.ID) }); held >= 0 {
@@ -104,6 +104,9 @@ func holds(container record.Item, id object.ID) bool {
 
 // Alone decides on an object whatever it holds. It takes the most careful answer that any of its applications gives.
 func (s Situation) Alone(item record.Item) Decision {
+	if item.IsDelegated() {
+		return s.byController(item)
+	}
 	decision := Decision{Item: item, Action: Delete}
 	if slices.Contains(s.LetGo, item.ID) {
 		return Decision{Item: item, Action: Release, Reason: "the tree still has it, and no longer writes it"}

@@ -7,6 +7,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // Application is what the record keeps of one application or set of the tree.
@@ -33,6 +34,9 @@ type Application struct {
 	Releases string `json:"releases,omitempty"`
 	// Synced identifies its objects and hooks, as shown, when they were last applied to the end.
 	Synced string `json:"synced,omitempty"`
+	// Reviewed and Cascades are as in its tree, if that is handed over.
+	Reviewed tree.Reviewed `json:"reviewed,omitzero"`
+	Cascades bool          `json:"cascades,omitempty"`
 	// Ran are the events of its deletion whose hooks have run.
 	Ran []object.Event `json:"ran,omitempty"`
 

@@ -58,14 +58,14 @@ func (r *Record) Promote(paths []string, hooks []Hook, declarations []tree.Decla
 		}
 	}
 	good.Entries = Sorted(now)
-	good.Hooks = replace(good.Hooks, hooks, func(hook Hook) bool { return isPromoted(hook.Paths[0]) && !r.Applications[hook.Paths[0]].Gone })
-	good.Declarations = replace(good.Declarations, declarations, func(d tree.Declaration) bool {
+	good.Hooks = Replace(good.Hooks, hooks, func(hook Hook) bool { return isPromoted(hook.Paths[0]) && !r.Applications[hook.Paths[0]].Gone })
+	good.Declarations = Replace(good.Declarations, declarations, func(d tree.Declaration) bool {
 		return isPromoted(d.Path) || isPromoted(d.Path+"/"+d.ID.Name)
 	})
 }
 
-// replace returns old with the items that match exchanged for those of next that do.
-func replace[T any](old, next []T, matches func(T) bool) []T {
+// Replace returns old with the items that match exchanged for those of next that do.
+func Replace[T any](old, next []T, matches func(T) bool) []T {
 	return append(slices.DeleteFunc(slices.Clone(old), matches), slices.DeleteFunc(slices.Clone(next), func(item T) bool { return !matches(item) })...)
 }
 

@@ -31,6 +31,8 @@ type Record struct {
 	Instance string `json:"instance"`
 	// Clusters are those that the record is about, by name.
 	Clusters map[string]Cluster `json:"clusters"`
+	// Engine is who applies the objects.
+	Engine spec.Engine `json:"engine,omitempty"`
 	// Spec is a digest of the configuration that was last applied.
 	Spec string `json:"spec"`
 	// Arguments are that configuration, for an import. Only the provider reads them.
@@ -160,6 +162,7 @@ type Item struct {
 	Templated bool `json:"templated,omitempty"`
 	// Defines is the kind that a CRD adds, as "<Kind>.<group>".
 	Defines string `json:"defines,omitempty"`
+	tree.Handling
 }
 
 // GroupVersionKind returns the type under which the object was applied.
@@ -207,6 +210,8 @@ type Entry struct {
 	// Unproven marks a Job that an apply awaited and did not see complete, so
 	// that its removal by its TTL does not pass for success.
 	Unproven bool `json:"unproven,omitempty"`
+	// Absent marks an object that a controller has not applied, although it has synced its application.
+	Absent bool `json:"absent,omitempty"`
 	// Added marks an object that did not exist before an apply which has not finished.
 	Added bool `json:"added,omitempty"`
 	// Superseded marks what a hook has left in an earlier run than its last, until it is pruned.

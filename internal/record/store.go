@@ -19,11 +19,14 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/compact"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 const (
-	// Format is the version of the stored form.
-	Format = 1
+	// Format is the latest version of the stored form. Only a record that is handed over has it: a release
+	// that reads directFormat alone would take a controller's objects for its own.
+	Format       = 2
+	directFormat = 1
 
 	secretType = owner.Prefix + "record"
 	// chunkLabel tells the Secrets that continue a record from its first one.
@@ -147,7 +150,7 @@ func (s Store) Save(ctx context.Context, record *Record) error {
 		names = append(names, secret.Name)
 	}
 	head := newSecret(record.ID, Name(record.ID), chunks[0])
-	head.Data[formatKey] = []byte(strconv.Itoa(Format))
+	head.Data[formatKey] = []byte(strconv.Itoa(record.format()))
 	head.Data[chunksKey] = []byte(strings.Join(names, "\n"))
 	head.ResourceVersion = record.version
 	if head, err = s.put(ctx, namespace, head); err != nil {
@@ -234,4 +237,11 @@ func (s Store) deleteSecret(ctx context.Context, namespace, name string, precond
 		return fmt.Errorf("deleting the record: %w", err)
 	}
 	return nil
+}
+
+func (r *Record) format() int {
+	if r.Engine == spec.Direct {
+		return directFormat
+	}
+	return Format
 }

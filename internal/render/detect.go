@@ -11,18 +11,19 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
-// tool is what renders a source, named as its block is.
-type tool string
+// Tool is what renders a source, named as its block is.
+type Tool string
 
+// The tools.
 const (
-	helmTool      tool = "helm"
-	kustomizeTool tool = "kustomize"
-	directoryTool tool = "directory"
-	pluginTool    tool = "plugin"
+	Helm      Tool = "helm"
+	Kustomize Tool = "kustomize"
+	Directory Tool = "directory"
+	plugin    Tool = "plugin"
 )
 
 // toolOf goes by the source's block, or else by its files.
-func toolOf(c checkout) (tool, error) {
+func toolOf(c checkout) (Tool, error) {
 	switch blocks := blocksOf(c.source); {
 	case len(blocks) > 1:
 		return "", hint.With(fmt.Errorf("%s: the source has settings for %s", c.dir, strings.Join(blocks, " and ")),
@@ -32,30 +33,30 @@ func toolOf(c checkout) (tool, error) {
 			c.dir, strings.TrimSpace("the config management plugin "+c.source.Plugin.Name)),
 			"Commit the plugin's output as plain manifests, or render with Helm, Kustomize or Jsonnet.")
 	case len(blocks) == 1:
-		return tool(blocks[0]), nil
+		return Tool(blocks[0]), nil
 	}
 	kustomizations, err := kustomize.FilesIn(c.files, c.dir)
 	if err != nil || len(kustomizations) > 0 {
-		return kustomizeTool, err
+		return Kustomize, err
 	}
 	isChart, err := c.files.Exists(path.Join(c.dir, "Chart.yaml"))
 	if err != nil || isChart {
-		return helmTool, err
+		return Helm, err
 	}
-	return directoryTool, nil
+	return Directory, nil
 }
 
 func blocksOf(source spec.Source) []string {
 	var blocks []string
-	note := func(block tool, present bool) {
+	note := func(block Tool, present bool) {
 		if present {
 			blocks = append(blocks, string(block))
 		}
 	}
-	note(helmTool, source.Helm != nil)
-	note(kustomizeTool, source.Kustomize != nil)
-	note(directoryTool, source.Directory != nil)
-	note(pluginTool, source.Plugin != nil)
+	note(Helm, source.Helm != nil)
+	note(Kustomize, source.Kustomize != nil)
+	note(Directory, source.Directory != nil)
+	note(plugin, source.Plugin != nil)
 	return blocks
 }
 

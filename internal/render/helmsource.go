@@ -12,7 +12,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
-func (r renderer) helm(ctx context.Context, c checkout) (Result, error) {
+func (r renderer) helm(ctx context.Context, c checkout, resolved *Resolved) (Result, error) {
 	options := orEmpty(c.source.Helm)
 	chart, err := helm.Load(ctx, c.files, c.dir, r.pull)
 	if err != nil {
@@ -22,6 +22,7 @@ func (r renderer) helm(ctx context.Context, c checkout) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	resolved.ChartName, resolved.Values = chart.Name(), values
 	output, err := chart.Template(ctx, r.host, helm.Release{
 		Name:                 cmp.Or(options.ReleaseName, r.app.Name),
 		Namespace:            cmp.Or(options.Namespace, r.app.Destination.DefaultNamespace()),

@@ -103,6 +103,8 @@ type Result struct {
 	Generated bool
 	// UsedSensitiveValues tells that a Helm source took the sensitive values.
 	UsedSensitiveValues bool
+	// Sources has one entry for each of the application's.
+	Sources []Resolved
 }
 
 // Skipped is a YAML file of a directory that does not look like a manifest.
@@ -138,6 +140,9 @@ func Application(ctx context.Context, app spec.Application, env Environment) (Re
 				return Result{}, limit.Exceeded("the application's objects have more than %s", limit.MiB(limit.SourceBytes))
 			}
 		}
+		if result.Sources == nil {
+			result.Sources = []Resolved{{Source: source}}
+		}
 		all.add(result)
 	}
 	return all, nil
@@ -146,6 +151,7 @@ func Application(ctx context.Context, app spec.Application, env Environment) (Re
 func (r *Result) add(other Result) {
 	r.Manifests = append(r.Manifests, other.Manifests...)
 	r.Skipped = append(r.Skipped, other.Skipped...)
+	r.Sources = append(r.Sources, other.Sources...)
 	r.UsedCapabilities = r.UsedCapabilities || other.UsedCapabilities
 	r.Generated = r.Generated || other.Generated
 	r.UsedSensitiveValues = r.UsedSensitiveValues || other.UsedSensitiveValues

@@ -55,15 +55,20 @@ func (r renderer) source(ctx context.Context, source spec.Source) (Result, error
 	if err != nil {
 		return Result{}, err
 	}
+	resolved := Resolved{Source: c.source, Tool: tool, Revision: c.revision}
+	var result Result
 	switch tool {
-	case helmTool:
-		return templated(r.helm(ctx, c))
-	case kustomizeTool:
+	case Helm:
+		result, err = templated(r.helm(ctx, c, &resolved))
+	case Kustomize:
 		// A kustomization may hold charts.
-		return templated(r.kustomize(ctx, c))
+		result, err = templated(r.kustomize(ctx, c))
 	default:
-		return plainDirectory(ctx, c)
+		result, err = plainDirectory(ctx, c)
 	}
+	resolved.Manifests, resolved.HasSkipped = result.Manifests, len(result.Skipped) > 0
+	result.Sources = []Resolved{resolved}
+	return result, err
 }
 
 func templated(result Result, err error) (Result, error) {

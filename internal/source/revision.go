@@ -134,3 +134,13 @@ func Nearest(names []string, revision string) string {
 	slices.SortFunc(names, func(a, b string) int { return cmp.Or(distances[a]-distances[b], strings.Compare(b, a)) })
 	return cmp.Or(strings.Join(names[:min(shown, len(names))], ", "), "none")
 }
+
+// nameOf returns the full name of the ref that choose takes a name for, or "".
+func (refs refList) nameOf(revision string) string {
+	for _, r := range refs {
+		if r.name != "HEAD" && (r.name == revision || r.shortName() == revision) {
+			return r.name
+		}
+	}
+	return ""
+}

@@ -116,3 +116,21 @@ func (s *Store) repository(remote address) (*repository, error) {
 	s.repositories[key] = newRepository(s.client, cache)
 	return s.repositories[key], nil
 }
+
+// RefName returns the full name of the branch or tag that targetRevision names, or "" for a
+// commit or a version range. HEAD has no name that a listing tells.
+func (s *Store) RefName(ctx context.Context, repoURL, targetRevision string) (string, error) {
+	remote, err := parseRemote(repoURL)
+	if err != nil || isFullCommit(targetRevision) {
+		return "", err
+	}
+	repo, err := s.repository(remote)
+	if err != nil {
+		return "", asFailure(err)
+	}
+	refs, err := repo.refs.get(ctx, remote, func() (refList, error) { return repo.listRefs(ctx, remote) })
+	if err != nil {
+		return "", asFailure(err)
+	}
+	return refs.nameOf(targetRevision), nil
+}

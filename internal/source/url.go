@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"path/filepath"
@@ -87,4 +88,13 @@ func schemeOf(repoURL string) string {
 // repositoryPath gives the spellings of a path one form: "/org/repo", or "" for the root.
 func repositoryPath(p string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(path.Clean("/"+p), ".git"), "/")
+}
+
+// WithScheme returns git's short form of an SSH address as an ssh:// URL, and any other as it is.
+func WithScheme(repoURL string) string {
+	a, err := parseRemote(repoURL)
+	if err != nil || strings.Contains(repoURL, "://") {
+		return repoURL
+	}
+	return (&url.URL{Scheme: schemeSSH, User: url.User(cmp.Or(a.user, "git")), Host: a.host, Path: "/" + strings.TrimPrefix(a.rawPath, "/")}).String()
 }

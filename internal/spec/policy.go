@@ -38,6 +38,8 @@ type PolicyOverride struct {
 	SyncOptions []string `json:",omitempty"`
 	HealLimit   int      `json:",omitempty"`
 	Retry       *Retry   `json:",omitempty"`
+	// Automated has a controller follow the source by itself.
+	Automated *bool `json:",omitempty"`
 }
 
 // Over returns policy with the settings that o states.

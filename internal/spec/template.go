@@ -10,14 +10,15 @@ import (
 // They travel under this key, so that they are filled in with everything else.
 const extrasKey = "configuration"
 
-type sourceExtras struct {
+// SourceExtras are those of one source.
+type SourceExtras struct {
 	Objects []string         `json:"objects"`
 	Values  []string         `json:"values,omitempty"`
 	Patches []KustomizePatch `json:"patches,omitempty"`
 }
 
-func extrasOf(sources []Source) []sourceExtras {
-	extras := make([]sourceExtras, len(sources))
+func extrasOf(sources []Source) []SourceExtras {
+	extras := make([]SourceExtras, len(sources))
 	for i, source := range sources {
 		extras[i].Objects = source.Objects
 		if source.Helm != nil {
@@ -45,7 +46,7 @@ func (t Template) Manifest() (map[string]any, error) {
 		Destination       Destination        `json:"destination"`
 		Sources           []Source           `json:"sources"`
 		IgnoreDifferences []IgnoreDifference `json:"ignoreDifferences,omitempty"`
-		Extras            []sourceExtras     `json:"configuration"`
+		Extras            []SourceExtras     `json:"configuration"`
 	}
 	var manifest map[string]any
 	err := recode(struct {
@@ -63,7 +64,7 @@ func FromTemplate(manifest map[string]any) (Application, map[string]any, error) 
 		return Application{}, nil, err
 	}
 	fields := maps.Clone(object.Map(manifest, "spec"))
-	var extras []sourceExtras
+	var extras []SourceExtras
 	if err := recode(fields[extrasKey], &extras); err != nil {
 		return Application{}, nil, err
 	}
@@ -79,4 +80,12 @@ func FromTemplate(manifest map[string]any) (Application, map[string]any, error) 
 	shown := maps.Clone(manifest)
 	shown["spec"] = fields
 	return application, shown, nil
+}
+
+// TakeExtras removes the configuration's own fields from the spec of a Template's manifest, and returns them.
+func TakeExtras(fields map[string]any) (extras []SourceExtras) {
+	// Manifest has written them.
+	_ = recode(fields[extrasKey], &extras)
+	delete(fields, extrasKey)
+	return extras
 }

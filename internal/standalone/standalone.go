@@ -38,6 +38,8 @@ type Secret struct {
 	Version string
 	// InState reports that they are not write-only, so that Terraform itself shows their change.
 	InState bool
+	// Companion is an object that refers to the Secret, such as a HelmRepository, or nil.
+	Companion map[string]any
 }
 
 // ID returns the identity of the Secret.
@@ -86,7 +88,11 @@ func (s Secret) Shown() map[string]any {
 
 // Rendered returns the resource's rendered map.
 func (s Secret) Rendered() map[string]string {
-	return map[string]string{s.ID().Key(s.Path): object.Printable(s.Shown())}
+	rendered := map[string]string{s.ID().Key(s.Path): object.Printable(s.Shown())}
+	if s.Companion != nil {
+		rendered[object.IDOf("", &unstructured.Unstructured{Object: s.Companion}).Key(s.Path)] = object.Printable(s.Companion)
+	}
+	return rendered
 }
 
 // Memory is the private state of such a resource.
@@ -96,8 +102,9 @@ type Memory struct {
 	Shown   map[string]any `json:"shown"`
 	InState bool           `json:"inState,omitempty"`
 	// Masked is what was applied with digests for its data, which Baseline is about.
-	Masked   map[string]any  `json:"masked"`
-	Baseline *drift.Baseline `json:"baseline"`
+	Masked    map[string]any  `json:"masked"`
+	Baseline  *drift.Baseline `json:"baseline"`
+	Companion Companion       `json:"companion,omitzero"`
 }
 
 func (m Memory) masked(obj *unstructured.Unstructured) *unstructured.Unstructured {

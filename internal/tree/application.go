@@ -47,7 +47,8 @@ func (e *expander) render(ctx context.Context, n *draftNode) (err error) {
 	if err != nil {
 		return err
 	}
-	n.report(output)
+	n.report(output, e.root.Engine)
+	n.Sources = output.Sources
 	if n.hooks = output.hooks; len(output.Manifests)+len(n.hooks) == 0 && !n.Spec.Policy.AllowEmpty {
 		if n.parent == nil {
 			return n.emptyError()
@@ -111,7 +112,7 @@ func missingCRDs(first, second []object.Manifest) []object.Manifest {
 	})
 }
 
-func (n *draftNode) report(output *rendered) {
+func (n *draftNode) report(output *rendered, engine spec.Engine) {
 	n.usedCapabilities = output.UsedCapabilities
 	n.warn("Rendering warning", output.Warnings...)
 	n.warn("A list repeats a key", output.repeats...)
@@ -125,7 +126,7 @@ func (n *draftNode) report(output *rendered) {
 	if len(hooks) > 0 {
 		n.warn("Hooks are not run", "These name no phase that Argo CD knows, so they are neither run nor applied:\n"+strings.Join(hooks, "\n"))
 	}
-	if n.Spec.HasNamespaceMetadata {
+	if n.Spec.HasNamespaceMetadata && engine != spec.ArgoCD {
 		n.warn("A field has no effect", "managedNamespaceMetadata is not applied. Add a Namespace with those labels and annotations to the source.")
 	}
 	n.checkOptions(n.Origin, n.Spec.Policy.SyncOptions)
@@ -160,7 +161,7 @@ var projectKind = schema.GroupKind{Group: spec.ApplicationKind.Group, Kind: "App
 func (e *expander) sort(n *draftNode, manifests []object.Manifest, capabilities render.Capabilities) {
 	for _, manifest := range manifests {
 		kind := object.KindOf(manifest.Unstructured)
-		isNode := kind == spec.ApplicationKind || kind == spec.SetKind
+		isNode := spec.IsNodeKind(kind)
 		// Without Argo CD a project means nothing, and must not keep its repository from applying.
 		isIdle := kind == projectKind && e.root.Nesting != Opaque && !slices.Contains(capabilities.APIVersions, argoCDAPI+kind.Kind)
 		if !isNode && !isIdle {

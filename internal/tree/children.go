@@ -26,9 +26,10 @@ func (e *expander) addChild(parent *draftNode, manifest object.Manifest) *draftN
 	child := &draftNode{parent: parent, Node: &Node{
 		Path: parent.Path + "/" + id.Name, Identity: e.identity(id), Origin: manifest.Origin,
 		Markers: object.MarkersOf(manifest.Unstructured), Cluster: parent.Cluster,
+		Cascades: slices.ContainsFunc(manifest.GetFinalizers(), spec.IsArgoCDFinalizer),
 	}}
 	child.Wave, _ = object.WaveOf(manifest.Unstructured)
-	shown, err := child.read(manifest.Object, parent.parent == nil && e.root.Templated)
+	shown, err := child.read(manifest.Object, parent.parent == nil && parent.Set != nil && e.root.Templated)
 	if err != nil {
 		child.err = fmt.Errorf("%s: %w", manifest.Origin, err)
 	} else {

@@ -17,7 +17,7 @@ type Claim struct {
 
 // IsNode reports whether the claim is to an Application or an ApplicationSet.
 func (c Claim) IsNode() bool {
-	return c.ID.GroupKind() == spec.ApplicationKind || c.ID.GroupKind() == spec.SetKind
+	return spec.IsNodeKind(c.ID.GroupKind())
 }
 
 // Conflict is two claims to one identity that cannot both hold.

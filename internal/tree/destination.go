@@ -19,7 +19,8 @@ func (e *expander) clustersIn(ctx context.Context, cluster, namespace string) ([
 		return nil, err
 	}
 	var configured []spec.Cluster
-	if cluster == "" {
+	// Argo CD runs the generators itself, and knows only its Secrets.
+	if cluster == "" && e.root.Engine != spec.ArgoCD {
 		configured = e.env.Configured()
 	}
 	byName := map[string]spec.Cluster{}

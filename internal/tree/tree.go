@@ -15,6 +15,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
@@ -32,7 +33,7 @@ type Root struct {
 	// One of Application and Set is the root.
 	Application *spec.Application
 	Set         *spec.Set
-	// Templated reports that the set's template is a spec.Template.
+	// Templated reports that the set's template, or the application's Manifest, is a spec.Template.
 	Templated bool
 
 	ControlNamespace string
@@ -41,6 +42,14 @@ type Root struct {
 	Nesting Nesting
 	// Exclude holds globs of the names of applications and sets to leave alone.
 	Exclude []string
+
+	// What follows is left out of a configuration's digest, which records hold, unless it is set.
+	Engine spec.Engine `json:",omitempty"`
+	// Manifest is the root as Argo CD would have it. Only that engine has it.
+	Manifest map[string]any `json:",omitempty"`
+	// Labels and Annotations are for the objects that are handed over.
+	Labels      map[string]string `json:",omitempty"`
+	Annotations map[string]string `json:",omitempty"`
 }
 
 // Name returns the name of the root.
@@ -90,6 +99,10 @@ type Node struct {
 	// Cluster is where an application's objects go, and where a set is.
 	Cluster string
 
+	// Sources are what those of an application have turned out to be.
+	Sources []render.Resolved
+	// Cascades reports that its manifest has the finalizer by which Argo CD deletes its objects.
+	Cascades bool
 	// Empty is the error for a nested application that renders nothing and is not allowed to, should it have had objects.
 	Empty error
 
@@ -121,6 +134,37 @@ type Object struct {
 	Real *unstructured.Unstructured
 	// Claimants are the applications that render it.
 	Claimants []*Node
+	Handling
+}
+
+// Handling says what a controller has to do with an object. It is empty under the direct engine.
+type Handling struct {
+	// HandedTo is set on an object that is written for a controller to act on.
+	HandedTo spec.Engine `json:"handedTo,omitempty"`
+	// AppliedBy is set on one that a controller applies. The provider only watches it.
+	AppliedBy spec.Engine `json:"appliedBy,omitempty"`
+	// Release is the Helm release that Flux has it in.
+	Release Release `json:"release,omitzero"`
+}
+
+// Release identifies a Helm release. Flux uninstalls one of which any part changes.
+type Release struct {
+	// Object is the name of its HelmRelease.
+	Object    string `json:"object"`
+	Name      string `json:"name"`
+	Namespace string `json:"namespace"`
+	Chart     string `json:"chart"`
+}
+
+// IsDelegated reports whether a controller applies the object.
+func (h Handling) IsDelegated() bool { return h.AppliedBy != spec.Direct }
+
+// Reviewed is what a controller is to deliver of one application.
+type Reviewed struct {
+	// Revisions has the commit, version or digest of each source.
+	Revisions []string `json:"revisions,omitempty"`
+	// Content identifies the application and what it renders at them.
+	Content string `json:"content,omitempty"`
 }
 
 // Ignore returns the rules of ignore_differences for the object.
@@ -157,6 +201,8 @@ type Tree struct {
 	UsedCapabilities bool
 	// Skipped are the files that a directory source passed over.
 	Skipped []Skipped
+	// Reviewed is by path, in a tree that is handed over.
+	Reviewed map[string]Reviewed
 }
 
 // Skipped is a YAML file that holds no Kubernetes object.

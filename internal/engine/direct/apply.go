@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -15,6 +16,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // applier is one apply under way.
@@ -36,6 +38,13 @@ type applier struct {
 	// resumes reports that an earlier apply did not finish, and may have written more than the record says.
 	resumes bool
 
+	// formerEngine is the one that the record had.
+	formerEngine spec.Engine
+	// deliverers are the names under which a controller has, or has had, the resource's applications.
+	deliverers map[string]bool
+	// started holds the paths of the applications whose workloads a controller may have changed.
+	started sync.Map
+
 	// crdsWritten is when a CRD was last written. It is under the operation's lock.
 	crdsWritten time.Time
 }
@@ -55,6 +64,7 @@ func (e *Engine) Apply(ctx context.Context, request engine.Apply) (result engine
 	if a.real, err = request.Render(ctx); err != nil {
 		return result, err
 	}
+	ctx = reaching(ctx, a.real.Tree.Root.Engine)
 	if err := a.prepare(ctx); err != nil {
 		return result, err
 	}
@@ -105,6 +115,10 @@ func (a *applier) begin(ctx context.Context) error {
 	if len(errs) > 0 {
 		return errors.Join(errs...)
 	}
+	if err := a.transfer(ctx); err != nil {
+		return err
+	}
+	a.formerEngine, a.record.Engine = a.record.Engine, a.real.Tree.Root.Engine
 	a.expectSteps()
 	for _, item := range a.target.Held {
 		entry := *a.entry(item.ID)
@@ -120,6 +134,9 @@ func (a *applier) begin(ctx context.Context) error {
 func (a *applier) expectSteps() {
 	for _, s := range a.steps {
 		switch entry := *a.entry(s.ID); {
+		case s.IsDelegated() && entry.Paths != nil:
+			entry.Handling = s.Handling
+			a.setEntry(entry)
 		case entry.Paths == nil && (s.Role == record.Rendered || a.fresh[s.ID]):
 			a.setEntry(record.Entry{Item: s.Item, Forms: s.Forms})
 		case a.fresh[s.ID] && (!hasRunAndGone(&entry) || object.Canonical(entry.Manifest) != object.Canonical(s.Manifest)):
@@ -128,7 +145,7 @@ func (a *applier) expectSteps() {
 		}
 	}
 	for _, hook := range a.target.Hooks {
-		if item := hook.RealItem(hook.Object().GetName()); item.Name != "" && a.entry(item.ID).Paths == nil {
+		if item := hook.RealItem(hook.Object().GetName()); item.Name != "" && !item.IsDelegated() && a.entry(item.ID).Paths == nil {
 			a.setEntry(record.Entry{Item: item, Forms: hook.Forms})
 		}
 	}

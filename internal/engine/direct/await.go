@@ -178,6 +178,10 @@ func (a *applier) judge(s *step, live *unstructured.Unstructured) health.Result 
 // listingOf returns where to watch an object. Continuing the list from before the
 // writes shows a Job's outcome even if its TTL has removed it since.
 func (a *applier) listingOf(ctx context.Context, s *step) (listing, error) {
+	if where, _ := a.survey.where(s.ID); s.IsDelegated() {
+		// It has no label of ours to be found by.
+		return listing{client: where.client, query: cluster.Query{Resource: where.query.Resource, Namespace: s.Namespace, Fields: "metadata.name=" + s.Name}}, nil
+	}
 	if where, found := a.survey.where(s.ID); found && where.query.Resource.APIVersion() == s.APIVersion {
 		return where, nil
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // expectClusters tells the fleet where the Secrets of a record's clusters were.
@@ -69,6 +70,8 @@ func (e *Engine) clusterWarnings(ctx context.Context, rec *record.Record, s *sur
 	var warnings []string
 	for _, name := range slices.Sorted(maps.Keys(now)) {
 		switch was, is := rec.Clusters[name].Identity, now[name].Identity; {
+		case s.unknown[name] && rec.Engine != spec.Direct:
+			// The plan says so.
 		case s.unknown[name]:
 			warnings = append(warnings, fmt.Sprintf("The provider no longer knows the cluster %s. Its objects are not checked, and those that leave the plan are left there, not deleted.", name))
 		case name != cluster.Home && was != "" && is != "" && was != is:

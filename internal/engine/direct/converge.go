@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/order"
@@ -60,6 +61,9 @@ type walk struct {
 	writes      chan struct{}
 	// releases are chosen before the first write, by path.
 	releases map[string]release
+	// workFor, unless it is nil, says what a controller is to do with each application, and prunesNothing keeps it from pruning.
+	workFor       func(path string) (engine.Work, bool)
+	prunesNothing bool
 	// turns holds a lock for each hook, by name.
 	turns sync.Map
 
@@ -175,7 +179,7 @@ func (w *walk) node(ctx context.Context, u unit, path string, awaited bool) (suc
 	}
 	defer w.progress.Stage(path, "")
 	if w.record.Applications[path].IsSet() {
-		succeeded = w.rollout(ctx, u, path, awaited)
+		succeeded = w.deliverSet(ctx, u, path) && w.rollout(ctx, u, path, awaited)
 	} else {
 		// Its former place is pruned afterwards, so the new one has to be ready.
 		succeeded = w.application(ctx, u, path, awaited || w.moved[path])
@@ -224,7 +228,7 @@ func (w *walk) rollout(ctx context.Context, u unit, set string, awaited bool) bo
 // needsOf returns an object's Namespace and its CRD, where the tree has them.
 func (w *walk) needsOf(item record.Item) []*step {
 	needs := []*step{w.byID[object.NamespaceID(item.Cluster, item.Namespace)], w.definitions[definedKind{item.Cluster, item.GroupKind().String()}]}
-	return slices.DeleteFunc(needs, func(needed *step) bool { return needed == nil })
+	return slices.DeleteFunc(needs, func(needed *step) bool { return needed == nil || needed.IsDelegated() })
 }
 
 // ensure writes an object once, however many applications have it. Its Namespace and

@@ -42,7 +42,7 @@ func (r *remover) leavingApplications(decisions []prune.Decision, tiers [][]prun
 	byPath := map[string]*leavingApplication{}
 	for _, hook := range r.record.Hooks {
 		// An application that lives on under another path is not deleted either.
-		if path := hook.Paths[0]; deleted[path] && !r.survey.unknown[hook.Cluster] && !r.continued[path] {
+		if path := hook.Paths[0]; deleted[path] && !hook.IsDelegated() && !r.survey.unknown[hook.Cluster] && !r.continued[path] {
 			byPath[path] = cmp.Or(byPath[path], &leavingApplication{path: path, first: len(tiers) - 1})
 			byPath[path].hooks = append(byPath[path].hooks, hook)
 		}

@@ -25,8 +25,11 @@ func (e *Engine) Destroy(ctx context.Context, request engine.Destroy) (warnings 
 	if rec == nil {
 		return warnings, err
 	}
+	ctx = reaching(ctx, rec.Engine)
 	if err := o.open(ctx, rec); err != nil {
 		return nil, err
+	} else if request.LetGo {
+		return nil, o.letGo(ctx)
 	}
 	return nil, o.destroy(ctx)
 }
@@ -41,6 +44,8 @@ func (e *Engine) destroyable(ctx context.Context, request engine.Destroy) (rec *
 	switch rec = cmp.Or(rec, request.Outline); {
 	case err != nil:
 		return nil, nil, err
+	case rec == nil && request.LetGo:
+		return nil, nil, nil
 	case rec == nil:
 		return nil, []string{"The cluster has no record of " + request.ID + ", so nothing was deleted."}, nil
 	case rec.Instance != request.Instance:

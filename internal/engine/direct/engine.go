@@ -1,4 +1,5 @@
-// Package direct is the engine that applies trees itself, by server-side apply.
+// Package direct is the engine that applies trees itself, by server-side apply. Of a tree that is handed over
+// it applies only what the controller is given, and has an engine.Controller deliver the rest.
 package direct
 
 import (
@@ -9,11 +10,13 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // Engine applies trees to a fleet of clusters.
 type Engine struct {
-	clusters *cluster.Fleet
+	clusters    *cluster.Fleet
+	controllers map[spec.Engine]engine.Controller
 	// applied holds the instance that this run has applied under each id.
 	applied sync.Map
 	// tenancies holds, by id, the namespaces in which this run has objects of a resource.
@@ -23,7 +26,9 @@ type Engine struct {
 var _ engine.Engine = (*Engine)(nil)
 
 // New returns an engine for these clusters.
-func New(clusters *cluster.Fleet) *Engine { return &Engine{clusters: clusters} }
+func New(clusters *cluster.Fleet, controllers map[spec.Engine]engine.Controller) *Engine {
+	return &Engine{clusters: clusters, controllers: controllers}
+}
 
 // Home identifies the cluster that holds the records.
 func (e *Engine) Home(ctx context.Context) (plan.Home, error) {

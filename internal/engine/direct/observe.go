@@ -30,6 +30,7 @@ func (e *Engine) Observe(ctx context.Context, id string, outline *record.Record)
 		return nil, err
 	}
 	e.expectClusters(rec)
+	ctx = reaching(ctx, rec.Engine)
 	s, err := e.survey(ctx, id, rec.Items())
 	if err != nil {
 		return nil, err
@@ -37,6 +38,9 @@ func (e *Engine) Observe(ctx context.Context, id string, outline *record.Record)
 	s.readMarkers(rec)
 	observation, err := e.observation(ctx, rec, s)
 	if err != nil {
+		return nil, err
+	}
+	if err := e.hearsay(ctx, observation, s); err != nil {
 		return nil, err
 	}
 	if observation.Warnings, err = e.clusterWarnings(ctx, rec, s); stored != nil || err != nil {
@@ -81,6 +85,9 @@ func (e *Engine) observation(ctx context.Context, rec *record.Record, s *survey)
 
 // inspect compares an entry with its live object, which is nil if there is none.
 func inspect(rec *record.Record, entry *record.Entry, live *unstructured.Unstructured) (plan.Observed, error) {
+	if entry.IsDelegated() {
+		return inspectDelegated(rec, entry, live)
+	}
 	if live == nil || live.GetDeletionTimestamp() != nil {
 		return plan.Observed{Missing: !hasRunAndGone(entry)}, nil
 	}
@@ -103,7 +110,7 @@ func inspect(rec *record.Record, entry *record.Entry, live *unstructured.Unstruc
 	var err error
 	observed.Managed = drift.Managed(entry.Manifest, live)
 	observed.Changes, err = entry.Baseline.Compare(entry.Manifest, live, rec.Rules(entry.Item))
-	return observed, err
+	return withoutRewrites(observed, entry, live), err
 }
 
 // hasRunAndGone reports whether the absence of an object is its own doing.

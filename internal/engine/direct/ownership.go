@@ -3,6 +3,8 @@ package direct
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -12,7 +14,11 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // checkOwner refuses to write over live, which is nil if the object does not exist.
@@ -20,7 +26,54 @@ func (a *applier) checkOwner(s *step, live *unstructured.Unstructured) error {
 	if s.Manifest == nil || a.predecessor.Has(live) {
 		return nil
 	}
-	return checkOwner(a.record.Names(), a.adoption, s.ID, live, a.entry(s.ID).UID)
+	return checkStep(a.record.Names(), a.deliverers, a.adoption, s, live, a.entry(s.ID))
+}
+
+// checkStep refuses an object of someone else's, whoever is to apply it.
+func checkStep(names owner.Names, deliverers map[string]bool, adoption engine.Adoption, s *step, live *unstructured.Unstructured, entry *record.Entry) error {
+	switch {
+	case live == nil || adoption == engine.LeaveExisting:
+		return nil
+	case s.IsDelegated() || entry.IsDelegated():
+		return checkDelegated(names, deliverers, adoption, s.ID, live, entry)
+	case s.HandedTo != spec.Direct && owner.SetOf(live) != "":
+		return generatedError(s.ID, live)
+	}
+	return checkOwner(names, adoption, s.ID, live, entry.UID)
+}
+
+// checkDelegated goes by the controller's marks, since such an object has none of the provider's.
+func checkDelegated(names owner.Names, deliverers map[string]bool, adoption engine.Adoption, id object.ID, live *unstructured.Unstructured, entry *record.Entry) error {
+	tool, name := owner.Deliverer(live)
+	// Outside Argo CD's own namespace, an application's name has that of its namespace before it.
+	name = name[strings.LastIndex(name, "_")+1:]
+	switch {
+	case tool != owner.HelmRelease && deliverers[name]:
+		return nil
+	case owner.SetOf(live) != "":
+		return generatedError(id, live)
+	case entry.IsDelegated() && !spec.IsNodeKind(id.GroupKind()), name == "" && owner.Of(live) == "" && (prune.IsContainer(id) || entry.Paths != nil):
+		return nil
+	}
+	return checkOwner(names, adoption, id, live, entry.UID)
+}
+
+func generatedError(id object.ID, live *unstructured.Unstructured) error {
+	return hint.With(fmt.Errorf("%s exists and %s", id, owner.Describe(live)), "That set would undo any change of it. Give this one another name, or take it out of the set first.")
+}
+
+// deliverersOf returns the names that a controller's marks may have on the objects of a record and of a tree.
+func deliverersOf(rec *record.Record, t *tree.Tree) map[string]bool {
+	names := map[string]bool{}
+	if rec.Engine == spec.Direct && t.Root.Engine == spec.Direct {
+		return names
+	}
+	for _, item := range slices.Concat(rec.Items(), plan.TargetOf(t, nil, nil).Items) {
+		if item.HandedTo != spec.Direct || item.IsDelegated() && spec.IsNodeKind(item.GroupKind()) {
+			names[item.Name] = true
+		}
+	}
+	return names
 }
 
 func checkOwner(names owner.Names, adoption engine.Adoption, id object.ID, live *unstructured.Unstructured, recorded types.UID) error {

@@ -14,6 +14,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/order"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // application syncs one application, as often as its retry policy allows. A child's
@@ -63,6 +64,9 @@ type attempt struct {
 }
 
 func (t *attempt) run(ctx context.Context, awaited bool) error {
+	if t.record.Engine != spec.Direct {
+		return t.deliverApplication(ctx, t.unit, t.path, awaited)
+	}
 	t.runner = &hookRunner{operation: t.operation, prepare: t.prepareHook, made: t.keepItem}
 	err := t.runHooks(ctx, t.hooks, t.pre, object.PreSync)
 	if err == nil {

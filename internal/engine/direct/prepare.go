@@ -6,11 +6,14 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // prepare reads the record and the cluster.
@@ -18,6 +21,16 @@ func (a *applier) prepare(ctx context.Context) error {
 	rec, err := openRecord(ctx, a.store, a.request)
 	if err != nil {
 		return err
+	}
+	a.deliverers = deliverersOf(rec, a.real.Tree)
+	if outline := a.request.Outline; outline != nil && rec.Engine != spec.Direct && !rec.Unfinished {
+		// A controller may have moved on since the last apply, and a rollback goes back to what the plan has found.
+		for path, application := range rec.Applications {
+			if seen := outline.Applications[path].Reviewed; seen.Revisions != nil {
+				application.Reviewed = seen
+				rec.Applications[path] = application
+			}
+		}
 	}
 	if a.resumes = rec.Unfinished; !a.request.LeaveDrift {
 		rec.KeepGood()
@@ -44,14 +57,25 @@ func (a *applier) prepare(ctx context.Context) error {
 			a.continued[entry.Paths[0]] = true
 		}
 	}
-	return a.read(ctx, rec)
+	if err := a.read(ctx, rec); err != nil || a.adoption != engine.LeaveExisting {
+		return err
+	}
+	a.steps = slices.DeleteFunc(a.steps, func(s *step) bool {
+		live := a.survey.get(s.ID)
+		exists := live != nil && s.Role == record.Rendered && !s.IsDelegated() && owner.Hold(live) != owner.Implicit && (a.entry(s.ID).Paths == nil || owner.Hold(live) != "")
+		if exists {
+			a.notes.add("Some objects exist already, and bootstrap_only leaves them as they are.")
+		}
+		return exists
+	})
+	return nil
 }
 
 // checkReviewed refuses to prune what the plan did not know of.
 func checkReviewed(outline *record.Record, removals []prune.Decision) error {
 	reviewed := outline.EntriesByID()
 	for _, removal := range removals {
-		if outline != nil && removal.Role == record.Rendered && removal.Action == prune.Delete && reviewed[removal.ID] == nil {
+		if outline != nil && removal.Role == record.Rendered && !removal.IsDelegated() && removal.Action == prune.Delete && reviewed[removal.ID] == nil {
 			return hint.With(fmt.Errorf("another run has added %s since the plan, and this one would prune it", removal.ID), "Nothing was changed. Plan again, with a refresh.")
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -39,6 +40,8 @@ func (r *remover) remove(ctx context.Context, decisions []prune.Decision) error 
 		return nil
 	}
 	r.progress.Count(len(decisions), "removed")
+	delegated := slices.DeleteFunc(slices.Clone(decisions), func(decision prune.Decision) bool { return !decision.IsDelegated() })
+	decisions = slices.DeleteFunc(slices.Clone(decisions), prune.Decision.IsDelegated)
 	var containers []prune.Decision
 	var tiers [][]prune.Decision
 	for _, positions := range order.ForDelete(r.departures(decisions)) {
@@ -63,6 +66,9 @@ func (r *remover) remove(ctx context.Context, decisions []prune.Decision) error 
 		if err := r.runDeleteHooks(ctx, leaving, object.PostDelete, i); err != nil {
 			return err
 		}
+	}
+	if err := r.awaitRemovals(ctx, delegated); err != nil {
+		return err
 	}
 	return r.actOn(ctx, containers)
 }
@@ -148,6 +154,9 @@ func (r *remover) act(ctx context.Context, decision prune.Decision, entry record
 		}
 		return false, mark(ctx, client, resource, live, r.record.ID, owner.Released)
 	default:
+		if decision.HandedTo != spec.Direct {
+			return false, r.controllers[decision.HandedTo].Remove(ctx, client, live, reporter{r.operation})
+		}
 		var propagation string
 		if !r.situation.Destroy && r.situation.Undo == nil {
 			propagation = spec.Option("PrunePropagationPolicy", r.record.Applications[decision.Paths[0]].Policy.SyncOptions)

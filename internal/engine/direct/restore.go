@@ -18,12 +18,16 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/order"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // restore writes back the objects of good that may have been changed, and awaits those that
 // were ready. It runs no hook, and has no wave wait on another: the sooner all is back, the
 // better. failed are the applications as the apply had them.
 func (a *applier) restore(ctx context.Context, good map[object.ID]*record.Entry, failed record.Applications) error {
+	if a.record.Engine != spec.Direct {
+		return a.redeliver(ctx, good, failed)
+	}
 	var steps []*step
 	for _, was := range record.Sorted(good) {
 		now := *a.entry(was.ID)

@@ -17,6 +17,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -41,6 +42,7 @@ type review struct {
 
 // Review refuses the objects of others, and has the API server check those that change.
 func (e *Engine) Review(ctx context.Context, request engine.Review) ([]engine.Finding, error) {
+	ctx = reaching(ctx, request.Rendering.Root.Engine)
 	store, err := e.store(ctx)
 	if err != nil {
 		return nil, err
@@ -54,6 +56,9 @@ func (e *Engine) Review(ctx context.Context, request engine.Review) ([]engine.Fi
 	target := plan.TargetOf(t, nil, nil)
 	v := &review{Review: request, record: rec, entries: rec.EntriesByID(), applications: target.Applications, redefined: map[definedKind]bool{}, hooked: map[string]bool{}}
 	steps, changed := v.stepsOf(t, target)
+	steps = slices.DeleteFunc(steps, func(s *step) bool {
+		return s.IsDelegated() && (s.Role == record.Hooked || !e.clusters.Reaches(ctx, s.Cluster))
+	})
 	items := map[object.ID]record.Item{}
 	for _, s := range steps {
 		if namespace := object.NamespaceID(s.Cluster, s.Namespace); s.Namespace != "" && items[namespace].Paths == nil {
@@ -66,9 +71,15 @@ func (e *Engine) Review(ctx context.Context, request engine.Review) ([]engine.Fi
 	}
 
 	names := append(rec.Names(), request.ID, cmp.Or(request.ReplacedID, request.ID))
+	deliverers := deliverersOf(rec, t)
 	var errs []error
 	for _, s := range steps {
-		switch err := checkOwner(names, request.Adoption, s.ID, v.live(s), v.entry(s.ID).UID); {
+		if live := v.live(s); live != nil && s.HandedTo != spec.Direct {
+			if err := e.controllers[s.HandedTo].Check(live); err != nil {
+				v.note(s.Paths[0], "The apply will refuse an object", true, "%v. %s", err, hint.Of(err))
+			}
+		}
+		switch err := checkStep(names, deliverers, request.Adoption, s, v.live(s), v.entry(s.ID)); {
 		case err == nil, request.Predecessor.Has(v.live(s)):
 		case v.entry(s.ID).UID != "":
 			// An error would also stop a destroy, which is a way to let go of it.
@@ -81,7 +92,7 @@ func (e *Engine) Review(ctx context.Context, request engine.Review) ([]engine.Fi
 		return nil, errors.Join(errs...)
 	}
 	_ = forEach(steps, func(s *step) error {
-		if changed[s] {
+		if changed[s] && !s.IsDelegated() && (request.Adoption != engine.LeaveExisting || v.live(s) == nil) {
 			v.check(ctx, s)
 		}
 		return nil

@@ -28,6 +28,8 @@ func (a *applier) recover(ctx context.Context, failure error, finished []string)
 		return engine.Result{}, errors.Join(failure, lease.ErrLost)
 	case a.request.Keep, !isFirst && a.request.PriorID == "":
 		return engine.Result{Aftermath: kept}, errors.Join(failure, a.saveLast(ctx))
+	case a.whyNoUndo() != "":
+		return engine.Result{Aftermath: a.whyNoUndo() + " " + kept}, errors.Join(failure, a.saveLast(ctx))
 	case !isFirst && a.record.Good == nil:
 		return engine.Result{Aftermath: "The record has no good render to go back to. " + kept}, errors.Join(failure, a.saveLast(ctx))
 	}
@@ -108,7 +110,7 @@ func (a *applier) removeAdded(ctx context.Context, good map[object.ID]*record.En
 	var retaken []prune.Decision
 	for _, entry := range a.record.Entries {
 		switch id := entry.ID; {
-		case good[id] == nil && (a.fresh[id] || entry.Added && good != nil):
+		case good[id] == nil && (a.fresh[id] || entry.IsDelegated() && a.found[id] == nil || entry.Added && good != nil):
 			situation.Recorded = append(situation.Recorded, entry.Item)
 			situation.Undo[id] = a.fresh[id] && !a.mayHoldOldData(entry)
 		case good[id] == nil && a.known[id] == nil && !a.touched[id]:

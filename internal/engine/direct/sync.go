@@ -28,6 +28,7 @@ func (e *Engine) Sync(ctx context.Context, request engine.Sync) (warnings []stri
 	if err != nil {
 		return nil, err
 	}
+	ctx = reaching(ctx, rec.Engine)
 	a := &applier{operation: o, request: engine.Apply{Wait: true, CleanupTime: time.Minute}}
 	for _, entry := range rec.Entries {
 		if (entry.Role == record.Rendered || entry.Role == record.Implicit) && !rec.Applications.Holds(entry.Item) {
@@ -49,6 +50,12 @@ func (e *Engine) Sync(ctx context.Context, request engine.Sync) (warnings []stri
 	w := a.newWalk()
 	for path := range w.releases {
 		w.releases[path] = release{pre: object.PreUpgrade, post: object.PostUpgrade, hooks: slices.DeleteFunc(slices.Clone(a.target.Hooks), func(hook record.Hook) bool { return hook.Paths[0] != path })}
+	}
+	w.prunesNothing, w.workFor = true, func(string) (engine.Work, bool) {
+		if request.RunHooks {
+			return engine.Repeat, true
+		}
+		return engine.Verify, true
 	}
 	if err = w.run(ctx, true); request.RunHooks {
 		w.supersedeHookObjects()

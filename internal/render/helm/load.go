@@ -227,3 +227,6 @@ func eachChart(root *chart.Chart, visit func(*chart.Chart)) {
 		eachChart(dependency, visit)
 	}
 }
+
+// Name returns the name in Chart.yaml.
+func (c *Chart) Name() string { return c.root.Name() }

@@ -18,7 +18,7 @@ func (p placeholders) ofSubchart(name string) placeholders {
 		return own
 	}
 	// Both have been copied once before, so this cannot fail.
-	merged, _ := Values(own).under(map[string]any{chartutil.GlobalKey: globals})
+	merged, _ := Values(own).Under(map[string]any{chartutil.GlobalKey: globals})
 	return placeholders(merged)
 }
 

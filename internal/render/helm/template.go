@@ -52,7 +52,7 @@ func (c *Chart) template(ctx context.Context, host *intercept.Host, release Rele
 	if err := c.checkInstallable(release.Name, capabilities.KubeVersion.Version); err != nil {
 		return Output{}, err
 	}
-	if release.Values, err = release.Values.under(release.SensitiveValues); err != nil {
+	if release.Values, err = release.Values.Under(release.SensitiveValues); err != nil {
 		return Output{}, c.valuesError(err)
 	}
 	if err := chartutil.ProcessDependenciesWithMerge(c.root, chartutil.Values(release.Values)); err != nil {

@@ -66,8 +66,8 @@ func merge(into, layer map[string]any) {
 	}
 }
 
-// under returns the values with a layer over them, and changes neither.
-func (v Values) under(layer map[string]any) (Values, error) {
+// Under returns the values with a layer over them, and changes neither.
+func (v Values) Under(layer map[string]any) (Values, error) {
 	if len(layer) == 0 {
 		return v, nil
 	}

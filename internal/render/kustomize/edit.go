@@ -82,7 +82,7 @@ func (k *kustomization) setImages(overrides []string) error {
 	}
 	images := maps.Clone(existing)
 	for _, override := range overrides {
-		image, err := parseImage(override)
+		image, err := ParseImage(override)
 		if err != nil {
 			return err
 		}
@@ -96,7 +96,8 @@ func (k *kustomization) setImages(overrides []string) error {
 	return nil
 }
 
-func parseImage(override string) (types.Image, error) {
+// ParseImage reads one of the images of a source.
+func ParseImage(override string) (types.Image, error) {
 	var image types.Image
 	if name, replacement, renames := strings.Cut(override, "="); renames {
 		image.Name = name

@@ -1,0 +1,157 @@
+package acceptance
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/chartserver"
+)
+
+const (
+	onFlux           = `engine = "flux"`
+	theRelease       = "helmrelease/@NAME@ --namespace=flux-system"
+	theKustomization = "kustomization/@NAME@ --namespace=flux-system"
+)
+
+func fluxRelease(w *workspace, server *chartserver.Server, version string, more ...string) {
+	w.configure(fmt.Sprintf(`resource "gitops_helm_source" "charts" {
+  name           = "@NAME@-charts"
+  engine         = "flux"
+  url            = %q
+  ca_certificate = %q
+  interval       = "60m"
+}
+`, server.URL, server.CACertificate) + withSources(fmt.Sprintf(`[{ repo_url = gitops_helm_source.charts.url, chart = "@NAME@", target_revision = %q, helm = { values = ["mode: fast"] } }]`, version),
+		append(more, onFlux)...))
+}
+
+func webChart(image string) files {
+	return files{"templates/objects.yaml": stream(deployment(image), configMap("settings", "{{ .Values.mode }}{{ .Values.password }}"))}
+}
+
+func TestFluxHelmRelease(t *testing.T) {
+	w := withFlux(t)
+	server := w.handover().repository
+	w.publishTo(server, "1.0.0", webChart("shop:1"))
+	fluxRelease(w, server, "1.x")
+	w.apply()
+	w.equal(w.state().keys(), "@NAME@: ConfigMap @NAME@/settings; @NAME@: Deployment.apps @NAME@/web; @NAME@: HelmRelease.helm.toolkit.fluxcd.io flux-system/@NAME@")
+	w.equal(w.get(theRelease, ".spec.chart.spec.version} {.spec.chart.spec.sourceRef.name")+" "+w.get("configmap/settings", ".data.value"), "1.0.0 @NAME@-charts fast")
+	w.planIsEmpty()
+
+	// The repository's index is not due for an hour.
+	w.publishTo(server, "1.1.0", webChart("shop:2"))
+	fluxRelease(w, server, "1.x", `timeouts = { update = "20s" }`)
+	started := time.Now()
+	w.apply()
+	t.Logf("the update to a version that Flux had not seen took %s", time.Since(started))
+	w.equal(w.get("deployment/web", image), "shop:2")
+
+	w.kubectl("delete configmap/settings")
+	w.equal(w.plan().drift(), "ConfigMap @NAME@/settings was deleted")
+	w.applyPlan()
+	w.has("configmap/settings")
+
+	w.publishTo(server, "1.2.0", webChart("invalid:3"))
+	fluxRelease(w, server, "1.x")
+	w.fails(applyNow, "Deployment.apps @NAME@/web", "InvalidImageName", "The last good render was restored")
+	w.equal(w.get("deployment/web", image)+w.get(theRelease, ".spec.chart.spec.version"), "shop:21.1.0")
+
+	w.kubectl("patch "+theRelease+" --type=merge --field-manager=flux --patch", `{"spec":{"suspend":true}}`)
+	w.publishTo(server, "1.3.0", webChart("shop:4"))
+	w.fails(applyNow, "HelmRelease.helm.toolkit.fluxcd.io flux-system/@NAME@ is suspended")
+	w.equal(w.get(theRelease, ".spec.suspend} {.spec.chart.spec.version"), "true 1.1.0")
+	w.fails(destroyNow, "is suspended")
+	w.kubectl("patch "+theRelease+" --type=merge --patch", `{"spec":{"suspend":null}}`)
+
+	w.destroy()
+	w.lacks(theRelease, "deployment/web", "helmrepository/@NAME@-charts --namespace=flux-system")
+}
+
+func TestFluxRegistryAndHiddenValues(t *testing.T) {
+	w := withFlux(t)
+	server := w.handover().registry
+	w.publishTo(server, "1.0.0", webChart("shop:1"))
+	for version, password := range []string{"hunter2", "hunter3"} {
+		fluxRelease(w, server, "1.0.0", fmt.Sprintf("sensitive_values_wo = \"password: %s\"\nsensitive_values_wo_version = %d", password, version))
+		w.neverSays(w.apply()+w.read("terraform.tfstate")+w.get(theRelease, ".spec"), password)
+		w.equal(w.get("configmap/settings", ".data.value"), "fast"+password)
+	}
+	w.planIsEmpty()
+
+	lost := w.sibling()
+	lost.configure("import {\nto = gitops_helm_source.charts\nid = \"flux:flux-system/@NAME@-charts\"\n}")
+	w.says(lost.terraform("plan", "-generate-config-out=generated.tf"), "1 to import, 0 to add, 0 to change")
+	w.says(lost.read("generated.tf"), `engine = "flux"`, `interval = "60m"`)
+}
+
+func TestFluxResetsAReleaseThatIsOutOfRetries(t *testing.T) {
+	w := withFlux(t)
+	// The namespace of this ConfigMap is missing at first.
+	w.commit(files{"app/Chart.yaml": chartFile, "app/templates/a.yaml": strings.Replace(configMap("one", "1"), "{name:", `{namespace: "@NAME@-late", name:`, 1)})
+	w.configure(application(onFlux, keep))
+	w.fails(applyNow, "HelmRelease.helm.toolkit.fluxcd.io flux-system/@NAME@ has failed", "@NAME@-late")
+	w.kubectl("create namespace @NAME@-late")
+	w.apply()
+	w.has("configmap/one --namespace=@NAME@-late")
+}
+
+func TestFluxKustomization(t *testing.T) {
+	w := withFlux(t)
+	elsewhere := strings.Replace(configMap("@NAME@", "1"), "{name:", "{namespace: kube-public, name:", 1)
+	// Argo CD's rules leave the subdirectory out, and Flux's would not.
+	w.commit(files{"app/below/more.yaml": configMap("below", "1")})
+	w.deploy(stream(deployment("shop:1"), configMap("old", "1"), elsewhere), onFlux)
+	w.has("deployment/web", "configmap/@NAME@ --namespace=kube-public")
+	w.lacks("configmap/below")
+	w.commit(files{"README.md": "changes no object"})
+	w.planIsEmpty()
+
+	reviewed := w.commit(files{"app/objects.yaml": deployment("slow:2")})
+	w.says(w.plan().changed(), "~@NAME@: Deployment.apps @NAME@/web; ~@NAME@: GitRepository.source.toolkit.fluxcd.io flux-system/@NAME@")
+	w.commit(files{"app/objects.yaml": deployment("shop:unreviewed")})
+	w.applyPlan()
+	w.equal(w.get("deployment/web", image+"} {.status.unavailableReplicas")+w.get(theKustomization, ".status.lastAppliedRevision"), "slow:2sha1:"+reviewed)
+	w.lacks("configmap/old")
+
+	w.configure(application())
+	w.fails("plan", "the engine cannot change from flux to direct in place", "adopt = true")
+
+	// Flux follows the branch, and what it has applied is no change.
+	w.deploy(deployment("shop:3"), onFlux, `sync_policy = { automated = true }`)
+	moved := w.commit(files{"app/objects.yaml": deployment("shop:4")})
+	w.kubectl("annotate --overwrite --field-manager=flux gitrepository/@NAME@ --namespace=flux-system reconcile.fluxcd.io/requestedAt=now")
+	w.kubectl("wait " + theKustomization + " --for=jsonpath={.status.lastAppliedRevision}=main@sha1:" + moved)
+	w.planIsEmpty()
+
+	w.destroy()
+	w.lacks(theKustomization, "gitrepository/@NAME@ --namespace=flux-system", "deployment/web")
+}
+
+func TestFluxSet(t *testing.T) {
+	w := withFlux(t)
+	w.commit(rowChart("shop:1"))
+	w.configure(chartSet("flux", "a", "b"))
+	w.apply()
+	w.planIsEmpty()
+	w.commit(rowChart("invalid:2"))
+	w.fails(applyNow, "application @NAME@/@NAME@-a", "InvalidImageName")
+	w.equal(w.get("deployment/a", image)+w.get("deployment/b", ".metadata.generation"), "shop:11")
+	w.commit(rowChart("shop:3"))
+	w.configure(chartSet("flux", "a"))
+	w.apply()
+	w.equal(w.get("deployment/a", image), "shop:3")
+	w.lacks("deployment/b", "helmrelease/@NAME@-b --namespace=flux-system")
+}
+
+func TestFluxCannotReachTheRepository(t *testing.T) {
+	w := withFlux(t)
+	gone := stoppedRepository()
+	w.provider += `source_overrides = [{ repo_url = "` + gone + `", url = "@REPO@" }]`
+	w.commit(files{"app/objects.yaml": configMap("one", "1")})
+	w.configure(strings.Replace(application(onFlux), "@REPO@", gone, 1))
+	w.fails(applyNow, "GitRepository.source.toolkit.fluxcd.io flux-system/@NAME@ has failed", "connection refused", "was removed again")
+	w.lacks(theKustomization, "namespace/@NAME@")
+}

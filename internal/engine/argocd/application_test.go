@@ -1,0 +1,66 @@
+package argocd
+
+import (
+	"testing"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
+)
+
+func stateFrom(t *testing.T, text string) (s state) {
+	t.Helper()
+	if err := yaml.Unmarshal([]byte(text), &s); err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+// A status that looks good is no proof unless it is about this spec and this revision.
+func TestJudge(t *testing.T) {
+	const (
+		compared = "comparedTo: {source: {path: app}}"
+		healthy  = "health: {status: Healthy}"
+		unsynced = "resources: [{kind: ConfigMap, name: a, status: OutOfSync}]"
+		broken   = "conditions: [{type: ComparisonError, message: broken}]"
+	)
+	for status, want := range map[string]health.Status{
+		healthy + ", sync: {revision: new, " + compared + "}":                                                                                    health.Healthy,
+		healthy + ", sync: {revision: new, comparedTo: {source: {path: other}}}":                                                                 health.Degraded,
+		healthy + ", sync: {revision: new, " + compared + "}, " + unsynced:                                                                       health.Degraded,
+		healthy + ", sync: {revision: newer, " + compared + "}, " + unsynced:                                                                     health.Healthy,
+		healthy + ", sync: {revision: new, " + compared + "}, " + broken:                                                                         health.Degraded,
+		"health: {status: Progressing}, sync: {revision: new, " + compared + "}":                                                                 health.Progressing,
+		"health: {status: Degraded}, sync: {revision: newer, " + compared + "}":                                                                  health.Degraded,
+		"health: {status: Missing}, sync: {revision: new, " + compared + "}":                                                                     health.Progressing,
+		healthy + ", sync: {revision: main, " + compared + "}, " + broken:                                                                        health.Healthy,
+		healthy + ", sync: {revision: new, " + compared + "}, resources: [{kind: ConfigMap, name: a, status: OutOfSync, requiresPruning: true}]": health.Healthy,
+	} {
+		s := stateFrom(t, "{spec: {source: {path: app, helm: {}}}, status: {"+status+"}}")
+		if got := judge(s, engine.Delivery{Wait: true, Watched: true}, []string{"new"}, true); got.Status != want {
+			t.Errorf("%s: got %v, want %s", status, got, want)
+		}
+	}
+}
+
+func TestIsObsolete(t *testing.T) {
+	const (
+		hook     = "resources: [{kind: Job, name: a, hookType: PreSync, hookPhase: Running}]"
+		workload = "resources: [{kind: Deployment, name: a, hookPhase: Running}]"
+		ours     = "operation: {info: [{name: terraform-provider-gitops, value: earlier}]}"
+	)
+	for operation, want := range map[string]bool{
+		"syncResult: {revision: new, " + workload + "}":      false,
+		"syncResult: {revision: old, " + workload + "}":      true,
+		"syncResult: {revision: old, " + hook + "}":          false,
+		ours + ", syncResult: {revision: old, " + hook + "}": true,
+		ours + ", syncResult: {revision: new, " + hook + "}": false,
+		"finishedAt: earlier, syncResult: {revision: new}":   true,
+		"message: Sync operation blocked by sync window":     true,
+	} {
+		if got := isObsolete(stateFrom(t, "{status: {operationState: {phase: Running, "+operation+"}}}"), []string{"new"}); got != want {
+			t.Errorf("%s: got %t, want %t", operation, got, want)
+		}
+	}
+}

@@ -1,0 +1,135 @@
+package argocd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/control"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+// Remove deletes an Application, or a set and its Applications, with cascade.
+func (c Controller) Remove(ctx context.Context, client *cluster.Client, handed *unstructured.Unstructured, report engine.Reporter) error {
+	live, err := control.Find(ctx, client, handed)
+	if live == nil || live.GetUID() != handed.GetUID() {
+		return err
+	}
+	if object.KindOf(handed) == spec.ApplicationKind {
+		return application{Object: live, report: report, program: c.applications}.remove(ctx, true)
+	}
+	generated, err := generatedBy(ctx, live)
+	if err == nil {
+		err = client.Delete(ctx, live.Resource, live.Unstructured, metav1.DeletePropagationBackground)
+	}
+	if err == nil {
+		// A set that deletes step by step has a finalizer.
+		err = client.AwaitGone(ctx, live.Resource, live.Unstructured)
+	}
+	if err != nil {
+		return err
+	}
+	var group errgroup.Group
+	for _, one := range generated {
+		// The set has given it the finalizer, unless it preserves resources.
+		group.Go(func() error {
+			return application{Object: one, report: report, program: c.applications}.remove(ctx, false)
+		})
+	}
+	return group.Wait()
+}
+
+func (a application) remove(ctx context.Context, addFinalizer bool) (err error) {
+	defer func() {
+		if a.tell(""); errors.Is(err, control.ErrDeleted) || apierrors.IsNotFound(err) {
+			err = nil
+		}
+	}()
+	if err := a.Reload(ctx); err != nil {
+		return err
+	}
+	// It has applied nothing, and its finalizer might never be removed.
+	if s := a.state(); s.Status.OperationState == nil && (s.Status.Sync.Status == "" || s.fault(invalidSpec) != "") {
+		return detach(ctx, a.Object)
+	}
+	if a.GetDeletionTimestamp() == nil {
+		if err := a.prepareRemoval(ctx, addFinalizer); err != nil {
+			return err
+		}
+		if err := a.Client.Delete(ctx, a.Resource, a.Unstructured, metav1.DeletePropagationBackground); err != nil {
+			return err
+		}
+	}
+	a.tell("Argo CD is deleting its objects")
+	for {
+		// An operation keeps Argo CD from deleting, and an automated one may have started since.
+		if err := a.Await(ctx, func() bool { return a.state().Operation != nil || a.state().fault("DeletionError") != "" }); err != nil {
+			return fmt.Errorf("Argo CD has not finished deleting its objects: %w", err)
+		}
+		if a.state().Operation != nil {
+			if err := a.terminate(ctx); err != nil {
+				return err
+			}
+			continue
+		}
+		// Argo CD tries again.
+		message := a.state().fault("DeletionError")
+		if cleared, err := a.AwaitFor(ctx, settlingTime, func() bool { return a.state().fault("DeletionError") == "" }); !cleared {
+			return cmp.Or(err, a.refusal(message))
+		}
+	}
+}
+
+// prepareRemoval makes sure that Argo CD is there to cascade, since a deletion cannot be taken back.
+func (a application) prepareRemoval(ctx context.Context, addFinalizer bool) error {
+	if err := a.refresh(ctx); err != nil || !addFinalizer {
+		return err
+	}
+	return a.Change(ctx, func() map[string]any {
+		if slices.ContainsFunc(a.GetFinalizers(), spec.IsArgoCDFinalizer) {
+			return nil
+		}
+		return map[string]any{"metadata": map[string]any{"finalizers": append(a.GetFinalizers(), spec.ArgoCDFinalizer)}}
+	})
+}
+
+// Detach deletes an Application or a set without cascade.
+func (Controller) Detach(ctx context.Context, client *cluster.Client, manifest *unstructured.Unstructured) error {
+	live, err := control.Find(ctx, client, manifest)
+	if live == nil {
+		return err
+	}
+	return detach(ctx, live)
+}
+
+func detach(ctx context.Context, live *control.Object) error {
+	propagation := metav1.DeletePropagationBackground
+	if object.KindOf(live.Unstructured) == spec.SetKind {
+		propagation = metav1.DeletePropagationOrphan
+	}
+	// Argo CD puts back the finalizers of delete hooks, so the deletion holds only for the state without them.
+	err := live.Try(ctx, func() error {
+		others := slices.DeleteFunc(live.GetFinalizers(), func(finalizer string) bool { return strings.Contains(finalizer, "argocd.argoproj.io") })
+		if len(others) < len(live.GetFinalizers()) {
+			if err := live.Patch(ctx, map[string]any{"metadata": map[string]any{"finalizers": others, "resourceVersion": live.GetResourceVersion()}}); err != nil {
+				return err
+			}
+		}
+		return live.Client.DeleteUnchanged(ctx, live.Resource, live.Unstructured, propagation)
+	})
+	if err != nil && !errors.Is(err, control.ErrDeleted) {
+		return err
+	}
+	return live.Client.AwaitGone(ctx, live.Resource, live.Unstructured)
+}

@@ -1,0 +1,98 @@
+package direct
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/order"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+// whyNoUndo says why a failed apply under a controller is not taken back, if it is not. A controller
+// deletes all that an application has, and cannot be told to spare what was there before.
+func (a *applier) whyNoUndo() string {
+	if a.formerEngine != a.record.Engine && a.record.Applies > 0 || a.record.Good != nil && a.record.Good.Engine != a.record.Engine {
+		return "The engine has changed, so nothing was rolled back."
+	}
+	for _, s := range a.steps {
+		isNew := a.record.Good == nil || a.record.Good.Applications[s.Paths[0]].Synced == ""
+		if _, hasStarted := a.started.Load(s.Paths[0]); s.IsDelegated() && isNew && hasStarted && a.found[s.ID] != nil && s.GroupKind() != object.CRD {
+			return fmt.Sprintf("%s was there before, and %s would delete it with the rest, so nothing was rolled back.", s.ID, s.AppliedBy.Title())
+		}
+	}
+	return ""
+}
+
+// redeliver writes back what the controller had been handed, and has it sync the earlier revisions
+// of the applications that it has started to change. failed are the applications as the apply had them.
+func (a *applier) redeliver(ctx context.Context, good map[object.ID]*record.Entry, failed record.Applications) error {
+	back := &applier{operation: a.operation, request: a.request, found: a.found, resumes: a.resumes}
+	for _, was := range record.Sorted(good) {
+		if was.IsDelegated() {
+			a.setEntry(*was)
+		}
+		if was.Manifest != nil && was.Role == record.Rendered && !a.record.Applications.Holds(was.Item) {
+			back.steps = append(back.steps, &step{Item: was.Item, Forms: was.Forms, origin: object.Origin{File: was.File}})
+		}
+	}
+	if err := back.reread(ctx, back.steps); err != nil {
+		return err
+	}
+	applications := maps.Clone(a.record.Applications)
+	defer func() { a.record.Applications = applications }()
+	w := back.newWalk()
+	w.workFor = func(path string) (engine.Work, bool) {
+		_, hasStarted := a.started.Load(path)
+		return engine.Restore, (hasStarted || a.resumes) && failed[path].Synced != applications[path].Synced
+	}
+	return w.run(ctx, a.request.Wait)
+}
+
+// awaitRemovals sees the end of what a controller deletes, and takes all that it has let go of out of the record.
+func (r *remover) awaitRemovals(ctx context.Context, decisions []prune.Decision) error {
+	// An Application's objects are only deleted once it is.
+	isWorkload := func(decision prune.Decision) int {
+		if spec.IsNodeKind(decision.GroupKind()) {
+			return strings.Count(decision.Paths[0], "/")
+		}
+		return math.MaxInt
+	}
+	for _, tier := range order.Group(decisions, isWorkload) {
+		if err := forEach(tier, func(decision prune.Decision) error { return r.awaitRemoval(ctx, decision) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *remover) awaitRemoval(ctx context.Context, decision prune.Decision) error {
+	now, err := r.surveyByName(ctx, []record.Item{decision.Item})
+	if err != nil && !errors.Is(err, cluster.ErrUnknownCluster) {
+		return err
+	}
+	where, _ := now.where(decision.ID)
+	switch live := now.get(decision.ID); {
+	case live == nil || decision.Role != record.Rendered:
+	case live.GetDeletionTimestamp() != nil:
+		if err := r.awaitGone(ctx, decision.ID, where.client, where.query.Resource, live); err != nil {
+			return hint.With(fmt.Errorf("%s has not gone: %w", decision.ID, err), "Clear the cause, and run again.")
+		}
+	case decision.Action != prune.Delete:
+		r.notes.add(decision.String())
+	default:
+		r.notes.add(fmt.Sprintf("%s has not deleted %s.", decision.AppliedBy.Title(), decision.ID))
+	}
+	r.progress.Done(decision.ID.String())
+	r.forget(decision.ID)
+	return nil
+}

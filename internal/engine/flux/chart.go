@@ -1,0 +1,79 @@
+package flux
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/control"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+// buildChart returns the version of the release's HelmChart once that is built from a current source.
+//
+// A HelmRepository fetches its index once an interval. A chart that asks for a newer
+// version stalls until then, while the repository stays ready and the release just waits.
+func (d delivery) buildChart(ctx context.Context, source *control.Object, template map[string]any) (version string, err error) {
+	chart, err := d.awaitChart(ctx, template)
+	if err != nil {
+		return "", err
+	}
+	defer d.Await(chart.String(), "")
+	// One whose source has nothing yet waits for that, and may never be decided.
+	if stateOf(source).isReady() || stateOf(source).Spec.Type == "oci" {
+		if err := d.await(ctx, chart, state.isDecided); err != nil {
+			return "", err
+		}
+	}
+	if s := stateOf(chart); s.isReady() && isRevision(s.Status.Artifact.Revision, d.revision) {
+		return s.Status.Artifact.Revision, nil
+	}
+	// A registry has no index, and its HelmRepository no status.
+	if source.GetKind() == spec.HelmRepository.Kind && stateOf(source).Spec.Type != "oci" {
+		if err := d.reconcile(ctx, source, nil); err != nil {
+			return "", err
+		}
+	}
+	for attempt, pause := 1, cluster.Backoff(); ; attempt++ {
+		err := d.reconcile(ctx, chart, nil)
+		s := stateOf(chart)
+		// Until source-controller's cache has the new index, the chart's answer is about the old one.
+		isCurrent := s.Status.ObservedSourceArtifactRevision == stateOf(source).Status.Artifact.Revision
+		if err == nil && isRevision(s.Status.Artifact.Revision, d.revision) || isCurrent || attempt == attempts/2 || ctx.Err() != nil {
+			return s.Status.Artifact.Revision, err
+		}
+		if err := cluster.Pause(ctx, pause()); err != nil {
+			return "", err
+		}
+	}
+}
+
+// awaitChart returns the HelmChart once helm-controller has made it from the release's template.
+func (d delivery) awaitChart(ctx context.Context, template map[string]any) (*control.Object, error) {
+	namespace := d.consumer.GetNamespace()
+	for isLast := false; ; isLast = true {
+		chart, err := control.Get(ctx, d.Client, spec.HelmChart, namespace, namespace+"-"+d.consumer.GetName())
+		if err != nil {
+			return nil, err
+		} else if chart != nil && isMadeFrom(chart, template) {
+			return chart, d.Check(chart.Unstructured)
+		} else if isLast {
+			return nil, hint.With(fmt.Errorf("%s has no chart: %s", d.consumer, stateOf(d.consumer).message()), "Correct it, and apply again.")
+		}
+		// It writes the chart before it echoes.
+		if err := d.request(ctx, d.consumer, nil); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func isMadeFrom(chart *control.Object, template map[string]any) bool {
+	fields := object.Map(chart.Object, "spec")
+	return !slices.ContainsFunc([][]string{{"chart"}, {"version"}, {"sourceRef", "kind"}, {"sourceRef", "name"}}, func(names []string) bool {
+		wanted := object.String(template, names...)
+		return wanted != "" && wanted != object.String(fields, names...)
+	})
+}

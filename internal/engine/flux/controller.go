@@ -1,0 +1,135 @@
+// Package flux drives a running Flux through its sources, HelmReleases and Kustomizations.
+package flux
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/control"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+// Controller is Flux.
+type Controller struct {
+	// programs are by the API group that each serves.
+	programs map[string]*control.Program
+	// turns holds a lock for each source. Flux echoes only the last of two requests.
+	turns *sync.Map
+}
+
+var _ engine.Controller = Controller{}
+
+// New returns a Controller that has not heard from Flux yet.
+func New() Controller {
+	c := Controller{programs: map[string]*control.Program{}, turns: &sync.Map{}}
+	for group, name := range map[string]string{
+		spec.GitRepository.Group: "source-controller", spec.HelmRelease.Group: "helm-controller", spec.Kustomization.Group: "kustomize-controller",
+	} {
+		c.programs[group] = &control.Program{Name: name, Pods: "app=" + name, Namespace: spec.Flux.ControlNamespace()}
+	}
+	return c
+}
+
+// Check refuses a suspended object. Whoever has suspended it has had a reason, so that is never undone.
+func (Controller) Check(live *unstructured.Unstructured) error {
+	if !control.Decode[state](live).Spec.Suspend {
+		return nil
+	}
+	return hint.With(fmt.Errorf("%s is suspended", object.IDOf("", live)), "Resume it when you are ready, as with flux resume, and run again.")
+}
+
+// consumers returns the HelmReleases and Kustomizations of an application, in the order of its sources.
+func consumers(subject engine.Subject) []*unstructured.Unstructured {
+	found := slices.DeleteFunc(slices.Clone(subject.Objects), func(obj *unstructured.Unstructured) bool { return !spec.IsFluxConsumer(object.KindOf(obj)) })
+	// Those after the first add their number to its name.
+	slices.SortFunc(found, func(a, b *unstructured.Unstructured) int {
+		return cmp.Or(len(a.GetName())-len(b.GetName()), strings.Compare(a.GetName(), b.GetName()))
+	})
+	return found
+}
+
+// Deliver has each source of an application fetched and applied.
+func (c Controller) Deliver(ctx context.Context, d engine.Delivery) error {
+	synced := false
+	for i, manifest := range consumers(d.Subject) {
+		live, err := control.Find(ctx, d.Client, manifest)
+		if live == nil {
+			return cmp.Or(err, fmt.Errorf("%s %w", object.IDOf("", manifest), control.ErrDeleted))
+		}
+		s := stateOf(live)
+		if d.Work == engine.Verify && len(d.Drifted) == 0 && s.isReady() && isRevision(s.deployed(), d.Revisions[i]) {
+			continue
+		}
+		if err := (delivery{Controller: c, Delivery: d, consumer: live, revision: d.Revisions[i]}).run(ctx); err != nil {
+			return err
+		}
+		synced = true
+	}
+	return d.Applied(synced)
+}
+
+// Standing reads the status of an application's HelmReleases and Kustomizations.
+func (Controller) Standing(ctx context.Context, subject engine.Subject) (plan.Standing, error) {
+	all := consumers(subject)
+	standing := plan.Standing{Arrived: len(all) > 0}
+	for i, manifest := range all {
+		live, err := control.Find(ctx, subject.Client, manifest)
+		if live == nil || !stateOf(live).isReady() {
+			return plan.Standing{}, err
+		}
+		deployed := stateOf(live).deployed()
+		standing.Arrived = standing.Arrived && isRevision(deployed, subject.Revisions[i])
+		standing.At = append(standing.At, revisionIn(deployed, object.String(manifest.Object, "spec", "chart", "spec", "reconcileStrategy") != ""))
+	}
+	return standing, nil
+}
+
+// Remove deletes an object. Flux's finalizer then uninstalls or prunes what it has applied.
+func (c Controller) Remove(ctx context.Context, client *cluster.Client, handed *unstructured.Unstructured, report engine.Reporter) error {
+	live, err := control.Find(ctx, client, handed)
+	if live == nil || live.GetUID() != handed.GetUID() {
+		return err
+	}
+	// Flux would let it go, and leave its workloads.
+	if err := c.Check(live.Unstructured); err != nil && spec.IsFluxConsumer(object.KindOf(handed)) {
+		return err
+	}
+	if err := client.Delete(ctx, live.Resource, live.Unstructured, metav1.DeletePropagationBackground); err != nil || c.programs[live.Resource.Group] == nil {
+		return err
+	}
+	defer report.Await(live.String(), "")
+	report.Await(live.String(), "Flux is removing it")
+	err = c.programs[live.Resource.Group].Await(ctx, live, func() bool { return false }, func() bool { return stateOf(live).isReconciling() })
+	if errors.Is(err, control.ErrDeleted) {
+		return nil
+	}
+	return fmt.Errorf("%w; Flux says: %s", err, stateOf(live).message())
+}
+
+// Fetch has a HelmRepository fetch its index, and returns what Flux says if it cannot.
+func (c Controller) Fetch(ctx context.Context, client *cluster.Client, manifest *unstructured.Unstructured) error {
+	live, err := control.Find(ctx, client, manifest)
+	if live == nil || stateOf(live).Spec.Type == "oci" {
+		return err
+	}
+	return delivery{Controller: c, Delivery: engine.Delivery{Reporter: silent{}}}.reconcile(ctx, live, nil)
+}
+
+type silent struct{}
+
+func (silent) Await(string, string) {}
+
+func (silent) Note(string) {}

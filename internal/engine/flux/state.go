@@ -1,0 +1,108 @@
+package flux
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/control"
+)
+
+// state is the part of any of Flux's objects that is read.
+type state struct {
+	Metadata struct {
+		Generation int64 `json:"generation"`
+	} `json:"metadata"`
+	Spec struct {
+		Suspend   bool      `json:"suspend"`
+		Type      string    `json:"type"`
+		SourceRef reference `json:"sourceRef"`
+		ChartRef  reference `json:"chartRef"`
+	} `json:"spec"`
+	Status struct {
+		Conditions             []metav1.Condition `json:"conditions"`
+		LastHandledReconcileAt string             `json:"lastHandledReconcileAt"`
+		Artifact               struct {
+			Revision string `json:"revision"`
+		} `json:"artifact"`
+		// ObservedSourceArtifactRevision is a HelmChart's, LastAppliedRevision a Kustomization's, and History a HelmRelease's.
+		ObservedSourceArtifactRevision string `json:"observedSourceArtifactRevision"`
+		LastAppliedRevision            string `json:"lastAppliedRevision"`
+		History                        []struct {
+			ChartVersion string `json:"chartVersion"`
+		} `json:"history"`
+	} `json:"status"`
+}
+
+type reference struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+}
+
+func stateOf(live *control.Object) state { return control.Decode[state](live.Unstructured) }
+
+// condition returns one that is about the present generation, or nil.
+func (s state) condition(conditionType string, status metav1.ConditionStatus) *metav1.Condition {
+	for _, c := range s.Status.Conditions {
+		if c.Type == conditionType && c.Status == status && c.ObservedGeneration == s.Metadata.Generation {
+			return &c
+		}
+	}
+	return nil
+}
+
+func (s state) isReady() bool {
+	return s.condition("Ready", metav1.ConditionTrue) != nil && !s.isReconciling() && !s.isStalled()
+}
+
+func (s state) isReconciling() bool { return s.condition("Reconciling", metav1.ConditionTrue) != nil }
+
+func (s state) isStalled() bool { return s.condition("Stalled", metav1.ConditionTrue) != nil }
+
+// isDecided reports that an attempt at the present generation has ended.
+func (s state) isDecided() bool {
+	return s.isReady() || s.condition("Ready", metav1.ConditionFalse) != nil
+}
+
+// message is Flux's own word on the object.
+func (s state) message() string {
+	if ready := meta.FindStatusCondition(s.Status.Conditions, "Ready"); ready != nil {
+		return cmp.Or(ready.Message, ready.Reason)
+	}
+	return "Flux has not looked at it yet"
+}
+
+// isPassing reports a failure that another attempt may not have.
+func (s state) isPassing() bool {
+	ready := meta.FindStatusCondition(s.Status.Conditions, "Ready")
+	return ready == nil || ready.Status != metav1.ConditionFalse || strings.Contains(ready.Message, "the object has been modified") ||
+		slices.Contains([]string{"SourceNotReady", "ArtifactFailed", "DependencyNotReady", "NoSourceArtifact"}, ready.Reason)
+}
+
+// deployed is the revision that a HelmRelease or a Kustomization has applied.
+func (s state) deployed() string {
+	if len(s.Status.History) > 0 && s.Status.History[0].ChartVersion != "" {
+		return s.Status.History[0].ChartVersion
+	}
+	return s.Status.LastAppliedRevision
+}
+
+// isRevision reports whether one of Flux's revisions is a reviewed one. Flux writes a source's as
+// [<ref>@]<algorithm>:<digest>, and adds the start of that digest to the version of a chart from it.
+func isRevision(flux, reviewed string) bool {
+	digest := reviewed[strings.LastIndex(reviewed, ":")+1:]
+	const abbreviation = 12
+	return strings.TrimPrefix(flux, "v") == strings.TrimPrefix(reviewed, "v") || strings.HasSuffix(flux, ":"+digest) ||
+		len(digest) > abbreviation && strings.Contains(flux, "+") && strings.HasSuffix(flux, digest[:abbreviation])
+}
+
+// revisionIn returns one of Flux's revisions as a source's target revision.
+func revisionIn(flux string, isChartFromGit bool) string {
+	if isChartFromGit {
+		return flux[strings.LastIndex(flux, "+")+1:]
+	}
+	return strings.TrimPrefix(flux[strings.LastIndex(flux, "@")+1:], "sha1:")
+}

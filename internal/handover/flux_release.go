@@ -1,0 +1,142 @@
+package handover
+
+import (
+	"cmp"
+	"encoding/base64"
+	"path"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+)
+
+type releaseSpec struct {
+	Interval         string         `json:"interval"`
+	ReleaseName      string         `json:"releaseName"`
+	TargetNamespace  string         `json:"targetNamespace"`
+	StorageNamespace string         `json:"storageNamespace"`
+	Chart            *chartTemplate `json:"chart,omitempty"`
+	ChartRef         *reference     `json:"chartRef,omitempty"`
+	Install          releaseAction  `json:"install"`
+	Upgrade          releaseAction  `json:"upgrade"`
+	Values           map[string]any `json:"values,omitempty"`
+	ValuesFrom       []reference    `json:"valuesFrom,omitempty"`
+	PostRenderers    []postRenderer `json:"postRenderers,omitempty"`
+	DriftDetection   struct {
+		Mode string `json:"mode"`
+	} `json:"driftDetection,omitzero"`
+}
+
+type chartTemplate struct {
+	Spec chartSpec `json:"spec"`
+}
+
+type chartSpec struct {
+	Chart             string    `json:"chart"`
+	Version           string    `json:"version,omitempty"`
+	SourceRef         reference `json:"sourceRef"`
+	ReconcileStrategy string    `json:"reconcileStrategy,omitempty"`
+}
+
+type releaseAction struct {
+	CRDs                    string `json:"crds"`
+	CreateNamespace         bool   `json:"createNamespace,omitempty"`
+	DisableWait             bool   `json:"disableWait,omitempty"`
+	DisableSchemaValidation bool   `json:"disableSchemaValidation,omitempty"`
+}
+
+type postRenderer struct {
+	Kustomize struct {
+		Patches []spec.KustomizePatch `json:"patches"`
+	} `json:"kustomize"`
+}
+
+func helmOptions(resolved render.Resolved) spec.Helm {
+	return *cmp.Or(resolved.Source.Helm, &spec.Helm{})
+}
+
+func releaseName(node *tree.Node, resolved render.Resolved) string {
+	return cmp.Or(helmOptions(resolved).ReleaseName, node.Spec.Name)
+}
+
+// helmRelease returns a HelmRelease, and the Secret of its values if it needs one.
+func (s fluxSource) helmRelease(from reference) ([]map[string]any, error) {
+	options, namespace := helmOptions(s.Resolved), s.node.Spec.Destination.DefaultNamespace()
+	switch {
+	case options.KubeVersion != "" || len(options.APIVersions) > 0:
+		return nil, unsupported("helm.kube_version or helm.api_versions", "Flux uses the cluster's: remove them.")
+	case cmp.Or(options.Namespace, namespace) != namespace:
+		return nil, unsupported("a helm.namespace other than the destination's", "Make the two equal.")
+	}
+	// While Helm waits, Flux takes no other spec, and so no rollback. The apply does the waiting.
+	action := releaseAction{CRDs: "CreateReplace", DisableWait: !s.automated, DisableSchemaValidation: options.SkipSchemaValidation}
+	if options.SkipCRDs {
+		action.CRDs = "Skip"
+	}
+	fields := releaseSpec{
+		Interval: fluxInterval, ReleaseName: releaseName(s.node, s.Resolved), TargetNamespace: namespace, StorageNamespace: namespace, Install: action, Upgrade: action,
+	}
+	fields.Install.CreateNamespace = s.node.Spec.Policy.CreateNamespace
+	if s.automated && s.node.Spec.Policy.SelfHeal && len(s.node.Spec.IgnoreDifferences) == 0 {
+		fields.DriftDetection.Mode = "enabled"
+	}
+	if err := s.fillChart(&fields, from); err != nil {
+		return nil, err
+	}
+	if len(options.Patches) > 0 {
+		var renderer postRenderer
+		var err error
+		if renderer.Kustomize.Patches, err = inlinePatches(options.Patches); err != nil {
+			return nil, err
+		}
+		fields.PostRenderers = []postRenderer{renderer}
+	}
+	for obj := range s.objects {
+		obj.Release = tree.Release{Object: s.name, Name: fields.ReleaseName, Namespace: namespace, Chart: s.ChartName}
+	}
+	manifests, err := s.fillValues(&fields, options)
+	return append(manifests, fluxObject(spec.HelmRelease, s.name, fields)), err
+}
+
+func (s fluxSource) fillChart(fields *releaseSpec, from reference) error {
+	switch dir := path.Clean(s.Source.Path); {
+	case from.Kind == spec.HelmRepository.Kind && s.automated:
+		fields.Chart = &chartTemplate{chartSpec{Chart: s.Source.Chart, Version: cmp.Or(s.Source.TargetRevision, "*"), SourceRef: from}}
+	case from.Kind == spec.HelmRepository.Kind:
+		fields.Chart = &chartTemplate{chartSpec{Chart: s.Source.Chart, Version: s.revision, SourceRef: from}}
+	case from.Kind == spec.GitRepository.Kind:
+		// By default Flux would pass over a commit that keeps the chart's version.
+		fields.Chart = &chartTemplate{chartSpec{Chart: "./" + dir, SourceRef: from, ReconcileStrategy: "Revision"}}
+	case dir == ".":
+		fields.ChartRef = &from
+	default:
+		return unsupported("a chart in a directory of an OCI artifact", "Push it as a chart, and name it in chart.")
+	}
+	return nil
+}
+
+// fillValues puts the values into a Secret if the plan may not show them, or has no need to: those from
+// a repository's files may be bound for a Secret, and the workloads show their effect.
+func (s fluxSource) fillValues(fields *releaseSpec, options spec.Helm) ([]map[string]any, error) {
+	sensitive := s.env.SensitiveValues()
+	if len(sensitive)+len(options.ValueFiles)+len(options.FileParameters) == 0 {
+		fields.Values = s.Values
+		return nil, nil
+	}
+	values, err := helm.Values(s.Values).Under(sensitive)
+	if err != nil {
+		return nil, err
+	}
+	// Flux reads the values as YAML, which lacks some of JSON's escapes.
+	text, err := yaml.JSONToYAML([]byte(object.Canonical(values)))
+	name := s.name + "-values"
+	fields.ValuesFrom = []reference{{Kind: object.Secret.Kind, Name: name}}
+	return []map[string]any{{
+		"apiVersion": "v1", "kind": object.Secret.Kind, "metadata": map[string]any{"name": name},
+		"data": map[string]any{"values.yaml": base64.StdEncoding.EncodeToString(text)},
+	}}, err
+}

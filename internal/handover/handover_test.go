@@ -1,0 +1,103 @@
+package handover_test
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+)
+
+type environment struct{ sensitive map[string]any }
+
+func (environment) Revision(context.Context, spec.Source) (string, error) { return "lent", nil }
+
+func (environment) RefName(_ context.Context, _, revision string) (string, error) {
+	return map[string]string{"main": "refs/heads/main", "v1": "refs/tags/v1"}[revision], nil
+}
+
+func (environment) Repositories(context.Context) ([]handover.Repository, error) {
+	return []handover.Repository{
+		{Secret: "repo-charts", URL: "registry.example.com/charts", HelmRepository: "charts", HasLogin: true},
+		{Secret: "git", URL: "https://git.example.com/acme", HasLogin: true},
+	}, nil
+}
+
+func (e environment) SensitiveValues() map[string]any { return e.sensitive }
+
+const repository = "repoURL: 'https://git.example.com/acme/deploy'"
+
+func TestTranslate(t *testing.T) {
+	const directory, chart, kustomize = render.Directory, render.Helm, render.Kustomize
+	for name, c := range map[string]struct {
+		engine     spec.Engine
+		tool       render.Tool
+		source     string
+		more, file string
+		policy     spec.PolicyOverride
+		sensitive  map[string]any
+		// want are parts of the handed objects' JSON, or of the error. One after a ! must be absent.
+		want []string
+	}{
+		"unknown fields pass": {spec.ArgoCD, directory, repository + ", path: app", "revisionHistoryLimit: 3", "", spec.PolicyOverride{}, nil,
+			[]string{`"revisionHistoryLimit":3`, `"project":"default"`, `"finalizers":["resources-finalizer.argocd.argoproj.io"]`, "!automated"}},
+		"the policy beats the manifest": {spec.ArgoCD, directory, repository + ", path: app", "syncPolicy: {automated: {prune: true, selfHeal: true}, syncOptions: [CreateNamespace=true]}", "",
+			spec.PolicyOverride{Prune: new(false), CreateNamespace: new(false)}, nil, []string{`"automated":{"prune":false,"selfHeal":true}`, `["CreateNamespace=false"]`}},
+		"automation is turned off": {spec.ArgoCD, directory, repository + ", path: app", "syncPolicy: {automated: {}}", "", spec.PolicyOverride{Automated: new(false)}, nil, []string{"!automated"}},
+		"sensitive values lie over others": {spec.ArgoCD, chart, repository + ", path: app, helm: {valuesObject: {db: {user: a, password: b}}}", "", "", spec.PolicyOverride{},
+			map[string]any{"db": map[string]any{"password": "c"}}, []string{`"values":"db:\n  password: c\n  user: a\n"`, "!valuesObject"}},
+		"a parameter would beat them": {spec.ArgoCD, chart, repository + ", path: app, helm: {parameters: [{name: db.password, value: b}]}", "", "", spec.PolicyOverride{},
+			map[string]any{"db": map[string]any{"password": "c"}}, []string{"the parameter db.password would beat"}},
+		"a directory on disk": {spec.ArgoCD, directory, "repoURL: ./app, path: .", "", "", spec.PolicyOverride{}, nil, []string{"a directory of this machine"}},
+		"a login in the URL":  {spec.Flux, directory, "repoURL: 'https://ci:hunter2@git.example.com/a', path: .", "", "", spec.PolicyOverride{}, nil, []string{"has a login", "!hunter2"}},
+		"a short SSH address": {spec.Flux, kustomize, "repoURL: 'git@git.example.com:other/deploy.git', path: app, kustomize: {images: ['a=b:1']}", "", "", spec.PolicyOverride{}, nil,
+			[]string{`"url":"ssh://git@git.example.com/other/deploy.git"`, `"ref":{"commit":"abc"}`, `"images":[{"name":"a","newName":"b","newTag":"1"}]`, "!secretRef"}},
+		"a tag is followed": {spec.Flux, directory, repository + ", path: app, targetRevision: v1, directory: {recurse: true}", "", "", spec.PolicyOverride{Automated: new(true)}, nil,
+			[]string{`"ref":{"name":"refs/tags/v1"}`, `"secretRef":{"name":"git"}`, `/app/**/*.yaml`}},
+		"a range is followed": {spec.Flux, kustomize, repository + ", path: app, targetRevision: 1.x", "", "", spec.PolicyOverride{Automated: new(true)}, nil, []string{`"ref":{"semver":"1.x"}`}},
+		"HEAD is not":         {spec.Flux, kustomize, repository + ", path: app", "", "", spec.PolicyOverride{Automated: new(true)}, nil, []string{"following HEAD cannot"}},
+		"a Helm source is used": {spec.Flux, chart, "repoURL: 'oci://registry.example.com/charts', chart: shop", "", "", spec.PolicyOverride{}, nil,
+			[]string{`"sourceRef":{"kind":"HelmRepository","name":"charts"},"version":"abc"`, `!"type":"oci"`}},
+		"its login serves a URL below": {spec.Flux, chart, "repoURL: 'registry.example.com/charts/team', chart: shop", "", "", spec.PolicyOverride{}, nil,
+			[]string{`"secretRef":{"name":"repo-charts"},"type":"oci","url":"oci://registry.example.com/charts/team"`}},
+		"values from files are not shown": {spec.Flux, chart, repository + ", path: app, helm: {valueFiles: [prod.yaml]}", "", "", spec.PolicyOverride{}, nil,
+			[]string{`"valuesFrom":[{"kind":"Secret","name":"shop-values"}]`, `"reconcileStrategy":"Revision"`, "!fromValues"}},
+		"an artifact": {spec.Flux, directory, "repoURL: 'oci://registry.example.com/deploy', path: .", "", "", spec.PolicyOverride{}, nil, []string{`"kind":"OCIRepository"`, `"ref":{"digest":"abc"}`}},
+		"Jsonnet":     {spec.Flux, directory, repository + ", path: app", "", "app/a.jsonnet", spec.PolicyOverride{}, nil, []string{"app/a.jsonnet, which is JSON or Jsonnet, cannot"}},
+		"a ref":       {spec.Flux, "", repository + ", ref: values", "", "", spec.PolicyOverride{}, nil, []string{"as for $ref, cannot"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			manifest, err := spec.OnlyManifest(fmt.Sprintf("apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: shop}\nspec:\n  sources: [{%s}]\n  %s", c.source, c.more), spec.ApplicationKind)
+			if err != nil {
+				t.Fatal(err)
+			}
+			application, err := spec.FromManifest(manifest.Object)
+			if err != nil {
+				t.Fatal(err)
+			}
+			objects, _ := object.Decode(cmp.Or(c.file, "app/a.yaml"), []byte("{apiVersion: v1, kind: ConfigMap, metadata: {name: one}}"))
+			node := &tree.Node{Path: "shop", Spec: application, Sources: []render.Resolved{
+				{Source: application.Sources[0], Tool: c.tool, Revision: "abc", Manifests: objects, Values: map[string]any{"fromValues": true}},
+			}}
+			handed := &tree.Tree{
+				Root:  tree.Root{Application: &application, Manifest: manifest.Object, Engine: c.engine, Policy: c.policy, ControlNamespace: "control"},
+				Nodes: []*tree.Node{node}, Reviewed: map[string]tree.Reviewed{"shop": {Revisions: []string{"abc"}}},
+			}
+			got := fmt.Sprint(handover.Translate(t.Context(), handed, environment{c.sensitive}))
+			for _, obj := range handed.Objects {
+				got += object.Canonical(obj.Object)
+			}
+			for _, want := range c.want {
+				if part, isUnwanted := strings.CutPrefix(want, "!"); strings.Contains(got, part) == isUnwanted {
+					t.Errorf("want %s in %s", want, got)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,22 @@
+package render
+
+import (
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+// Resolved is what one source has turned out to be. A controller that does not
+// detect this by itself has to be told.
+type Resolved struct {
+	// Source includes the settings of the directory's .argocd-source files.
+	Source spec.Source
+	// Tool and Revision are empty for a source that renders nothing, or has no repository.
+	Tool     Tool
+	Revision string
+	// ChartName is that in Chart.yaml, and Values are all that override the chart's, but for the sensitive ones.
+	ChartName string
+	Values    map[string]any
+	Manifests []object.Manifest
+	// HasSkipped reports a YAML file that is no manifest.
+	HasSkipped bool
+}
