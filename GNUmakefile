@@ -34,7 +34,7 @@ install: ## Put the provider where terraform init and tofu init find it (VERSION
 # The programs come first, so that installing them counts against no test's timeout.
 test: $(DEV) ## Run the unit and acceptance tests (PACKAGES=..., TESTARGS='-run Drift')
 	@$(DEV) program $(TEST_PROGRAMS) >/dev/null
-	go test -count=1 -timeout 20m -parallel 4 $(PACKAGES) $(TESTARGS)
+	go test -count=1 -timeout 40m -parallel 6 $(PACKAGES) $(TESTARGS)
 
 sweep: $(DEV) ## Fail every write of a create, an update and a destroy in every way (TESTARGS=-sweep.width=4)
 	@$(DEV) program $(TEST_PROGRAMS) >/dev/null

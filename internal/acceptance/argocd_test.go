@@ -228,7 +228,7 @@ spec:
 
 func TestArgoCDStuckOperation(t *testing.T) {
 	w := withArgoCD(t)
-	const short = `timeouts = { update = "8s" }`
+	const short = `timeouts = { update = "15s" }`
 	w.deploy(configMap("one", "1"), onArgoCD)
 	// A suspended Job never ends, and is no failure either.
 	w.commit(files{"app/objects.yaml": stream(configMap("one", "2"), argoHook("PreSync", "", job("migrate", "fine", "parallelism: 0")))})

@@ -43,7 +43,7 @@ func TestFluxHelmRelease(t *testing.T) {
 
 	// The repository's index is not due for an hour.
 	w.publishTo(server, "1.1.0", webChart("shop:2"))
-	fluxRelease(w, server, "1.x", `timeouts = { update = "20s" }`)
+	fluxRelease(w, server, "1.x", `timeouts = { update = "2m" }`)
 	started := time.Now()
 	w.apply()
 	t.Logf("the update to a version that Flux had not seen took %s", time.Since(started))

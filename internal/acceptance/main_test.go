@@ -91,6 +91,8 @@ func setEnvironment(cliConfig string) error {
 	for name, value := range map[string]string{
 		"TF_ACC": "1", "TF_ACC_TERRAFORM_PATH": programs["terraform"],
 		"TF_CLI_CONFIG_FILE": cliConfig, "TF_IN_AUTOMATION": "1", "TF_CLI_ARGS": "-no-color", "CHECKPOINT_DISABLE": "1",
+		// Making keys and collecting garbage are a third of a short command's time.
+		"TF_DISABLE_PLUGIN_TLS": "1", "GOGC": "300",
 	} {
 		if err := os.Setenv(name, value); err != nil {
 			return err
