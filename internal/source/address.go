@@ -150,6 +150,9 @@ func parseShortSSH(written string) (address, error) {
 	if separator != ":" {
 		// Git would take git@host/org/repo for a local path; Argo CD reads it as SSH.
 		a.prefix, a.rawPath = "ssh://"+strings.TrimSuffix(a.prefix, ":"), "/"+p
+		if _, err := parseURL(a.gitURL(), schemeSSH); err != nil {
+			return address{}, err
+		}
 	}
 	return a, nil
 }

@@ -15,7 +15,7 @@ import (
 // What git is given is never an option, a local path in disguise, another transport or a password.
 func FuzzRemote(f *testing.F) {
 	for _, seed := range []string{
-		"https://me:secret@host:443/a/b.git", "git@host:a/b", "git@host/a", "ssh://git@[::1]:22/a", "file:///srv/a b", "ext::true", "-x", "a@b:-c", "C:\\a", "git+ssh://h/a",
+		"https://me:secret@host:443/a/b.git", "git@host:a/b", "git@host/a", "ssh://git@[::1]:22/a", "file:///srv/a b", "ext::true", "-x", "a@b:-c", "C:\\a", "git+ssh://h/a", " @0", "a@h/%z",
 	} {
 		f.Add(seed)
 	}
