@@ -92,12 +92,18 @@ func (p *splicer) rangeAction(node *parse.RangeNode) {
 	before := p.mayGenerate
 	p.list(node.List)
 	start, needed := int(node.Pipe.Cmds[0].Pos), p.mayGenerate > before
+	var closing string
 	if needed {
-		p.insert(start, " "+p.session.addSite(p.holder, "")+".SplicedRange "+strconv.Itoa(len(node.Pipe.Decl))+" (")
+		call := p.session.addSite(p.holder, "") + ".SplicedRange " + strconv.Itoa(len(node.Pipe.Decl))
+		// The parser takes "range $a, $b" for a range over $b, and wants a variable after the comma.
+		if closing = " | " + call; !strings.HasSuffix(strings.TrimRight(p.text[:start], splice.Spaces), ",") {
+			closing = ")"
+			p.insert(start, " "+call+" (")
+		}
 	}
 	p.pipeline(node.Pipe, action{node.Pos, node.Pipe})
 	if needed {
-		p.insert(splice.EndOfCode(p.text, start, ""), ")")
+		p.insert(splice.EndOfCode(p.text, start, ""), closing)
 	}
 	p.list(node.ElseList)
 }

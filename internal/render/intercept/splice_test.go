@@ -14,7 +14,8 @@ func FuzzSplice(f *testing.F) {
 	for _, seed := range []string{
 		"{{ randAlpha 8 | b64enc }}", `{{- range $k, $v := .Files.Lines "a" -}} {{ include "a" (repeat 2 now) | nindent 2 }}{{ end }}`,
 		`{{ range until 3 }}{{ template "a" printf "%s" uuidv4 -}}{{ end }}`, "{{ (now).Format `}}` }}{{ .Format \"a\" | tpl .x }}",
-		`{{ define "a" }}{{ quote (lookup "v1" "Secret" "" "").items }}{{ end }}`, "{{ if", `{{ block "b" keys . }}{{ ')' }}{{ end }}`,
+		`{{ define "a" }}{{ quote (lookup "v1" "Secret" "" "").items }}{{ end }}`, "{{ if",
+		"{{ range $, $ }}{{ now }}{{ end }}", "{{ $b := 1 }}{{ range $a, $b.items | keys -}}{{ now }}{{ end }}", `{{ block "b" keys . }}{{ ')' }}{{ end }}`,
 	} {
 		f.Add(seed)
 	}
