@@ -20,7 +20,8 @@ const (
 // serve is the life of a worker.
 func serve[In, Out, Question, Answer any](work func(In, func(Question) Answer) Out) {
 	// An interrupt reaches the whole process group, and is for the parent to act on.
-	signal.Ignore(os.Interrupt)
+	// On Windows, only a signal that is asked for does not end the process.
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	debug.SetMaxStack(maxStack)
 	decoder, reports := gob.NewDecoder(bufio.NewReader(os.Stdin)), gob.NewEncoder(os.Stdout)
 	os.Stdout = os.Stderr
