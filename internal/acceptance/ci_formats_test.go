@@ -92,11 +92,14 @@ func atlantisJob(p *pipeline, name string) (job ciJob) {
 		"TF_VAR_repo_url": p.repo.HTTPSURL(), "TF_VAR_git_token": gitServer.Password, "KUBECONFIG_PLAN": home.Kubeconfig, "KUBECONFIG_APPLY": home.Kubeconfig,
 		"HEAD_COMMIT": p.head, "PLANFILE": filepath.Join(p.runner(), "default.tfplan"), "SHOWFILE": filepath.Join(p.runner(), "default.json"),
 	}
+	// Its clones last, and so keep the versions of the provider that they have had.
+	const old = ".terraform/providers/registry.terraform.io/terraformprovidergitops/gitops/0.0.1/linux_amd64"
+	const leftOver = "mkdir -p " + old + " && touch " + old + "/terraform-provider-gitops_v0.0.1\n"
 	if name == "drift" {
 		script, err := filepath.Abs(ciExamples + "atlantis/drift.sh")
 		p.must(err)
 		env["SCRIPT"] = script
-		return ciJob{scripts: []ciScript{{`sh "$SCRIPT"`, env}}}
+		return ciJob{scripts: []ciScript{{leftOver + `sh "$SCRIPT"`, env}}}
 	}
 	var config struct {
 		Workflows map[string]map[string]struct{ Steps []json.RawMessage }
@@ -105,6 +108,10 @@ func atlantisJob(p *pipeline, name string) (job ciJob) {
 	// Atlantis keeps the directory of the plan for the apply, and this test does not.
 	builtIn := map[string]string{"init": "terraform init -input=false", "apply": `terraform init -input=false && terraform apply -input=false "$PLANFILE"`}
 	var lines []string
+	if name == "plan" {
+		// The checkout strategy merge.
+		lines = []string{leftOver, "git checkout --quiet main", "git -c user.name=atlantis -c user.email=atlantis@example.com merge --quiet --no-ff --message=merge pull"}
+	}
 	for _, text := range config.Workflows["gitops"][name].Steps {
 		var word string
 		var short struct{ Run string }

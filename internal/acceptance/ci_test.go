@@ -57,6 +57,13 @@ func TestCIExamples(t *testing.T) {
 			p.git("checkout", "--quiet", "-b", "pull")
 			p.head = p.commit(files{"apps/map.yaml": configMap("settings", "reviewed")})
 			p.git("checkout", "--quiet", "main")
+			if name == "Atlantis" {
+				p.commit(files{"apps/other.yaml": configMap("other", "merged meanwhile")})
+				behind := jobOf(p, "plan")
+				behind.artifacts = nil
+				p.says(p.run(behind, "pull", 1), "The branch is behind its base")
+				p.git("reset", "--quiet", "--hard", "HEAD~")
+			}
 			p.says(p.run(jobOf(p, "plan"), "pull", 0), "1 added, 0 changed, 0 removed", "ConfigMap @NAME@/settings", "+ value: reviewed")
 			p.lacks("configmap/settings")
 

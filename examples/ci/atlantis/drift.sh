@@ -5,6 +5,8 @@
 set -eu
 export KUBE_CONFIG_PATH="$KUBECONFIG_PLAN"
 git pull --quiet --ff-only
+# An earlier version of the provider would be found beside this one.
+rm -rf .terraform/providers
 terraform init -input=false >/dev/null
 terraform plan -input=false -lock=false -out=tfplan >/dev/null
 gitops=$(find -L .terraform/providers -type f -name 'terraform-provider-gitops*')

@@ -1,5 +1,7 @@
-# The server's --repo-config. Start it with --hide-prev-plan-comments, so that one plan is
-# on show, and with TF_VAR_repo_url, TF_VAR_git_token, KUBECONFIG_PLAN and KUBECONFIG_APPLY
+# The server's --repo-config. Start it with:
+#   --checkout-strategy merge    without which undiverged checks nothing
+#   --hide-prev-plan-comments    so that one plan is on show
+# and with TF_VAR_repo_url, TF_VAR_git_token, KUBECONFIG_PLAN and KUBECONFIG_APPLY
 # in its environment. The last two are paths.
 repos:
   - id: git.example.com/acme/deploy
@@ -16,6 +18,17 @@ workflows:
         - env:
             name: TF_VAR_pull_request_commit
             command: echo "$HEAD_COMMIT"
+        # The plan ships the branch's commit, which would undo whatever of the base it lacks.
+        - run: |
+            if [ "$(git rev-parse HEAD)" = "$HEAD_COMMIT" ]; then
+              echo "Start Atlantis with --checkout-strategy merge."
+              exit 1
+            elif ! git diff --quiet "$HEAD_COMMIT" HEAD; then
+              echo "The branch is behind its base. Bring it up to date."
+              exit 1
+            fi
+        # An earlier version of the provider would be found beside this one.
+        - run: rm -rf .terraform/providers
         - init
         - run:
             command: terraform plan -input=false -no-color -out="$PLANFILE"
