@@ -9,6 +9,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
 
 // pair is a Tree that is being compared.
@@ -22,6 +23,8 @@ type pair struct {
 	mixed map[object.ID]bool
 	// worst are the decisions under the sync_policy that spares least.
 	decisions, worst map[object.ID]prune.Decision
+	// policies holds, by path, the applications of after that have been read.
+	policies map[string]*record.Application
 }
 
 func (p *pair) canGiveTo(other *pair) bool {
@@ -118,6 +121,10 @@ func (c *comparison) arrive(p *pair, e *Entry) {
 	if old != nil && from.Destroys && from == p {
 		destroyed, _ = p.fate(old)
 	}
+	var isMadeAnew, mayBeMadeAnew bool
+	if old != nil && differs && !change.Mixed {
+		isMadeAnew, mayBeMadeAnew = p.forcing(e)
+	}
 	switch {
 	case old == nil && change.Drift == nil:
 		if change.Action = Added; isDigest(e.Text) {
@@ -125,7 +132,7 @@ func (c *comparison) arrive(p *pair, e *Entry) {
 		}
 	case destroyed == Deleted:
 		change.Action, change.Note = Recreated, "its resource is replaced"
-	case differs && !change.Mixed && isForced(e.Object()):
+	case isMadeAnew:
 		change.Action, change.Note = Recreated, "it has the sync options Force=true and Replace=true"
 	case moved && change.Diff == nil && (!differs || !isDigest(e.Text)):
 		change.Action = Moved
@@ -140,6 +147,8 @@ func (c *comparison) arrive(p *pair, e *Entry) {
 	case change.Diff == nil:
 		c.hidden++
 		return
+	case mayBeMadeAnew:
+		change.Note = "it has Force=true, and so is re-created if the change is to an immutable field"
 	}
 	if moved {
 		change.Note = strings.TrimPrefix(change.Note+"; moves here from "+old.Path, "; ")
@@ -166,11 +175,6 @@ func (c *comparison) diff(p *pair, old, e *Entry) Diff {
 		maskRest(before, after)
 	}
 	return diffObjects(before, after, c.Options)
-}
-
-func isForced(obj *unstructured.Unstructured) bool {
-	options := object.MarkersOf(obj).SyncOptions
-	return slices.Contains(options, "Force=true") && slices.Contains(options, "Replace=true")
 }
 
 // addReruns notes the hooks of an application whose source has changed.

@@ -62,6 +62,16 @@ func TestWhatAPlanDoes(t *testing.T) {
 		return flat.with("root", "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: root, namespace: flux-system}, spec: {version: "+version+"}}")
 	}
 	tree := flat.child("root/a", two)
+	options := func(options ...string) fields { return fields{"sync_policy": fields{"sync_options": options}} }
+	edits := func(manifest string, settings fields) fields {
+		settings["rendered"] = flat.with("root", strings.Replace(manifest, "name:", "labels: {a: b}, name:", 1))
+		return planOf(changeOf(root, "update", fields{"rendered": flat.with("root", manifest)}, settings))
+	}
+	forcing := func(value string) rendered {
+		return flat.with("root", strings.Replace(declaration("a", "a"), "syncPolicy: {", "syncPolicy: {syncOptions: [Force=true, Replace=true], ", 1)).with("root/a", configMap("two", value))
+	}
+	neverPrunes := options("Prune=true")
+	neverPrunes["manifest"] = strings.Replace(declaration("root", "."), "syncPolicy: {", "syncPolicy: {syncOptions: [Prune=false], ", 1)
 	hook := annotated("Job", "hook", "helm.sh/hook: 'pre-install,pre-upgrade'") + "\n---\n" + annotated("Job", "once", "helm.sh/hook: pre-install")
 
 	for name, c := range map[string]struct {
@@ -88,6 +98,13 @@ func TestWhatAPlanDoes(t *testing.T) {
 		"a manifest never prunes": {shrinks(two, fields{"manifest": strings.Replace(declaration("root", "."), "true", "false", 1)}), "two kept", "not pruned"},
 		"delete_data":             {shrinks(claim, fields{"sync_policy": fields{"delete_data": true}}), "data deleted", ""},
 		"keep":                    {shrinks(annotated("ConfigMap", "k", "helm.sh/resource-policy: keep"), fields{}), "k kept", "resource-policy"},
+		"an option keeps":         {shrinks(two, options("Prune=false")), "two kept", "Prune=false"},
+		"an option prunes":        {shrinks(two, neverPrunes), "two deleted", ""},
+		"the resource forces":     {edits(two, options("Force=true", "Replace=true")), "two re-created", "Re-created (1)"},
+		"a child forces":          {planOf(update(forcing("1"), forcing("2"))), "two re-created", ""},
+		"force alone":             {edits(two, options("Force=true")), "two changed", "re-created if the change is to an immutable field"},
+		"an object opts out":      {edits(annotated("ConfigMap", "k", "argocd.argoproj.io/sync-options: Force=false"), options("Force=true", "Replace=true")), "k changed", ""},
+		"a claim is not forced":   {edits(annotated("PersistentVolumeClaim", "data", "argocd.argoproj.io/sync-options: 'Force=true,Replace=true'"), fields{}), "data changed", ""},
 		"child goes":              {planOf(update(tree, flat)), "[root/a removed], two deleted", ""},
 		"child is excluded":       {planOf(set(update(tree, flat), "change.after.exclude_applications", []string{"a"})), "[root/a removed], two kept", "excluded"},
 		"object moves":            {planOf(update(tree.with("root/a", claim), flat.with("root", two).child("root/a", claim))), "two moved", "moves here from root/a"},

@@ -5,12 +5,14 @@ import (
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
 
 // newPair takes the drift out of Before, so that what remains against After is the
 // source's change. It also returns the sentences that are about no entry.
 func newPair(t Tree) (p *pair, unplaced []Item) {
 	p = &pair{Tree: t, live: newSide(t.Before), after: newSide(t.After), drift: map[object.ID][]string{}, mixed: map[object.ID]bool{}}
+	p.policies = map[string]*record.Application{}
 	if p.before = p.live; len(t.Drift) == 0 {
 		return p, nil
 	}

@@ -12,8 +12,7 @@ import (
 
 // fate says what becomes of an object that leaves its tree, or whose tree is destroyed.
 func (p *pair) fate(e *Entry) (action Action, note string) {
-	isProject := e.ID.Group == spec.ApplicationKind.Group && e.ID.Kind == "AppProject"
-	if (e.isNode() || isProject) && p.Root.Nesting != tree.Opaque && p.Engine != "argocd" {
+	if p.isOnlyShown(e) {
 		return Removed, ""
 	}
 	if p.decisions == nil {
@@ -21,7 +20,7 @@ func (p *pair) fate(e *Entry) (action Action, note string) {
 		if yes := true; p.Unconfigured {
 			p.worst = p.decide(spec.PolicyOverride{Prune: &yes, DeleteData: &yes, DeleteCRDs: &yes})
 		} else if p.Engine != "" {
-			p.worst = p.decide(spec.PolicyOverride{Prune: p.Root.Policy.Prune, DeleteData: &yes, DeleteCRDs: &yes})
+			p.worst = p.decide(spec.PolicyOverride{Prune: p.Root.Policy.Prune, DeleteData: &yes, DeleteCRDs: &yes, SyncOptions: p.Root.Policy.SyncOptions})
 		}
 	}
 	decision := p.decisions[e.ID]
@@ -42,6 +41,12 @@ func (p *pair) fate(e *Entry) (action Action, note string) {
 		return Kept, "not pruned: " + decision.Reason
 	}
 	return Kept, "released: " + decision.Reason
+}
+
+// isOnlyShown reports whether an entry is one of Argo CD's that is not written to the cluster.
+func (p *pair) isOnlyShown(e *Entry) bool {
+	isProject := e.ID.Group == spec.ApplicationKind.Group && e.ID.Kind == "AppProject"
+	return (e.isNode() || isProject) && p.Root.Nesting != tree.Opaque && p.Engine != "argocd"
 }
 
 // decide asks what an apply asks, with the part of a record that the entries tell.

@@ -126,9 +126,10 @@ type values struct {
 	Adopt            bool         `json:"adopt"`
 	Preserve         *bool        `json:"preserve_resources_on_deletion"`
 	Policy           struct {
-		Prune      *bool `json:"prune"`
-		DeleteData *bool `json:"delete_data"`
-		DeleteCRDs *bool `json:"delete_crds"`
+		Prune       *bool    `json:"prune"`
+		DeleteData  *bool    `json:"delete_data"`
+		DeleteCRDs  *bool    `json:"delete_crds"`
+		SyncOptions []string `json:"sync_options"`
 	} `json:"sync_policy"`
 }
 
@@ -143,7 +144,7 @@ func decodeValues(address string, text json.RawMessage) (v values, err error) {
 func (v values) root(resourceType string) tree.Root {
 	root := tree.Root{
 		ControlNamespace: cmp.Or(v.ControlNamespace, DefaultControlNamespace), Nesting: v.Nested, Exclude: v.Exclude,
-		Policy: spec.PolicyOverride{Prune: v.Policy.Prune, DeleteData: v.Policy.DeleteData, DeleteCRDs: v.Policy.DeleteCRDs},
+		Policy: spec.PolicyOverride{Prune: v.Policy.Prune, DeleteData: v.Policy.DeleteData, DeleteCRDs: v.Policy.DeleteCRDs, SyncOptions: v.Policy.SyncOptions},
 	}
 	if resourceType != "gitops_application_set" {
 		if manifest, err := spec.OnlyManifest(v.Manifest, spec.ApplicationKind); err == nil {
