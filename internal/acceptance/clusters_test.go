@@ -205,3 +205,22 @@ func TestClusterSecretCountsForAsLongAsItStays(t *testing.T) {
 	w.lacks("configmap/addon")
 	w.planIsEmpty()
 }
+
+func TestOneClustersPasswordBecomesAnothers(t *testing.T) {
+	w := parallel(t)
+	other := secondCluster(t)
+	configure := func(farPassword string) {
+		w.provider = fmt.Sprintf(`clusters = {
+			in-cluster = { labels = { addon = "@NAME@" }, annotations = { vpc = "hunter1" } }
+			far        = { config_path = %q, labels = { addon = "@NAME@" }, annotations = { vpc = %q } }
+		}`, other.Kubeconfig, farPassword)
+		w.configure(strings.Replace(perCluster(), fmt.Sprintf("%q", configMap("addon", "{{ .metadata.annotations.vpc }}")),
+			`"{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: '{{ .metadata.annotations.vpc }}'}}"`, 1))
+	}
+	configure("hunter2")
+	w.apply()
+	w.planIsEmpty()
+	configure("hunter1")
+	w.says(w.apply(), `"(sensitive)" -> "(sensitive `)
+	w.equal(w.on(other).get("secret/login", ".data.password"), encode("hunter1"))
+}

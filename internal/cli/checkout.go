@@ -1,11 +1,11 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -13,6 +13,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 )
 
 // checkout is the user's clone. It is only ever read.
@@ -113,10 +114,24 @@ func branchName(ref string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(ref, "refs/heads/"), "refs/tags/")
 }
 
+// defaults returns the names that stand for the default branch.
+func (c *checkout) defaults(ctx context.Context) []string {
+	names := []string{"HEAD", "main", "master"}
+	if c == nil {
+		return names
+	}
+	for _, ref := range c.refs(ctx) {
+		if ref.target != "" {
+			names = append(names, ref.target)
+		}
+	}
+	return names
+}
+
 // followed returns the revisions that mean "this repository as it moves": the default
 // branch, and the branches that are compared. A source at any other is pinned, and a merge does not move it.
 func (c *checkout) followed(ctx context.Context, base, target *side) []string {
-	names := []string{"HEAD", "main", "master"}
+	names := c.defaults(ctx)
 	namesBase := false
 	for _, s := range []*side{target, base} {
 		revision := "HEAD"
@@ -132,8 +147,8 @@ func (c *checkout) followed(ctx context.Context, base, target *side) []string {
 		}
 	}
 	for _, ref := range c.refs(ctx) {
-		if ref.target != "" || !ref.isTag && !namesBase && ref.commit == base.commit {
-			names = append(names, cmp.Or(ref.target, ref.name))
+		if !ref.isTag && !namesBase && ref.commit == base.commit {
+			names = append(names, ref.name)
 		}
 	}
 	for _, name := range slices.Clone(names) {
@@ -168,4 +183,42 @@ func (c *checkout) ignored(ctx context.Context) func(name string) bool {
 		names[strings.TrimSuffix(name, "/")] = true
 	}
 	return func(name string) bool { return names[name] }
+}
+
+// gaps warns of what a sparse checkout or a submodule leaves out of the working tree, if that is a side.
+func (c *checkout) gaps(ctx context.Context, base, target *side) []report.Item {
+	if c == nil || base.dir != c.top && target.dir != c.top {
+		return nil
+	}
+	var absent []string
+	for _, line := range c.lines(ctx, "ls-files", "-z", "-t", "--stage") {
+		state, name, _ := strings.Cut(line, "\t")
+		path := filepath.Join(c.top, name)
+		if strings.HasPrefix(state, "S ") {
+			if _, err := os.Lstat(path); err != nil {
+				absent = append(absent, name)
+			}
+		} else if strings.Contains(state, " 160000 ") {
+			if entries, err := os.ReadDir(path); err == nil && len(entries) == 0 {
+				absent = append(absent, name)
+			}
+		}
+	}
+	if len(absent) == 0 {
+		return nil
+	}
+	text := "is not checked out"
+	if len(absent) > 1 {
+		text += fmt.Sprintf(" (%d such paths in all)", len(absent))
+	}
+	return []report.Item{{Subject: absent[0], Text: text + ". What is absent counts as deleted: check it out, or compare two revisions."}}
+}
+
+// explain adds the next step to a failure to read a commit of a partial clone.
+func (c *checkout) explain(ctx context.Context, err error) error {
+	if err == nil || len(c.lines(ctx, "config", "--get-regexp", `^remote\..*\.partialclonefilter$`)) == 0 {
+		return err
+	}
+	// The next step that err has is for a remote.
+	return hint.With(errors.New(err.Error()), "This is a partial clone, which lacks files of the commit. Clone it without --filter, or check both sides out and give their directories.")
 }

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
@@ -58,6 +56,12 @@ func compareSides(base, target *side, own ownRepository, display plan.Display) (
 	for _, warning := range target.forest.warnings() {
 		if !slices.Contains(known, warning) {
 			input.Notes = append(input.Notes, warning)
+		}
+	}
+	for _, r := range target.forest {
+		note := report.Item{Subject: r.file(), Text: "is read without the kustomization beside it, so what that changes is not shown. Give a root whose source is the kustomization."}
+		if r.isKustomized && !r.managesItself() && !slices.Contains(input.Notes, note) {
+			input.Notes = append(input.Notes, note)
 		}
 	}
 	own.addRevisions(&input, base.forest, target.forest)
@@ -112,7 +116,28 @@ func (o ownRepository) addRevisions(input *report.Input, base, target forest) {
 			input.Notes = append(input.Notes, report.Item{Subject: key, Text: "is this repository at a revision that is not compared, and is the same on both sides. See --redirect-revision."})
 		}
 	}
+	redirected := o.redirectedIn(target)
+	if len(redirected) > 1 && slices.ContainsFunc(redirected, func(name string) bool { return !slices.Contains(o.defaults, name) }) {
+		input.Notes = append(input.Notes, report.Item{Text: "Sources at " + strings.Join(redirected, ", ") +
+			" are all read from each side. A merge moves only one of them: name that with --redirect-revision."})
+	}
 	input.Revisions = report.RevisionsBetween(before, after)
+}
+
+// redirectedIn returns the revisions of this repository that sources name, and that are read from each side.
+func (o ownRepository) redirectedIn(f forest) []string {
+	names := map[string]bool{}
+	for _, r := range f {
+		for _, node := range r.rendering.Nodes {
+			for _, s := range node.Spec.Sources {
+				revision := cmp.Or(s.TargetRevision, "HEAD")
+				if name := strings.TrimPrefix(revision, "refs/heads/"); !names[name] && (o.followed == nil || slices.Contains(o.followed, revision)) && o.isNamedBy(s.RepoURL) {
+					names[name] = true
+				}
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
 }
 
 func (o ownRepository) isNamedBy(repoURL string) bool {
@@ -128,15 +153,13 @@ type shower struct {
 }
 
 func newShower(base forest, display plan.Display) *shower {
-	var known []*unstructured.Unstructured
+	var known []*tree.Tree
 	for _, r := range base {
 		if r.rendering != nil {
-			for _, obj := range slices.Concat(r.rendering.Objects, r.rendering.Hooks) {
-				known = append(known, obj.Unstructured)
-			}
+			known = append(known, r.rendering.Tree)
 		}
 	}
-	return &shower{display: display, mask: object.NewMask(known), tag: regexp.MustCompile(`"\(sensitive [0-9a-f]{16}\)"`)}
+	return &shower{display: display, mask: object.NewMask(plan.ManifestsOf(known...)), tag: regexp.MustCompile(`"\(sensitive [0-9a-f]{16}\)"`)}
 }
 
 // show returns a root's rendered map, with the root's own manifest in it.
@@ -152,12 +175,14 @@ func (s *shower) show(r *root) map[string]string {
 			rendered[key] = s.tag.ReplaceAllLiteralString(text, `"`+report.NewValue+`"`)
 		}
 	}
-	id := object.IDOf("", r.manifest.Unstructured)
-	managesItself := slices.ContainsFunc(r.rendering.Declarations, func(d tree.Declaration) bool {
-		return d.Path == r.Name() && d.ID.Name == id.Name && d.ID.Kind == id.Kind
-	})
-	if !managesItself {
-		rendered[id.Key(r.Name())] = object.Printable(r.manifest.Object)
+	if !r.managesItself() {
+		rendered[object.IDOf("", r.manifest.Unstructured).Key(r.Name())] = object.Printable(r.manifest.Object)
 	}
 	return rendered
+}
+
+func (r *root) managesItself() bool {
+	return slices.ContainsFunc(r.rendering.Declarations, func(d tree.Declaration) bool {
+		return d.Path == r.Name() && d.ID.Name == r.manifest.GetName() && d.ID.Kind == r.manifest.GetKind()
+	})
 }

@@ -46,6 +46,10 @@ func (c *diffCommand) run(ctx context.Context, p Process, args []string) (int, e
 	if err != nil {
 		return failed, err
 	}
+	if clone != nil {
+		origin, _ := git(ctx, clone.top, "config", "--get", "remote.origin.url")
+		run.Sources.SetUpstream(fileURL(clone.top), origin)
+	}
 	if err := p.findRoots(ctx, run, clone, base, target, args); err != nil {
 		return failed, err
 	}
@@ -69,6 +73,7 @@ func (c *diffCommand) run(ctx context.Context, p Process, args []string) (int, e
 	if err != nil {
 		return failed, err
 	}
+	input.Warnings = append(input.Warnings, clone.gaps(ctx, base, target)...)
 	return c.write(p, input)
 }
 
@@ -145,11 +150,13 @@ type ownRepository struct {
 	urls  []string
 	// followed are the revisions that are redirected, or nil for all.
 	followed []string
+	// defaults are the names of the default branch.
+	defaults []string
 	mirrors  []plan.Override
 }
 
 func (c *diffCommand) ownRepository(ctx context.Context, clone *checkout, base, target *side) ownRepository {
-	own := ownRepository{clone: clone, urls: slices.Clone(c.repos), followed: c.redirects}
+	own := ownRepository{clone: clone, urls: slices.Clone(c.repos), followed: c.redirects, defaults: clone.defaults(ctx)}
 	for _, dir := range []string{base.dir, target.dir} {
 		if dir != "" {
 			own.urls = append(own.urls, fileURL(dir))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -21,6 +22,9 @@ type forest []*root
 // that another names as a source waits for that, so that hardly anything is rendered twice.
 func (r *rendering) grow(candidates []*root, render func(*root)) forest {
 	var grown forest
+	for _, c := range candidates {
+		c.peers = candidates
+	}
 	waiting := slices.DeleteFunc(slices.Clone(candidates), func(c *root) bool {
 		return slices.ContainsFunc(r.exclude, func(glob string) bool { matched, _ := path.Match(glob, c.Name()); return matched })
 	})
@@ -71,10 +75,25 @@ func (r *root) isInTreeOf(other *root) bool {
 		case node.Identity.GroupKind() != kind:
 			return false
 		case r.isKustomized && node.Origin.Line == 0:
-			return strings.Contains(node.Identity.Name, r.Name())
+			likeness := r.likenessTo(node)
+			return likeness > 0 && !slices.ContainsFunc(r.peers, func(peer *root) bool { return peer.likenessTo(node) > likeness })
 		}
 		return node.Identity.Name == r.Name() && (strings.HasSuffix("/"+r.file(), "/"+node.Origin.File) || strings.HasSuffix(node.Origin.File, "/"+r.file()))
 	})
+}
+
+// likenessTo is 0 unless a kustomization may have made the node of this root, by a prefix, a suffix
+// and patches. Of several roots it is highest for that with the node's paths, and then the longest name.
+func (r *root) likenessTo(node *tree.Node) int {
+	if !r.isKustomized || !strings.Contains(node.Identity.Name, r.Name()) || object.KindOf(r.manifest.Unstructured) != node.Identity.GroupKind() {
+		return 0
+	}
+	likeness := len(r.Name())
+	if r.Name() == node.Identity.Name || r.Application != nil &&
+		slices.EqualFunc(r.Application.Sources, node.Spec.Sources, func(a, b spec.Source) bool { return a.Path == b.Path && a.Chart == b.Chart }) {
+		likeness += len(node.Identity.Name)
+	}
+	return likeness
 }
 
 // err has each fault once: the children of a broken root are roots themselves, and fail as they did below it.

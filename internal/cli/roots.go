@@ -23,6 +23,8 @@ type root struct {
 	manifest object.Manifest
 	// isKustomized reports that it was found beside a kustomization, which may rename and patch it.
 	isKustomized bool
+	// peers are all the candidates, of which this is one.
+	peers []*root
 
 	rendering *plan.Rendering
 	err       error

@@ -103,6 +103,7 @@ func (s *side) findRoots(ctx context.Context, run *plan.Run, clone *checkout, na
 	skip := func(string) bool { return false }
 	if s.commit != "" {
 		s.files, err = run.Sources.Open(ctx, fileURL(clone.top), s.commit)
+		err = clone.explain(ctx, err)
 	} else if s.files, err = source.OpenDirectory(s.dir); clone != nil && s.dir == clone.top {
 		skip = clone.ignored(ctx)
 	}

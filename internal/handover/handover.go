@@ -38,7 +38,7 @@ func Review(ctx context.Context, t *tree.Tree, before func(path string) tree.Rev
 	for _, obj := range slices.Concat(t.Objects, t.Hooks) {
 		// State keeps the digest, and a guess at a Secret could be tested against it.
 		masked := obj.DeepCopy()
-		mask.Apply(masked)
+		mask.Apply(obj.ID.Cluster, masked)
 		for _, node := range obj.Claimants {
 			contents[node] = append(contents[node], masked.Object)
 		}

@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"regexp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -20,15 +21,37 @@ import (
 // without one; any other is tagged with its digest under the key.
 type Mask struct {
 	Key []byte `json:"key,omitempty"`
-	// Initial holds the sorted digests of the values that have no tag.
+	// Initial holds the sorted digests of the values that have no tag. One that has none only in
+	// some clusters also has a digest that says so, and one for each of those.
 	Initial []string `json:"initial,omitempty"`
 }
 
-// NewMask returns a mask with a fresh key that shows objs, and tags the other values, as the zero Mask does.
-func NewMask(objs []*unstructured.Unstructured, values ...string) Mask {
+// NewMask returns a mask with a fresh key that shows the objects of each cluster, and tags the other values, as the zero Mask does.
+func NewMask(byCluster map[string][]*unstructured.Unstructured, values ...string) Mask {
 	mask := Mask{Key: []byte(rand.Text())}
-	for _, obj := range objs {
-		visitMasked(obj, func(holder map[string]any, key string) { values = append(values, NameValue(obj, key, holder[key])) })
+	// The clusters that have each value, by where it is.
+	places := map[string]map[string][]string{}
+	for cluster, objs := range byCluster {
+		for _, obj := range objs {
+			visitMasked(obj, func(holder map[string]any, key string) {
+				place, value := NameValue(obj, key, nil), NameValue(obj, key, holder[key])
+				if places[place] == nil {
+					places[place] = map[string][]string{}
+				}
+				places[place][value] = append(places[place][value], cluster)
+			})
+		}
+	}
+	for _, found := range places {
+		for value, clusters := range found {
+			// One cluster's password may be changed to another's, which must show.
+			if values = append(values, value); len(found) > 1 {
+				values = append(values, onlyInSome(value))
+				for _, cluster := range clusters {
+					values = append(values, inCluster(cluster, value))
+				}
+			}
+		}
 	}
 	for _, value := range values {
 		mask.Initial = append(mask.Initial, mask.Digest(value))
@@ -36,6 +59,10 @@ func NewMask(objs []*unstructured.Unstructured, values ...string) Mask {
 	mask.Initial = slices.Compact(slices.Sorted(slices.Values(mask.Initial)))
 	return mask
 }
+
+func onlyInSome(value string) string { return "in some clusters: " + value }
+
+func inCluster(cluster, value string) string { return "in the cluster " + cluster + ": " + value }
 
 // NameValue joins a value with where it is, so that equal passwords do not look equal.
 func NameValue(secret *unstructured.Unstructured, key string, value any) string {
@@ -58,12 +85,20 @@ func (m Mask) Tag(value string) string {
 	return digest
 }
 
-// Apply masks obj in place.
-func (m Mask) Apply(obj *unstructured.Unstructured) {
+func (m Mask) tagIn(cluster, value string) string {
+	tag := m.Tag(value)
+	if tag == "" && m.Key != nil && m.Tag(onlyInSome(value)) == "" {
+		return m.Tag(inCluster(cluster, value))
+	}
+	return tag
+}
+
+// Apply masks an object of a cluster in place.
+func (m Mask) Apply(cluster string, obj *unstructured.Unstructured) {
 	visitMasked(obj, func(holder map[string]any, key string) {
 		encoded, _ := holder[key].(string)
 		decoded, _ := base64.StdEncoding.DecodeString(encoded)
-		if tag := m.Tag(NameValue(obj, key, holder[key])); wholeGenerated.Match(decoded) {
+		if tag := m.tagIn(cluster, NameValue(obj, key, holder[key])); wholeGenerated.Match(decoded) {
 			holder[key] = string(decoded)
 		} else if tag == "" {
 			holder[key] = Sensitive
@@ -93,9 +128,12 @@ func visitMasked(obj *unstructured.Unstructured, visit func(holder map[string]an
 
 // VisitSecretValues passes each place in obj that holds the contents of a Secret.
 func VisitSecretValues(obj *unstructured.Unstructured, visit func(holder map[string]any, key string)) {
-	if KindOf(obj) != Secret {
+	if !isMeantAsSecret(obj) {
 		return
 	}
+	// A slip of the keys or of the indentation puts values where the server will refuse them, but only after the plan.
+	visitUnknown(obj.Object, secretFields, visit)
+	visitUnknown(Map(obj.Object, "metadata"), metadataFields, visit)
 	for _, name := range []string{"data", "stringData"} {
 		values, _ := obj.Object[name].(map[string]any)
 		for key := range values {
@@ -107,4 +145,30 @@ func VisitSecretValues(obj *unstructured.Unstructured, visit func(holder map[str
 	if _, found := annotations[corev1.LastAppliedConfigAnnotation]; found {
 		visit(annotations, corev1.LastAppliedConfigAnnotation)
 	}
+}
+
+var (
+	secretFields   = []string{"apiVersion", "kind", "metadata", "type", "immutable", "data", "stringData"}
+	metadataFields = []string{
+		"name", "generateName", "namespace", "labels", "annotations", "finalizers", "ownerReferences", "uid", "resourceVersion",
+		"generation", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "managedFields", "selfLink",
+	}
+)
+
+func visitUnknown(holder map[string]any, known []string, visit func(holder map[string]any, key string)) {
+	for key, value := range holder {
+		if value != nil && !slices.Contains(known, key) {
+			visit(holder, key)
+		}
+	}
+}
+
+// isMeantAsSecret also holds for a Secret with a slip in its apiVersion or kind, which only a cluster would refuse.
+func isMeantAsSecret(obj *unstructured.Unstructured) bool {
+	kind := KindOf(obj)
+	if obj.GetAPIVersion() == "v1" && kind.Kind != "ConfigMap" && (obj.Object["data"] != nil || obj.Object["stringData"] != nil) {
+		return true
+	}
+	// The group of a custom resource has a dot.
+	return kind.Kind == Secret.Kind && (!strings.Contains(kind.Group, ".") || IsBuiltIn(kind.Group))
 }

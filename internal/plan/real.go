@@ -60,7 +60,7 @@ func (r *Run) Realize(ctx context.Context, in Input, memory Memory, shown *Rende
 	real.Vault, real.texts = p.vault.Vault, p.vault.texts
 
 	if ledger.Mask.Key == nil {
-		ledger.Mask = object.NewMask(manifestsOf(shown.Tree), slices.Concat(shown.secrecy.tagged, p.secrecy.tagged)...)
+		ledger.Mask = object.NewMask(ManifestsOf(shown.Tree), slices.Concat(shown.secrecy.tagged, p.secrecy.tagged)...)
 	}
 	ledger.Sensitive = in.Sensitive.digest(ledger.Mask)
 	for _, call := range shown.secrecy.calls {
@@ -148,10 +148,13 @@ func pair(shown, real []*tree.Object, sameNames bool) ([]*tree.Object, error) {
 	return paired, nil
 }
 
-func manifestsOf(t *tree.Tree) []*unstructured.Unstructured {
-	var manifests []*unstructured.Unstructured
-	for _, obj := range slices.Concat(t.Objects, t.Hooks) {
-		manifests = append(manifests, obj.Unstructured)
+// ManifestsOf returns the objects and hooks of trees, by their cluster.
+func ManifestsOf(trees ...*tree.Tree) map[string][]*unstructured.Unstructured {
+	manifests := map[string][]*unstructured.Unstructured{}
+	for _, t := range trees {
+		for _, obj := range slices.Concat(t.Objects, t.Hooks) {
+			manifests[obj.ID.Cluster] = append(manifests[obj.ID.Cluster], obj.Unstructured)
+		}
 	}
 	return manifests
 }

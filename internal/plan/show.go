@@ -81,7 +81,7 @@ func (s *shower) freeKey(id object.ID, path string) string {
 func (s *shower) addHook(id object.ID, path string, manifest map[string]any) {
 	key := s.freeKey(id, path)
 	// Only a rule can fail.
-	s.rendered[key], _ = s.text(manifest, "", nil, Observed{})
+	s.rendered[key], _ = s.text(id, manifest, "", nil, Observed{})
 	s.undrifted[key] = s.rendered[key]
 }
 
@@ -92,12 +92,12 @@ func (s *shower) add(id object.ID, path string, manifest map[string]any, rules i
 	if observed.Missing {
 		prior = ""
 	}
-	if s.undrifted[key], err = s.text(manifest, prior, rules, Observed{Managed: observed.Managed}); err != nil {
+	if s.undrifted[key], err = s.text(id, manifest, prior, rules, Observed{Managed: observed.Managed}); err != nil {
 		return fmt.Errorf("%s: %w", key, err)
 	}
 	switch {
 	case len(observed.Changes) > 0:
-		s.rendered[key], err = s.text(manifest, prior, rules, observed)
+		s.rendered[key], err = s.text(id, manifest, prior, rules, observed)
 	case !observed.Missing:
 		s.rendered[key] = s.undrifted[key]
 	}
@@ -106,10 +106,10 @@ func (s *shower) add(id object.ID, path string, manifest map[string]any, rules i
 
 // text writes one entry. Ignored fields stay as the prior entry has them, since no
 // apply changes them while the object exists.
-func (s *shower) text(manifest map[string]any, prior string, rules ignore.Rules, observed Observed) (string, error) {
+func (s *shower) text(id object.ID, manifest map[string]any, prior string, rules ignore.Rules, observed Observed) (string, error) {
 	shown := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(manifest)}
 	drift.Overlay(shown.Object, observed.Changes)
-	s.prior.Memory.Mask.Apply(shown)
+	s.prior.Memory.Mask.Apply(id.Cluster, shown)
 	if !s.CRDSchemas {
 		object.FoldSchemas(shown)
 	}

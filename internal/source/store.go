@@ -35,6 +35,8 @@ type Store struct {
 
 	mu           sync.Mutex
 	repositories map[string]*repository
+	// upstreams holds the address that a clone was made from, by the clone's storeKey.
+	upstreams sync.Map
 }
 
 // NewStore returns a Store that has touched neither disk nor network yet.

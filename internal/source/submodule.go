@@ -36,7 +36,7 @@ func (s *Store) submoduleRoot(ctx context.Context, link node, allowsLocal func(s
 	}
 
 	var root node
-	remote, err := submoduleAddress(parent.remote, module.url)
+	remote, err := submoduleAddress(s.parentFor(parent.remote, module.url), module.url)
 	if err == nil && remote.scheme == schemeFile && (allowsLocal == nil || !allowsLocal(remote.written)) {
 		// A checkout of a pull request is on this machine too, and its author wrote the URL.
 		err = hint.With(fmt.Errorf("%s is on this machine, and the configuration does not name it", remote),
@@ -54,6 +54,26 @@ func (s *Store) submoduleRoot(ctx context.Context, link node, allowsLocal func(s
 		return node{}, fmt.Errorf("submodule %s of %s: %w", link.path, parent.remote, err)
 	}
 	return root, nil
+}
+
+// SetUpstream makes the relative URLs of a clone's submodules start from its remote, as git has them.
+// A URL that cannot be fetched from is passed over.
+func (s *Store) SetUpstream(cloneURL, remoteURL string) {
+	clone, cloneErr := parseRemote(cloneURL)
+	if remote, err := parseRemote(remoteURL); err == nil && cloneErr == nil {
+		s.upstreams.Store(clone.storeKey(), remote)
+	}
+}
+
+func (s *Store) parentFor(parent address, url string) address {
+	if upstream, found := s.upstreams.Load(parent.storeKey()); found && isRelative(url) {
+		return upstream.(address)
+	}
+	return parent
+}
+
+func isRelative(url string) bool {
+	return strings.HasPrefix(url, "./") || strings.HasPrefix(url, "../")
 }
 
 // submodules returns the commit's submodules by path.
@@ -108,7 +128,7 @@ func submoduleAddress(parent address, url string) (address, error) {
 	switch {
 	case url == "":
 		return address{}, hint.With(errors.New("it has no URL"), nextStep)
-	case strings.HasPrefix(url, "./") || strings.HasPrefix(url, "../"):
+	case isRelative(url):
 		joined := path.Join(strings.TrimPrefix(parent.rawPath, "/"), url)
 		if joined == ".." || strings.HasPrefix(joined, "../") {
 			return address{}, hint.With(fmt.Errorf("its URL %s leads above the server's root", url), nextStep)

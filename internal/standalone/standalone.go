@@ -109,7 +109,7 @@ type Memory struct {
 
 func (m Memory) masked(obj *unstructured.Unstructured) *unstructured.Unstructured {
 	obj = obj.DeepCopy()
-	m.Mask.Apply(obj)
+	m.Mask.Apply("", obj)
 	return obj
 }
 

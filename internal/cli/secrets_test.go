@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestAPasswordThatAnotherClusterHasIsStillAChange(t *testing.T) {
+	on := func(cluster string) string {
+		return strings.Replace(application(cluster, cluster+"/shop"), "destination: {", "destination: {name: "+cluster+", ", 1)
+	}
+	c := newClone(t, files{"dev.yaml": on("dev"), "prod.yaml": on("prod"), "dev/shop/login.yaml": secret("hunter1"), "prod/shop/login.yaml": secret("hunter2")})
+	c.run(succeeded, "diff --exit-code")
+	c.write(files{"prod/shop/login.yaml": secret("hunter1")})
+	c.run(hasChanges, "diff --exit-code").says("Secret shop/login on prod: changed", "+   password: (sensitive, new value)").neverSays("on dev", "hunter")
+}
+
+func TestASlipInASecretDoesNotPrintIt(t *testing.T) {
+	c := newClone(t, files{"root.yaml": application("shop", "shop"), "shop/login.yaml": secret("hunter1")})
+	for _, slip := range [][2]string{
+		{"stringData", "stringdata"},
+		{"stringData: {user: hunter0, password: hunter2}", "stringData:\npassword: hunter2"},
+		{"{name: login}\n", "\n  name: login\n  "},
+		{"v1", "core/v1"},
+		{"v1", "apps/v1"},
+		{"Secret", "Secrets"},
+		{"Secret", "Secert"},
+	} {
+		c.write(files{"shop/login.yaml": strings.Replace(secret("hunter2"), slip[0], slip[1], 1)})
+		c.run(hasChanges, "diff --exit-code").neverSays("hunter")
+		c.run(succeeded, "render root.yaml --override", remote+"=.").says("name: login").neverSays("hunter")
+	}
+}
