@@ -72,3 +72,11 @@ func TestASubmodulesRelativeURLStartsFromTheRemote(t *testing.T) {
 	c.commit(nil)
 	c.run(failed, "diff --target HEAD").says("cannot read https://127.0.0.1:1/acme/library.git").neverSays("is on this machine")
 }
+
+func TestDiffDoesNotCallKeptWhatArgoCDPrunes(t *testing.T) {
+	written := usual()
+	written["shop/kept.yaml"] = strings.Replace(configMap("kept", "one"), "{name:", "{annotations: {helm.sh/resource-policy: keep}, name:", 1)
+	c := newClone(t, written)
+	c.must(os.Remove(filepath.Join(c.Dir(), "shop/kept.yaml")))
+	c.run(succeeded, "diff").says("Deleted (1)", "if Argo CD prunes it; the provider keeps it")
+}

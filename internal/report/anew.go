@@ -4,6 +4,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // forcing says whether the sync options of an entry of after, or of its application, have it deleted
@@ -15,7 +16,7 @@ func (p *pair) forcing(e *Entry) (always, ifRefused bool) {
 	obj, application := e.Object(), *p.policies[e.Path]
 	item := record.Item{ID: e.ID, Paths: []string{e.Path}, Markers: object.MarkersOf(obj)}
 	isSpared := p.Engine == "" && !p.Unconfigured && (prune.IsContainer(e.ID) || prune.IsGuarded(item, application.Policy))
-	if isSpared || object.IsHook(obj) || p.isOnlyShown(e) {
+	if isSpared || p.Bootstrapped || p.Engine == string(spec.Flux) || object.IsHook(obj) || p.isOnlyShown(e) {
 		return false, false
 	}
 	applications := record.Applications{e.Path: application}

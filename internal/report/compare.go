@@ -21,8 +21,8 @@ type pair struct {
 	drift map[object.ID][]string
 	// mixed are the drifted objects whose applied form is not known.
 	mixed map[object.ID]bool
-	// worst are the decisions under the sync_policy that spares least.
-	decisions, worst map[object.ID]prune.Decision
+	// decisions holds those that have been asked for.
+	decisions map[rules]map[object.ID]prune.Decision
 	// policies holds, by path, the applications of after that have been read.
 	policies map[string]*record.Application
 }

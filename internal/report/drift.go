@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
 
@@ -12,7 +13,7 @@ import (
 // source's change. It also returns the sentences that are about no entry.
 func newPair(t Tree) (p *pair, unplaced []Item) {
 	p = &pair{Tree: t, live: newSide(t.Before), after: newSide(t.After), drift: map[object.ID][]string{}, mixed: map[object.ID]bool{}}
-	p.policies = map[string]*record.Application{}
+	p.policies, p.decisions = map[string]*record.Application{}, map[rules]map[object.ID]prune.Decision{}
 	if p.before = p.live; len(t.Drift) == 0 {
 		return p, nil
 	}

@@ -1,7 +1,10 @@
 package report
 
 import (
+	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
@@ -15,32 +18,67 @@ func (p *pair) fate(e *Entry) (action Action, note string) {
 	if p.isOnlyShown(e) {
 		return Removed, ""
 	}
-	if p.decisions == nil {
-		p.decisions = p.decide(p.Root.Policy)
-		if yes := true; p.Unconfigured {
-			p.worst = p.decide(spec.PolicyOverride{Prune: &yes, DeleteData: &yes, DeleteCRDs: &yes})
-		} else if p.Engine != "" {
-			p.worst = p.decide(spec.PolicyOverride{Prune: p.Root.Policy.Prune, DeleteData: &yes, DeleteCRDs: &yes, SyncOptions: p.Root.Policy.SyncOptions})
-		}
+	if p.Bootstrapped {
+		return Kept, "bootstrap_only has left it to its next owner"
 	}
-	decision := p.decisions[e.ID]
+	direct := p.decisionOn(e, rules{})
+	decision := direct
+	if p.Engine != "" && p.Engine != SomeEngine {
+		decision = p.decisionOn(e, rules{engine: spec.Engine(p.Engine)})
+	}
+	deletes := func(r rules) bool { return p.decisionOn(e, r).Action == prune.Delete }
 	switch {
 	case decision.Action == prune.Delete && isDigest(e.Text):
 		return Deleted, "unless it is marked to be kept, which its digest does not tell"
+	case decision.Action == prune.Delete && direct.Action != prune.Delete:
+		return Deleted, "the controller does not spare it, though " + direct.Reason
 	case decision.Action == prune.Delete:
 		return Deleted, ""
-	case p.worst[e.ID].Action == prune.Delete && p.Engine == SomeEngine:
+	case p.Engine == SomeEngine && (deletes(rules{engine: spec.ArgoCD}) || deletes(rules{engine: spec.Flux})):
 		return Deleted, "if a controller applies it; the direct engine releases it: " + decision.Reason
-	case p.worst[e.ID].Action == prune.Delete && p.Engine != "":
-		return Deleted, "the controller does not spare it, though " + decision.Reason
-	case p.worst[e.ID].Action == prune.Delete && decision.Action == prune.Leave:
+	case p.Unconfigured && deletes(rules{sparesLeast: true}) && decision.Action == prune.Leave:
 		return Deleted, "once it is pruned, which is not automatic"
-	case p.worst[e.ID].Action == prune.Delete:
+	case p.Unconfigured && deletes(rules{sparesLeast: true}):
 		return Deleted, "but by default the provider releases it: " + decision.Reason
+	case p.Unconfigured && deletes(rules{engine: spec.ArgoCD, sparesLeast: true}):
+		return Deleted, "if Argo CD prunes it; the provider keeps it: " + decision.Reason
 	case decision.Action == prune.Leave:
 		return Kept, "not pruned: " + decision.Reason
 	}
 	return Kept, "released: " + decision.Reason
+}
+
+// rules are one way in which a tree may be applied.
+type rules struct {
+	engine spec.Engine
+	// sparesLeast stands for the sync_policy that deletes most, in place of the resource's.
+	sparesLeast bool
+}
+
+func (p *pair) decisionOn(e *Entry, r rules) prune.Decision {
+	if p.decisions[r] == nil {
+		override := p.Root.Policy
+		if yes := true; r.sparesLeast {
+			override = spec.PolicyOverride{Prune: &yes, DeleteData: &yes, DeleteCRDs: &yes}
+		}
+		p.decisions[r] = p.decide(override, r.engine)
+	}
+	return p.decisions[r][e.ID]
+}
+
+// handling takes an object to be a HelmRelease's if its application has one. If that has
+// a Kustomization too, the entries do not tell, and only the markers of both keep it.
+func (p *pair) handling(e *Entry, markers object.Markers, engine spec.Engine) tree.Handling {
+	if engine != spec.Flux {
+		return tree.Handling{AppliedBy: engine}
+	}
+	has := func(kind schema.GroupVersionKind) bool {
+		return slices.ContainsFunc(p.before.byPath[e.Path], func(other *Entry) bool { return other.ID.GroupKind() == kind.GroupKind() })
+	}
+	if has(spec.HelmRelease) && (!has(spec.Kustomization) || !markers.Keep) {
+		return tree.Handling{AppliedBy: engine, Release: tree.Release{Object: e.Path}}
+	}
+	return tree.Handling{AppliedBy: engine}
 }
 
 // isOnlyShown reports whether an entry is one of Argo CD's that is not written to the cluster.
@@ -50,7 +88,7 @@ func (p *pair) isOnlyShown(e *Entry) bool {
 }
 
 // decide asks what an apply asks, with the part of a record that the entries tell.
-func (p *pair) decide(override spec.PolicyOverride) map[object.ID]prune.Decision {
+func (p *pair) decide(override spec.PolicyOverride, engine spec.Engine) map[object.ID]prune.Decision {
 	situation := prune.Situation{Destroy: p.Destroys, Applications: record.Applications{}, ControlNamespace: p.Root.ControlNamespace}
 	for _, path := range p.before.paths() {
 		application := p.recorded(p.before, path, override)
@@ -74,6 +112,10 @@ func (p *pair) decide(override spec.PolicyOverride) map[object.ID]prune.Decision
 		}
 		obj := e.Object()
 		item := record.Item{ID: e.ID, Markers: object.MarkersOf(obj)}
+		// What Flux is handed, the provider deletes itself.
+		if engine != spec.Flux || !strings.HasSuffix(e.ID.Group, ".toolkit.fluxcd.io") || e.ID.Namespace != p.Root.ControlNamespace {
+			item.Handling = p.handling(e, item.Markers, engine)
+		}
 		if object.IsHook(obj) {
 			item.Role = record.Hooked
 		}
@@ -96,6 +138,7 @@ func (p *pair) decide(override spec.PolicyOverride) map[object.ID]prune.Decision
 func (p *pair) recorded(s *side, path string, override spec.PolicyOverride) record.Application {
 	declaration := s.declarations[path].Object()
 	application := record.Application{Policy: spec.DefaultPolicy(), Markers: object.MarkersOf(declaration)}
+	application.Cascades = declaration.Object == nil || p.Unconfigured || slices.ContainsFunc(declaration.GetFinalizers(), spec.IsArgoCDFinalizer)
 	var set *spec.Set
 	switch {
 	case record.Parent(path) == "":
@@ -113,6 +156,7 @@ func (p *pair) recorded(s *side, path string, override spec.PolicyOverride) reco
 		}
 	}
 	if set != nil {
+		application.Identity = object.ID{Group: spec.SetKind.Group, Kind: spec.SetKind.Kind}
 		application.Policy.Prune, application.Preserves = set.MayDelete, set.PreserveResources
 	}
 	application.Policy = override.Over(application.Policy)

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // FromPlan reads the output of terraform show -json.
@@ -85,13 +87,16 @@ func (r *planReader) read(resource resourceChange) error {
 		return err
 	}
 	t := Tree{
-		Address: address, Root: after.root(resource.Type), Standalone: resource.Type == "gitops_helm_source" || resource.Type == "gitops_cluster",
+		Address: address, Bootstrapped: before.Policy.BootstrapOnly, Standalone: resource.Type == "gitops_helm_source" || resource.Type == "gitops_cluster",
 		Before: before.Rendered, After: after.Rendered, Drift: before.Drift, Applied: withoutDrifted(applied.Rendered, applied.Drift),
 		LeavesDrift: len(after.Drift) > 0, Connection: r.providers[r.instanceKey.ReplaceAllString(address, "")], Adopts: after.Adopt,
 	}
-	if engine := cmp.Or(after.Engine, before.Engine, r.configs[t.Connection].engine()); engine != "direct" {
-		t.Engine = engine
+	// What is destroyed goes by the rules that it had, and anything else by those that it gets.
+	ruleBy := func(v values) {
+		t.Engine = string(spec.EngineNamed(cmp.Or(v.Engine, r.configs[t.Connection].engine())))
+		t.Root = v.root(resource.Type, t.Engine)
 	}
+	ruleBy(after)
 	if resource.PreviousAddress != "" && resource.PreviousAddress != address {
 		r.note(address, "was "+resource.PreviousAddress+" before. That changes no object.")
 	}
@@ -103,18 +108,23 @@ func (r *planReader) read(resource resourceChange) error {
 	}
 	switch {
 	case actions == "delete":
-		t.Root, t.Destroys = before.root(resource.Type), true
+		t.Destroys = true
+		ruleBy(before)
 	case actions == "forget":
 		r.note(address, "leaves Terraform's state. Its objects stay in the cluster.")
 		return nil
 	case before.Status == "incomplete" && (actions != "delete, create" || after.ID == before.ID):
 		r.note(address, "has an apply that did not finish. This one resumes it in place.")
 	case actions == "delete, create":
-		t.Root, t.Destroys = before.root(resource.Type), true
+		t.Destroys = true
+		ruleBy(before)
 	case actions == "create, delete":
 		r.warn(address, "is replaced under create_before_destroy: the new instance takes the objects over, or the apply is refused.")
 	case actions == "update" && after.Rendered != nil && maps.Equal(before.Rendered, after.Rendered) && len(before.Drift) == 0:
 		r.note(address, "is updated, and none of its objects changes.")
+	}
+	if after.Policy.BootstrapOnly && strings.Contains(actions, "create") {
+		r.note(address, "has bootstrap_only: it creates what is missing, and changes no object that exists.")
 	}
 	if isUnknown(resource.Change.AfterUnknown, "rendered") {
 		r.warn(address, "has objects that are not known until apply. This report cannot show what it will add, change or delete.")

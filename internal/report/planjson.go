@@ -126,10 +126,11 @@ type values struct {
 	Adopt            bool         `json:"adopt"`
 	Preserve         *bool        `json:"preserve_resources_on_deletion"`
 	Policy           struct {
-		Prune       *bool    `json:"prune"`
-		DeleteData  *bool    `json:"delete_data"`
-		DeleteCRDs  *bool    `json:"delete_crds"`
-		SyncOptions []string `json:"sync_options"`
+		Prune         *bool    `json:"prune"`
+		DeleteData    *bool    `json:"delete_data"`
+		DeleteCRDs    *bool    `json:"delete_crds"`
+		SyncOptions   []string `json:"sync_options"`
+		BootstrapOnly bool     `json:"bootstrap_only"`
 	} `json:"sync_policy"`
 }
 
@@ -141,9 +142,9 @@ func decodeValues(address string, text json.RawMessage) (v values, err error) {
 }
 
 // root has what decides on deletions. A manifest that is unknown leaves the defaults.
-func (v values) root(resourceType string) tree.Root {
+func (v values) root(resourceType, engine string) tree.Root {
 	root := tree.Root{
-		ControlNamespace: cmp.Or(v.ControlNamespace, DefaultControlNamespace), Nesting: v.Nested, Exclude: v.Exclude,
+		ControlNamespace: cmp.Or(v.ControlNamespace, spec.EngineNamed(engine).ControlNamespace(), DefaultControlNamespace), Nesting: v.Nested, Exclude: v.Exclude,
 		Policy: spec.PolicyOverride{Prune: v.Policy.Prune, DeleteData: v.Policy.DeleteData, DeleteCRDs: v.Policy.DeleteCRDs, SyncOptions: v.Policy.SyncOptions},
 	}
 	if resourceType != "gitops_application_set" {

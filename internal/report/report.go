@@ -44,6 +44,8 @@ type Tree struct {
 	LeavesDrift bool
 	// Destroys reports that Before is destroyed, before After is made if there is one.
 	Destroys bool
+	// Bootstrapped reports that the objects of Before have been left to their next owner.
+	Bootstrapped bool
 
 	// An object can move to another tree that has the same Connection and Adopts.
 	Connection string
