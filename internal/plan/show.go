@@ -45,9 +45,11 @@ func newShower(display Display, prior State) *shower {
 func (s *shower) digest() string { return object.Digest(s.undrifted) }
 
 func (s *shower) addTree(t *tree.Tree) error {
+	applications := applicationsOf(t, nil, nil)
 	for _, obj := range t.Objects {
+		rules := applications.Rules(itemOf(obj))
 		for _, node := range obj.Claimants {
-			if err := s.add(obj.ID, node.Path, obj.Object, obj.Ignore(), Observed{Managed: s.prior.Memory.Managed[obj.ID.String()]}); err != nil {
+			if err := s.add(obj.ID, node.Path, obj.Object, rules, Observed{Managed: s.prior.Memory.Managed[obj.ID.String()]}); err != nil {
 				return err
 			}
 		}

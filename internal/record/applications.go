@@ -126,3 +126,12 @@ func (a Applications) Option(item Item, name string) string {
 func (a Applications) IsMadeAnew(item Item) bool {
 	return a.Option(item, "Force") == "true" && a.Option(item, "Replace") == "true"
 }
+
+// Rules returns the rules of ignore_differences that hold for an object.
+func (a Applications) Rules(item Item) ignore.Rules {
+	var rules ignore.Rules
+	for _, path := range item.Paths {
+		rules = append(rules, a[path].Ignore.For(item.ID)...)
+	}
+	return rules
+}

@@ -96,13 +96,7 @@ func (r *Record) Items() []Item {
 }
 
 // Rules returns the rules of ignore_differences that hold for an object now.
-func (r *Record) Rules(item Item) ignore.Rules {
-	var rules ignore.Rules
-	for _, path := range item.Paths {
-		rules = append(rules, r.Applications[path].Ignore.For(item.ID)...)
-	}
-	return rules
-}
+func (r *Record) Rules(item Item) ignore.Rules { return r.Applications.Rules(item) }
 
 // Renamed returns a record, not yet stored, that continues r under another id. It
 // replaces stale, which an earlier rename has left under that id, if that is not nil.

@@ -13,7 +13,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
@@ -165,15 +164,6 @@ type Reviewed struct {
 	Revisions []string `json:"revisions,omitempty"`
 	// Content identifies the application and what it renders at them.
 	Content string `json:"content,omitempty"`
-}
-
-// Ignore returns the rules of ignore_differences for the object.
-func (o *Object) Ignore() ignore.Rules {
-	var rules ignore.Rules
-	for _, node := range o.Claimants {
-		rules = append(rules, ignore.Rules(node.Spec.IgnoreDifferences).For(o.ID)...)
-	}
-	return rules
 }
 
 // Declaration is an object of Argo CD's that is shown and not written.

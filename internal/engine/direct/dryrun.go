@@ -63,7 +63,7 @@ func (v *review) dryRun(ctx context.Context, s *step, where listing, live *unstr
 	request := s.Object().DeepCopy()
 	var managedFields []metav1.ManagedFieldsEntry
 	if live != nil {
-		rules := (&record.Record{Applications: v.applications}).Rules(s.Item)
+		rules := v.applications.Rules(s.Item)
 		if request, managedFields, err = requestOver(request, live, v.entry(s.ID), rules); err != nil {
 			return false, err
 		}
