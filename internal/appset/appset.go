@@ -18,8 +18,7 @@ import (
 
 // Cluster is a destination, as the clusters generator sees it.
 type Cluster struct {
-	Name, Server, Project string
-	Labels, Annotations   map[string]string
+	spec.Cluster
 	// Implicit marks in-cluster without a Secret. It has no metadata, and matches only an empty selector.
 	Implicit bool
 }

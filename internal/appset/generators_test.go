@@ -1,6 +1,10 @@
 package appset
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
 
 func TestList(t *testing.T) {
 	checkRows(t, world{}, []rowsCase{
@@ -17,9 +21,9 @@ func TestList(t *testing.T) {
 }
 
 var fleet = []Cluster{
-	{Name: "Prod_EU", Server: "https://eu", Project: "shop", Labels: map[string]string{"env": "prod"}, Annotations: map[string]string{"vpc": "v1"}},
-	{Name: "in-cluster", Server: "https://home", Implicit: true},
-	{Name: "dev", Server: "https://dev", Labels: map[string]string{"env": "dev"}},
+	{Cluster: spec.Cluster{Name: "Prod_EU", Server: "https://eu", Project: "shop", Labels: map[string]string{"env": "prod"}, Annotations: map[string]string{"vpc": "v1"}}},
+	{Cluster: spec.Cluster{Name: "in-cluster", Server: "https://home"}, Implicit: true},
+	{Cluster: spec.Cluster{Name: "dev", Server: "https://dev", Labels: map[string]string{"env": "dev"}}},
 }
 
 func TestClusters(t *testing.T) {

@@ -107,12 +107,10 @@ func (g generatorEnvironment) Clusters(ctx context.Context) ([]appset.Cluster, e
 	var clusters []appset.Cluster
 	for _, cluster := range known {
 		cluster = cluster.Over(spec.Cluster{Labels: map[string]string{spec.SecretTypeLabel: spec.ClusterSecretType}})
-		clusters = append(clusters, appset.Cluster{
-			Name: cluster.Name, Server: cluster.Server, Project: cluster.Project, Labels: cluster.Labels, Annotations: cluster.Annotations,
-		})
+		clusters = append(clusters, appset.Cluster{Cluster: cluster})
 	}
 	if !slices.ContainsFunc(known, spec.Cluster.IsHome) {
-		clusters = append(clusters, appset.Cluster{Name: spec.HomeClusterName, Server: spec.HomeClusterServer, Implicit: true})
+		clusters = append(clusters, appset.Cluster{Cluster: spec.Cluster{Name: spec.HomeClusterName, Server: spec.HomeClusterServer}, Implicit: true})
 	}
 	return clusters, nil
 }

@@ -31,7 +31,7 @@ func (g generators) Files(ctx context.Context, url, revision string) (fs.FS, err
 }
 
 func (generators) Clusters(context.Context) ([]appset.Cluster, error) {
-	return []appset.Cluster{{Name: spec.HomeClusterName, Server: spec.HomeClusterServer, Implicit: true}}, nil
+	return []appset.Cluster{{Cluster: spec.Cluster{Name: spec.HomeClusterName, Server: spec.HomeClusterServer}, Implicit: true}}, nil
 }
 
 func (generators) Access(context.Context, string, string, *appset.SecretRef) (appset.Access, error) {
