@@ -13,12 +13,6 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/child"
 )
 
-const (
-	// startTimeout ends a wait whose context has no deadline. It allows for a very busy machine.
-	startTimeout = 3 * time.Minute
-	logTailLines = 15
-)
-
 var errPortTaken = errors.New("a port was taken")
 
 // component is one of the cluster's processes.
@@ -53,7 +47,7 @@ func (c *Cluster) run(name string, args ...string) error {
 
 // await polls check until it passes, and gives up as soon as any component exits.
 func (c *Cluster) await(ctx context.Context, what string, check func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	ctx, cancel := context.WithTimeout(ctx, child.StartTimeout)
 	defer cancel()
 	for {
 		attempt, cancelAttempt := context.WithTimeout(ctx, 5*time.Second)
@@ -70,7 +64,7 @@ func (c *Cluster) await(ctx context.Context, what string, check func(context.Con
 		case <-ctx.Done():
 			var logs strings.Builder
 			for _, running := range c.components {
-				logs.WriteString(running.logTail())
+				logs.WriteString(child.LogTail(running.logPath))
 			}
 			return fmt.Errorf("waiting for %s: %w (last answer: %w)%s", what, ctx.Err(), err, &logs)
 		}
@@ -82,20 +76,11 @@ func (c *Cluster) checkRunning() error {
 		if !started.process.Exited() {
 			continue
 		}
-		tail := started.logTail()
+		tail := child.LogTail(started.logPath)
 		if strings.Contains(tail, "address already in use") {
 			return fmt.Errorf("%s exited: %w%s", started.name, errPortTaken, tail)
 		}
 		return fmt.Errorf("%s exited%s", started.name, tail)
 	}
 	return nil
-}
-
-func (c *component) logTail() string {
-	content, err := os.ReadFile(c.logPath)
-	if err != nil {
-		return "\n" + err.Error()
-	}
-	lines := strings.Split(strings.TrimSpace(string(content)), "\n")
-	return fmt.Sprintf("\n--- end of %s\n%s", c.logPath, strings.Join(lines[max(0, len(lines)-logTailLines):], "\n"))
 }

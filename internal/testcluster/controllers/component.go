@@ -7,16 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/child"
-)
-
-const (
-	// startTimeout ends a wait whose context has no deadline. It allows for a very busy machine.
-	startTimeout = 3 * time.Minute
-	logTailLines = 15
 )
 
 var errExited = errors.New("it exited")
@@ -62,7 +55,7 @@ func (i *installation) start(ctx context.Context, components ...*component) erro
 	for _, c := range components {
 		for _, ready := range c.ready {
 			if err := await(ctx, ready, c.running); err != nil {
-				return fmt.Errorf("waiting for %s: %w%s", c.name, err, logTail(i.logPath(c)))
+				return fmt.Errorf("waiting for %s: %w%s", c.name, err, child.LogTail(i.logPath(c)))
 			}
 		}
 	}
@@ -88,7 +81,7 @@ func (i *installation) logPath(c *component) string { return i.path(string(c.nam
 
 // await polls until ready passes, and gives up as soon as the process behind it is not running.
 func await(ctx context.Context, ready check, running func() bool) error {
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	ctx, cancel := context.WithTimeout(ctx, child.StartTimeout)
 	defer cancel()
 	for {
 		err := ready(ctx)
@@ -104,13 +97,4 @@ func await(ctx context.Context, ready check, running func() bool) error {
 			return fmt.Errorf("%w (last answer: %w)", ctx.Err(), err)
 		}
 	}
-}
-
-func logTail(path string) string {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return "\n" + err.Error()
-	}
-	lines := strings.Split(strings.TrimSpace(string(content)), "\n")
-	return fmt.Sprintf("\n--- end of %s\n%s", path, strings.Join(lines[max(0, len(lines)-logTailLines):], "\n"))
 }
