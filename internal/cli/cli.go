@@ -96,7 +96,7 @@ func Run(ctx context.Context, args []string, p Process) int {
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")
 	}
-	for _, one := range flatten(err) {
+	for _, one := range hint.Split(err) {
 		p.say("Error: " + one.Error())
 		if next := hint.Of(one); next != "" {
 			p.say("  " + inFlags(next))
@@ -144,19 +144,6 @@ func overview() string {
 
 func usageError(name string, err error) error {
 	return hint.With(err, "See: %s %s --help", program, name)
-}
-
-// flatten takes joined errors apart.
-func flatten(err error) []error {
-	joined, isJoined := err.(interface{ Unwrap() []error }) //nolint:errorlint // Only the outermost error is meant.
-	if !isJoined || !strings.Contains(err.Error(), "\n") && len(joined.Unwrap()) > 1 {
-		return []error{err}
-	}
-	var all []error
-	for _, one := range joined.Unwrap() {
-		all = append(all, flatten(one)...)
-	}
-	return all
 }
 
 // inFlags turns a next step that speaks of Terraform's attributes into one for the command line.

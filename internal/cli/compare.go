@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
@@ -71,7 +72,7 @@ func compareSides(base, target *side, own ownRepository, display plan.Display) (
 func baseWarnings(base, target *side) []report.Item {
 	var faults []error
 	if base.invalid != nil {
-		faults = flatten(base.invalid)
+		faults = hint.Split(base.invalid)
 	}
 	for _, file := range slices.Sorted(maps.Keys(base.unreadable)) {
 		if target.hasRootIn(file) && target.unreadable[file] == nil {

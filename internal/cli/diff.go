@@ -133,10 +133,10 @@ func (c *diffCommand) renderWhatWorks(ctx context.Context, run *plan.Run, r *roo
 			return
 		}
 		known := slices.Clone(exclude)
-		for _, one := range flatten(err) {
+		for _, one := range hint.Split(err) {
 			located, isLocated := errors.AsType[*tree.Error](one)
 			if !isLocated || located.Path == r.Name() || slices.Contains(known, path.Base(located.Path)) {
-				r.broken = flatten(err)
+				r.broken = hint.Split(err)
 				return
 			}
 			r.broken, exclude = append(r.broken, one), append(exclude, path.Base(located.Path))

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
@@ -104,7 +105,7 @@ func (f forest) err() error {
 		if r.err == nil {
 			continue
 		}
-		for _, one := range flatten(r.err) {
+		for _, one := range hint.Split(r.err) {
 			fault := one.Error()
 			if located, isLocated := errors.AsType[*tree.Error](one); isLocated {
 				fault = path.Base(located.Path) + located.Err.Error()

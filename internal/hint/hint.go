@@ -5,6 +5,7 @@ package hint
 import (
 	"errors"
 	"fmt"
+	"strings"
 )
 
 type hinted struct {
@@ -30,4 +31,17 @@ func Of(err error) string {
 		return h.next
 	}
 	return ""
+}
+
+// Split takes joined errors apart, since each may have its own next step.
+func Split(err error) []error {
+	joined, isJoined := err.(interface{ Unwrap() []error }) //nolint:errorlint // Only the outermost error is meant.
+	if !isJoined || !strings.Contains(err.Error(), "\n") && len(joined.Unwrap()) > 1 {
+		return []error{err}
+	}
+	var all []error
+	for _, one := range joined.Unwrap() {
+		all = append(all, Split(one)...)
+	}
+	return all
 }

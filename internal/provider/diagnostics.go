@@ -16,7 +16,7 @@ import (
 // explain gives the causes of err, each once, and then the next steps.
 func explain(err error, moreSteps ...string) string {
 	var causes, steps []string
-	for _, one := range flatten(err) {
+	for _, one := range hint.Split(err) {
 		if cause := one.Error(); !slices.Contains(causes, cause) {
 			causes = append(causes, cause)
 		}
@@ -25,19 +25,6 @@ func explain(err error, moreSteps ...string) string {
 		}
 	}
 	return strings.TrimSpace(strings.Join(slices.Concat([]string{strings.Join(causes, "\n")}, steps, moreSteps), "\n\n"))
-}
-
-// flatten takes joined errors apart.
-func flatten(err error) []error {
-	joined, isJoined := err.(interface{ Unwrap() []error }) //nolint:errorlint // Only the outermost error is meant.
-	if !isJoined || !strings.Contains(err.Error(), "\n") && len(joined.Unwrap()) > 1 {
-		return []error{err}
-	}
-	var all []error
-	for _, one := range joined.Unwrap() {
-		all = append(all, flatten(one)...)
-	}
-	return all
 }
 
 // escaped is a diagnostic that may quote a manifest. It keeps the raw text, in which secrets can still be found.
@@ -56,7 +43,7 @@ func addError(diags *diag.Diagnostics, summary string, err error, moreSteps ...s
 
 // addRenderErrors adds one diagnostic for each application of a tree that has a fault.
 func addRenderErrors(diags *diag.Diagnostics, root string, err error, moreSteps ...string) {
-	for _, one := range flatten(err) {
+	for _, one := range hint.Split(err) {
 		path := root
 		var located *tree.Error
 		if errors.As(one, &located) {
