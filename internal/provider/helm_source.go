@@ -11,9 +11,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/control"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
@@ -94,16 +91,6 @@ func (helmSourceKind) secret(_ *plan.Run, values attributes) standalone.Secret {
 	return secret
 }
 
-func checkFluxSource(ctx context.Context, run *plan.Run, secret standalone.Secret) error {
-	if secret.Public["insecure"] != "" {
-		return hint.With(errors.New("insecure cannot be handed to Flux, which always checks a certificate"), "Give ca_certificate in its place.")
-	}
-	if err := run.CheckKind(ctx, spec.Flux, spec.HelmRepository); !plan.IsPending(err) {
-		return err
-	}
-	return nil
-}
-
 func (helmSourceKind) imported(state attributes, live *unstructured.Unstructured) {
 	repository := plan.RepositoryOf(live)
 	if !strings.Contains(repository.URL, "://") {
@@ -123,20 +110,4 @@ func (helmSourceKind) imported(state attributes, live *unstructured.Unstructured
 
 func (helmSourceKind) verify(ctx context.Context, run *plan.Run, secret standalone.Secret) error {
 	return run.CheckRepository(ctx, secret.Object())
-}
-
-// resumeCompanion takes up the HelmRepository of an imported Helm source, and puts its interval into state.
-func resumeCompanion(ctx context.Context, client *cluster.Client, secret standalone.Secret, state attributes) (standalone.Companion, error) {
-	if secret.Companion == nil {
-		return standalone.Companion{}, nil
-	}
-	live, err := control.Find(ctx, client, &unstructured.Unstructured{Object: secret.Companion})
-	if live == nil {
-		return standalone.Companion{}, err
-	}
-	if fields, interval := object.Map(secret.Companion, "spec"), object.String(live.Object, "spec", "interval"); interval != fields["interval"] {
-		fields["interval"] = interval
-		state.setText("interval", interval)
-	}
-	return standalone.Companion{Manifest: secret.Companion, Baseline: drift.Accept(secret.Companion, live.Unstructured)}, nil
 }

@@ -63,57 +63,98 @@ func (r *treeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		planBootstrapped(planned, state, want, reconfigured && !slices.Contains(unknown, "sync_policy"), diags)
 		return
 	}
-	var memory plan.Memory
-	if !slices.ContainsFunc(unknown, func(name string) bool {
-		return slices.Contains([]string{"name", "manifest", "control_namespace", "engine"}, name)
-	}) &&
-		!slices.Contains(r.unknown, "engine") {
-		planned.setText(idAttribute, want.ID())
-		// Until a render says that it uses no preview, it may.
-		memory.Successor, memory.Preview = want.ID(), r.run.RefusesApply()
-		if creating {
-			if err := r.run.Arriving(want.ID()); err != nil {
-				addError(diags, "An application changes its address", err)
-				return
-			}
-		}
+	p := &planning{
+		treeResource: r, want: want, state: state, planned: planned, prior: prior, remembered: remembered,
+		creating: creating, reconfigured: reconfigured, diags: diags,
 	}
-	var predecessorIsGone bool
-	if creating {
-		prior.Memory.Pins, predecessorIsGone = r.run.Handed(want.ID())
-		defer func() { saveMemory(ctx, resp.Private, memory, diags) }()
-	}
-	if unknown = append(unknown, convert(r.unknown, func(name string) string { return "the provider's " + name })...); len(unknown) > 0 {
-		r.planUnknown(planned, want.Root.Name(), "The value of "+strings.Join(unknown, " and ")+" is not known yet.", diags)
+	if !p.planID(unknown) {
 		return
 	}
-	prior = prior.UnderRoot(want.Root.Name())
-	rendering, proposal, err := r.propose(ctx, state.text(idAttribute), prior, want)
+	if creating {
+		p.prior.Memory.Pins, p.predecessorIsGone = r.run.Handed(want.ID())
+		defer func() { saveMemory(ctx, resp.Private, p.memory, diags) }()
+	}
+	if unknown = append(unknown, convert(r.unknown, func(name string) string { return "the provider's " + name })...); len(unknown) > 0 {
+		p.planUnknown("The value of " + strings.Join(unknown, " and ") + " is not known yet.")
+		return
+	}
+	p.planObjects(ctx)
+}
+
+// planning is the plan of one create or update.
+type planning struct {
+	*treeResource
+	want           desired
+	state, planned attributes
+	prior          plan.State
+	// remembered is the private state as it came. memory is what a create leaves there, for the delete of what it replaces.
+	remembered, memory     plan.Memory
+	creating, reconfigured bool
+	// predecessorIsGone marks the plan that follows a replacement's delete.
+	predecessorIsGone bool
+	diags             *diag.Diagnostics
+}
+
+// planID sets the id, unless that depends on one of the unknown arguments. It reports whether the plan can go on.
+func (p *planning) planID(unknownArguments []string) bool {
+	decidesID := func(name string) bool {
+		return slices.Contains([]string{"name", "manifest", "control_namespace", "engine"}, name)
+	}
+	if slices.ContainsFunc(unknownArguments, decidesID) || slices.Contains(p.unknown, "engine") {
+		return true
+	}
+	p.planned.setText(idAttribute, p.want.ID())
+	// Until a render says that it uses no preview, it may.
+	p.memory.Successor, p.memory.Preview = p.want.ID(), p.run.RefusesApply()
+	if p.creating {
+		if err := p.run.Arriving(p.want.ID()); err != nil {
+			addError(p.diags, "An application changes its address", err)
+			return false
+		}
+	}
+	return true
+}
+
+func (p *planning) planObjects(ctx context.Context) {
+	name := p.want.Root.Name()
+	p.prior = p.prior.UnderRoot(name)
+	rendering, proposal, err := p.propose(ctx, p.state.text(idAttribute), p.prior, p.want)
 	switch {
 	case plan.IsPending(err):
-		r.planUnknown(planned, want.Root.Name(), err.Error()+".", diags)
-	case err != nil && creating && !r.run.HasRefreshed(want.ID()):
-		addRenderErrors(diags, want.Root.Name(), err)
+		p.planUnknown(err.Error() + ".")
+	case err != nil && p.creating && !p.run.HasRefreshed(p.want.ID()):
+		addRenderErrors(p.diags, name, err)
 	case err != nil:
-		addRenderErrors(diags, want.Root.Name(), err, destroyWithoutSource)
+		addRenderErrors(p.diags, name, err, destroyWithoutSource)
 	default:
-		subject := plan.Subject{Input: want.Input, PriorID: state.text(idAttribute), Memory: remembered, Adopt: want.adopt}
-		subject.Bootstrap = want.bootstrap
-		if err := r.run.CheckClaims(ctx, subject, rendering.Tree); err != nil {
-			addError(diags, fmt.Sprintf("Cannot plan application %q", want.Root.Name()), err)
-			return
-		}
-		// An error after a replacement's delete would drop from state the failed create that it has left to be resumed.
-		if proposal.Converge && !predecessorIsGone {
-			r.review(ctx, engine.Review{
-				ID: want.ID(), PriorID: subject.PriorID, ReplacedID: remembered.ID, Outline: remembered.Outline(want.ID(), ""), Rendering: rendering,
-				Adoption: want.adoption(state), Predecessor: prior.Memory.Predecessor, Drifted: len(prior.Drift) > 0, DryRun: r.dryRun != "off",
-			}, diags)
-		}
-		memory.Pins, memory.Preview = rendering.Pins, rendering.CheckApplicable() != nil
-		addWarnings(diags, append(proposal.Warnings, r.run.ArrivalWarnings(ctx, want.Input, prior.Memory, rendering)...))
-		planned.setProposal(prior, proposal, reconfigured)
+		p.planProposal(ctx, rendering, proposal)
 	}
+}
+
+func (p *planning) planProposal(ctx context.Context, rendering *plan.Rendering, proposal plan.Proposal) {
+	want, priorID := p.want, p.state.text(idAttribute)
+	subject := plan.Subject{Input: want.Input, PriorID: priorID, Memory: p.remembered, Adopt: want.adopt, Bootstrap: want.bootstrap}
+	if err := p.run.CheckClaims(ctx, subject, rendering.Tree); err != nil {
+		addError(p.diags, fmt.Sprintf("Cannot plan application %q", want.Root.Name()), err)
+		return
+	}
+	// An error after a replacement's delete would drop from state the failed create that it has left to be resumed.
+	if proposal.Converge && !p.predecessorIsGone {
+		p.review(ctx, engine.Review{
+			ID: want.ID(), PriorID: priorID, ReplacedID: p.remembered.ID, Outline: p.remembered.Outline(want.ID(), ""), Rendering: rendering,
+			Adoption: want.adoption(p.state), Predecessor: p.prior.Memory.Predecessor, Drifted: len(p.prior.Drift) > 0, DryRun: p.dryRun != "off",
+		}, p.diags)
+	}
+	p.memory.Pins, p.memory.Preview = rendering.Pins, rendering.CheckApplicable() != nil
+	addWarnings(p.diags, append(proposal.Warnings, p.run.ArrivalWarnings(ctx, want.Input, p.prior.Memory, rendering)...))
+	p.planned.setProposal(p.prior, proposal, p.reconfigured)
+}
+
+func (p *planning) planUnknown(reason string) {
+	p.run.ExpectUnknown()
+	p.planned.setUnknown(renderedAttribute, revisionsAttribute, statusAttribute, driftAttribute, healthAttribute)
+	warn(p.diags, p.want.Root.Name(), "The objects are not known until apply",
+		reason+" This plan cannot show what will be applied or pruned. To review that, first apply what it depends on, with -target.")
 }
 
 // review adds what the cluster has to say. It depends on the caller's rights, and so changes no planned value.
@@ -160,11 +201,4 @@ func (a attributes) setProposal(prior plan.State, proposal plan.Proposal, reconf
 		// Then only a change in the objects stops the apply, not a commit that changes none.
 		a.setUnknown(revisionsAttribute)
 	}
-}
-
-func (r *treeResource) planUnknown(planned attributes, name, reason string, diags *diag.Diagnostics) {
-	r.run.ExpectUnknown()
-	planned.setUnknown(renderedAttribute, revisionsAttribute, statusAttribute, driftAttribute, healthAttribute)
-	warn(diags, name, "The objects are not known until apply",
-		reason+" This plan cannot show what will be applied or pruned. To review that, first apply what it depends on, with -target.")
 }
