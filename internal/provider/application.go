@@ -29,7 +29,7 @@ func (applicationKind) description() string {
 
 func (applicationKind) attributes() attributeMap {
 	attributes := attributeMap{
-		"name": optionalText("The application's name. It is unique within `control_namespace`. A change keeps every object.",
+		"name": optionalText("The application's name. It is unique within `control_namespace`. Under `direct` a change keeps every object; under a controller it is refused.",
 			check{"name", spec.ValidateName}, stringvalidator.ExactlyOneOf(siblings("manifest")...), stringvalidator.AlsoRequires(siblings("sources")...)),
 		"manifest": optionalText("An Argo CD Application in YAML or JSON, in place of `name`, `project`, `destination` and `sources`.",
 			check{"manifest", func(text string) error { _, _, err := applicationFromManifest(text); return err }},
@@ -42,7 +42,7 @@ func (applicationKind) attributes() attributeMap {
 // applicationAttributes are those of an application that a set's template has too.
 func applicationAttributes(namespaceChecks ...validator.String) attributeMap {
 	return attributeMap{
-		"project": optionalText("What sources read as `ARGOCD_APP_PROJECT_NAME`. Default: `default`."),
+		"project": optionalText("The Argo CD project, which only the `argocd` engine enforces. Sources read it as `ARGOCD_APP_PROJECT_NAME`. Default: `default`."),
 		"destination": optionalObject("Where the objects go. Default: the home cluster.", attributeMap{
 			"namespace": optionalText("The namespace of namespaced objects that name none. Default: `default`.", namespaceChecks...),
 			"name":      optionalText("The cluster, by name. The home cluster is `in-cluster`.", stringvalidator.ConflictsWith(siblings("server")...)),

@@ -27,7 +27,7 @@ type helmSourceKind struct{}
 func (helmSourceKind) typeName() string { return "_helm_source" }
 
 func (helmSourceKind) description() string {
-	return "A Helm repository or an OCI registry and its login, stored as Argo CD's repository Secret. Applying it checks that the repository answers. " +
+	return "A Helm repository or an OCI registry and its login, stored as Argo CD's repository Secret, and under `flux` also as a HelmRepository. Applying it checks that the repository answers. " +
 		"An application that refers to its `url` can use it in the first plan."
 }
 

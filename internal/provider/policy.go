@@ -12,7 +12,7 @@ func syncPolicyAttributes() attributeMap {
 	backoff := check{"duration", func(text string) error { _, err := spec.ParseBackoff(text); return err }}
 	return attributeMap{
 		"sync_options": optionalTexts("Argo CD's sync options, such as `Force=true`. Each beats a manifest's option of the same name."),
-		"heal_limit":   optionalNumber("How often running a field is healed that a controller changes back. After that the plan only warns. Default: `3`.", int64validator.AtLeast(1)),
+		"heal_limit":   optionalNumber("How many times in a row to heal a field that a controller changes back. After that the plan only warns. Default: `3`.", int64validator.AtLeast(1)),
 		"retry": optionalObject("Repeats the sync of an application that fails, hooks included, within the timeout. Default: a manifest's own, or none.", attributeMap{
 			"limit": optionalNumber("How often. A negative number is no limit. Default: `0`."),
 			"backoff": optionalObject("The pauses between attempts.", attributeMap{
@@ -28,8 +28,8 @@ func syncPolicyAttributes() attributeMap {
 		"self_heal":        optionalFlag("Plan to undo drift. If `false`, drift is reported and left until the objects next change. Default: `true`."),
 		"create_namespace": optionalFlag("Create the destination's namespace if it is missing. Default: `true`, unless a manifest says `CreateNamespace=false`."),
 		"allow_empty":      optionalFlag("Accept an application that renders no objects, and a set that loses its last application. Default: `false`, and for a manifest its `automated.allowEmpty`."),
-		"delete_data":      optionalFlag("Let prune and destroy delete PersistentVolumeClaims, PersistentVolumes and Namespaces. Default: `false`, which releases them."),
-		"delete_crds":      optionalFlag("Let prune and destroy delete CRDs, and so all their instances. Default: `false`, which releases them."),
+		"delete_data":      optionalFlag("Let prune and destroy delete PersistentVolumeClaims, PersistentVolumes and Namespaces. Default: `false`, which releases them. It does not hold Argo CD or Flux back."),
+		"delete_crds":      optionalFlag("Let prune and destroy delete CRDs, and so all their instances. Default: `false`, which releases them. It does not hold Argo CD or Flux back."),
 	}
 }
 

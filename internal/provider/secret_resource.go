@@ -61,7 +61,7 @@ func (r *secretResource) Schema(_ context.Context, _ resource.SchemaRequest, res
 		statusAttribute:     schema.StringAttribute{Computed: true, MarkdownDescription: "`synced` or `drifted`."},
 		renderedAttribute: schema.MapAttribute{
 			Computed: true, ElementType: types.StringType,
-			MarkdownDescription: "The Secret as canonical JSON, with credentials masked and its other data decoded.",
+			MarkdownDescription: "The Secret as canonical JSON, with credentials masked and its other data decoded, and any object that Flux needs beside it.",
 		},
 	}
 	maps.Copy(attributes, r.kind.attributes())

@@ -35,7 +35,7 @@ func (setKind) description() string {
 
 func (setKind) attributes() attributeMap {
 	attributes := setAttributes()
-	attributes["name"] = optionalText("The set's name. It is unique, among applications too, within `control_namespace`. A change keeps every object.",
+	attributes["name"] = optionalText("The set's name. It is unique, among applications too, within `control_namespace`. Under `direct` a change keeps every object; under a controller it is refused.",
 		check{"name", spec.ValidateName}, stringvalidator.ExactlyOneOf(siblings("manifest")...), stringvalidator.AlsoRequires(siblings("generators")...))
 	attributes["manifest"] = optionalText("An Argo CD ApplicationSet in YAML or JSON, in place of `name`, `generators`, `template` and `rolling_sync`.",
 		check{"manifest", func(text string) error { _, _, err := setFromManifest(text); return err }})

@@ -28,8 +28,8 @@ func renderingAttributes() attributeMap {
 		"control_namespace": optionalText("The namespace of the record, the list of what was applied, and of the objects that are handed over. It is created if missing, and never deleted. "+
 			controlNamespaceDefaults+" Under `argocd` a manifest's own namespace comes first.",
 			check{"namespace", spec.ValidateNamespace}),
-		"nested": optionalText("`expand`, the default, renders and applies the Applications and ApplicationSets that sources hold, and does not write them. "+
-			"`opaque` writes them as ordinary objects, and releases what was applied for them.", stringvalidator.OneOf(string(tree.Expanded), string(tree.Opaque))),
+		"nested": optionalText("`expand`, the default, renders and applies the Applications and ApplicationSets that sources hold; `direct` does not write them. "+
+			"`opaque` writes them as ordinary objects, and releases what was applied for them. Under `flux` they are always opaque.", stringvalidator.OneOf(string(tree.Expanded), string(tree.Opaque))),
 		"exclude_applications": optionalTexts("Globs of the names of nested or generated applications and sets to leave alone. What was applied for them is released, never deleted.",
 			check{"glob", func(pattern string) error { _, err := path.Match(pattern, ""); return err }}),
 		"kube_version": optionalText("The Kubernetes version that charts see. Default: the destination's.",
@@ -86,10 +86,10 @@ func settingsAttributes() attributeMap {
 		},
 		"sensitive_values_wo": schema.StringAttribute{
 			Optional: true, Sensitive: true, WriteOnly: true, Validators: []validator.String{sensitiveCheck},
-			MarkdownDescription: "The same, in neither plan nor state. They lie over `sensitive_values`.",
+			MarkdownDescription: "The same, in neither plan nor state. They lie over `sensitive_values`. Not under `argocd`.",
 		},
 		"sensitive_values_wo_version": schema.Int64Attribute{Optional: true, MarkdownDescription: "Change this to send new `sensitive_values_wo`."},
-		"rotate_generated":            optionalText("Any text. A change of it makes anew all the values that charts generate, such as passwords and certificates."),
+		"rotate_generated":            optionalText("Any text. A change of it makes anew all the values that charts generate, such as passwords and certificates. Only under `direct`."),
 	}
 	maps.Copy(attributes, renderingAttributes())
 	return attributes
