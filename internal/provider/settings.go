@@ -47,21 +47,8 @@ type renderingModel struct {
 }
 
 func (m renderingModel) input(root tree.Root) plan.Input {
-	root.ControlNamespace = cmp.Or(m.ControlNamespace, root.Engine.ControlNamespace())
-	root.Nesting, root.Exclude = tree.Nesting(m.Nested), m.ExcludeApplications
-	switch root.Engine {
-	case spec.ArgoCD:
-		root.ControlNamespace = cmp.Or(m.ControlNamespace, object.String(root.Manifest, "metadata", "namespace"), root.ControlNamespace)
-		if root.Nesting = cmp.Or(root.Nesting, tree.Expanded); root.Set != nil {
-			root.Set.Namespace = root.ControlNamespace
-		}
-	case spec.Flux:
-		root.Nesting = tree.Opaque
-	}
-	if root.Engine != spec.ArgoCD {
-		root.Manifest, root.Templated = nil, root.Templated && root.Set != nil
-	}
-	return plan.Input{Root: root, KubeVersion: m.KubeVersion, APIVersions: m.APIVersions}
+	root.ControlNamespace, root.Nesting, root.Exclude = m.ControlNamespace, tree.Nesting(m.Nested), m.ExcludeApplications
+	return plan.Input{Root: root.ForEngine(), KubeVersion: m.KubeVersion, APIVersions: m.APIVersions}
 }
 
 // settingsAttributes are the arguments that every resource with a tree has. None has

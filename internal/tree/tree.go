@@ -6,6 +6,7 @@
 package tree
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -49,6 +50,23 @@ type Root struct {
 	// Labels and Annotations are for the objects that are handed over.
 	Labels      map[string]string `json:",omitempty"`
 	Annotations map[string]string `json:",omitempty"`
+}
+
+// ForEngine fills in the defaults of the root's engine, and drops what that has no use for.
+func (r Root) ForEngine() Root {
+	if r.Engine == spec.ArgoCD {
+		r.ControlNamespace = cmp.Or(r.ControlNamespace, object.String(r.Manifest, "metadata", "namespace"), r.Engine.ControlNamespace())
+		if r.Nesting = cmp.Or(r.Nesting, Expanded); r.Set != nil {
+			r.Set.Namespace = r.ControlNamespace
+		}
+		return r
+	}
+	r.ControlNamespace = cmp.Or(r.ControlNamespace, r.Engine.ControlNamespace())
+	r.Manifest, r.Templated = nil, r.Templated && r.Set != nil
+	if r.Engine == spec.Flux {
+		r.Nesting = Opaque
+	}
+	return r
 }
 
 // Name returns the name of the root.
