@@ -148,6 +148,9 @@ func usageError(name string, err error) error {
 
 // inFlags turns a next step that speaks of Terraform's attributes into one for the command line.
 func inFlags(next string) string {
+	if strings.Contains(next, "the provider's `repositories`") {
+		next += " Here, give a token with --token URL=VARIABLE, and the rest in your own git, SSH or Helm configuration."
+	}
 	return strings.NewReplacer(
 		"exclude_applications", "--exclude", "an entry in source_overrides", "--override URL=DIR", "kube_version", "--kube-version",
 		"api_versions", "--api-versions", "`cache_dir`", "--cache-dir", "`repo_url`", "repoURL", "`target_revision`", "targetRevision",

@@ -117,3 +117,9 @@ func TestHelpAndTheGuideHaveEveryFlag(t *testing.T) {
 		t.Error("the plugin's arguments and the commands' are confused")
 	}
 }
+
+func TestALoginsNextStepNamesTheFlag(t *testing.T) {
+	if next := inFlags("Set `password` for this URL in the provider's `repositories`."); !strings.Contains(next, "--token") {
+		t.Errorf("%q leaves a command's user with only an attribute", next)
+	}
+}
