@@ -109,6 +109,11 @@ func TestFluxKustomization(t *testing.T) {
 	w.commit(files{"README.md": "changes no object"})
 	w.planIsEmpty()
 
+	lost := w.sibling()
+	lost.configure("import {\nto = gitops_application.test\nid = \"flux:flux-system/@NAME@\"\n}")
+	w.says(lost.terraform("plan", "-generate-config-out=generated.tf"), "1 to import, 0 to add, 0 to change")
+	w.says(lost.read("generated.tf"), `engine = "flux"`)
+
 	reviewed := w.commit(files{"app/objects.yaml": deployment("slow:2")})
 	w.says(w.plan().changed(), "~@NAME@: Deployment.apps @NAME@/web; ~@NAME@: GitRepository.source.toolkit.fluxcd.io flux-system/@NAME@")
 	w.commit(files{"app/objects.yaml": deployment("shop:unreviewed")})
