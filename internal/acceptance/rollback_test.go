@@ -102,7 +102,7 @@ func TestRollbackGoesBackPastAKeptFailure(t *testing.T) {
 	w.fails(applyNow, "What was applied stays")
 	w.equal(w.get("configmap/settings", ".data.value"), "2")
 	w.commit(files{"app/objects.yaml": stream(configMap("settings", "3"), deployment("invalid"))})
-	w.configure(application())
+	w.configure(application(`health_checks = [{ group = "", kind = "ConfigMap", ready = "false" }]`, `timeouts = { delete = "40s" }`))
 	w.fails(applyNow, "InvalidImageName", "restored")
 	w.equal(w.get("configmap/settings", ".data.value"), "1")
 	w.lacks("jobs", "deployment/web")

@@ -60,6 +60,8 @@ type Review struct {
 	Rendering           *plan.Rendering
 	Adoption            Adoption
 	Predecessor         owner.Predecessor
+	// Resumable are the ids of failed creates, one of which a create may be about to resume under another name.
+	Resumable []string
 	// Drifted asks for a look at the objects that the plan does not change, too.
 	Drifted bool
 	// DryRun asks the API server to check the objects that change.
@@ -123,8 +125,8 @@ type Destroy struct {
 	ID       string
 	Instance string
 	Outline  *record.Record
-	// Replaced reports that an instance of the same id follows in this apply.
-	Replaced bool
+	// Replaced reports that another instance follows in this apply, and Resumed that it goes on with a create that has failed.
+	Replaced, Resumed bool
 	// LetGo asks for the objects to be left to their next owner.
 	LetGo    bool
 	Progress Progress

@@ -13,6 +13,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -26,6 +27,8 @@ type claims struct {
 	records map[string][]*record.Record
 	// instances are those that this run has refreshed, with their ids.
 	instances map[string]string
+	// failed are the ids of those whose create, by the direct engine, has not finished.
+	failed []string
 	// fates says, by id, whether the run destroys or creates a resource.
 	fates sync.Map
 }
@@ -36,14 +39,29 @@ type plannedClaims struct {
 }
 
 // Refreshed notes that this state has a resource instance.
-func (r *Run) Refreshed(id, instance string) {
+func (r *Run) Refreshed(rec *record.Record) {
 	r.claims.lock.Lock()
 	defer r.claims.lock.Unlock()
 	if r.claims.instances == nil {
 		r.claims.instances = map[string]string{}
 	}
-	r.claims.instances[instance] = id
+	if r.claims.instances[rec.Instance] = rec.ID; mayResumeRenamed(rec) {
+		r.claims.failed = append(r.claims.failed, rec.ID)
+	}
 }
+
+// Resumable returns the ids of the failed creates in this state that a create may resume under its own name.
+func (r *Run) Resumable(in Input) []string {
+	r.claims.lock.Lock()
+	defer r.claims.lock.Unlock()
+	if in.Root.Engine != spec.Direct {
+		return nil
+	}
+	return slices.Clone(r.claims.failed)
+}
+
+// A controller would take another name for another application.
+func mayResumeRenamed(rec *record.Record) bool { return rec.Applies == 0 && rec.Engine == spec.Direct }
 
 // HasRefreshed reports whether this state has a resource of an id. Nothing else tells the create that replaces a tainted one from a first.
 func (r *Run) HasRefreshed(id string) bool {

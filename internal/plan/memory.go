@@ -58,8 +58,10 @@ type Memory struct {
 
 	// Predecessor is what the resource was moved from, until an apply has finished.
 	Predecessor owner.Predecessor `json:"predecessor,omitzero"`
-	// Successor is the id of the resource that replaces this one. Only the plan of
-	// a create sets it, and in a replacement that plan's memory reaches the delete.
+	// Replaced is set only by the plan of a create. In a replacement that plan's memory
+	// reaches the delete, and its Engine is the successor's.
+	Replaced bool `json:"replaced,omitempty"`
+	// Successor is the id of the resource that replaces this one, if that is known.
 	Successor string `json:"successor,omitempty"`
 	// Preview reports that the successor cannot be applied, so nothing may be deleted for it.
 	Preview bool `json:"preview,omitempty"`

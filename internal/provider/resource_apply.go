@@ -42,7 +42,8 @@ func (r *treeResource) keepResumable(ctx context.Context, planned tfsdk.Plan, ou
 	if _, replaces := r.run.Handed(want.ID()); !replaces {
 		return
 	}
-	observation, _ := r.engine.Observe(ctx, want.ID(), nil)
+	formerID, _ := r.run.Resumed(want.ID())
+	observation, _ := r.engine.Observe(ctx, cmp.Or(formerID, want.ID()), nil)
 	if observation == nil || observation.Record.Applies > 0 {
 		return
 	}
@@ -126,7 +127,11 @@ func (r *treeResource) apply(ctx context.Context, config tfsdk.Config, planned t
 	defer done()
 	var real *plan.Real
 	var renderErr error
-	instance := cmp.Or(state.text(instanceAttribute), strings.ToLower(rand.Text()))
+	instance := state.text(instanceAttribute)
+	if priorID == "" {
+		priorID, instance = r.run.Resumed(want.ID())
+	}
+	instance = cmp.Or(instance, strings.ToLower(rand.Text()))
 	result, err := r.engine.Apply(ctx, engine.Apply{
 		ID: want.ID(), PriorID: priorID, Instance: instance, Outline: memory.Outline(priorID, instance),
 		Render: func(ctx context.Context) (*plan.Real, error) {
@@ -197,16 +202,18 @@ func (r *treeResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 	if memory.Preview {
 		err = hint.With(errors.New("its replacement is a preview, and cannot be applied"), "Nothing was deleted. Plan again without that entry of source_overrides.")
 	}
+	instance := state.text(instanceAttribute)
 	if err == nil && memory.Successor != "" {
-		err = r.run.HandOn(ctx, id, memory.Successor, memory.Pins)
+		err = r.run.HandOn(ctx, id, instance, memory)
 	}
 	var warnings []string
 	if err == nil {
-		instance := state.text(instanceAttribute)
+		resumed, _ := r.run.Resumed(memory.Successor)
 		report, done := r.progress(ctx, diags)
 		defer done()
 		warnings, err = r.engine.Destroy(ctx, engine.Destroy{
-			ID: id, Instance: instance, Outline: memory.Outline(id, instance), Replaced: memory.Successor == id, LetGo: state.isBootstrap(), Progress: report,
+			ID: id, Instance: instance, Outline: memory.Outline(id, instance), LetGo: state.isBootstrap(), Progress: report,
+			Replaced: memory.Replaced, Resumed: memory.Successor == id || resumed == id,
 		})
 	}
 	warn(diags, name, "Notes on the destroy", warnings...)
@@ -215,7 +222,7 @@ func (r *treeResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 		state.setText(statusAttribute, string(plan.Incomplete))
 		resp.State.Raw = state.object(req.State.Raw.Type())
 		// A replacement's memory must not outlive its apply, or a later destroy would take itself for one.
-		memory.Successor, memory.Preview = "", false
+		memory.Replaced, memory.Successor, memory.Preview = false, "", false
 		saveMemory(ctx, resp.Private, memory, diags)
 	}
 }

@@ -71,6 +71,7 @@ func (r *treeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		return
 	}
 	if creating {
+		p.memory.Replaced, p.memory.Engine, p.resumable = true, want.Root.Engine, r.run.Resumable(want.Input)
 		p.prior.Memory.Pins, p.predecessorIsGone = r.run.Handed(want.ID())
 		defer func() { saveMemory(ctx, resp.Private, p.memory, diags) }()
 	}
@@ -92,7 +93,9 @@ type planning struct {
 	creating, reconfigured bool
 	// predecessorIsGone marks the plan that follows a replacement's delete.
 	predecessorIsGone bool
-	diags             *diag.Diagnostics
+	// resumable are the failed creates that a create may be the replacement of.
+	resumable []string
+	diags     *diag.Diagnostics
 }
 
 // planID sets the id, unless that depends on one of the unknown arguments. It reports whether the plan can go on.
@@ -142,7 +145,7 @@ func (p *planning) planProposal(ctx context.Context, rendering *plan.Rendering, 
 	if proposal.Converge && !p.predecessorIsGone {
 		p.review(ctx, engine.Review{
 			ID: want.ID(), PriorID: priorID, ReplacedID: p.remembered.ID, Outline: p.remembered.Outline(want.ID(), ""), Rendering: rendering,
-			Adoption: want.adoption(p.state), Predecessor: p.prior.Memory.Predecessor, Drifted: len(p.prior.Drift) > 0, DryRun: p.dryRun != "off",
+			Adoption: want.adoption(p.state), Predecessor: p.prior.Memory.Predecessor, Resumable: p.resumable, Drifted: len(p.prior.Drift) > 0, DryRun: p.dryRun != "off",
 		}, p.diags)
 	}
 	p.memory.Pins, p.memory.Preview = rendering.Pins, rendering.CheckApplicable() != nil

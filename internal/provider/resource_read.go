@@ -66,7 +66,10 @@ func (r *treeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 		forget("Another resource has the application", fmt.Sprintf("The record of %s now belongs to another resource or state. This one lets it go, and deletes nothing.", id))
 		return
 	}
-	r.run.Refreshed(id, observation.Record.Instance)
+	r.run.Refreshed(observation.Record)
+	// A run that was killed may have renamed it.
+	state.setText(idAttribute, observation.Record.ID)
+	setIdentity(resp.Identity, observation.Record.ID)
 	warn(diags, name, "Notes on the refresh", observation.Warnings...)
 	memory.Home = home
 	next, err := plan.Refresh(state.state(memory), *observation, r.display)

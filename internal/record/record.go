@@ -75,6 +75,11 @@ func (r *Record) IsResumable(spec string) bool {
 	return r.Applies == 0 || r.Applies == 1 && r.Spec == spec
 }
 
+// HasTakenOver reports whether a create that has not finished has written objects that it did not make.
+func (r *Record) HasTakenOver() bool {
+	return slices.ContainsFunc(r.Entries, func(entry *Entry) bool { return entry.Role == Rendered && entry.UID != "" && !entry.Added })
+}
+
 // ExistsError refuses the record of another resource.
 func ExistsError(id string) error {
 	return hint.With(fmt.Errorf("the cluster already has an application %s, of another resource or state", id),

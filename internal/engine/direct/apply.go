@@ -38,6 +38,8 @@ type applier struct {
 	// resumes reports that an earlier apply did not finish, and may have written more than the record says.
 	resumes bool
 
+	// takesOver reports that a create has found its record finished, by a run whose result Terraform did not store.
+	takesOver bool
 	// formerEngine is the one that the record had.
 	formerEngine spec.Engine
 	// deliverers are the names under which a controller has, or has had, the resource's applications.
@@ -100,6 +102,9 @@ func (a *applier) run(ctx context.Context) (engine.Result, error) {
 		// The new render is up and ready, and going back would bring back what was to go.
 		a.promote(w.root)
 		return engine.Result{Aftermath: "The new objects are ready, and stay."}, errors.Join(err, a.saveLast(ctx))
+	}
+	if err := a.endRename(ctx); err != nil {
+		return engine.Result{Aftermath: kept}, errors.Join(err, a.saveLast(ctx))
 	}
 	return engine.Result{}, a.finish(ctx)
 }
@@ -191,9 +196,6 @@ func (a *applier) finish(ctx context.Context) error {
 	finished.Applies++
 	if err := a.store.Save(closing, &finished); err != nil {
 		return err
-	}
-	if err := a.deleteFormer(closing, a.record.FormerIDs); err != nil {
-		a.notes.add(fmt.Sprintf("The record under the former name is still there: %v.", err))
 	}
 	a.record = &finished
 	return nil

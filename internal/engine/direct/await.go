@@ -169,6 +169,11 @@ func (a *applier) judge(s *step, live *unstructured.Unstructured) health.Result 
 		entry.Unproven = false
 		a.setEntry(entry)
 		a.progress.Done(s.ID.String())
+	case health.RemovesItself(s.Object()):
+		// Without wait, it was not known to be awaited when it was written.
+		entry := *a.entry(s.ID)
+		entry.Unproven = true
+		a.setEntry(entry)
 	case live != nil && health.IsOldFailure(s.before, live):
 		result.Status = health.Progressing
 	}

@@ -31,6 +31,8 @@ type step struct {
 	origin object.Origin
 	// forced lets it be made anew whatever its own sync options say.
 	forced bool
+	// late reports that its turn has come after a wait.
+	late atomic.Bool
 
 	lock    sync.Mutex
 	written bool
@@ -81,11 +83,13 @@ type unit struct {
 	// one that is cut off leaves its outcome unknown.
 	running context.Context
 	stop    context.CancelCauseFunc
+	// hasWaited reports that a wave, a hook or a step has been awaited on the way to this copy.
+	hasWaited bool
 }
 
 func newUnit(ctx context.Context) unit {
 	running, stop := context.WithCancelCause(ctx)
-	return unit{running, stop}
+	return unit{running: running, stop: stop}
 }
 
 func (a *applier) newWalk() *walk {
@@ -214,6 +218,7 @@ func (w *walk) rollout(ctx context.Context, u unit, set string, awaited bool) bo
 					own = newUnit(ctx)
 					defer own.stop(nil)
 				}
+				own.hasWaited = u.hasWaited || i > 0 || n >= cap(slots)
 				if !w.node(ctx, own, path, gate) {
 					failed.Store(true)
 				}

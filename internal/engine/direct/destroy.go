@@ -51,9 +51,12 @@ func (e *Engine) destroyable(ctx context.Context, request engine.Destroy) (rec *
 	case rec.Instance != request.Instance:
 		// Under create_before_destroy the successor has taken the record over.
 		return nil, nil, nil
-	case request.Replaced && rec.Applies == 0:
+	case request.Resumed && rec.Applies == 0:
 		// Terraform replaces a resource whose create failed. Its successor resumes that create.
 		return nil, nil, nil
+	case request.Replaced && rec.Applies == 0 && rec.HasTakenOver():
+		return nil, []string{"The failed create of " + request.ID + " has taken over objects that were there before it, so nothing was deleted. " +
+			"A replacement with the same id resumes it. To remove it, import it and destroy that."}, nil
 	}
 	return rec, nil, nil
 }

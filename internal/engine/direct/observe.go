@@ -35,6 +35,15 @@ func (e *Engine) Observe(ctx context.Context, id string, outline *record.Record)
 	if err != nil {
 		return nil, err
 	}
+	if renamed, err := renamedTo(ctx, store, rec, s); err != nil {
+		return nil, err
+	} else if renamed != nil {
+		id, stored, rec = renamed.ID, renamed, renamed
+		e.expectClusters(rec)
+		if s, err = e.survey(ctx, id, rec.Items()); err != nil {
+			return nil, err
+		}
+	}
 	s.readMarkers(rec)
 	observation, err := e.observation(ctx, rec, s)
 	if err != nil {

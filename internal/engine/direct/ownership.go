@@ -29,6 +29,16 @@ func (a *applier) checkOwner(s *step, live *unstructured.Unstructured) error {
 	return checkStep(a.record.Names(), a.deliverers, a.adoption, s, live, a.entry(s.ID))
 }
 
+// checkStillFree refuses an object that another application has made since the survey, whatever adopt says: a
+// rollback would delete it as new. One without an owner is a controller's answer to an earlier wave, as a default service account is.
+func (a *applier) checkStillFree(ctx context.Context, client *cluster.Client, resource cluster.Resource, s *step) error {
+	live, err := client.Get(ctx, resource, s.Namespace, s.Name)
+	if live == nil || !a.record.Names().IsForeign(live) || owner.IsFree(live) {
+		return err
+	}
+	return hint.With(fmt.Errorf("it was made while this apply waited, and %s", owner.Describe(live)), "Plan again.")
+}
+
 // checkStep refuses an object of someone else's, whoever is to apply it.
 func checkStep(names owner.Names, deliverers map[string]bool, adoption engine.Adoption, s *step, live *unstructured.Unstructured, entry *record.Entry) error {
 	switch {

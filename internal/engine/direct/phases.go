@@ -30,6 +30,7 @@ func (w *walk) application(ctx context.Context, u unit, path string, awaited boo
 		if deadline, limited := ctx.Deadline(); again && u.running.Err() == nil && (!limited || time.Until(deadline) > pause) {
 			w.progress.Stage(path, fmt.Sprintf("attempt %d has failed, and the next starts in %s", failures, pause))
 			if cluster.Pause(u.running, pause) == nil && w.reread(ctx, w.byPath[path]) == nil {
+				w.reopen(w.byPath[path])
 				cause, _, _ := strings.Cut(err.Error(), "\n")
 				w.notes.add(fmt.Sprintf("An attempt at %s failed, and was repeated: %s", path, cause))
 				continue
@@ -37,6 +38,17 @@ func (w *walk) application(ctx context.Context, u unit, path string, awaited boo
 		}
 		w.fail(u, path, err)
 		return false
+	}
+}
+
+// reopen has the next attempt write again what has gone, or asks to be made anew. Its absence would pass for success.
+func (w *walk) reopen(steps []*step) {
+	for _, s := range steps {
+		s.lock.Lock()
+		if live := w.survey.get(s.ID); s.Role == record.Rendered && (live == nil || w.wantsAnew(s, live)) {
+			s.written = false
+		}
+		s.lock.Unlock()
 	}
 }
 
@@ -69,7 +81,7 @@ func (t *attempt) run(ctx context.Context, awaited bool) error {
 	}
 	t.runner = &hookRunner{operation: t.operation, prepare: t.prepareHook, made: t.keepItem}
 	err := t.runHooks(ctx, t.hooks, t.pre, object.PreSync)
-	if err == nil {
+	if t.hasWaited = t.hasWaited || len(hooksOf(t.hooks, t.pre, object.PreSync)) > 0; err == nil {
 		err = t.waves(ctx, awaited || len(hooksOf(t.hooks, t.post, object.PostSync)) > 0)
 	}
 	if err == nil {
@@ -122,6 +134,7 @@ func (t *attempt) waves(ctx context.Context, awaited bool) error {
 		if err := t.wave(ctx, wave, awaited || i < len(waves)-1); err != nil {
 			return err
 		}
+		t.hasWaited = t.hasWaited || wave[0].wave != order.FirstWave
 	}
 	return nil
 }
@@ -135,6 +148,7 @@ func (t *attempt) wave(ctx context.Context, members []member, gate bool) error {
 		switch {
 		case m.step != nil:
 			steps = append(steps, m.step)
+			m.step.late.Store(t.hasWaited)
 		case m.hook != nil && order.IsNeededByOthers(m.hook.ID):
 			early = append(early, *m.hook)
 		case m.hook != nil:

@@ -32,6 +32,10 @@ func (a *applier) prepare(ctx context.Context) error {
 			}
 		}
 	}
+	if a.takesOver = a.request.PriorID == "" && rec.Applies > 0; a.takesOver {
+		// Terraform replaces a create that fails, and only one that has never finished is resumed in place.
+		rec.Applies, rec.Good = 0, nil
+	}
 	if a.resumes = rec.Unfinished; !a.request.LeaveDrift {
 		rec.KeepGood()
 	}
@@ -67,6 +71,11 @@ func (a *applier) prepare(ctx context.Context) error {
 			a.notes.add("Some objects exist already, and bootstrap_only leaves them as they are.")
 		}
 		return exists
+	})
+	a.target.Hooks = slices.DeleteFunc(a.target.Hooks, func(hook record.Hook) bool {
+		id := hook.RealItem(hook.Object().GetName()).ID
+		live := a.survey.get(id)
+		return live != nil && !hook.IsDelegated() && (a.entry(id).Paths == nil || owner.Hold(live) != "")
 	})
 	return nil
 }

@@ -70,7 +70,7 @@ func (e *Engine) Review(ctx context.Context, request engine.Review) ([]engine.Fi
 		v.note(t.Root.Name(), "Some objects cannot be checked before the apply", false, "%v", err)
 	}
 
-	names := append(rec.Names(), request.ID, cmp.Or(request.ReplacedID, request.ID))
+	names := slices.Concat(rec.Names(), request.Resumable, []string{request.ID, cmp.Or(request.ReplacedID, request.ID)})
 	deliverers := deliverersOf(rec, t)
 	var errs []error
 	for _, s := range steps {

@@ -26,7 +26,7 @@ func (a *applier) recover(ctx context.Context, failure error, finished []string)
 	switch {
 	case errors.Is(context.Cause(ctx), lease.ErrLost):
 		return engine.Result{}, errors.Join(failure, lease.ErrLost)
-	case a.request.Keep, !isFirst && a.request.PriorID == "":
+	case a.request.Keep, a.takesOver:
 		return engine.Result{Aftermath: kept}, errors.Join(failure, a.saveLast(ctx))
 	case a.whyNoUndo() != "":
 		return engine.Result{Aftermath: a.whyNoUndo() + " " + kept}, errors.Join(failure, a.saveLast(ctx))
@@ -76,6 +76,12 @@ func (a *applier) undoUpdate(ctx context.Context, finished []string) (engine.Res
 		return failed[path].Synced != a.record.Good.Applications[path].Synced
 	})
 	a.record.Restore()
+	// The health checks go back too, since a new one may be what has failed.
+	facts, err := a.factsFor(ctx, a.record)
+	if err != nil {
+		return engine.Result{}, err
+	}
+	a.facts = facts
 	if err := a.restore(ctx, good, failed); err != nil {
 		return engine.Result{}, err
 	}

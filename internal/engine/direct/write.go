@@ -123,6 +123,10 @@ func (a *applier) send(ctx context.Context, client *cluster.Client, s *step, aga
 		if live, err = client.Get(ctx, resource, s.Namespace, s.Name); err != nil {
 			return err
 		}
+	} else if live == nil && s.late.Load() {
+		if err := a.checkStillFree(ctx, client, resource, s); err != nil {
+			return err
+		}
 	}
 	if err := a.checkOwner(s, live); err != nil {
 		return err
