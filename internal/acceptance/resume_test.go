@@ -44,7 +44,7 @@ func TestKilledRenameIsFoundWithWhatItsHooksHaveLeft(t *testing.T) {
 
 func TestRetryDoesNotTakeARemovedJobForASuccess(t *testing.T) {
 	w := parallel(t)
-	w.configure(inline("test", "@NAME@", job("migrate", "failing", "ttlSecondsAfterFinished: 0"),
+	w.configure(inline("test", "@NAME@", stream(job("migrate", "failing", "ttlSecondsAfterFinished: 0"), inWave("1", service)), "wait = false",
 		`sync_policy = { retry = { limit = 1, backoff = { duration = "3s" } } }`))
 	w.fails(applyNow, "Job.batch @NAME@/migrate has failed")
 }

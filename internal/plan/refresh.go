@@ -125,8 +125,8 @@ func withoutRealValues(observed Observed, forms record.Forms) Observed {
 
 func sentences(entry *record.Entry, observed Observed) []string {
 	var all []string
-	// An object that an unfinished apply never got to has not drifted.
-	if observed.Missing && entry.UID != "" {
+	// An object that an unfinished apply never got to has not drifted. One that was to be made again has lost only its UID.
+	if observed.Missing && (entry.UID != "" || entry.Baseline != nil && !entry.IsDelegated()) {
 		all = append(all, entry.ID.String()+" was deleted")
 	}
 	for _, note := range observed.Notes {

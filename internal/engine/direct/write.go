@@ -131,7 +131,12 @@ func (a *applier) send(ctx context.Context, client *cluster.Client, s *step, aga
 	if err := a.checkOwner(s, live); err != nil {
 		return err
 	}
-	a.touch(s.ID)
+	if a.touch(s.ID); live == nil {
+		// It may have gone during this apply, and the record must not hold on to its UID.
+		if err := a.expectNew(ctx, s.Item, s.Forms); err != nil {
+			return err
+		}
+	}
 	conceded := a.concededOf(s)
 	var answer *unstructured.Unstructured
 	if live != nil && a.wantsAnew(s, live) {
