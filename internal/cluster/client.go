@@ -32,6 +32,7 @@ type Client struct {
 	Host string
 
 	dynamic   dynamic.Interface
+	raw       rest.Interface
 	watches   dynamic.Interface
 	metadata  metadata.Interface
 	core      corev1client.CoreV1Interface
@@ -61,13 +62,14 @@ func newClient(connection Connection) (*Client, error) {
 	}
 	unlimited := rest.CopyConfig(config)
 	config.Timeout = requestTimeout
-	var errs [6]error
+	var errs [7]error
 	client.watches, errs[0] = dynamic.NewForConfig(unlimited)
 	client.dynamic, errs[1] = dynamic.NewForConfig(config)
 	client.metadata, errs[2] = metadata.NewForConfig(config)
 	client.core, errs[3] = corev1client.NewForConfig(config)
 	client.discovery, errs[4] = discovery.NewDiscoveryClientForConfig(config)
 	client.leases, errs[5] = coordinationv1client.NewForConfig(config)
+	client.raw, errs[6] = rest.UnversionedRESTClientFor(dynamic.ConfigFor(config))
 	for _, err := range errs {
 		if err != nil {
 			return nil, hint.With(fmt.Errorf("the connection to %s is invalid: %w", client.Host, err),

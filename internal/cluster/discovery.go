@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -54,6 +55,10 @@ func (c *Client) discover(ctx context.Context, since time.Time) (*apis, error) {
 		return c.apis, nil
 	}
 	found := &apis{asked: time.Now(), resources: map[schema.GroupKind][]Resource{}}
+	kubeVersion := sync.OnceValues(func() (string, error) { return c.version(ctx) })
+	if c.capabilities == nil {
+		go func() { _, _ = kubeVersion() }()
+	}
 	var lists []*metav1.APIResourceList
 	err := c.Read(ctx, func() (err error) {
 		_, lists, err = c.discovery.ServerGroupsAndResourcesWithContext(ctx)
@@ -88,14 +93,7 @@ func (c *Client) discover(ctx context.Context, since time.Time) (*apis, error) {
 		}
 	}
 	if c.capabilities == nil {
-		var kubeVersion string
-		err := c.Read(ctx, func() error {
-			version, err := c.discovery.ServerVersionWithContext(ctx)
-			if err == nil {
-				kubeVersion = version.GitVersion
-			}
-			return err
-		})
+		version, err := kubeVersion()
 		if err != nil {
 			return nil, fmt.Errorf("reading the cluster's version: %w", err)
 		}
@@ -104,10 +102,21 @@ func (c *Client) discover(ctx context.Context, since time.Time) (*apis, error) {
 			names = append(names, groupVersion.String())
 		}
 		slices.Sort(names)
-		c.capabilities = &Capabilities{KubeVersion: kubeVersion, APIVersions: slices.Compact(names)}
+		c.capabilities = &Capabilities{KubeVersion: version, APIVersions: slices.Compact(names)}
 	}
 	c.apis = found
 	return found, nil
+}
+
+func (c *Client) version(ctx context.Context) (version string, err error) {
+	err = c.Read(ctx, func() error {
+		info, err := c.discovery.ServerVersionWithContext(ctx)
+		if err == nil {
+			version = info.GitVersion
+		}
+		return err
+	})
+	return version, err
 }
 
 // Capabilities returns the cluster's version and APIs as they were when this run

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/dynamic"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
@@ -38,17 +39,40 @@ func (q Query) options() metav1.ListOptions {
 // List returns the objects of a query, and the version to watch from. A kind that
 // has gone since discovery has no objects.
 func (c *Client) List(ctx context.Context, query Query) (items []unstructured.Unstructured, version string, err error) {
-	var list *unstructured.UnstructuredList
-	err = c.Read(ctx, func() (err error) {
-		list, err = c.in(query.Resource, query.Namespace).List(ctx, query.options())
-		return err
+	var list struct {
+		metav1.TypeMeta
+		Metadata metav1.ListMeta  `json:"metadata"`
+		Items    []map[string]any `json:"items"`
+	}
+	// The dynamic client would parse the answer four times.
+	err = c.Read(ctx, func() error {
+		resource, namespace := query.Resource, query.Resource.scope(query.Namespace)
+		root := "/apis"
+		if resource.Group == "" {
+			root = "/api"
+		}
+		answer := c.raw.Get().AbsPath(root, resource.APIVersion()).NamespaceIfScoped(namespace, namespace != "").Resource(resource.Resource).
+			SpecificallyVersionedParams(new(query.options()), metav1.ParameterCodec, metav1.SchemeGroupVersion).Do(ctx)
+		if body, _ := answer.Raw(); answer.Error() == nil {
+			return kubejson.Unmarshal(body, &list)
+		}
+		return answer.Error()
 	})
 	if apierrors.IsNotFound(err) {
 		return nil, "", nil
 	} else if err != nil {
 		return nil, "", fmt.Errorf("listing %s: %w", query.Resource.GroupResource(), err)
 	}
-	return list.Items, list.GetResourceVersion(), nil
+	for _, fields := range list.Items {
+		// The items of a built-in kind do not say what they are.
+		item := unstructured.Unstructured{Object: fields}
+		if item.GetKind() == "" {
+			item.SetAPIVersion(list.APIVersion)
+			item.SetKind(strings.TrimSuffix(list.Kind, "List"))
+		}
+		items = append(items, item)
+	}
+	return items, list.Metadata.ResourceVersion, nil
 }
 
 // ListMetadata is List for callers that need only names, labels and annotations.

@@ -20,7 +20,8 @@ var ErrPending = errors.New("is not known yet")
 // secretIndex holds the Secrets of Argo CD's types that a run has read or planned.
 type secretIndex struct {
 	secretsLock sync.Mutex
-	stored      map[shelf][]*unstructured.Unstructured
+	// stored holds a *shelved for each shelf.
+	stored sync.Map
 	// planned are in the home cluster, by type and then by "<namespace>/<name>".
 	planned map[string]map[string]*unstructured.Unstructured
 	// withdrawn are the Secrets of the home cluster that this run removes.
@@ -33,7 +34,7 @@ type shelf struct{ cluster, namespace, secretType string }
 
 func newSecretIndex() *secretIndex {
 	return &secretIndex{
-		stored: map[shelf][]*unstructured.Unstructured{}, planned: map[string]map[string]*unstructured.Unstructured{}, pending: map[string]string{},
+		planned: map[string]map[string]*unstructured.Unstructured{}, pending: map[string]string{},
 	}
 }
 
@@ -90,22 +91,38 @@ func (f *Fleet) StoredSecrets(ctx context.Context, cluster, secretType string, n
 	if err != nil {
 		return nil, err
 	}
-	f.secretsLock.Lock()
-	defer f.secretsLock.Unlock()
-	var all []*unstructured.Unstructured
-	for _, namespace := range namespaces {
-		where := shelf{cluster, namespace, secretType}
-		if _, read := f.stored[where]; !read {
-			secrets, _, err := client.List(ctx, Query{Resource: Secrets, Namespace: namespace, Labels: spec.SecretTypeLabel + "=" + secretType})
-			if err != nil {
-				return all, fmt.Errorf("reading the %s Secrets in %s: %w", secretType, namespace, err)
-			}
-			f.stored[where] = nil
-			for i := range secrets {
-				f.stored[where] = append(f.stored[where], &secrets[i])
-			}
-		}
-		all = append(all, f.stored[where]...)
+	found, errs := make([][]*unstructured.Unstructured, len(namespaces)), make([]error, len(namespaces))
+	var group sync.WaitGroup
+	for i, namespace := range namespaces {
+		stored, _ := f.stored.LoadOrStore(shelf{cluster, namespace, secretType}, &shelved{})
+		group.Go(func() { found[i], errs[i] = stored.(*shelved).get(ctx, client, namespace, secretType) })
 	}
-	return all, nil
+	group.Wait()
+	if failed := slices.IndexFunc(errs, func(err error) bool { return err != nil }); failed >= 0 {
+		return slices.Concat(found[:failed]...), errs[failed]
+	}
+	return slices.Concat(found...), nil
+}
+
+// shelved is what a shelf holds, once that has been read.
+type shelved struct {
+	lock    sync.Mutex
+	isRead  bool
+	secrets []*unstructured.Unstructured
+}
+
+func (s *shelved) get(ctx context.Context, client *Client, namespace, secretType string) ([]*unstructured.Unstructured, error) {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	if !s.isRead {
+		secrets, _, err := client.List(ctx, Query{Resource: Secrets, Namespace: namespace, Labels: spec.SecretTypeLabel + "=" + secretType})
+		if err != nil {
+			return nil, fmt.Errorf("reading the %s Secrets in %s: %w", secretType, namespace, err)
+		}
+		for i := range secrets {
+			s.secrets = append(s.secrets, &secrets[i])
+		}
+		s.isRead = true
+	}
+	return s.secrets, nil
 }

@@ -7,14 +7,20 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"sync"
 
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 )
 
+// A writer takes a megabyte, and most values a few kilobytes.
+var writers = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+
 // Marshal returns value as gzipped JSON. Equal values give equal bytes.
 func Marshal[T any](value T) ([]byte, error) {
 	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
+	writer := writers.Get().(*gzip.Writer)
+	defer writers.Put(writer)
+	writer.Reset(&packed)
 	err := errors.Join(json.NewEncoder(writer).Encode(value), writer.Close())
 	return packed.Bytes(), err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -73,14 +74,16 @@ func (r *Run) storedLogins(ctx context.Context, repoURL string) ([]chart.Login, 
 	if scope.offline {
 		return nil, nil
 	}
-	var logins []chart.Login
-	var firstErr error
+	var templates []*unstructured.Unstructured
+	var templatesErr error
+	var group sync.WaitGroup
+	group.Go(func() {
+		templates, templatesErr = r.Clusters.StoredSecrets(ctx, cluster.Home, spec.CredentialsSecretType, scope.namespaces)
+	})
+	repositories, err := r.Clusters.StoredSecrets(ctx, cluster.Home, spec.RepositorySecretType, scope.namespaces)
+	group.Wait()
 	// The credentials may read the control namespace, and not Argo CD's.
-	for _, secretType := range []string{spec.RepositorySecretType, spec.CredentialsSecretType} {
-		secrets, err := r.Clusters.StoredSecrets(ctx, cluster.Home, secretType, scope.namespaces)
-		logins, firstErr = append(logins, loginsIn(secrets, repoURL)...), cmp.Or(firstErr, err)
-	}
-	return logins, firstErr
+	return append(loginsIn(repositories, repoURL), loginsIn(templates, repoURL)...), cmp.Or(err, templatesErr)
 }
 
 func loginsIn(secrets []*unstructured.Unstructured, repoURL string) []chart.Login {

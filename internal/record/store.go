@@ -30,7 +30,9 @@ const (
 
 	secretType = owner.Prefix + "record"
 	// chunkLabel tells the Secrets that continue a record from its first one.
-	chunkLabel = owner.Prefix + "chunk"
+	chunkLabel   = owner.Prefix + "chunk"
+	headSelector = owner.RecordKey + ",!" + chunkLabel
+	namePrefix   = "gitops."
 	// A Secret holds at most 1 MiB.
 	chunkSize = 768 << 10
 
@@ -53,7 +55,7 @@ func SplitID(id string) (namespace, name string) {
 // Name is that of the first Secret of a record, and of the Lease that guards it.
 func Name(id string) string {
 	_, name := SplitID(id)
-	return "gitops." + name
+	return namePrefix + name
 }
 
 // Load returns the record of id, or nil if the server says that there is none.
@@ -85,7 +87,7 @@ func (s Store) get(ctx context.Context, namespace, name string) (secret *corev1.
 func (s Store) List(ctx context.Context, namespace string) ([]*Record, error) {
 	var heads *corev1.SecretList
 	err := s.Client.Read(ctx, func() (err error) {
-		heads, err = s.Client.Secrets(namespace).List(ctx, metav1.ListOptions{LabelSelector: owner.RecordKey + ",!" + chunkLabel})
+		heads, err = s.Client.Secrets(namespace).List(ctx, metav1.ListOptions{LabelSelector: headSelector})
 		return err
 	})
 	if err != nil {
@@ -113,7 +115,7 @@ func (s Store) open(ctx context.Context, head *corev1.Secret) (*Record, error) {
 		return hint.With(fmt.Errorf("the record %s is damaged: %w", location, cause),
 			"Restore it, or delete that Secret: the next apply then takes back the objects that the sources still render.")
 	}
-	payload := head.Data[payloadKey]
+	payload := slices.Clip(head.Data[payloadKey])
 	for _, name := range strings.Fields(string(head.Data[chunksKey])) {
 		chunk, err := s.get(ctx, head.Namespace, name)
 		if err != nil {

@@ -5,6 +5,7 @@ package direct
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
@@ -21,6 +22,9 @@ type Engine struct {
 	applied sync.Map
 	// tenancies holds, by id, the namespaces in which this run has objects of a resource.
 	tenancies sync.Map
+	// overviews are by control namespace. They are out of date once the run hasWritten.
+	overviews  sync.Map
+	hasWritten atomic.Bool
 }
 
 var _ engine.Engine = (*Engine)(nil)

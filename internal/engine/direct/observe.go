@@ -24,14 +24,18 @@ func (e *Engine) Observe(ctx context.Context, id string, outline *record.Record)
 	if err != nil {
 		return nil, err
 	}
-	stored, err := store.Load(ctx, id)
+	load, shared := store.Load, e.overviewFor(ctx, store, id)
+	if shared != nil {
+		load = shared.shelf.Load
+	}
+	stored, err := load(ctx, id)
 	rec := cmp.Or(stored, outline)
 	if rec == nil || err != nil {
 		return nil, err
 	}
 	e.expectClusters(rec)
 	ctx = reaching(ctx, rec.Engine)
-	s, err := e.survey(ctx, id, rec.Items())
+	s, err := e.surveyWith(ctx, shared, id, rec.Items())
 	if err != nil {
 		return nil, err
 	}

@@ -52,6 +52,7 @@ type operation struct {
 
 // start waits for the Lease of each id. The operation has to be ended even after an error.
 func (e *Engine) start(ctx context.Context, report engine.Progress, ids ...string) (context.Context, *operation, error) {
+	e.hasWritten.Store(true)
 	_, name := record.SplitID(ids[0])
 	o := &operation{Engine: e, progress: progress.Start(name, report), fresh: map[object.ID]bool{}, touched: map[object.ID]bool{}}
 	ctx = cluster.WithPatience(ctx, func(fault error) { o.progress.Fault(summarize(fault)) })

@@ -45,6 +45,11 @@ func ownedBy(id string) string { return owner.Key + "=" + owner.Hash(id) }
 // survey reads items with one list for each kind. What a list lacks is asked for by
 // name, since it may have lost its mark or never have had it.
 func (e *Engine) survey(ctx context.Context, id string, items []record.Item) (*survey, error) {
+	return e.surveyWith(ctx, nil, id, items)
+}
+
+// surveyWith takes its lists from an overview, if there is one.
+func (e *Engine) surveyWith(ctx context.Context, shared *overview, id string, items []record.Item) (*survey, error) {
 	type kind struct{ cluster, apiVersion, name string }
 	byKind, isImplicit := map[kind][]record.Item{}, map[object.ID]bool{}
 	for _, item := range items {
@@ -66,13 +71,24 @@ func (e *Engine) survey(ctx context.Context, id string, items []record.Item) (*s
 		if err != nil || !served {
 			return err
 		}
-		return s.list(ctx, client, cluster.Query{Resource: resource, Labels: ownedBy(id)}, items)
+		query := cluster.Query{Resource: resource, Labels: ownedBy(id)}
+		if !slices.ContainsFunc(items, func(item record.Item) bool { return item.Namespace != items[0].Namespace }) {
+			query.Namespace = items[0].Namespace
+		}
+		if list := shared.list(ctx, id, items[0].Cluster, client, query); list != nil {
+			s.take(items, list.objects, listing{client: client, query: query, version: list.version})
+			return nil
+		}
+		return s.list(ctx, client, query, items)
 	})
 	if err != nil {
 		return nil, err
 	}
 	unlisted := slices.DeleteFunc(slices.Collect(maps.Keys(s.found)), func(id object.ID) bool { return s.live[id] != nil })
-	return s, forEach(unlisted, func(id object.ID) error {
+	getByName := func(id object.ID) error {
+		if s.lacksNamespace(id) {
+			return nil
+		}
 		where := s.found[id]
 		live, err := where.client.Get(ctx, where.query.Resource, id.Namespace, id.Name)
 		if apierrors.IsForbidden(err) && isImplicit[id] {
@@ -85,7 +101,14 @@ func (e *Engine) survey(ctx context.Context, id string, items []record.Item) (*s
 		}
 		s.set(id, live)
 		return nil
-	})
+	}
+	// Namespaces come first: one that is missing holds nothing.
+	for _, tier := range order.Group(unlisted, func(id object.ID) int { return min(len(id.Namespace), 1) }) {
+		if err := forEach(tier, getByName); err != nil {
+			return s, err
+		}
+	}
+	return s, nil
 }
 
 // resourceOf returns the item's own version or, if the cluster has dropped that, another.
@@ -115,19 +138,20 @@ func (s *survey) list(ctx context.Context, client *cluster.Client, query cluster
 	if err != nil && (!apierrors.IsForbidden(err) || items[0].GroupKind() != object.Namespace) {
 		return err
 	}
-	listed := map[object.ID]*unstructured.Unstructured{}
-	for i := range objects {
-		listed[object.IDOf(items[0].Cluster, &objects[i])] = &objects[i]
-	}
+	s.take(items, byID(items[0].Cluster, objects), listing{client: client, query: query, version: version})
+	return nil
+}
+
+// take notes what a list has of items.
+func (s *survey) take(items []record.Item, listed map[object.ID]*unstructured.Unstructured, where listing) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	for _, item := range items {
-		s.found[item.ID] = listing{client: client, query: query, version: version}
+		s.found[item.ID] = where
 		if live := listed[item.ID]; live != nil {
 			s.live[item.ID] = live
 		}
 	}
-	return nil
 }
 
 func (s *survey) get(id object.ID) *unstructured.Unstructured {
@@ -210,8 +234,12 @@ func (e *Engine) surveyByName(ctx context.Context, items []record.Item) (*survey
 // lacksNamespace reports whether an object's Namespace was looked for, and is missing.
 func (s *survey) lacksNamespace(id object.ID) bool {
 	namespace := object.NamespaceID(id.Cluster, id.Namespace)
-	_, looked := s.where(namespace)
-	return looked && s.get(namespace) == nil
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	_, looked := s.found[namespace]
+	// A kind that has since turned out to have no namespaces is in none.
+	own, isKnown := s.found[id]
+	return looked && s.live[namespace] == nil && !s.hidden[namespace] && (!isKnown || own.query.Resource.Namespaced)
 }
 
 func newSurvey() *survey {
