@@ -19,11 +19,9 @@ linters:
           files:
             - $all
             - "!**/internal/provider/**"
-            - "!${config-path}/main.go"
-            - "!**/internal/compatibility/schema_test.go"
           deny:
             - pkg: github.com/hashicorp/terraform-plugin-framework
-              desc: only internal/provider and main.go speak Terraform; the rest is plain Go
+              desc: only internal/provider speaks Terraform; the rest is plain Go
         sdk:
           deny:
             - pkg: github.com/hashicorp/terraform-plugin-sdk

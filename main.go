@@ -8,9 +8,11 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cli"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/provider"
@@ -19,16 +21,24 @@ import (
 // version is set when a release is built.
 var version = "dev"
 
+// Headroom spares a short run most of its garbage collections. It counts as live, and since
+// nothing touches it, takes no memory itself.
+const headroomSize = 48 << 20
+
 func main() {
+	headroom := make([]byte, headroomSize)
+	defer runtime.KeepAlive(headroom)
 	if cli.IsCommand(os.Args[1:]) {
 		os.Exit(runCommand())
 	}
 	debug := flag.Bool("debug", false, "wait for Terraform to attach, for use with a debugger")
 	flag.Parse()
-	err := providerserver.Serve(context.Background(), provider.New(version), providerserver.ServeOpts{
-		Address: "registry.terraform.io/terraformprovidergitops/gitops",
-		Debug:   *debug,
-	})
+	provider.SilenceUnreadLogs()
+	var options []tf6server.ServeOpt
+	if *debug {
+		options = append(options, tf6server.WithManagedDebug())
+	}
+	err := tf6server.Serve("registry.terraform.io/terraformprovidergitops/gitops", func() tfprotov6.ProviderServer { return provider.NewServer(version) }, options...)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -85,7 +85,15 @@ func escape(text string, isFragile func(rune) bool) string {
 }
 
 // Digest returns the SHA-256 of the canonical form of a value.
-func Digest(value any) string {
-	sum := sha256.Sum256([]byte(Canonical(value)))
-	return "sha256:" + hex.EncodeToString(sum[:])
+func Digest(value any) string { return DigestText(Canonical(value)) }
+
+const digestPrefix = "sha256:"
+
+// DigestText returns the SHA-256 of a text.
+func DigestText(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return digestPrefix + hex.EncodeToString(sum[:])
 }
+
+// IsDigest tells a digest from JSON.
+func IsDigest(text string) bool { return strings.HasPrefix(text, digestPrefix) }

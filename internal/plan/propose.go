@@ -43,6 +43,7 @@ func Propose(priorID string, prior State, in Input, rendering *Rendering, displa
 	if err := checkTransition(priorID, memory, in, target); err != nil {
 		return Proposal{}, err
 	}
+	s.keepDigests()
 	s.keepHeld(target.Applications)
 	proposal.Rendered = s.rendered
 	// A hook's object may have a generated name, which no plan has or may print.
@@ -54,7 +55,7 @@ func Propose(priorID string, prior State, in Input, rendering *Rendering, displa
 	proposal.Warnings = slices.Concat(previewWarnings(root, rendering.Previews), rendering.Warnings, rendering.unusedWarnings(in), installHookWarnings(rendering.Tree, prior, proposal.Rendered),
 		skippedWarnings(rendering.Skipped, removals), predecessorWarnings(rendering.Tree, memory.Predecessor),
 		removalWarnings(root, removals), namespaceWarnings(root, target.Items, memory.Items), unignored, fightWarnings(root, memory.Fights),
-		transitionWarnings(priorID, memory, in, rendering, target))
+		transitionWarnings(priorID, memory, in, rendering, target), s.unpreservedWarnings(root))
 
 	looksSame := maps.Equal(proposal.Rendered, prior.Rendered)
 	sameSource := prior.Status != Incomplete && s.digest() == memory.Applied

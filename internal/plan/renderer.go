@@ -101,6 +101,7 @@ func (a *attempt) render(ctx context.Context, capabilities render.Capabilities) 
 	if a.input.Root.Owns(a.node.Path) {
 		env.SensitiveValues = a.sensitiveValues()
 	}
+	a.run.renders.Add(1)
 	return render.Application(ctx, at(a.node.Spec, a.input.Delivered[a.node.Path]), env)
 }
 

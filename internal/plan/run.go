@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
@@ -33,7 +34,8 @@ type Run struct {
 
 	// drafts holds the last render of each resource, by id. Refresh and plan, and then
 	// plan and apply, ask for the same one.
-	drafts sync.Map
+	drafts  sync.Map
+	renders atomic.Int64
 	// inheritances are by the id of the successor.
 	inheritances sync.Map
 }
@@ -183,6 +185,9 @@ func (r *Run) expand(ctx context.Context, in Input, memory Memory) (*draft, erro
 	}
 	return d, err
 }
+
+// Renders returns how often the run has rendered the sources of an application.
+func (r *Run) Renders() int64 { return r.renders.Load() }
 
 // ExpectUnknown notes that a resource cannot be rendered before the apply, and so
 // may bring kinds that others use.

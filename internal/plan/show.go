@@ -20,6 +20,8 @@ import (
 type Display struct {
 	// CRDSchemas shows schemas in full, in place of their digests.
 	CRDSchemas bool
+	// Compact asks a refresh for the compact form.
+	Compact bool
 }
 
 // shower writes a rendered map. Plan and refresh share it, so that equal objects give equal text.
@@ -32,6 +34,8 @@ type shower struct {
 	undrifted map[string]string
 	// priorKeys holds a key of each object in the prior state, where its path may have been another.
 	priorKeys map[object.ID]string
+	// unpreserved are the changed objects whose ignored fields were wanted from a digest.
+	unpreserved []object.ID
 }
 
 func newShower(display Display, prior State) *shower {
@@ -97,6 +101,9 @@ func (s *shower) add(id object.ID, path string, manifest map[string]any, rules i
 	if s.undrifted[key], err = s.text(id, manifest, prior, rules, Observed{Managed: observed.Managed}); err != nil {
 		return fmt.Errorf("%s: %w", key, err)
 	}
+	if len(rules) > 0 && object.IsDigest(prior) && prior != object.DigestText(s.undrifted[key]) {
+		s.unpreserved = append(s.unpreserved, id)
+	}
 	switch {
 	case len(observed.Changes) > 0:
 		s.rendered[key], err = s.text(id, manifest, prior, rules, observed)
@@ -115,7 +122,7 @@ func (s *shower) text(id object.ID, manifest map[string]any, prior string, rules
 	if !s.CRDSchemas {
 		object.FoldSchemas(shown)
 	}
-	if prior != "" && len(rules) > 0 {
+	if prior != "" && len(rules) > 0 && !object.IsDigest(prior) {
 		var before map[string]any
 		if err := kubejson.Unmarshal([]byte(prior), &before); err != nil {
 			return "", fmt.Errorf("reading it from state: %w", err)

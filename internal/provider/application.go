@@ -6,7 +6,6 @@ import (
 	"maps"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
-	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -30,10 +29,10 @@ func (applicationKind) description() string {
 func (applicationKind) attributes() attributeMap {
 	attributes := attributeMap{
 		"name": optionalText("The application's name. It is unique within `control_namespace`. Under `direct` a change keeps every object; under a controller it is refused.",
-			check{"name", spec.ValidateName}, stringvalidator.ExactlyOneOf(siblings("manifest")...), stringvalidator.AlsoRequires(siblings("sources")...)),
+			check{"name", spec.ValidateName}, exactlyOneOf("manifest"), alsoRequires("sources")),
 		"manifest": optionalText("An Argo CD Application in YAML or JSON, in place of `name`, `project`, `destination` and `sources`.",
 			check{"manifest", func(text string) error { _, _, err := applicationFromManifest(text); return err }},
-			stringvalidator.ConflictsWith(siblings("project", "destination", "sources")...)),
+			conflictsWith("project", "destination", "sources")),
 	}
 	maps.Copy(attributes, applicationAttributes(check{"namespace", spec.ValidateNamespace}))
 	return attributes
@@ -45,7 +44,7 @@ func applicationAttributes(namespaceChecks ...validator.String) attributeMap {
 		"project": optionalText("The Argo CD project, which only the `argocd` engine enforces. Sources read it as `ARGOCD_APP_PROJECT_NAME`. Default: `default`."),
 		"destination": optionalObject("Where the objects go. Default: the home cluster.", attributeMap{
 			"namespace": optionalText("The namespace of namespaced objects that name none. Default: `default`.", namespaceChecks...),
-			"name":      optionalText("The cluster, by name. The home cluster is `in-cluster`.", stringvalidator.ConflictsWith(siblings("server")...)),
+			"name":      optionalText("The cluster, by name. The home cluster is `in-cluster`.", conflictsWith("server")),
 			"server":    optionalText("The cluster, by the URL of its API server. The home cluster is `https://kubernetes.default.svc`."),
 		}),
 		"sources": optionalObjects("Where the objects come from. If two sources render one object, the later one wins.",

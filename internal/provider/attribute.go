@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 )
 
 // Short forms of the attributes that make up most of the resources' schemas.
@@ -39,13 +40,18 @@ func optionalTextMap(description string) schema.MapAttribute {
 }
 
 func optionalObject(description string, attributes attributeMap, validators ...validator.Object) schema.SingleNestedAttribute {
-	return schema.SingleNestedAttribute{Optional: true, MarkdownDescription: description, Attributes: attributes, Validators: validators}
+	return schema.SingleNestedAttribute{Optional: true, MarkdownDescription: description, Attributes: attributes, Validators: validators, CustomType: typeOf(attributes)}
+}
+
+// typeOf is the type that the framework would otherwise derive anew for each value below the attribute.
+func typeOf(attributes attributeMap) basetypes.ObjectTypable {
+	return schema.NestedAttributeObject{Attributes: attributes}.Type()
 }
 
 func optionalObjects(description string, attributes attributeMap, validators ...validator.List) schema.ListNestedAttribute {
 	return schema.ListNestedAttribute{
 		Optional: true, MarkdownDescription: description,
-		NestedObject: schema.NestedAttributeObject{Attributes: attributes},
+		NestedObject: schema.NestedAttributeObject{Attributes: attributes, CustomType: typeOf(attributes)},
 		Validators:   append(validators, listvalidator.NoNullValues()),
 	}
 }

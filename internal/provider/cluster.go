@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -35,7 +34,7 @@ func (clusterKind) attributes() attributeMap {
 			Optional: true, Sensitive: true, WriteOnly: true,
 			MarkdownDescription: "Argo CD's JSON with the credentials, in neither plan nor state. The provider connects with it unless its own `clusters` has this name or server. " +
 				"It never runs a program that this names.",
-			Validators: []validator.String{check{"config", cluster.ValidateConfig}, stringvalidator.AlsoRequires(siblings("server")...)},
+			Validators: []validator.String{check{"config", cluster.ValidateConfig}, alsoRequires("server")},
 		},
 		"config_wo_version": schema.Int64Attribute{Optional: true, MarkdownDescription: "Change this to send a new `config_wo`."},
 	}

@@ -40,7 +40,7 @@ func exportAttributes() attributeMap {
 		instanceAttribute: text("Ties this resource instance to its record in the cluster, so that destroying another one of the same name deletes nothing."),
 		renderedAttribute: schema.MapAttribute{
 			Computed: true, ElementType: types.StringType,
-			MarkdownDescription: renderedDescription + " A refresh writes drift into it.",
+			MarkdownDescription: renderedDescription + " A refresh writes drift into it and, with `compact_rendered`, digests of what does not change.",
 		},
 		revisionsAttribute: schema.MapAttribute{
 			Computed: true, ElementType: types.StringType,

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -38,7 +37,7 @@ func (helmSourceKind) attributes() attributeMap {
 		"username": optionalText("The user for basic authentication."),
 		"password": schema.StringAttribute{
 			Optional: true, Sensitive: true, MarkdownDescription: "The password or token. It is kept in state.",
-			Validators: []validator.String{stringvalidator.ConflictsWith(siblings("password_wo")...)},
+			Validators: []validator.String{conflictsWith("password_wo")},
 		},
 		"password_wo":         schema.StringAttribute{Optional: true, Sensitive: true, WriteOnly: true, MarkdownDescription: "The same, in neither plan nor state."},
 		"password_wo_version": schema.Int64Attribute{Optional: true, MarkdownDescription: "Change this to send a new `password_wo`."},

@@ -5,6 +5,7 @@ package provider
 import (
 	"context"
 	"os"
+	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -20,14 +21,14 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
-type gitopsProvider struct{ version string }
+const typeName = "gitops"
+
+type gitopsProvider struct {
+	version string
+	data    atomic.Pointer[configured]
+}
 
 var _ provider.ProviderWithActions = (*gitopsProvider)(nil)
-
-// New returns a constructor of the provider.
-func New(version string) func() provider.Provider {
-	return func() provider.Provider { return &gitopsProvider{version: version} }
-}
 
 // configured is what resources and data sources get from the provider, for one run.
 type configured struct {
@@ -39,10 +40,12 @@ type configured struct {
 	progressFile, dryRun string
 	// unknown names the provider's attributes that have no value before the apply.
 	unknown []string
+	// isApplying is set by the first apply. Until then a provider cannot tell a second plan from a first.
+	isApplying atomic.Bool
 }
 
 func (p *gitopsProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
-	resp.TypeName, resp.Version = "gitops", p.version
+	resp.TypeName, resp.Version = typeName, p.version
 }
 
 func (p *gitopsProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
@@ -70,10 +73,11 @@ func (p *gitopsProvider) Configure(ctx context.Context, req provider.ConfigureRe
 		}),
 		engine: direct.New(clusters, map[spec.Engine]engine.Controller{spec.ArgoCD: argocd.New(), spec.Flux: fluxController}),
 		flux:   fluxController, defaultEngine: model.Engine,
-		display:      plan.Display{CRDSchemas: model.ShowCRDSchemas},
+		display:      plan.Display{CRDSchemas: model.ShowCRDSchemas, Compact: model.CompactRendered},
 		unknown:      unknownAttributes(req.Config.Raw),
 		progressFile: model.ProgressFile, dryRun: model.DryRun,
 	}
+	p.data.Store(data)
 	resp.ResourceData, resp.DataSourceData, resp.ActionData = data, data, data
 }
 

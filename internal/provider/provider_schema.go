@@ -19,6 +19,7 @@ type providerModel struct {
 	Repositories    []repositoryModel      `tfsdk:"repositories"`
 	CacheDir        string                 `tfsdk:"cache_dir"`
 	ShowCRDSchemas  bool                   `tfsdk:"show_crd_schemas"`
+	CompactRendered bool                   `tfsdk:"compact_rendered"`
 	ProgressFile    string                 `tfsdk:"progress_file"`
 	DryRun          string                 `tfsdk:"dry_run"`
 	Engine          string                 `tfsdk:"engine"`
@@ -64,6 +65,8 @@ func providerSchema() schema.Schema {
 			},
 			"dry_run": optionalText("What a plan makes of an object that the API server refuses in a dry run: `warn`, the default; `error`; or `off`, which sends none. "+
 				"Without the right to write an object, it is not checked.", stringvalidator.OneOf("warn", "error", "off")),
+			"compact_rendered": optionalFlag("Have a refresh put `sha256:` digests in the place of the entries of `rendered` that do not change. " +
+				"Objects that change are still shown in full. It is for trees of thousands of objects. Default: `false`."),
 			"show_crd_schemas": schema.BoolAttribute{
 				Optional:            true,
 				MarkdownDescription: "Show the schemas of CRDs in `rendered`, in place of their digests. Default: `false`.",
@@ -136,7 +139,7 @@ func overrideAttributes() map[string]schema.Attribute {
 		"target_revisions": optionalTexts("Redirect only the sources at these revisions. Default: all."),
 		"url":              optionalText("A mirror to read in its place.", stringvalidator.AtLeastOneOf(siblings("revision", "path")...)),
 		"revision":         optionalText("A revision to read in place of each source's own, such as a pull request's branch."),
-		"path":             optionalText("A directory, such as a checkout, to read in its place.", stringvalidator.ConflictsWith(siblings("url", "revision")...)),
+		"path":             optionalText("A directory, such as a checkout, to read in its place.", conflictsWith("url", "revision")),
 		"allow_apply":      optionalFlag("Let a preview be applied. Default: `false`."),
 	}
 }
@@ -211,7 +214,7 @@ func connectionAttributes(mention func(variable string) string) map[string]schem
 		"password":                 secret("The password for basic authentication.", "KUBE_PASSWORD"),
 		"client_certificate":       text("A PEM client certificate.", "KUBE_CLIENT_CERT_DATA"),
 		"client_key":               secret("The PEM key of the client certificate.", "KUBE_CLIENT_KEY_DATA"),
-		"config_path":              text("A kubeconfig file.", "KUBE_CONFIG_PATH", stringvalidator.ConflictsWith(siblings("config_paths")...)),
+		"config_path":              text("A kubeconfig file.", "KUBE_CONFIG_PATH", conflictsWith("config_paths")),
 		"config_context":           text("The kubeconfig's context. Default: its current one.", "KUBE_CTX"),
 		"config_context_auth_info": text("The kubeconfig's user, in place of the context's.", "KUBE_CTX_AUTH_INFO"),
 		"config_context_cluster":   text("The kubeconfig's cluster, in place of the context's.", "KUBE_CTX_CLUSTER"),

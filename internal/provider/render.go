@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -29,9 +28,9 @@ func (d *renderDataSource) Schema(_ context.Context, _ datasource.SchemaRequest,
 	maps.Copy(arguments, setAttributes())
 	maps.Copy(arguments, renderingAttributes())
 	arguments["name"] = optionalText("The name of the application, with `sources`, or of the set, with `generators`.",
-		check{"name", spec.ValidateName}, stringvalidator.ExactlyOneOf(siblings("manifest")...))
+		check{"name", spec.ValidateName}, exactlyOneOf("manifest"))
 	arguments["manifest"] = optionalText("An Argo CD Application or ApplicationSet in YAML or JSON.",
-		stringvalidator.ExactlyOneOf(siblings("sources", "generators")...), stringvalidator.ConflictsWith(siblings("project", "destination")...))
+		exactlyOneOf("sources", "generators"), conflictsWith("project", "destination"))
 	arguments["sync_policy"] = optionalObject("As for an application.", attributeMap{"allow_empty": syncPolicyAttributes()["allow_empty"]})
 	texts := func(description string) schema.ListAttribute {
 		return schema.ListAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: description}

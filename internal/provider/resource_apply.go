@@ -90,6 +90,7 @@ func (o outcome) save(ctx context.Context, arguments tftypes.Value, rec *record.
 }
 
 func (r *treeResource) apply(ctx context.Context, config tfsdk.Config, planned tfsdk.Plan, state attributes, memory plan.Memory, out outcome) {
+	r.isApplying.Store(true)
 	// Only the configuration has the write-only values.
 	want, err := r.read(ctx, config.Schema.Type(), config.Raw, out.diags)
 	if err != nil {

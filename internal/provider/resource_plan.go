@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
@@ -145,7 +146,7 @@ func (p *planning) planProposal(ctx context.Context, rendering *plan.Rendering, 
 	if proposal.Converge && !p.predecessorIsGone {
 		p.review(ctx, engine.Review{
 			ID: want.ID(), PriorID: priorID, ReplacedID: p.remembered.ID, Outline: p.remembered.Outline(want.ID(), ""), Rendering: rendering,
-			Adoption: want.adoption(p.state), Predecessor: p.prior.Memory.Predecessor, Resumable: p.resumable, Drifted: len(p.prior.Drift) > 0, DryRun: p.dryRun != "off",
+			Adoption: want.adoption(p.state), Predecessor: p.prior.Memory.Predecessor, Resumable: p.resumable, Drifted: len(p.prior.Drift) > 0, DryRun: p.wantsDryRun(),
 		}, p.diags)
 	}
 	p.memory.Pins, p.memory.Preview = rendering.Pins, rendering.CheckApplicable() != nil
@@ -158,6 +159,11 @@ func (p *planning) planUnknown(reason string) {
 	p.planned.setUnknown(renderedAttribute, revisionsAttribute, statusAttribute, driftAttribute, healthAttribute)
 	warn(p.diags, p.want.Root.Name(), "The objects are not known until apply",
 		reason+" This plan cannot show what will be applied or pruned. To review that, first apply what it depends on, with -target.")
+}
+
+// wantsDryRun spares the second plan a dry run that could only warn of the write that follows it at once.
+func (c *configured) wantsDryRun() bool {
+	return c.dryRun == "error" || c.dryRun != "off" && !c.isApplying.Load()
 }
 
 // review adds what the cluster has to say. It depends on the caller's rights, and so changes no planned value.
@@ -185,6 +191,7 @@ func (r *treeResource) propose(ctx context.Context, priorID string, prior plan.S
 	if err != nil {
 		return nil, plan.Proposal{}, err
 	}
+	tflog.Debug(ctx, "Applications rendered in this run so far", map[string]any{"renders": r.run.Renders()})
 	proposal, err := plan.Propose(priorID, prior, want.Input, rendering, r.display)
 	return rendering, proposal, err
 }

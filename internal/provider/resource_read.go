@@ -40,6 +40,13 @@ func (r *treeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 		warn(diags, name, summary, detail)
 		resp.State.RemoveResource(ctx)
 	}
+	// What was imported from a record without a configuration has nothing to pin.
+	want, err := r.read(ctx, req.State.Schema.Type(), req.State.Raw, diags)
+	var pinning *plan.Anticipation
+	if err == nil && !memory.Bootstrapped {
+		pinning = r.run.Anticipate(ctx, want.Input, memory)
+		defer pinning.Close()
+	}
 	home, err := r.engine.Home(ctx)
 	if err != nil {
 		fail(err)
@@ -77,12 +84,14 @@ func (r *treeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 		fail(err)
 		return
 	}
-	// What was imported from a record without a configuration has nothing to pin.
-	if want, err := r.read(ctx, req.State.Schema.Type(), req.State.Raw, diags); err == nil {
-		next.Memory.Pins = r.run.Pin(ctx, want.Input, next.Memory)
+	if pinning != nil {
+		next.Memory.Pins = pinning.Pin(ctx, next.Memory)
 		if next, err = r.follow(ctx, want, state.state(memory), next, *observation); err != nil {
 			fail(err)
 			return
+		}
+		if r.display.Compact {
+			next.Rendered = r.run.Compact(ctx, want.Input, next, r.display)
 		}
 	}
 	state.setState(next)

@@ -7,8 +7,6 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/dynamicvalidator"
-	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
-	"github.com/hashicorp/terraform-plugin-framework-validators/objectvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -36,7 +34,7 @@ func (setKind) description() string {
 func (setKind) attributes() attributeMap {
 	attributes := setAttributes()
 	attributes["name"] = optionalText("The set's name. It is unique, among applications too, within `control_namespace`. Under `direct` a change keeps every object; under a controller it is refused.",
-		check{"name", spec.ValidateName}, stringvalidator.ExactlyOneOf(siblings("manifest")...), stringvalidator.AlsoRequires(siblings("generators")...))
+		check{"name", spec.ValidateName}, exactlyOneOf("manifest"), alsoRequires("generators"))
 	attributes["manifest"] = optionalText("An Argo CD ApplicationSet in YAML or JSON, in place of `name`, `generators`, `template` and `rolling_sync`.",
 		check{"manifest", func(text string) error { _, _, err := setFromManifest(text); return err }})
 	attributes["preserve_resources_on_deletion"] = schema.BoolAttribute{
@@ -61,7 +59,7 @@ func setAttributes() attributeMap {
 			Validators: []validator.Dynamic{dynamicvalidator.ConflictsWith(notWithManifest...), dynamicvalidator.AlsoRequires(siblings("template")...)},
 		},
 		"template": optionalObject("The application for each row. Every string is a Go template, and a missing key is an error.",
-			template, objectvalidator.AlsoRequires(siblings("generators")...)),
+			template, alsoRequires("generators")),
 		"rolling_sync": optionalObjects("Steps. Each starts when the one before is ready, and a failed one stops the rest. An application in no step is not synced.", attributeMap{
 			"match_labels": optionalTextMap("Labels that the step's applications have."),
 			"match_expressions": optionalObjects("Conditions on their labels.", attributeMap{
@@ -70,7 +68,7 @@ func setAttributes() attributeMap {
 				"values":   schema.ListAttribute{Required: true, ElementType: types.StringType, MarkdownDescription: "The values."},
 			}),
 			"max_update": optionalText("How many at once, as a number or as in `25%`. `0` halts here. Default: all."),
-		}, listvalidator.AlsoRequires(siblings("generators")...)),
+		}, alsoRequires("generators")),
 	}
 }
 

@@ -3,7 +3,6 @@ package provider
 import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
-	"github.com/hashicorp/terraform-plugin-framework-validators/objectvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -13,9 +12,9 @@ import (
 func sourceAttributes() attributeMap {
 	return attributeMap{
 		"repo_url": optionalText("A git repository (HTTPS, SSH or `file://`), a Helm repository, an OCI registry, or a plain directory, which is read as it is on disk. "+
-			"Nothing outside it is read.", stringvalidator.LengthAtLeast(1), stringvalidator.ExactlyOneOf(siblings("objects")...)),
+			"Nothing outside it is read.", stringvalidator.LengthAtLeast(1), exactlyOneOf("objects")),
 		"target_revision": optionalText("A branch, tag, commit, or semver range of tags such as `1.x`; a chart's version or range; or an artifact's tag or digest. Default: `HEAD`, or the latest."),
-		"chart":           optionalText("The chart to pull from `repo_url`.", stringvalidator.ConflictsWith(siblings("path", "ref", "kustomize", "directory")...)),
+		"chart":           optionalText("The chart to pull from `repo_url`.", conflictsWith("path", "ref", "kustomize", "directory")),
 		"path":            optionalText("The directory to render. Default: the repository's root, or nothing if `ref` is set."),
 		"ref":             optionalText("A name by which other sources' value files reach this repository's root, as `$<ref>/values.yaml`."),
 		"objects": schema.ListAttribute{
@@ -24,13 +23,13 @@ func sourceAttributes() attributeMap {
 				"Like every attribute, they are kept in state as written.",
 			Validators: []validator.List{
 				listvalidator.NoNullValues(),
-				listvalidator.ConflictsWith(siblings("target_revision", "path", "chart", "ref", "helm", "kustomize", "directory")...),
+				conflictsWith("target_revision", "path", "chart", "ref", "helm", "kustomize", "directory"),
 			},
 		},
 		"helm": optionalObject("Renders the path as a Helm chart. A path with a `Chart.yaml` and no kustomization is one anyway.",
-			helmAttributes(), objectvalidator.ConflictsWith(siblings("kustomize", "directory")...)),
+			helmAttributes(), conflictsWith("kustomize", "directory")),
 		"kustomize": optionalObject("Edits to the path's kustomization.",
-			kustomizeAttributes(), objectvalidator.ConflictsWith(siblings("directory")...)),
+			kustomizeAttributes(), conflictsWith("directory")),
 		"directory": optionalObject("Renders the path as plain YAML, JSON and Jsonnet files.", directoryAttributes()),
 	}
 }
@@ -84,7 +83,7 @@ func kustomizeAttributes() attributeMap {
 
 func patchesAttribute(description string) schema.Attribute {
 	return optionalObjects(description, attributeMap{
-		"patch": optionalText("A strategic merge or JSON patch.", stringvalidator.ExactlyOneOf(siblings("path")...)),
+		"patch": optionalText("A strategic merge or JSON patch.", exactlyOneOf("path")),
 		"path":  optionalText("A file that holds one."),
 		"target": optionalObject("The objects to patch. Default: the one that the patch names.", attributeMap{
 			"group":               optionalText("Their API group. Default: any."),

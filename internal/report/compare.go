@@ -114,7 +114,7 @@ func (c *comparison) arrive(p *pair, e *Entry) {
 	change := &Change{ID: e.ID, Action: Changed}
 	c.addDrift(change, from, old)
 	differs := old == nil || !old.isSameAs(e)
-	if differs && !isDigest(e.Text) {
+	if differs && !object.IsDigest(e.Text) {
 		change.Diff = c.diff(p, old, e)
 	}
 	var destroyed Action
@@ -127,22 +127,22 @@ func (c *comparison) arrive(p *pair, e *Entry) {
 	}
 	switch {
 	case old == nil && change.Drift == nil:
-		if change.Action = Added; isDigest(e.Text) {
+		if change.Action = Added; object.IsDigest(e.Text) {
 			change.Note = onlyDigest
 		}
 	case destroyed == Deleted:
 		change.Action, change.Note = Recreated, "its resource is replaced"
 	case isMadeAnew:
 		change.Action, change.Note = Recreated, "it has the sync options Force=true and Replace=true"
-	case moved && change.Diff == nil && (!differs || !isDigest(e.Text)):
+	case moved && change.Diff == nil && (!differs || !object.IsDigest(e.Text)):
 		change.Action = Moved
 	case change.Drift != nil && (change.Diff == nil || change.Mixed):
 		change.Action = Drifted
 	case !differs:
 		return
-	case isDigest(e.Text):
+	case object.IsDigest(e.Text):
 		change.Note = onlyDigest
-	case isDigest(old.Text):
+	case object.IsDigest(old.Text):
 		change.Note = "shown in full, since state has only a digest of it"
 	case change.Diff == nil:
 		c.hidden++

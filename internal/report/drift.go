@@ -28,7 +28,10 @@ func newPair(t Tree) (p *pair, unplaced []Item) {
 	before := map[string]string{}
 	maps.Copy(before, t.Before)
 	for key, text := range t.Applied {
-		if id := parseEntry(key, text).ID; p.drift[id] != nil && !isDigest(text) {
+		if object.IsDigest(text) && text == object.DigestText(t.After[key]) {
+			text = t.After[key]
+		}
+		if id := parseEntry(key, text).ID; p.drift[id] != nil && !object.IsDigest(text) {
 			before[key], p.mixed[id] = text, false
 		}
 	}
@@ -80,7 +83,7 @@ func (c *comparison) addDrift(change *Change, p *pair, applied *Entry) {
 	if applied == nil {
 		return
 	}
-	if live := p.live.bySlot[applied.slotAt(applied.Path)]; live != nil && live.Text != applied.Text && !isDigest(live.Text) && !isDigest(applied.Text) {
+	if live := p.live.bySlot[applied.slotAt(applied.Path)]; live != nil && live.Text != applied.Text && !object.IsDigest(live.Text) && !object.IsDigest(applied.Text) {
 		change.DriftDiff = c.diff(p, live, applied)
 	}
 }

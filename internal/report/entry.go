@@ -70,17 +70,15 @@ func (e *Entry) Object() *unstructured.Unstructured {
 	return obj
 }
 
-func isDigest(text string) bool { return strings.HasPrefix(text, "sha256:") }
-
 // isSameAs also holds between an object and its digest.
 func (e *Entry) isSameAs(other *Entry) bool {
 	switch {
-	case isDigest(e.Text) == isDigest(other.Text):
+	case object.IsDigest(e.Text) == object.IsDigest(other.Text):
 		return e.Text == other.Text
-	case isDigest(e.Text):
+	case object.IsDigest(e.Text):
 		return other.isSameAs(e)
 	}
-	return object.Digest(e.Object().Object) == other.Text
+	return object.DigestText(e.Text) == other.Text
 }
 
 func (e *Entry) isNode() bool {

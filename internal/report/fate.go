@@ -28,8 +28,6 @@ func (p *pair) fate(e *Entry) (action Action, note string) {
 	}
 	deletes := func(r rules) bool { return p.decisionOn(e, r).Action == prune.Delete }
 	switch {
-	case decision.Action == prune.Delete && isDigest(e.Text):
-		return Deleted, "unless it is marked to be kept, which its digest does not tell"
 	case decision.Action == prune.Delete && direct.Action != prune.Delete:
 		return Deleted, "the controller does not spare it, though " + direct.Reason
 	case decision.Action == prune.Delete:

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
@@ -145,7 +146,7 @@ func undrifted(t Tree) map[string]string {
 	after, clean := map[string]string{}, withoutDrifted(t.Applied, t.Drift)
 	maps.Copy(after, t.After)
 	for key, text := range t.Applied {
-		if _, isClean := clean[key]; !isClean && !isDigest(text) {
+		if _, isClean := clean[key]; !isClean && !object.IsDigest(text) {
 			after[key] = text
 		}
 	}

@@ -1,0 +1,222 @@
+package provider
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"sync"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+)
+
+// frameworkServer is all that the framework serves.
+type frameworkServer interface {
+	tfprotov6.ProviderServer
+	tfprotov6.ActionServer
+	tfprotov6.ListResourceServer
+}
+
+// server is the framework's server, with a shorter way for the three calls that a plan makes for
+// each application. In those the framework walks every value
+// a dozen times, for blocks, defaults, plan modifiers and semantic equality, and the schemas
+// have none: that was half of the provider's work. Whatever is unusual still goes to the framework.
+type server struct {
+	frameworkServer
+	provider *gitopsProvider
+	shapes   map[string]func() *shape
+}
+
+// shape is a tree resource's schemas, and their types.
+type shape struct {
+	kind                    resourceKind
+	schema                  schema.Schema
+	identity                identityschema.Schema
+	valueType, identityType tftypes.Type
+}
+
+// NewServer returns the provider as Terraform speaks to it.
+func NewServer(version string) tfprotov6.ProviderServer {
+	p := &gitopsProvider{version: version}
+	s := &server{frameworkServer: providerserver.NewProtocol6(p)().(frameworkServer), provider: p, shapes: map[string]func() *shape{}}
+	for _, kind := range []resourceKind{applicationKind{}, setKind{}} {
+		s.shapes[typeName+kind.typeName()] = sync.OnceValue(func() *shape { return shapeOf(kind) })
+	}
+	return s
+}
+
+func shapeOf(kind resourceKind) *shape {
+	ctx, r := context.Background(), &treeResource{kind: kind}
+	var values resource.SchemaResponse
+	var identity resource.IdentitySchemaResponse
+	r.Schema(ctx, resource.SchemaRequest{}, &values)
+	r.IdentitySchema(ctx, resource.IdentitySchemaRequest{}, &identity)
+	return &shape{kind, values.Schema, identity.IdentitySchema, values.Schema.Type().TerraformType(ctx), identity.IdentitySchema.Type().TerraformType(ctx)}
+}
+
+func (s *server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	if find := s.shapes[req.TypeName]; find != nil && req.RawState != nil && req.Version == find().schema.Version {
+		if state, err := stateFromJSON(req.RawState.JSON, find().valueType.(tftypes.Object)); err == nil {
+			encoded, err := tfprotov6.NewDynamicValue(find().valueType, state)
+			return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &encoded}, err
+		}
+	}
+	return s.frameworkServer.UpgradeResourceState(ctx, req)
+}
+
+// stateFromJSON reads the rendered map by itself, since tftypes would scan each entry three times over.
+func stateFromJSON(text []byte, valueType tftypes.Object) (tftypes.Value, error) {
+	var stored map[string]json.RawMessage
+	if err := json.Unmarshal(text, &stored); err != nil {
+		return tftypes.Value{}, err
+	}
+	values := attributes{}
+	for name, attributeType := range valueType.AttributeTypes {
+		var err error
+		switch text := stored[name]; {
+		case text == nil || string(text) == "null":
+			values[name] = tftypes.NewValue(attributeType, nil)
+		case name == renderedAttribute:
+			var rendered map[string]string
+			err = json.Unmarshal(text, &rendered)
+			values.setTextMap(name, rendered)
+		default:
+			values[name], err = tfprotov6.RawState{JSON: text}.UnmarshalWithOpts(attributeType,
+				tfprotov6.UnmarshalOpts{ValueFromJSONOpts: tftypes.ValueFromJSONOpts{IgnoreUndefinedAttributes: true}})
+		}
+		if err != nil {
+			return tftypes.Value{}, err
+		}
+	}
+	return values.object(valueType), nil
+}
+
+// call is what a refresh and a plan have in common.
+type call struct {
+	*shape
+	resource *treeResource
+	state    tfsdk.State
+	identity *tfsdk.ResourceIdentity
+	memory   []byte
+}
+
+// open returns nil unless the instance is an application with no private state but our own.
+func (s *server) open(typeName string, state *tfprotov6.DynamicValue, identity *tfprotov6.ResourceIdentityData, private []byte) *call {
+	var keys map[string][]byte
+	find, data := s.shapes[typeName], s.provider.data.Load()
+	if find == nil || data == nil || state == nil || len(private) > 0 && (json.Unmarshal(private, &keys) != nil || len(keys) != 1 || keys[memoryKey] == nil) {
+		return nil
+	}
+	shape := find()
+	values, err := state.Unmarshal(shape.valueType)
+	identifiers := tftypes.NewValue(shape.identityType, nil)
+	if err == nil && identity != nil && identity.IdentityData != nil {
+		identifiers, err = identity.IdentityData.Unmarshal(shape.identityType)
+	}
+	if err != nil {
+		return nil
+	}
+	return &call{
+		shape: shape, resource: &treeResource{configured: data, kind: shape.kind}, memory: keys[memoryKey],
+		state: tfsdk.State{Schema: shape.schema, Raw: values}, identity: &tfsdk.ResourceIdentity{Schema: shape.identity, Raw: identifiers},
+	}
+}
+
+// answer is what the responses to both have in common.
+type answer struct {
+	identity    *tfprotov6.ResourceIdentityData
+	private     []byte
+	diagnostics []*tfprotov6.Diagnostic
+}
+
+func (c *call) answer(ctx context.Context, private privateState, diags diag.Diagnostics) (a answer, err error) {
+	for _, one := range diags {
+		converted := &tfprotov6.Diagnostic{Severity: tfprotov6.DiagnosticSeverityWarning, Summary: one.Summary(), Detail: one.Detail()}
+		if one.Severity() == diag.SeverityError {
+			converted.Severity = tfprotov6.DiagnosticSeverityError
+		}
+		a.diagnostics = append(a.diagnostics, converted)
+	}
+	if memory, _ := private.GetKey(ctx, memoryKey); len(memory) > 0 {
+		if a.private, err = json.Marshal(map[string][]byte{memoryKey: memory}); err != nil {
+			return a, err
+		}
+	}
+	identity, err := tfprotov6.NewDynamicValue(c.identityType, c.identity.Raw)
+	a.identity = &tfprotov6.ResourceIdentityData{IdentityData: &identity}
+	return a, err
+}
+
+// newLike makes a value of a type that the framework does not export.
+func newLike[T any](*T) *T { return new(T) }
+
+func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	c := s.open(req.TypeName, req.CurrentState, req.CurrentIdentity, req.Private)
+	if c == nil {
+		return s.frameworkServer.ReadResource(ctx, req)
+	}
+	resp := resource.ReadResponse{State: c.state, Identity: c.identity}
+	resp.Private = newLike(resp.Private)
+	resp.Diagnostics = resp.Private.SetKey(ctx, memoryKey, c.memory)
+	c.resource.Read(ctx, resource.ReadRequest{State: c.state, Identity: c.identity, Private: resp.Private}, &resp)
+	a, err := c.answer(ctx, resp.Private, resp.Diagnostics)
+	if err != nil {
+		return nil, err
+	}
+	state, err := tfprotov6.NewDynamicValue(c.valueType, resp.State.Raw)
+	return &tfprotov6.ReadResourceResponse{NewState: &state, NewIdentity: a.identity, Private: a.private, Diagnostics: a.diagnostics}, err
+}
+
+func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	c := s.open(req.TypeName, req.PriorState, req.PriorIdentity, req.PriorPrivate)
+	if c == nil || req.Config == nil || req.ProposedNewState == nil {
+		return s.frameworkServer.PlanResourceChange(ctx, req)
+	}
+	config, err := req.Config.Unmarshal(c.valueType)
+	proposed := c.state.Raw
+	if err == nil && (len(req.PriorState.MsgPack) == 0 || !bytes.Equal(req.PriorState.MsgPack, req.ProposedNewState.MsgPack)) {
+		proposed, err = req.ProposedNewState.Unmarshal(c.valueType)
+	}
+	if err != nil || proposed.IsNull() {
+		return s.frameworkServer.PlanResourceChange(ctx, req)
+	}
+	resp := resource.ModifyPlanResponse{Plan: tfsdk.Plan{Schema: c.schema, Raw: c.firstDraft(config, proposed)}, Identity: c.identity}
+	resp.Private = newLike(resp.Private)
+	resp.Diagnostics = resp.Private.SetKey(ctx, memoryKey, c.memory)
+	c.resource.ModifyPlan(ctx, resource.ModifyPlanRequest{
+		Config: tfsdk.Config{Schema: c.schema, Raw: config}, State: c.state, Plan: resp.Plan, Identity: c.identity, Private: resp.Private,
+	}, &resp)
+	a, err := c.answer(ctx, resp.Private, resp.Diagnostics)
+	if err != nil {
+		return nil, err
+	}
+	planned, err := tfprotov6.NewDynamicValue(c.valueType, resp.Plan.Raw)
+	return &tfprotov6.PlanResourceChangeResponse{PlannedState: &planned, PlannedIdentity: a.identity, PlannedPrivate: a.private, Diagnostics: a.diagnostics}, err
+}
+
+// firstDraft is the plan that the framework would start from: without write-only values
+// and, if anything else has changed, with the exports unknown.
+func (c *call) firstDraft(config, proposed tftypes.Value) tftypes.Value {
+	planned, prior, stated := attributesOf(proposed), attributesOf(c.state.Raw), attributesOf(config)
+	isChanged := c.state.Raw.IsNull()
+	for name, attribute := range c.schema.Attributes {
+		switch {
+		case attribute.IsWriteOnly():
+			planned[name] = tftypes.NewValue(planned[name].Type(), nil)
+		case !attribute.IsComputed() || !stated[name].IsNull():
+			isChanged = isChanged || !planned[name].Equal(prior[name])
+		}
+	}
+	for name, attribute := range c.schema.Attributes {
+		if isChanged && attribute.IsComputed() && stated[name].IsNull() {
+			planned.setUnknown(name)
+		}
+	}
+	return planned.object(c.valueType)
+}
