@@ -11,7 +11,7 @@ PACKAGES ?= ./...
 VERSION :=
 
 .DEFAULT_GOAL := help
-.PHONY: help demo sandbox build package install test sweep test-controllers lint docs $(DEV)
+.PHONY: help demo sandbox build package install test sweep test-controllers bench lint docs $(DEV)
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' GNUmakefile
@@ -52,6 +52,11 @@ test-controllers: $(DEV) ## Test against the real Argo CD and Flux, on Linux (GI
 		unshare --net $$([ "$$(id -u)" = 0 ] || echo --map-root-user) \
 		sh -c 'PATH="$$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$$@"' sh \
 		go test -count=1 -timeout 20m -parallel 4 $(PACKAGES) $(or $(TESTARGS),-run 'ArgoCD|Flux')
+
+bench: ## Time plans and applies beside the Helm provider (ROWS=plan,create RUNS=1 PEERS=false)
+	@mkdir -p .dev && echo '*' >.dev/.gitignore
+	go build -o .dev/bench ./internal/testcluster/cmd/bench
+	@exec .dev/bench -rows '$(ROWS)' -runs '$(or $(RUNS),5)' -peers='$(or $(PEERS),true)'
 
 lint: $(DEV) ## Run go vet and golangci-lint
 	go vet $(PACKAGES)

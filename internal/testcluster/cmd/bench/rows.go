@@ -1,0 +1,229 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	usualCount = 50
+	// A create takes the peer half a minute.
+	mostCreates = 3
+)
+
+// row is something that can be asked for by name.
+type row struct {
+	name    string
+	measure func(*stage, context.Context) ([]result, error)
+}
+
+// The first four share one deployment, so they stand together.
+var rows = []row{
+	{"plan", func(s *stage, ctx context.Context) ([]result, error) {
+		return s.onUsual(ctx, result{work: "Empty plan", goals: []goal{faster(2.5)}}, s.runs, planning(ctx, direct))
+	}},
+	{"plan-remote", func(s *stage, ctx context.Context) ([]result, error) {
+		return s.onUsual(ctx, result{work: "Empty plan, 50 ms a request", goals: []goal{faster(2.5)}}, s.runs, planning(ctx, remote))
+	}},
+	{"requests", func(s *stage, ctx context.Context) ([]result, error) {
+		return s.onUsual(ctx, result{work: "Empty plan, requests counted", goals: []goal{fewerRequestsThan(60)}}, 1, planning(ctx, counted))
+	}},
+	{"change", func(s *stage, ctx context.Context) ([]result, error) {
+		return s.onUsual(ctx, result{work: "Plan and apply one change", goals: []goal{faster(2)}}, s.runs, func(w *workspace) (sample, error) { return w.change(ctx) })
+	}},
+	{"create", func(s *stage, ctx context.Context) ([]result, error) {
+		return s.creates(ctx, "Create, until ready", direct)
+	}},
+	{"create-remote", func(s *stage, ctx context.Context) ([]result, error) {
+		return s.creates(ctx, "Create, 50 ms a request", remote)
+	}},
+	{"large", (*stage).largeChart},
+	{"set", (*stage).largeSet},
+	{"render", (*stage).render},
+	{"diff", (*stage).diff},
+}
+
+func namesOf(rows []row) (names []string) {
+	for _, r := range rows {
+		names = append(names, r.name)
+	}
+	return names
+}
+
+// choose returns the rows that a list names, or all if it is empty.
+func choose(list string) ([]row, error) {
+	names := strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
+	for _, name := range names {
+		if !slices.Contains(namesOf(rows), name) {
+			return nil, fmt.Errorf("there is no row %q, only %s", name, strings.Join(namesOf(rows), ", "))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return len(names) > 0 && !slices.Contains(names, r.name) }), nil
+}
+
+func (s *stage) tools() []tool {
+	if s.peers {
+		return []tool{gitops, helmProvider}
+	}
+	return []tool{gitops}
+}
+
+func planning(ctx context.Context, via route) func(*workspace) (sample, error) {
+	return func(w *workspace) (sample, error) { return w.emptyPlan(ctx, via) }
+}
+
+// deploy creates a deployment that is not itself measured, and plans it once to fill the caches.
+func (s *stage) deploy(ctx context.Context, d deployment) (*workspace, error) {
+	w, _, err := s.create(ctx, d, direct)
+	if err == nil {
+		_, err = w.emptyPlan(ctx, direct)
+	}
+	return w, err
+}
+
+// onUsual measures work on the usual applications, which it deploys if they are not there.
+func (s *stage) onUsual(ctx context.Context, r result, runs int, work func(*workspace) (sample, error)) (_ []result, err error) {
+	if len(s.deployed) == 0 {
+		if err := s.newCluster(ctx); err != nil {
+			return nil, err
+		}
+	}
+	for _, t := range s.tools() {
+		if s.deployed[t] == nil {
+			if s.deployed[t], err = s.deploy(ctx, deployment{tool: t, chart: "shop", count: usualCount}); err != nil {
+				return nil, err
+			}
+		}
+		r.contenders = append(r.contenders, &series{name: string(t), run: func() (sample, error) { return work(s.deployed[t]) }})
+	}
+	return []result{r}, alternate(runs, r.contenders...)
+}
+
+func (s *stage) creates(ctx context.Context, work string, via route) ([]result, error) {
+	if err := s.newCluster(ctx); err != nil {
+		return nil, err
+	}
+	r := result{work: work, goals: []goal{faster(3)}}
+	for _, t := range s.tools() {
+		r.contenders = append(r.contenders, &series{name: string(t), run: func() (sample, error) {
+			_, cost, err := s.create(ctx, deployment{tool: t, chart: "shop", count: usualCount}, via)
+			return cost, err
+		}})
+	}
+	return []result{r}, alternate(min(s.runs, mostCreates), r.contenders...)
+}
+
+// largeChart gives each tool a cluster, since both install the same CRDs.
+func (s *stage) largeChart(ctx context.Context) ([]result, error) {
+	var all []*series
+	for _, d := range []deployment{{tool: gitops}, {tool: gitops, compact: true}, {tool: helmProvider}} {
+		if !slices.Contains(s.tools(), d.tool) {
+			continue
+		}
+		if err := s.newCluster(ctx); err != nil {
+			return nil, err
+		}
+		d.chart, d.count = "stack", 1
+		w, err := s.deploy(ctx, d)
+		if err != nil {
+			return nil, err
+		}
+		plans := &series{name: string(d.tool), run: func() (sample, error) { return w.emptyPlan(ctx, direct) }}
+		if err := alternate(s.runs, plans); err != nil {
+			return nil, err
+		}
+		all = append(all, plans)
+	}
+	const work = "Empty plan, 135 objects, 5 MB"
+	return []result{
+		{work, slices.Concat(all[:1], all[2:]), []goal{faster(1)}},
+		{work + ", compact", all[1:], []goal{faster(1)}},
+	}, nil
+}
+
+// largeSet sets 500 applications in one set against 50. Each create has a cluster of its own.
+func (s *stage) largeSet(ctx context.Context) ([]result, error) {
+	scales := []goal{atMostTimes(11), lessMemoryThan(1 << 30)}
+	create := result{work: "Create a set", goals: scales}
+	plan := result{work: "Empty plan of a set", goals: append(scales, atMostTimesTheRequests(2))}
+	compact := result{work: "Empty plan of a set, compact", goals: plan.goals}
+	for _, count := range []int{10 * usualCount, usualCount} {
+		var w *workspace
+		name := fmt.Sprintf("%d applications", count)
+		creates := &series{name: name, run: func() (cost sample, err error) {
+			if err = s.newCluster(ctx); err == nil {
+				w, cost, err = s.create(ctx, deployment{tool: gitops, chart: "shop", count: count, asSet: true}, direct)
+			}
+			return cost, err
+		}}
+		planOnce := func() (sample, error) { return w.emptyPlan(ctx, counted) }
+		plans, compactPlans := &series{name: name, run: planOnce}, &series{name: name, run: planOnce}
+		if err := alternate(min(s.runs, mostCreates), creates); err != nil {
+			return nil, err
+		}
+		if err := alternate(s.runs, plans); err != nil {
+			return nil, err
+		}
+		w.compact = true
+		if _, err := w.run(ctx, direct, "Apply complete", "apply", "-auto-approve"); err != nil {
+			return nil, err
+		}
+		if err := alternate(s.runs, compactPlans); err != nil {
+			return nil, err
+		}
+		create.contenders, plan.contenders = append(create.contenders, creates), append(plan.contenders, plans)
+		compact.contenders = append(compact.contenders, compactPlans)
+	}
+	return []result{create, plan, compact}, nil
+}
+
+func (s *stage) render(ctx context.Context) ([]result, error) {
+	s.stopCluster()
+	var manifests strings.Builder
+	for i := range usualCount {
+		name := fmt.Sprintf("shop-%d", i)
+		manifests.WriteString(application(name, fmt.Sprintf(`repoURL: %q, chart: shop, targetRevision: 1.0.0, helm: {values: "greeting: %s"}`, s.charts.URL, name)))
+	}
+	r := result{work: "`render`, cold cache", goals: []goal{faster(10)}}
+	r.contenders = []*series{{name: string(gitops), run: func() (sample, error) {
+		dir := s.path(s.newName())
+		if err := writeFiles(dir, map[string]string{"applications.yaml": manifests.String()}); err != nil {
+			return sample{}, err
+		}
+		return timed(s.command(ctx, dir, s.provider, "render", "applications.yaml"), fmt.Sprintf("GREETING: shop-%d", usualCount-1))
+	}}}
+	if s.peers {
+		r.contenders = append(r.contenders, &series{name: "`helm template`", run: func() (total sample, err error) {
+			for i := 0; i < usualCount && err == nil; i++ {
+				var one sample
+				name := fmt.Sprintf("shop-%d", i)
+				one, err = timed(s.command(ctx, s.dir, s.helm, "template", name, "shop", "--repo", s.charts.URL, "--version", "1.0.0", "--namespace", name, "--set", "greeting="+name), "kind: Deployment")
+				total = total.plus(one)
+			}
+			return total, err
+		}})
+	}
+	return []result{r}, alternate(s.runs, r.contenders...)
+}
+
+func (s *stage) diff(ctx context.Context) ([]result, error) {
+	s.stopCluster()
+	dir := s.path(s.newName())
+	for _, greeting := range []string{"before", "after"} {
+		if err := writeFiles(dir, repository(greeting)); err != nil {
+			return nil, err
+		}
+		for _, args := range []string{"init", "add --all", "-c user.name=bench -c user.email=bench@example.com commit --message " + greeting} {
+			if _, err := timed(s.command(ctx, dir, "git", strings.Fields(args)...), ""); err != nil {
+				return nil, err
+			}
+		}
+	}
+	diffs := &series{name: string(gitops), run: func() (sample, error) {
+		return timed(s.command(ctx, dir, s.provider, "diff", "--base", "HEAD~1", "--target", "HEAD", "--repo", repositoryURL, "--cache-dir", s.path(s.newName()), "root.yaml"), "GREETING: after")
+	}}
+	return []result{{"`diff` of 100 applications, cold cache", []*series{diffs}, []goal{quickerThan(2 * time.Second)}}}, alternate(s.runs, diffs)
+}
