@@ -2,12 +2,9 @@ package provider
 
 import (
 	"cmp"
-	"context"
 	"maps"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
-	"github.com/hashicorp/terraform-plugin-framework/attr"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -100,8 +97,8 @@ func (m applicationSpecModel) spec() spec.Application {
 	}
 }
 
-func (applicationKind) root(ctx context.Context, objectType attr.Type, raw tftypes.Value, diags *diag.Diagnostics) (tree.Root, error) {
-	model := decode[applicationModel](ctx, objectType, raw, diags)
+func (applicationKind) root(raw tftypes.Value) (tree.Root, error) {
+	model := decode[applicationModel](raw)
 	application := model.spec()
 	root := tree.Root{Application: &application, Templated: model.Manifest == ""}
 	var err error

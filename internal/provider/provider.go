@@ -54,7 +54,7 @@ func (p *gitopsProvider) Schema(_ context.Context, _ provider.SchemaRequest, res
 
 // Configure contacts nothing, so that a cluster can be created in the same apply.
 func (p *gitopsProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
-	model := decode[providerModel](ctx, req.Config.Schema.Type(), req.Config.Raw, &resp.Diagnostics)
+	model := decode[providerModel](req.Config.Raw)
 	home, err := model.Kubernetes.connection().WithEnvironment(os.Getenv)
 	if err != nil {
 		addError(&resp.Diagnostics, "Invalid Kubernetes connection", err)

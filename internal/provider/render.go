@@ -65,7 +65,7 @@ func (d *renderDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 	if _, err := spec.OnlyManifest(config.text("manifest"), spec.SetKind); err == nil || !config["generators"].IsNull() {
 		kind = setKind{}
 	}
-	root, err := kind.root(ctx, req.Config.Schema.Type(), req.Config.Raw, diags)
+	root, err := kind.root(req.Config.Raw)
 	if err != nil {
 		addError(diags, "Invalid application", err)
 	}
@@ -75,7 +75,7 @@ func (d *renderDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 	if diags.HasError() {
 		return
 	}
-	input := decode[renderingModel](ctx, req.Config.Schema.Type(), req.Config.Raw, diags).input(root)
+	input := decode[renderingModel](req.Config.Raw).input(root)
 	input.Offline = true
 	rendering, err := d.run.Render(ctx, input, plan.Memory{})
 	var rendered map[string]string

@@ -4,8 +4,6 @@ import (
 	"context"
 	"maps"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -27,7 +25,7 @@ type resourceKind interface {
 	description() string
 	attributes() attributeMap
 	// root has the root's name even with an error, if that can be had.
-	root(ctx context.Context, objectType attr.Type, raw tftypes.Value, diags *diag.Diagnostics) (tree.Root, error)
+	root(raw tftypes.Value) (tree.Root, error)
 }
 
 var (
@@ -57,21 +55,21 @@ func (r *treeResource) Configure(_ context.Context, req resource.ConfigureReques
 func (r *treeResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	config := attributesOf(req.Config.Raw)
 	if template, isSet := config["template"]; isSet && !template.IsNull() && !config["generators"].IsNull() && config.text("name") != "" && req.Config.Raw.IsFullyKnown() {
-		if _, err := r.read(ctx, req.Config.Schema.Type(), req.Config.Raw, &resp.Diagnostics); err != nil {
+		if _, err := r.read(req.Config.Raw); err != nil {
 			addError(&resp.Diagnostics, "Invalid application", err)
 		}
 	}
 }
 
 // read reads a configuration or a state. What is unknown counts as not set.
-func (r *treeResource) read(ctx context.Context, objectType attr.Type, raw tftypes.Value, diags *diag.Diagnostics) (desired, error) {
-	root, err := r.kind.root(ctx, objectType, raw, diags)
+func (r *treeResource) read(raw tftypes.Value) (desired, error) {
+	root, err := r.kind.root(raw)
 	var defaultEngine string
 	// Terraform validates before it configures the provider.
 	if r.configured != nil {
 		defaultEngine = r.defaultEngine
 	}
-	want := decode[settingsModel](ctx, objectType, raw, diags).desired(root, defaultEngine)
+	want := decode[settingsModel](raw).desired(root, defaultEngine)
 	if err == nil && attributesOf(raw)["health_checks"].IsFullyKnown() {
 		_, err = health.Compile(want.healthChecks)
 	}

@@ -38,7 +38,7 @@ func (r *treeResource) Create(ctx context.Context, req resource.CreateRequest, r
 // keepResumable puts back into state the failed create that a replacement has left for
 // its successor, when that has failed before it got to the record.
 func (r *treeResource) keepResumable(ctx context.Context, planned tfsdk.Plan, out outcome) {
-	want, _ := r.read(ctx, planned.Schema.Type(), planned.Raw, out.diags)
+	want, _ := r.read(planned.Raw)
 	if _, replaces := r.run.Handed(want.ID()); !replaces {
 		return
 	}
@@ -92,7 +92,7 @@ func (o outcome) save(ctx context.Context, arguments tftypes.Value, rec *record.
 func (r *treeResource) apply(ctx context.Context, config tfsdk.Config, planned tfsdk.Plan, state attributes, memory plan.Memory, out outcome) {
 	r.isApplying.Store(true)
 	// Only the configuration has the write-only values.
-	want, err := r.read(ctx, config.Schema.Type(), config.Raw, out.diags)
+	want, err := r.read(config.Raw)
 	if err != nil {
 		addError(out.diags, "Invalid application", err)
 	}

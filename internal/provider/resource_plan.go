@@ -52,7 +52,7 @@ func (r *treeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		planned.setUnknown(instanceAttribute)
 	}
 	planned.keepEquivalentGenerators(state)
-	want, err := r.read(ctx, req.Config.Schema.Type(), req.Config.Raw, diags)
+	want, err := r.read(req.Config.Raw)
 	unknown := unknownAttributes(req.Config.Raw)
 	if diags.HasError() {
 		return

@@ -41,7 +41,7 @@ func (r *treeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 		resp.State.RemoveResource(ctx)
 	}
 	// What was imported from a record without a configuration has nothing to pin.
-	want, err := r.read(ctx, req.State.Schema.Type(), req.State.Raw, diags)
+	want, err := r.read(req.State.Raw)
 	var pinning *plan.Anticipation
 	if err == nil && !memory.Bootstrapped {
 		pinning = r.run.Anticipate(ctx, want.Input, memory)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"maps"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -203,20 +204,26 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanReso
 // firstDraft is the plan that the framework would start from: without write-only values
 // and, if anything else has changed, with the exports unknown.
 func (c *call) firstDraft(config, proposed tftypes.Value) tftypes.Value {
-	planned, prior, stated := attributesOf(proposed), attributesOf(c.state.Raw), attributesOf(config)
-	isChanged := c.state.Raw.IsNull()
+	planned, stated := attributesOf(proposed), attributesOf(config)
 	for name, attribute := range c.schema.Attributes {
-		switch {
-		case attribute.IsWriteOnly():
+		if attribute.IsWriteOnly() {
 			planned[name] = tftypes.NewValue(planned[name].Type(), nil)
-		case !attribute.IsComputed() || !stated[name].IsNull():
-			isChanged = isChanged || !planned[name].Equal(prior[name])
 		}
 	}
-	for name, attribute := range c.schema.Attributes {
-		if isChanged && attribute.IsComputed() && stated[name].IsNull() {
-			planned.setUnknown(name)
+	// As a whole, so that a dynamic value is compared as the framework does.
+	if isChanged := c.state.Raw.IsNull() || !c.withoutRendered(planned).Equal(c.withoutRendered(attributesOf(c.state.Raw))); isChanged {
+		for name, attribute := range c.schema.Attributes {
+			if attribute.IsComputed() && stated[name].IsNull() {
+				planned.setUnknown(name)
+			}
 		}
 	}
 	return planned.object(c.valueType)
+}
+
+// withoutRendered leaves out what Terraform has only copied from state, and is slow to compare.
+func (c *call) withoutRendered(values attributes) tftypes.Value {
+	values = maps.Clone(values)
+	values.setTextMap(renderedAttribute, nil)
+	return values.object(c.valueType)
 }

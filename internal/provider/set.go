@@ -1,15 +1,12 @@
 package provider
 
 import (
-	"context"
 	"errors"
 	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/dynamicvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
-	"github.com/hashicorp/terraform-plugin-framework/attr"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -108,8 +105,8 @@ func (m stepModel) spec() spec.RolloutStep {
 	return step
 }
 
-func (setKind) root(ctx context.Context, objectType attr.Type, raw tftypes.Value, diags *diag.Diagnostics) (tree.Root, error) {
-	model := decode[setModel](ctx, objectType, raw, diags)
+func (setKind) root(raw tftypes.Value) (tree.Root, error) {
+	model := decode[setModel](raw)
 	set, err := spec.Set{Name: model.Name}, errors.New("the set has no template")
 	var manifest map[string]any
 	if model.Manifest != "" {

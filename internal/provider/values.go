@@ -1,21 +1,18 @@
 package provider
 
 import (
-	"context"
 	"maps"
 	"math/big"
 	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
 // decode reads, from an object, the attributes that a model of plain Go values has.
 // What is null or unknown becomes the zero value.
-func decode[Model any](_ context.Context, _ attr.Type, raw tftypes.Value, _ *diag.Diagnostics) (model Model) {
+func decode[Model any](raw tftypes.Value) (model Model) {
 	decodeInto(reflect.ValueOf(&model).Elem(), raw)
 	return model
 }
