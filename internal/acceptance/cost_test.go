@@ -92,7 +92,7 @@ func TestTheResourcesOfAPlanShareRequestsAndFetchesAndRenderOnce(t *testing.T) {
 func TestTheRequestsOfASetDoNotGrowWithIt(t *testing.T) {
 	w := parallel(t)
 	proxy := w.behindProxy(t)
-	w.commit(files{"app/objects.yaml": configMap("one", "1")})
+	w.commit(files{"app/objects.yaml": stream(configMap("one", "1"), deployment("web"))})
 	w.configure(`resource "gitops_application_set" "test" {
   name       = "@NAME@"
   generators = [{ list = { elements = [for i in range(6) : { name = "@NAME@-${i}" }] } }]
@@ -101,7 +101,8 @@ func TestTheRequestsOfASetDoNotGrowWithIt(t *testing.T) {
 	w.apply()
 	// Nothing is looked for in a namespace that is missing.
 	w.equal(fmt.Sprint(proxy.Count(func(r apiproxy.Request) bool { return r.Method == "GET" && r.Resource == "configmaps" && r.Name != "" })), "0")
+	w.equal(fmt.Sprint(proxy.Count(func(r apiproxy.Request) bool { return r.Watch }), " watch"), "1 watch")
 	before := len(proxy.Requests())
 	w.planIsEmpty()
-	w.equal(readsOf(proxy.Requests()[before:]), "3 discovery, 1 get namespaces, 1 get secrets, 1 list configmaps, 1 list namespaces")
+	w.equal(readsOf(proxy.Requests()[before:]), "3 discovery, 1 get namespaces, 1 get secrets, 1 list configmaps, 1 list deployments, 1 list namespaces")
 }

@@ -25,24 +25,33 @@ type Follower interface {
 // Follow watches a query from a resource version, or from a new list if that is
 // empty. When the watch ends or fails it lists again, until ctx ends.
 func (c *Client) Follow(ctx context.Context, query Query, version string, follower Follower) error {
+	return c.follow(ctx, query, version, follower, func(error) {})
+}
+
+// follow tells ended of the end of each watch, and of its error, if any.
+func (c *Client) follow(ctx context.Context, query Query, version string, follower Follower, ended func(error)) error {
 	for delay, refusals := Backoff(), 0; ; version = "" {
 		done, err := c.followOnce(ctx, query, version, follower)
 		if done {
 			return nil
 		}
-		if apierrors.IsForbidden(err) {
+		if ended(err); apierrors.IsForbidden(err) {
 			// A server that has just started refuses all until it has read its roles.
 			if refusals++; refusals > 3 {
 				return c.Explain(err)
 			}
 		}
 		if stopped := Pause(ctx, delay()); stopped != nil {
-			if err != nil && !errors.Is(err, stopped) {
-				return fmt.Errorf("%w, and the last request failed: %w", stopped, c.Explain(err))
-			}
-			return stopped
+			return c.stoppedAfter(stopped, err)
 		}
 	}
+}
+
+func (c *Client) stoppedAfter(stopped, failure error) error {
+	if failure != nil && !errors.Is(failure, stopped) {
+		return fmt.Errorf("%w, and the last request failed: %w", stopped, c.Explain(failure))
+	}
+	return stopped
 }
 
 func (c *Client) followOnce(ctx context.Context, query Query, version string, follower Follower) (done bool, err error) {

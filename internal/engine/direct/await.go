@@ -57,7 +57,7 @@ func (o *operation) await(ctx context.Context, objects []*awaited) error {
 	var group sync.WaitGroup
 	group.Go(func() { w.glanceAround(watching) })
 	err := forAll(slices.Collect(maps.Keys(followers)), func(where listing) error {
-		err := where.client.Follow(watching, where.query, where.version, followers[where])
+		err := followers[where].follow(watching, where)
 		if err != nil {
 			abort()
 		}
@@ -104,6 +104,19 @@ func (w *wait) report(obj *awaited, failed bool) {
 type follower struct {
 	*wait
 	objects map[object.ID]*awaited
+}
+
+// follow shares the watch that continues a survey's list. With one each, a set's applications would all get each other's events.
+func (f follower) follow(ctx context.Context, where listing) error {
+	if where.version == "" || where.query.Fields != "" {
+		return where.client.Follow(ctx, where.query, where.version, f)
+	}
+	var objects []*unstructured.Unstructured
+	for _, obj := range f.objects {
+		objects = append(objects, obj.live)
+	}
+	feed, _ := f.feeds.LoadOrStore(where, sync.OnceValue(func() *cluster.Feed { return where.client.NewFeed(f.lasting, where.query, where.version) }))
+	return feed.(func() *cluster.Feed)().Follow(ctx, objects, f.Changed)
 }
 
 func (f follower) Listed(items []unstructured.Unstructured) bool {

@@ -21,6 +21,8 @@ const (
 	// What is ready within the first pause costs no look at its pods.
 	firstGlance, rarestGlance = 2 * time.Second, 10 * time.Second
 	objectsPerGlance          = 5
+	// Hundreds of waits must not add to the load of a cluster that is busy with their objects.
+	betweenGlances = 100 * time.Millisecond
 	// An error explains this many objects, and lists the others.
 	objectsExplained = 10
 	explainingTime   = 15 * time.Second
@@ -41,10 +43,16 @@ func (w *wait) glanceAround(ctx context.Context) {
 		for range min(len(pending), objectsPerGlance) {
 			obj := pending[next%len(pending)]
 			next++
+			select {
+			case w.glancing <- struct{}{}:
+			case <-ctx.Done():
+				return
+			}
 			w.mutex.Lock()
 			live := obj.live
 			w.mutex.Unlock()
 			cause := diagnose.Glance(ctx, obj.where.client, live, w.redact)
+			time.AfterFunc(betweenGlances, func() { <-w.glancing })
 			w.mutex.Lock()
 			if w.pending[obj] && ctx.Err() == nil {
 				obj.cause = cause.Summary

@@ -41,6 +41,12 @@ type operation struct {
 	notes    notes
 	// explained counts the objects whose failure has been looked into.
 	explained atomic.Int32
+	// glancing makes the waits take turns at looking at pods.
+	glancing chan struct{}
+	// feeds holds a func() *cluster.Feed for each listing. They run until lasting ends, with the operation.
+	feeds     sync.Map
+	lasting   context.Context
+	stopFeeds context.CancelFunc
 
 	lock sync.Mutex
 	// entries are the record's, as of now. One is replaced, and never changed.
@@ -56,6 +62,8 @@ func (e *Engine) start(ctx context.Context, report engine.Progress, ids ...strin
 	_, name := record.SplitID(ids[0])
 	o := &operation{Engine: e, progress: progress.Start(name, report), fresh: map[object.ID]bool{}, touched: map[object.ID]bool{}}
 	ctx = cluster.WithPatience(ctx, func(fault error) { o.progress.Fault(summarize(fault)) })
+	o.glancing = make(chan struct{}, 1)
+	o.lasting, o.stopFeeds = context.WithCancel(context.WithoutCancel(ctx))
 	var err error
 	if o.store, err = e.store(ctx); err != nil {
 		return ctx, o, err
@@ -85,6 +93,7 @@ func (o *operation) releaseLeases(ctx context.Context) (err error) {
 
 // end returns the operation's warnings.
 func (o *operation) end(ctx context.Context, err error) []string {
+	o.stopFeeds()
 	// A Lease that stays expires, so this is not worth a long wait.
 	releasing, cancel := afterwards(ctx, 5*time.Second)
 	defer cancel()
