@@ -11,6 +11,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -129,7 +130,8 @@ func checkEmptied(t *tree.Tree, memory Memory) error {
 	}
 	for _, item := range memory.Items {
 		for _, path := range item.Paths {
-			if item.Role == record.Rendered {
+			// A controller's own objects stand for applications, which are counted above.
+			if item.Role == record.Rendered && item.HandedTo == spec.Direct && (!item.IsDelegated() || !spec.IsNodeKind(item.GroupKind())) {
 				had[path]++
 			}
 		}
