@@ -19,8 +19,16 @@ func (n *draftNode) declare(manifest object.Manifest) {
 // addChild adds a rendered or generated Application or set, and returns its node if it needs one.
 func (e *expander) addChild(parent *draftNode, manifest object.Manifest) *draftNode {
 	id := object.IDOf(parent.Cluster, manifest.Unstructured)
+	templated := parent.parent == nil && parent.Set != nil && e.root.Templated
 	if e.root.excludes(id.Name) {
 		parent.excluded = append(parent.excluded, id)
+		if e.root.Engine == spec.ArgoCD {
+			// Argo CD makes and deletes it all the same, so the plan shows it.
+			if shown, _ := (&draftNode{Node: &Node{Identity: id}}).read(manifest.Object, templated); shown != nil {
+				manifest.Object = shown
+			}
+			parent.declare(manifest)
+		}
 		return nil
 	}
 	child := &draftNode{parent: parent, Node: &Node{
@@ -29,7 +37,7 @@ func (e *expander) addChild(parent *draftNode, manifest object.Manifest) *draftN
 		Cascades: slices.ContainsFunc(manifest.GetFinalizers(), spec.IsArgoCDFinalizer),
 	}}
 	child.Wave, _ = object.WaveOf(manifest.Unstructured)
-	shown, err := child.read(manifest.Object, parent.parent == nil && parent.Set != nil && e.root.Templated)
+	shown, err := child.read(manifest.Object, templated)
 	if err != nil {
 		child.err = fmt.Errorf("%s: %w", manifest.Origin, err)
 	} else {
