@@ -114,7 +114,13 @@ func TestFluxKustomization(t *testing.T) {
 	w.says(lost.terraform("plan", "-generate-config-out=generated.tf"), "1 to import, 0 to add, 0 to change")
 	w.says(lost.read("generated.tf"), `engine = "flux"`)
 
-	reviewed := w.commit(files{"app/objects.yaml": deployment("slow:2")})
+	// No object changes, and at the earlier commit Flux would not find the file.
+	uid := w.uid("configmap/old")
+	w.commit(files{"app/objects.yaml": stream(deployment("shop:1"), elsewhere), "app/old.yaml": configMap("old", "1")})
+	w.apply()
+	w.equal(w.uid("configmap/old"), uid)
+
+	reviewed := w.commit(files{"app/objects.yaml": deployment("slow:2")}, "app/old.yaml")
 	w.says(w.plan().changed(), "~@NAME@: Deployment.apps @NAME@/web; ~@NAME@: GitRepository.source.toolkit.fluxcd.io flux-system/@NAME@")
 	w.commit(files{"app/objects.yaml": deployment("shop:unreviewed")})
 	w.applyPlan()

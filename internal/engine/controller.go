@@ -74,6 +74,10 @@ type Delivery struct {
 	Policy spec.Policy
 	// Drifted are the workloads that are not as they were applied.
 	Drifted []object.ID
+	// Leaving are the workloads that the plan removes from the application, and Has knows these and all its others.
+	// No other may be pruned. Neither names a cluster.
+	Leaving []object.ID
+	Has     func(object.ID) bool
 	// Wait asks for proof of health too.
 	Wait bool
 	// Watched reports that the engine sees the workloads itself.

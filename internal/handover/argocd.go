@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,6 +41,9 @@ func toArgoCD(_ context.Context, t *tree.Tree, env Environment) ([]*tree.Object,
 		return nil, errors.Join(&tree.Error{Path: top.Path, Err: err})
 	}
 	handed := hand(root, top, manifest.Object)
+	if err := agreeWithRestatement(t, handed); err != nil {
+		return nil, errors.Join(&tree.Error{Path: top.Path, Err: err})
+	}
 	realizeDeclarations(t, handed.ID)
 	return []*tree.Object{handed}, nil
 }
@@ -90,7 +92,7 @@ func (a argoSpec) setIgnored(rules []spec.IgnoreDifference) {
 	const key = "ignoreDifferences"
 	if stated := object.Unstructured(map[string]any{key: rules})[key]; len(rules) == 0 {
 		delete(a.fields, key)
-	} else if !reflect.DeepEqual(object.WithoutZeros(stated), object.WithoutZeros(a.fields[key])) {
+	} else if !sameButForZeros(stated, a.fields[key]) {
 		a.fields[key] = stated
 	}
 }

@@ -1,14 +1,18 @@
 package handover
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/yaml"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
@@ -39,10 +43,7 @@ func toFlux(ctx context.Context, t *tree.Tree, env Environment) (handed []*tree.
 		for i, resolved := range node.Sources {
 			s := fluxSource{
 				Resolved: resolved, env: env, repositories: repositories, node: node, automated: isAutomated(t.Root),
-				name: node.Spec.Name, revision: t.Reviewed[node.Path].Revisions[i],
-			}
-			if i > 0 {
-				s.name += "-" + strconv.Itoa(i+1)
+				name: fluxName(node, i), revision: t.Reviewed[node.Path].Revisions[i],
 			}
 			s.objects = s.among(objects[node])
 			manifests, err := s.translate(ctx)
@@ -57,6 +58,14 @@ func toFlux(ctx context.Context, t *tree.Tree, env Environment) (handed []*tree.
 		return nil
 	})
 	return handed, err
+}
+
+// fluxName is that of the objects for one of an application's sources.
+func fluxName(node *tree.Node, position int) string {
+	if position == 0 {
+		return node.Spec.Name
+	}
+	return node.Spec.Name + "-" + strconv.Itoa(position+1)
 }
 
 // unsupported is the error for what Argo CD's model has and Flux's does not.
@@ -178,5 +187,16 @@ func inlinePatches(patches []spec.KustomizePatch) ([]spec.KustomizePatch, error)
 	if slices.ContainsFunc(patches, func(patch spec.KustomizePatch) bool { return patch.Path != "" || len(patch.Options) > 0 }) {
 		return nil, unsupported("a patch with a path or options", "Give its text in patch.")
 	}
-	return slices.Clone(patches), nil
+	patches = slices.Clone(patches)
+	for i, patch := range patches {
+		// Flux takes a patch that begins with a bracket for JSON.
+		if text := []byte(strings.TrimSpace(patch.Patch)); bytes.HasPrefix(text, []byte("[")) && !json.Valid(text) {
+			converted, err := yaml.YAMLToJSON(text)
+			if err != nil {
+				return nil, err
+			}
+			patches[i].Patch = string(converted)
+		}
+	}
+	return patches, nil
 }

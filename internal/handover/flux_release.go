@@ -98,7 +98,7 @@ func (s fluxSource) helmRelease(from reference) ([]map[string]any, error) {
 	for obj := range s.objects {
 		obj.Release = tree.Release{Object: s.name, Name: fields.ReleaseName, Namespace: namespace, Chart: s.ChartName}
 	}
-	manifests, err := s.fillValues(&fields, options)
+	manifests, err := s.fillValues(&fields)
 	return append(manifests, fluxObject(spec.HelmRelease, s.name, fields)), err
 }
 
@@ -119,24 +119,33 @@ func (s fluxSource) fillChart(fields *releaseSpec, from reference) error {
 	return nil
 }
 
-// fillValues puts the values into a Secret if the plan may not show them, or has no need to: those from
-// a repository's files may be bound for a Secret, and the workloads show their effect.
-func (s fluxSource) fillValues(fields *releaseSpec, options spec.Helm) ([]map[string]any, error) {
-	sensitive := s.env.SensitiveValues()
-	if len(sensitive)+len(options.ValueFiles)+len(options.FileParameters) == 0 {
+func (s fluxSource) fillValues(fields *releaseSpec) ([]map[string]any, error) {
+	secret, err := valuesSecret(s.name, s.Resolved, s.env.SensitiveValues())
+	if secret == nil {
 		fields.Values = s.Values
+		return nil, err
+	}
+	fields.ValuesFrom = []reference{{Kind: object.Secret.Kind, Name: object.String(secret, "metadata", "name")}}
+	return []map[string]any{secret}, nil
+}
+
+// valuesSecret returns a Secret of a chart's values if the plan may not show them, or has no need to, and else nil.
+// Those from a repository's files may be bound for a Secret, and the workloads show their effect.
+func valuesSecret(release string, resolved render.Resolved, sensitive map[string]any) (map[string]any, error) {
+	if options := helmOptions(resolved); len(sensitive)+len(options.ValueFiles)+len(options.FileParameters) == 0 {
 		return nil, nil
 	}
-	values, err := helm.Values(s.Values).Under(sensitive)
+	values, err := helm.Values(resolved.Values).Under(sensitive)
 	if err != nil {
 		return nil, err
 	}
 	// Flux reads the values as YAML, which lacks some of JSON's escapes.
 	text, err := yaml.JSONToYAML([]byte(object.Canonical(values)))
-	name := s.name + "-values"
-	fields.ValuesFrom = []reference{{Kind: object.Secret.Kind, Name: name}}
-	return []map[string]any{{
-		"apiVersion": "v1", "kind": object.Secret.Kind, "metadata": map[string]any{"name": name},
+	if err != nil {
+		return nil, err
+	}
+	return map[string]any{
+		"apiVersion": "v1", "kind": object.Secret.Kind, "metadata": map[string]any{"name": release + "-values"},
 		"data": map[string]any{"values.yaml": base64.StdEncoding.EncodeToString(text)},
-	}}, err
+	}, nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
@@ -57,7 +58,7 @@ func Review(ctx context.Context, t *tree.Tree, before func(path string) tree.Rev
 			reviewed.Revisions = append(reviewed.Revisions, revision)
 		}
 		if t.Root.Engine == spec.Flux && !isAutomated(t.Root) {
-			reviewed.Content = object.Digest([]any{node.Spec.Digest(), contents[node]})
+			reviewed.Content = object.Digest([]any{node.Spec.Digest(), contents[node], layout(t.Root, node, mask, env)})
 		}
 		if was := before(node.Path); node.Held || was.Content != "" && was.Content == reviewed.Content {
 			reviewed = was
@@ -65,6 +66,25 @@ func Review(ctx context.Context, t *tree.Tree, before func(path string) tree.Rev
 		all[node.Path] = reviewed
 	}
 	return all, nil
+}
+
+// layout is what Flux's objects repeat of an application's sources. It would not fit an earlier
+// commit: told to read only a file that has since been renamed, Flux prunes what that held.
+func layout(root tree.Root, node *tree.Node, mask object.Mask, env Environment) (parts []any) {
+	for i, resolved := range node.Sources {
+		parts = append(parts, resolved.Tool, resolved.ChartName, spec.Application{Sources: []spec.Source{resolved.Source}}.Digest())
+		if resolved.Tool != render.Helm {
+			for _, manifest := range resolved.Manifests {
+				parts = append(parts, manifest.Origin.File, manifest.GetNamespace())
+			}
+		} else if secret, _ := valuesSecret(fluxName(node, i), resolved, env.SensitiveValues()); secret != nil {
+			// The mask knows it as it is handed over. Translate reports an error.
+			masked := hand(root, node, secret)
+			mask.Apply(masked.ID.Cluster, masked.Unstructured)
+			parts = append(parts, masked.Object)
+		}
+	}
+	return parts
 }
 
 func isAutomated(root tree.Root) bool { return root.Policy.Automated != nil && *root.Policy.Automated }

@@ -68,6 +68,8 @@ func TestTranslate(t *testing.T) {
 			[]string{`"secretRef":{"name":"repo-charts"},"type":"oci","url":"oci://registry.example.com/charts/team"`}},
 		"values from files are not shown": {spec.Flux, chart, repository + ", path: app, helm: {valueFiles: [prod.yaml]}", "", "", spec.PolicyOverride{}, nil,
 			[]string{`"valuesFrom":[{"kind":"Secret","name":"shop-values"}]`, `"reconcileStrategy":"Revision"`, "!fromValues"}},
+		"a patch in flow style": {spec.Flux, kustomize, repository + ", path: app, kustomize: {patches: [{target: {kind: A}, patch: '[{op: remove, path: /a}]'}]}", "", "", spec.PolicyOverride{}, nil,
+			[]string{`[{\"op\":\"remove\",\"path\":\"/a\"}]`}},
 		"an artifact": {spec.Flux, directory, "repoURL: 'oci://registry.example.com/deploy', path: .", "", "", spec.PolicyOverride{}, nil, []string{`"kind":"OCIRepository"`, `"ref":{"digest":"abc"}`}},
 		"Jsonnet":     {spec.Flux, directory, repository + ", path: app", "", "app/a.jsonnet", spec.PolicyOverride{}, nil, []string{"app/a.jsonnet, which is JSON or Jsonnet, cannot"}},
 		"a ref":       {spec.Flux, "", repository + ", ref: values", "", "", spec.PolicyOverride{}, nil, []string{"as for $ref, cannot"}},
@@ -99,5 +101,72 @@ func TestTranslate(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func decodeApplication(t *testing.T, fields string) (map[string]any, spec.Application) {
+	t.Helper()
+	manifest, err := spec.OnlyManifest("{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: shop}, spec: {"+fields+"}}", spec.ApplicationKind)
+	if err != nil {
+		t.Fatal(err)
+	}
+	application, err := spec.FromManifest(manifest.Object)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return manifest.Object, application
+}
+
+func TestFluxKeepsACommitOnlyIfItsObjectsFitThat(t *testing.T) {
+	_, application := decodeApplication(t, "source: {"+repository+", path: app, helm: {valueFiles: [prod.yaml]}}")
+	review := func(revision, file string, tool render.Tool, values map[string]any, before tree.Reviewed) tree.Reviewed {
+		objects, _ := object.Decode(file, []byte("{apiVersion: v1, kind: ConfigMap, metadata: {name: one}}"))
+		node := &tree.Node{Path: "shop", Spec: application, Sources: []render.Resolved{{Source: application.Sources[0], Tool: tool, Revision: revision, Manifests: objects, Values: values}}}
+		all, err := handover.Review(t.Context(), &tree.Tree{Root: tree.Root{Engine: spec.Flux}, Nodes: []*tree.Node{node}},
+			func(string) tree.Reviewed { return before }, object.Mask{Key: []byte("key")}, environment{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return all["shop"]
+	}
+	directory := review("old", "a.yaml", render.Directory, nil, tree.Reviewed{})
+	chart := review("old", "a.yaml", render.Helm, map[string]any{"name": 1}, tree.Reviewed{})
+	for name, c := range map[string]struct {
+		got  tree.Reviewed
+		want string
+	}{
+		"the same directory": {review("new", "a.yaml", render.Directory, nil, directory), "old"},
+		"a renamed file":     {review("new", "b.yaml", render.Directory, nil, directory), "new"},
+		"another tool":       {review("new", "a.yaml", render.Kustomize, nil, directory), "new"},
+		"a renamed template": {review("new", "b.yaml", render.Helm, map[string]any{"name": 1}, chart), "old"},
+		"a renamed value":    {review("new", "a.yaml", render.Helm, map[string]any{"title": 1}, chart), "new"},
+	} {
+		if c.got.Revisions[0] != c.want {
+			t.Errorf("%s: got %s, want %s", name, c.got.Revisions[0], c.want)
+		}
+	}
+}
+
+func TestARootThatManagesItself(t *testing.T) {
+	const source = "source: {" + repository + ", path: app}"
+	for restatement, want := range map[string]string{
+		source + ", syncPolicy: {automated: {prune: true}, syncOptions: [A=b]}":       `"syncPolicy":{"automated":{"prune":true},"syncOptions":["A=b"]}`,
+		"sources: [{" + repository + ", path: app}], destination: {name: in-cluster}": `{"destination":{"name":"in-cluster"},"project":"default","sources":[`,
+		"source: {" + repository + ", path: app, targetRevision: other}, project: a":  "over the configuration's spec.sources, spec.project",
+	} {
+		manifest, application := decodeApplication(t, source)
+		restated, _ := decodeApplication(t, restatement)
+		id := object.ID{Group: spec.ApplicationKind.Group, Kind: spec.ApplicationKind.Kind, Namespace: "argocd", Name: "shop"}
+		handed := &tree.Tree{
+			Root:  tree.Root{Application: &application, Manifest: manifest, Engine: spec.ArgoCD, ControlNamespace: id.Namespace, Policy: spec.PolicyOverride{CreateNamespace: new(true)}},
+			Nodes: []*tree.Node{{Path: "shop", Spec: application}}, Declarations: []tree.Declaration{{Path: "shop", ID: id, Manifest: restated}},
+		}
+		got := fmt.Sprint(handover.Translate(t.Context(), handed, environment{}))
+		for _, obj := range handed.Objects {
+			got += object.Canonical(obj.Object)
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("want %s in %s", want, got)
+		}
 	}
 }

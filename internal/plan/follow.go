@@ -135,7 +135,9 @@ func follow(observation Observation, rendering *Rendering, standings map[string]
 		}
 	}
 	before, entries := was.EntriesByID(), was.EntriesByID()
-	maps.DeleteFunc(entries, func(_ object.ID, entry *record.Entry) bool { return isFollowed(entry.Item) })
+	maps.DeleteFunc(entries, func(_ object.ID, entry *record.Entry) bool {
+		return isFollowed(entry.Item) && entry.Role != record.Left
+	})
 	observation.Objects = maps.Clone(observation.Objects)
 	for i, obj := range rendering.Objects {
 		item, old := target.Items[i], before[obj.ID]

@@ -24,6 +24,10 @@ func checkTransition(priorID string, memory Memory, in Input, target Target) err
 	case was == now && now != spec.Direct && priorID != in.ID():
 		return hint.With(fmt.Errorf("%s would take %s for another application than %s, and delete the workloads", now.Title(), in.ID(), priorID), "%s", stepsToMove(priorID, was))
 	}
+	if id, found := fromKustomizationToRelease(memory.Items, target.Items); found {
+		return hint.With(fmt.Errorf("%s stays, and Flux would delete it with the Kustomization that a HelmRelease takes it from", id),
+			"Remove the one and add the other in two applies, which makes the objects anew. To keep them, first give them the annotation kustomize.toolkit.fluxcd.io/prune: disabled.")
+	}
 	for _, move := range releaseMoves(memory.Items, target.Items) {
 		if move.from.Object != move.Release.Object && !slices.ContainsFunc(target.Items, func(item record.Item) bool { return item.Release.Object == move.from.Object }) {
 			return hint.With(fmt.Errorf("%s stays, and Flux would delete it when it uninstalls the HelmRelease %s", move.ID, move.from.Object),
@@ -71,6 +75,40 @@ func releaseMoves(recorded, wanted []record.Item) (moves []releaseMove) {
 	return moves
 }
 
+// fromKustomizationToRelease finds an object that goes that way. Helm leaves the labels by which a Kustomization prunes it.
+func fromKustomizationToRelease(recorded, wanted []record.Item) (object.ID, bool) {
+	prunable := map[object.ID]bool{}
+	for _, item := range recorded {
+		prunable[item.ID] = item.AppliedBy == spec.Flux && item.Release.Object == "" && !item.Markers.FluxKeep
+	}
+	for _, item := range wanted {
+		if prunable[item.ID] && item.Release.Object != "" {
+			return item.ID, true
+		}
+	}
+	return object.ID{}, false
+}
+
+// applicationMoves returns the objects that stay, as they were recorded, and that leave every application which has had them.
+func applicationMoves(recorded []record.Item, target Target) (moves []prune.Decision) {
+	paths := map[object.ID][]string{}
+	for _, item := range target.Items {
+		if item.IsDelegated() {
+			paths[item.ID] = item.Paths
+		}
+	}
+	for _, item := range recorded {
+		now := paths[item.ID]
+		if now == nil || !item.IsDelegated() || item.Release.Object != "" || slices.ContainsFunc(item.Paths, func(path string) bool { return slices.Contains(now, path) }) {
+			continue
+		}
+		if decision := (prune.Situation{Applications: target.Applications}).Alone(item); decision.Action == prune.Delete {
+			moves = append(moves, decision)
+		}
+	}
+	return moves
+}
+
 // transitionWarnings say what a change does beyond what the objects show.
 func transitionWarnings(priorID string, memory Memory, in Input, rendering *Rendering, target Target) (warnings []tree.Warning) {
 	root := in.Root
@@ -79,6 +117,10 @@ func transitionWarnings(priorID string, memory Memory, in Input, rendering *Rend
 	}
 	for _, move := range releaseMoves(memory.Items, target.Items) {
 		warn("Some objects will be deleted and made anew", "%s leaves the release %s of the chart %s, and Flux removes it from there.", move.ID, move.from.Name, move.from.Chart)
+	}
+	for _, move := range applicationMoves(memory.Items, target) {
+		warn("Some objects may be deleted and made anew", "%s leaves the application %s. %s may delete it, with all that it holds, before the other application has taken it.",
+			move.ID, move.Paths[0], move.AppliedBy.Title())
 	}
 	if priorID != "" && memory.Engine != root.Engine && len(rendering.secrecy.calls) > 0 {
 		if root.Engine == spec.Direct {

@@ -18,6 +18,10 @@ func (s Situation) byController(item record.Item) Decision {
 	case reason != "":
 	case item.AppliedBy == spec.ArgoCD:
 		reason = sparedByArgoCD(item, policy, withApplication)
+		if reason != "" && !withApplication && s.Undo == nil && item.Role != record.Hooked && item.GroupKind() != object.CRD {
+			// The Application still has it, and a later prune or its deletion takes it along.
+			return Decision{Item: item, Action: Leave, Reason: reason}
+		}
 	case item.Release.Object != "":
 		if IsKeptByHelm(item) {
 			reason = "Helm keeps the CRDs in crds/, and what has the annotation helm.sh/resource-policy: keep"
@@ -32,8 +36,23 @@ func (s Situation) byController(item record.Item) Decision {
 		return Decision{Item: item, Action: Release, Reason: reason}
 	case IsGuarded(item, policy):
 		reason = item.AppliedBy.Title() + " deletes it, with all that it holds, whatever sync_policy.delete_data and delete_crds say"
+	case item.AppliedBy == spec.ArgoCD && spec.IsNodeKind(item.GroupKind()) && !s.isExpanded(path+"/"+item.Name):
+		reason = "Argo CD deletes it, and may delete what it has applied, which the plan does not show"
+	case item.AppliedBy == spec.Flux && item.Role != record.Hooked && isAskedToStay(item, policy, withApplication):
+		reason = "Flux deletes it, whatever sync_policy.prune and Argo CD's sync options say"
 	}
 	return Decision{Item: item, Action: Delete, Reason: reason}
+}
+
+func (s Situation) isExpanded(path string) bool {
+	application, found := s.Applications[path]
+	return found && !application.Spared
+}
+
+// isAskedToStay reports whether the direct engine would keep an object.
+func isAskedToStay(item record.Item, policy spec.Policy, withApplication bool) bool {
+	action, _ := Situation{Destroy: withApplication}.markers("it", item.Markers, policy)
+	return action != Delete
 }
 
 // applicationStays says why the controller is not asked to delete the objects of an application that goes, if it is not.

@@ -77,8 +77,14 @@ func (a application) deliver(ctx context.Context, d engine.Delivery) error {
 	}
 	sync := syncFor(s, d, wanted)
 	if sync != nil {
-		if err := a.operate(ctx, d, *sync); err != nil {
-			return err
+		syncs, spared := sparing(s, d, *sync)
+		for _, name := range spared {
+			a.report.Note(fmt.Sprintf("%s has %s, which is not in its source. The plan has not removed it, so it was not pruned.", a, name.id()))
+		}
+		for _, one := range syncs {
+			if err := a.operate(ctx, d, one); err != nil {
+				return err
+			}
 		}
 	}
 	a.tell("")
@@ -128,13 +134,39 @@ func syncFor(s state, d engine.Delivery, wanted []string) *syncRequest {
 			sync.Resources = append(sync.Resources, name)
 		}
 	}
-	if d.Work == engine.Change && d.Policy.Prune && len(s.unsynced(true)) > len(s.unsynced(false)) {
-		// Its own sync has not pruned what the plan showed to go.
-		sync.Resources = nil
-	} else if sync.Resources == nil {
+	// Its own sync may not have pruned what the plan showed to go, or pruning has been off until now.
+	if sync.Resources = append(sync.Resources, leaving(s, d)...); sync.Resources == nil {
 		return nil
 	}
 	return sync
+}
+
+// leaving returns the resources that the plan removes and the Application still has.
+func leaving(s state, d engine.Delivery) (names []resourceName) {
+	for _, r := range s.Status.Resources {
+		if d.Policy.Prune && slices.Contains(d.Leaving, r.id()) && (r.RequiresPruning || !s.isAt(d.Revisions) && !s.isAutomated()) {
+			names = append(names, r.resourceName)
+		}
+	}
+	return names
+}
+
+// sparing splits a sync that would prune more than the plan has shown into one that prunes nothing, and one of only what is leaving.
+func sparing(s state, d engine.Delivery, sync syncRequest) (syncs []syncRequest, spared []resourceName) {
+	for _, r := range s.Status.Resources {
+		if sync.Prune && sync.Resources == nil && r.RequiresPruning && r.Status == outOfSync && !d.Has(r.id()) {
+			spared = append(spared, r.resourceName)
+		}
+	}
+	if spared == nil {
+		return []syncRequest{sync}, nil
+	}
+	pruning := sync
+	sync.Prune = false
+	if pruning.Resources = leaving(s, d); pruning.Resources == nil {
+		return []syncRequest{sync}, spared
+	}
+	return []syncRequest{sync, pruning}, spared
 }
 
 const (

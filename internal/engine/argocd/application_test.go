@@ -1,12 +1,14 @@
 package argocd
 
 import (
+	"fmt"
 	"testing"
 
 	"sigs.k8s.io/yaml"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 )
 
 func stateFrom(t *testing.T, text string) (s state) {
@@ -61,6 +63,37 @@ func TestIsObsolete(t *testing.T) {
 	} {
 		if got := isObsolete(stateFrom(t, "{status: {operationState: {phase: Running, "+operation+"}}}"), []string{"new"}); got != want {
 			t.Errorf("%s: got %t, want %t", operation, got, want)
+		}
+	}
+}
+
+func TestOnlyWhatThePlanRemovesIsPruned(t *testing.T) {
+	const (
+		shown    = "{kind: ConfigMap, name: shown, status: OutOfSync, requiresPruning: true}"
+		stranger = "{kind: ConfigMap, name: stranger, status: OutOfSync, requiresPruning: true}"
+	)
+	d := engine.Delivery{Leaving: []object.ID{{Kind: "ConfigMap", Name: "shown"}}, Has: func(id object.ID) bool { return id.Name == "shown" }}
+	d.Policy.Prune, d.Revisions = true, []string{"new"}
+	for _, c := range []struct {
+		work            engine.Work
+		resources, want string
+	}{
+		{engine.Change, shown, "true[]"},
+		{engine.Change, stranger, "false[]"},
+		{engine.Restore, shown + ", " + stranger, "false[]true[{ ConfigMap  shown}]"},
+		{engine.Verify, shown + ", " + stranger, "true[{ ConfigMap  shown}]"},
+		{engine.Verify, stranger, ""},
+	} {
+		s, got := stateFrom(t, "{status: {sync: {revision: new}, resources: ["+c.resources+"]}}"), ""
+		d.Work = c.work
+		if sync := syncFor(s, d, d.Revisions); sync != nil {
+			syncs, _ := sparing(s, d, *sync)
+			for _, one := range syncs {
+				got += fmt.Sprintf("%t%v", one.Prune, one.Resources)
+			}
+		}
+		if got != c.want {
+			t.Errorf("work %d with %s: got %s, want %s", c.work, c.resources, got, c.want)
 		}
 	}
 }

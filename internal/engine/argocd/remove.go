@@ -74,7 +74,9 @@ func (a application) remove(ctx context.Context, addFinalizer bool) (err error) 
 	a.tell("Argo CD is deleting its objects")
 	for {
 		// An operation keeps Argo CD from deleting, and an automated one may have started since.
-		if err := a.Await(ctx, func() bool { return a.state().Operation != nil || a.state().fault("DeletionError") != "" }); err != nil {
+		isHeldUp := func() bool { return a.state().Operation != nil || a.state().fault("DeletionError") != "" }
+		// It may overlook a deletion like any request, and then has to be nudged. A slow one is no sign that it has stopped.
+		if err := a.program.Await(ctx, a.Object, isHeldUp, func() bool { return true }); err != nil {
 			return fmt.Errorf("Argo CD has not finished deleting its objects: %w", err)
 		}
 		if a.state().Operation != nil {

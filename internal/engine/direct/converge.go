@@ -66,6 +66,8 @@ type walk struct {
 	// workFor, unless it is nil, says what a controller is to do with each application, and prunesNothing keeps it from pruning.
 	workFor       func(path string) (engine.Work, bool)
 	prunesNothing bool
+	// recorded returns the workloads that a controller has had for each application.
+	recorded func() map[string][]record.Item
 	// turns holds a lock for each hook, by name.
 	turns sync.Map
 
@@ -98,6 +100,7 @@ func (a *applier) newWalk() *walk {
 		writes: make(chan struct{}, 2*parallelism), releases: map[string]release{}, synced: map[string]bool{},
 	}
 	_, w.root = record.SplitID(a.record.ID)
+	w.recorded = sync.OnceValue(a.delegatedByPath)
 	for _, s := range a.steps {
 		if s.Role == record.Hooked {
 			// It may have been an ordinary object until now.

@@ -4,13 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/order"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
@@ -22,7 +25,7 @@ type handing struct {
 	path string
 	// handed are the objects that are written for it, and delegated those that the controller applies.
 	handed, delegated []*step
-	// waits holds what the controller has last said that it waits for.
+	// waits holds what the controller waits for, or did when the time was up.
 	waits sync.Map
 }
 
@@ -42,6 +45,8 @@ func (w *walk) handingOf(u unit, path string) *handing {
 func (h *handing) Await(thing, reason string) {
 	if reason != "" {
 		h.waits.Store(thing, reason)
+	} else if h.running.Err() == nil {
+		h.waits.Delete(thing)
 	}
 	reporter{h.operation}.Await(thing, reason)
 }
@@ -173,6 +178,7 @@ func (h *handing) delivery(ctx context.Context, work engine.Work, awaited bool) 
 		Starting: func() { h.started.Store(h.path, true) }, IsAtWork: h.isAtWork,
 	}
 	d.Policy.Prune = d.Policy.Prune && !h.prunesNothing
+	d.Leaving, d.Has = h.inventory()
 	for _, s := range h.delegated {
 		entry := h.entry(s.ID)
 		if observed, _ := inspect(h.record, entry, h.survey.get(s.ID)); d.Watched && (entry.UID != "" || work == engine.Verify) && !observed.IsClean() {
@@ -180,6 +186,38 @@ func (h *handing) delivery(ctx context.Context, work engine.Work, awaited bool) 
 		}
 	}
 	return d, err
+}
+
+// inventory returns the application's workloads that are to go, and a test for all that the plan knows it to have.
+func (h *handing) inventory() (leaving []object.ID, has func(object.ID) bool) {
+	known := map[object.ID]bool{}
+	for _, item := range h.recorded()[h.path] {
+		id, wanted := item.ID, h.byID[item.ID]
+		id.Cluster = ""
+		if known[id] || item.Cluster != h.record.Applications[h.path].Cluster || wanted != nil && wanted.IsDelegated() && !slices.Contains(wanted.Paths, h.path) {
+			continue
+		}
+		known[id] = true
+		if wanted == nil && item.Role != record.Hooked && (prune.Situation{Applications: h.record.Applications}).Alone(item).Action == prune.Delete {
+			leaving = append(leaving, id)
+		}
+	}
+	return leaving, func(id object.ID) bool { return known[id] }
+}
+
+// delegatedByPath returns the workloads of the record, and those that the plan has found a controller to have added since.
+func (a *applier) delegatedByPath() map[string][]record.Item {
+	a.lock.Lock()
+	defer a.lock.Unlock()
+	byPath := map[string][]record.Item{}
+	for _, entry := range slices.Concat(record.Sorted(a.entries), record.Sorted(a.request.Outline.EntriesByID())) {
+		for _, path := range entry.Paths {
+			if entry.IsDelegated() {
+				byPath[path] = append(byPath[path], entry.Item)
+			}
+		}
+	}
+	return byPath
 }
 
 // witness records the workloads as the controller has left them. Unless it has applied them anew, their baselines stay.

@@ -2,6 +2,7 @@ package direct
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -77,7 +78,9 @@ func (a *applier) takeBack(ctx context.Context) error {
 	}
 	var own, workloads []*record.Entry
 	for _, entry := range a.record.Entries {
-		if entry.HandedTo != spec.Direct || entry.IsDelegated() && spec.IsNodeKind(entry.GroupKind()) && !wanted[entry.ID] {
+		if entry.IsDelegated() && slices.Contains(a.real.Tree.Excluded, entry.ID) {
+			a.forget(entry.ID)
+		} else if entry.HandedTo != spec.Direct || entry.IsDelegated() && spec.IsNodeKind(entry.GroupKind()) && !wanted[entry.ID] {
 			own = append(own, entry)
 		} else if entry.IsDelegated() {
 			workloads = append(workloads, entry)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
@@ -24,13 +25,31 @@ func (a *applier) whyNoUndo() string {
 	if a.formerEngine != a.record.Engine && a.record.Applies > 0 || a.record.Good != nil && a.record.Good.Engine != a.record.Engine {
 		return "The engine has changed, so nothing was rolled back."
 	}
+	var good record.Record
+	if a.record.Good != nil {
+		good = *a.record.Good
+	}
+	entries := good.EntriesByID()
 	for _, s := range a.steps {
-		isNew := a.record.Good == nil || a.record.Good.Applications[s.Paths[0]].Synced == ""
-		if _, hasStarted := a.started.Load(s.Paths[0]); s.IsDelegated() && isNew && hasStarted && a.found[s.ID] != nil && s.GroupKind() != object.CRD {
+		path, was, known := s.Paths[0], entries[s.ID], a.known[s.ID]
+		isNew := good.Applications[path].Synced == ""
+		switch {
+		case !s.IsDelegated() || !a.mayHaveStarted(path) || s.GroupKind() == object.CRD && (s.AppliedBy == spec.ArgoCD || s.Release.Object != "" && prune.IsKeptByHelm(s.Item)):
+		case !isNew && (s.Role == record.Hooked || was != nil && was.Role == record.Rendered && slices.Contains(was.Paths, path) || known != nil && known.Added):
+			// The application has it after the rollback too, or an unfinished apply has made it.
+		case a.found[s.ID] != nil:
 			return fmt.Sprintf("%s was there before, and %s would delete it with the rest, so nothing was rolled back.", s.ID, s.AppliedBy.Title())
+		case a.survey.unknown[s.Cluster] && (isNew || prune.IsGuarded(s.Item, spec.Policy{})):
+			return fmt.Sprintf("The provider cannot see whether %s was there before, and %s would delete it, so nothing was rolled back.", s.ID, s.AppliedBy.Title())
 		}
 	}
 	return ""
+}
+
+// mayHaveStarted reports whether a controller may have changed an application's workloads. A child of Argo CD's may sync by itself.
+func (a *applier) mayHaveStarted(path string) bool {
+	_, hasStarted := a.started.Load(path)
+	return hasStarted || a.record.Engine == spec.ArgoCD && record.Parent(path) != "" && a.mayHaveStarted(record.Parent(path))
 }
 
 // redeliver writes back what the controller had been handed, and has it sync the earlier revisions
@@ -45,13 +64,23 @@ func (a *applier) redeliver(ctx context.Context, good map[object.ID]*record.Entr
 			back.steps = append(back.steps, &step{Item: was.Item, Forms: was.Forms, origin: object.Origin{File: was.File}})
 		}
 	}
-	if err := back.reread(ctx, back.steps); err != nil {
-		return err
+	// Argo CD may still be deleting an application that the apply has dropped.
+	for waited := true; waited; {
+		err := back.reread(ctx, back.steps)
+		if err == nil {
+			waited, err = back.awaitTerminating(ctx)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	applications := maps.Clone(a.record.Applications)
 	defer func() { a.record.Applications = applications }()
 	w := back.newWalk()
 	w.workFor = func(path string) (engine.Work, bool) {
+		if was, found := failed[path]; a.record.Engine == spec.ArgoCD && (!found || was.Gone && !was.Spared) {
+			return engine.Restore, a.mayHaveStarted(path) || a.resumes
+		}
 		_, hasStarted := a.started.Load(path)
 		return engine.Restore, (hasStarted || a.resumes) && failed[path].Synced != applications[path].Synced
 	}
@@ -82,7 +111,13 @@ func (r *remover) awaitRemoval(ctx context.Context, decision prune.Decision) err
 	}
 	where, _ := now.where(decision.ID)
 	switch live := now.get(decision.ID); {
-	case live == nil || decision.Role != record.Rendered:
+	case decision.Action == prune.Leave && (live != nil || now.unknown[decision.Cluster]):
+		left := record.Entry{Item: decision.Item, UID: r.entry(decision.ID).UID}
+		left.Role = record.Left
+		r.setEntry(left)
+		r.progress.Done(decision.ID.String())
+		return nil
+	case live == nil || decision.Role == record.Hooked:
 	case live.GetDeletionTimestamp() != nil:
 		if err := r.awaitGone(ctx, decision.ID, where.client, where.query.Resource, live); err != nil {
 			return hint.With(fmt.Errorf("%s has not gone: %w", decision.ID, err), "Clear the cause, and run again.")

@@ -1,0 +1,102 @@
+package acceptance
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestArgoCDRollbackSparesWhatWasAdopted(t *testing.T) {
+	needsRealControllers(t)
+	w := withArgoCD(t)
+	w.deploy(deployment("shop:1"), onArgoCD, "adopt = true")
+	w.kubectl("create configmap theirs")
+	w.commit(files{"app/objects.yaml": stream(deployment("invalid:1"), configMap("theirs", "1"))})
+	w.fails(applyNow, "ConfigMap @NAME@/theirs was there before")
+	w.has("configmap/theirs")
+}
+
+func TestArgoCDRollbackBringsBackADroppedApplication(t *testing.T) {
+	needsRealControllers(t)
+	w := withArgoCD(t)
+	w.commit(rowChart("shop:1"))
+	w.configure(chartSet("argocd", "a", "b"))
+	w.apply()
+	w.commit(rowChart("invalid:1"))
+	w.configure(chartSet("argocd", "a"))
+	w.fails(applyNow, "was restored")
+	w.has("deployment/b")
+}
+
+func TestArgoCDPrunesALeftoverOnlyAfterThePlanNamesIt(t *testing.T) {
+	needsRealControllers(t)
+	w := withArgoCD(t)
+	const off = "sync_policy = { prune = false }"
+	w.deploy(stream(configMap("one", "1"), configMap("old", "1")), onArgoCD, off)
+	w.deploy(configMap("one", "1"), onArgoCD, off)
+	w.has("configmap/old")
+	w.planIsEmpty()
+	w.says(w.deploy(configMap("one", "2"), onArgoCD), "ConfigMap @NAME@/old")
+	w.lacks("configmap/old")
+}
+
+func TestArgoCDRootThatManagesItself(t *testing.T) {
+	needsRealControllers(t)
+	w := withArgoCD(t)
+	self := strings.Replace(child("", "app", "project: default", "syncPolicy: {syncOptions: [ApplyOutOfSyncOnly=true]}"), "@NAME@-", "@NAME@", 1)
+	w.deploy(stream(self, configMap("one", "1")), onArgoCD)
+	w.planIsEmpty()
+	w.deploy(configMap("one", "2"), onArgoCD)
+	w.has(theApplication, "configmap/one")
+}
+
+func TestArgoCDNestedSetWithAnExcludedApplication(t *testing.T) {
+	needsRealControllers(t)
+	w := withArgoCD(t)
+	w.commit(files{"apps/a/a.yaml": configMap("a", "1"), "apps/b/b.yaml": configMap("b", "1")})
+	w.deploy(strings.Replace(setManifest(), "      source:", "      project: default\n      source:", 1), onArgoCD, "wait = false")
+	w.has("configmap/a", "configmap/b")
+	w.planIsEmpty()
+	w.configure(application(onArgoCD, `exclude_applications = ["*-b"]`))
+	w.apply()
+	w.planIsEmpty()
+	w.has("configmap/b")
+	w.says(w.destroy(), "may delete what it has applied")
+	w.lacks("configmap/a")
+}
+
+func TestArgoCDSyncsEachSourceAtItsReviewedRevision(t *testing.T) {
+	needsRealControllers(t)
+	w := withArgoCD(t)
+	site := w.handover()
+	w.publishTo(site.repository, "1.0.0", webChart("shop:1"))
+	w.publishTo(site.registry, "1.0.0", files{"templates/a.yaml": configMap("oci", "1")})
+	w.commit(files{"values.yaml": "mode: a", "app/a.yaml": configMap("plain", "1")})
+	w.configure(fmt.Sprintf(`resource "gitops_helm_source" "charts" {
+  name = "@NAME@-charts"
+  engine = "argocd"
+  url = %q
+  insecure = true
+}
+`, site.registry.URL) + withSources(fmt.Sprintf(`[{ repo_url = %q, chart = "@NAME@", target_revision = "1.x", helm = { value_files = ["$v/values.yaml"] } },
+ { repo_url = "@REPO@", target_revision = "main", ref = "v" }, { repo_url = "@REPO@", target_revision = "main", path = "app" },
+ { repo_url = gitops_helm_source.charts.url, chart = "@NAME@", target_revision = "1.0.0", helm = { release_name = "two" } }]`, site.repository.URL), onArgoCD))
+	w.apply()
+	w.planIsEmpty()
+	w.commit(files{"values.yaml": "mode: b"})
+	w.publishTo(site.repository, "1.1.0", webChart("shop:2"))
+	w.plan()
+	w.commit(files{"values.yaml": "mode: c"})
+	w.applyPlan()
+	w.equal(w.get("configmap/settings", ".data.value")+w.get("deployment/web", image), "bshop:2")
+}
+
+func TestArgoCDPrunesOnlyWhatThePlanRemoves(t *testing.T) {
+	needsRealControllers(t)
+	w := withArgoCD(t)
+	w.deploy(stream(configMap("one", "1"), configMap("old", "1")), onArgoCD)
+	w.kubectlWith(annotated("stranger", `argocd.argoproj.io/tracking-id: "@NAME@:/ConfigMap:@NAME@/stranger"`), "apply", "--filename=-")
+	w.says(w.deploy(configMap("one", "2"), onArgoCD), "ConfigMap @NAME@/stranger, which is not in its source")
+	w.has("configmap/stranger")
+	w.lacks("configmap/old")
+}

@@ -1,0 +1,84 @@
+package handover
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+)
+
+// agreeWithRestatement makes the root what its own source says of it, if that has it. Each sync
+// writes that over the root, so the two would otherwise undo each other for ever.
+func agreeWithRestatement(t *tree.Tree, handed *tree.Object) error {
+	i := slices.IndexFunc(t.Declarations, func(declaration tree.Declaration) bool { return declaration.ID == handed.ID })
+	if i < 0 {
+		return nil
+	}
+	restated := unstructured.Unstructured{Object: object.Unstructured(t.Declarations[i].Manifest)}
+	ours, theirs := mapAt(handed.Object, "spec"), mapAt(restated.Object, "spec")
+	var differing []string
+	// The plan was rendered from the configuration's sources, for its destination.
+	if !sameButForZeros(sourcesOf(ours), sourcesOf(theirs)) {
+		differing = append(differing, "spec.sources")
+	}
+	if a, b := destinationOf(ours), destinationOf(theirs); a.DefaultNamespace() != b.DefaultNamespace() || a != b && !(a.IsHome() && b.IsHome()) {
+		differing = append(differing, "spec.destination")
+	}
+	if stated := t.Root.Policy.Automated; stated != nil && !*stated && object.Map(theirs, "syncPolicy", "automated") != nil {
+		differing = append(differing, "spec.syncPolicy.automated")
+	}
+	for _, name := range []string{"source", "sources", "destination"} {
+		delete(ours, name)
+	}
+	// An apply's own sync has its options, and a destroy adds the finalizer.
+	if object.Map(theirs, "syncPolicy")["syncOptions"] != nil {
+		delete(object.Map(ours, "syncPolicy"), "syncOptions")
+	}
+	if finalizers := restated.GetFinalizers(); len(finalizers) > 0 {
+		handed.SetFinalizers(finalizers)
+	}
+	if differing = append(differing, unite(ours, theirs, "spec")...); len(differing) > 0 {
+		return hint.With(fmt.Errorf("the source has %s too, and each sync would write that over the configuration's %s", handed.ID, strings.Join(differing, ", ")),
+			"Make the two agree, as with manifest = file(...), or take that file out of the source. "+useDirect)
+	}
+	return nil
+}
+
+// unite adds to ours the fields that only theirs has, and returns those on which they differ.
+func unite(ours, theirs map[string]any, path string) (differing []string) {
+	for _, name := range slices.Sorted(maps.Keys(theirs)) {
+		switch own, other := object.Map(ours, name), object.Map(theirs, name); {
+		case ours[name] == nil:
+			ours[name] = theirs[name]
+		case own != nil && other != nil:
+			differing = append(differing, unite(own, other, path+"."+name)...)
+		case !sameButForZeros(ours[name], theirs[name]):
+			differing = append(differing, path+"."+name)
+		}
+	}
+	return differing
+}
+
+func sameButForZeros(a, b any) bool {
+	return reflect.DeepEqual(object.WithoutZeros(a), object.WithoutZeros(b))
+}
+
+func sourcesOf(fields map[string]any) []any {
+	if sources, _ := fields["sources"].([]any); len(sources) > 0 {
+		return sources
+	}
+	return []any{fields["source"]}
+}
+
+func destinationOf(fields map[string]any) spec.Destination {
+	text := func(name string) string { return object.String(fields, "destination", name) }
+	return spec.Destination{Name: text("name"), Server: text("server"), Namespace: text("namespace")}
+}
