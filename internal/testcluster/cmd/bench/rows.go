@@ -75,11 +75,11 @@ func planning(ctx context.Context, via route) func(*workspace) (sample, error) {
 	return func(w *workspace) (sample, error) { return w.emptyPlan(ctx, via) }
 }
 
-// deploy creates a deployment that is not itself measured, and plans it once to fill the caches.
+// deploy creates a deployment that is not itself measured, and applies it again, which fills the caches and stores the compact form.
 func (s *stage) deploy(ctx context.Context, d deployment) (*workspace, error) {
 	w, _, err := s.create(ctx, d, direct)
 	if err == nil {
-		_, err = w.emptyPlan(ctx, direct)
+		_, err = w.run(ctx, direct, "No changes.", "apply", "-auto-approve")
 	}
 	return w, err
 }
