@@ -50,6 +50,13 @@ func toFlux(ctx context.Context, t *tree.Tree, env Environment) (handed []*tree.
 			if err != nil {
 				return err
 			}
+			if s.automated && s.readsSomeFiles() {
+				t.Warnings = append(t.Warnings, tree.Warning{
+					Path: node.Path, Summary: "Flux follows only the files of this plan",
+					Detail: "Some files in " + s.Source.Path + " are left out, so Flux is given the others by name. Until the next apply it passes over a new file, " +
+						"and prunes the objects of one that is renamed. A kustomization.yaml there avoids that.",
+				})
+			}
 			for _, manifest := range manifests {
 				handed = append(handed, hand(t.Root, node, manifest))
 			}

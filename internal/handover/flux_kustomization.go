@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/kustomize"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
@@ -97,7 +98,7 @@ func (s fluxSource) ignoreRules() (string, error) {
 		files = append(files, "!/"+gitignoreEscapes.Replace(file))
 	}
 	// Patterns also take the files that later commits add.
-	if s.automated && options.Include+options.Exclude == "" && !s.HasSkipped {
+	if s.automated && !s.readsSomeFiles() {
 		dir := path.Join("/", gitignoreEscapes.Replace(s.Source.Path))
 		if options.Recurse {
 			dir = path.Join(dir, "**")
@@ -105,4 +106,10 @@ func (s fluxSource) ignoreRules() (string, error) {
 		files = []string{"!" + path.Join(dir, "*.yaml"), "!" + path.Join(dir, "*.yml")}
 	}
 	return "/*\n" + strings.Join(slices.Compact(files), "\n") + "\n", nil
+}
+
+// readsSomeFiles reports a plain directory of which the plan has left YAML files out.
+func (s fluxSource) readsSomeFiles() bool {
+	options := *cmp.Or(s.Source.Directory, &spec.Directory{})
+	return s.Tool == render.Directory && (options.Include+options.Exclude != "" || s.HasSkipped)
 }

@@ -59,7 +59,9 @@ func TestTranslate(t *testing.T) {
 		"a short SSH address": {spec.Flux, kustomize, "repoURL: 'git@git.example.com:other/deploy.git', path: app, kustomize: {images: ['a=b:1']}", "", "", spec.PolicyOverride{}, nil,
 			[]string{`"url":"ssh://git@git.example.com/other/deploy.git"`, `"ref":{"commit":"abc"}`, `"images":[{"name":"a","newName":"b","newTag":"1"}]`, "!secretRef"}},
 		"a tag is followed": {spec.Flux, directory, repository + ", path: app, targetRevision: v1, directory: {recurse: true}", "", "", spec.PolicyOverride{Automated: new(true)}, nil,
-			[]string{`"ref":{"name":"refs/tags/v1"}`, `"secretRef":{"name":"git"}`, `/app/**/*.yaml`}},
+			[]string{`"ref":{"name":"refs/tags/v1"}`, `"secretRef":{"name":"git"}`, `/app/**/*.yaml`, "!only the files"}},
+		"only some files are followed": {spec.Flux, directory, repository + ", path: app, targetRevision: main, directory: {exclude: b.yaml}", "", "", spec.PolicyOverride{Automated: new(true)}, nil,
+			[]string{"/app/a.yaml", "Flux follows only the files of this plan"}},
 		"a range is followed": {spec.Flux, kustomize, repository + ", path: app, targetRevision: 1.x", "", "", spec.PolicyOverride{Automated: new(true)}, nil, []string{`"ref":{"semver":"1.x"}`}},
 		"HEAD is not":         {spec.Flux, kustomize, repository + ", path: app", "", "", spec.PolicyOverride{Automated: new(true)}, nil, []string{"following HEAD cannot"}},
 		"a Helm source is used": {spec.Flux, chart, "repoURL: 'oci://registry.example.com/charts', chart: shop", "", "", spec.PolicyOverride{}, nil,
@@ -91,7 +93,7 @@ func TestTranslate(t *testing.T) {
 				Root:  tree.Root{Application: &application, Manifest: manifest.Object, Engine: c.engine, Policy: c.policy, ControlNamespace: "control"},
 				Nodes: []*tree.Node{node}, Reviewed: map[string]tree.Reviewed{"shop": {Revisions: []string{"abc"}}},
 			}
-			got := fmt.Sprint(handover.Translate(t.Context(), handed, environment{c.sensitive}))
+			got := fmt.Sprint(handover.Translate(t.Context(), handed, environment{c.sensitive})) + fmt.Sprint(handed.Warnings)
 			for _, obj := range handed.Objects {
 				got += object.Canonical(obj.Object)
 			}
