@@ -26,6 +26,11 @@ linters:
           deny:
             - pkg: github.com/hashicorp/terraform-plugin-sdk
               desc: use terraform-plugin-framework and terraform-plugin-testing
+  exclusions:
+    rules:
+      # A name keeps its capital.
+      - text: ST1005
+        source: '"Argo CD '
 
 formatters:
   enable:
