@@ -13,7 +13,6 @@
 package controllers
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -104,37 +103,6 @@ func (i *installation) Stop() {
 	for _, running := range slices.Backward(i.components) {
 		running.kill()
 	}
-}
-
-// StopController kills one process, as a crash would, and waits for it.
-func (i *installation) StopController(name Name) error {
-	i.mutex.Lock()
-	defer i.mutex.Unlock()
-	found, err := i.component(name)
-	if err != nil {
-		return err
-	}
-	found.kill()
-	return nil
-}
-
-// StartController starts a process again, unless it runs, and waits until it works.
-func (i *installation) StartController(ctx context.Context, name Name) error {
-	i.mutex.Lock()
-	defer i.mutex.Unlock()
-	found, err := i.component(name)
-	if err != nil {
-		return err
-	}
-	return i.start(ctx, found)
-}
-
-func (i *installation) component(name Name) (*component, error) {
-	index := slices.IndexFunc(i.components, func(c *component) bool { return c.name == name })
-	if index < 0 {
-		return nil, fmt.Errorf("this installation has no %s", name)
-	}
-	return i.components[index], nil
 }
 
 func (i *installation) path(name string) string { return filepath.Join(i.workDir, name) }

@@ -74,5 +74,4 @@ func TestExitQuotesTheLog(t *testing.T) {
 	never := func(context.Context) error { return errors.New("not yet") }
 	err = i.add(t.Context(), &component{name: "broken", program: "broken", args: []string{"--new"}, ready: []check{never}})
 	wantError(t, err, "broken: it exited", "unknown flag --new")
-	wantError(t, i.StopController(HelmController), "no helm-controller")
 }
