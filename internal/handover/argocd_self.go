@@ -29,7 +29,7 @@ func agreeWithRestatement(t *tree.Tree, handed *tree.Object) error {
 	if !sameButForZeros(sourcesOf(ours), sourcesOf(theirs)) {
 		differing = append(differing, "spec.sources")
 	}
-	if a, b := destinationOf(ours), destinationOf(theirs); a.DefaultNamespace() != b.DefaultNamespace() || a != b && !(a.IsHome() && b.IsHome()) {
+	if a, b := destinationOf(ours), destinationOf(theirs); a.DefaultNamespace() != b.DefaultNamespace() || a != b && (!a.IsHome() || !b.IsHome()) {
 		differing = append(differing, "spec.destination")
 	}
 	if stated := t.Root.Policy.Automated; stated != nil && !*stated && object.Map(theirs, "syncPolicy", "automated") != nil {
