@@ -171,3 +171,18 @@ func TestRetryRepeatsAWholeAttempt(t *testing.T) {
 	w.equal(w.ran(), "before before")
 	w.has("service/web")
 }
+
+// The run has read the cluster's APIs before the CRD was there, and nothing else makes it read them again.
+func TestFailedCreateLeavesACRDThatIsInUse(t *testing.T) {
+	w := parallel(t)
+	w.kubectl("create namespace @NAME@")
+	w.configure(inline("test", "@NAME@", stream(crd("Cart", "Cluster", anySpec), gated(job("migrate", "failing")))))
+	apply := w.inBackground(t, applyNow)
+	w.kubectl("wait --for=create --timeout=120s job/migrate")
+	w.kubectl("wait --for=condition=Established crd/carts.@NAME@.example.com")
+	w.kubectlWith(`{"apiVersion": "@NAME@.example.com/v1", "kind": "Cart", "metadata": {"name": "theirs"}, "spec": {"a": 1}}`,
+		"create", "--raw=/apis/@NAME@.example.com/v1/carts?fieldManager=kubectl", "--filename=-")
+	w.openGate()
+	apply.fails("has failed", "which someone else has made")
+	w.has("crd/carts.@NAME@.example.com")
+}

@@ -2,6 +2,7 @@ package direct
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -25,7 +26,7 @@ func (r *remover) reconsider(ctx context.Context, client *cluster.Client, decisi
 		return again
 	}
 	if prune.IsContainer(decision.ID) {
-		if decision.Reason = r.whyItStays(ctx, client, decision.Item); decision.Reason != "" {
+		if decision.Reason = r.whyItStays(ctx, client, decision.Item, live); decision.Reason != "" {
 			decision.Action = prune.Release
 		}
 	}
@@ -33,12 +34,12 @@ func (r *remover) reconsider(ctx context.Context, client *cluster.Client, decisi
 }
 
 // whyItStays returns the reason not to delete a Namespace or a CRD, or "".
-func (r *remover) whyItStays(ctx context.Context, client *cluster.Client, container record.Item) string {
+func (r *remover) whyItStays(ctx context.Context, client *cluster.Client, container record.Item, live *unstructured.Unstructured) string {
 	isUndo := r.situation.Undo != nil
 	if tenant := r.otherTenant(r.record.ID, container.ID); tenant != "" && isUndo {
 		return tenant + " uses it"
 	}
-	contents, err := contentsOf(ctx, client, container)
+	contents, err := contentsOf(ctx, client, live)
 	if err != nil {
 		return fmt.Sprintf("what it holds cannot be checked (%v)", err)
 	}
@@ -60,15 +61,15 @@ func (r *remover) whyItStays(ctx context.Context, client *cluster.Client, contai
 }
 
 // contentsOf lists what deleting a Namespace or a CRD would delete.
-func contentsOf(ctx context.Context, client *cluster.Client, container record.Item) ([]*unstructured.Unstructured, error) {
+func contentsOf(ctx context.Context, client *cluster.Client, container *unstructured.Unstructured) ([]*unstructured.Unstructured, error) {
 	var resources []cluster.Resource
 	var namespace string
 	var err error
-	if container.GroupKind() == object.Namespace {
-		namespace = container.Name
+	if object.KindOf(container) == object.Namespace {
+		namespace = container.GetName()
 		resources, err = client.NamespacedResources(ctx)
-	} else if resources, err = client.Versions(ctx, schema.ParseGroupKind(container.Defines)); len(resources) > 1 {
-		resources = resources[:1]
+	} else {
+		resources, err = definedBy(container)
 	}
 	if err != nil {
 		return nil, err
@@ -84,4 +85,17 @@ func contentsOf(ctx context.Context, client *cluster.Client, container record.It
 		return err
 	})
 	return contents, err
+}
+
+// definedBy returns where a CRD's instances are. Discovery, which may be older than the CRD, would pass for there being none.
+func definedBy(crd *unstructured.Unstructured) ([]cluster.Resource, error) {
+	fields := object.Map(crd.Object, "spec")
+	for _, version := range object.Maps(fields["versions"]) {
+		if version["served"] == true {
+			return []cluster.Resource{{Kind: object.String(fields, "names", "kind"), GroupVersionResource: schema.GroupVersionResource{
+				Group: object.String(fields, "group"), Version: object.String(version, "name"), Resource: object.String(fields, "names", "plural"),
+			}}}, nil
+		}
+	}
+	return nil, errors.New("it serves no version")
 }
