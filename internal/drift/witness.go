@@ -3,7 +3,6 @@ package drift
 import (
 	"reflect"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/field"
@@ -35,35 +34,4 @@ func Witness(manifest, shown map[string]any, live *unstructured.Unstructured) *B
 	}
 	baseline.accept(manifest, live)
 	return baseline
-}
-
-// HandFields returns managedFields for live in which the entries that match from are one entry of another manager.
-// Server-side apply removes only what no other manager holds. It is nil if none matches.
-func HandFields(live *unstructured.Unstructured, from func(manager string) bool, to string, operation metav1.ManagedFieldsOperationType) []metav1.ManagedFieldsEntry {
-	var entries []metav1.ManagedFieldsEntry
-	merged, found := field.Set{}, false
-	for _, m := range managersOf(live) {
-		isGiver := from(m.Manager)
-		if m.Subresource != "" || !isGiver && (m.Manager != to || m.Operation != operation) {
-			entries = append(entries, m.ManagedFieldsEntry)
-			continue
-		}
-		found = found || isGiver
-		merge(merged, m.fields)
-	}
-	if !found {
-		return nil
-	}
-	return append(entries, metav1.ManagedFieldsEntry{
-		Manager: to, Operation: operation, APIVersion: live.GetAPIVersion(), FieldsType: "FieldsV1", FieldsV1: metav1.NewFieldsV1(object.Canonical(merged)),
-	})
-}
-
-func merge(into, other field.Set) {
-	for step, below := range other {
-		if into[step] == nil {
-			into[step] = field.Set{}
-		}
-		merge(into[step], below)
-	}
 }

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
@@ -31,12 +30,4 @@ func (c *Command) localSources(root tree.Root) (local localSources) {
 		local.exact, local.prefixes = append(local.exact, named.exact...), append(local.prefixes, named.prefixes...)
 	}
 	return local
-}
-
-// ShowMasked is Show under a mask with a key, which tells the secret values that it was not made from.
-func ShowMasked(t *tree.Tree, display Display, mask object.Mask) (map[string]string, error) {
-	var prior State
-	prior.Memory.Mask = mask
-	s := newShower(display, prior)
-	return s.rendered, s.addTree(t)
 }

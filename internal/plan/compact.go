@@ -23,10 +23,10 @@ func (r *Run) Compact(ctx context.Context, in Input, state State, display Displa
 	if err != nil || s.addTree(rendering.Tree) != nil {
 		return state.Rendered
 	}
-	compact, rules := maps.Clone(state.Rendered), &record.Record{Applications: state.Memory.Applications}
+	compact := maps.Clone(state.Rendered)
 	for _, item := range state.Memory.Items {
 		// A plan takes ignored fields from the prior entry, and a report tells from the rest what a removal deletes.
-		if item.Role != record.Rendered || len(rules.Rules(item)) > 0 || !reflect.ValueOf(item.Markers).IsZero() || item.Defines != "" || (tree.Claim{ID: item.ID}).IsNode() {
+		if item.Role != record.Rendered || len(state.Memory.Applications.Rules(item)) > 0 || !reflect.ValueOf(item.Markers).IsZero() || item.Defines != "" || (tree.Claim{ID: item.ID}).IsNode() {
 			continue
 		}
 		for _, path := range item.Paths {

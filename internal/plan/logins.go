@@ -15,29 +15,6 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
-// Options are the provider's settings that a run needs.
-type Options struct {
-	CacheDir     string
-	Repositories []source.Credential
-	Overrides    []Override
-}
-
-// NewRun returns a run that has done nothing yet.
-func NewRun(clusters *cluster.Fleet, options Options) *Run {
-	r := &Run{
-		Clusters: clusters, Overrides: options.Overrides,
-		Sources: source.NewStore(source.Options{CacheDir: options.CacheDir, Credentials: options.Repositories}),
-	}
-	configured := func(_ context.Context, repoURL string) ([]chart.Login, error) {
-		return configuredLogins(options.Repositories, repoURL), nil
-	}
-	r.Charts = chart.NewStore(chart.Options{
-		CacheDir: options.CacheDir,
-		Logins:   []func(context.Context, string) ([]chart.Login, error){configured, r.plannedLogins, r.storedLogins},
-	})
-	return r
-}
-
 func configuredLogins(repositories []source.Credential, repoURL string) []chart.Login {
 	matching := slices.DeleteFunc(slices.Clone(repositories), func(entry source.Credential) bool { return !chart.Covers(entry.URL, repoURL) })
 	slices.SortStableFunc(matching, func(a, b source.Credential) int { return len(b.URL) - len(a.URL) })

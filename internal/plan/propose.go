@@ -77,12 +77,6 @@ func Propose(priorID string, prior State, in Input, rendering *Rendering, displa
 	return proposal, nil
 }
 
-// Show returns the rendered map of a tree that has no state.
-func Show(t *tree.Tree, display Display) (map[string]string, error) {
-	s := newShower(display, State{})
-	return s.rendered, s.addTree(t)
-}
-
 // hasNewObjects finds what looks the same and was never written: an AppProject, once Argo CD is installed.
 func hasNewObjects(wanted, recorded []record.Item) bool {
 	known := map[object.ID]bool{}

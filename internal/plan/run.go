@@ -5,7 +5,6 @@ package plan
 import (
 	"context"
 	"errors"
-	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -38,6 +37,29 @@ type Run struct {
 	renders atomic.Int64
 	// inheritances are by the id of the successor.
 	inheritances sync.Map
+}
+
+// Options are the provider's settings that a run needs.
+type Options struct {
+	CacheDir     string
+	Repositories []source.Credential
+	Overrides    []Override
+}
+
+// NewRun returns a run that has done nothing yet.
+func NewRun(clusters *cluster.Fleet, options Options) *Run {
+	r := &Run{
+		Clusters: clusters, Overrides: options.Overrides,
+		Sources: source.NewStore(source.Options{CacheDir: options.CacheDir, Credentials: options.Repositories}),
+	}
+	configured := func(_ context.Context, repoURL string) ([]chart.Login, error) {
+		return configuredLogins(options.Repositories, repoURL), nil
+	}
+	r.Charts = chart.NewStore(chart.Options{
+		CacheDir: options.CacheDir,
+		Logins:   []func(context.Context, string) ([]chart.Login, error){configured, r.plannedLogins, r.storedLogins},
+	})
+	return r
 }
 
 // Input is the part of a resource's configuration that decides its objects.
@@ -127,30 +149,6 @@ func (r *Run) Render(ctx context.Context, in Input, memory Memory) (*Rendering, 
 	return &Rendering{Tree: placed, APIs: apis, Pins: d.used, Revisions: d.revisions, Pinned: memory.Pins.covers(d.used), Previews: previews, rotates: d.isRotating(), secrecy: &d.secrecy}, nil
 }
 
-// ArrivalWarnings says if a rendering will change once the run's other resources have
-// installed their CRDs. It cannot count on them: whether they are planned first is
-// chance, unless depends_on says so, and a provider is not told of that.
-func (r *Run) ArrivalWarnings(ctx context.Context, in Input, memory Memory, rendering *Rendering) []tree.Warning {
-	absent := slices.DeleteFunc(r.arriving.absent(rendering.Pins.Capabilities), func(api string) bool { return slices.Contains(rendering.APIs, api) })
-	if !rendering.UsedCapabilities || len(absent) == 0 {
-		return nil
-	}
-	in.APIVersions, memory.Pins = slices.Concat(in.APIVersions, absent), rendering.Pins
-	p := newPinner(r, in, memory)
-	d, err := tree.Expand(ctx, in.Root, p)
-	if err != nil {
-		return nil
-	}
-	later, err := p.place(ctx, d, nil)
-	if err != nil || slices.EqualFunc(later.Objects, rendering.Objects, func(a, b *tree.Object) bool { return reflect.DeepEqual(a.Object, b.Object) }) {
-		return nil
-	}
-	return []tree.Warning{{
-		Path: in.Root.Name(), Summary: "The next plan will not be empty",
-		Detail: "A chart tests for an API that another resource installs in this apply. To have its effect in this plan, add it to api_versions: " + strings.Join(absent, ", "),
-	}}
-}
-
 // Pin returns what the moving inputs of a resource are now. A source that cannot be
 // reached or rendered goes unpinned: refresh and destroy do not need it, and a plan
 // that does will report it.
@@ -188,10 +186,6 @@ func (r *Run) expand(ctx context.Context, in Input, memory Memory) (*draft, erro
 
 // Renders returns how often the run has rendered the sources of an application.
 func (r *Run) Renders() int64 { return r.renders.Load() }
-
-// ExpectUnknown notes that a resource cannot be rendered before the apply, and so
-// may bring kinds that others use.
-func (r *Run) ExpectUnknown() { r.arriving.expectUnknown() }
 
 // IsPending reports whether a render failed only for want of what the apply will bring.
 func IsPending(err error) bool {

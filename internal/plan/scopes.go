@@ -6,14 +6,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -65,97 +63,4 @@ func unknownKind(ctx context.Context, client *cluster.Client, kind schema.GroupV
 	}
 	return hint.With(unknown, "Check the spelling of apiVersion and kind. If another resource installs its CRD in this apply, "+
 		"add that one to depends_on and, unless it is of this provider, add %q to api_versions. If an earlier wave does, give the object the sync option SkipDryRunOnMissingResource=true.", kind.GroupVersion().String())
-}
-
-// Terraform plans resources that do not depend on each other side by side, so the
-// one with the CRD may start a moment after the one with its instances.
-const arrivalGrace = 2 * time.Second
-
-// arrivals are the CRDs that the resources of a run are about to install.
-type arrivals struct {
-	lock        sync.Mutex
-	definitions map[string][]object.Definition
-	unknown     bool
-	rendering   int
-	// changed is closed and replaced whenever any of the above is.
-	changed chan struct{}
-}
-
-func (a *arrivals) update(change func()) {
-	a.lock.Lock()
-	defer a.lock.Unlock()
-	change()
-	if a.changed != nil {
-		close(a.changed)
-		a.changed = nil
-	}
-}
-
-// busy counts a render as under way until its result is called.
-func (a *arrivals) busy() (done func()) {
-	a.update(func() { a.rendering++ })
-	return func() { a.update(func() { a.rendering-- }) }
-}
-
-func (a *arrivals) expectUnknown() { a.update(func() { a.unknown = true }) }
-
-func (a *arrivals) announce(definitions map[string][]object.Definition) {
-	a.update(func() {
-		if a.definitions == nil {
-			a.definitions = map[string][]object.Definition{}
-		}
-		for name, added := range definitions {
-			a.definitions[name] = append(a.definitions[name], added...)
-		}
-	})
-}
-
-func (a *arrivals) find(cluster string, kind schema.GroupVersionKind) (object.Definition, bool) {
-	a.lock.Lock()
-	defer a.lock.Unlock()
-	for _, definition := range a.definitions[cluster] {
-		if definition.Serves(kind) {
-			return definition, true
-		}
-	}
-	return object.Definition{}, false
-}
-
-// absent returns the APIs that are arriving and that the clusters do not have yet.
-func (a *arrivals) absent(capabilities map[string]cluster.Capabilities) []string {
-	a.lock.Lock()
-	defer a.lock.Unlock()
-	var names []string
-	for name, has := range capabilities {
-		for _, definition := range a.definitions[name] {
-			names = append(names, slices.DeleteFunc(definition.APIVersions(), func(api string) bool { return slices.Contains(has.APIVersions, api) })...)
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
-}
-
-// await looks for a kind until the run's other resources have gone quiet.
-func (a *arrivals) await(ctx context.Context, cluster string, kind schema.GroupVersionKind) (definition object.Definition, found, unknown bool) {
-	for {
-		a.lock.Lock()
-		if a.changed == nil {
-			a.changed = make(chan struct{})
-		}
-		changed, idle, unknown := a.changed, a.rendering == 0, a.unknown
-		a.lock.Unlock()
-		if definition, found := a.find(cluster, kind); found {
-			return definition, true, false
-		}
-		var quiet <-chan time.Time
-		if idle {
-			quiet = time.After(arrivalGrace)
-		}
-		select {
-		case <-changed:
-		case <-quiet:
-			return object.Definition{}, false, unknown
-		case <-ctx.Done():
-			return object.Definition{}, false, false
-		}
-	}
 }

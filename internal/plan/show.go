@@ -24,6 +24,20 @@ type Display struct {
 	Compact bool
 }
 
+// Show returns the rendered map of a tree that has no state.
+func Show(t *tree.Tree, display Display) (map[string]string, error) {
+	s := newShower(display, State{})
+	return s.rendered, s.addTree(t)
+}
+
+// ShowMasked is Show under a mask with a key, which tells the secret values that it was not made from.
+func ShowMasked(t *tree.Tree, display Display, mask object.Mask) (map[string]string, error) {
+	var prior State
+	prior.Memory.Mask = mask
+	s := newShower(display, prior)
+	return s.rendered, s.addTree(t)
+}
+
 // shower writes a rendered map. Plan and refresh share it, so that equal objects give equal text.
 type shower struct {
 	Display

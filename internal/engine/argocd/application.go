@@ -45,8 +45,8 @@ func request(ctx context.Context, program *control.Program, live *control.Object
 	return program.Await(ctx, live, answered, nil)
 }
 
-func (a application) refusal(message string) error {
-	return hint.With(fmt.Errorf("Argo CD refuses %s: %s", a, message), "Correct it, and apply again.")
+func refusal(live *control.Object, message string) error {
+	return hint.With(fmt.Errorf("Argo CD refuses %s: %s", live, message), "Correct it, and apply again.")
 }
 
 // deliver returns on proof that the reviewed revision is synced and healthy.
@@ -62,7 +62,7 @@ func (a application) deliver(ctx context.Context, d engine.Delivery) error {
 		}
 		s = a.state()
 		if message := s.fault(invalidSpec); message != "" {
-			return a.refusal(message)
+			return refusal(a.Object, message)
 		}
 		var err error
 		if wanted, err = a.choose(s, d); err != nil {
@@ -100,7 +100,7 @@ func (a application) choose(s state, d engine.Delivery) ([]string, error) {
 	case !s.isAutomated() || s.Status.Sync.are(d.Revisions):
 		return d.Revisions, nil
 	case message != "":
-		return nil, a.refusal(message)
+		return nil, refusal(a.Object, message)
 	case d.Work == engine.Restore:
 		return nil, hint.With(fmt.Errorf("%s follows its source by itself, and so stays at %s", a, strings.Join(s.Status.Sync.list(), ", ")), "Revert the commit.")
 	}
@@ -129,7 +129,7 @@ func syncFor(s state, d engine.Delivery, wanted []string) *syncRequest {
 	for _, id := range d.Drifted {
 		sync.Resources = append(sync.Resources, resourceName{Group: id.Group, Kind: id.Kind, Namespace: id.Namespace, Name: id.Name})
 	}
-	for _, name := range s.unsynced(false) {
+	for _, name := range s.unsynced() {
 		if s.isAt(wanted) && !slices.Contains(sync.Resources, name) {
 			sync.Resources = append(sync.Resources, name)
 		}
@@ -223,7 +223,7 @@ func judge(s state, d engine.Delivery, wanted []string, hasSynced bool) health.R
 	if !s.isCompared() {
 		return health.Result{Status: health.Degraded, Reason: "Argo CD's status is about another spec"}
 	}
-	if unsynced := s.unsynced(false); s.isAt(wanted) && len(unsynced) > 0 {
+	if unsynced := s.unsynced(); s.isAt(wanted) && len(unsynced) > 0 {
 		var names []string
 		for _, name := range unsynced {
 			names = append(names, name.id().String())

@@ -72,7 +72,7 @@ func (c Controller) Standing(ctx context.Context, subject engine.Subject) (stand
 	}
 	if s.isAt(subject.Revisions) {
 		standing.Arrived = standing.Arrived || s.Status.Sync.Status == synced
-		for _, name := range s.unsynced(false) {
+		for _, name := range s.unsynced() {
 			standing.Drifted = append(standing.Drifted, name.id())
 		}
 	}

@@ -92,7 +92,7 @@ func (a application) follow(ctx context.Context, d engine.Delivery, token string
 		return errInterrupted
 	case last.isBlocked():
 		// It would otherwise run whenever the window opens.
-		return cmp.Or(a.terminate(ctx), a.refusal(last.Message))
+		return cmp.Or(a.terminate(ctx), refusal(a.Object, last.Message))
 	case last.Phase != succeeded:
 		return hint.With(fmt.Errorf("Argo CD has failed to sync %s: %s", a, last.failure()), "Correct it, and apply again.")
 	case !last.SyncResult.are(wanted):

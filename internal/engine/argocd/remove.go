@@ -88,7 +88,7 @@ func (a application) remove(ctx context.Context, addFinalizer bool) (err error) 
 		// Argo CD tries again.
 		message := a.state().fault("DeletionError")
 		if cleared, err := a.AwaitFor(ctx, settlingTime, func() bool { return a.state().fault("DeletionError") == "" }); !cleared {
-			return cmp.Or(err, a.refusal(message))
+			return cmp.Or(err, refusal(a.Object, message))
 		}
 	}
 }

@@ -35,7 +35,7 @@ func (c Controller) generate(ctx context.Context, set *control.Object, d engine.
 		if changed, err := set.AwaitFor(ctx, settlingTime, func() bool { return fault() != before }); err != nil {
 			return err
 		} else if !changed {
-			return setFailure(set, before)
+			return refusal(set, before)
 		}
 	}
 	// The first answer may come from work that began before the spec was written.
@@ -43,7 +43,7 @@ func (c Controller) generate(ctx context.Context, set *control.Object, d engine.
 		if err := request(ctx, c.sets, set, setRefresh, "true", func() bool { return fault() != "" }); err != nil {
 			return err
 		} else if fault() != "" {
-			return setFailure(set, fault())
+			return refusal(set, fault())
 		}
 	}
 	generated, err := generatedBy(ctx, set)
@@ -62,10 +62,6 @@ func (c Controller) generate(ctx context.Context, set *control.Object, d engine.
 	}
 	d.Await(set.String(), "")
 	return d.Applied(true)
-}
-
-func setFailure(set *control.Object, message string) error {
-	return hint.With(fmt.Errorf("Argo CD refuses %s: %s", set, message), "Correct it, and apply again.")
 }
 
 // generatedBy returns the Applications of a set, by name.

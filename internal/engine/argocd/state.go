@@ -193,13 +193,13 @@ func (s state) hasSynced(wanted []string) bool {
 	return s.isOperationAt(wanted) && s.Status.OperationState.Phase == succeeded
 }
 
-// unsynced returns the resources that a sync would change. One that two applications have is out of sync in one of them for ever.
-func (s state) unsynced(prune bool) (names []resourceName) {
+// unsynced returns the resources that a sync would write. One that two applications have is out of sync in one of them for ever.
+func (s state) unsynced() (names []resourceName) {
 	for _, r := range s.Status.Resources {
 		isShared := slices.ContainsFunc(s.Status.Conditions, func(c condition) bool {
 			return c.Type == "SharedResourceWarning" && strings.HasPrefix(c.Message, r.Kind+"/"+r.Name+" ")
 		})
-		if r.Status == outOfSync && (prune || !r.RequiresPruning) && !isShared {
+		if r.Status == outOfSync && !r.RequiresPruning && !isShared {
 			names = append(names, r.resourceName)
 		}
 	}

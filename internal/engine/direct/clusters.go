@@ -80,3 +80,11 @@ func (e *Engine) clusterWarnings(ctx context.Context, rec *record.Record, s *sur
 	}
 	return warnings, nil
 }
+
+// reaching returns the context for the requests about a resource that has one of these engines.
+func reaching(ctx context.Context, engines ...spec.Engine) context.Context {
+	if slices.Contains(engines, spec.ArgoCD) {
+		return cluster.WithOptionalDestinations(ctx)
+	}
+	return ctx
+}

@@ -23,6 +23,13 @@ import (
 // errStopped ends the work that is under way when another part of the tree has failed.
 var errStopped = errors.New("stopped")
 
+func stoppedUnless(succeeded bool) error {
+	if succeeded {
+		return nil
+	}
+	return errStopped
+}
+
 // step is one object that the tree wants.
 type step struct {
 	record.Item

@@ -83,13 +83,6 @@ func (w *walk) deliverApplication(ctx context.Context, u unit, path string, awai
 	})
 }
 
-func stoppedUnless(succeeded bool) error {
-	if succeeded {
-		return nil
-	}
-	return errStopped
-}
-
 // deliverSet has the controller generate a set's applications, unless that is left to the provider.
 func (w *walk) deliverSet(ctx context.Context, u unit, path string) (succeeded bool) {
 	if w.record.Engine != spec.ArgoCD {

@@ -8,9 +8,7 @@ import (
 	"sync"
 
 	storagev1 "k8s.io/api/storage/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
@@ -94,41 +92,6 @@ func (e *Engine) observation(ctx context.Context, rec *record.Record, s *survey)
 		}
 	}
 	return observation, nil
-}
-
-// inspect compares an entry with its live object, which is nil if there is none.
-func inspect(rec *record.Record, entry *record.Entry, live *unstructured.Unstructured) (plan.Observed, error) {
-	if entry.IsDelegated() {
-		return inspectDelegated(rec, entry, live)
-	}
-	if live == nil || live.GetDeletionTimestamp() != nil {
-		return plan.Observed{Missing: !hasRunAndGone(entry)}, nil
-	}
-	var observed plan.Observed
-	if entry.Role != record.Rendered || entry.Baseline == nil {
-		return observed, nil
-	}
-	switch {
-	case !rec.Names().Owns(live, entry.UID):
-		observed.Notes = []string{"now " + owner.Describe(live)}
-	case live.GetUID() != entry.UID:
-		observed.Notes = []string{"was deleted and made again"}
-	case !owner.IsMarked(live, rec.ID):
-		observed.Notes = []string{"has lost its owner mark"}
-	}
-	if live.GetAPIVersion() != entry.APIVersion {
-		// The cluster has dropped that version, and the fields of another may differ.
-		return observed, nil
-	}
-	var err error
-	observed.Managed = drift.Managed(entry.Manifest, live)
-	observed.Changes, err = entry.Baseline.Compare(entry.Manifest, live, rec.Rules(entry.Item))
-	return withoutRewrites(observed, entry, live), err
-}
-
-// hasRunAndGone reports whether the absence of an object is its own doing.
-func hasRunAndGone(entry *record.Entry) bool {
-	return entry.UID != "" && !entry.Unproven && health.RemovesItself(entry.Object())
 }
 
 // factsFor returns each cluster's answers to the questions of health rules.

@@ -2,7 +2,6 @@ package direct
 
 import (
 	"errors"
-	"slices"
 	"sync"
 )
 
@@ -30,17 +29,3 @@ func forAll[T any](items []T, do func(T) error) error {
 	group.Wait()
 	return errors.Join(errs...)
 }
-
-// notes collects warnings from several goroutines.
-type notes struct {
-	lock sync.Mutex
-	all  []string
-}
-
-func (n *notes) add(warning string) {
-	n.lock.Lock()
-	defer n.lock.Unlock()
-	n.all = append(n.all, warning)
-}
-
-func (n *notes) sorted() []string { return slices.Compact(slices.Sorted(slices.Values(n.all))) }

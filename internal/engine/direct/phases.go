@@ -52,19 +52,6 @@ func (w *walk) reopen(steps []*step) {
 	}
 }
 
-// reread replaces what the survey knows of steps, so that no wait replays an earlier attempt.
-func (a *applier) reread(ctx context.Context, steps []*step) error {
-	items := make([]record.Item, len(steps))
-	for i, s := range steps {
-		items[i] = s.Item
-	}
-	now, err := a.Engine.survey(ctx, a.record.ID, items)
-	if err == nil {
-		a.survey.update(items, now)
-	}
-	return err
-}
-
 // attempt is one pass of an application through its phases.
 type attempt struct {
 	*walk
@@ -154,12 +141,7 @@ func (t *attempt) wave(ctx context.Context, members []member, gate bool) error {
 		case m.hook != nil:
 			late = append(late, *m.hook)
 		default:
-			tasks = append(tasks, func() error {
-				if !t.node(ctx, t.unit, m.child, gate) {
-					return errStopped
-				}
-				return nil
-			})
+			tasks = append(tasks, func() error { return stoppedUnless(t.node(ctx, t.unit, m.child, gate)) })
 		}
 	}
 	if err := t.runHooks(ctx, early, object.Sync); err != nil {

@@ -149,3 +149,16 @@ func (a *applier) awaitTerminating(ctx context.Context) (waited bool, err error)
 		return nil
 	})
 }
+
+// reread replaces what the survey knows of steps, so that no wait replays an earlier attempt.
+func (a *applier) reread(ctx context.Context, steps []*step) error {
+	items := make([]record.Item, len(steps))
+	for i, s := range steps {
+		items[i] = s.Item
+	}
+	now, err := a.Engine.survey(ctx, a.record.ID, items)
+	if err == nil {
+		a.survey.update(items, now)
+	}
+	return err
+}

@@ -3,17 +3,13 @@ package direct
 import (
 	"context"
 	"errors"
-	"reflect"
-	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
@@ -92,14 +88,6 @@ func (e *Engine) Standings(ctx context.Context, t *tree.Tree, paths []string) (m
 	return e.standings(reaching(ctx, wanted.Engine), wanted, paths)
 }
 
-// reaching returns the context for the requests about a resource that has one of these engines.
-func reaching(ctx context.Context, engines ...spec.Engine) context.Context {
-	if slices.Contains(engines, spec.ArgoCD) {
-		return cluster.WithOptionalDestinations(ctx)
-	}
-	return ctx
-}
-
 // hearsay adds to an observation what the controller says of the destinations that are out of reach.
 func (e *Engine) hearsay(ctx context.Context, observation *plan.Observation, s *survey) error {
 	rec := observation.Record
@@ -119,35 +107,4 @@ func (e *Engine) hearsay(ctx context.Context, observation *plan.Observation, s *
 		}
 	}
 	return err
-}
-
-// inspectDelegated is inspect for an object that a controller applies.
-func inspectDelegated(rec *record.Record, entry *record.Entry, live *unstructured.Unstructured) (observed plan.Observed, err error) {
-	if live == nil || live.GetDeletionTimestamp() != nil {
-		return plan.Observed{Missing: !entry.Absent && !health.RemovesItself(entry.Object())}, nil
-	}
-	if entry.Baseline == nil || live.GetAPIVersion() != entry.APIVersion {
-		return observed, nil
-	}
-	rules := rec.Rules(entry.Item)
-	if len(rules) > 0 {
-		observed.Managed = drift.Managed(entry.Manifest, live)
-	}
-	observed.Changes, err = entry.Baseline.Compare(entry.Manifest, live, rules)
-	// No controller removes a field that it has not set.
-	observed.Changes = slices.DeleteFunc(observed.Changes, func(change drift.Change) bool { return change.Verb == drift.Added })
-	return withoutRewrites(observed, entry, live), err
-}
-
-// withoutRewrites drops what Argo CD does to its own objects whenever it stores them: it adds and removes empty fields.
-func withoutRewrites(observed plan.Observed, entry *record.Entry, live *unstructured.Unstructured) plan.Observed {
-	if !spec.IsNodeKind(entry.GroupKind()) {
-		return observed
-	}
-	observed.Changes = slices.DeleteFunc(observed.Changes, func(change drift.Change) bool {
-		sent, _ := change.Path.Get(entry.Manifest)
-		found, _ := change.Path.Get(live.Object)
-		return change.Verb != drift.Added && reflect.DeepEqual(object.WithoutZeros(sent), object.WithoutZeros(found))
-	})
-	return observed
 }

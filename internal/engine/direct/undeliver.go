@@ -90,13 +90,13 @@ func (a *applier) redeliver(ctx context.Context, good map[object.ID]*record.Entr
 // awaitRemovals sees the end of what a controller deletes, and takes all that it has let go of out of the record.
 func (r *remover) awaitRemovals(ctx context.Context, decisions []prune.Decision) error {
 	// An Application's objects are only deleted once it is.
-	isWorkload := func(decision prune.Decision) int {
+	tierOf := func(decision prune.Decision) int {
 		if spec.IsNodeKind(decision.GroupKind()) {
 			return strings.Count(decision.Paths[0], "/")
 		}
 		return math.MaxInt
 	}
-	for _, tier := range order.Group(decisions, isWorkload) {
+	for _, tier := range order.Group(decisions, tierOf) {
 		if err := forEach(tier, func(decision prune.Decision) error { return r.awaitRemoval(ctx, decision) }); err != nil {
 			return err
 		}

@@ -1,0 +1,82 @@
+package direct
+
+import (
+	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+)
+
+// inspect compares an entry with its live object, which is nil if there is none.
+func inspect(rec *record.Record, entry *record.Entry, live *unstructured.Unstructured) (plan.Observed, error) {
+	if entry.IsDelegated() {
+		return inspectDelegated(rec, entry, live)
+	}
+	if live == nil || live.GetDeletionTimestamp() != nil {
+		return plan.Observed{Missing: !hasRunAndGone(entry)}, nil
+	}
+	var observed plan.Observed
+	if entry.Role != record.Rendered || entry.Baseline == nil {
+		return observed, nil
+	}
+	switch {
+	case !rec.Names().Owns(live, entry.UID):
+		observed.Notes = []string{"now " + owner.Describe(live)}
+	case live.GetUID() != entry.UID:
+		observed.Notes = []string{"was deleted and made again"}
+	case !owner.IsMarked(live, rec.ID):
+		observed.Notes = []string{"has lost its owner mark"}
+	}
+	if live.GetAPIVersion() != entry.APIVersion {
+		// The cluster has dropped that version, and the fields of another may differ.
+		return observed, nil
+	}
+	var err error
+	observed.Managed = drift.Managed(entry.Manifest, live)
+	observed.Changes, err = entry.Baseline.Compare(entry.Manifest, live, rec.Rules(entry.Item))
+	return withoutRewrites(observed, entry, live), err
+}
+
+// hasRunAndGone reports whether the absence of an object is its own doing.
+func hasRunAndGone(entry *record.Entry) bool {
+	return entry.UID != "" && !entry.Unproven && health.RemovesItself(entry.Object())
+}
+
+// inspectDelegated is inspect for an object that a controller applies.
+func inspectDelegated(rec *record.Record, entry *record.Entry, live *unstructured.Unstructured) (observed plan.Observed, err error) {
+	if live == nil || live.GetDeletionTimestamp() != nil {
+		return plan.Observed{Missing: !entry.Absent && !health.RemovesItself(entry.Object())}, nil
+	}
+	if entry.Baseline == nil || live.GetAPIVersion() != entry.APIVersion {
+		return observed, nil
+	}
+	rules := rec.Rules(entry.Item)
+	if len(rules) > 0 {
+		observed.Managed = drift.Managed(entry.Manifest, live)
+	}
+	observed.Changes, err = entry.Baseline.Compare(entry.Manifest, live, rules)
+	// No controller removes a field that it has not set.
+	observed.Changes = slices.DeleteFunc(observed.Changes, func(change drift.Change) bool { return change.Verb == drift.Added })
+	return withoutRewrites(observed, entry, live), err
+}
+
+// withoutRewrites drops what Argo CD does to its own objects whenever it stores them: it adds and removes empty fields.
+func withoutRewrites(observed plan.Observed, entry *record.Entry, live *unstructured.Unstructured) plan.Observed {
+	if !spec.IsNodeKind(entry.GroupKind()) {
+		return observed
+	}
+	observed.Changes = slices.DeleteFunc(observed.Changes, func(change drift.Change) bool {
+		sent, _ := change.Path.Get(entry.Manifest)
+		found, _ := change.Path.Get(live.Object)
+		return change.Verb != drift.Added && reflect.DeepEqual(object.WithoutZeros(sent), object.WithoutZeros(found))
+	})
+	return observed
+}
