@@ -11,7 +11,6 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -87,62 +86,6 @@ func baseWarnings(base, target *side) []report.Item {
 		items = append(items, report.Item{Text: "The base is broken here, so this part shows as new and its deletions are not known: " + fault.Error()})
 	}
 	return items
-}
-
-// addRevisions lists the other sources that move, and says which of this repository's are not redirected.
-func (o ownRepository) addRevisions(input *report.Input, base, target forest) {
-	revisions := func(f forest) map[string]string {
-		all := map[string]string{}
-		for _, r := range f {
-			if r.rendering != nil {
-				maps.Copy(all, r.rendering.Revisions)
-			}
-		}
-		return all
-	}
-	before, after := revisions(base), revisions(target)
-	isRedirected := slices.ContainsFunc(slices.Concat(base, target), func(r *root) bool {
-		return r.rendering != nil && slices.ContainsFunc(r.rendering.Previews, func(used plan.Override) bool { return o.isNamedBy(used.RepoURL) })
-	})
-	if !isRedirected {
-		input.Notes = append(input.Notes, report.Item{Text: "No source follows this repository, so only the roots can differ. If manifests name it by another URL than its remotes, give that as --repo."})
-	}
-	for _, key := range slices.Sorted(maps.Keys(after)) {
-		at := strings.LastIndex(key, "@")
-		switch {
-		case at < 0 || !o.isNamedBy(key[:at]):
-		case o.followed == nil || slices.Contains(o.followed, key[at+1:]):
-			delete(after, key)
-		default:
-			input.Notes = append(input.Notes, report.Item{Subject: key, Text: "is this repository at a revision that is not compared, and is the same on both sides. See --redirect-revision."})
-		}
-	}
-	redirected := o.redirectedIn(target)
-	if len(redirected) > 1 && slices.ContainsFunc(redirected, func(name string) bool { return !slices.Contains(o.defaults, name) }) {
-		input.Notes = append(input.Notes, report.Item{Text: "Sources at " + strings.Join(redirected, ", ") +
-			" are all read from each side. A merge moves only one of them: name that with --redirect-revision."})
-	}
-	input.Revisions = report.RevisionsBetween(before, after)
-}
-
-// redirectedIn returns the revisions of this repository that sources name, and that are read from each side.
-func (o ownRepository) redirectedIn(f forest) []string {
-	names := map[string]bool{}
-	for _, r := range f {
-		for _, node := range r.rendering.Nodes {
-			for _, s := range node.Spec.Sources {
-				revision := cmp.Or(s.TargetRevision, "HEAD")
-				if name := strings.TrimPrefix(revision, "refs/heads/"); !names[name] && (o.followed == nil || slices.Contains(o.followed, revision)) && o.isNamedBy(s.RepoURL) {
-					names[name] = true
-				}
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(names))
-}
-
-func (o ownRepository) isNamedBy(repoURL string) bool {
-	return slices.ContainsFunc(o.urls, func(url string) bool { return strings.EqualFold(source.Canonical(url), source.Canonical(repoURL)) })
 }
 
 // shower shows both sides under one mask, whose key is made here and thrown away.

@@ -6,11 +6,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -20,7 +16,6 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/visible"
 )
 
@@ -82,39 +77,6 @@ func (c *renderCommand) run(ctx context.Context, p Process, args []string) (int,
 	return succeeded, p.print(stream.String())
 }
 
-// rootsAt reads a file, or searches a directory, on disk.
-func (p Process) rootsAt(name string) ([]*root, error) {
-	if name == "-" || !isDirectory(p.path(name)) {
-		data, err := p.read(name)
-		if err != nil {
-			return nil, err
-		}
-		return rootsOfFile(filepath.ToSlash(filepath.Clean(name)), data)
-	}
-	files, err := source.OpenDirectory(p.path(name))
-	if err != nil {
-		return nil, err
-	}
-	found, err := searchRoots(files, ".", func(string) bool { return false })
-	for _, file := range slices.Sorted(maps.Keys(found.unreadable)) {
-		p.say("Warning: not taken for a root: " + found.unreadable[file].Error())
-	}
-	if err == nil && len(found.roots) == 0 {
-		err = fmt.Errorf("%s holds no Application and no ApplicationSet", name)
-	}
-	return found.roots, err
-}
-
-// withoutRepeats drops a root that two arguments have named.
-func withoutRepeats(roots []*root) []*root {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(roots, func(r *root) bool {
-		key := r.manifest.Origin.String() + " " + r.Name()
-		defer func() { seen[key] = true }()
-		return seen[key]
-	})
-}
-
 // document is one object in YAML.
 type document struct {
 	*report.Entry
@@ -131,10 +93,11 @@ func (c *renderCommand) documents(grown forest) ([]document, error) {
 		isWritten := map[[2]string]bool{}
 		for _, e := range report.Entries(rendered) {
 			// Applications may share an object.
-			if key := [2]string{e.ID.Cluster, e.Text}; c.ignoreKinds.Match(e.ID) || isWritten[key] {
+			key := [2]string{e.ID.Cluster, e.Text}
+			if c.ignoreKinds.Match(e.ID) || isWritten[key] {
 				continue
 			}
-			isWritten[[2]string{e.ID.Cluster, e.Text}] = true
+			isWritten[key] = true
 			obj := e.Object()
 			if data := object.Map(obj.Object, "data"); object.KindOf(obj) == object.Secret {
 				// A validator wants base64 here.
@@ -150,49 +113,4 @@ func (c *renderCommand) documents(grown forest) ([]document, error) {
 		}
 	}
 	return documents, nil
-}
-
-func writeFolder(dir string, documents []document) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	for _, d := range documents {
-		folder := dir
-		for name := range strings.SplitSeq(d.Path, "/") {
-			folder = filepath.Join(folder, fileName(name))
-		}
-		if err := os.MkdirAll(folder, 0o777); err != nil {
-			return err
-		}
-		name := fileName(strings.Join(slices.DeleteFunc([]string{d.ID.Kind, d.ID.Namespace, d.ID.Name}, func(part string) bool { return part == "" }), "_"))
-		if err := createNew(filepath.Join(folder, name), d.text); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// createNew numbers a name that is taken, if only in another letter case.
-func createNew(stem, text string) error {
-	for number, name := 2, stem; ; number, name = number+1, fmt.Sprintf("%s_%d", stem, number) {
-		file, err := os.OpenFile(name+".yaml", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		if errors.Is(err, fs.ErrExist) {
-			continue
-		} else if err != nil {
-			return err
-		}
-		_, err = file.WriteString(text)
-		return errors.Join(err, file.Close())
-	}
-}
-
-// fileName is valid on every system, and leads nowhere else.
-func fileName(name string) string {
-	name = strings.Map(func(r rune) rune {
-		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || strings.ContainsRune("._-", r) {
-			return r
-		}
-		return '-'
-	}, name)
-	return cmp.Or(strings.Trim(name[:min(len(name), 200)], "."), "-")
 }

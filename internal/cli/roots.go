@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,6 +15,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
@@ -134,4 +137,37 @@ func rootsAmong(name string, data []byte) (roots []*root, err error) {
 		roots, err = append(roots, found...), errors.Join(err, unreadable, invalid)
 	}
 	return roots, err
+}
+
+// rootsAt reads a file, or searches a directory, on disk.
+func (p Process) rootsAt(name string) ([]*root, error) {
+	if name == "-" || !isDirectory(p.path(name)) {
+		data, err := p.read(name)
+		if err != nil {
+			return nil, err
+		}
+		return rootsOfFile(filepath.ToSlash(filepath.Clean(name)), data)
+	}
+	files, err := source.OpenDirectory(p.path(name))
+	if err != nil {
+		return nil, err
+	}
+	found, err := searchRoots(files, ".", func(string) bool { return false })
+	for _, file := range slices.Sorted(maps.Keys(found.unreadable)) {
+		p.say("Warning: not taken for a root: " + found.unreadable[file].Error())
+	}
+	if err == nil && len(found.roots) == 0 {
+		err = fmt.Errorf("%s holds no Application and no ApplicationSet", name)
+	}
+	return found.roots, err
+}
+
+// withoutRepeats drops a root that two arguments have named.
+func withoutRepeats(roots []*root) []*root {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(roots, func(r *root) bool {
+		key := r.manifest.Origin.String() + " " + r.Name()
+		defer func() { seen[key] = true }()
+		return seen[key]
+	})
 }

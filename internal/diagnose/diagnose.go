@@ -90,7 +90,7 @@ func (i inquiry) obstacle(ctx context.Context, found workload) string {
 	case found.replicaSet != nil:
 		for _, condition := range object.Maps(object.Map(found.replicaSet.Object, "status")["conditions"]) {
 			if condition["type"] == "ReplicaFailure" && condition["status"] == "True" {
-				return i.line("replicaset "+found.replicaSet.GetName(), text(condition, "reason"), text(condition, "message"))
+				return i.line("replicaset "+found.replicaSet.GetName(), object.String(condition, "reason"), object.String(condition, "message"))
 			}
 		}
 		return ""
@@ -114,9 +114,4 @@ func typed[T any](items ...unstructured.Unstructured) []*T {
 		}
 	}
 	return converted
-}
-
-func text(fields map[string]any, name string) string {
-	value, _ := fields[name].(string)
-	return value
 }

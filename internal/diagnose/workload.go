@@ -52,13 +52,13 @@ func (i inquiry) workload(ctx context.Context) workload {
 		return i.throughReplicaSet(ctx, selectorOf(i.live), func(set *unstructured.Unstructured) bool {
 			return reflect.DeepEqual(templateOf(set), templateOf(i.live))
 		})
-	case kind == health.Rollout && observed && text(status, "currentPodHash") != "":
-		return i.throughReplicaSet(ctx, "rollouts-pod-template-hash="+text(status, "currentPodHash"), func(*unstructured.Unstructured) bool { return true })
+	case kind == health.Rollout && observed && object.String(status, "currentPodHash") != "":
+		return i.throughReplicaSet(ctx, "rollouts-pod-template-hash="+object.String(status, "currentPodHash"), func(*unstructured.Unstructured) bool { return true })
 	case kind == daemonSetKind:
 		generation := i.live.GetAnnotations()[appsv1.DeprecatedTemplateGeneration]
 		return workload{pods: slices.DeleteFunc(i.podsOf(ctx, i.live), func(pod *corev1.Pod) bool { return pod.Labels["pod-template-generation"] != generation })}
 	case kind == statefulSetKind && observed:
-		return i.statefulSet(ctx, text(status, "updateRevision"))
+		return i.statefulSet(ctx, object.String(status, "updateRevision"))
 	}
 	return workload{}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func deployment(live *unstructured.Unstructured, _ Facts) Result {
-	if object.Map(live.Object, "spec")["paused"] == true {
+	if specOf(live)["paused"] == true {
 		return Result{Suspended, "the Deployment is paused"}
 	}
 	return Result{}
@@ -19,7 +19,7 @@ func deployment(live *unstructured.Unstructured, _ Facts) Result {
 
 // Nothing replaces the pods of such a DaemonSet, and kstatus would wait for that.
 func daemonSet(live *unstructured.Unstructured, _ Facts) Result {
-	observed := object.Map(live.Object, "status")["observedGeneration"] == live.GetGeneration()
+	observed := statusOf(live)["observedGeneration"] == live.GetGeneration()
 	if observed && object.Map(live.Object, "spec", "updateStrategy")["type"] == "OnDelete" {
 		return Result{Healthy, "its pods are updated when they are deleted"}
 	}
@@ -30,7 +30,7 @@ func daemonSet(live *unstructured.Unstructured, _ Facts) Result {
 // a write. A Deployment keeps that for a moment after it has seen its new generation.
 func IsOldFailure(before, live *unstructured.Unstructured) bool {
 	progress := func(obj *unstructured.Unstructured) map[string]any {
-		for _, condition := range object.Maps(object.Map(obj.Object, "status")["conditions"]) {
+		for _, condition := range object.Maps(statusOf(obj)["conditions"]) {
 			if condition["reason"] == "ProgressDeadlineExceeded" {
 				return condition
 			}
@@ -42,7 +42,7 @@ func IsOldFailure(before, live *unstructured.Unstructured) bool {
 
 // kstatus is content once a Job has started. An apply wants its outcome.
 func job(live *unstructured.Unstructured, _ Facts) Result {
-	for _, condition := range object.Maps(object.Map(live.Object, "status")["conditions"]) {
+	for _, condition := range object.Maps(statusOf(live)["conditions"]) {
 		switch {
 		case condition["status"] != "True":
 		case condition["type"] == "Complete":
@@ -51,7 +51,7 @@ func job(live *unstructured.Unstructured, _ Facts) Result {
 			return Result{Degraded, fmt.Sprintf("the Job failed: %v", condition["message"])}
 		}
 	}
-	if object.Map(live.Object, "spec")["suspend"] == true {
+	if specOf(live)["suspend"] == true {
 		return Result{Suspended, "the Job is suspended"}
 	}
 	return Result{Progressing, "the Job has not finished"}
@@ -99,9 +99,9 @@ func claim(live *unstructured.Unstructured, facts Facts) Result {
 	if statusOf(live)["phase"] == "Lost" {
 		return Result{Degraded, "the claim has lost its volume"}
 	}
-	class, _ := object.Map(live.Object, "spec")["storageClassName"].(string)
+	class, _ := specOf(live)["storageClassName"].(string)
 	hasConsumer := live.GetAnnotations()["volume.kubernetes.io/selected-node"] != ""
-	if object.Map(live.Object, "status")["phase"] == "Pending" && !hasConsumer && class != "" && facts.BindsOnFirstUse(class) {
+	if statusOf(live)["phase"] == "Pending" && !hasConsumer && class != "" && facts.BindsOnFirstUse(class) {
 		return Result{Healthy, "the claim waits for its first consumer"}
 	}
 	return Result{}
@@ -109,7 +109,7 @@ func claim(live *unstructured.Unstructured, facts Facts) Result {
 
 // RemovesItself reports whether obj is a Job that its own TTL deletes once it has ended.
 func RemovesItself(obj *unstructured.Unstructured) bool {
-	return object.KindOf(obj) == object.Job && object.Map(obj.Object, "spec")["ttlSecondsAfterFinished"] != nil
+	return object.KindOf(obj) == object.Job && specOf(obj)["ttlSecondsAfterFinished"] != nil
 }
 
 // RunsOnce reports whether obj does its work when it is made, and never again.
@@ -119,7 +119,7 @@ func RunsOnce(obj *unstructured.Unstructured) bool {
 
 // OfHook returns how far a hook is. Only a Job, a Pod or one of Argo's runs has anything to finish.
 func OfHook(live *unstructured.Unstructured) Result {
-	switch phase := object.Map(live.Object, "status")["phase"]; {
+	switch phase := statusOf(live)["phase"]; {
 	case object.KindOf(live) == object.Job:
 		return job(live, Facts{})
 	case runsToAnEnd(live):

@@ -54,9 +54,7 @@ func (r *treeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	planned.keepEquivalentGenerators(state)
 	want, err := r.read(req.Config.Raw)
 	unknown := unknownAttributes(req.Config.Raw)
-	if diags.HasError() {
-		return
-	} else if err != nil && len(unknown) == 0 {
+	if err != nil && len(unknown) == 0 {
 		addError(diags, "Invalid application", err)
 		return
 	}

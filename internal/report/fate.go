@@ -56,8 +56,8 @@ type rules struct {
 func (p *pair) decisionOn(e *Entry, r rules) prune.Decision {
 	if p.decisions[r] == nil {
 		override := p.Root.Policy
-		if yes := true; r.sparesLeast {
-			override = spec.PolicyOverride{Prune: &yes, DeleteData: &yes, DeleteCRDs: &yes}
+		if r.sparesLeast {
+			override = spec.PolicyOverride{Prune: new(true), DeleteData: new(true), DeleteCRDs: new(true)}
 		}
 		p.decisions[r] = p.decide(override, r.engine)
 	}
@@ -82,7 +82,7 @@ func (p *pair) handling(e *Entry, markers object.Markers, engine spec.Engine) tr
 // isOnlyShown reports whether an entry is one of Argo CD's that is not written to the cluster.
 func (p *pair) isOnlyShown(e *Entry) bool {
 	isProject := e.ID.Group == spec.ApplicationKind.Group && e.ID.Kind == "AppProject"
-	return (e.isNode() || isProject) && p.Root.Nesting != tree.Opaque && p.Engine != "argocd"
+	return (e.isNode() || isProject) && p.Root.Nesting != tree.Opaque && p.Engine != string(spec.ArgoCD)
 }
 
 // decide asks what an apply asks, with the part of a record that the entries tell.

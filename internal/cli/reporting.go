@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+
+	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+)
+
+// reporting holds the options of both commands that write a report.
+type reporting struct {
+	options                          report.Options
+	format, output, colour, selector string
+	ignoreLines                      []string
+	maxLength                        int
+	exitCode                         bool
+
+	flags *pflag.FlagSet
+}
+
+func (r *reporting) declare(flags *pflag.FlagSet, title string) {
+	r.flags = flags
+	flags.StringVar(&r.format, "format", "markdown", "the `FORMAT`: markdown, html or text")
+	flags.StringVarP(&r.output, "output", "o", "", "write to `FILE`, not to standard output")
+	flags.IntVar(&r.maxLength, "max-length", 0, "leave out whole sections to stay within `BYTES`; 0 is no limit (default 65536 for markdown, else 0)")
+	flags.StringVar(&r.options.Title, "title", title, "the heading, as `TEXT`")
+	flags.IntVar(&r.options.Context, "context", 3, "show `N` unchanged lines around a change")
+	flags.StringVar(&r.colour, "color", "auto", "`WHEN` to colour text: auto, always or never")
+	flags.StringSliceVar(&r.options.Applications, "app", nil, "report only applications whose name or path matches `GLOB`, and those below them")
+	flags.StringVarP(&r.selector, "selector", "l", "", "report only applications whose labels, or their ancestors', match `SELECTOR`")
+	flags.StringSliceVar((*[]string)(&r.options.IgnoreKinds), "ignore-kind", nil, "leave out objects of a `KIND`, such as ConfigMap or *.cert-manager.io")
+	flags.StringArrayVar(&r.ignoreLines, "ignore-line", nil, "do not count a change to a line that matches `REGEXP`")
+	flags.BoolVar(&r.exitCode, "exit-code", false, "exit with 1 if there is a change, drift, a conflict or a warning")
+}
+
+// check reads the options, before any work is done.
+func (r *reporting) check() (err error) {
+	switch {
+	case !slices.Contains([]string{"markdown", "html", "text"}, r.format):
+		return fmt.Errorf("--format is %q, not markdown, html or text", r.format)
+	case !slices.Contains([]string{"auto", "always", "never"}, r.colour):
+		return fmt.Errorf("--color is %q, not auto, always or never", r.colour)
+	case r.maxLength < 0 || r.options.Context < 0:
+		return errors.New("--max-length and --context cannot be negative")
+	case r.format == "markdown" && !r.flags.Changed("max-length"):
+		r.maxLength = report.CommentLimit
+	}
+	if r.selector != "" {
+		if r.options.Selector, err = labels.Parse(r.selector); err != nil {
+			return fmt.Errorf("--selector: %w", err)
+		}
+	}
+	for _, text := range r.ignoreLines {
+		pattern, err := regexp.Compile(text)
+		if err != nil {
+			return fmt.Errorf("--ignore-line: %w", err)
+		}
+		r.options.IgnoreLines = append(r.options.IgnoreLines, pattern)
+	}
+	return checkGlobs(r.options.Applications, r.options.IgnoreKinds)
+}
+
+func checkGlobs(lists ...[]string) error {
+	for _, glob := range slices.Concat(lists...) {
+		if _, err := path.Match(glob, ""); err != nil {
+			return fmt.Errorf("%q is not a valid glob", glob)
+		}
+	}
+	return nil
+}
+
+func (r *reporting) write(p Process, input report.Input) (int, error) {
+	var format report.Format = report.Markdown{}
+	switch r.format {
+	case "html":
+		format = report.HTML{}
+	case "text":
+		format = report.Text{Colour: r.colour == "always" || r.colour == "auto" && r.output == "" && p.takesColour()}
+	}
+	changes := report.Compare(input, r.options)
+	isSelecting := len(r.options.Applications) > 0 || r.selector != ""
+	if isSelecting && len(changes.Applications)+changes.Unchanged == 0 {
+		// A misspelt name must not pass for a clean result.
+		changes.Warnings = append(changes.Warnings, report.Item{Text: "The selection matches no application."})
+	}
+	text, err := changes.Write(format, r.maxLength)
+	if err == nil && r.output == "" {
+		err = p.print(text)
+	} else if err == nil {
+		err = os.WriteFile(p.path(r.output), []byte(text), 0o666)
+	}
+	if r.exitCode && changes.HasChanges() {
+		return hasChanges, err
+	}
+	return succeeded, err
+}
+
+func (p Process) takesColour() bool {
+	file, isFile := p.Stdout.(*os.File)
+	if !isFile || os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode()&os.ModeCharDevice != 0
+}

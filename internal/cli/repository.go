@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
+)
+
+// ownRepository is the one that the two sides are of.
+type ownRepository struct {
+	clone *checkout
+	urls  []string
+	// followed are the revisions that are redirected, or nil for all.
+	followed []string
+	// defaults are the names of the default branch.
+	defaults []string
+	mirrors  []plan.Override
+}
+
+func (c *diffCommand) ownRepository(ctx context.Context, clone *checkout, base, target *side) ownRepository {
+	own := ownRepository{clone: clone, urls: slices.Clone(c.repos), followed: c.redirects, defaults: clone.defaults(ctx)}
+	for _, dir := range []string{base.dir, target.dir} {
+		if dir != "" {
+			own.urls = append(own.urls, fileURL(dir))
+		}
+	}
+	if clone != nil {
+		own.urls, own.mirrors = append(own.urls, clone.urls(ctx)...), clone.mirrors(ctx)
+		if own.followed == nil {
+			own.followed = clone.followed(ctx, base, target)
+		}
+	}
+	if slices.Contains(c.redirects, "*") {
+		own.followed = nil
+	}
+	own.urls = slices.Compact(slices.Sorted(slices.Values(own.urls)))
+	return own
+}
+
+// runAt returns a run that reads the repository from one side. Both sides share
+// the stores, so that another repository's branch is the same commit for both.
+func (o ownRepository) runAt(shared *plan.Run, s *side) *plan.Run {
+	run := &plan.Run{Sources: shared.Sources, Charts: shared.Charts, Clusters: shared.Clusters, Command: shared.Command}
+	add := func(overrides ...plan.Override) {
+		for _, override := range overrides {
+			for _, override.RepoURL = range o.urls {
+				run.Overrides = append(run.Overrides, override)
+			}
+		}
+	}
+	add(s.redirect(o.clone, o.followed))
+	run.Overrides = append(run.Overrides, shared.Overrides...)
+	add(o.mirrors...)
+	return run
+}
+
+// addRevisions lists the other sources that move, and says which of this repository's are not redirected.
+func (o ownRepository) addRevisions(input *report.Input, base, target forest) {
+	revisions := func(f forest) map[string]string {
+		all := map[string]string{}
+		for _, r := range f {
+			if r.rendering != nil {
+				maps.Copy(all, r.rendering.Revisions)
+			}
+		}
+		return all
+	}
+	before, after := revisions(base), revisions(target)
+	isRedirected := slices.ContainsFunc(slices.Concat(base, target), func(r *root) bool {
+		return r.rendering != nil && slices.ContainsFunc(r.rendering.Previews, func(used plan.Override) bool { return o.isNamedBy(used.RepoURL) })
+	})
+	if !isRedirected {
+		input.Notes = append(input.Notes, report.Item{Text: "No source follows this repository, so only the roots can differ. If manifests name it by another URL than its remotes, give that as --repo."})
+	}
+	for _, key := range slices.Sorted(maps.Keys(after)) {
+		at := strings.LastIndex(key, "@")
+		switch {
+		case at < 0 || !o.isNamedBy(key[:at]):
+		case o.followed == nil || slices.Contains(o.followed, key[at+1:]):
+			delete(after, key)
+		default:
+			input.Notes = append(input.Notes, report.Item{Subject: key, Text: "is this repository at a revision that is not compared, and is the same on both sides. See --redirect-revision."})
+		}
+	}
+	redirected := o.redirectedIn(target)
+	if len(redirected) > 1 && slices.ContainsFunc(redirected, func(name string) bool { return !slices.Contains(o.defaults, name) }) {
+		input.Notes = append(input.Notes, report.Item{Text: "Sources at " + strings.Join(redirected, ", ") +
+			" are all read from each side. A merge moves only one of them: name that with --redirect-revision."})
+	}
+	input.Revisions = report.RevisionsBetween(before, after)
+}
+
+// redirectedIn returns the revisions of this repository that sources name, and that are read from each side.
+func (o ownRepository) redirectedIn(f forest) []string {
+	names := map[string]bool{}
+	for _, r := range f {
+		for _, node := range r.rendering.Nodes {
+			for _, s := range node.Spec.Sources {
+				revision := cmp.Or(s.TargetRevision, "HEAD")
+				if name := strings.TrimPrefix(revision, "refs/heads/"); !names[name] && (o.followed == nil || slices.Contains(o.followed, revision)) && o.isNamedBy(s.RepoURL) {
+					names[name] = true
+				}
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+func (o ownRepository) isNamedBy(repoURL string) bool {
+	return slices.ContainsFunc(o.urls, func(url string) bool { return strings.EqualFold(source.Canonical(url), source.Canonical(repoURL)) })
+}

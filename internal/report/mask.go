@@ -1,0 +1,35 @@
+package report
+
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+)
+
+// NewValue stands for a masked value that the other side does not have.
+const NewValue = "(sensitive, new value)"
+
+// maskRest masks what a rendered map should have masked, since a report is published.
+func maskRest(before, after *unstructured.Unstructured) {
+	isMasked := func(value any) bool {
+		text, _ := value.(string)
+		return strings.HasPrefix(text, "(") && strings.Contains(text, ")")
+	}
+	old := map[string]string{}
+	object.VisitSecretValues(before, func(holder map[string]any, key string) {
+		if old[key] = object.Canonical(holder[key]); !isMasked(holder[key]) {
+			holder[key] = object.Sensitive
+		}
+	})
+	object.VisitSecretValues(after, func(holder map[string]any, key string) {
+		switch {
+		case isMasked(holder[key]):
+		case old[key] == "" || old[key] == object.Canonical(holder[key]):
+			holder[key] = object.Sensitive
+		default:
+			holder[key] = NewValue
+		}
+	})
+}

@@ -1,0 +1,58 @@
+package report
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+)
+
+// slot is where an entry is in its tree.
+type slot struct {
+	path   string
+	id     object.ID
+	number string
+}
+
+func (e *Entry) slotAt(path string) slot { return slot{path, e.ID, e.Number} }
+
+// side is a rendered map, indexed.
+type side struct {
+	entries []*Entry
+	bySlot  map[slot]*Entry
+	byID    map[object.ID][]*Entry
+	// byPath has every application, also one without entries.
+	byPath map[string][]*Entry
+	// declarations are the Applications and sets, by the path of the node that they state.
+	declarations map[string]*Entry
+}
+
+func newSide(rendered map[string]string) *side {
+	s := &side{
+		entries: Entries(rendered), bySlot: map[slot]*Entry{}, byID: map[object.ID][]*Entry{},
+		byPath: map[string][]*Entry{}, declarations: map[string]*Entry{},
+	}
+	for _, e := range s.entries {
+		s.bySlot[e.slotAt(e.Path)] = e
+		s.byID[e.ID], s.byPath[e.Path] = append(s.byID[e.ID], e), append(s.byPath[e.Path], e)
+		for above := record.Parent(e.Path); above != "" && !s.has(above); above = record.Parent(above) {
+			s.byPath[above] = nil
+		}
+	}
+	for _, e := range s.entries {
+		if child := e.Path + "/" + e.ID.Name; e.isNode() && s.has(child) {
+			s.declarations[child] = e
+		} else if e.isNode() && e.Path == e.ID.Name {
+			s.declarations[e.Path] = e
+		}
+	}
+	return s
+}
+
+func (s *side) has(path string) bool {
+	_, found := s.byPath[path]
+	return found
+}
+
+func (s *side) paths() []string { return slices.SortedFunc(maps.Keys(s.byPath), comparePaths) }
