@@ -14,9 +14,5 @@ func plainDirectory(ctx context.Context, c checkout) (Result, error) {
 	options.Jsonnet = &jsonnet
 
 	output, err := directory.Read(ctx, c.files, c.dir, options)
-	result := Result{Manifests: output.Manifests, Warnings: output.Warnings}
-	for _, skipped := range output.Skipped {
-		result.Skipped = append(result.Skipped, Skipped(skipped))
-	}
-	return result, err
+	return Result{Manifests: output.Manifests, Warnings: output.Warnings, Skipped: output.Skipped}, err
 }

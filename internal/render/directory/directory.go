@@ -27,7 +27,8 @@ type Output struct {
 
 // Skipped is a YAML file that does not look like a manifest.
 type Skipped struct {
-	File  string
+	File string
+	// Cause is object.ErrNoKind, wrapped, unless the file is invalid YAML.
 	Cause error
 }
 

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"text/template/parse"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/splice"
 )
 
 const keyPattern = `["']?([\w./-]+)["']?`
@@ -22,7 +24,7 @@ var (
 // set, a variable, or the key on its line. It is "" if there is none.
 func labelOf(text string, at parse.Pos, pipe *parse.PipeNode) string {
 	if pipe != nil && len(pipe.Decl) > 0 {
-		if command := pipe.Cmds[0]; calledFunction(command) == "set" && len(command.Args) > 2 {
+		if command := pipe.Cmds[0]; splice.CalledFunction(command) == "set" && len(command.Args) > 2 {
 			if key, ok := command.Args[2].(*parse.StringNode); ok {
 				return key.Text
 			}

@@ -134,7 +134,7 @@ func (p *splicer) pipeline(pipe *parse.PipeNode, in action) {
 		}
 		// The engine's own include and tpl must do the work, as only they know
 		// the templates that an enclosing text defines.
-		if name := calledFunction(command); hasArguments && (name == "include" || name == "tpl") {
+		if name := splice.CalledFunction(command); hasArguments && (name == "include" || name == "tpl") {
 			site := p.addSite(in)
 			p.insert(splice.EndOfCode(p.text, int(command.Pos), "|"), " | "+name+" "+site+".SplicedArgument | "+site+".SplicedLeave")
 		}
@@ -182,11 +182,4 @@ func (p *splicer) formatCall(command *parse.CommandNode, in action) {
 	} else {
 		p.replace(end-len(method), end, "")
 	}
-}
-
-func calledFunction(command *parse.CommandNode) string {
-	if function, ok := command.Args[0].(*parse.IdentifierNode); ok {
-		return function.Ident
-	}
-	return ""
 }

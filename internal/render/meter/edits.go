@@ -99,7 +99,7 @@ func (e *editor) isWithinAction(list *parse.ListNode) bool {
 
 func (e *editor) printed(pipe *parse.PipeNode) {
 	last := pipe.Cmds[len(pipe.Cmds)-1]
-	if len(pipe.Decl) == 0 && !isConstant(last.Args[0]) && !printsWhatIsCounted[functionOf(last)] {
+	if len(pipe.Decl) == 0 && !isConstant(last.Args[0]) && !printsWhatIsCounted[splice.CalledFunction(last)] {
 		e.guardResult(last)
 	}
 }
@@ -119,7 +119,7 @@ func (e *editor) pipeline(pipe *parse.PipeNode, depth int) (size int) {
 }
 
 func (e *editor) command(command *parse.CommandNode, isPiped bool, depth int) (size int) {
-	function, g := functionOf(command), none
+	function, g := splice.CalledFunction(command), none
 	if function != "" {
 		g = guardOf(function)
 	}
@@ -180,11 +180,4 @@ func isConstant(node parse.Node) bool {
 		return true
 	}
 	return false
-}
-
-func functionOf(command *parse.CommandNode) string {
-	if function, ok := command.Args[0].(*parse.IdentifierNode); ok {
-		return function.Ident
-	}
-	return ""
 }

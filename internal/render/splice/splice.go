@@ -39,3 +39,11 @@ func Apply(text string, edits []Edit) string {
 	spliced.WriteString(text[done:])
 	return spliced.String()
 }
+
+// CalledFunction returns the name of the function that a command starts with, or "".
+func CalledFunction(command *parse.CommandNode) string {
+	if function, ok := command.Args[0].(*parse.IdentifierNode); ok {
+		return function.Ident
+	}
+	return ""
+}

@@ -1,0 +1,77 @@
+package render
+
+import (
+	"context"
+	"io/fs"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/intercept"
+)
+
+// Snapshot is the files of a repository at one revision.
+type Snapshot struct {
+	// FS is confined to the repository, and follows symbolic links as os.Root
+	// does. It should implement fs.ReadLinkFS, for the rules about links to hold.
+	FS fs.FS
+	// Revision is "" for a plain directory.
+	Revision string
+}
+
+// Fetcher supplies repositories. It pins and caches them, since one render may
+// ask for the same one many times.
+type Fetcher interface {
+	Fetch(ctx context.Context, repoURL, targetRevision string) (Snapshot, error)
+	SameRepository(a, b string) bool
+}
+
+// Chart is a packaged chart, and the version that was chosen for it.
+type Chart struct {
+	Archive []byte
+	Version string
+}
+
+// Charts supplies what Helm repositories and OCI registries hold. It pins and
+// caches, as a Fetcher does.
+type Charts interface {
+	// Chart takes a URL with http://, https://, oci:// or no scheme, and a
+	// version or a range.
+	Chart(ctx context.Context, repoURL, name, version string) (Chart, error)
+	// Artifact returns the files of a source with an oci:// URL and no chart.
+	Artifact(ctx context.Context, ociURL, revision string) (Snapshot, error)
+}
+
+// LookupQuery is the arguments of a template's lookup. An empty Name lists.
+type LookupQuery = intercept.LookupQuery
+
+// Generator supplies the values that charts make up. Its keys are unique within
+// one application only.
+type Generator = intercept.Generator
+
+// Capabilities are what a chart may know about its destination. Empty fields
+// stand for Helm's default APIs and the Kubernetes version of client-go.
+type Capabilities struct {
+	// KubeVersion is such as "v1.34.3" or "v1.34.3-eks-1".
+	KubeVersion string
+	// APIVersions are such as "apps/v1" and "apps/v1/Deployment".
+	APIVersions []string
+}
+
+// Environment is everything outside the application that a render depends on.
+type Environment struct {
+	Fetcher      Fetcher
+	Capabilities Capabilities
+	// Charts may be nil, and then nothing can be pulled.
+	Charts Charts
+	// Lookup answers a template's lookup, with nil for what it does not find. It
+	// must restrict, pin and mask by itself; templates get a copy of its answer.
+	// If it is nil, nothing is found, with a warning.
+	Lookup func(ctx context.Context, query LookupQuery) (map[string]any, error)
+	// Generator may be nil, and then every generated value is "(generated)".
+	Generator Generator
+	// SensitiveValues lie over all other values of each Helm source, but not of
+	// Kustomize's helmCharts. Unless Real is set they are placeholders, which
+	// need not meet a chart's schema. They are never changed.
+	SensitiveValues map[string]any
+	// Real tells that the render holds real secrets. Errors and warnings then
+	// give only the file, the line and the kind of fault.
+	Real bool
+}
