@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/appset/forge"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/meter"
@@ -27,12 +28,7 @@ type Cluster struct {
 type SecretRef struct{ Name, Key string }
 
 // Access is what it takes to reach a forge.
-type Access struct {
-	Token, CACertificate string
-	Insecure             bool
-	// Verify overrules the generator's own insecure, which must not expose a token that is another's.
-	Verify bool
-}
+type Access = forge.Access
 
 // Environment is all that generators read.
 type Environment interface {

@@ -53,9 +53,3 @@ func (g *generation) clusterParameters(cluster Cluster) parameters {
 	}
 	return legacyParameters(result)
 }
-
-// legacyParameters are flat, and all strings.
-func legacyParameters(nested parameters) parameters {
-	flat, _ := asMap(flatten(nested))
-	return flat
-}

@@ -75,7 +75,7 @@ func pinnedAnswer[Answer any](ctx context.Context, g *generation, query forge.Qu
 			if err != nil {
 				return nil, err
 			}
-			fresh, err := query.Ask(ctx, forge.Access(access))
+			fresh, err := query.Ask(ctx, access)
 			if err != nil {
 				return nil, err
 			}

@@ -39,3 +39,9 @@ func substitute(text string, given parameters) (string, error) {
 		text = after
 	}
 }
+
+// legacyParameters are flat, and all strings.
+func legacyParameters(nested parameters) parameters {
+	flat, _ := asMap(flatten(nested))
+	return flat
+}

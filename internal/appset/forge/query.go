@@ -20,7 +20,7 @@ import (
 type Access struct {
 	Token, CACertificate string
 	Insecure             bool
-	// Verify overrules the generator's own insecure.
+	// Verify overrules the generator's own insecure, which must not expose a token that is another's.
 	Verify bool
 }
 

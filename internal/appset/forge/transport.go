@@ -16,10 +16,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 )
 
-const (
-	replyTimeout = time.Minute
-	maxReplySize = limit.ForgeReply
-)
+const replyTimeout = time.Minute
 
 // transport gives the three clients one behaviour. It alone knows the token,
 // and it waits out rate limits and turns refusals into errors.
@@ -86,7 +83,7 @@ func (t *transport) send(request *http.Request) (*http.Response, []byte, error) 
 	} else if err != nil {
 		return nil, nil, err
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxReplySize))
+	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, limit.ForgeReply))
 	_ = response.Body.Close()
 	// GitHub's client would read an empty body as an empty list.
 	if err == nil && response.StatusCode < http.StatusMultipleChoices && request.Method == http.MethodGet && len(bytes.TrimSpace(body)) == 0 {
