@@ -29,7 +29,7 @@ func newRepository(client *client, cache *cache) *repository {
 }
 
 func (r *repository) resolve(ctx context.Context, remote address, revision string) (string, error) {
-	refs, err := r.refs.get(ctx, remote, func() (refList, error) { return r.listRefs(ctx, remote) })
+	refs, err := r.knownRefs(ctx, remote)
 	if err != nil {
 		return "", err
 	}
@@ -61,6 +61,11 @@ func (r *repository) resolve(ctx context.Context, remote address, revision strin
 				"Give the full commit as `target_revision`.")
 		}
 	})
+}
+
+// knownRefs lists the refs once in a run.
+func (r *repository) knownRefs(ctx context.Context, remote address) (refList, error) {
+	return r.refs.get(ctx, remote, func() (refList, error) { return r.listRefs(ctx, remote) })
 }
 
 func (r *repository) listRefs(ctx context.Context, remote address) (refList, error) {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
-	"github.com/agext/levenshtein"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 )
@@ -72,6 +71,16 @@ func (refs refList) choose(revision string) (commit string, found bool) {
 	return "", false
 }
 
+// nameOf returns the full name of the ref that choose takes a name for, or "".
+func (refs refList) nameOf(revision string) string {
+	for _, r := range refs {
+		if r.name != "HEAD" && (r.name == revision || r.shortName() == revision) {
+			return r.name
+		}
+	}
+	return ""
+}
+
 // highestTag returns "" if revision is no range, or no tag is in it.
 func (refs refList) highestTag(revision string) string {
 	if _, err := semver.NewVersion(revision); err == nil || revision == "" {
@@ -121,26 +130,4 @@ func (refs refList) unknownRevision(remote address, revision string) error {
 	}
 	return hint.With(fmt.Errorf("revision %q is not in %s; nearest branches: %s; nearest tags: %s", revision, remote,
 		Nearest(refs.names(branchPrefix), revision), Nearest(refs.names(tagPrefix), revision)), revisionHint)
-}
-
-// Nearest lists the few names that are spelt most like wanted, for an error message. It reorders names.
-func Nearest(names []string, revision string) string {
-	const shown = 5
-	distances := make(map[string]int, len(names))
-	for _, name := range names {
-		distances[name] = levenshtein.Distance(strings.ToLower(name), strings.ToLower(revision), nil)
-	}
-	// Among equals the later name comes first, which for versions tends to be the newer.
-	slices.SortFunc(names, func(a, b string) int { return cmp.Or(distances[a]-distances[b], strings.Compare(b, a)) })
-	return cmp.Or(strings.Join(names[:min(shown, len(names))], ", "), "none")
-}
-
-// nameOf returns the full name of the ref that choose takes a name for, or "".
-func (refs refList) nameOf(revision string) string {
-	for _, r := range refs {
-		if r.name != "HEAD" && (r.name == revision || r.shortName() == revision) {
-			return r.name
-		}
-	}
-	return ""
 }

@@ -68,6 +68,24 @@ func (s *Store) Resolve(ctx context.Context, repoURL, targetRevision string) (co
 	return commit, asFailure(err)
 }
 
+// RefName returns the full name of the branch or tag that targetRevision names, or "" for a
+// commit or a version range. HEAD has no name that a listing tells.
+func (s *Store) RefName(ctx context.Context, repoURL, targetRevision string) (string, error) {
+	remote, err := parseRemote(repoURL)
+	if err != nil || isFullCommit(targetRevision) {
+		return "", err
+	}
+	repo, err := s.repository(remote)
+	if err != nil {
+		return "", asFailure(err)
+	}
+	refs, err := repo.knownRefs(ctx, remote)
+	if err != nil {
+		return "", asFailure(err)
+	}
+	return refs.nameOf(targetRevision), nil
+}
+
 // Open returns the files of a commit, fetching it unless it is in the cache. The
 // result outlives ctx, and also implements fs.ReadDirFS, fs.ReadFileFS, fs.StatFS
 // and fs.ReadLinkFS.
@@ -117,22 +135,4 @@ func (s *Store) repository(remote address) (*repository, error) {
 	}
 	s.repositories[key] = newRepository(s.client, cache)
 	return s.repositories[key], nil
-}
-
-// RefName returns the full name of the branch or tag that targetRevision names, or "" for a
-// commit or a version range. HEAD has no name that a listing tells.
-func (s *Store) RefName(ctx context.Context, repoURL, targetRevision string) (string, error) {
-	remote, err := parseRemote(repoURL)
-	if err != nil || isFullCommit(targetRevision) {
-		return "", err
-	}
-	repo, err := s.repository(remote)
-	if err != nil {
-		return "", asFailure(err)
-	}
-	refs, err := repo.refs.get(ctx, remote, func() (refList, error) { return repo.listRefs(ctx, remote) })
-	if err != nil {
-		return "", asFailure(err)
-	}
-	return refs.nameOf(targetRevision), nil
 }
