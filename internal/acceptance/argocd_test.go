@@ -74,8 +74,8 @@ func TestArgoCDNestedApplications(t *testing.T) {
 	// A child's branch moves, and the controller syncs it.
 	w.commit(files{"auto/objects.yaml": stream(configMap("auto", "2"), configMap("more", "1"))})
 	w.kubectl("annotate application/@NAME@-auto --namespace=argocd argocd.argoproj.io/refresh=normal")
-	w.kubectl("wait --for=create configmap/more")
-	w.kubectl("wait application/@NAME@-auto --namespace=argocd --for=jsonpath={.status.operationState.phase}=Succeeded")
+	w.await("--for=create configmap/more")
+	w.await("application/@NAME@-auto --namespace=argocd --for=jsonpath={.status.operationState.phase}=Succeeded")
 	w.planIsEmpty()
 
 	w.commit(files{"auto/objects.yaml": configMap("auto", "3"), "manual/objects.yaml": deployment("shop:2")})
@@ -230,7 +230,7 @@ func TestArgoCDStuckOperation(t *testing.T) {
 	w := withArgoCD(t)
 	const short = `timeouts = { update = "15s" }`
 	w.deploy(configMap("one", "1"), onArgoCD)
-	// A suspended Job never ends, and is no failure either.
+	// A Job that may run no pod never ends, and is no failure either.
 	w.commit(files{"app/objects.yaml": stream(configMap("one", "2"), argoHook("PreSync", "", job("migrate", "fine", "parallelism: 0")))})
 	w.configure(application(onArgoCD, keep, short))
 	w.fails(applyNow, "timed out", "waiting for completion of hook batch/Job/migrate")
@@ -305,7 +305,7 @@ func TestArgoCDImport(t *testing.T) {
 	w.commit(files{"app/objects.yaml": deployment("shop:1")})
 	w.kubectlWith(strings.Replace(child("", "app", "project: default", "syncPolicy: {automated: {}, syncOptions: [CreateNamespace=true]}"), "@NAME@-", "@NAME@", 1),
 		"apply", "--namespace=argocd", "--filename=-")
-	w.kubectl("wait " + theApplication + " --for=jsonpath={.status.operationState.phase}=Succeeded")
+	w.await(theApplication + " --for=jsonpath={.status.operationState.phase}=Succeeded")
 	before := w.uid(theApplication) + w.uid("deployment/web")
 
 	// First one that something else has made, and then, with the state lost, that same one by its record.

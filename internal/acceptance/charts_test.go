@@ -61,8 +61,7 @@ func login(server *chartserver.Server, password string) string {
 }
 
 func (w *workspace) useLogins(logins ...string) {
-	gitHost := strings.TrimSuffix(w.repo.HTTPSURL(), w.name+".git")
-	w.provider = fmt.Sprintf("repositories = [{ url = %q, ca_certificate = %q }, %s]", gitHost, gitServer.CACertificate, strings.Join(logins, ", "))
+	w.provider = fmt.Sprintf("repositories = [{ url = %q, ca_certificate = %q }, %s]", w.gitHost(), gitServer.CACertificate, strings.Join(logins, ", "))
 }
 
 func (w *workspace) emptyCache() { w.must(os.RemoveAll(filepath.Join(w.dir, "cache"))) }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
@@ -106,7 +105,7 @@ func withControllers(t *testing.T, start func() (controllers.Provided, error)) *
 	site := w.handover()
 	w.cluster, w.connection = site.cluster, fmt.Sprintf("{ config_path = %q }", site.cluster.Kubeconfig)
 	w.provider = fmt.Sprintf("repositories = [\n{ url = %q, ca_certificate = %q },\n{ url = %q, ca_certificate = %q },\n{ url = %q, ca_certificate = %q },\n]\n",
-		strings.TrimSuffix(w.repo.HTTPSURL(), w.name+".git"), gitServer.CACertificate,
+		w.gitHost(), gitServer.CACertificate,
 		site.repository.URL, site.repository.CACertificate, site.registry.URL, site.registry.CACertificate)
 	return w
 }

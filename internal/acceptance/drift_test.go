@@ -234,7 +234,7 @@ metadata: {name: "@NAME@-part", labels: {into: "@NAME@"}}
 rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]`)
 	}
 	w.deploy(roles("one"))
-	w.kubectl("wait clusterrole/@NAME@ --for=jsonpath={.rules[0].verbs[0]}=get")
+	w.await("clusterrole/@NAME@ --for=jsonpath={.rules[0].verbs[0]}=get")
 	w.planIsEmpty()
 
 	// The controller would fill the list again at once, so ask who last wrote it.

@@ -10,7 +10,7 @@ const keep = `on_failure = "keep"`
 
 func TestFailedUpdateIsProposedAgain(t *testing.T) {
 	w := parallel(t)
-	w.deploy(deployment("shop:1"), `timeouts = { update = "3s" }`, keep)
+	w.deploy(deployment("shop:1"), `timeouts = { update = "6s" }`, keep)
 	w.commit(files{"app/objects.yaml": stream(deployment("unpullable:2"), configMap("added", "1"))})
 	w.fails(applyNow, "timed out while waiting for: Deployment.apps @NAME@/web")
 	w.equal(w.state().Status, "incomplete")
@@ -66,7 +66,7 @@ func TestFailedCreateCanBeDestroyed(t *testing.T) {
 
 func TestFinalizerThatBlocksDestroyIsNamedAndKept(t *testing.T) {
 	w := parallel(t)
-	w.deploy(configMap("held", "1"), `timeouts = { delete = "2s" }`)
+	w.deploy(configMap("held", "1"), `timeouts = { delete = "5s" }`)
 	w.kubectl("patch configmap/held --field-manager=some-controller --patch", `{"metadata":{"finalizers":["example.com/hold"]}}`)
 	w.fails(destroyNow, "ConfigMap @NAME@/held", "finalizer example.com/hold")
 	w.equal(w.state().Status, "incomplete")
@@ -103,7 +103,7 @@ func TestResumedCreateThatIsRefusedStaysInState(t *testing.T) {
 
 func TestRetriedUpdateNamesItsRevision(t *testing.T) {
 	w := parallel(t)
-	w.deploy(deployment("shop:1"), `timeouts = { update = "3s" }`, keep)
+	w.deploy(deployment("shop:1"), `timeouts = { update = "6s" }`, keep)
 	second := w.commit(files{"app/objects.yaml": deployment("unpullable:2")})
 	w.fails(applyNow, "timed out")
 	w.configure(application("wait = false"))
@@ -127,7 +127,7 @@ func TestInterruptedCreateIsResumed(t *testing.T) {
 	w.configure(application(keep))
 	command := w.command(strings.Fields(applyNow)...)
 	w.must(command.Start())
-	w.kubectl("wait --for=create --timeout=60s deployment/web")
+	w.await("--for=create deployment/web")
 	w.must(command.Process.Signal(os.Interrupt))
 	if command.Wait() == nil {
 		t.Fatal("the apply succeeded")

@@ -134,7 +134,7 @@ func TestFluxKustomization(t *testing.T) {
 	w.deploy(deployment("shop:3"), onFlux, `sync_policy = { automated = true }`)
 	moved := w.commit(files{"app/objects.yaml": deployment("shop:4")})
 	w.kubectl("annotate --overwrite --field-manager=flux gitrepository/@NAME@ --namespace=flux-system reconcile.fluxcd.io/requestedAt=now")
-	w.kubectl("wait " + theKustomization + " --for=jsonpath={.status.lastAppliedRevision}=main@sha1:" + moved)
+	w.await(theKustomization + " --for=jsonpath={.status.lastAppliedRevision}=main@sha1:" + moved)
 	w.planIsEmpty()
 
 	w.destroy()

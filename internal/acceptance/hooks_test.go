@@ -111,7 +111,7 @@ func TestHookDeletesNothingOfOthersAndNoData(t *testing.T) {
 		hook("pre-install", "1", "", configMap("late", "1")),
 	)})
 	apply := w.inBackground(t, applyNow)
-	w.kubectl("wait --for=create --timeout=120s job/gate")
+	w.await("--for=create job/gate")
 	w.kubectl("create configmap late")
 	w.openGate()
 	apply.fails("it exists and was made by something else")

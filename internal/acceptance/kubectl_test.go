@@ -43,6 +43,12 @@ func (w *workspace) kubectl(command string, args ...string) string {
 	return w.kubectlWith("", append(strings.Fields(command), args...)...)
 }
 
+// await is kubectl wait, whose own thirty seconds are too few on a busy machine.
+func (w *workspace) await(args string) {
+	w.t.Helper()
+	w.kubectl("wait --timeout=2m " + args)
+}
+
 // get returns a field of an object such as deployment/web.
 func (w *workspace) get(object, jsonPath string) string {
 	w.t.Helper()

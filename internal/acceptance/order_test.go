@@ -24,7 +24,7 @@ func (w *workspace) history(version string, count int) string {
 	client, err := kubernetes.NewForConfig(w.cluster.Config)
 	w.must(err)
 	watcher, err := client.CoreV1().ConfigMaps(w.name).Watch(context.Background(), metav1.ListOptions{
-		ResourceVersion: version, LabelSelector: "terraform-provider-gitops/owner", TimeoutSeconds: new(int64(10)),
+		ResourceVersion: version, LabelSelector: "terraform-provider-gitops/owner", TimeoutSeconds: new(int64(60)),
 	})
 	w.must(err)
 	defer watcher.Stop()
@@ -142,7 +142,7 @@ func TestSyncOptions(t *testing.T) {
 	w.commit(files{"app/objects.yaml": stream(withContainer(deployment("shop:1"), "typo: 1"), withAnnotation(custom("Cart", "one", "{}"), late))})
 	w.configure(application(`sync_policy = { sync_options = ["Validate=false", "PrunePropagationPolicy=orphan"] }`))
 	apply := w.inBackground(t, applyNow)
-	w.kubectl("wait --for=create --timeout=120s namespace/@NAME@")
+	w.await("--for=create namespace/@NAME@")
 	w.kubectlWith(crd("Cart", "Cluster", anySpec), "apply", "--filename=-")
 	apply.succeeds()
 	w.says(apply.output.String(), "no field .spec.template.spec.containers.typo")

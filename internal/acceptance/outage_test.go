@@ -56,13 +56,13 @@ func TestApplyOutlastsFaultsOfTheServer(t *testing.T) {
 	w.must(proxy.Restart(func() {
 		w.lacks("configmap/later")
 		w.openGate()
-		w.kubectl("wait --for=condition=Available --timeout=2m deployment/web")
+		w.await("--for=condition=Available deployment/web")
 		time.Sleep(3 * time.Second)
 	}))
 	apply.succeeds()
 	answered("configmaps", codes...)
 	w.has("configmap/later")
-	w.lacks("lease/gitops.@NAME@ --namespace=gitops-system")
+	w.lacks(theLease)
 }
 
 func TestExecTokenThatExpiresDuringAWait(t *testing.T) {

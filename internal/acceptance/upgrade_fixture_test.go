@@ -116,7 +116,7 @@ func (w stagedFixture) restore() {
 		}
 	}
 	w.write("terraform.tfstate", string(compatibility.Rewrite(state, strings.NewReplacer(replacements...).Replace)))
-	w.kubectl("wait --for=condition=Available --timeout=60s deployments --all")
+	w.await("--for=condition=Available deployments --all")
 }
 
 // restoreObject returns the new UID. A create makes its caller the manager of all fields, so a patch puts the managers back.

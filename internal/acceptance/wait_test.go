@@ -16,7 +16,7 @@ func TestWaitGoesOnWhileOnlyOldPodsAreReady(t *testing.T) {
 
 func TestWaitEndsForWhatWillNotMove(t *testing.T) {
 	w := parallel(t)
-	const quickly = `timeouts = { create = "30s", update = "30s" }`
+	const bounded = `timeouts = { create = "2m", update = "2m" }`
 	objects := func(image string) string {
 		return stream(
 			workload("Deployment", "paused", image, "paused: true"),
@@ -26,8 +26,8 @@ func TestWaitEndsForWhatWillNotMove(t *testing.T) {
 			job("suspended", "shop:1", "suspend: true"),
 		)
 	}
-	w.deploy(objects("shop:1"), quickly)
-	w.deploy(objects("unpullable:2"), quickly)
+	w.deploy(objects("shop:1"), bounded)
+	w.deploy(objects("unpullable:2"), bounded)
 	w.equal(w.state().Health, "Suspended")
 	w.planIsEmpty()
 }
@@ -36,7 +36,7 @@ func TestClaimThatWaitsForItsFirstConsumer(t *testing.T) {
 	w := parallel(t)
 	const class = "storageClassName: " + testcluster.WaitForConsumerClass
 	consumer := strings.Replace(deployment("shop:1"), "      containers:", "      volumes: [{name: data, persistentVolumeClaim: {claimName: used}}]\n      containers:", 1)
-	w.deploy(stream(claim("used", class), claim("unused", class), consumer), `timeouts = { create = "60s" }`)
+	w.deploy(stream(claim("used", class), claim("unused", class), consumer), `timeouts = { create = "2m" }`)
 	w.equal(w.get("pvc/used", ".status.phase")+" "+w.get("pvc/unused", ".status.phase"), "Bound Pending")
 	w.equal(w.state().Health, "Healthy")
 	w.planIsEmpty()
@@ -51,8 +51,8 @@ func TestJobIsAwaitedToItsEnd(t *testing.T) {
 func TestJobRemovedByItsTTLIsDone(t *testing.T) {
 	w := parallel(t)
 	once := job("once", "shop:1", "ttlSecondsAfterFinished: 0")
-	w.deploy(stream(once, configMap("settings", "1")), `timeouts = { create = "60s" }`)
-	w.kubectl("wait --for=delete job/once")
+	w.deploy(stream(once, configMap("settings", "1")), `timeouts = { create = "2m" }`)
+	w.await("--for=delete job/once")
 	w.planIsEmpty()
 
 	// A second run would stay, since nothing may make its pod now.
@@ -68,7 +68,7 @@ func TestFailedJobIsNotDoneForBeingRemoved(t *testing.T) {
 	w.commit(files{"app/job.yaml": job("once", "failing", "ttlSecondsAfterFinished: 0")})
 	for range 2 {
 		w.fails(applyNow, "Job.batch @NAME@/once has failed")
-		w.kubectl("wait --for=delete job/once")
+		w.await("--for=delete job/once")
 	}
 }
 

@@ -131,10 +131,12 @@ const requiredProviders = `terraform {
 }
 `
 
+// gitHost is the URL that covers all repositories of the git server.
+func (w *workspace) gitHost() string { return strings.TrimSuffix(w.repo.HTTPSURL(), w.name+".git") }
+
 // withProvider returns resources after the provider's block.
 func (w *workspace) withProvider(resources string) string {
-	server := strings.TrimSuffix(w.repo.HTTPSURL(), w.name+".git")
-	repositories := fmt.Sprintf("repositories = [{ url = %q, ca_certificate = %q }]", server, gitServer.CACertificate)
+	repositories := fmt.Sprintf("repositories = [{ url = %q, ca_certificate = %q }]", w.gitHost(), gitServer.CACertificate)
 	if strings.Contains(w.provider, "repositories") {
 		repositories = ""
 	}

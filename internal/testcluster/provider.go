@@ -9,9 +9,8 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/program"
 )
 
-// Program returns the path of terraform, tofu, etcd, kube-apiserver,
-// kube-controller-manager, kube-scheduler, kubectl, kwok, tfplugindocs or
-// golangci-lint. It installs one that is missing or too old on PATH.
+// Program returns the path of a program in package program's catalog, such as terraform or kubectl.
+// It installs one that is missing or too old on PATH.
 func Program(ctx context.Context, name string) (path string, err error) {
 	return program.Find(ctx, name)
 }
