@@ -31,8 +31,6 @@ const argoAPIVersion = "argoproj.io/v1alpha1"
 type ArgoCDOptions struct {
 	// CACertificates are passed to Trust.
 	CACertificates []string
-	// Env has NAME=value settings for every process, and beats this package's.
-	Env []string
 }
 
 // ArgoCD is a running Argo CD, to which https://kubernetes.default.svc is the test cluster.
@@ -104,7 +102,7 @@ func (a *ArgoCD) startAll(ctx context.Context, options ArgoCDOptions) error {
 	if err := a.Trust(options.CACertificates...); err != nil {
 		return err
 	}
-	a.env = append(append(a.env,
+	a.env = append(a.env,
 		"ARGOCD_FAKE_IN_CLUSTER=true", // KUBECONFIG stands for the pod's service account
 		"ARGOCD_APP_CONF_PATH="+a.workDir,
 		"ARGOCD_TLS_DATA_PATH="+a.path("tls"),
@@ -115,7 +113,7 @@ func (a *ArgoCD) startAll(ctx context.Context, options ArgoCDOptions) error {
 		"ARGOCD_RECONCILIATION_JITTER=0s",
 		"ARGOCD_SYNC_WAVE_DELAY=0",
 		"GIT_CONFIG_NOSYSTEM=1",
-	), options.Env...)
+	)
 
 	if err := a.installCRDs(ctx, "argoproj.io"); err != nil {
 		return err
