@@ -40,6 +40,8 @@ func (c *Client) follow(ctx context.Context, query Query, version string, follow
 			if refusals++; refusals > 3 {
 				return c.Explain(err)
 			}
+		} else if err == nil {
+			refusals = 0
 		}
 		if stopped := Pause(ctx, delay()); stopped != nil {
 			return c.stoppedAfter(stopped, err)

@@ -36,5 +36,6 @@ func Unmarshal[T any](packed []byte) (T, error) {
 	if err != nil {
 		return value, err
 	}
-	return value, kubejson.Unmarshal(text, &value)
+	err = kubejson.Unmarshal(text, &value)
+	return value, err
 }

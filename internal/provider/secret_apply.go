@@ -21,6 +21,9 @@ func (r *secretResource) Create(ctx context.Context, req resource.CreateRequest,
 func (r *secretResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	defer identify(resp.Identity, &resp.State)
 	memory := loadMemory[standalone.Memory](ctx, req.Private, &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
+		return
+	}
 	r.apply(ctx, req.Config, req.Plan, new(r.secretOf(attributesOf(req.State.Raw))), memory, outcome{&resp.State, resp.Private, &resp.Diagnostics})
 }
 
@@ -59,8 +62,12 @@ func (r *secretResource) Delete(ctx context.Context, req resource.DeleteRequest,
 	ctx, cancel := withTimeout(ctx, state, "delete")
 	defer cancel()
 	secret := r.secretOf(state)
+	memory := loadMemory[standalone.Memory](ctx, req.Private, &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
+		return
+	}
 	r.withHome(ctx, "destroy", secret, &resp.Diagnostics, func(client *cluster.Client) error {
-		if err := loadMemory[standalone.Memory](ctx, req.Private, &resp.Diagnostics).Companion.Delete(ctx, client, secret.Owner); err != nil {
+		if err := memory.Companion.Delete(ctx, client, secret.Owner); err != nil {
 			return err
 		}
 		return r.remove(ctx, client, secret)

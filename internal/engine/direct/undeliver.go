@@ -106,12 +106,13 @@ func (r *remover) awaitRemovals(ctx context.Context, decisions []prune.Decision)
 
 func (r *remover) awaitRemoval(ctx context.Context, decision prune.Decision) error {
 	now, err := r.surveyByName(ctx, []record.Item{decision.Item})
-	if err != nil && !errors.Is(err, cluster.ErrUnknownCluster) {
+	isOutOfReach := errors.Is(err, cluster.ErrUnknownCluster)
+	if err != nil && !isOutOfReach {
 		return err
 	}
 	where, _ := now.where(decision.ID)
 	switch live := now.get(decision.ID); {
-	case decision.Action == prune.Leave && (live != nil || now.unknown[decision.Cluster]):
+	case decision.Action == prune.Leave && (live != nil || isOutOfReach):
 		left := record.Entry{Item: decision.Item, UID: r.entry(decision.ID).UID}
 		left.Role = record.Left
 		r.setEntry(left)
