@@ -260,6 +260,11 @@ func TestHandingOverNeedsCRDs(t *testing.T) {
 		w.configure(application())
 		w.fails("plan", w.provider+" needs the CRDs of")
 	}
+
+	w.provider = ""
+	definition := strings.ReplaceAll(strings.Replace(crd("Application", "Namespaced", anySpec), "name: v1", "name: v1alpha1", 1), "@NAME@.example.com", "argoproj.io")
+	w.configure(inline("bootstrap", "@NAME@-argocd", definition, "sync_policy = { bootstrap_only = true }") + application(onArgoCD, "depends_on = [gitops_application.bootstrap]"))
+	w.equal(w.plan().changed(), "+@NAME@: Application.argoproj.io argocd/@NAME@; +@NAME@: ConfigMap @NAME@/one")
 }
 
 func TestArgoCDAppliesWhatTheFleetExamplePlans(t *testing.T) {
