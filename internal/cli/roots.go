@@ -14,7 +14,6 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
@@ -40,7 +39,7 @@ func (r *root) file() string { return r.manifest.Origin.File }
 // rootsIn returns the Applications and sets among manifests, and an error for each that is not valid.
 func rootsIn(manifests []object.Manifest) (roots []*root, err error) {
 	for _, manifest := range manifests {
-		r := &root{Root: tree.Root{ControlNamespace: report.DefaultControlNamespace}, manifest: manifest}
+		r := &root{Root: tree.Root{ControlNamespace: spec.Direct.ControlNamespace()}, manifest: manifest}
 		var invalid error
 		switch object.KindOf(manifest.Unstructured) {
 		case spec.SetKind:

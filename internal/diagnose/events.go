@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
@@ -20,8 +19,6 @@ import (
 const maxEvents = 5
 
 var (
-	claimKind = schema.GroupKind{Kind: "PersistentVolumeClaim"}
-
 	eventResource = cluster.Resource{GroupVersionResource: corev1.SchemeGroupVersion.WithResource("events"), Namespaced: true}
 	claimResource = cluster.Resource{GroupVersionResource: corev1.SchemeGroupVersion.WithResource("persistentvolumeclaims"), Namespaced: true}
 )
@@ -69,7 +66,7 @@ func (i inquiry) lastWord(ctx context.Context, obj *unstructured.Unstructured) s
 		switch {
 		case e.seen.Before(applied):
 		// What a claim waits for is not a warning.
-		case e.warning, object.KindOf(obj) == claimKind && !last.warning:
+		case e.warning, object.KindOf(obj) == object.Claim && !last.warning:
 			last = e
 		case e.reason == "SuccessfulCreate" && e.seen.After(last.seen):
 			last = event{}

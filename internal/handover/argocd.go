@@ -92,7 +92,7 @@ func (a argoSpec) setIgnored(rules []spec.IgnoreDifference) {
 	const key = "ignoreDifferences"
 	if stated := object.Unstructured(map[string]any{key: rules})[key]; len(rules) == 0 {
 		delete(a.fields, key)
-	} else if !sameButForZeros(stated, a.fields[key]) {
+	} else if !object.SameButForZeros(stated, a.fields[key]) {
 		a.fields[key] = stated
 	}
 }
@@ -129,9 +129,9 @@ func (a argoSpec) completePolicy() {
 		fields["retry"] = stated.Retry
 	}
 	switch {
-	case isAutomated(a.root) && fields["automated"] == nil:
+	case a.root.Policy.Automates() && fields["automated"] == nil:
 		fields["automated"] = map[string]any{"prune": policy.Prune, "selfHeal": policy.SelfHeal, "allowEmpty": policy.AllowEmpty}
-	case isAutomated(a.root):
+	case a.root.Policy.Automates():
 		delete(object.Map(fields, "automated"), "enabled")
 	case stated.Automated != nil:
 		delete(fields, "automated")

@@ -3,7 +3,6 @@ package handover
 import (
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -26,7 +25,7 @@ func agreeWithRestatement(t *tree.Tree, handed *tree.Object) error {
 	ours, theirs := mapAt(handed.Object, "spec"), mapAt(restated.Object, "spec")
 	var differing []string
 	// The plan was rendered from the configuration's sources, for its destination.
-	if !sameButForZeros(sourcesOf(ours), sourcesOf(theirs)) {
+	if !object.SameButForZeros(sourcesOf(ours), sourcesOf(theirs)) {
 		differing = append(differing, "spec.sources")
 	}
 	if a, b := destinationOf(ours), destinationOf(theirs); a.DefaultNamespace() != b.DefaultNamespace() || a != b && (!a.IsHome() || !b.IsHome()) {
@@ -60,15 +59,11 @@ func unite(ours, theirs map[string]any, path string) (differing []string) {
 			ours[name] = theirs[name]
 		case own != nil && other != nil:
 			differing = append(differing, unite(own, other, path+"."+name)...)
-		case !sameButForZeros(ours[name], theirs[name]):
+		case !object.SameButForZeros(ours[name], theirs[name]):
 			differing = append(differing, path+"."+name)
 		}
 	}
 	return differing
-}
-
-func sameButForZeros(a, b any) bool {
-	return reflect.DeepEqual(object.WithoutZeros(a), object.WithoutZeros(b))
 }
 
 func sourcesOf(fields map[string]any) []any {

@@ -42,7 +42,7 @@ func toFlux(ctx context.Context, t *tree.Tree, env Environment) (handed []*tree.
 		}
 		for i, resolved := range node.Sources {
 			s := fluxSource{
-				Resolved: resolved, env: env, repositories: repositories, node: node, automated: isAutomated(t.Root),
+				Resolved: resolved, env: env, repositories: repositories, node: node, automated: t.Root.Policy.Automates(),
 				name: fluxName(node, i), revision: t.Reviewed[node.Path].Revisions[i],
 			}
 			s.objects = s.among(objects[node])

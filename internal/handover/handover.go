@@ -57,7 +57,7 @@ func Review(ctx context.Context, t *tree.Tree, before func(path string) tree.Rev
 			}
 			reviewed.Revisions = append(reviewed.Revisions, revision)
 		}
-		if t.Root.Engine == spec.Flux && !isAutomated(t.Root) {
+		if t.Root.Engine == spec.Flux && !t.Root.Policy.Automates() {
 			reviewed.Content = object.Digest([]any{node.Spec.Digest(), contents[node], layout(t.Root, node, mask, env)})
 		}
 		if was := before(node.Path); node.Held || was.Content != "" && was.Content == reviewed.Content {
@@ -86,8 +86,6 @@ func layout(root tree.Root, node *tree.Node, mask object.Mask, env Environment) 
 	}
 	return parts
 }
-
-func isAutomated(root tree.Root) bool { return root.Policy.Automated != nil && *root.Policy.Automated }
 
 // Translate changes a placed tree, which has its Reviewed. Its error joins one *tree.Error for each node that has a fault.
 func Translate(ctx context.Context, t *tree.Tree, env Environment) error {

@@ -19,11 +19,11 @@ const argoGroup = "argoproj.io"
 func rollout(live *unstructured.Unstructured, _ Facts) Result {
 	status := statusOf(live)
 	workload := live.GetAnnotations()["rollout.argoproj.io/workload-generation"]
-	workloadIsBehind := specOf(live)["workloadRef"] != nil && workload != "" && workload != text(status, "workloadObservedGeneration")
+	workloadIsBehind := specOf(live)["workloadRef"] != nil && workload != "" && workload != object.String(status, "workloadObservedGeneration")
 	if status["observedGeneration"] == nil || isBehind(live, status["observedGeneration"]) || workloadIsBehind {
 		return unobserved(live)
 	}
-	phase, message := text(status, "phase"), text(status, "message")
+	phase, message := object.String(status, "phase"), object.String(status, "message")
 	switch {
 	case status["abort"] == true:
 		return Result{Degraded, cmp.Or(message, "the Rollout was aborted")}
@@ -46,7 +46,7 @@ func awaitsPromotion(live *unstructured.Unstructured) bool {
 	if paused := specOf(live)["paused"] == true; paused || len(pauses) == 0 {
 		return paused
 	}
-	switch text(pauses[0], "reason") {
+	switch object.String(pauses[0], "reason") {
 	case "CanaryPauseStep":
 		steps := object.Maps(object.Map(strategy, "canary")["steps"])
 		at, _ := statusOf(live)["currentStepIndex"].(int64)
@@ -64,8 +64,8 @@ func runsToAnEnd(live *unstructured.Unstructured) bool {
 }
 
 func argoRun(live *unstructured.Unstructured, _ Facts) Result {
-	phase := cmp.Or(text(statusOf(live), "phase"), "Pending")
-	reason := strings.TrimSuffix("its phase is "+phase+": "+text(statusOf(live), "message"), ": ")
+	phase := cmp.Or(object.String(statusOf(live), "phase"), "Pending")
+	reason := strings.TrimSuffix("its phase is "+phase+": "+object.String(statusOf(live), "message"), ": ")
 	switch phase {
 	case "Successful", "Succeeded":
 		return Result{Healthy, reason}

@@ -16,11 +16,6 @@ func statusOf(live *unstructured.Unstructured) map[string]any {
 	return object.Map(live.Object, "status")
 }
 
-func text(fields map[string]any, name string) string {
-	value, _ := fields[name].(string)
-	return value
-}
-
 // isBehind reports whether observed, a number or its text, is a generation before that of live.
 func isBehind(live *unstructured.Unstructured, observed any) bool {
 	generation, err := strconv.ParseInt(fmt.Sprint(observed), 10, 64)
@@ -56,7 +51,7 @@ func conditionsIn(live *unstructured.Unstructured, holder map[string]any) condit
 	for _, fields := range object.Maps(holder["conditions"]) {
 		// Some controllers write 0 for a generation that they do not track.
 		if observed := fields["observedGeneration"]; observed == int64(0) || !isBehind(live, observed) {
-			current = append(current, condition{text(fields, "type"), text(fields, "status"), text(fields, "reason"), text(fields, "message")})
+			current = append(current, condition{object.String(fields, "type"), object.String(fields, "status"), object.String(fields, "reason"), object.String(fields, "message")})
 		}
 	}
 	return current

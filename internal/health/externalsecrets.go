@@ -19,15 +19,15 @@ func externalSecret(live *unstructured.Unstructured, facts Facts) Result {
 
 // syncsOnce reports whether the operator passes over later generations of an ExternalSecret.
 func syncsOnce(spec map[string]any) bool {
-	interval, err := time.ParseDuration(text(spec, "refreshInterval"))
-	policy := text(spec, "refreshPolicy")
+	interval, err := time.ParseDuration(object.String(spec, "refreshInterval"))
+	policy := object.String(spec, "refreshPolicy")
 	return policy == "CreatedOnce" || object.Map(spec, "target")["immutable"] == true || policy != "OnChange" && err == nil && interval == 0
 }
 
 // The operator's conditions name no generation. syncedResourceVersion is "<generation>-<hash>".
 func syncedSecret(live *unstructured.Unstructured, _ Facts) Result {
 	result := conditionsOf(live).require("Ready")
-	if synced, _, _ := strings.Cut(text(statusOf(live), "syncedResourceVersion"), "-"); result.Status == Healthy && isBehind(live, synced) {
+	if synced, _, _ := strings.Cut(object.String(statusOf(live), "syncedResourceVersion"), "-"); result.Status == Healthy && isBehind(live, synced) {
 		return unobserved(live)
 	}
 	return result
@@ -35,7 +35,7 @@ func syncedSecret(live *unstructured.Unstructured, _ Facts) Result {
 
 func clusterExternalSecret(live *unstructured.Unstructured, _ Facts) Result {
 	if failures := object.Maps(statusOf(live)["failedNamespaces"]); len(failures) > 0 {
-		return Result{Progressing, fmt.Sprintf("namespace %s: %s", text(failures[0], "namespace"), text(failures[0], "reason"))}
+		return Result{Progressing, fmt.Sprintf("namespace %s: %s", object.String(failures[0], "namespace"), object.String(failures[0], "reason"))}
 	}
 	// Older operators keep a history, with the present last.
 	all := conditionsOf(live)

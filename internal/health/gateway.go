@@ -22,7 +22,7 @@ func gateway(live *unstructured.Unstructured, _ Facts) Result {
 	}
 	for _, listener := range object.Maps(statusOf(live)["listeners"]) {
 		if fault, found := conditionsIn(live, listener).find("False", "Accepted", "ResolvedRefs", "Programmed"); found {
-			return Result{Progressing, fmt.Sprintf("listener %s: %s", text(listener, "name"), fault)}
+			return Result{Progressing, fmt.Sprintf("listener %s: %s", object.String(listener, "name"), fault)}
 		}
 	}
 	return result
@@ -32,7 +32,7 @@ func gateway(live *unstructured.Unstructured, _ Facts) Result {
 func route(live *unstructured.Unstructured, _ Facts) Result {
 	for _, parent := range object.Maps(specOf(live)["parentRefs"]) {
 		if result := attachment(live, parent); result.Status != Healthy {
-			return Result{Progressing, fmt.Sprintf("parent %s: %s", text(parent, "name"), result.Reason)}
+			return Result{Progressing, fmt.Sprintf("parent %s: %s", object.String(parent, "name"), result.Reason)}
 		}
 	}
 	return Result{Healthy, "each of its parents has accepted it"}
@@ -58,7 +58,7 @@ func attachment(live *unstructured.Unstructured, parent map[string]any) Result {
 // isAbout compares two references. Controllers differ in which defaults and details they repeat.
 func isAbout(reported, parent map[string]any, namespace string) bool {
 	for field, fallback := range map[string]string{"kind": "Gateway", "namespace": namespace, "name": ""} {
-		if cmp.Or(text(reported, field), fallback) != cmp.Or(text(parent, field), fallback) {
+		if cmp.Or(object.String(reported, field), fallback) != cmp.Or(object.String(parent, field), fallback) {
 			return false
 		}
 	}

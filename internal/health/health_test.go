@@ -8,6 +8,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 )
 
 func parse(t *testing.T, manifest string) *unstructured.Unstructured {
@@ -47,7 +49,7 @@ func TestRules(t *testing.T) {
 		for kind, cases := range kinds {
 			for _, fields := range cases {
 				t.Run(kind, func(t *testing.T) {
-					want := text(fields, "want")
+					want := object.String(fields, "want")
 					fields["apiVersion"], fields["kind"], _ = strings.Cut(kind, " ")
 					manifest, err := yaml.Marshal(fields)
 					if err != nil {

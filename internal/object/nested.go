@@ -62,6 +62,9 @@ func WithoutZeros(value any) any {
 	return nil
 }
 
+// SameButForZeros reports whether two values differ in empty fields at most.
+func SameButForZeros(a, b any) bool { return reflect.DeepEqual(WithoutZeros(a), WithoutZeros(b)) }
+
 // Unstructured returns a value of any type as the fields of an object.
 func Unstructured(value any) (fields map[string]any) {
 	// Canonical gives valid JSON.

@@ -129,7 +129,7 @@ func transitionWarnings(priorID string, memory Memory, in Input, rendering *Rend
 			warn("Generated values will change", "From now on %s makes the values that charts generate, and makes them anew. Give passwords in sensitive_values first.", root.Engine.Title())
 		}
 	}
-	if root.Engine == spec.Direct && root.Policy.Automated != nil && *root.Policy.Automated {
+	if root.Engine == spec.Direct && root.Policy.Automates() {
 		warn("A field has no effect", `sync_policy.automated needs a controller. Under engine = "direct" only an apply changes the cluster.`)
 	}
 	return warnings

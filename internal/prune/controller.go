@@ -96,5 +96,5 @@ func sparedByArgoCD(item record.Item, policy spec.Policy, withApplication bool) 
 
 // IsKeptByHelm reports whether an object outlives its release.
 func IsKeptByHelm(item record.Item) bool {
-	return item.Markers.Keep || item.GroupKind() == object.CRD && strings.Contains("/"+item.File, "/crds/")
+	return item.Markers.Keep || item.IsInCRDsDirectory()
 }

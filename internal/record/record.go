@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -162,6 +163,11 @@ type Item struct {
 	// Defines is the kind that a CRD adds, as "<Kind>.<group>".
 	Defines string `json:"defines,omitempty"`
 	tree.Handling
+}
+
+// IsInCRDsDirectory reports a CRD from a chart's crds/, which Helm installs first and never deletes.
+func (i Item) IsInCRDsDirectory() bool {
+	return i.GroupKind() == object.CRD && strings.Contains("/"+i.File, "/crds/")
 }
 
 // GroupVersionKind returns the type under which the object was applied.

@@ -144,7 +144,7 @@ func decodeValues(address string, text json.RawMessage) (v values, err error) {
 // root has what decides on deletions. A manifest that is unknown leaves the defaults.
 func (v values) root(resourceType, engine string) tree.Root {
 	root := tree.Root{
-		ControlNamespace: cmp.Or(v.ControlNamespace, spec.EngineNamed(engine).ControlNamespace(), DefaultControlNamespace), Nesting: v.Nested, Exclude: v.Exclude,
+		ControlNamespace: cmp.Or(v.ControlNamespace, spec.EngineNamed(engine).ControlNamespace(), spec.Direct.ControlNamespace()), Nesting: v.Nested, Exclude: v.Exclude,
 		Policy: spec.PolicyOverride{Prune: v.Policy.Prune, DeleteData: v.Policy.DeleteData, DeleteCRDs: v.Policy.DeleteCRDs, SyncOptions: v.Policy.SyncOptions},
 	}
 	if resourceType != "gitops_application_set" {
@@ -166,9 +166,6 @@ func (v values) root(resourceType, engine string) tree.Root {
 	}
 	return root
 }
-
-// DefaultControlNamespace is that of a resource which sets none.
-const DefaultControlNamespace = "gitops-system"
 
 // decodePlan never repeats its input in an error.
 func decodePlan(data []byte) (*planJSON, error) {

@@ -42,6 +42,9 @@ type PolicyOverride struct {
 	Automated *bool `json:",omitempty"`
 }
 
+// Automates reports whether o itself turns automation on.
+func (o PolicyOverride) Automates() bool { return o.Automated != nil && *o.Automated }
+
 // Over returns policy with the settings that o states.
 func (o PolicyOverride) Over(policy Policy) Policy {
 	// Options are overridden one by one, so that none takes away a child's Delete=false.

@@ -2,7 +2,6 @@ package argocd
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -52,13 +51,9 @@ type sources struct {
 
 func (s sources) equal(other sources) bool {
 	if len(s.Sources) > 0 {
-		return sameButForZeros(s.Sources, other.Sources)
+		return object.SameButForZeros(s.Sources, other.Sources)
 	}
-	return sameButForZeros(s.Source, other.Source)
-}
-
-func sameButForZeros(a, b any) bool {
-	return reflect.DeepEqual(object.WithoutZeros(a), object.WithoutZeros(b))
+	return object.SameButForZeros(s.Source, other.Source)
 }
 
 // revisions are in the first field for a spec with source, and in the second for one with sources.
@@ -174,8 +169,8 @@ func (s state) fault(types ...string) string {
 // isCompared reports whether the status is about the spec as it is now.
 func (s state) isCompared() bool {
 	compared := s.Status.Sync.ComparedTo
-	return s.Spec.sources.equal(compared.sources) && sameButForZeros(s.Spec.Destination["namespace"], compared.Destination["namespace"]) &&
-		sameButForZeros(s.Spec.IgnoreDifferences, compared.IgnoreDifferences)
+	return s.Spec.sources.equal(compared.sources) && object.SameButForZeros(s.Spec.Destination["namespace"], compared.Destination["namespace"]) &&
+		object.SameButForZeros(s.Spec.IgnoreDifferences, compared.IgnoreDifferences)
 }
 
 // isAt reports whether the status compares the cluster with the spec at these revisions.

@@ -1,7 +1,6 @@
 package direct
 
 import (
-	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -76,7 +75,7 @@ func withoutRewrites(observed plan.Observed, entry *record.Entry, live *unstruct
 	observed.Changes = slices.DeleteFunc(observed.Changes, func(change drift.Change) bool {
 		sent, _ := change.Path.Get(entry.Manifest)
 		found, _ := change.Path.Get(live.Object)
-		return change.Verb != drift.Added && reflect.DeepEqual(object.WithoutZeros(sent), object.WithoutZeros(found))
+		return change.Verb != drift.Added && object.SameButForZeros(sent, found)
 	})
 	return observed
 }

@@ -206,7 +206,7 @@ func (t *attempt) runInTurn(ctx, starting context.Context, hooks []record.Hook, 
 // hook, which may be there to fill or to migrate them.
 func (t *attempt) prepareHook(ctx context.Context, item record.Item) error {
 	crds := slices.DeleteFunc(slices.Clone(t.byPath[t.path]), func(s *step) bool {
-		return s.GroupKind() != object.CRD || !strings.Contains("/"+s.File, "/crds/") || t.pre != object.PreInstall
+		return !s.IsInCRDsDirectory() || t.pre != object.PreInstall
 	})
 	return forEach(slices.Concat(crds, t.needsOf(item)), func(s *step) error { return t.ensure(ctx, s) })
 }

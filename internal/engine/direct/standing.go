@@ -97,6 +97,9 @@ func (e *Engine) hearsay(ctx context.Context, observation *plan.Observation, s *
 			paths = append(paths, path)
 		}
 	}
+	if len(paths) == 0 {
+		return nil
+	}
 	standings, err := e.standings(ctx, rec, paths)
 	for _, standing := range standings {
 		observation.Health = health.Worse(observation.Health, standing.Health)
