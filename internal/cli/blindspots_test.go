@@ -70,7 +70,7 @@ func TestASubmodulesRelativeURLStartsFromTheRemote(t *testing.T) {
 	c.must(os.Mkdir(filepath.Join(c.Dir(), "vendor"), 0o755))
 	c.git("update-index", "--add", "--cacheinfo", "160000,"+strings.Repeat("1", 40)+",vendor")
 	c.commit(nil)
-	c.run(failed, "diff --target HEAD").says("cannot read https://127.0.0.1:1/acme/library.git").neverSays("is on this machine")
+	c.run(failed, "diff --target HEAD").says("cannot read " + stoppedHost + "/acme/library.git").neverSays("is on this machine")
 }
 
 func TestDiffDoesNotCallKeptWhatArgoCDPrunes(t *testing.T) {

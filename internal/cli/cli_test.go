@@ -24,7 +24,7 @@ size: 9007199254740993
 `
 	written["apps/twin.yaml"] = application("twin", "shop")
 	c := newClone(t, written)
-	const line = "render root.yaml --override " + remote + "=."
+	line := "render root.yaml --override " + remote + "=."
 	stream := c.run(succeeded, line).says("# root/shop: Secret shop/login\n", "password: KHNlbnNpdGl2ZSk=", "openAPIV3Schema:\n", "size: 9007199254740993").
 		neverSays("hunter", "aHVudGVy", "\x1b", "\r", "\u0085", "Conflict")
 	manifests, err := object.Decode("stream", []byte(stream.stdout))

@@ -124,6 +124,9 @@ func TestAPullRequestCannotReadTheRunnersDisk(t *testing.T) {
 	c.must(os.Remove(filepath.Join(c.Dir(), "root.yaml")))
 	c.must(os.Symlink(filepath.Join(outside, "map.yaml"), filepath.Join(c.Dir(), "root.yaml")))
 	c.run(failed, "diff root.yaml").neverSays("hunter5")
+	// This one would render if the link were followed.
+	c.must(os.WriteFile(filepath.Join(outside, "map.yaml"), []byte(application("hunter5", "shop")), 0o644))
+	c.run(failed, "diff root.yaml").neverSays("hunter5")
 }
 
 func TestDiffOfAHundredApplications(t *testing.T) {

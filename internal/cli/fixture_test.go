@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,8 +11,15 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/gitserver"
 )
 
-// remote is never contacted: all that names it is redirected. Its port refuses connections.
-const remote = "https://127.0.0.1:1/acme/deploy.git"
+// stoppedHost is that of a server which has gone.
+var stoppedHost = func() string {
+	server := httptest.NewServer(nil)
+	server.Close()
+	return "https://" + server.Listener.Addr().String()
+}()
+
+// remote cannot be read, so a command succeeds only if it redirects all that names it.
+var remote = stoppedHost + "/acme/deploy.git"
 
 type files = map[string]string
 
@@ -142,7 +150,7 @@ func usual() files {
 	}
 }
 
-const perCluster = `apiVersion: argoproj.io/v1alpha1
+var perCluster = `apiVersion: argoproj.io/v1alpha1
 kind: ApplicationSet
 metadata: {name: fleet}
 spec:

@@ -19,7 +19,7 @@ func stateFrom(t *testing.T, text string) (s state) {
 	return s
 }
 
-// A status that looks good is no proof unless it is about this spec and this revision.
+// A status that looks good is no proof unless it is about this spec. Being out of sync counts only at the synced revision.
 func TestJudge(t *testing.T) {
 	const (
 		compared = "comparedTo: {source: {path: app}}"
