@@ -80,7 +80,7 @@ func TestNoRouteLeadsToACanary(t *testing.T) {
 				}
 				if way == "the control" {
 					// The patch is read, and finds no object of its name; the chart takes its values and prints nothing.
-					if !strings.Contains(said, marker) && route != "a chart's values" {
+					if !strings.Contains(said, marker) && (route != "a chart's values" || err != nil) {
 						t.Errorf("the route does not show what it reads: %s", said)
 					}
 				} else if err == nil || strings.Contains(said, marker) {
