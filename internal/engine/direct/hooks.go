@@ -107,13 +107,15 @@ func (r *hookRun) execute(ctx context.Context) error {
 		return hint.With(fmt.Errorf("%s: %s: %w", r.File, name, redacted(err, r.Forms, nil)), "Correct it, and run again.")
 	}
 	r.setEntry(record.Entry{Item: r.item, Forms: r.Forms, UID: r.live.GetUID()})
+	r.sawOwner(r.item.ID, r.live)
 	r.made(r.item)
 	query := cluster.Query{Resource: r.resource, Namespace: r.Namespace, Fields: fields.OneTermEqualSelector("metadata.name", r.item.Name).String()}
-	err := r.await(ctx, []*awaited{{
+	run := &awaited{
 		name: name, failed: r.File + ": " + name, live: r.live, judge: r.judge,
 		where: listing{client: r.client, query: query, version: r.live.GetResourceVersion()},
-	}})
-	r.succeeded = err == nil
+	}
+	err := r.await(ctx, []*awaited{run})
+	r.live, r.succeeded = run.live, err == nil
 	return err
 }
 
@@ -159,6 +161,9 @@ func (r *hookRun) send(ctx context.Context, manifest *unstructured.Unstructured)
 	if err != nil {
 		return err
 	}
+	if err := r.checkNotTaken(r.item.ID, earlier); err != nil {
+		return err
+	}
 	if earlier != nil && r.adoption == engine.AdoptNothing && !r.predecessor.Has(earlier) && !r.record.Names().MayWrite(earlier, r.entry(r.item.ID).UID) {
 		return hint.With(fmt.Errorf("it exists and %s", owner.Describe(earlier)), "Remove that object, or set adopt = true to replace it.")
 	}
@@ -190,7 +195,13 @@ func (r *hookRun) tidy(ctx context.Context, succeeded bool) error {
 	if r.live == nil || !object.IsDeleted(r.Object(), policy) || !r.mayMakeAnew(r.Item) {
 		return nil
 	}
-	if err := r.delete(ctx, r.ID, r.client, r.resource, r.live, ""); err != nil {
+	err := r.checkNotTaken(r.item.ID, r.live)
+	if err == nil {
+		err = r.delete(ctx, r.ID, r.client, r.resource, r.live, "")
+	}
+	if errors.Is(err, errTaken) {
+		r.noteLeftAlone(r.item.ID, err)
+	} else if err != nil {
 		return fmt.Errorf("deleting the %s hook %s: %w", r.event, r.ID, err)
 	}
 	if r.entry(r.item.ID).UID == r.live.GetUID() {

@@ -23,10 +23,13 @@ func (o *operation) letGo(ctx context.Context) (err error) {
 	err = forEach(rec.Entries, func(entry *record.Entry) error {
 		where, _ := o.survey.where(entry.ID)
 		live := &control.Object{Unstructured: o.survey.get(entry.ID), Client: where.client, Resource: where.query.Resource}
-		if live.Unstructured == nil || entry.IsDelegated() || !rec.Names().MayDelete(live.Unstructured, entry.UID) || owner.Hold(live.Unstructured) != "" {
+		if live.Unstructured == nil || entry.IsDelegated() {
 			return nil
 		}
 		return live.Change(ctx, func() map[string]any {
+			if !rec.Names().MayDelete(live.Unstructured, entry.UID) || owner.Hold(live.Unstructured) != "" {
+				return nil
+			}
 			metadata := map[string]any{"annotations": map[string]string{owner.HoldKey: owner.Bootstrapped}}
 			if fields := drift.HandFields(live.Unstructured, isProvider, migratedManager, metav1.ManagedFieldsOperationUpdate); fields != nil {
 				metadata["managedFields"] = fields

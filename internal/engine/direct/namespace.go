@@ -2,6 +2,7 @@ package direct
 
 import (
 	"context"
+	"errors"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -37,7 +38,10 @@ func (a *applier) ensureNamespace(ctx context.Context, client *cluster.Client, s
 		a.forget(s.ID)
 		return nil
 	}
-	if err := mark(ctx, client, cluster.Namespaces, live, a.record.ID, owner.Implicit); err != nil {
+	if err := a.mark(ctx, client, cluster.Namespaces, live, owner.Implicit); errors.Is(err, errTaken) {
+		a.forget(s.ID)
+		return nil
+	} else if err != nil {
 		return err
 	}
 	a.survey.set(s.ID, live)

@@ -53,14 +53,16 @@ type operation struct {
 	entries map[object.ID]*record.Entry
 	// fresh holds the objects that did not exist when the operation began, and touched those that it has tried to write.
 	fresh, touched map[object.ID]bool
-	saving         sync.Mutex
+	// owners holds the id in the mark of each object that was surveyed, as of then or of its last write.
+	owners map[object.ID]string
+	saving sync.Mutex
 }
 
 // start waits for the Lease of each id. The operation has to be ended even after an error.
 func (e *Engine) start(ctx context.Context, report engine.Progress, ids ...string) (context.Context, *operation, error) {
 	e.hasWritten.Store(true)
 	_, name := record.SplitID(ids[0])
-	o := &operation{Engine: e, progress: progress.Start(name, report), fresh: map[object.ID]bool{}, touched: map[object.ID]bool{}}
+	o := &operation{Engine: e, progress: progress.Start(name, report), fresh: map[object.ID]bool{}, touched: map[object.ID]bool{}, owners: map[object.ID]string{}}
 	ctx = cluster.WithPatience(ctx, func(fault error) { o.progress.Fault(summarize(fault)) })
 	o.glancing = make(chan struct{}, 1)
 	o.lasting, o.stopFeeds = context.WithCancel(context.WithoutCancel(ctx))
@@ -154,6 +156,12 @@ func (o *operation) touch(id object.ID) {
 	o.lock.Lock()
 	defer o.lock.Unlock()
 	o.touched[id] = true
+}
+
+func (o *operation) untouch(id object.ID) {
+	o.lock.Lock()
+	defer o.lock.Unlock()
+	delete(o.touched, id)
 }
 
 // expectNew records that an object is about to be made, so that a run which is killed

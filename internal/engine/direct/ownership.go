@@ -101,8 +101,9 @@ func checkOwner(names owner.Names, adoption engine.Adoption, id object.ID, live 
 	return nil
 }
 
-// mark gives live an owner's id, which a rename has changed, and a hold. It changes nothing else.
-func mark(ctx context.Context, client *cluster.Client, resource cluster.Resource, live *unstructured.Unstructured, id, hold string) error {
+// mark gives live the resource's id, which a rename has changed, and a hold. It changes nothing else.
+func (o *operation) mark(ctx context.Context, client *cluster.Client, resource cluster.Resource, live *unstructured.Unstructured, hold string) error {
+	id := o.record.ID
 	if owner.Of(live) == id && owner.Hold(live) == hold {
 		return nil
 	}
@@ -114,6 +115,9 @@ func mark(ctx context.Context, client *cluster.Client, resource cluster.Resource
 	if hold != "" {
 		patch.Annotations[owner.HoldKey] = &hold
 	}
-	_, err := client.PatchMetadata(ctx, resource, live, patch)
-	return err
+	return o.unlessTaken(ctx, client, resource, live, func(_ *unstructured.Unstructured, version string) error {
+		patch.ResourceVersion = version
+		_, err := client.PatchMetadata(ctx, resource, live, patch)
+		return err
+	})
 }

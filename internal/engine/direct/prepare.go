@@ -130,6 +130,7 @@ func (a *applier) read(ctx context.Context, rec *record.Record) (err error) {
 	a.known, a.found = rec.EntriesByID(), maps.Clone(a.survey.live)
 	for id := range items {
 		a.fresh[id] = a.found[id] == nil && !a.survey.unknown[id.Cluster] && !a.survey.hidden[id]
+		a.sawOwner(id, a.found[id])
 	}
 	return nil
 }

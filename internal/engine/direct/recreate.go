@@ -2,6 +2,7 @@ package direct
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -45,12 +46,17 @@ func (a *applier) makeAnew(ctx context.Context, client *cluster.Client, resource
 	if err != nil && (apierrors.IsInvalid(err) || cluster.IsDenied(err) || cluster.LacksRight(err)) && !strings.Contains(err.Error(), "already allocated") {
 		return nil, err
 	}
+	entry := *a.entry(s.ID)
 	if err := a.expectNew(ctx, s.Item, s.Forms); err != nil {
 		return nil, err
 	}
-	if err := a.delete(ctx, s.ID, client, resource, live, ""); err != nil {
+	if err := a.delete(ctx, s.ID, client, resource, live, ""); errors.Is(err, errTaken) {
+		// By its UID the next plan tells an object that was taken from this resource.
+		a.setEntry(entry)
+		return nil, err
+	} else if err != nil {
 		return nil, fmt.Errorf("deleting it to make it anew: %w", err)
 	}
 	a.survey.set(s.ID, nil)
-	return a.update(ctx, client, resource, s, nil, nil)
+	return a.update(ctx, client, resource, s, nil, "", nil)
 }

@@ -3,6 +3,7 @@ package direct
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -98,7 +99,10 @@ func (r *remover) actOn(ctx context.Context, decisions []prune.Decision) error {
 			stays, err = r.act(ctx, decision, *r.entry(decision.ID))
 			return err
 		})
-		if err != nil {
+		if errors.Is(err, errTaken) {
+			r.noteLeftAlone(decision.ID, err)
+			stays = false
+		} else if err != nil {
 			return hint.With(fmt.Errorf("removing %s: %w", decision.ID, redacted(err, r.entry(decision.ID).Forms, nil)), "It is still in the record. Clear the cause, and run again.")
 		}
 		if r.progress.Done(decision.ID.String()); !stays {
@@ -146,13 +150,13 @@ func (r *remover) act(ctx context.Context, decision prune.Decision, entry record
 	case prune.Leave:
 		entry.Role, entry.Forms, entry.Baseline, entry.Ignored = record.Left, record.Forms{}, nil, nil
 		r.setEntry(entry)
-		return true, mark(ctx, client, resource, live, r.record.ID, owner.Hold(live))
+		return true, r.mark(ctx, client, resource, live, owner.Hold(live))
 	case prune.Release:
 		r.notes.add(decision.String())
 		if owner.Hold(live) == owner.Implicit {
-			return false, mark(ctx, client, resource, live, r.record.ID, owner.Implicit)
+			return false, r.mark(ctx, client, resource, live, owner.Implicit)
 		}
-		return false, mark(ctx, client, resource, live, r.record.ID, owner.Released)
+		return false, r.mark(ctx, client, resource, live, owner.Released)
 	default:
 		if decision.HandedTo != spec.Direct {
 			return false, r.controllers[decision.HandedTo].Remove(ctx, client, live, reporter{r.operation})
@@ -177,7 +181,14 @@ func (o *operation) delete(ctx context.Context, id object.ID, client *cluster.Cl
 	if group := resource.Group; group == "apps" || group == "batch" {
 		usual = metav1.DeletePropagationForeground
 	}
-	if err := client.Delete(ctx, resource, live, cmp.Or(propagations[propagation], usual)); err != nil {
+	policy := cmp.Or(propagations[propagation], usual)
+	err := o.unlessTaken(ctx, client, resource, live, func(now *unstructured.Unstructured, version string) error {
+		if version == "" {
+			return client.Delete(ctx, resource, now, policy)
+		}
+		return client.DeleteUnchanged(ctx, resource, now, policy)
+	})
+	if err != nil {
 		return err
 	}
 	return o.awaitGone(ctx, id, client, resource, live)

@@ -2,6 +2,7 @@ package direct
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -23,9 +24,9 @@ func (a *applier) endRename(ctx context.Context) error {
 		return cluster.Retry(ctx, patience, func(bool) error {
 			live, err := where.client.Get(ctx, where.query.Resource, entry.Namespace, entry.Name)
 			if live != nil && a.record.Names().Owns(live, entry.UID) {
-				err = mark(ctx, where.client, where.query.Resource, live, a.record.ID, owner.Hold(live))
+				err = a.mark(ctx, where.client, where.query.Resource, live, owner.Hold(live))
 			}
-			if err != nil {
+			if err != nil && !errors.Is(err, errTaken) {
 				return fmt.Errorf("marking %s with the new name: %w", entry.ID, redacted(err, entry.Forms, nil))
 			}
 			return nil

@@ -17,6 +17,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/order"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
@@ -46,6 +47,16 @@ func (a *applier) restore(ctx context.Context, good map[object.ID]*record.Entry,
 	if err := a.reread(ctx, steps); err != nil {
 		return err
 	}
+	// A rollback adopts nothing.
+	steps = slices.DeleteFunc(steps, func(s *step) bool {
+		live := a.survey.get(s.ID)
+		isAnothers := live != nil && !a.record.Names().MayWrite(live, a.entry(s.ID).UID)
+		if isAnothers {
+			a.notes.add(fmt.Sprintf("%s is not rolled back: it %s.", s.ID, owner.Describe(live)))
+			a.setEntry(*good[s.ID])
+		}
+		return isAnothers
+	})
 	slots := make(chan struct{}, parallelism)
 	var errs []error
 	for _, tier := range order.ForApply(steps, (*step).id) {

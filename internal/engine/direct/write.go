@@ -1,6 +1,7 @@
 package direct
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,7 +53,11 @@ func (a *applier) write(ctx context.Context, s *step, slots chan struct{}) error
 		}
 		return err
 	})
-	if err != nil {
+	if errors.Is(err, errTaken) {
+		// A rollback has nothing of it to take back.
+		a.untouch(s.ID)
+		return fmt.Errorf("%s: applying %s: %w", s.origin, s.ID, err)
+	} else if err != nil {
 		return refusal(s, err)
 	}
 	return nil
@@ -128,7 +133,14 @@ func (a *applier) send(ctx context.Context, client *cluster.Client, s *step, aga
 			return err
 		}
 	}
-	if err := a.checkOwner(s, live); err != nil {
+	return overLatest(ctx, client, resource, live, func(live *unstructured.Unstructured, version string) error {
+		return a.sendOver(ctx, client, resource, s, live, version)
+	})
+}
+
+// sendOver writes over live, which is nil if the object does not exist. version, unless it is empty, is a precondition.
+func (a *applier) sendOver(ctx context.Context, client *cluster.Client, resource cluster.Resource, s *step, live *unstructured.Unstructured, version string) (err error) {
+	if err := cmp.Or(a.checkNotTaken(s.ID, live), a.checkOwner(s, live)); err != nil {
 		return err
 	}
 	if a.touch(s.ID); live == nil {
@@ -141,7 +153,7 @@ func (a *applier) send(ctx context.Context, client *cluster.Client, s *step, aga
 	var answer *unstructured.Unstructured
 	if live != nil && a.wantsAnew(s, live) {
 		answer, err = a.makeAnew(ctx, client, resource, s, live)
-	} else if answer, err = a.update(ctx, client, resource, s, live, conceded); live != nil && len(cluster.ImmutableFields(err)) > 0 && a.isForced(s) {
+	} else if answer, err = a.update(ctx, client, resource, s, live, version, conceded); live != nil && len(cluster.ImmutableFields(err)) > 0 && a.isForced(s) {
 		answer, err = a.makeAnew(ctx, client, resource, s, live)
 	}
 	if err == nil && owner.Hold(answer) != "" {
@@ -151,6 +163,7 @@ func (a *applier) send(ctx context.Context, client *cluster.Client, s *step, aga
 		return err
 	}
 	a.survey.set(s.ID, answer)
+	a.sawOwner(s.ID, answer)
 	a.setEntry(record.Entry{
 		Item: s.Item, UID: answer.GetUID(), Forms: s.Forms, Ignored: a.record.Rules(s.Item),
 		// What is conceded goes on differing, so that the plan goes on warning of it.
@@ -166,13 +179,16 @@ func (a *applier) send(ctx context.Context, client *cluster.Client, s *step, aga
 }
 
 // update applies a manifest over live, which is nil if the object does not exist.
-func (a *applier) update(ctx context.Context, client *cluster.Client, resource cluster.Resource, s *step, live *unstructured.Unstructured, conceded []field.Path) (*unstructured.Unstructured, error) {
+func (a *applier) update(ctx context.Context, client *cluster.Client, resource cluster.Resource, s *step, live *unstructured.Unstructured, version string, conceded []field.Path) (*unstructured.Unstructured, error) {
 	request := s.Object().DeepCopy()
 	if live != nil {
 		var managedFields []metav1.ManagedFieldsEntry
 		var err error
 		if request, managedFields, err = requestOver(request, live, a.entry(s.ID), a.record.Rules(s.Item)); err != nil {
 			return nil, err
+		}
+		if version != "" {
+			request.SetResourceVersion(version)
 		}
 		if request = copyFields(request, live.Object, conceded); managedFields != nil {
 			if live, err = client.PatchMetadata(ctx, resource, live, cluster.MetadataPatch{ResourceVersion: live.GetResourceVersion(), ManagedFields: managedFields}); err != nil {
