@@ -1,9 +1,12 @@
 package acceptance
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/apiproxy"
 )
 
 // Terraform replaces a create that has failed, here one that took over the record of a run whose result was never stored.
@@ -46,6 +49,27 @@ func TestRetryDoesNotTakeARemovedJobForASuccess(t *testing.T) {
 	w := parallel(t)
 	w.configure(inline("test", "@NAME@", stream(job("migrate", "failing", "ttlSecondsAfterFinished: 0"), inWave("1", service)), "wait = false",
 		`sync_policy = { retry = { limit = 1, backoff = { duration = "3s" } } }`))
+	w.fails(applyNow, "Job.batch @NAME@/migrate has failed")
+}
+
+// The first attempt ends at the refusal, before it has looked at the Job.
+func TestRetryRunsAJobAgainThatItNeverGotToAwait(t *testing.T) {
+	w := parallel(t)
+	proxy := w.behindProxy(t)
+	refusal := apiproxy.Fault{Status: http.StatusUnprocessableEntity, Do: func() {
+		w.waitUntil("the Job has run", func() bool {
+			return w.kubectl("get events --field-selector=reason=SuccessfulCreate --output=name") != ""
+		})
+		w.await("--for=delete job/migrate")
+	}}
+	proxy.SetRule(func(r apiproxy.Request) (fault apiproxy.Fault) {
+		if r.IsWrite() && r.Resource == "deployments" {
+			fault, refusal = refusal, fault
+		}
+		return fault
+	})
+	w.configure(inline("test", "@NAME@", stream(job("migrate", "failing", "ttlSecondsAfterFinished: 0"), deployment("shop:1"), inWave("1", service)), "wait = false",
+		`sync_policy = { retry = { limit = 1, backoff = { duration = "10ms" } } }`))
 	w.fails(applyNow, "Job.batch @NAME@/migrate has failed")
 }
 

@@ -1,10 +1,12 @@
 package acceptance
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/apiproxy"
 )
 
 func TestWaitGoesOnWhileOnlyOldPodsAreReady(t *testing.T) {
@@ -70,6 +72,58 @@ func TestFailedJobIsNotDoneForBeingRemoved(t *testing.T) {
 		w.fails(applyNow, "Job.batch @NAME@/once has failed")
 		w.await("--for=delete job/once")
 	}
+}
+
+func TestJobThatEndsAndGoesWhileItIsNotWatched(t *testing.T) {
+	t.Parallel()
+	once := func(image string) string { return gated(job("once", image, "ttlSecondsAfterFinished: 0")) }
+	// acrossAGap starts an apply whose watch is away from before the Job starts until it has gone.
+	acrossAGap := func(t *testing.T, manifest string, isHistoryLost bool) (*workspace, *runningCommand) {
+		w := newWorkspace(t, t.TempDir())
+		proxy := w.behindProxy(t)
+		w.configure(inline("test", "@NAME@", stream(manifest, inWave("1", service)), keep))
+		apply := w.inBackground(t, applyNow)
+		apply.until("it watches", func() bool {
+			return proxy.Count(func(r apiproxy.Request) bool { return r.Watch && r.Status == http.StatusOK }) > 0
+		})
+		hasGone := make(chan struct{})
+		defer close(hasGone)
+		proxy.SetRule(func(r apiproxy.Request) (fault apiproxy.Fault) {
+			if r.Resource == "jobs" {
+				fault.Do = func() { <-hasGone }
+			}
+			if r.Watch && isHistoryLost {
+				fault.Status, isHistoryLost = http.StatusGone, false
+			}
+			return fault
+		})
+		proxy.EndWatches()
+		w.openGate()
+		w.await("--for=delete job/once")
+		return w, apply
+	}
+	sideBySide(t, 4, map[string]func(*testing.T){
+		"an outcome that is lost is no success": func(t *testing.T) {
+			w, apply := acrossAGap(t, once("failing"), true)
+			apply.fails("Job.batch @NAME@/once has failed", "before its outcome was seen")
+			w.fails(applyNow, "Job.batch @NAME@/once has failed")
+			w.equal(w.ran(), "once once")
+			w.lacks("service/web")
+		},
+		"nor is that of a hook": func(t *testing.T) {
+			_, apply := acrossAGap(t, argoHook("PreSync", "", once("failing")), true)
+			apply.fails("the PreSync hook Job.batch @NAME@/once", "before its outcome was seen")
+		},
+		"a failure is replayed": func(t *testing.T) {
+			w, apply := acrossAGap(t, once("failing"), false)
+			apply.fails("Job.batch @NAME@/once has failed: the Job failed")
+			w.fails(applyNow, "Job.batch @NAME@/once has failed")
+		},
+		"a success is replayed": func(t *testing.T) {
+			_, apply := acrossAGap(t, argoHook("PreSync", "", once("fine")), false)
+			apply.succeeds()
+		},
+	})
 }
 
 func TestWithoutWaitHealthIsReportedAndPlansNothing(t *testing.T) {

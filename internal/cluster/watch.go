@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -22,26 +23,36 @@ type Follower interface {
 	Changed(obj *unstructured.Unstructured, deleted bool) (done bool)
 }
 
-// Follow watches a query from a resource version, or from a new list if that is
-// empty. When the watch ends or fails it lists again, until ctx ends.
+// Follow watches a query from a resource version, or from a new list if that is empty, until ctx ends.
+// A watch that ends is resumed, since a list does not tell how an object ended that has gone meanwhile.
 func (c *Client) Follow(ctx context.Context, query Query, version string, follower Follower) error {
 	return c.follow(ctx, query, version, follower, func(error) {})
 }
 
-// follow tells ended of the end of each watch, and of its error, if any.
-func (c *Client) follow(ctx context.Context, query Query, version string, follower Follower, ended func(error)) error {
-	for delay, refusals := Backoff(), 0; ; version = "" {
-		done, err := c.followOnce(ctx, query, version, follower)
+// follow tells answered of each watch that opens, and of each request that fails.
+func (c *Client) follow(ctx context.Context, query Query, version string, follower Follower, answered func(error)) error {
+	for delay, refusals, stalls := Backoff(), 0, 0; ; {
+		started := time.Now()
+		reached, done, err := c.followOnce(ctx, query, version, follower, func() { answered(nil) })
 		if done {
 			return nil
 		}
-		if ended(err); apierrors.IsForbidden(err) {
+		if answered(err); apierrors.IsForbidden(err) {
 			// A server that has just started refuses all until it has read its roles.
 			if refusals++; refusals > 3 {
 				return c.Explain(err)
 			}
 		} else if err == nil {
 			refusals = 0
+		}
+		if err == nil && time.Since(started) > time.Second {
+			stalls = 0
+		} else if !isUnreachable(err) {
+			stalls++
+		}
+		// Where no watch stays open, as behind some proxies, the lists have to do.
+		if version = reached; stalls > 3 || err != nil && outage(err) == 0 {
+			version, stalls = "", 0
 		}
 		if stopped := Pause(ctx, delay()); stopped != nil {
 			return c.stoppedAfter(stopped, err)
@@ -56,33 +67,39 @@ func (c *Client) stoppedAfter(stopped, failure error) error {
 	return stopped
 }
 
-func (c *Client) followOnce(ctx context.Context, query Query, version string, follower Follower) (done bool, err error) {
+// followOnce returns the version from which to resume, which is empty if the server no longer has the history.
+func (c *Client) followOnce(ctx context.Context, query Query, version string, follower Follower, opened func()) (reached string, done bool, err error) {
 	if version == "" {
 		var items []unstructured.Unstructured
 		if items, version, err = c.List(ctx, query); err != nil {
-			return false, err
+			return "", false, err
 		}
 		if follower.Listed(items) {
-			return true, nil
+			return version, true, nil
 		}
 	}
 	options := query.options()
-	options.ResourceVersion = version
+	options.ResourceVersion, options.AllowWatchBookmarks = version, true
 	watcher, err := c.watches.Resource(query.Resource.GroupVersionResource).Namespace(query.Resource.scope(query.Namespace)).Watch(ctx, options)
 	if err != nil {
-		return false, err
+		return version, false, err
 	}
 	defer watcher.Stop()
+	opened()
 	for event := range watcher.ResultChan() {
 		obj, isObject := event.Object.(*unstructured.Unstructured)
 		if event.Type == watch.Error || !isObject {
+			// The client reports a connection that is cut as an internal error.
+			if !apierrors.IsInternalError(apierrors.FromObject(event.Object)) {
+				version = ""
+			}
 			break
 		}
-		if follower.Changed(obj, event.Type == watch.Deleted) {
-			return true, nil
+		if version = obj.GetResourceVersion(); event.Type != watch.Bookmark && follower.Changed(obj, event.Type == watch.Deleted) {
+			return version, true, nil
 		}
 	}
-	return false, nil
+	return version, false, nil
 }
 
 // AwaitGone waits until live no longer exists. Its error names the finalizers that hold it.

@@ -3,6 +3,7 @@ package direct
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
@@ -82,7 +84,10 @@ func (w *wait) see(obj *awaited, live *unstructured.Unstructured) bool {
 		w.progress.Await(obj.name, "")
 		return true
 	}
-	obj.reason = w.redact(cmp.Or(result.Reason, "not ready"))
+	// That a failed Job has gone says less than why it failed.
+	if live != nil || w.failure != obj {
+		obj.reason = w.redact(cmp.Or(result.Reason, "not ready"))
+	}
 	w.report(obj, result.Status == health.Degraded)
 	return false
 }
@@ -152,6 +157,9 @@ func (a *applier) awaitSteps(ctx context.Context, steps []*step) error {
 		live := a.survey.get(s.ID)
 		if s.Role != record.Rendered {
 			continue
+		} else if live == nil && a.entry(s.ID).Unproven {
+			// Another application that has it has seen it go.
+			return hint.With(fmt.Errorf("%s has failed: %s", s.ID, absence(s.Object()).Reason), "Apply again.")
 		} else if live == nil {
 			a.progress.Done(s.ID.String())
 			continue
@@ -170,11 +178,9 @@ func (a *applier) awaitSteps(ctx context.Context, steps []*step) error {
 
 func (a *applier) judge(s *step, live *unstructured.Unstructured) health.Result {
 	a.survey.set(s.ID, live)
-	result := health.Result{Status: health.Degraded, Reason: "it was deleted while it was awaited"}
+	result := absence(s.Object())
 	if live != nil {
 		result = health.Of(live, a.facts(s.Cluster))
-	} else if health.RemovesItself(s.Object()) {
-		result.Status = health.Healthy
 	}
 	switch {
 	case result.Status.IsSettled():
@@ -183,7 +189,7 @@ func (a *applier) judge(s *step, live *unstructured.Unstructured) health.Result 
 		a.setEntry(entry)
 		a.progress.Done(s.ID.String())
 	case health.RemovesItself(s.Object()):
-		// Without wait, it was not known to be awaited when it was written.
+		// It may have been written by an apply, or for an application, that did not await it.
 		entry := *a.entry(s.ID)
 		entry.Unproven = true
 		a.setEntry(entry)
@@ -193,12 +199,24 @@ func (a *applier) judge(s *step, live *unstructured.Unstructured) health.Result 
 	return result
 }
 
+// absence judges an object that has gone before it was seen ready. A TTL removes a Job that has failed too.
+func absence(manifest *unstructured.Unstructured) health.Result {
+	if health.RemovesItself(manifest) {
+		return health.Result{Status: health.Degraded, Reason: "it was removed before its outcome was seen; a longer ttlSecondsAfterFinished leaves time for that"}
+	}
+	return health.Result{Status: health.Degraded, Reason: "it was deleted while it was awaited"}
+}
+
 // listingOf returns where to watch an object. Continuing the list from before the
 // writes shows a Job's outcome even if its TTL has removed it since.
 func (a *applier) listingOf(ctx context.Context, s *step) (listing, error) {
 	if where, _ := a.survey.where(s.ID); s.IsDelegated() {
 		// It has no label of ours to be found by.
-		return listing{client: where.client, query: cluster.Query{Resource: where.query.Resource, Namespace: s.Namespace, Fields: "metadata.name=" + s.Name}}, nil
+		byName := listing{client: where.client, query: cluster.Query{Resource: where.query.Resource, Namespace: s.Namespace, Fields: "metadata.name=" + s.Name}}
+		if live := a.survey.get(s.ID); live != nil && health.RemovesItself(live) {
+			byName.version = live.GetResourceVersion()
+		}
+		return byName, nil
 	}
 	if where, found := a.survey.where(s.ID); found && where.query.Resource.APIVersion() == s.APIVersion {
 		return where, nil

@@ -38,8 +38,8 @@ type step struct {
 	origin object.Origin
 	// forced lets it be made anew whatever its own sync options say.
 	forced bool
-	// late reports that its turn has come after a wait.
-	late atomic.Bool
+	// late reports that its turn has come after a wait, and gates that something waits for it to be ready.
+	late, gates atomic.Bool
 
 	lock    sync.Mutex
 	written bool

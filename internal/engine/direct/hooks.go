@@ -123,7 +123,7 @@ func (r *hookRun) execute(ctx context.Context) error {
 func (r *hookRun) judge(live *unstructured.Unstructured) health.Result {
 	switch {
 	case live == nil:
-		return health.Result{Status: health.Degraded, Reason: "it was deleted before it had finished"}
+		return absence(r.Object())
 	case object.HasArgoHook(r.Object()) && !health.RunsOnce(live):
 		return health.Of(live, r.facts(r.Cluster))
 	}

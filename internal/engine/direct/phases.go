@@ -136,6 +136,7 @@ func (t *attempt) wave(ctx context.Context, members []member, gate bool) error {
 		case m.step != nil:
 			steps = append(steps, m.step)
 			m.step.late.Store(t.hasWaited)
+			m.step.gates.CompareAndSwap(false, gate)
 		case m.hook != nil && order.IsNeededByOthers(m.hook.ID):
 			early = append(early, *m.hook)
 		case m.hook != nil:

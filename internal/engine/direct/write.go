@@ -168,7 +168,7 @@ func (a *applier) sendOver(ctx context.Context, client *cluster.Client, resource
 		Item: s.Item, UID: answer.GetUID(), Forms: s.Forms, Ignored: a.record.Rules(s.Item),
 		// What is conceded goes on differing, so that the plan goes on warning of it.
 		Baseline: drift.Accept(s.Manifest, copyFields(answer, s.Manifest, conceded)),
-		Unproven: a.request.Wait && health.RemovesItself(s.Object()),
+		Unproven: (a.request.Wait || s.gates.Load()) && health.RemovesItself(s.Object()),
 	})
 	if s.GroupKind() == object.CRD {
 		a.lock.Lock()
