@@ -150,7 +150,7 @@ func installHookWarnings(t *tree.Tree, prior State, rendered map[string]string) 
 		}
 		path := hook.Claimants[0].Path
 		before, isKnown := prior.Rendered[hook.ID.Key(path)]
-		if isKnown && before != rendered[hook.ID.Key(path)] && prior.Memory.Applications[path].Synced != "" &&
+		if isKnown && before != rendered[hook.ID.Key(path)] && prior.Memory.Applications[path].IsInstalled() &&
 			!object.RunsAt(hook.Unstructured, object.PreUpgrade, object.PostUpgrade, object.PreDelete, object.PostDelete) && !object.HasArgoHook(hook.Unstructured) {
 			warnings = append(warnings, tree.Warning{
 				Path: path, Summary: "A changed hook will not run",

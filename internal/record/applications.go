@@ -32,7 +32,7 @@ type Application struct {
 	// Cluster and Releases are where and what it installs, whatever its path.
 	Cluster  string `json:"cluster,omitempty"`
 	Releases string `json:"releases,omitempty"`
-	// Synced identifies its objects and hooks, as shown, when they were last applied to the end.
+	// Synced identifies its objects and hooks, as shown, when they were last applied to the end. It may be Uninstalled.
 	Synced string `json:"synced,omitempty"`
 	// Reviewed and Cascades are as in its tree, if that is handed over.
 	Reviewed tree.Reviewed `json:"reviewed,omitzero"`
@@ -47,6 +47,12 @@ type Application struct {
 	// Spared marks one that is gone because the configuration has let go of it.
 	Spared bool `json:"spared,omitempty"`
 }
+
+// Uninstalled is the Synced of an application whose deletion has begun. Unlike one that was never installed, it needs its delete hooks.
+const Uninstalled = "uninstalled"
+
+// IsInstalled reports whether a sync of the application is an upgrade.
+func (a Application) IsInstalled() bool { return a.Synced != "" && a.Synced != Uninstalled }
 
 // Applications holds applications by path.
 type Applications map[string]Application
@@ -64,6 +70,18 @@ func (a Applications) Nearest(path string) Application {
 		}
 	}
 	return Application{}
+}
+
+// Uninstall marks the applications at paths, and those above them, for as long as they go.
+func (a Applications) Uninstall(paths []string, goes func(path string) bool) {
+	for _, path := range paths {
+		for ; path != "" && goes(path); path = Parent(path) {
+			if application := a[path]; application.IsInstalled() {
+				application.Synced = Uninstalled
+				a[path] = application
+			}
+		}
+	}
 }
 
 // UnderRoot returns a path, or a key of a rendered map, with the root's name replaced.

@@ -111,7 +111,7 @@ func (r *remover) runOnce(ctx context.Context, leaving *leavingApplication, even
 	if err != nil {
 		return err
 	}
-	application.Ran = append(slices.Clone(application.Ran), event)
+	application.Ran, application.Synced = append(slices.Clone(application.Ran), event), record.Uninstalled
 	r.record.Applications[leaving.path] = application
 	if err := r.save(ctx); err != nil {
 		return err

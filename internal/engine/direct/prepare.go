@@ -47,6 +47,7 @@ func (a *applier) prepare(ctx context.Context) error {
 		now := a.target.Applications[path]
 		a.moved[path] = before.Releases != now.Releases || before.Cluster != now.Cluster
 	}
+	before := rec.Applications
 	rec.Spec, rec.Applications, rec.HealthChecks = a.request.Spec, a.target.Applications, a.request.HealthChecks
 	rec.Arguments = a.request.Arguments
 
@@ -61,8 +62,11 @@ func (a *applier) prepare(ctx context.Context) error {
 			a.continued[entry.Paths[0]] = true
 		}
 	}
-	if err := a.read(ctx, rec); err != nil || a.adoption != engine.LeaveExisting {
+	if err := a.read(ctx, rec); err != nil {
 		return err
+	}
+	if a.findUninstalled(before); a.adoption != engine.LeaveExisting {
+		return nil
 	}
 	a.steps = slices.DeleteFunc(a.steps, func(s *step) bool {
 		live := a.survey.get(s.ID)

@@ -14,7 +14,7 @@ type release struct {
 	content string
 }
 
-// releaseOf chooses the hooks to run: the install hooks the first time, the upgrade hooks
+// releaseOf chooses the hooks to run: the install hooks the first time and after a deletion, the upgrade hooks
 // when an object or a hook has changed, and none when there is only drift to heal.
 func (w *walk) releaseOf(path string, hooks []record.Hook) release {
 	r := release{hooks: hooks, pre: object.PreUpgrade, post: object.PostUpgrade}
@@ -41,7 +41,7 @@ func (w *walk) releaseOf(path string, hooks []record.Hook) release {
 	}
 	if r.content = object.Digest(shown); r.content == synced {
 		r.hooks = nil
-	} else if synced == "" && !adopted {
+	} else if (synced == "" || synced == record.Uninstalled) && !adopted {
 		r.pre, r.post = object.PreInstall, object.PostInstall
 	}
 	return r
@@ -51,9 +51,9 @@ func (w *walk) releaseOf(path string, hooks []record.Hook) release {
 // An upgrade that fails must be one again, also when it is taken back.
 func (r release) synced(before string) string {
 	switch {
-	case r.pre == object.PreInstall:
+	case r.pre == object.PreInstall && before != record.Uninstalled:
 		return ""
-	case r.content == before:
+	case r.pre == object.PreInstall, r.content == before:
 		return before
 	}
 	return "upgrading"

@@ -61,7 +61,8 @@ func (r *remover) remove(ctx context.Context, decisions []prune.Decision) error 
 		if err := r.runDeleteHooks(ctx, leaving, object.PreDelete, i); err != nil {
 			return err
 		}
-		if err := r.actOn(ctx, tier); err != nil {
+		err := r.actOn(ctx, tier)
+		if r.noteUninstalled(tier); err != nil {
 			return err
 		}
 		if err := r.runDeleteHooks(ctx, leaving, object.PostDelete, i); err != nil {
