@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -63,6 +64,22 @@ func TestApplyOutlastsFaultsOfTheServer(t *testing.T) {
 	answered("configmaps", codes...)
 	w.has("configmap/later")
 	w.lacks(theLease)
+}
+
+func TestOnlyRefusalsInARowEndAWatch(t *testing.T) {
+	w := parallel(t)
+	proxy := w.behindProxy(t)
+	w.configure(inline("test", "@NAME@", gated(deployment("shop:1"))))
+	apply := w.inBackground(t, applyNow)
+	apply.until("it watches", func() bool { return proxy.Count(isOpenedWatch) > 0 })
+	for round := range 2 {
+		proxy.SetRule(failingWith(func(r apiproxy.Request) bool { return r.Watch }, http.StatusForbidden, http.StatusForbidden))
+		proxy.EndWatches()
+		apply.until("it watches again", func() bool { return proxy.Count(isOpenedWatch) > round+1 })
+	}
+	w.openGate()
+	apply.succeeds()
+	w.equal(fmt.Sprint(proxy.Count(func(r apiproxy.Request) bool { return r.Watch && r.Status == http.StatusForbidden })), "4")
 }
 
 func TestExecTokenThatExpiresDuringAWait(t *testing.T) {

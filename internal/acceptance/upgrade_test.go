@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/compatibility"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/chartserver"
 )
 
 var (
@@ -125,6 +126,25 @@ func TestWhatANewerReleaseHasStoredIsLeftAlone(t *testing.T) {
 	w.kubectl("patch "+theRecord+" --patch", `{"stringData":{"format":"99"}}`)
 	refused(applyNow, "has format 99", "Upgrade the provider")
 	w.lacks("configmap/added")
+}
+
+func TestSecretIsLeftAloneWhenItsPrivateStateCannotBeRead(t *testing.T) {
+	w := parallel(t)
+	server := startCharts(t, chartserver.StartRepository, chartserver.Options{})
+	const theSecret = "secret/repo-@NAME@ --namespace=gitops-system"
+	w.configure(helmSource(server, fmt.Sprintf("password = %q", server.Password)))
+	w.apply()
+	before := w.get(theSecret, ".metadata.resourceVersion")
+	newer := compatibility.Rewrite([]byte(w.read("terraform.tfstate")), strings.NewReplacer(`{"format":`, `{"format":9`).Replace)
+
+	server.SetPassword("another")
+	w.configure(helmSource(server, `password = "another"`))
+	// A refresh would stop at it first.
+	for _, command := range []string{applyNow, destroyNow} {
+		w.write("terraform.tfstate", string(newer))
+		w.fails(command+" -refresh=false", "private state", "it has format 9")
+		w.equal(w.get(theSecret, ".metadata.resourceVersion"), before)
+	}
 }
 
 // storedInstances returns the schema version and the private state of each resource in a state file.
