@@ -40,18 +40,21 @@ sweep: $(DEV) ## Fail every write of a create, an update and a destroy in every 
 	@$(DEV) program $(TEST_PROGRAMS) >/dev/null
 	go test -count=1 -timeout 2h ./internal/acceptance -v -run '^TestSweep$$' -sweep.all $(TESTARGS)
 
-# Argo CD listens on every interface, so the tests get a network namespace with only
-# loopback. Whatever needs the network is installed and downloaded before they enter it.
+# Argo CD listens on every interface, so with a directory of programs the tests get a network namespace
+# with only loopback. Whatever needs the network is installed and downloaded before they enter it.
+ONLY_LOOPBACK = unshare --net $$([ "$$(id -u)" = 0 ] || echo --map-root-user) \
+	sh -c 'PATH="$$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$$@"' sh
+# Not every shell expands the tilde in "make test-controllers GITOPS_CONTROLLERS=~/kubeconfig".
+CONTROLLERS = $(abspath $(patsubst ~/%,$(HOME)/%,$(GITOPS_CONTROLLERS)))
+
 test-controllers: PACKAGES = ./internal/acceptance
-test-controllers: $(DEV) ## Test against the real Argo CD and Flux, on Linux (GITOPS_CONTROLLERS=..., TESTARGS=...)
-	@test -d "$(GITOPS_CONTROLLERS)/crds" || { echo 'Set GITOPS_CONTROLLERS to a directory of programs;' \
-		'"go doc ./internal/testcluster/controllers" lists them.' >&2; exit 1; }
+test-controllers: $(DEV) ## Test against the real Argo CD and Flux (GITOPS_CONTROLLERS=<programs or kubeconfig>, TESTARGS=...)
+	@test -d "$(CONTROLLERS)/crds" || test -f "$(CONTROLLERS)" || { echo 'Set GITOPS_CONTROLLERS to a directory of programs or to a kubeconfig;' \
+		'"go doc ./internal/testcluster/controllers" has the details.' >&2; exit 1; }
 	@$(DEV) program $(TEST_PROGRAMS) >/dev/null
 	go list -deps -test . $(PACKAGES) >/dev/null
-	GITOPS_CONTROLLERS="$$(cd "$(GITOPS_CONTROLLERS)" && pwd)" GOPROXY=off \
-		unshare --net $$([ "$$(id -u)" = 0 ] || echo --map-root-user) \
-		sh -c 'PATH="$$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$$@"' sh \
-		go test -count=1 -timeout 20m -parallel 4 $(PACKAGES) $(or $(TESTARGS),-run 'ArgoCD|Flux')
+	GITOPS_CONTROLLERS="$(CONTROLLERS)" GOPROXY=off $(if $(wildcard $(CONTROLLERS)/crds),$(ONLY_LOOPBACK)) \
+		go test -count=1 -timeout 20m -parallel 4 $(PACKAGES) -v -run 'ArgoCD|Flux' $(TESTARGS)
 
 bench: ## Time plans and applies beside the Helm provider (ROWS=plan,create RUNS=1 PEERS=false)
 	@mkdir -p .dev && echo '*' >.dev/.gitignore

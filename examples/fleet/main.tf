@@ -14,6 +14,12 @@ variable "kubeconfigs" {
   type        = object({ home = string, us = string })
 }
 
+variable "engine" {
+  description = "Who applies: direct, or argocd."
+  type        = string
+  default     = "direct"
+}
+
 variable "preview_branch" {
   description = "A branch to plan in place of main, such as a pull request's."
   type        = string
@@ -23,6 +29,7 @@ variable "preview_branch" {
 provider "gitops" {
   kubernetes = { config_path = var.kubeconfigs.home }
   clusters   = { us = { config_path = var.kubeconfigs.us } }
+  engine     = var.engine
 
   source_overrides = var.preview_branch == null ? [] : [{ repo_url = var.repo_url, revision = var.preview_branch }]
 }

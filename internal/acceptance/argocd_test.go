@@ -2,17 +2,11 @@ package acceptance
 
 import (
 	"fmt"
-	"maps"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/controllers"
 )
 
 const (
@@ -240,11 +234,11 @@ func TestArgoCDStuckOperation(t *testing.T) {
 
 func TestArgoCDAndFluxAreNotRunning(t *testing.T) {
 	for engine, c := range map[string]struct {
-		start   func(*testing.T) *workspace
+		start   func() (controllers.Provided, error)
 		program string
-	}{"argocd": {withArgoCD, "argocd-application-controller"}, "flux": {withFlux, "source-controller"}} {
+	}{"argocd": {ownSite.argoCD, "argocd-application-controller"}, "flux": {ownSite.flux, "source-controller"}} {
 		t.Run(engine, func(t *testing.T) {
-			w := c.start(t)
+			w := withControllers(t, ownSite, c.start)
 			w.commit(files{"app/objects.yaml": configMap("one", "1")})
 			w.configure(application(fmt.Sprintf("engine = %q\ncontrol_namespace = %q", engine, unwatchedNamespace), `timeouts = { create = "1m" }`))
 			w.fails(applyNow, c.program+" is not running", "What this apply had made was removed again")
@@ -265,44 +259,6 @@ func TestHandingOverNeedsCRDs(t *testing.T) {
 	definition := strings.ReplaceAll(strings.Replace(crd("Application", "Namespaced", anySpec), "name: v1", "name: v1alpha1", 1), "@NAME@.example.com", "argoproj.io")
 	w.configure(inline("bootstrap", "@NAME@-argocd", definition, "sync_policy = { bootstrap_only = true }") + application(onArgoCD, "depends_on = [gitops_application.bootstrap]"))
 	w.equal(w.plan().changed(), "+@NAME@: Application.argoproj.io argocd/@NAME@; +@NAME@: ConfigMap @NAME@/one")
-}
-
-func TestArgoCDAppliesWhatTheFleetExamplePlans(t *testing.T) {
-	w := withArgoCD(t)
-	const example = "../../examples/fleet"
-	w.must(os.CopyFS(w.repo.Dir(), os.DirFS(filepath.Join(example, "repository"))))
-	// There is one Argo CD, and each region's chart needs one where it is delivered.
-	region, err := os.ReadFile(filepath.Join(example, "repository/clusters/us-east.yaml"))
-	w.must(err)
-	w.commit(files{"clusters/us-east.yaml": strings.Replace(string(region), "cluster: us", "cluster: in-cluster", 1)})
-	config, err := os.ReadFile(filepath.Join(example, "main.tf"))
-	w.must(err)
-	_, set, _ := strings.Cut(string(config), `resource "gitops_application_set" "fleet"`)
-	w.provider += onArgoCD
-	w.configure(`resource "gitops_application_set" "test"` + strings.ReplaceAll(set, "var.repo_url", `"@REPO@"`))
-	w.apply()
-	w.planIsEmpty()
-
-	planned := map[string]string{}
-	for key, text := range w.state().Rendered {
-		if !strings.HasPrefix(key, "fleet: ") {
-			planned[strings.SplitN(key, ": ", 2)[1]] = text
-		}
-	}
-	applied := map[string]string{}
-	var list unstructured.UnstructuredList
-	w.must(list.UnmarshalJSON([]byte(w.kubectl("get applications,deployments --all-namespaces --output=json"))))
-	for _, live := range list.Items {
-		if annotations := live.GetAnnotations(); regexp.MustCompile(`^(shop-)?(eu|us)-`).MatchString(annotations["argocd.argoproj.io/tracking-id"]) {
-			var sent unstructured.Unstructured
-			w.must(sent.UnmarshalJSON([]byte(annotations["kubectl.kubernetes.io/last-applied-configuration"])))
-			unstructured.RemoveNestedField(sent.Object, "metadata", "annotations")
-			applied[object.IDOf("", &sent).String()] = object.Printable(sent.Object)
-		}
-	}
-	if len(applied) != 6 || !maps.Equal(planned, applied) {
-		t.Fatalf("the plan has\n%v\nand Argo CD has applied\n%v", planned, applied)
-	}
 }
 
 func TestArgoCDImport(t *testing.T) {

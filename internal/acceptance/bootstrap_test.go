@@ -2,10 +2,10 @@ package acceptance
 
 import (
 	"fmt"
-	"os"
-	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 )
 
 func TestBootstrapOnly(t *testing.T) {
@@ -28,33 +28,44 @@ func TestBootstrapOnly(t *testing.T) {
 	w.equal(w.get("deployment/web", image)+w.get("configmap/settings", ".data.value"), "controller:21")
 }
 
-// The example installs a stand-in for Argo CD's chart, beside the Argo CD that runs.
+// The cluster starts empty. The chart has Argo CD's CRDs and a workload, and Argo CD starts when that has been applied.
 func TestArgoCDBootstrapExample(t *testing.T) {
-	w := withArgoCD(t)
-	server := w.handover().repository
-	publish := func(version, spec string) {
-		w.must(server.Publish(files{"Chart.yaml": "apiVersion: v2\nname: argo-cd\nversion: " + version, "templates/a.yaml": workload("Deployment", "argocd-server", "argocd:"+version, spec)}))
-	}
-	publish("1.0.0", "minReadySeconds: 1")
-	publish("2.0.0", "")
-	w.commit(files{"apps/shop.yaml": child("shop", "shop", "project: default"), "shop/objects.yaml": configMap("shop", "1")})
-	config, err := os.ReadFile("../../examples/bootstrap/main.tf")
+	w := parallel(t)
+	empty := siteOf(t)
+	w.moveTo(empty)
+	crds, err := realControllers.ArgoCDCRDs()
 	w.must(err)
-	_, rest, _ := strings.Cut(string(config), "\n}\n")
-	w.configure(regexp.MustCompile(`(?s)provider "gitops" \{.*?\n\}`).ReplaceAllString(rest, ""))
-	variables := func(version string) {
-		w.write("terraform.tfvars", fmt.Sprintf("kubeconfig = \"\"\nrepo_url = \"@REPO@\"\nchart_repository = %q\nargocd_version = %q\n", server.URL, version))
+	const name = "argocd-application-controller"
+	const argoCD = "deployment/" + name + " --namespace=argocd"
+	server := w.handover().repository
+	for version, spec := range map[string]string{"1.0.0": "minReadySeconds: 1", "2.0.0": ""} {
+		// Its pod tells the provider that a slow start is not a controller that is missing.
+		controller := strings.ReplaceAll(workload("Deployment", name, "argocd:"+version, spec), "{app:", "{app.kubernetes.io/name:")
+		chart := files{"Chart.yaml": "apiVersion: v2\nname: argo-cd\nversion: " + version, "templates/controller.yaml": controller}
+		for _, crd := range crds {
+			chart["crds/"+crd.GetName()+".yaml"] = object.Canonical(crd.Object)
+		}
+		w.must(server.Publish(chart))
 	}
-	const argoCD = "deployment/argocd-server --namespace=argocd"
-	variables("1.0.0")
-	w.apply()
-	w.has("configmap/shop")
-	uid := w.uid(argoCD)
+	w.commit(files{"apps/shop.yaml": child("shop", "shop", "project: default"), "shop/objects.yaml": configMap("shop", "1")})
+	w.useExample("bootstrap", fmt.Sprintf("kubeconfig = %q\nrepo_url = \"@REPO@\"\nchart_repository = %q\n", w.cluster.Kubeconfig, server.URL))
 
-	variables("2.0.0")
-	w.apply()
+	first := []string{"-var", "argocd_version=1.0.0"}
+	w.says(w.plan(first...).output, `"apps/@NAME@-shop: ConfigMap @NAME@/shop"`, "3 to add")
+	w.lacks("namespace/argocd", "customresourcedefinition/applications.argoproj.io")
+	applied := w.inBackground(t, "apply "+planFile)
+	w.await("--for=create namespace/argocd")
+	w.await("--for=create " + argoCD)
+	uid := w.uid(argoCD)
+	runAgainst(t, empty.argoCD)
+	applied.succeeds()
+	w.has("configmap/shop")
+	w.planIsEmpty(first...)
+
+	second := []string{"-var", "argocd_version=2.0.0"}
+	w.apply(second...)
 	w.equal(w.uid(argoCD)+w.get(argoCD, image+"}{.spec.minReadySeconds"), uid+"argocd:2.0.0")
-	w.planIsEmpty()
-	w.destroy()
+	w.planIsEmpty(second...)
+	w.destroy(second...)
 	w.has(argoCD)
 }

@@ -3,7 +3,9 @@ package acceptance
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"sync"
 	"testing"
@@ -13,108 +15,186 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/controllers"
 )
 
-// unwatchedNamespace exists, and no controller answers the objects in it.
-// Argo CD watches only argocd, and Flux only flux-system.
+// unwatchedNamespace exists, and on ownSite no controller answers the objects in it.
+// Argo CD watches only argocd there, and Flux only flux-system.
 const unwatchedNamespace = "default"
 
-// handover is the cluster that has Argo CD and Flux, so that the others stay without their CRDs.
-// The controllers and the workspaces' providers trust its chart servers, which need no login.
-type handover struct {
-	cluster              *testcluster.Cluster
-	repository, registry *chartserver.Server
+// handover has the chart servers that the controllers and the workspaces' providers trust. They need no login.
+type handover struct{ repository, registry *chartserver.Server }
+
+func (h handover) servers() controllers.Servers {
+	return controllers.Servers{Git: gitServer, Charts: []*chartserver.Server{h.repository, h.registry}}
 }
 
-// These start on first use.
+// site is a cluster for Argo CD and Flux, so that the others stay without their CRDs. Each part starts on first use.
+type site struct {
+	cluster      func() (*testcluster.Cluster, error)
+	argoCD, flux func() (controllers.Provided, error)
+}
+
 var (
-	handoverSite           func() (handover, error)
-	sharedArgo, sharedFlux func() (controllers.Provided, error)
+	realControllers controllers.Setting
+	chartServers    func() (handover, error)
+	// sharedSite is the cluster of the kubeconfig, if the setting has one, and otherwise ownSite.
+	ownSite, sharedSite *site
 )
 
-func prepareHandover(ctx context.Context, dir string) (stop func()) {
-	var mutex sync.Mutex
-	var stops []func()
-	atEnd := func(stop func()) {
-		mutex.Lock()
-		defer mutex.Unlock()
-		stops = append(stops, stop)
+// workspaceNames finds the objects of any run's workspaces.
+var workspaceNames = regexp.MustCompile(`\bapp\d{3}\b`)
+
+// cleanups are run from the last to the first.
+type cleanups struct {
+	mutex sync.Mutex
+	all   []func()
+}
+
+func (c *cleanups) add(cleanup func()) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.all = append(c.all, cleanup)
+}
+
+func (c *cleanups) run() {
+	for _, cleanup := range slices.Backward(c.all) {
+		cleanup()
 	}
-	handoverSite = sync.OnceValues(func() (site handover, err error) {
-		if site.repository, err = chartserver.StartRepository(chartserver.Options{Anonymous: true}); err != nil {
-			return site, err
+}
+
+func prepareHandover(ctx context.Context, dir string) (stop func()) {
+	atEnd := &cleanups{}
+	chartServers = sync.OnceValues(func() (servers handover, err error) {
+		options := chartserver.Options{Anonymous: true, Address: realControllers.Address}
+		if servers.repository, err = chartserver.StartRepository(options); err != nil {
+			return servers, err
 		}
-		atEnd(site.repository.Stop)
-		if site.registry, err = chartserver.StartRegistry(chartserver.Options{Anonymous: true}); err != nil {
-			return site, err
+		atEnd.add(servers.repository.Stop)
+		if servers.registry, err = chartserver.StartRegistry(options); err == nil {
+			atEnd.add(servers.registry.Stop)
 		}
-		atEnd(site.registry.Stop)
-		if site.cluster, err = testcluster.Start(ctx, filepath.Join(dir, "cluster")); err != nil {
-			return site, err
-		}
-		atEnd(site.cluster.Stop)
-		return site, nil
+		return servers, err
 	})
-	once := func(name string, provide func(context.Context, *testcluster.Cluster, string, []string) (controllers.Provided, error)) func() (controllers.Provided, error) {
-		return sync.OnceValues(func() (controllers.Provided, error) {
-			site, err := handoverSite()
+	ownSite = newSite(ctx, filepath.Join(dir, "own"), atEnd.add, testcluster.Start)
+	if sharedSite = ownSite; realControllers.Kubeconfig != "" {
+		sharedSite = newSite(ctx, filepath.Join(dir, "borrowed"), atEnd.add, borrow)
+		borrowed := sharedSite.cluster
+		sharedSite.cluster = sync.OnceValues(func() (*testcluster.Cluster, error) {
+			cluster, err := borrowed()
 			if err != nil {
-				return controllers.Provided{}, err
+				return nil, err
 			}
-			authorities := []string{gitServer.CACertificate, site.repository.CACertificate, site.registry.CACertificate}
-			provided, err := provide(ctx, site.cluster, filepath.Join(dir, name), authorities)
-			if err == nil {
+			atEnd.add(func() {
+				if err := cluster.Clear(ctx, workspaceNames); err != nil {
+					fmt.Fprintln(os.Stderr, "cleaning up:", err)
+				}
+			})
+			// A run that was killed has left its objects.
+			return cluster, cluster.Clear(ctx, workspaceNames)
+		})
+	}
+	return atEnd.run
+}
+
+func borrow(ctx context.Context, dir string) (*testcluster.Cluster, error) {
+	return testcluster.Borrow(ctx, dir, realControllers.Kubeconfig, realControllers.Address)
+}
+
+func newSite(ctx context.Context, dir string, atEnd func(func()), start func(context.Context, string) (*testcluster.Cluster, error)) *site {
+	s := &site{cluster: sync.OnceValues(func() (*testcluster.Cluster, error) {
+		cluster, err := start(ctx, filepath.Join(dir, "cluster"))
+		if err == nil {
+			atEnd(cluster.Stop)
+		}
+		return cluster, err
+	})}
+	once := func(name string, provide func(context.Context, *testcluster.Cluster, string, controllers.Servers) (controllers.Provided, error)) func() (controllers.Provided, error) {
+		return sync.OnceValues(func() (provided controllers.Provided, err error) {
+			servers, err := chartServers()
+			if err != nil {
+				return provided, err
+			}
+			cluster, err := s.cluster()
+			if err != nil {
+				return provided, err
+			}
+			if provided, err = provide(ctx, cluster, filepath.Join(dir, name), servers.servers()); err == nil {
 				atEnd(provided.Stop)
 			}
 			return provided, err
 		})
 	}
-	sharedArgo, sharedFlux = once("argocd", controllers.ProvideArgoCD), once("flux", controllers.ProvideFlux)
-	return func() {
-		for _, stop := range slices.Backward(stops) {
-			stop()
-		}
-	}
+	s.argoCD, s.flux = once("argocd", realControllers.ProvideArgoCD), once("flux", realControllers.ProvideFlux)
+	return s
 }
+
+// siteOf returns a site that lasts as long as a test.
+func siteOf(t *testing.T) *site { return newSite(t.Context(), t.TempDir(), t.Cleanup, testcluster.Start) }
 
 // withArgoCD is parallel, on a cluster where Argo CD or its stand-in watches the namespace argocd.
 // "make test-controllers" runs the tests that have ArgoCD or Flux in their names.
 func withArgoCD(t *testing.T) *workspace {
 	t.Helper()
-	return withControllers(t, sharedArgo)
+	return withControllers(t, sharedSite, sharedSite.argoCD)
 }
 
 // withFlux is parallel, on a cluster where Flux or its stand-in watches the namespace flux-system.
 func withFlux(t *testing.T) *workspace {
 	t.Helper()
-	return withControllers(t, sharedFlux)
+	return withControllers(t, sharedSite, sharedSite.flux)
 }
 
 // needsRealControllers skips a test of something that the stand-ins do not do. It comes first in the test.
 func needsRealControllers(t *testing.T) {
 	t.Helper()
-	if !controllers.AreReal() {
+	if !realControllers.AreReal() {
 		t.Skipf("needs the real controllers: set %s and run \"make test-controllers\"", controllers.Variable)
 	}
 }
 
-func withControllers(t *testing.T, start func() (controllers.Provided, error)) *workspace {
+func withControllers(t *testing.T, s *site, start func() (controllers.Provided, error)) *workspace {
 	t.Helper()
 	w := parallel(t)
+	runAgainst(t, start)
+	w.moveTo(s)
+	return w
+}
+
+// runAgainst starts a site's Argo CD or Flux, and says which it is.
+func runAgainst(t *testing.T, start func() (controllers.Provided, error)) {
+	t.Helper()
 	provided, err := start()
-	w.must(err)
+	if err != nil {
+		t.Fatal(err)
+	}
 	t.Log("running against", provided.Description)
-	site := w.handover()
-	w.cluster, w.connection = site.cluster, fmt.Sprintf("{ config_path = %q }", site.cluster.Kubeconfig)
+}
+
+// moveTo makes a site's cluster the workspace's home.
+func (w *workspace) moveTo(s *site) {
+	w.t.Helper()
+	cluster, err := s.cluster()
+	w.must(err)
+	servers := w.handover()
+	w.cluster, w.connection = cluster, fmt.Sprintf("{ config_path = %q }", cluster.Kubeconfig)
 	w.provider = fmt.Sprintf("repositories = [\n{ url = %q, ca_certificate = %q },\n{ url = %q, ca_certificate = %q },\n{ url = %q, ca_certificate = %q },\n]\n",
 		w.gitHost(), gitServer.CACertificate,
-		site.repository.URL, site.repository.CACertificate, site.registry.URL, site.registry.CACertificate)
-	return w
+		servers.repository.URL, servers.repository.CACertificate, servers.registry.URL, servers.registry.CACertificate)
 }
 
 func (w *workspace) handover() handover {
 	w.t.Helper()
-	site, err := handoverSite()
+	servers, err := chartServers()
 	w.must(err)
-	return site
+	return servers
+}
+
+// useExample makes an example the configuration, as it is. An override gives its provider the servers' authorities.
+func (w *workspace) useExample(name, variables string) {
+	w.t.Helper()
+	config, err := os.ReadFile(filepath.Join("../../examples", name, "main.tf"))
+	w.must(err)
+	w.write("main.tf", string(config))
+	w.write("override.tf", "provider \"gitops\" {\ncache_dir = \"@DIR@/cache\"\n"+w.provider+"}\n")
+	w.write("terraform.tfvars", variables)
 }
 
 // publishTo publishes a version of the chart @NAME@, such as to w.handover().repository. It writes the Chart.yaml.

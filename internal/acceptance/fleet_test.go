@@ -1,11 +1,21 @@
 package acceptance
 
 import (
+	"encoding/base64"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 )
 
 func TestFleetExample(t *testing.T) {
@@ -46,4 +56,93 @@ func TestFleetExample(t *testing.T) {
 	w.destroy()
 	w.has(north)
 	w.on(other).has(east)
+}
+
+// Each cluster has an Argo CD. The home cluster's delivers a region's chart to the other, whose own delivers the shop.
+func TestArgoCDAppliesWhatTheFleetExamplePlans(t *testing.T) {
+	w := withControllers(t, ownSite, ownSite.argoCD)
+	far := siteOf(t)
+	runAgainst(t, far.argoCD)
+	us, err := far.cluster()
+	w.must(err)
+	config := fmt.Sprintf(`{"bearerToken": %q, "tlsClientConfig": {"caData": %q}}`, us.Token, base64.StdEncoding.EncodeToString([]byte(us.CACertificate)))
+	w.kubectlWith(fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: us, labels: {argocd.argoproj.io/secret-type: cluster}},
+stringData: {name: us, server: %q, config: %q}}`, us.Host, config), "apply", "--namespace=argocd", "--filename=-")
+	t.Cleanup(func() { w.kubectl("delete secret/us --namespace=argocd") })
+	w.must(os.CopyFS(w.repo.Dir(), os.DirFS("../../examples/fleet/repository")))
+	w.useExample("fleet", fmt.Sprintf("engine = \"argocd\"\nrepo_url = \"@REPO@\"\nkubeconfigs = { home = %q, us = %q }\n", w.cluster.Kubeconfig, us.Kubeconfig))
+
+	for _, version := range []string{"1.0.0", "2.0.0"} {
+		w.commit(files{"shop/values.yaml": "image: registry.example.com/shop:" + version})
+		var plan struct {
+			Changes []struct {
+				Change struct{ After struct{ Rendered map[string]string } }
+			} `json:"resource_changes"`
+		}
+		w.must(json.Unmarshal([]byte(w.plan().json), &plan))
+		w.applyPlan()
+		w.planIsEmpty()
+		w.equal(w.on(us).get("deployment/web --namespace=shop-us-east", image), "registry.example.com/shop:"+version)
+
+		planned, applied := plan.Changes[0].Change.After.Rendered, map[string]string{}
+		delete(planned, "fleet: ApplicationSet.argoproj.io argocd/fleet")
+		for _, generated := range w.list("applications --namespace=argocd") {
+			if owner := metav1.GetControllerOf(&generated); owner == nil || owner.Name != "fleet" {
+				continue
+			}
+			applied["fleet: "+object.IDOf("", &generated).String()] = asGenerated(generated)
+			there, at := w, ""
+			if name := object.String(generated.Object, "spec", "destination", "name"); name == "us" {
+				there, at = w.on(us), "@"+name
+			}
+			there.collectApplied(applied, "fleet/"+generated.GetName(), at, generated)
+		}
+		w.equal(strings.Join(slices.Sorted(maps.Keys(planned)), "; "), strings.Join(slices.Sorted(maps.Keys(applied)), "; "))
+		for key, text := range planned {
+			if strings.HasPrefix(key, "fleet: ") {
+				text = asGenerated(w.parse(text))
+			}
+			if text != applied[key] {
+				t.Errorf("%s: the plan has\n%s\nand Argo CD has applied\n%s", key, text, applied[key])
+			}
+		}
+		w.equal(fmt.Sprint(len(applied)), "9")
+	}
+}
+
+// collectApplied adds, under the plan's keys, what Argo CD has sent for each resource of an Application, without its tracking mark.
+func (w *workspace) collectApplied(applied map[string]string, path, at string, application unstructured.Unstructured) {
+	w.t.Helper()
+	for _, resource := range object.Maps(object.Map(application.Object, "status")["resources"]) {
+		live := w.parse(w.kubectl(fmt.Sprintf("get %s.%s/%s --namespace=%s --output=json", resource["kind"], resource["group"], resource["name"], resource["namespace"])))
+		sent := w.parse(live.GetAnnotations()[corev1.LastAppliedConfigAnnotation])
+		annotations := sent.GetAnnotations()
+		if delete(annotations, "argocd.argoproj.io/tracking-id"); len(annotations) == 0 {
+			annotations = nil
+		}
+		sent.SetAnnotations(annotations)
+		applied[path+at+": "+object.IDOf("", &sent).String()] = object.Printable(sent.Object)
+		if live.GetKind() == "Application" {
+			w.collectApplied(applied, path+"/"+live.GetName(), at, live)
+		}
+	}
+}
+
+// asGenerated is what a set's controller writes of an Application. Its Go types leave out what is empty.
+func asGenerated(application unstructured.Unstructured) string {
+	metadata := object.Map(application.Object, "metadata")
+	return object.Canonical(object.WithoutZeros([]any{metadata["labels"], metadata["finalizers"], application.Object["spec"]}))
+}
+
+func (w *workspace) parse(text string) (obj unstructured.Unstructured) {
+	w.t.Helper()
+	w.must(obj.UnmarshalJSON([]byte(text)))
+	return obj
+}
+
+func (w *workspace) list(what string) []unstructured.Unstructured {
+	w.t.Helper()
+	var list unstructured.UnstructuredList
+	w.must(list.UnmarshalJSON([]byte(w.kubectl("get --output=json " + what))))
+	return list.Items
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/controllers"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/gitserver"
 )
 
@@ -58,7 +59,10 @@ func run(m *testing.M) (int, error) {
 	if err := setEnvironment(cliConfig); err != nil {
 		return 0, err
 	}
-	if gitServer, err = gitserver.Start(filepath.Join(dir, "git")); err != nil {
+	if realControllers, err = controllers.FromEnvironment(); err != nil {
+		return 0, err
+	}
+	if gitServer, err = gitserver.StartOn(filepath.Join(dir, "git"), realControllers.Address); err != nil {
 		return 0, err
 	}
 	defer gitServer.Stop()

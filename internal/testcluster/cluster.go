@@ -50,6 +50,9 @@ type Cluster struct {
 	// UnprivilegedToken authenticates as UnprivilegedUser.
 	UnprivilegedToken string
 
+	// IsBorrowed reports one that [Borrow] has returned. It has no tokens.
+	IsBorrowed bool
+
 	dir        string
 	programs   map[string]string
 	client     kubernetes.Interface
@@ -93,8 +96,11 @@ func start(ctx context.Context, dir string, programs []string, steps ...func(*Cl
 	return c, nil
 }
 
-// Stop kills the cluster's processes and waits for them. Its directory stays.
+// Stop kills the cluster's processes and waits for them. Its directory stays. A borrowed one is given back.
 func (c *Cluster) Stop() {
+	if c.IsBorrowed {
+		defer c.giveBack()
+	}
 	for _, running := range slices.Backward(c.components) {
 		running.process.Kill()
 	}

@@ -31,7 +31,7 @@ func (c *Cluster) startControllers(ctx context.Context) error {
 	if err := c.run("kube-scheduler", shared...); err != nil {
 		return err
 	}
-	if err := c.startKwok(ctx); err != nil {
+	if err := c.simulateNode(ctx); err != nil {
 		return err
 	}
 	return c.await(ctx, "kube-controller-manager", c.checkControllers)

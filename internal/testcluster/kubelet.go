@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,15 +24,20 @@ const (
 
 // serveLogs answers the API server as a kubelet does, and returns the node's status that leads there.
 // kwok can serve logs too, but only from files that are named before it starts.
-func (c *Cluster) serveLogs() corev1.NodeStatus {
+func (c *Cluster) serveLogs(ip net.IP) (corev1.NodeStatus, error) {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /containerLogs/{namespace}/{pod}/{container}", c.writeLog)
-	c.kubelet = httptest.NewTLSServer(routes)
-	address := c.kubelet.Listener.Addr().(*net.TCPAddr)
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: ip})
+	if err != nil {
+		return corev1.NodeStatus{}, err
+	}
+	c.kubelet = &httptest.Server{Listener: listener, Config: &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}}
+	c.kubelet.StartTLS()
+	address := listener.Addr().(*net.TCPAddr)
 	return corev1.NodeStatus{
 		Addresses:       []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: address.IP.String()}},
 		DaemonEndpoints: corev1.NodeDaemonEndpoints{KubeletEndpoint: corev1.DaemonEndpoint{Port: int32(address.Port)}},
-	}
+	}, nil
 }
 
 func (c *Cluster) writeLog(w http.ResponseWriter, r *http.Request) {

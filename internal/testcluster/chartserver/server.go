@@ -24,6 +24,8 @@ type Options struct {
 	PlainHTTP bool
 	// Tokens makes a registry ask for a bearer token, as public ones do, which it hands out for basic auth.
 	Tokens bool
+	// Address is another address of this machine to serve on.
+	Address net.IP
 }
 
 // Interceptor sees each request before the login is checked. It answers itself, or calls next.
@@ -67,7 +69,11 @@ func start(options Options, newBackend func(*Server) backend) (*Server, error) {
 	s.SetPassword(s.Password)
 
 	server := &http.Server{Handler: http.HandlerFunc(s.serve), ReadHeaderTimeout: time.Minute, ErrorLog: silence}
-	pair, err := loopbackcert.New("test chart server")
+	address := options.Address
+	if address == nil {
+		address = loopbackcert.Loopback
+	}
+	pair, err := loopbackcert.New("test chart server", address)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +81,7 @@ func start(options Options, newBackend func(*Server) backend) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	listener, err := net.Listen("tcp", net.JoinHostPort(address.String(), "0"))
 	if err != nil {
 		return nil, err
 	}

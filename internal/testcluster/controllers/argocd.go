@@ -25,7 +25,10 @@ const (
 	redis                    Name = "redis"
 )
 
-const argoAPIVersion = "argoproj.io/v1alpha1"
+const (
+	argoGroup      = "argoproj.io"
+	argoAPIVersion = argoGroup + "/v1alpha1"
+)
 
 // ArgoCDOptions change a stock installation.
 type ArgoCDOptions struct {
@@ -115,7 +118,7 @@ func (a *ArgoCD) startAll(ctx context.Context, options ArgoCDOptions) error {
 		"GIT_CONFIG_NOSYSTEM=1",
 	)
 
-	if err := a.installCRDs(ctx, "argoproj.io"); err != nil {
+	if err := a.installCRDs(ctx, argoGroup); err != nil {
 		return err
 	}
 	if err := a.apply(ctx, argoSettings(rand.Text())...); err != nil {

@@ -6,6 +6,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
+const authoritiesName = "argocd-tls-certs-cm"
+
 // argoSettings are the objects that Argo CD's manifests and its API server would make.
 func argoSettings(signingKey string) []*unstructured.Unstructured {
 	// Of a stock installation's settings, those that bear on the kinds that the test cluster has.
@@ -21,7 +23,8 @@ jsonPointers: [/operation, /metadata/annotations/argocd.argoproj.io~1refresh]`,
 	secret := newObject("v1", "Secret", ArgoCDNamespace, "argocd-secret", map[string]any{"data": map[string]any{
 		"server.secretkey": base64.StdEncoding.EncodeToString([]byte(signingKey)),
 	}})
-	for _, object := range []*unstructured.Unstructured{settings, secret} {
+	authorities := newObject("v1", "ConfigMap", ArgoCDNamespace, authoritiesName, nil)
+	for _, object := range []*unstructured.Unstructured{settings, secret, authorities} {
 		object.SetLabels(map[string]string{"app.kubernetes.io/name": object.GetName(), "app.kubernetes.io/part-of": "argocd"})
 	}
 	project := newObject(argoAPIVersion, "AppProject", ArgoCDNamespace, "default", map[string]any{"spec": map[string]any{
@@ -29,7 +32,7 @@ jsonPointers: [/operation, /metadata/annotations/argocd.argoproj.io~1refresh]`,
 		"destinations":             []any{map[string]any{"server": "*", "namespace": "*"}},
 		"clusterResourceWhitelist": []any{map[string]any{"group": "*", "kind": "*"}},
 	}})
-	return []*unstructured.Unstructured{newObject("v1", "Namespace", "", ArgoCDNamespace, nil), settings, secret, project}
+	return []*unstructured.Unstructured{newObject("v1", "Namespace", "", ArgoCDNamespace, nil), settings, secret, authorities, project}
 }
 
 // emptyApplicationSet is the spec of a set that generates nothing.

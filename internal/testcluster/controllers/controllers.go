@@ -1,15 +1,17 @@
-// Package controllers runs the real Argo CD and Flux controllers as plain
-// processes beside a test cluster, as its administrator.
+// Package controllers has Argo CD and Flux answer on a test cluster. Nothing here installs them.
 //
-// Nothing here installs them. [Variable] names a directory that holds:
+// If [Variable] names a directory, they run as plain processes beside the cluster, as its administrator. It holds:
 //
 //	argocd, git-verify-wrapper.sh, helm, kustomize             as in Argo CD's image
 //	redis-server                                               for Argo CD
 //	source-controller, helm-controller, kustomize-controller   for Flux
 //	crds/*.yaml                                                their CRDs
 //
-// Without the variable, [ProvideArgoCD] and [ProvideFlux] start stand-ins. Either
-// way, no Deployment, pod or Lease stands for a controller in the cluster.
+// If it names a kubeconfig, that cluster is borrowed, as by [testcluster.Borrow], with the Argo CD in its
+// namespace argocd and the Flux in flux-system. They fetch from this machine at [AddressVariable].
+//
+// Without the variable, and on a cluster of the tests' own when it names a kubeconfig, stand-ins
+// answer. No Deployment, pod or Lease stands for a process or a stand-in in the cluster.
 package controllers
 
 import (
@@ -26,9 +28,6 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster"
 )
-
-// Variable is the environment variable that names the directory of programs.
-const Variable = "GITOPS_CONTROLLERS"
 
 // Name is that of a process, and of its log in the work directory.
 type Name string

@@ -19,7 +19,7 @@ import (
 	"k8s.io/client-go/dynamic"
 )
 
-const fieldManager = "testcluster"
+const fieldManager, canaryName = "testcluster", "testcluster-canary"
 
 func newObject(apiVersion, kind, namespace, name string, fields map[string]any) *unstructured.Unstructured {
 	object := &unstructured.Unstructured{Object: fields}
@@ -133,7 +133,7 @@ func readObjects(path string) ([]*unstructured.Unstructured, error) {
 
 // reconciles shows that a controller works: it writes to a new, harmless object, and lets it be deleted.
 func (i *installation) reconciles(apiVersion, kind, namespace string, spec map[string]any) []check {
-	canary := newObject(apiVersion, kind, namespace, "testcluster-canary", map[string]any{"spec": spec})
+	canary := newObject(apiVersion, kind, namespace, canaryName, map[string]any{"spec": spec})
 	objects := i.resource(canary)
 	created := func(ctx context.Context) error { return i.apply(ctx, canary) }
 	written := func(ctx context.Context) error {

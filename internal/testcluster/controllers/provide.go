@@ -4,14 +4,16 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/chartserver"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/controllers/standin"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/gitserver"
 )
 
 // Provided is whatever answers for Argo CD or for Flux on a cluster.
@@ -22,27 +24,53 @@ type Provided struct {
 	Stop func()
 }
 
-// AreReal reports whether the real controllers are provided, and not their stand-ins.
-func AreReal() bool { return os.Getenv(Variable) != "" }
+// Servers are those that the controllers are to trust.
+type Servers struct {
+	Git    *gitserver.Server
+	Charts []*chartserver.Server
+}
 
-// ProvideArgoCD starts Argo CD for the objects in [ArgoCDNamespace]. It trusts the authorities, which are in PEM.
-func ProvideArgoCD(ctx context.Context, cluster *testcluster.Cluster, workDir string, authorities []string) (Provided, error) {
-	if !AreReal() {
-		return provideStandIn(ctx, cluster, workDir, authorities, standin.ArgoCD, argoSettings(""))
+// authorities are in PEM.
+func (s Servers) authorities() []string {
+	authorities := []string{s.Git.CACertificate}
+	for _, server := range s.Charts {
+		authorities = append(authorities, server.CACertificate)
 	}
-	argo, err := StartArgoCD(ctx, cluster, os.Getenv(Variable), workDir, ArgoCDOptions{CACertificates: authorities})
+	return authorities
+}
+
+// ProvideArgoCD has the objects in [ArgoCDNamespace] answered.
+func (s Setting) ProvideArgoCD(ctx context.Context, cluster *testcluster.Cluster, workDir string, servers Servers) (Provided, error) {
+	switch {
+	case cluster.IsBorrowed:
+		return joinArgoCD(ctx, cluster, servers)
+	case s.ProgramsDir == "":
+		return provideStandIn(ctx, cluster, workDir, servers.authorities(), standin.ArgoCD, argoSettings(""))
+	}
+	argo, err := StartArgoCD(ctx, cluster, s.ProgramsDir, workDir, ArgoCDOptions{CACertificates: servers.authorities()})
 	if err != nil {
 		return Provided{}, err
 	}
 	return Provided{Description: describeReal("Argo CD", argo.Versions()), Stop: argo.Stop}, nil
 }
 
-// ProvideFlux starts Flux for the objects in [FluxNamespace]. It trusts the authorities, which are in PEM.
-func ProvideFlux(ctx context.Context, cluster *testcluster.Cluster, workDir string, authorities []string) (Provided, error) {
-	if !AreReal() {
-		return provideStandIn(ctx, cluster, workDir, authorities, standin.Flux, []*unstructured.Unstructured{newObject("v1", "Namespace", "", FluxNamespace, nil)})
+// ArgoCDCRDs are those that ProvideArgoCD installs.
+func (s Setting) ArgoCDCRDs() ([]*unstructured.Unstructured, error) {
+	if s.ProgramsDir == "" {
+		return standin.ArgoCD.CRDs()
 	}
-	flux, err := StartFlux(ctx, cluster, os.Getenv(Variable), workDir, FluxOptions{CACertificates: authorities})
+	return readCRDs(filepath.Join(s.ProgramsDir, "crds"), []string{argoGroup})
+}
+
+// ProvideFlux has the objects in [FluxNamespace] answered.
+func (s Setting) ProvideFlux(ctx context.Context, cluster *testcluster.Cluster, workDir string, servers Servers) (Provided, error) {
+	switch {
+	case cluster.IsBorrowed:
+		return joinFlux(ctx, cluster, servers)
+	case s.ProgramsDir == "":
+		return provideStandIn(ctx, cluster, workDir, servers.authorities(), standin.Flux, []*unstructured.Unstructured{newObject("v1", "Namespace", "", FluxNamespace, nil)})
+	}
+	flux, err := StartFlux(ctx, cluster, s.ProgramsDir, workDir, FluxOptions{CACertificates: servers.authorities()})
 	if err != nil {
 		return Provided{}, err
 	}

@@ -54,10 +54,12 @@ type scene struct {
 
 // TestProtocol holds the real controllers, or their stand-ins, to the same scenarios and the same recordings.
 func TestProtocol(t *testing.T) {
-	if *record && !AreReal() {
-		t.Fatalf("recording needs the real controllers; set %s", Variable)
-	}
 	must := (&scene{t: t}).must
+	setting, err := FromEnvironment()
+	must(err)
+	if *record && setting.ProgramsDir == "" {
+		t.Fatalf("recording needs the real controllers' programs; set %s", Variable)
+	}
 	cluster, err := testcluster.Start(t.Context(), t.TempDir())
 	must(err)
 	t.Cleanup(cluster.Stop)
@@ -73,12 +75,12 @@ func TestProtocol(t *testing.T) {
 	t.Cleanup(registry.Stop)
 
 	for name, product := range map[string]struct {
-		provide func(context.Context, *testcluster.Cluster, string, []string) (Provided, error)
+		provide func(context.Context, *testcluster.Cluster, string, Servers) (Provided, error)
 		scenes  map[string]func(*scene)
-	}{"ArgoCD": {ProvideArgoCD, argoScenes}, "Flux": {ProvideFlux, fluxScenes}} {
+	}{"ArgoCD": {setting.ProvideArgoCD, argoScenes}, "Flux": {setting.ProvideFlux, fluxScenes}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			provided, err := product.provide(t.Context(), cluster, t.ArtifactDir(), []string{git.CACertificate, repository.CACertificate, registry.CACertificate})
+			provided, err := product.provide(t.Context(), cluster, t.ArtifactDir(), Servers{git, []*chartserver.Server{repository, registry}})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -19,8 +19,8 @@ import (
 // Tests provoke failed handshakes and fetches on purpose; the client reports them.
 var silence = log.New(io.Discard, "", 0)
 
-func (s *Server) startHTTPS() error {
-	pair, err := loopbackcert.New("test git server")
+func (s *Server) startHTTPS(address net.IP) error {
+	pair, err := loopbackcert.New("test git server", address)
 	if err != nil {
 		return err
 	}
@@ -31,7 +31,7 @@ func (s *Server) startHTTPS() error {
 	if err := os.WriteFile(s.caPath(), pair.Certificate, 0o644); err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: address})
 	if err != nil {
 		return err
 	}

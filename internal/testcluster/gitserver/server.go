@@ -4,10 +4,13 @@ package gitserver
 import (
 	"crypto/rand"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"sync"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/loopbackcert"
 )
 
 // Server serves the repositories made through it. It is safe for concurrent use.
@@ -33,7 +36,10 @@ type Server struct {
 }
 
 // Start serves on two free ports, and keeps the repositories under dir.
-func Start(dir string) (*Server, error) {
+func Start(dir string) (*Server, error) { return StartOn(dir, loopbackcert.Loopback) }
+
+// StartOn is like Start, and serves HTTPS on another address of this machine.
+func StartOn(dir string, address net.IP) (*Server, error) {
 	gitPath, err := exec.LookPath("git")
 	if err != nil {
 		return nil, fmt.Errorf("the git server needs git: %w", err)
@@ -46,7 +52,7 @@ func Start(dir string) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{Username: "tester", Password: rand.Text(), dir: dir, gitPath: gitPath, repos: map[string]*Repo{}}
-	if err := s.startHTTPS(); err != nil {
+	if err := s.startHTTPS(address); err != nil {
 		return nil, fmt.Errorf("serving git over HTTPS: %w", err)
 	}
 	if err := s.startSSH(); err != nil {

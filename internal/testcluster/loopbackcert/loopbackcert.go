@@ -13,14 +13,17 @@ import (
 	"time"
 )
 
+// Loopback is where the tests' servers listen, unless they are told otherwise.
+var Loopback = net.IPv4(127, 0, 0, 1)
+
 // Pair is a certificate and its private key, both in PEM.
 type Pair struct {
 	Certificate []byte
 	Key         []byte
 }
 
-// New makes a self-signed certificate, which clients take as its own authority.
-func New(commonName string) (Pair, error) {
+// New makes a self-signed certificate, which clients take as its own authority. It holds for further addresses too.
+func New(commonName string, further ...net.IP) (Pair, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return Pair{}, fmt.Errorf("generating a key: %w", err)
@@ -34,7 +37,7 @@ func New(commonName string) (Pair, error) {
 		BasicConstraintsValid: true,
 		IsCA:                  true,
 		DNSNames:              []string{"localhost"},
-		IPAddresses:           []net.IP{net.IPv4(127, 0, 0, 1)},
+		IPAddresses:           append([]net.IP{Loopback}, further...),
 	}
 	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	if err != nil {

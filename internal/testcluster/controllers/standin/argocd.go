@@ -28,18 +28,24 @@ const (
 	comparisonLag = 300 * time.Millisecond
 )
 
+// argo is the stand-in as it works on one cluster, that of its site.
 type argo struct {
 	*site
+	// home has the Applications and the Secrets.
+	home                    *site
 	comparisons, operations queue
-	// targets has the last render of each Application, by its UID.
-	targets sync.Map
+	// targets has the last render of each Application, by its UID, and destinations an *argo for each other cluster, by its server.
+	targets, destinations *sync.Map
 
 	mutex     sync.Mutex
 	workloads map[schema.GroupKind]cache.Store
 }
 
 func runArgoCD(s *site) {
-	a := &argo{site: s, comparisons: newQueue(), operations: newQueue(), workloads: map[schema.GroupKind]cache.Store{}}
+	a := &argo{
+		site: s, home: s, comparisons: newQueue(), operations: newQueue(),
+		targets: &sync.Map{}, destinations: &sync.Map{}, workloads: map[schema.GroupKind]cache.Store{},
+	}
 	s.loop(applications, a.comparisons, func(before, after live) bool {
 		return after.GetAnnotations()[refreshAnnotation] != "" || differsAt(before, after, "spec")
 	}, a.compare)
@@ -55,7 +61,7 @@ func differsAt(before, after live, paths ...string) bool {
 
 // remotes logs in with the repository Secrets.
 func (a *argo) remotes(ctx context.Context) (remotes, error) {
-	list, err := a.all(secrets).List(ctx, metav1.ListOptions{LabelSelector: spec.SecretTypeLabel + " in (repository, repo-creds)"})
+	list, err := a.home.all(secrets).List(ctx, metav1.ListOptions{LabelSelector: spec.SecretTypeLabel + " in (repository, repo-creds)"})
 	return remotes{a.site, func(url string) (credential source.Credential) {
 		for _, secret := range list.Items {
 			value := func(key string) string { return spec.SecretValue(&secret, key) }
@@ -169,6 +175,10 @@ func (a *argo) finalize(ctx context.Context, p *player) (time.Duration, error) {
 	i := slices.IndexFunc(p.obj.GetFinalizers(), func(name string) bool { return strings.HasPrefix(name, cascadeFinalizer) })
 	if i < 0 {
 		return 0, nil
+	}
+	a, err := a.destinationOf(ctx, p.obj)
+	if err != nil {
+		return 0, err
 	}
 	finalizer, propagation := p.obj.GetFinalizers()[i], metav1.DeletePropagationForeground
 	if strings.HasSuffix(finalizer, "/background") {

@@ -56,7 +56,10 @@ func (a *argo) compare(ctx context.Context, obj live) (time.Duration, error) {
 	case !project.permits(obj):
 		return 0, p.end(ctx, "forbidden")
 	}
-	t, err := a.currentTarget(ctx, p)
+	var t target
+	if a, err = a.destinationOf(ctx, obj); err == nil {
+		t, err = a.currentTarget(ctx, p)
+	}
 	if err != nil {
 		p.Echoes["status.sync.revision"] = textAt(obj, "spec.source.targetRevision")
 		return 0, p.fail(ctx, "unreachable", err)
@@ -94,9 +97,6 @@ func (a *argo) currentTarget(ctx context.Context, p *player) (target, error) {
 	}
 	a.targets.Delete(p.obj.GetUID())
 	p.Echoes["status.reconciledAt"] = metav1.Now()
-	if !decode[spec.Destination](fieldAt(p.obj, "spec.destination")).IsHome() {
-		return target{}, errors.New("the stand-in for Argo CD has no other cluster than its own")
-	}
 	t, err := a.renderAt(ctx, p.obj, nil)
 	if err == nil {
 		a.targets.Store(p.obj.GetUID(), comparedTarget{t, comparedTo})

@@ -172,7 +172,11 @@ func (s syncing) attempt(ctx context.Context) error {
 			return syncFailure{"invalid", fmt.Errorf("InvalidSpecError: %s", condition["message"])}
 		}
 	}
-	t, err := s.renderAt(ctx, s.obj, s.Sync.Revisions)
+	var t target
+	var err error
+	if s.argo, err = s.destinationOf(ctx, s.obj); err == nil {
+		t, err = s.renderAt(ctx, s.obj, s.Sync.Revisions)
+	}
 	if err != nil {
 		return syncFailure{"invalid", fmt.Errorf("ComparisonError: Failed to load target state: %w", err)}
 	}

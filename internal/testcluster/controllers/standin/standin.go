@@ -5,8 +5,8 @@
 // fits the result. So it shows that an engine speaks the protocol, and cannot show that
 // the controller renders the same objects. The reason at the end of a message is its own.
 //
-// Argo CD's has no other cluster, forge generator, progressive sync, deletion hook or
-// periodic refresh, and never rewrites a spec. A sync window is closed if it denies.
+// Argo CD's has no forge or cluster generator, progressive sync, deletion hook or periodic
+// refresh, reaches another cluster only with a bearer token, and never rewrites a spec. A sync window is closed if it denies.
 // Flux's has no Helm hook, rollback, dependsOn, substitution, semver git ref or source in
 // another namespace, and stores no Helm release. Neither generates values.
 package standin
@@ -58,7 +58,7 @@ func (p Product) RecordedFrom() (string, error) {
 type site struct {
 	// life ends when the stand-in stops.
 	life    context.Context
-	running sync.WaitGroup
+	running *sync.WaitGroup
 	log     *log.Logger
 
 	namespace   string
@@ -70,13 +70,8 @@ type site struct {
 
 // Start answers the objects in the product's namespace, once its CRDs are served. Its cache and log are in workDir.
 func (p Product) Start(ctx context.Context, home *testcluster.Cluster, workDir string, authorities []string) (stop func(), err error) {
-	s := &site{namespace: p.namespace, authorities: strings.Join(authorities, "\n"), cacheDir: filepath.Join(workDir, "cache")}
-	config := rest.CopyConfig(home.Config)
-	config.WarningHandler = rest.NoWarnings{} // about the names of the real controllers' finalizers
-	if s.client, err = dynamic.NewForConfig(config); err != nil {
-		return nil, err
-	}
-	if s.apis, err = cluster.NewFleet(cluster.Connection{ConfigPaths: []string{home.Kubeconfig}}, nil).Client(ctx, cluster.Home); err != nil {
+	s := &site{running: &sync.WaitGroup{}, namespace: p.namespace, authorities: strings.Join(authorities, "\n"), cacheDir: filepath.Join(workDir, "cache")}
+	if err := s.connect(ctx, home.Host, home.Token, home.CACertificate); err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(workDir, 0o700); err != nil {
@@ -95,6 +90,17 @@ func (p Product) Start(ctx context.Context, home *testcluster.Cluster, workDir s
 		s.running.Wait()
 		_ = logFile.Close()
 	}, nil
+}
+
+func (s *site) connect(ctx context.Context, host, token, authority string) (err error) {
+	s.client, err = dynamic.NewForConfig(&rest.Config{
+		Host: host, BearerToken: token, TLSClientConfig: rest.TLSClientConfig{CAData: []byte(authority)}, QPS: -1,
+		WarningHandler: rest.NoWarnings{}, // about the names of the real controllers' finalizers
+	})
+	if err == nil {
+		s.apis, err = cluster.NewFleet(cluster.Connection{Host: host, Token: token, CACertificate: authority}, nil).Client(ctx, cluster.Home)
+	}
+	return err
 }
 
 // live is an object of the cluster.

@@ -19,3 +19,4 @@ spec:
   syncPolicy:
     automated:
       prune: true
+    syncOptions: [CreateNamespace=true]
