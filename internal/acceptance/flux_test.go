@@ -141,6 +141,56 @@ func TestFluxKustomization(t *testing.T) {
 	w.lacks(theKustomization, "gitrepository/@NAME@ --namespace=flux-system", "deployment/web")
 }
 
+// The old chart with the new values has no ConfigMap, and neither has the new chart with the old ones.
+func TestFluxAppliesACommitWithItsValues(t *testing.T) {
+	w := withFlux(t)
+	release := func(key, image string, more ...string) {
+		w.commit(files{"app/Chart.yaml": chartFile, "app/templates/web.yaml": deployment(image),
+			"app/templates/data.yaml": fmt.Sprintf("{{ if .Values.%s }}\n%s\n{{ end }}", key, configMap("data", "1"))})
+		w.configure(withSources(fmt.Sprintf(`[{ repo_url = "@REPO@", path = "app", target_revision = "main", helm = { values = ["%s: true"] } }]`, key), append(more, onFlux)...))
+	}
+	release("first", "shop:1")
+	w.apply()
+	uid := w.uid("configmap/data")
+	isAt := func(wanted string) {
+		t.Helper()
+		w.equal(w.uid("configmap/data")+" "+w.get("deployment/web", image)+" "+w.get(theRelease, ".status.history[0].version} {.spec.dependsOn"), strings.TrimSpace(uid+" "+wanted))
+	}
+	release("second", "shop:2")
+	w.apply()
+	isAt("shop:2 2")
+
+	release("third", "invalid:3")
+	w.fails(applyNow, "InvalidImageName", "The last good render was restored")
+	isAt("shop:2 4")
+
+	// A failure leaves Flux held, and the next apply lets it go.
+	release("fourth", "shop:4", keep)
+	w.plan()
+	w.kubectl("patch helmchart/flux-system-@NAME@ --namespace=flux-system --type=merge --patch", `{"spec":{"suspend":true}}`)
+	w.fails("apply "+planFile, "is suspended")
+	isAt(`shop:2 4 [{"name":"the-end-of-terraform-apply"}]`)
+	w.kubectl("patch helmchart/flux-system-@NAME@ --namespace=flux-system --type=merge --patch", `{"spec":{"suspend":null}}`)
+	w.apply()
+	isAt("shop:4 5")
+	w.planIsEmpty()
+}
+
+// The old commit has other objects in the new directory, and so has the new commit in the old one.
+func TestFluxAppliesACommitWithItsPath(t *testing.T) {
+	w := withFlux(t)
+	release := func(path, other string) {
+		w.commit(files{path + "/map.yaml": configMap("data", "1"), other + "/map.yaml": configMap("other", "1")})
+		w.configure(withSources(fmt.Sprintf(`[{ repo_url = "@REPO@", path = %q, target_revision = "main" }]`, path), onFlux))
+		w.apply()
+	}
+	release("a", "b")
+	uid := w.uid("configmap/data")
+	release("b", "a")
+	w.equal(w.uid("configmap/data")+w.get(theKustomization, ".spec.dependsOn"), uid)
+	w.lacks("configmap/other")
+}
+
 func TestFluxSet(t *testing.T) {
 	w := withFlux(t)
 	w.commit(rowChart("shop:1"))

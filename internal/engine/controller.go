@@ -9,6 +9,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
@@ -21,6 +22,9 @@ type Controller interface {
 	Deliver(ctx context.Context, d Delivery) error
 	// Standing tells how far the controller is with one, and changes nothing.
 	Standing(ctx context.Context, subject Subject) (plan.Standing, error)
+	// Inventory returns the workloads that the controller counts to an application, without hooks. They name no cluster.
+	// Of one that stays, it returns none unless the controller would prune them whatever Delivery.Has says.
+	Inventory(ctx context.Context, subject Subject, stays bool) ([]record.Item, error)
 	// Remove deletes an object that has been handed over, and waits until what it has applied is gone.
 	Remove(ctx context.Context, client *cluster.Client, live *unstructured.Unstructured, report Reporter) error
 }
@@ -31,6 +35,12 @@ type Detacher interface {
 	Detach(ctx context.Context, client *cluster.Client, manifest *unstructured.Unstructured) error
 	// IsManager reports whether it applies under the name of a field manager.
 	IsManager(name string) bool
+}
+
+// Holder is a Controller that is handed an application in several objects, and would act on each write by itself.
+type Holder interface {
+	// Hold keeps it from applying some of these manifests' changes without the others, until Deliver.
+	Hold(ctx context.Context, subject Subject, changed []*unstructured.Unstructured) (held bool, err error)
 }
 
 // Subject is one application or set, as a controller has it.

@@ -26,6 +26,8 @@ type Engine interface {
 	Standings(ctx context.Context, t *tree.Tree, paths []string) (map[string]plan.Standing, error)
 	// Review sets a planned tree against the cluster, and changes nothing. Its error is for what an apply would refuse.
 	Review(ctx context.Context, request Review) ([]Finding, error)
+	// ReviewDestroy names what a controller would delete with a resource, beyond the objects of its outline.
+	ReviewDestroy(ctx context.Context, outline *record.Record) []tree.Warning
 	// Apply converges on a tree. Its result holds even with an error.
 	Apply(ctx context.Context, request Apply) (Result, error)
 	// Destroy removes what a resource's record lists, and then the record.

@@ -38,6 +38,9 @@ func (r *treeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	}
 	if req.Plan.Raw.IsNull() {
 		addWarnings(diags, plan.DestroyWarnings(state.text(idAttribute), prior.Memory))
+		if len(r.unknown) == 0 {
+			addWarnings(diags, r.engine.ReviewDestroy(ctx, prior.Memory.Outline(state.text(idAttribute), "")))
+		}
 		if err := r.run.Leaving(state.text(idAttribute)); err != nil {
 			addError(diags, "An application changes its address", err)
 		}

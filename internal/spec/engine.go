@@ -43,6 +43,9 @@ func (e Engine) ControlNamespace() string {
 	return map[Engine]string{Direct: "gitops-system", ArgoCD: ArgoCDNamespace, Flux: "flux-system"}[e]
 }
 
+// Nests reports whether the controller itself makes, and may sync, the applications below an application or a set.
+func (e Engine) Nests() bool { return e == ArgoCD }
+
 // ArgoCDVersion is that of its kinds.
 const ArgoCDVersion = "v1alpha1"
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/control"
@@ -16,6 +17,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
@@ -77,6 +79,23 @@ func (c Controller) Standing(ctx context.Context, subject engine.Subject) (stand
 		}
 	}
 	return standing, nil
+}
+
+// Inventory reads an Application's resources, as of its last comparison.
+func (Controller) Inventory(ctx context.Context, subject engine.Subject, stays bool) (items []record.Item, err error) {
+	if s := control.Decode[state](subject.Objects[0]); stays && (!s.isAutomated() || !s.Spec.SyncPolicy.Automated.Prune) {
+		return nil, nil
+	}
+	live, err := control.Find(ctx, subject.Client, subject.Objects[0])
+	if live == nil {
+		return nil, err
+	}
+	for _, r := range control.Decode[state](live.Unstructured).Status.Resources {
+		if !r.Hook {
+			items = append(items, record.Item{ID: r.id(), APIVersion: schema.GroupVersion{Group: r.Group, Version: r.Version}.String()})
+		}
+	}
+	return items, nil
 }
 
 // IsManager knows the name under which Argo CD applies.

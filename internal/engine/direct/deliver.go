@@ -15,7 +15,6 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/order"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // handing is one application or set of a tree that a controller applies.
@@ -85,7 +84,7 @@ func (w *walk) deliverApplication(ctx context.Context, u unit, path string, awai
 
 // deliverSet has the controller generate a set's applications, unless that is left to the provider.
 func (w *walk) deliverSet(ctx context.Context, u unit, path string) (succeeded bool) {
-	if w.record.Engine != spec.ArgoCD {
+	if !w.record.Engine.Nests() {
 		return true
 	}
 	err := w.handingOf(u, path).run(ctx, false, func(string) {}, func() error { return nil })
@@ -98,20 +97,12 @@ func (w *walk) deliverSet(ctx context.Context, u unit, path string) (succeeded b
 // run writes what the controller is handed, and has it deliver. below delivers the children.
 func (h *handing) run(ctx context.Context, awaited bool, needs func(child string), below func() error) error {
 	controller := h.controllers[h.record.Engine]
-	for _, s := range h.handed {
-		if live := h.survey.get(s.ID); live != nil {
-			if err := controller.Check(live); err != nil {
-				return err
-			}
-		}
-	}
-	for _, tier := range order.ForApply(h.handed, (*step).id) {
-		if err := forAll(tier, func(s *step) error { return h.ensure(ctx, s) }); err != nil {
-			return err
-		}
+	held, err := h.hand(ctx, controller)
+	if err != nil {
+		return err
 	}
 	work, isWanted := h.work(h.path)
-	if !isWanted {
+	if !isWanted && !held {
 		return below()
 	}
 	d, err := h.delivery(ctx, work, awaited)
@@ -160,12 +151,7 @@ func (w *walk) work(path string) (engine.Work, bool) {
 
 func (h *handing) delivery(ctx context.Context, work engine.Work, awaited bool) (engine.Delivery, error) {
 	application := h.record.Applications[h.path]
-	subject, err := h.subjectOf(ctx, h.path, application, func(path string) (entries []*record.Entry) {
-		for _, s := range h.byPath[path] {
-			entries = append(entries, &record.Entry{Item: s.Item, Forms: s.Forms})
-		}
-		return entries
-	})
+	subject, err := h.subject(ctx)
 	d := engine.Delivery{
 		Subject: subject, Reporter: h, Work: work, Policy: application.Policy, Wait: awaited, Watched: !h.survey.unknown[application.Cluster],
 		Starting: func() { h.started.Store(h.path, true) }, IsAtWork: h.isAtWork,

@@ -97,6 +97,9 @@ func (e *Engine) Review(ctx context.Context, request engine.Review) ([]engine.Fi
 		}
 		return nil
 	})
+	for _, warning := range e.reviewStrays(ctx, request.ID, request.Outline, t) {
+		v.findings = append(v.findings, engine.Finding{Warning: warning})
+	}
 	slices.SortFunc(v.findings, func(a, b engine.Finding) int { return cmp.Compare(a.Detail, b.Detail) })
 	return v.findings, nil
 }

@@ -28,7 +28,7 @@ func (e *Engine) subjectOf(ctx context.Context, path string, application record.
 		}
 	}
 	for _, entry := range entriesAt(record.Parent(path)) {
-		if entry.AppliedBy == spec.ArgoCD && entry.GroupKind() == application.Identity.GroupKind() && entry.Name == application.Identity.Name {
+		if entry.AppliedBy.Nests() && entry.GroupKind() == application.Identity.GroupKind() && entry.Name == application.Identity.Name {
 			subject.Objects, where = []*unstructured.Unstructured{manifestOf(entry)}, entry.Cluster
 		}
 	}
@@ -55,6 +55,11 @@ func manifestOf(entry *record.Entry) *unstructured.Unstructured {
 
 // standings asks the controller about some applications, by path.
 func (e *Engine) standings(ctx context.Context, rec *record.Record, paths []string) (map[string]plan.Standing, error) {
+	return askAbout(ctx, e, rec, paths, e.controllers[rec.Engine].Standing)
+}
+
+// askAbout returns the answers by path. There is none for an application whose controller is out of reach.
+func askAbout[T any](ctx context.Context, e *Engine, rec *record.Record, paths []string, ask func(context.Context, engine.Subject) (T, error)) (map[string]T, error) {
 	byPath := map[string][]*record.Entry{}
 	for _, entry := range rec.Entries {
 		for _, path := range entry.Paths {
@@ -62,30 +67,34 @@ func (e *Engine) standings(ctx context.Context, rec *record.Record, paths []stri
 		}
 	}
 	var lock sync.Mutex
-	standings := map[string]plan.Standing{}
-	return standings, forEach(paths, func(path string) error {
+	answers := map[string]T{}
+	return answers, forEach(paths, func(path string) error {
 		subject, err := e.subjectOf(ctx, path, rec.Applications[path], func(path string) []*record.Entry { return byPath[path] })
 		if errors.Is(err, errNoSubject) || errors.Is(err, cluster.ErrUnknownCluster) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		standing, err := e.controllers[rec.Engine].Standing(ctx, subject)
+		answer, err := ask(ctx, subject)
 		lock.Lock()
 		defer lock.Unlock()
-		standings[path] = standing
+		answers[path] = answer
 		return err
 	})
 }
 
 // Standings asks the controller about some applications and sets of a tree.
 func (e *Engine) Standings(ctx context.Context, t *tree.Tree, paths []string) (map[string]plan.Standing, error) {
-	target := plan.TargetOf(t, nil, nil)
-	wanted := &record.Record{Engine: t.Root.Engine, Applications: target.Applications}
+	return e.standings(reaching(ctx, t.Root.Engine), recordOf(t, plan.TargetOf(t, nil, nil)), paths)
+}
+
+// recordOf returns as much of a record for a tree as it takes to ask a controller about that.
+func recordOf(t *tree.Tree, target plan.Target) *record.Record {
+	wanted := &record.Record{Engine: t.Root.Engine, Applications: target.Applications, Hooks: target.Hooks}
 	for i, obj := range t.Objects {
 		wanted.Entries = append(wanted.Entries, &record.Entry{Item: target.Items[i], Forms: record.FormsOf(obj)})
 	}
-	return e.standings(reaching(ctx, wanted.Engine), wanted, paths)
+	return wanted
 }
 
 // hearsay adds to an observation what the controller says of the destinations that are out of reach.

@@ -46,10 +46,10 @@ func (a *applier) whyNoUndo() string {
 	return ""
 }
 
-// mayHaveStarted reports whether a controller may have changed an application's workloads. A child of Argo CD's may sync by itself.
+// mayHaveStarted reports whether a controller may have changed an application's workloads. A child may sync by itself.
 func (a *applier) mayHaveStarted(path string) bool {
 	_, hasStarted := a.started.Load(path)
-	return hasStarted || a.record.Engine == spec.ArgoCD && record.Parent(path) != "" && a.mayHaveStarted(record.Parent(path))
+	return hasStarted || a.record.Engine.Nests() && record.Parent(path) != "" && a.mayHaveStarted(record.Parent(path))
 }
 
 // redeliver writes back what the controller had been handed, and has it sync the earlier revisions
@@ -78,7 +78,7 @@ func (a *applier) redeliver(ctx context.Context, good map[object.ID]*record.Entr
 	defer func() { a.record.Applications = applications }()
 	w := back.newWalk()
 	w.workFor = func(path string) (engine.Work, bool) {
-		if was, found := failed[path]; a.record.Engine == spec.ArgoCD && (!found || was.Gone && !was.Spared) {
+		if was, found := failed[path]; a.record.Engine.Nests() && (!found || was.Gone && !was.Spared) {
 			return engine.Restore, a.mayHaveStarted(path) || a.resumes
 		}
 		_, hasStarted := a.started.Load(path)

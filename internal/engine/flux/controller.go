@@ -30,7 +30,10 @@ type Controller struct {
 	turns *sync.Map
 }
 
-var _ engine.Controller = Controller{}
+var (
+	_ engine.Controller = Controller{}
+	_ engine.Holder     = Controller{}
+)
 
 // New returns a Controller that has not heard from Flux yet.
 func New() Controller {

@@ -36,7 +36,7 @@ func (d delivery) run(ctx context.Context) error {
 	defer d.Await(d.consumer.String(), "")
 	s := stateOf(d.consumer)
 	template := object.Map(d.consumer.Object, "spec", "chart", "spec")
-	from := cmp.Or(s.Spec.SourceRef, s.Spec.ChartRef, reference{object.String(template, "sourceRef", "kind"), object.String(template, "sourceRef", "name")})
+	from := s.source()
 	source, err := control.Get(ctx, d.Client, spec.GitRepository.GroupVersion().WithKind(from.Kind), d.consumer.GetNamespace(), from.Name)
 	if source == nil {
 		return cmp.Or(err, hint.With(fmt.Errorf("the %s %s is gone", from.Kind, from.Name), "Apply the gitops_helm_source that has it, or plan again."))
@@ -57,6 +57,10 @@ func (d delivery) run(ctx context.Context) error {
 		artifact, err = d.buildChart(ctx, source, template)
 	}
 	if err != nil {
+		return err
+	}
+	// An earlier run may have left the hold.
+	if err := setHold(ctx, d.consumer, false); err != nil {
 		return err
 	}
 	if !isRevision(artifact, d.revision) {

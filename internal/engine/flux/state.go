@@ -21,6 +21,12 @@ type state struct {
 		Type      string    `json:"type"`
 		SourceRef reference `json:"sourceRef"`
 		ChartRef  reference `json:"chartRef"`
+		Chart struct {
+			Spec struct {
+				SourceRef reference `json:"sourceRef"`
+			} `json:"spec"`
+		} `json:"chart"`
+		ValuesFrom []reference `json:"valuesFrom"`
 	} `json:"spec"`
 	Status struct {
 		Conditions             []metav1.Condition `json:"conditions"`
@@ -34,6 +40,9 @@ type state struct {
 		History                        []struct {
 			ChartVersion string `json:"chartVersion"`
 		} `json:"history"`
+		Inventory struct {
+			Entries []inventoryEntry `json:"entries"`
+		} `json:"inventory"`
 	} `json:"status"`
 }
 
@@ -43,6 +52,11 @@ type reference struct {
 }
 
 func stateOf(live *control.Object) state { return control.Decode[state](live.Unstructured) }
+
+// source is that of a HelmRelease or a Kustomization.
+func (s state) source() reference {
+	return cmp.Or(s.Spec.SourceRef, s.Spec.ChartRef, s.Spec.Chart.Spec.SourceRef)
+}
 
 // condition returns one that is about the present generation, or nil.
 func (s state) condition(conditionType string, status metav1.ConditionStatus) *metav1.Condition {

@@ -86,6 +86,11 @@ func (s *scene) suspends(obj live, track recording.Track) {
 	s.echoed(s.change(obj, "suspend: true")).is(track, "suspended")
 }
 
+func (s *scene) awaitsDependency(obj live, track recording.Track) {
+	s.t.Helper()
+	s.echoed(s.change(obj, "dependsOn: [{name: absent}]"), readyReason+"DependencyNotReady").is(track, "no-dependency", "dependency=(absent)")
+}
+
 func fluxKustomization(s *scene) {
 	_, err := s.repo.Commit(map[string]string{"app/below/ignored.yaml": configMap("below", "1")})
 	s.must(err)
@@ -127,6 +132,7 @@ func fluxKustomization(s *scene) {
 		is(recording.Kustomization, "unbuilt", `error=(.*metadata.name.*)`, anyRevision, anyDuration)
 	s.echoed(s.change(kustomization, "path: absent"), retrying, readyReason+"ArtifactFailed").
 		is(recording.Kustomization, "no-path", `error=path not found: (.*)`, anyRevision, anyDuration)
+	s.awaitsDependency(kustomization, recording.Kustomization)
 	s.has(s.configMap("kept"), "data.value=3")
 	s.remove(kustomization)
 	s.lacks(s.configMap("kept"))
@@ -232,6 +238,7 @@ func fluxCharts(s *scene) {
 	s.observed(s.change(release, `chart: {spec: {chart: chart, version: '*', reconcileStrategy: Revision,
   valuesFiles: [chart/values.yaml, production.yaml], sourceRef: {kind: GitRepository}}}`), ready, `status.history.0.chartVersion=2.0.0\+`+commit[:12]+`\.2`)
 	s.has(s.configMap("settings"), "data.values=filedefault")
+	s.awaitsDependency(release, recording.HelmRelease)
 }
 
 func fluxNoSource(s *scene) {

@@ -112,6 +112,20 @@ func (f *flux) answer(ctx context.Context, l fluxLoop, obj live) (time.Duration,
 	return cmp.Or(again, durationAt(obj, "spec.interval")), err
 }
 
+// awaitsDependency answers for an object that depends on one which does not exist.
+func (f *flux) awaitsDependency(ctx context.Context, p *player, k kind) (bool, error) {
+	for _, dependency := range decode[[]reference](fieldAt(p.obj, "spec.dependsOn")) {
+		found, err := f.get(ctx, k.named(f.namespace, dependency.Name))
+		if err != nil {
+			return false, err
+		} else if found == nil {
+			p.Variables["dependency"] = dependency.Name
+			return true, p.play(ctx, "no-dependency")
+		}
+	}
+	return false, nil
+}
+
 func durationAt(obj live, path string) time.Duration {
 	duration, _ := time.ParseDuration(textAt(obj, path))
 	return duration

@@ -40,6 +40,9 @@ func (f *flux) kustomize(ctx context.Context, p *player) (time.Duration, error) 
 	if fetched.files == nil {
 		return dependencyInterval, p.play(ctx, "no-artifact")
 	}
+	if isHeld, err := f.awaitsDependency(ctx, p, kustomizations); isHeld || err != nil {
+		return dependencyInterval, err
+	}
 	timeout := max(30*time.Second, cmp.Or(durationAt(p.obj, "spec.timeout"), durationAt(p.obj, "spec.interval")-30*time.Second))
 	retry := durationAt(p.obj, "spec.retryInterval")
 	p.Variables["revision"], p.Variables["timeout"] = fetched.revision, timeout.String()

@@ -77,6 +77,9 @@ func (f *flux) release(ctx context.Context, p *player) (time.Duration, error) {
 	if err := f.writeChart(ctx, p); err != nil {
 		return 0, err
 	}
+	if isHeld, err := f.awaitsDependency(ctx, p, helmReleases); isHeld || err != nil {
+		return dependencyInterval, err
+	}
 	ref := chartRef(p.obj)
 	source, chart, err := f.sourceNamed(ctx, ref)
 	if err != nil {

@@ -7,8 +7,8 @@
 //
 // Argo CD's has no forge or cluster generator, progressive sync, deletion hook or periodic
 // refresh, reaches another cluster only with a bearer token, and never rewrites a spec. A sync window is closed if it denies.
-// Flux's has no Helm hook, rollback, dependsOn, substitution, semver git ref or source in
-// another namespace, and stores no Helm release. Neither generates values.
+// Flux's has no Helm hook, rollback, substitution, semver git ref or source in another namespace,
+// takes a dependency that exists for ready, and stores no Helm release. Neither generates values.
 package standin
 
 import (

@@ -1,0 +1,55 @@
+package direct
+
+import (
+	"context"
+	"reflect"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/order"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+)
+
+// hand writes the objects that the controller is given. held reports that it waits for a delivery to act on them.
+func (h *handing) hand(ctx context.Context, controller engine.Controller) (held bool, err error) {
+	var changed []*unstructured.Unstructured
+	for _, s := range h.handed {
+		if live := h.survey.get(s.ID); live != nil {
+			if err := controller.Check(live); err != nil {
+				return false, err
+			}
+		}
+		if !reflect.DeepEqual(h.entry(s.ID).Manifest, s.Manifest) {
+			changed = append(changed, s.Object())
+		}
+	}
+	if holder, isHolder := controller.(engine.Holder); isHolder && len(changed) > 1 {
+		subject, err := h.subject(ctx)
+		if err != nil {
+			return false, err
+		}
+		// Only a delivery ends a hold, so a rollback has to make one.
+		if held, err = holder.Hold(ctx, subject, changed); held {
+			h.started.Store(h.path, true)
+		}
+		if err != nil {
+			return held, err
+		}
+	}
+	for _, tier := range order.ForApply(h.handed, (*step).id) {
+		if err := forAll(tier, func(s *step) error { return h.ensure(ctx, s) }); err != nil {
+			return held, err
+		}
+	}
+	return held, nil
+}
+
+func (h *handing) subject(ctx context.Context) (engine.Subject, error) {
+	return h.subjectOf(ctx, h.path, h.record.Applications[h.path], func(path string) (entries []*record.Entry) {
+		for _, s := range h.byPath[path] {
+			entries = append(entries, &record.Entry{Item: s.Item, Forms: s.Forms})
+		}
+		return entries
+	})
+}

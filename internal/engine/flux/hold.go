@@ -1,0 +1,65 @@
+package flux
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/control"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+)
+
+// Flux would apply new values to the old commit, or the reverse, and prune whatever that mixture lacks.
+// A dependency that does not exist holds it back, and leaves spec.suspend to people.
+
+// holdName is that of the dependency. Flux's message shows it.
+const holdName = "the-end-of-terraform-apply"
+
+// Hold stops each HelmRelease and Kustomization of which more than one input changes.
+func (Controller) Hold(ctx context.Context, subject engine.Subject, changed []*unstructured.Unstructured) (held bool, err error) {
+	for _, manifest := range consumers(subject) {
+		if countInputs(manifest, changed) < 2 {
+			continue
+		}
+		live, err := control.Find(ctx, subject.Client, manifest)
+		if err == nil && live != nil {
+			// The answer to a request that the server has taken may be lost.
+			held, err = true, setHold(ctx, live, true)
+		}
+		if err != nil {
+			return held, err
+		}
+	}
+	return held, nil
+}
+
+// countInputs returns how many of objects are the consumer, its source or its values.
+func countInputs(consumer *unstructured.Unstructured, objects []*unstructured.Unstructured) (count int) {
+	s := control.Decode[state](consumer)
+	inputs := append(s.Spec.ValuesFrom, s.source(), reference{consumer.GetKind(), consumer.GetName()})
+	for _, obj := range objects {
+		if slices.Contains(inputs, reference{obj.GetKind(), obj.GetName()}) {
+			count++
+		}
+	}
+	return count
+}
+
+// setHold leaves the dependencies that someone else has added.
+func setHold(ctx context.Context, consumer *control.Object, isWanted bool) error {
+	isHold := func(dependency map[string]any) bool { return dependency["name"] == holdName }
+	return consumer.Change(ctx, func() map[string]any {
+		dependencies := object.Maps(object.Map(consumer.Object, "spec")["dependsOn"])
+		if slices.ContainsFunc(dependencies, isHold) == isWanted {
+			return nil
+		}
+		if dependencies = slices.DeleteFunc(dependencies, isHold); isWanted {
+			dependencies = append(dependencies, map[string]any{"name": holdName})
+		} else if len(dependencies) == 0 {
+			dependencies = nil
+		}
+		return map[string]any{"spec": map[string]any{"dependsOn": dependencies}}
+	})
+}
