@@ -232,6 +232,23 @@ func TestArgoCDStuckOperation(t *testing.T) {
 	w.equal(w.get("configmap/one", ".data.value"), "3")
 }
 
+func TestArgoCDWaitsForAHookThatHasGone(t *testing.T) {
+	needsRealControllers(t)
+	w := withArgoCD(t)
+	w.commit(files{"app/objects.yaml": stream(configMap("one", "1"), argoHook("PreSync", "", job("migrate", "fine", "parallelism: 0")))})
+	w.configure(application(onArgoCD))
+	run := w.inBackground(t, applyNow)
+	w.await("--for=create namespace/@NAME@")
+	w.await("--for=create job/migrate")
+	w.kubectl("patch job/migrate --type=merge --patch", `{"metadata":{"finalizers":null}}`)
+	w.kubectl("delete job/migrate")
+	run.until("the hook runs again", func() bool { return w.kubectl("get jobs --output=name") != "" })
+	w.kubectl("patch job/migrate --patch", `{"spec":{"parallelism":1}}`)
+	run.succeeds()
+	w.says(run.output.String(), "was stuck (waiting for completion of hook batch/Job/migrate), and was terminated and started again")
+	w.has("configmap/one")
+}
+
 func TestArgoCDAndFluxAreNotRunning(t *testing.T) {
 	for engine, c := range map[string]struct {
 		start   func() (controllers.Provided, error)

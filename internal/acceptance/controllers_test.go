@@ -98,6 +98,8 @@ func borrow(ctx context.Context, dir string) (*testcluster.Cluster, error) {
 	return testcluster.Borrow(ctx, dir, realControllers.Kubeconfig, realControllers.Address)
 }
 
+type provideController func(context.Context, *testcluster.Cluster, string, controllers.Servers) (controllers.Provided, error)
+
 func newSite(ctx context.Context, dir string, atEnd func(func()), start func(context.Context, string) (*testcluster.Cluster, error)) *site {
 	s := &site{cluster: sync.OnceValues(func() (*testcluster.Cluster, error) {
 		cluster, err := start(ctx, filepath.Join(dir, "cluster"))
@@ -106,7 +108,7 @@ func newSite(ctx context.Context, dir string, atEnd func(func()), start func(con
 		}
 		return cluster, err
 	})}
-	once := func(name string, provide func(context.Context, *testcluster.Cluster, string, controllers.Servers) (controllers.Provided, error)) func() (controllers.Provided, error) {
+	once := func(name string, provide provideController) func() (controllers.Provided, error) {
 		return sync.OnceValues(func() (provided controllers.Provided, err error) {
 			servers, err := chartServers()
 			if err != nil {
@@ -127,7 +129,9 @@ func newSite(ctx context.Context, dir string, atEnd func(func()), start func(con
 }
 
 // siteOf returns a site that lasts as long as a test.
-func siteOf(t *testing.T) *site { return newSite(t.Context(), t.TempDir(), t.Cleanup, testcluster.Start) }
+func siteOf(t *testing.T) *site {
+	return newSite(t.Context(), t.TempDir(), t.Cleanup, testcluster.Start)
+}
 
 // withArgoCD is parallel, on a cluster where Argo CD or its stand-in watches the namespace argocd.
 // "make test-controllers" runs the tests that have ArgoCD or Flux in their names.

@@ -76,7 +76,9 @@ stringData: {name: us, server: %q, config: %q}}`, us.Host, config), "apply", "--
 		w.commit(files{"shop/values.yaml": "image: registry.example.com/shop:" + version})
 		var plan struct {
 			Changes []struct {
-				Change struct{ After struct{ Rendered map[string]string } }
+				Change struct {
+					After struct{ Rendered map[string]string }
+				}
 			} `json:"resource_changes"`
 		}
 		w.must(json.Unmarshal([]byte(w.plan().json), &plan))

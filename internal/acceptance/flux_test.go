@@ -98,6 +98,38 @@ func TestFluxResetsAReleaseThatIsOutOfRetries(t *testing.T) {
 	w.has("configmap/one --namespace=@NAME@-late")
 }
 
+func TestFluxRetriesAConflict(t *testing.T) {
+	w := withFlux(t)
+	w.deploy(configMap("one", "1"), onFlux)
+	w.kubectlWith(`apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: "@NAME@"}
+spec:
+  matchConstraints:
+    namespaceSelector: {matchLabels: {busy: "@NAME@"}}
+    resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [configmaps]}]
+  validations: [{expression: "false", message: the object has been modified}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: "@NAME@"}
+spec: {policyName: "@NAME@", validationActions: [Deny]}
+`, "create", "--filename=-")
+	w.kubectl("label namespace/@NAME@ busy=@NAME@")
+	w.untilRefused("label configmap/one probe=1 --dry-run=server")
+	w.commit(files{"app/objects.yaml": configMap("one", "2")})
+	run := w.inBackground(t, applyNow)
+	requests := map[string]bool{}
+	run.until("Flux is asked again", func() bool {
+		// The first is that of the create.
+		requests[w.get(theKustomization, ".status.lastHandledReconcileAt")] = true
+		return len(requests) > 2
+	})
+	w.kubectl("label namespace/@NAME@ busy-")
+	run.succeeds()
+	w.equal(w.get("configmap/one", ".data.value"), "2")
+}
+
 func TestFluxKustomization(t *testing.T) {
 	w := withFlux(t)
 	elsewhere := strings.Replace(configMap("@NAME@", "1"), "{name:", "{namespace: kube-public, name:", 1)

@@ -28,11 +28,16 @@ const (
 	clusterToken        = "variable \"cluster_token\" { ephemeral = true }\n"
 )
 
-func newRestricted(t *testing.T) *restricted {
-	r := &restricted{workspace: parallel(t)}
-	r.proxy = r.behindProxy(t)
+func newRestricted(t *testing.T) *restricted { return restrict(t, parallel(t), "roles.yaml") }
+
+// restrict takes the example that has the two identities.
+func restrict(t *testing.T, w *workspace, example string) *restricted {
+	proxy, err := apiproxy.Start(w.cluster.Host, w.cluster.CACertificate)
+	w.must(err)
+	t.Cleanup(proxy.Stop)
+	r := &restricted{workspace: w, proxy: proxy}
 	r.connection = fmt.Sprintf("{ host = %q, cluster_ca_certificate = %q, token = var.cluster_token }", r.proxy.URL, r.proxy.CACertificate)
-	r.grant("roles.yaml", "@NAME@-control")
+	r.grant(example, "")
 	r.planner, r.applier = r.kubectl("create token @NAME@-plan --namespace=@NAME@-control"), r.kubectl("create token @NAME@-apply --namespace=@NAME@-control")
 	return r
 }

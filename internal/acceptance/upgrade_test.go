@@ -24,6 +24,9 @@ var (
 // JSON files, put the new name into its main.tf, add what the release has added, and run:
 //
 //	make test PACKAGES=./internal/acceptance TESTARGS='-run TestUpgrade -write-fixture NAME'
+//
+// A fixture with Argo CD or Flux also needs HTTP_PROXY=http://127.0.0.1:PORT in the
+// environment of that command, with any free port.
 func TestUpgrade(t *testing.T) {
 	t.Parallel()
 	fixtures, err := compatibility.Fixtures()
@@ -35,19 +38,25 @@ func TestUpgrade(t *testing.T) {
 		if i < 0 {
 			t.Fatalf("there is no internal/compatibility/testdata/%s/main.tf", *fixtureToWrite)
 		}
-		stageFixture(t, fixtures[i]).record(*fixtureProvider)
+		stageFixture(t, fixtures[i]).record(t, *fixtureProvider)
 		return
 	}
 	for _, fixture := range fixtures {
 		t.Run(fixture.Name, func(t *testing.T) {
 			t.Parallel()
-			testUpgrade(stageFixture(t, fixture))
+			w := stageFixture(t, fixture)
+			w.restore()
+			testStoredPlans(w)
+			if w.handsOver {
+				testUpgradeUnderControllers(w)
+			} else {
+				testUpgrade(w)
+			}
 		})
 	}
 }
 
-func testUpgrade(w stagedFixture) {
-	w.restore()
+func testStoredPlans(w stagedFixture) {
 	// Only the unfinished apply is taken up again, from the stored pins as from new ones.
 	for _, refresh := range []string{"-refresh=false", "-refresh=true"} {
 		plan := w.plan("-var=stage=stored", refresh)
@@ -57,7 +66,9 @@ func testUpgrade(w stagedFixture) {
 		w.says(plan.output, `"incomplete" -> "synced"`)
 		w.neverSays(plan.output, "Notes on the refresh")
 	}
+}
 
+func testUpgrade(w stagedFixture) {
 	stable := func() string {
 		return w.kubectl("get secret/login secret/reused deployment/web configmap/child service/halfway", "--output=jsonpath={.items[*].metadata.uid} {.items[*].data}") +
 			w.get("deployment/web", checksum)

@@ -24,7 +24,7 @@ const (
 	ClusterFile = "cluster.json"
 )
 
-// Fixture is one directory of testdata. Its name is also that of its namespace.
+// Fixture is one directory of testdata. The names of its own namespaces start with its name.
 type Fixture struct{ Name, Dir string }
 
 // Cluster is the content of ClusterFile.

@@ -2,11 +2,13 @@ package compatibility
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -16,6 +18,8 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/standalone"
 )
+
+const recordType = "terraform-provider-gitops/record"
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -93,7 +97,7 @@ func TestRecordsOpenWhole(t *testing.T) {
 	forEachFixture(t, func(t *testing.T, fixture Fixture) {
 		opened := 0
 		for _, obj := range must(fixture.Cluster()).Objects {
-			if obj.Object["type"] != "terraform-provider-gitops/record" {
+			if obj.Object["type"] != recordType {
 				continue
 			}
 			opened++
@@ -105,6 +109,28 @@ func TestRecordsOpenWhole(t *testing.T) {
 			t.Error("the fixture has no record")
 		}
 	})
+}
+
+func TestEachFormatAndEngineHasAFixture(t *testing.T) {
+	formats, engines := map[string]bool{}, map[spec.Engine]bool{}
+	for _, fixture := range must(Fixtures()) {
+		for _, obj := range must(fixture.Cluster()).Objects {
+			if obj.Object["type"] == recordType {
+				formats[spec.SecretValue(obj, "format")] = true
+				engines[must(compact.Unmarshal[record.Record]([]byte(spec.SecretValue(obj, "record")))).Engine] = true
+			}
+		}
+	}
+	for format := 1; format <= record.Format; format++ {
+		if !formats[strconv.Itoa(format)] {
+			t.Errorf("no fixture has a record of format %d", format)
+		}
+	}
+	for _, engine := range []spec.Engine{spec.Direct, spec.ArgoCD, spec.Flux} {
+		if !engines[engine] {
+			t.Errorf("no fixture has a record of the engine %q", engine)
+		}
+	}
 }
 
 func TestPrivateStateOpensWhole(t *testing.T) {
@@ -133,15 +159,21 @@ func TestPrivateStateOpensWhole(t *testing.T) {
 	})
 }
 
-func TestFixturesHoldNoLocalPath(t *testing.T) {
-	localPath := regexp.MustCompile(`file://|["\s=]/(tmp|home|root|var|private|Users)/|"[A-Z]:\\\\`)
+func TestFixturesHoldNoLocalPathOrKey(t *testing.T) {
+	local := regexp.MustCompile(`file://|(^|["\s=])/(tmp|home|root|var|private|Users|work)/|"[A-Z]:\\\\|PRIVATE KEY`)
 	forEachFixture(t, func(t *testing.T, fixture Fixture) {
 		for _, name := range []string{StateFile, ClusterFile} {
 			reachedPacked := false
 			Rewrite(must(fixture.Read(name)), func(text string) string {
 				reachedPacked = reachedPacked || strings.Contains(text, `"applications":`)
-				if found := localPath.FindString(text); found != "" {
-					t.Errorf("%s has a path that starts with %s", name, found)
+				searched := []string{text}
+				for _, quoted := range encodedString.FindAllString(text, -1) {
+					// A Secret's values are in base64, and need not be JSON.
+					decoded, _ := base64.StdEncoding.DecodeString(strings.Trim(quoted, `"`))
+					searched = append(searched, string(decoded))
+				}
+				if found := local.FindString(strings.Join(searched, "\n")); found != "" {
+					t.Errorf("%s has %q", name, found)
 				}
 				return text
 			})

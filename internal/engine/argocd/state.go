@@ -18,7 +18,7 @@ type state struct {
 		SyncPolicy struct {
 			Automated *struct {
 				Enabled *bool `json:"enabled"`
-				Prune bool `json:"prune"`
+				Prune   bool  `json:"prune"`
 			} `json:"automated"`
 		} `json:"syncPolicy"`
 	} `json:"spec"`
@@ -98,7 +98,7 @@ type resource struct {
 	Status          string `json:"status"`
 	Message         string `json:"message"`
 	RequiresPruning bool   `json:"requiresPruning"`
-	Hook bool `json:"hook"`
+	Hook            bool   `json:"hook"`
 	HookType        string `json:"hookType"`
 	HookPhase       string `json:"hookPhase"`
 }

@@ -21,7 +21,7 @@ type state struct {
 		Type      string    `json:"type"`
 		SourceRef reference `json:"sourceRef"`
 		ChartRef  reference `json:"chartRef"`
-		Chart struct {
+		Chart     struct {
 			Spec struct {
 				SourceRef reference `json:"sourceRef"`
 			} `json:"spec"`

@@ -1,0 +1,4 @@
+configMapGenerator:
+  - name: dev
+    literals: [env=dev]
+    options: {disableNameSuffixHash: true}

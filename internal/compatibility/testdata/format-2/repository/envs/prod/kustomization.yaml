@@ -1,0 +1,4 @@
+configMapGenerator:
+  - name: prod
+    literals: [env=prod]
+    options: {disableNameSuffixHash: true}
