@@ -11,6 +11,8 @@ import (
 
 var (
 	schemePrefix = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]+)://`)
+	// helperPrefix is the git:: of Terraform's and Kustomize's URLs, or another of git's remote helpers.
+	helperPrefix = regexp.MustCompile(`^(\w+::)\w[\w+.-]+://`)
 	drivePrefix  = regexp.MustCompile(`^[A-Za-z]:([/\\]|$)`)
 	// bareUserInfo is user:password@ before a host, in a URL that lacks its scheme.
 	bareUserInfo = regexp.MustCompile(`^[^/@:]*:[^/]*@([^/@:]+[/:].*)$`)
@@ -51,6 +53,9 @@ func Canonical(repoURL string) string {
 func Redact(repoURL string) string {
 	if IsLocal(repoURL) {
 		return repoURL
+	}
+	if helper := helperPrefix.FindStringSubmatch(repoURL); helper != nil {
+		return helper[1] + Redact(repoURL[len(helper[1]):])
 	}
 	prefix := schemePrefix.FindString(repoURL)
 	if prefix == "" {

@@ -59,6 +59,7 @@ func TestRedact(t *testing.T) {
 		"https://host/x?token=secret":   "https://host/x",
 		"https://host?token=secret@x":   "https://host",
 		"ssh://git:secret@host/x":       "ssh://git@host/x",
+		"git::https://me:se?cret@host":  "git::https://host",
 		"me:secret@host/x":              "host/x",
 		"oci://me:secret@host/x@sha256": "oci://host/x@sha256",
 	} {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
 )
 
 const replyTimeout = time.Minute
@@ -27,15 +27,9 @@ type transport struct {
 }
 
 func newTransport(endpoint Endpoint, access Access) (*transport, error) {
-	config := &tls.Config{InsecureSkipVerify: endpoint.insecure && !access.Verify || access.Insecure}
-	if access.CACertificate != "" {
-		if config.RootCAs, _ = x509.SystemCertPool(); config.RootCAs == nil {
-			config.RootCAs = x509.NewCertPool()
-		}
-		if !config.RootCAs.AppendCertsFromPEM([]byte(access.CACertificate)) {
-			return nil, hint.With(fmt.Errorf("the CA certificate for %s is not in PEM", endpoint.WebURL),
-				"Give the certificate's text, not the name of its file.")
-		}
+	config, err := web.Trust{CACertificate: access.CACertificate, Insecure: endpoint.insecure && !access.Verify || access.Insecure}.TLS()
+	if err != nil {
+		return nil, hint.With(fmt.Errorf("%s: %w", endpoint.WebURL, err), "Give the certificate's text, not the name of its file.")
 	}
 	base := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: config, ForceAttemptHTTP2: true}
 	// A token from a Secret often ends in a line break.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 )
 
 // Join returns the path that name gives from dir, unless it leaves the repository.
@@ -64,8 +65,9 @@ var (
 // IsURL reports whether text starts with a scheme.
 func IsURL(text string) bool { return urlScheme.MatchString(text) }
 
-// DisplayURL returns a URL without the parts that can hold a credential.
+// DisplayURL is source.Redact for any text that was meant as a URL. It also drops the
+// user of ssh://, as the names of a remote base's files in records do.
 func DisplayURL(url string) string {
-	url, _, _ = strings.Cut(urlUser.ReplaceAllString(url, "://"), "?")
+	url, _, _ = strings.Cut(urlUser.ReplaceAllString(source.Redact(url), "://"), "?")
 	return url
 }

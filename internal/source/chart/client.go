@@ -11,7 +11,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote/retry"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/internal/web"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
 )
 
 // client makes requests with one credential.

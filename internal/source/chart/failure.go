@@ -7,7 +7,7 @@ import (
 	"net/http"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/internal/web"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"oras.land/oras-go/v2/registry/remote/auth"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/internal/web"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
 )
 
 // Login is one way to reach a repository. One without CACertificate, Insecure and PlainHTTP

@@ -12,7 +12,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/errcode"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/internal/web"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
 )
 
 // maxTagPages ends a listing that a server would continue for ever.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/internal/web"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
 )
 
 // fetchedIndex is a repository's index as it was when it was asked for.

@@ -39,18 +39,26 @@ type Trust struct {
 	Insecure      bool
 }
 
+// TLS fails only on a certificate that is not in PEM form.
+func (t Trust) TLS() (*tls.Config, error) {
+	config := &tls.Config{InsecureSkipVerify: t.Insecure}
+	if t.CACertificate == "" || t.Insecure {
+		return config, nil
+	}
+	if config.RootCAs, _ = x509.SystemCertPool(); config.RootCAs == nil {
+		config.RootCAs = x509.NewCertPool()
+	}
+	if !config.RootCAs.AppendCertsFromPEM([]byte(t.CACertificate)) {
+		return nil, errNotPEM
+	}
+	return config, nil
+}
+
 // NewClient returns a client that gives up on a server which sends nothing for as long as silence.
 func NewClient(trust Trust, silence time.Duration) (*http.Client, error) {
-	config := &tls.Config{InsecureSkipVerify: trust.Insecure}
-	if trust.CACertificate != "" && !trust.Insecure {
-		roots, err := x509.SystemCertPool()
-		if err != nil {
-			roots = x509.NewCertPool()
-		}
-		if !roots.AppendCertsFromPEM([]byte(trust.CACertificate)) {
-			return nil, errNotPEM
-		}
-		config.RootCAs = roots
+	config, err := trust.TLS()
+	if err != nil {
+		return nil, err
 	}
 	return &http.Client{
 		Timeout:       requestTimeout,
