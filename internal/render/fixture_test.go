@@ -124,12 +124,7 @@ func run(t *testing.T, examples map[string]example) {
 
 func (e example) check(t *testing.T) {
 	result, err := e.render(t)
-	said := fmt.Sprintln(err, hint.Of(err), result.Warnings, result.Skipped)
-	for _, form := range []string{marker, base64.RawStdEncoding.EncodeToString([]byte(marker)), strings.Trim(fmt.Sprintf("%d", []byte(marker)), "[]")} {
-		if strings.Contains(said, form) {
-			t.Errorf("a secret is repeated: %s", said)
-		}
-	}
+	checkNoSecret(t, fmt.Sprintln(result.Warnings, result.Skipped))
 	if e.err != "" {
 		checkError(t, err, e.err)
 		return
@@ -159,8 +154,18 @@ func (e example) check(t *testing.T) {
 	}
 }
 
+func checkNoSecret(t *testing.T, said string) {
+	t.Helper()
+	for _, form := range []string{marker, base64.RawStdEncoding.EncodeToString([]byte(marker)), strings.Trim(fmt.Sprintf("%d", []byte(marker)), "[]")} {
+		if strings.Contains(said, form) {
+			t.Errorf("a secret is repeated: %s", said)
+		}
+	}
+}
+
 func checkError(t *testing.T, err error, want string) {
 	t.Helper()
+	checkNoSecret(t, fmt.Sprintln(err, hint.Of(err)))
 	if err == nil || !strings.Contains(err.Error(), want) {
 		t.Fatalf("error:\n got %v\nwant %s", err, want)
 	}

@@ -2,6 +2,7 @@ package render_test
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -79,8 +80,18 @@ func TestEachCallHasItsOwnValue(t *testing.T) {
 func TestAChecksumCoversTheValuesOfItsManifest(t *testing.T) {
 	repo := chart(`{{ (include (print .Template.BasePath "/secret.yaml") . | fromYaml).data }}`).
 		with(files{"app/templates/secret.yaml": configMap("secret") + "data: {{ uuidv4 }}"})
+	checkIncludedValue(t, repo)
+}
+
+// checkIncludedValue wants one UUID as the data of both out and secret.
+func checkIncludedValue(t *testing.T, repo files) {
+	t.Helper()
 	result := example{files: repo, env: realEnvironment()}.mustRender(t)
-	same(t, "the included value", field(result, "out data"), field(result, "secret data"))
+	generated := field(result, "secret data")
+	if !regexp.MustCompile(`^"[0-9a-f-]{36}"$`).MatchString(generated) {
+		t.Errorf("%s is no UUID", generated)
+	}
+	same(t, "the included value", field(result, "out data"), generated)
 }
 
 // Records hold these keys. If this test fails, an upgrade of the provider would

@@ -63,8 +63,7 @@ func TestAGeneratedValueFollowsItsItem(t *testing.T) {
 func TestAChecksumInARangeCoversTheValuesOfItsManifest(t *testing.T) {
 	repo := chart(`{{ range list "a" }}{{ (include (print $.Template.BasePath "/secret.yaml") $ | fromYaml).data }}{{ end }}`).
 		with(files{"app/templates/secret.yaml": configMap("secret") + "data: {{ uuidv4 }}"})
-	result := example{files: repo, env: realEnvironment()}.mustRender(t)
-	same(t, "the included value", field(result, "out data"), field(result, "secret data"))
+	checkIncludedValue(t, repo)
 }
 
 // A range is rewritten only if its body has a call, so one without is the reference.

@@ -56,6 +56,8 @@ func TestHelmPatches(t *testing.T) {
 		"a missing file":      {source: patches(spec.KustomizePatch{Path: "none.yaml"}), err: "helm.patches[0]: app/none.yaml does not exist"},
 		"a file outside":      {source: patches(spec.KustomizePatch{Path: "../../p.yaml"}), err: "leads out of the repository"},
 		"no patch":            {source: patches(spec.KustomizePatch{Patch: addsData}, spec.KustomizePatch{Patch: "a: " + marker}), err: "helm.patches[1]: it is neither"},
+		"an anchor in itself": {source: patches(spec.KustomizePatch{Patch: "a: &a [*a]"}), err: "helm.patches[0]: an anchor contains itself"},
+		"a real render":       {source: patches(spec.KustomizePatch{Patch: addsData}, spec.KustomizePatch{Patch: configMap(marker)}), env: realEnvironment(), err: "helm.patches[1]: a patch cannot be applied"},
 		"no target":           {source: patches(spec.KustomizePatch{Patch: `[{"op": "remove", "path": "/data"}]`}), err: "a JSON patch needs a target"},
 		"a failing test": {
 			source: patches(spec.KustomizePatch{Target: named("out"), Patch: `[{"op": "test", "path": "/kind", "value": "` + marker + `"}]`}),

@@ -94,6 +94,7 @@ func TestYAMLLimitsHoldInEveryReader(t *testing.T) {
 				"a resource":       {files: kustomization("").with(files{"app/web.yaml": c.text})},
 				"a patch":          {files: kustomization("patches: [{path: p}]").with(files{"app/p": c.text})},
 				"a transformer":    {files: kustomization("transformers: [p]").with(files{"app/p": c.text})},
+				"a chart's patch":  {files: chart("{}"), source: patches(spec.KustomizePatch{Patch: c.text})},
 				"an inline patch":  {files: kustomization(""), source: kustomize(spec.Kustomize{Patches: []spec.KustomizePatch{{Patch: c.text}}})},
 			} {
 				e.err = c.want
@@ -136,35 +137,79 @@ func TestLimitsOnRepetition(t *testing.T) {
 	})
 }
 
+func TestLimitsOnWhatKustomizePrints(t *testing.T) {
+	t.Parallel()
+	// JSON takes six bytes for each of these, so that eleven copies are too many.
+	large := strings.Repeat("<", 1<<20)
+	generators, objects := "generatorOptions: {disableNameSuffixHash: true}\nconfigMapGenerator:\n", ""
+	for i := range 11 {
+		generators += fmt.Sprintf("- {name: m%d, files: [large]}\n", i)
+		objects += configMap(fmt.Sprint("m", i)) + "---\n"
+	}
+	toAll := patches(spec.KustomizePatch{Target: &spec.PatchTarget{}, Patch: configMap("any") + "data: {a: " + large + "}"})
+	run(t, map[string]example{
+		"a build":           {files: files{"app/kustomization.yaml": generators, "app/large": large}, err: "app/kustomization.yaml: the build prints more than 64 MiB"},
+		"a chart's patches": {files: chart("{}").with(files{"app/templates/out.yaml": objects}), source: toAll, err: "helm.patches: the patched objects have more than 64 MiB"},
+	})
+}
+
+func TestTheObjectsOfAllSourcesAreCounted(t *testing.T) {
+	// Indented, each number takes nearly a kilobyte.
+	deep := strings.Repeat("[", 900) + strings.Repeat("0,", 300_000) + "0" + strings.Repeat("]", 900)
+	half := spec.Source{Objects: []string{`{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": ` + deep + "}"}}
+	run(t, map[string]example{
+		"one source":  {source: half, names: "a"},
+		"two sources": {source: half, more: []spec.Source{half}, err: "the application's objects have more than 512 MiB"},
+	})
+}
+
 func TestWorkersAreStopped(t *testing.T) {
 	const doubling = "{source: {kind: Deployment, fieldPath: spec}, targets: [{select: {kind: Deployment}, fieldPaths: [spec.a%d], options: {create: true}}]},"
 	replacements := "replacements: ["
 	for i := range 60 {
 		replacements += fmt.Sprintf(doubling, i)
 	}
-	program := func(code string) files { return files{"app/a.jsonnet": code} }
+	var copies, keys string
+	for i := range 18 {
+		copies += fmt.Sprintf("- {op: copy, from: /data, path: /data/a%d}\n", i)
+	}
+	// The time of a merge grows with the square of this.
+	for i := range 20_000 {
+		keys += fmt.Sprintf("a%d: b, ", i)
+	}
+	patched := func(patch string) example {
+		return example{files: chart("{a: " + strings.Repeat("x", 1<<10) + "}"), source: patches(spec.KustomizePatch{Target: &spec.PatchTarget{}, Patch: patch})}
+	}
+	inlineValues := example{files: files{
+		"app/kustomization.yaml":    "helmCharts: [{name: web, valuesInline: {a: b}}]",
+		"app/charts/web/Chart.yaml": chartYAML("web"), "app/charts/web/values.yaml": "{" + keys + "}",
+	}}
+	program := func(code string) example { return example{files: files{"app/a.jsonnet": code}} }
 	little, brief := limit.Machine{Time: time.Minute, Memory: 64 << 20}, limit.Machine{Time: 200 * time.Millisecond, Memory: limit.WorkerMemory}
 	limittest.Capped(t, func(t *testing.T) {
 		for name, c := range map[string]struct {
-			files  files
-			limits limit.Machine
-			want   string
+			example example
+			limits  limit.Machine
+			want    string
 		}{
-			"Kustomize's memory": {kustomization(replacements + "]"), little, "Kustomize needs more than 64 MiB of memory"},
-			"one allocation":     {program("std.length(std.range(0, 2e9))"), little, "Jsonnet needs more than 64 MiB of memory"},
-			"many allocations":   {program("std.makeArray(2e9, function(i) i)"), little, "Jsonnet needs more than 64 MiB of memory"},
-			"the stack":          {program(strings.Repeat("[", 100_000)), limit.MachineOf(t.Context()), "more than 128 MiB of stack"},
-			"Jsonnet's time":     {program("local f(n) = if n == 0 then 0 else f(n - 1) + f(n - 1); f(100)"), brief, "takes more than 200ms"},
-			"a template's time":  {chart(`{{ range 900000 }}{{ $_ := derivePassword 1 "long" "a" "b" "c" }}{{ end }}`), brief, "takes more than 200ms"},
+			"Kustomize's memory":  {example{files: kustomization(replacements + "]")}, little, "Kustomize needs more than 64 MiB of memory"},
+			"a patch's memory":    {patched(copies), little, "helm.patches: Kustomize needs more than 64 MiB of memory"},
+			"a patch's time":      {patched(configMap("any") + "data: {" + keys + "}"), brief, "takes more than 200ms"},
+			"valuesInline's time": {inlineValues, brief, "valuesInline: rendering takes more than 200ms"},
+			"one allocation":      {program("std.length(std.range(0, 2e9))"), little, "Jsonnet needs more than 64 MiB of memory"},
+			"many allocations":    {program("std.makeArray(2e9, function(i) i)"), little, "Jsonnet needs more than 64 MiB of memory"},
+			"the stack":           {program(strings.Repeat("[", 100_000)), limit.MachineOf(t.Context()), "more than 128 MiB of stack"},
+			"Jsonnet's time":      {program("local f(n) = if n == 0 then 0 else f(n - 1) + f(n - 1); f(100)"), brief, "takes more than 200ms"},
+			"a template's time":   {example{files: chart(`{{ range 900000 }}{{ $_ := derivePassword 1 "long" "a" "b" "c" }}{{ end }}`)}, brief, "takes more than 200ms"},
 		} {
 			t.Run(name, func(t *testing.T) {
-				app, env := example{files: c.files}.application()
+				app, env := c.example.application()
 				_, err := render.Application(limit.WithMachine(t.Context(), c.limits), app, env)
 				checkError(t, err, c.want)
 			})
 		}
 		run(t, map[string]example{
-			"Jsonnet still works":   {files: program(jsonConfigMap("a")), names: "a"},
+			"Jsonnet still works":   {files: files{"app/a.jsonnet": jsonConfigMap("a")}, names: "a"},
 			"Kustomize still works": {files: kustomization(""), names: "web"},
 		})
 	})

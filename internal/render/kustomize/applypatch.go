@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/api/resmap"
@@ -12,20 +11,73 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
+
+// patchTask gives one document for each object: its JSON, which is null once it
+// is deleted, or nothing if no patch has selected it.
+type patchTask struct {
+	Objects []object.Document
+	Patches []spec.KustomizePatch
+}
+
+// patchable is an object in the library's form.
+type patchable struct {
+	origin   object.Origin
+	kind     string
+	resource *resource.Resource
+	patched  bool
+}
+
+func (t patchTask) run(result *outcome) error {
+	all := make([]*patchable, len(t.Objects))
+	for i, document := range t.Objects {
+		value, err := document.Value()
+		if err != nil {
+			return err
+		}
+		node := kyaml.NewRNode(nodeOf(value))
+		all[i] = &patchable{origin: document.Origin, kind: node.GetKind(), resource: &resource.Resource{RNode: *node}}
+	}
+	left := slices.Clone(all)
+	for i, patch := range t.Patches {
+		// It is set first, as the library may panic.
+		result.FailedPatch = i + 1
+		var err error
+		if left, err = applyPatch(patchOf(patch), left); err != nil {
+			return err
+		}
+	}
+	result.FailedPatch = 0
+	for _, o := range all {
+		document, err := o.document()
+		if err != nil {
+			return fmt.Errorf("%s: %w", o.origin, err)
+		}
+		if err := result.add(document); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *patchable) document() ([]byte, error) {
+	switch {
+	case !o.patched:
+		return nil, nil
+	case o.resource.IsNilOrEmpty():
+		return []byte("null"), nil
+	}
+	return o.resource.MarshalJSON()
+}
 
 // applyPatch follows the rules of the library's PatchTransformer, and returns
 // the objects that the patch has not deleted.
 func applyPatch(patch types.Patch, objects []*patchable) ([]*patchable, error) {
-	text := strings.TrimSpace(patch.Patch)
-	if err := limit.CheckYAML([]byte(text)); err != nil {
-		return nil, err
-	}
-	merges, err := parseResources([]byte(text))
+	merges, err := parseResources([]byte(patch.Patch))
 	if err != nil {
-		return applyJSONPatch(text, patch.Target, objects)
+		return applyJSONPatch(patch.Patch, patch.Target, objects)
 	}
 	if patch.Target != nil && len(merges) > 1 {
 		return nil, errors.New("a patch with a target must be one document")
@@ -122,7 +174,7 @@ func change(objects, selected []*patchable, apply func(*resource.Resource) error
 	for _, o := range selected {
 		o.patched = true
 		if err := apply(o.resource); err != nil {
-			return nil, fmt.Errorf("on the %s of %s: %w", o.GetKind(), o.Origin, err)
+			return nil, fmt.Errorf("on the %s of %s: %w", o.kind, o.origin, err)
 		}
 	}
 	return slices.DeleteFunc(objects, func(o *patchable) bool { return o.resource.IsNilOrEmpty() }), nil

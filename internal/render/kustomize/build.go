@@ -112,7 +112,7 @@ func Build(ctx context.Context, files repository.Files, dir string, options Opti
 // run has the library build a prepared directory, and returns each object as
 // JSON. A failure that names no other kustomization is blamed on k.
 func (b *builder) run(ctx context.Context, k *kustomization, dir string, reorder krusty.ReorderOption) ([][]byte, error) {
-	built, err := builds.Run(ctx, order{Dir: dir, Reorder: reorder, UsesOpenAPI: b.usesOpenAPI}, b.workspace.answer)
+	built, err := workers.Run(ctx, order{Build: &buildTask{Dir: dir, Reorder: reorder}, UsesOpenAPI: b.usesOpenAPI}, b.workspace.answer)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", k.name(), err)

@@ -11,8 +11,6 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
-	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
-	"sigs.k8s.io/kustomize/kyaml/yaml/merge2"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
@@ -153,14 +151,13 @@ func withInlineValues(ctx context.Context, base helm.ValuesText, entry types.Hel
 	default:
 		return base, hint.With(fmt.Errorf("valuesMerge is %q", entry.ValuesMerge), "Set it to override, merge or replace.")
 	}
-	err = withSchema(ctx, false, func() error {
-		merged, err := merge2.MergeStrings(object.Canonical(strong), object.Canonical(weak), false, kyaml.MergeOptions{})
-		base.Data = []byte(merged)
-		return err
-	})
-	if err != nil && ctx.Err() == nil {
-		err = hint.With(fmt.Errorf("valuesInline cannot be merged with %s: %s", base.Name, withoutContents(err.Error())),
+	merged, err := workers.Run(ctx, order{Merge: &mergeTask{Strong: object.Canonical(strong), Weak: object.Canonical(weak)}}, nil)
+	switch {
+	case err != nil:
+		return base, fmt.Errorf("valuesInline: %w", err)
+	case merged.Failure != "":
+		return base, hint.With(fmt.Errorf("valuesInline cannot be merged with %s: %s", base.Name, withoutContents(merged.Failure)),
 			"Give each key the same type in both, or set valuesMerge to replace.")
 	}
-	return base, err
+	return helm.ValuesText{Name: base.Name, Data: merged.Documents[0]}, nil
 }

@@ -4,79 +4,72 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/kustomize/api/resource"
-	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
-// patchable is an object, with the library's form of it.
-type patchable struct {
-	object.Manifest
-	resource *resource.Resource
-	patched  bool
-}
+const patchHint = "Write it as an entry of a kustomization's patches, for the objects as the chart prints them."
 
 // PatchChart applies inline patches to a chart's objects. It runs no build,
 // which would sort them, drop some, refuse repeated and nameless ones, and follow
 // references. An object that no patch selects is returned as it came.
 func PatchChart(ctx context.Context, manifests []object.Manifest, patches []spec.KustomizePatch, isReal bool) ([]object.Manifest, error) {
-	var result []object.Manifest
-	step := "helm.patches"
-	err := withSchema(ctx, false, func() (err error) {
-		objects := patchablesOf(manifests)
-		for i, patch := range patches {
-			step = fmt.Sprintf("helm.patches[%d]", i)
-			if objects, err = applyPatch(patchOf(patch), objects); err != nil {
-				return err
-			}
+	var task patchTask
+	for i, patch := range patches {
+		patch.Patch = strings.TrimSpace(patch.Patch)
+		if err := limit.CheckYAML([]byte(patch.Patch)); err != nil {
+			return nil, hint.With(fmt.Errorf("helm.patches[%d]: %w", i, err), patchHint)
 		}
-		step = "helm.patches"
-		result, err = manifestsOf(objects)
-		return err
-	})
+		task.Patches = append(task.Patches, patch)
+	}
+	for _, manifest := range manifests {
+		task.Objects = append(task.Objects, object.Document{Text: []byte(object.Canonical(manifest.Object)), Origin: manifest.Origin})
+	}
+	patched, err := workers.Run(ctx, order{Patch: &task}, nil)
 	switch {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case err != nil && isReal:
-		return nil, hint.With(errors.New(step+": a patch cannot be applied"), realHint)
 	case err != nil:
-		return nil, hint.With(errors.New(step+": "+withoutContents(err.Error())),
-			"Write it as an entry of a kustomization's patches, for the objects as the chart prints them.")
+		return nil, fmt.Errorf("helm.patches: %w", err)
+	case patched.IsTooLarge:
+		return nil, fmt.Errorf("helm.patches: %w", limit.Exceeded("the patched objects have more than %s", limit.MiB(limit.Output)))
+	case patched.Failure != "":
+		err = errors.New(patched.Failure)
+	default:
+		if manifests, err = withChanges(manifests, patched.Documents); err == nil {
+			return manifests, nil
+		}
 	}
-	return result, nil
+	step := "helm.patches"
+	if patched.FailedPatch > 0 {
+		step = fmt.Sprintf("helm.patches[%d]", patched.FailedPatch-1)
+	}
+	if isReal {
+		return nil, hint.With(errors.New(step+": a patch cannot be applied"), realHint)
+	}
+	return nil, hint.With(errors.New(step+": "+withoutContents(err.Error())), patchHint)
 }
 
-func patchablesOf(manifests []object.Manifest) []*patchable {
-	objects := make([]*patchable, len(manifests))
-	for i, manifest := range manifests {
-		objects[i] = &patchable{Manifest: manifest, resource: &resource.Resource{RNode: *kyaml.NewRNode(nodeOf(manifest.Object))}}
-	}
-	return objects
-}
-
-func manifestsOf(objects []*patchable) ([]object.Manifest, error) {
+// withChanges puts the documents of a patchTask in the place of their objects.
+func withChanges(originals []object.Manifest, documents [][]byte) ([]object.Manifest, error) {
 	var manifests []object.Manifest
-	for _, o := range objects {
-		if !o.patched {
-			manifests = append(manifests, o.Manifest)
+	for i, original := range originals {
+		if len(documents[i]) == 0 {
+			manifests = append(manifests, original)
 			continue
 		}
-		text, err := o.resource.MarshalJSON()
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", o.Origin, err)
-		}
-		found, err := object.Document{Text: text, Origin: object.Origin{File: o.Origin.File}}.Manifests()
+		found, err := object.Document{Text: documents[i], Origin: object.Origin{File: original.Origin.File}}.Manifests()
 		if err != nil {
 			return nil, err
 		}
 		for _, manifest := range found {
-			removeBuildAnnotations(manifest.Unstructured, o.Unstructured)
-			manifests = append(manifests, object.Manifest{Unstructured: manifest.Unstructured, Origin: o.Origin})
+			removeBuildAnnotations(manifest.Unstructured, original.Unstructured)
+			manifests = append(manifests, object.Manifest{Unstructured: manifest.Unstructured, Origin: original.Origin})
 		}
 	}
 	return manifests, nil

@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"path"
@@ -10,25 +9,43 @@ import (
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+	"sigs.k8s.io/kustomize/kyaml/yaml/merge2"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/isolate"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/quiet"
 )
 
-var builds = isolate.Define("Kustomize", build)
+// workers do all of the library's work but parsing.
+var workers = isolate.Define("Kustomize", work)
 
+// order has one of its three tasks. Only a build asks questions.
 type order struct {
-	Dir         string
-	Reorder     krusty.ReorderOption
+	Build *buildTask
+	Patch *patchTask
+	Merge *mergeTask
+
 	UsesOpenAPI bool
 }
 
-type built struct {
-	// Documents are the objects, as JSON.
-	Documents  [][]byte
-	Failure    string
-	IsTooLarge bool
+type buildTask struct {
+	Dir     string
+	Reorder krusty.ReorderOption
+}
+
+// mergeTask is for two YAML documents.
+type mergeTask struct{ Strong, Weak string }
+
+type outcome struct {
+	// Documents are a build's objects as JSON, what patchTask describes, or the one of a merge.
+	Documents [][]byte
+	Failure   string
+	// FailedPatch counts from 1.
+	FailedPatch int
+	IsTooLarge  bool
+
+	size int
 }
 
 // question asks the workspace for a file's contents, or else for where a path leads.
@@ -43,34 +60,52 @@ type answer struct {
 	IsDir             bool
 }
 
-// build runs in a worker.
-func build(o order, ask func(question) answer) (result built) {
+// work runs in a worker.
+func work(o order, ask func(question) answer) (result outcome) {
 	quiet.Libraries()
-	err := withSchema(context.Background(), o.UsesOpenAPI, func() error {
-		options := krusty.MakeDefaultOptions()
-		options.Reorder = o.Reorder
-		resources, err := krusty.MakeKustomizer(options).Run(askedFiles(ask), o.Dir)
-		if err != nil {
-			return err
+	err := withSchema(o.UsesOpenAPI, func() error {
+		switch {
+		case o.Build != nil:
+			return o.Build.run(ask, &result)
+		case o.Patch != nil:
+			return o.Patch.run(&result)
 		}
-		size := 0
-		for _, resource := range resources.Resources() {
-			document, err := resource.MarshalJSON()
-			if err != nil {
-				return fmt.Errorf("the %s %s: %w", resource.GetKind(), resource.GetName(), err)
-			}
-			if size += len(document); size > limit.Output {
-				result = built{IsTooLarge: true}
-				return nil
-			}
-			result.Documents = append(result.Documents, document)
-		}
-		return nil
+		merged, err := merge2.MergeStrings(o.Merge.Strong, o.Merge.Weak, false, kyaml.MergeOptions{})
+		result.Documents = [][]byte{[]byte(merged)}
+		return err
 	})
 	if err != nil {
-		return built{Failure: cmp.Or(err.Error(), "the build fails")}
+		result.Documents, result.Failure = nil, cmp.Or(err.Error(), "the build fails")
 	}
 	return result
+}
+
+// add fails once the documents are too large together.
+func (o *outcome) add(document []byte) error {
+	o.Documents, o.size = append(o.Documents, document), o.size+len(document)
+	if o.IsTooLarge = o.size > limit.Output; o.IsTooLarge {
+		return limit.ErrExceeded
+	}
+	return nil
+}
+
+func (t buildTask) run(files askedFiles, result *outcome) error {
+	options := krusty.MakeDefaultOptions()
+	options.Reorder = t.Reorder
+	resources, err := krusty.MakeKustomizer(options).Run(files, t.Dir)
+	if err != nil {
+		return err
+	}
+	for _, resource := range resources.Resources() {
+		document, err := resource.MarshalJSON()
+		if err != nil {
+			return fmt.Errorf("the %s %s: %w", resource.GetKind(), resource.GetName(), err)
+		}
+		if err := result.add(document); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // askedFiles is the workspace as the library sees it, read-only.
