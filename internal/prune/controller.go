@@ -96,5 +96,6 @@ func sparedByArgoCD(item record.Item, policy spec.Policy, withApplication bool) 
 
 // IsKeptByHelm reports whether an object outlives its release.
 func IsKeptByHelm(item record.Item) bool {
-	return item.Markers.Keep || item.IsInCRDsDirectory()
+	// Many charts have a templates/crds/, or a subchart of that name.
+	return item.Markers.Keep || item.IsInCRDsDirectory() && !strings.Contains("/"+item.File, "/templates/")
 }

@@ -33,6 +33,8 @@ func TestAControllersRulesHold(t *testing.T) {
 		"with which it cascades":                          {record.Item{Handling: argo}, "root/cascading", true, prune.Delete},
 		"Helm keeps what is marked":                       {record.Item{Handling: helm, Markers: keep}, "root", false, prune.Release},
 		"and what is in crds":                             {record.Item{Handling: helm, ID: crd, File: "crds/a.yaml"}, "root", true, prune.Release},
+		"but not in templates/crds":                       {record.Item{Handling: helm, ID: crd, File: "app/templates/crds/a.yaml"}, "root", true, prune.Delete},
+		"nor in a subchart that is named crds":            {record.Item{Handling: helm, ID: crd, File: "app/charts/crds/templates/a.yaml"}, "root", true, prune.Delete},
 		"and no other CRD":                                {record.Item{Handling: helm, ID: crd, File: "templates/a.yaml"}, "root", true, prune.Delete},
 		"a Kustomization has its own mark":                {record.Item{Handling: flux, Markers: object.Markers{FluxKeep: true}}, "root", false, prune.Release},
 		"and knows no other":                              {record.Item{Handling: flux, ID: other, Markers: noDelete}, "root", true, prune.Delete},
