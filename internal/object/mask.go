@@ -108,6 +108,13 @@ func (m Mask) Apply(cluster string, obj *unstructured.Unstructured) {
 	})
 }
 
+var taggedSensitive = regexp.MustCompile(`^\(sensitive [0-9a-f]{16}\)$`)
+
+// IsMasked reports whether text is one of those that Apply leaves in place of a value.
+func IsMasked(text string) bool {
+	return text == Sensitive || taggedSensitive.MatchString(text) || wholeGenerated.MatchString(text)
+}
+
 var (
 	secretChecksumKey = regexp.MustCompile(`(?i)secret|passw|token|credential|auth|key|cert|tls`)
 	checksum          = regexp.MustCompile(`^([0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{64})$`)

@@ -5,11 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // pair is a Tree that is being compared.
@@ -118,8 +117,9 @@ func (c *comparison) arrive(p *pair, e *Entry) {
 		change.Diff = c.diff(p, old, e)
 	}
 	var destroyed Action
+	var caveat string
 	if old != nil && from.Destroys && from == p {
-		destroyed, _ = p.fate(old)
+		destroyed, caveat = p.fate(old)
 	}
 	var isMadeAnew, mayBeMadeAnew bool
 	if old != nil && differs && !change.Mixed {
@@ -131,7 +131,7 @@ func (c *comparison) arrive(p *pair, e *Entry) {
 			change.Note = onlyDigest
 		}
 	case destroyed == Deleted:
-		change.Action, change.Note = Recreated, "its resource is replaced"
+		change.Action, change.Note = Recreated, strings.TrimSuffix("its resource is replaced; "+caveat, "; ")
 	case isMadeAnew:
 		change.Action, change.Note = Recreated, "it has the sync options Force=true and Replace=true"
 	case moved && change.Diff == nil && (!differs || !object.IsDigest(e.Text)):
@@ -182,8 +182,13 @@ func (c *comparison) addReruns(n node) {
 	if !slices.ContainsFunc(c.changes[n], func(change *Change) bool { return !change.is(Drifted) }) {
 		return
 	}
+	events := []object.Event{object.PreSync, object.Sync, object.PostSync, object.PreUpgrade, object.PostUpgrade}
+	if n.Engine == string(spec.ArgoCD) {
+		// It does not tell an install from an upgrade.
+		events = append(events, object.PreInstall, object.PostInstall)
+	}
 	for _, e := range n.after.byPath[n.path] {
-		if !strings.Contains(e.Text, `/hook"`) || !runsOnUpgrade(e.Object()) {
+		if !strings.Contains(e.Text, `/hook"`) || !object.RunsAt(e.Object(), events...) {
 			continue
 		}
 		i := slices.IndexFunc(c.changes[n], func(change *Change) bool { return change.ID == e.ID })
@@ -193,12 +198,4 @@ func (c *comparison) addReruns(n node) {
 			change.Action, change.Note = Rerun, "it is a hook, and changes"
 		}
 	}
-}
-
-func runsOnUpgrade(obj *unstructured.Unstructured) bool {
-	if !object.HasArgoHook(obj) {
-		return object.RunsAt(obj, object.PreUpgrade, object.PostUpgrade)
-	}
-	phases := strings.Split(strings.ReplaceAll(obj.GetAnnotations()["argocd.argoproj.io/hook"], " ", ""), ",")
-	return slices.ContainsFunc(phases, func(phase string) bool { return strings.HasSuffix(phase, "Sync") })
 }

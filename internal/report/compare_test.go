@@ -80,6 +80,15 @@ func TestWhatAPlanDoes(t *testing.T) {
 	neverPrunes := options("Prune=true")
 	neverPrunes["manifest"] = strings.Replace(declaration("root", "."), "syncPolicy: {", "syncPolicy: {syncOptions: [Prune=false], ", 1)
 	hook := annotated("Job", "hook", "helm.sh/hook: 'pre-install,pre-upgrade'") + "\n---\n" + annotated("Job", "once", "helm.sh/hook: pre-install")
+	beside := func(engine, annotations string) fields {
+		hooked := flat.with("root", annotated("Job", "hook", annotations))
+		return by(engine, hooked, hooked.with("root", two))
+	}
+	crd := "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: crd}}"
+	mixed := release("a").with("root", "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: root-2, namespace: flux-system}}")
+	leaves := func(rest rendered, manifest string) fields { return by("flux", rest.with("root", manifest), rest) }
+	withCRD := fields{"engine": "flux", "rendered": release("a").with("root", crd)}
+	keptCRD := strings.Replace(crd, "name: crd", "name: crd, annotations: {helm.sh/resource-policy: keep}", 1)
 
 	for name, c := range map[string]struct {
 		plan          fields
@@ -126,6 +135,11 @@ func TestWhatAPlanDoes(t *testing.T) {
 		"not adopted":                {handOver(false, "gitops"), "two deleted, two added", ""},
 		"adopted elsewhere":          {handOver(true, "gitops.eu"), "two deleted, two added", ""},
 		"hooks":                      {planOf(update(flat.with("root", hook), flat.with("root", hook).with("root", two))), "hook runs again, two added", ""},
+		"Argo CD's phase":            {beside("direct", "argocd.argoproj.io/hook: PostSync, helm.sh/hook: pre-install"), "hook runs again, two added", ""},
+		"it replaces Helm's":         {beside("direct", "argocd.argoproj.io/hook: SyncFail, helm.sh/hook: pre-upgrade"), "two added", ""},
+		"a deletion does not":        {beside("direct", "argocd.argoproj.io/hook: PostDelete, helm.sh/hook: pre-upgrade"), "hook runs again, two added", ""},
+		"no phase":                   {beside("direct", "argocd.argoproj.io/hook: AfterSync, helm.sh/hook: pre-install"), "two added", ""},
+		"Argo CD always installs":    {beside("argocd", "helm.sh/hook: post-install"), "hook runs again, two added", ""},
 		"drift stays":                {set(planOf(changeOf(root, "no-op", drifted, drifted)), "resource_drift", refresh), "one drifted", "leaves as it is:\n      data.value was changed\n    @@ data @@"},
 		"refresh only":               {set(planOf(), "resource_drift", refresh), "one drifted", "-   value: edited"},
 		"drift was in state":         {planOf(changeOf(root, "update", drifted, fields{"rendered": flat})), "one drifted", "the drift, and any change in the source"},
@@ -142,6 +156,13 @@ func TestWhatAPlanDoes(t *testing.T) {
 		"Flux's own marker":          {by("flux", flat.with("root", fluxKeeps), flat), "k kept", "prune: disabled"},
 		"a release, Flux's marker":   {by("flux", release("a").with("root", fluxKeeps), release("a")), "k deleted", ""},
 		"a release, Helm's marker":   {by("flux", release("a").with("root", helmKeeps), release("a")), "k kept", "Helm keeps"},
+		"a release's CRD":            {leaves(release("a"), crd), "crd deleted", "unless it is in a chart's crds/"},
+		"its CRD, Helm's marker":     {leaves(release("a"), keptCRD), "crd kept", "Helm keeps"},
+		"its CRD, replaced":          {planOf(changeOf(root, "delete,create", withCRD, withCRD)), "one re-created, crd re-created, root re-created", "replaced; unless it is in a chart's crds/"},
+		"a Kustomization's CRD":      {leaves(flat, crd), "crd deleted", "the controller does not spare it"},
+		"both, Helm's marker":        {leaves(mixed, helmKeeps), "k deleted", "unless a HelmRelease applies it, which the plan does not tell: Helm keeps"},
+		"both, Flux's marker":        {leaves(mixed, fluxKeeps), "k deleted", "unless a Kustomization applies it, which the plan does not tell: it has kustomize"},
+		"both, no marker":            {leaves(mixed, two), "two deleted", "shop/two in root\n"},
 		"back to direct":             {planOf(changeOf(root, "update", fields{"engine": "argocd", "rendered": full["rendered"]}, fields{"rendered": flat})), "data kept", ""},
 		"bootstrap is destroyed":     {planOf(changeOf(root, "delete", once, nil)), "[root removed], one kept", "next owner"},
 		"bootstrap is replaced":      {planOf(changeOf(root, "delete,create", once, once)), "", "changes no object that exists"},
@@ -195,6 +216,25 @@ func TestNothingSensitiveIsPrinted(t *testing.T) {
 		if text := written(t, r, format, 0); strings.Contains(text, "hunter") || strings.Count(text, "new value") != 1 {
 			t.Errorf("%T:\n%s", format, text)
 		}
+	}
+}
+
+func TestOnlyPlaceholdersPassTheMask(t *testing.T) {
+	check := func(value, want string) {
+		secret := rendered{}.with("root", "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {password: "+object.Canonical(value)+"}}")
+		before, after := Entries(secret)[0].Object(), Entries(secret)[0].Object()
+		maskRest(before, after)
+		for _, masked := range []fields{before.Object, after.Object} {
+			if got := object.String(masked, "stringData", "password"); got != want {
+				t.Errorf("%q is shown as %q, want %q", value, got, want)
+			}
+		}
+	}
+	for _, value := range []string{"(hunter)", "(a)hunter", "(sensitive)hunter", "(sensitive hunter)", "(sensitive, hunter)", "(generated)-hunter12", "(generated)\nhunter", "hunter(sensitive)"} {
+		check(value, object.Sensitive)
+	}
+	for _, value := range []string{"(sensitive 3fa1c2d4e5b60789)", "(generated)", "(generated)-3fa1c2d4", NewValue} {
+		check(value, value)
 	}
 }
 

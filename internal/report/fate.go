@@ -27,7 +27,15 @@ func (p *pair) fate(e *Entry) (action Action, note string) {
 		decision = p.decisionOn(e, rules{engine: spec.Engine(p.Engine)})
 	}
 	deletes := func(r rules) bool { return p.decisionOn(e, r).Action == prune.Delete }
+	atBest := rules{engine: spec.Flux, isHopeful: true}
+	isInDoubt := p.Engine == string(spec.Flux) && decision.Action == prune.Delete && !deletes(atBest)
 	switch {
+	case isInDoubt && e.ID.GroupKind() == object.CRD && !decision.Markers.Keep:
+		return Deleted, "unless it is in a chart's crds/, which the plan does not tell: Helm keeps those, and deletes those in templates/"
+	case isInDoubt && p.decisionOn(e, atBest).Release.Object != "":
+		return Deleted, "unless a HelmRelease applies it, which the plan does not tell: " + p.decisionOn(e, atBest).Reason
+	case isInDoubt:
+		return Deleted, "unless a Kustomization applies it, which the plan does not tell: " + p.decisionOn(e, atBest).Reason
 	case decision.Action == prune.Delete && direct.Action != prune.Delete:
 		return Deleted, "the controller does not spare it, though " + direct.Reason
 	case decision.Action == prune.Delete:
@@ -51,6 +59,8 @@ type rules struct {
 	engine spec.Engine
 	// sparesLeast stands for the sync_policy that deletes most, in place of the resource's.
 	sparesLeast bool
+	// isHopeful takes an object to be where Flux would keep it, if the entries do not tell where it is.
+	isHopeful bool
 }
 
 func (p *pair) decisionOn(e *Entry, r rules) prune.Decision {
@@ -59,24 +69,26 @@ func (p *pair) decisionOn(e *Entry, r rules) prune.Decision {
 		if r.sparesLeast {
 			override = spec.PolicyOverride{Prune: new(true), DeleteData: new(true), DeleteCRDs: new(true)}
 		}
-		p.decisions[r] = p.decide(override, r.engine)
+		p.decisions[r] = p.decide(override, r)
 	}
 	return p.decisions[r][e.ID]
 }
 
-// handling takes an object to be a HelmRelease's if its application has one. If that has
-// a Kustomization too, the entries do not tell, and only the markers of both keep it.
-func (p *pair) handling(e *Entry, markers object.Markers, engine spec.Engine) tree.Handling {
-	if engine != spec.Flux {
-		return tree.Handling{AppliedBy: engine}
-	}
+// delegate says who applies an item. Under Flux, the entries do not tell a chart's crds/ from its templates/, nor a
+// HelmRelease's objects from a Kustomization's. So unless the rules are hopeful, it is put where it is deleted.
+func (p *pair) delegate(item *record.Item, path string, r rules) {
 	has := func(kind schema.GroupVersionKind) bool {
-		return slices.ContainsFunc(p.before.byPath[e.Path], func(other *Entry) bool { return other.ID.GroupKind() == kind.GroupKind() })
+		return slices.ContainsFunc(p.before.byPath[path], func(other *Entry) bool { return other.ID.GroupKind() == kind.GroupKind() })
 	}
-	if has(spec.HelmRelease) && (!has(spec.Kustomization) || !markers.Keep) {
-		return tree.Handling{AppliedBy: engine, Release: tree.Release{Object: e.Path}}
+	if item.AppliedBy = r.engine; r.engine != spec.Flux || !has(spec.HelmRelease) {
+		return
 	}
-	return tree.Handling{AppliedBy: engine}
+	if r.isHopeful {
+		item.File = "crds/"
+	}
+	if !has(spec.Kustomization) || prune.IsKeptByHelm(*item) == r.isHopeful {
+		item.Release.Object = path
+	}
 }
 
 // isOnlyShown reports whether an entry is one of Argo CD's that is not written to the cluster.
@@ -86,7 +98,7 @@ func (p *pair) isOnlyShown(e *Entry) bool {
 }
 
 // decide asks what an apply asks, with the part of a record that the entries tell.
-func (p *pair) decide(override spec.PolicyOverride, engine spec.Engine) map[object.ID]prune.Decision {
+func (p *pair) decide(override spec.PolicyOverride, r rules) map[object.ID]prune.Decision {
 	situation := prune.Situation{Destroy: p.Destroys, Applications: record.Applications{}, ControlNamespace: p.Root.ControlNamespace}
 	for _, path := range p.before.paths() {
 		application := p.recorded(p.before, path, override)
@@ -111,8 +123,8 @@ func (p *pair) decide(override spec.PolicyOverride, engine spec.Engine) map[obje
 		obj := e.Object()
 		item := record.Item{ID: e.ID, Markers: object.MarkersOf(obj)}
 		// What Flux is handed, the provider deletes itself.
-		if engine != spec.Flux || !strings.HasSuffix(e.ID.Group, ".toolkit.fluxcd.io") || e.ID.Namespace != p.Root.ControlNamespace {
-			item.Handling = p.handling(e, item.Markers, engine)
+		if r.engine != spec.Flux || !strings.HasSuffix(e.ID.Group, ".toolkit.fluxcd.io") || e.ID.Namespace != p.Root.ControlNamespace {
+			p.delegate(&item, e.Path, r)
 		}
 		if object.IsHook(obj) {
 			item.Role = record.Hooked

@@ -126,11 +126,20 @@ func TestHTMLInABrowser(t *testing.T) {
 
 	page.click("#fold")
 	page.shows("pre", "")
+	page.shows("#fold", "Expand all")
 	page.click("nav a:last-child")
 	page.shows("h3 code", "ConfigMap shop/search")
 	page.is(`document.querySelector(":target .label").textContent`, "root/search")
+	page.shows("#fold", "Collapse all")
+	page.click(":target summary")
+	page.shows("#fold", "Expand all")
 
 	page.filter("RETRIES")
+	page.shows("#fold", "Collapse all")
+	// What the filter hides is open, and does not count.
+	page.click(".section:not([hidden]) summary")
+	page.shows("#fold", "Expand all")
+	page.click("#fold")
 	page.shows("h3 code", "ConfigMap shop/settings")
 	page.shows(names, "~ root, ~ orders")
 	page.filter("shop:1.1.0 us-east")

@@ -1,8 +1,6 @@
 package report
 
 import (
-	"strings"
-
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
@@ -15,7 +13,7 @@ const NewValue = "(sensitive, new value)"
 func maskRest(before, after *unstructured.Unstructured) {
 	isMasked := func(value any) bool {
 		text, _ := value.(string)
-		return strings.HasPrefix(text, "(") && strings.Contains(text, ")")
+		return text == NewValue || object.IsMasked(text)
 	}
 	old := map[string]string{}
 	object.VisitSecretValues(before, func(holder map[string]any, key string) {

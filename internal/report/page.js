@@ -40,11 +40,15 @@ for (const action of [...new Set(changes.flatMap((change) => change.actions))].s
 byId("controls").hidden = false;
 byId("controls").addEventListener("input", filter);
 byId("controls").addEventListener("submit", (event) => event.preventDefault());
+const showsAnyOpen = () => sections.some((section) => section.open && !section.hidden);
 byId("fold").addEventListener("click", () => {
-  const open = !sections.some((section) => section.open);
+  const open = !showsAnyOpen();
   for (const section of sections) section.open = open;
-  byId("fold").textContent = open ? "Collapse all" : "Expand all";
 });
+// Sections are also opened by hand, by a link and by the filter.
+new MutationObserver(() => {
+  byId("fold").textContent = showsAnyOpen() ? "Collapse all" : "Expand all";
+}).observe(document.querySelector("main"), { subtree: true, attributeFilter: ["open", "hidden"] });
 byId("theme").addEventListener("click", () => {
   const root = document.documentElement.dataset;
   const isDark = root.theme ? root.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
