@@ -80,8 +80,15 @@ func RepositoryOf(secret *unstructured.Unstructured) source.Credential {
 	}
 }
 
-// CheckRepository reports whether the repository of a Secret answers to its login.
+// CheckRepository reports whether the repository of a Secret answers to its login. The provider's
+// repositories lend only their trust in a certificate, which Argo CD does not take from the Secret either.
 func (r *Run) CheckRepository(ctx context.Context, secret *unstructured.Unstructured) error {
 	repository := RepositoryOf(secret)
-	return r.Charts.Check(ctx, repository.URL, loginsIn([]*unstructured.Unstructured{secret}, repository.URL)[0])
+	login := loginsIn([]*unstructured.Unstructured{secret}, repository.URL)[0]
+	for _, configured := range configuredLogins(r.repositories, repository.URL) {
+		if login.CACertificate == "" && !login.Insecure {
+			login.CACertificate, login.Insecure = configured.CACertificate, configured.Insecure
+		}
+	}
+	return r.Charts.Check(ctx, repository.URL, login)
 }

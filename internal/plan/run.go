@@ -28,6 +28,8 @@ type Run struct {
 	// Command is nil under Terraform.
 	Command *Command
 
+	repositories []source.Credential
+
 	arriving arrivals
 	claims   claims
 
@@ -49,7 +51,7 @@ type Options struct {
 // NewRun returns a run that has done nothing yet.
 func NewRun(clusters *cluster.Fleet, options Options) *Run {
 	r := &Run{
-		Clusters: clusters, Overrides: options.Overrides,
+		Clusters: clusters, Overrides: options.Overrides, repositories: options.Repositories,
 		Sources: source.NewStore(source.Options{CacheDir: options.CacheDir, Credentials: options.Repositories}),
 	}
 	configured := func(_ context.Context, repoURL string) ([]chart.Login, error) {
