@@ -16,7 +16,7 @@ import (
 )
 
 // toArgoCD returns the root as an Application or an ApplicationSet. Argo CD makes the nested ones, so they become objects.
-func toArgoCD(_ context.Context, t *tree.Tree, env Environment) ([]*tree.Object, error) {
+func toArgoCD(ctx context.Context, t *tree.Tree, env Environment) ([]*tree.Object, error) {
 	root, top := t.Root, t.Nodes[0]
 	manifest := &unstructured.Unstructured{Object: object.Unstructured(root.Manifest)}
 	object.StripServerFields(manifest)
@@ -37,7 +37,11 @@ func toArgoCD(_ context.Context, t *tree.Tree, env Environment) ([]*tree.Object,
 		application.fields = mapAt(mapAt(fields, "template"), "spec")
 		application.nodes = slices.DeleteFunc(slices.Clone(top.Children), func(node *tree.Node) bool { return node.Held })
 	}
-	if err := application.complete(); err != nil {
+	err := application.complete()
+	if err == nil && root.Set != nil {
+		err = application.declareGenerated(ctx, t, object.Map(fields, "template"))
+	}
+	if err != nil {
 		return nil, errors.Join(&tree.Error{Path: top.Path, Err: err})
 	}
 	handed := hand(root, top, manifest.Object)
@@ -46,6 +50,35 @@ func toArgoCD(_ context.Context, t *tree.Tree, env Environment) ([]*tree.Object,
 	}
 	realizeDeclarations(t, handed.ID)
 	return []*tree.Object{handed}, nil
+}
+
+// declareGenerated makes the Applications of the root set what Argo CD generates from the completed template.
+func (a argoSpec) declareGenerated(ctx context.Context, t *tree.Tree, template map[string]any) error {
+	top := t.Nodes[0]
+	applications, err := top.Generate(ctx, template)
+	if err != nil {
+		return err
+	}
+	generated := map[string]map[string]any{}
+	for _, application := range applications {
+		generated[application.GetName()] = application.Object
+	}
+	for _, node := range top.Children {
+		// One that the set may not update is from an earlier template.
+		if node.Manifest != nil {
+			generated[node.Identity.Name] = object.Unstructured(node.Manifest)
+			a.fields = mapAt(generated[node.Identity.Name], "spec")
+			if err := a.complete(); err != nil {
+				return err
+			}
+		}
+	}
+	for i, declaration := range t.Declarations {
+		if manifest := generated[declaration.ID.Name]; manifest != nil && declaration.Path == top.Path {
+			t.Declarations[i].Manifest = manifest
+		}
+	}
+	return nil
 }
 
 // realizeDeclarations leaves as a declaration only what restates another object, as a root that manages itself does.

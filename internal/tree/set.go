@@ -14,6 +14,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/appset"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
@@ -29,6 +30,12 @@ func (e *expander) generate(ctx context.Context, n *draftNode) error {
 		return err
 	}
 	n.warn("Generator warning", result.Warnings...)
+	n.Generate = func(ctx context.Context, template spec.SetTemplate) ([]object.Manifest, error) {
+		other := set
+		other.Template = template
+		result, err := appset.Generate(ctx, other, generatorEnvironment{e, n, set.Namespace})
+		return result.Applications, err
+	}
 	for i, manifest := range result.Applications {
 		if applied := e.env.Applied(n.Path + "/" + manifest.GetName()); applied != nil && !set.MayUpdate {
 			manifest.Object = runtime.DeepCopyJSON(applied)

@@ -7,6 +7,7 @@ package tree
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -122,6 +123,9 @@ type Node struct {
 	Cascades bool
 	// Empty is the error for a nested application that renders nothing and is not allowed to, should it have had objects.
 	Empty error
+
+	// Generate returns the Applications that a set would have with another template.
+	Generate func(ctx context.Context, template spec.SetTemplate) ([]object.Manifest, error)
 
 	Children []*Node
 	// Steps hold the children of a set with a RollingSync.
