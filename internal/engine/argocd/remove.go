@@ -118,6 +118,9 @@ func (Controller) Detach(ctx context.Context, client *cluster.Client, manifest *
 func detach(ctx context.Context, live *control.Object) error {
 	propagation := metav1.DeletePropagationBackground
 	if object.KindOf(live.Unstructured) == spec.SetKind {
+		if err := endCascade(ctx, live); err != nil && !errors.Is(err, control.ErrDeleted) {
+			return err
+		}
 		propagation = metav1.DeletePropagationOrphan
 	}
 	// Argo CD puts back the finalizers of delete hooks, so the deletion holds only for the state without them.
@@ -134,4 +137,36 @@ func detach(ctx context.Context, live *control.Object) error {
 		return err
 	}
 	return live.Client.AwaitGone(ctx, live.Resource, live.Unstructured)
+}
+
+// endCascade takes the finalizer from a set's Applications. Orphaning them is not enough: the garbage collector
+// misses those that its cache lacks, and the set's controller may be about to write the owner again.
+func endCascade(ctx context.Context, set *control.Object) error {
+	err := set.Patch(ctx, map[string]any{
+		"metadata": map[string]any{"annotations": map[string]any{setRefresh: "true"}},
+		"spec": map[string]any{
+			"syncPolicy": map[string]any{"preserveResourcesOnDeletion": true, "applicationsSync": "create-only"},
+			"template":   map[string]any{"metadata": map[string]any{"finalizers": nil}},
+		},
+	})
+	if err != nil {
+		return err
+	}
+	// A controller that does not answer, which is a reason to leave it, writes nothing either.
+	if _, err := set.AwaitFor(ctx, settlingTime, func() bool { return set.GetAnnotations()[setRefresh] == "" }); err != nil {
+		return err
+	}
+	generated, err := generatedBy(ctx, set)
+	if err != nil {
+		return err
+	}
+	for _, one := range generated {
+		err := one.Change(ctx, func() map[string]any {
+			return map[string]any{"metadata": map[string]any{"finalizers": slices.DeleteFunc(one.GetFinalizers(), spec.IsArgoCDFinalizer)}}
+		})
+		if err != nil && !errors.Is(err, control.ErrDeleted) && !apierrors.IsNotFound(err) {
+			return err
+		}
+	}
+	return nil
 }
