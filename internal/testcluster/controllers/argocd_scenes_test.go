@@ -62,6 +62,7 @@ func argoSync(s *scene) {
 	s.has(s.configMap("kept"), "data.value=1", "metadata.annotations.argocd.argoproj.io/tracking-id=@NAME@:/ConfigMap:@NAME@/kept",
 		"metadata.managedFields.0.manager=argocd-controller", "metadata.managedFields.0.operation=Update",
 		"metadata.annotations.kubectl.kubernetes.io/last-applied-configuration=.+")
+	s.until(s.get(app), "status.resources.0.name=dropped", "status.resources.0.requiresPruning=true")
 
 	request = s.sync(app, "sync: {prune: true, syncOptions: [ServerSideApply=true], revision: "+second+"}")
 	s.until(request, phase+"Succeeded", synced, "status.health.status=Degraded")

@@ -172,7 +172,8 @@ func (a *argo) observe(ctx context.Context, app live, t target) (resources []res
 	}
 	for _, obj := range a.extraneous(app, t) {
 		status := statusOf(obj, outOfSync)
-		status.RequiresPruning, resources = true, append(resources, status)
+		status.RequiresPruning = true
+		resources = append(resources, status)
 	}
 	return resources, cmp.Or(worst, health.Missing), nil
 }
