@@ -132,7 +132,15 @@ func TestArgoCDSet(t *testing.T) {
 
 	before := w.uid("deployment/a") + w.uid("deployment/c")
 	w.configure(chartSet("direct", "a", "c"))
-	w.apply()
+	// The garbage collector may miss an Application that it is to orphan, so that must not cascade when its set goes.
+	const theSet = "applicationset/@NAME@ --namespace=argocd"
+	w.kubectl("patch "+theSet+" --type=merge --patch", `{"metadata":{"finalizers":["example.com/hold"]}}`)
+	run := w.inBackground(t, applyNow)
+	w.await(theSet + " --for=jsonpath={.metadata.deletionTimestamp}")
+	w.equal(w.get("application/@NAME@-a --namespace=argocd", ".metadata.finalizers"), "")
+	w.waitUntil("its Applications are orphans", func() bool { return !strings.Contains(w.get(theSet, ".metadata.finalizers"), "orphan") })
+	w.kubectl("patch "+theSet+" --type=merge --patch", `{"metadata":{"finalizers":null}}`)
+	run.succeeds()
 	w.lacks("applicationset/@NAME@ --namespace=argocd", "application/@NAME@-a --namespace=argocd")
 	w.configure(chartSet("argocd", "a", "c"))
 	w.apply()
@@ -180,6 +188,20 @@ func TestArgoCDSensitiveAndGeneratedValues(t *testing.T) {
 	w.equal(w.get("configmap/given", ".data.value"), "hunter2b")
 	w.kubectl("patch configmap/made --patch", `{"data":{"value":"anew"}}`)
 	w.planIsEmpty()
+}
+
+func TestArgoCDSetWithSensitiveValues(t *testing.T) {
+	w := withArgoCD(t)
+	w.commit(files{"chart/Chart.yaml": chartFile, "chart/templates/a.yaml": configMap("'{{ .Values.row }}'", "{{ .Values.password }}")})
+	const generated = "application/@NAME@-a --namespace=argocd"
+	for _, password := range []string{"hunter2", "hunter3"} {
+		w.configure(strings.Replace(chartSet("argocd", "a"), "generators", fmt.Sprintf("sensitive_values = \"password: %s\"\ngenerators", password), 1))
+		w.neverSays(w.apply()+fmt.Sprint(w.state().Rendered), "hunter")
+		w.equal(w.get("configmap/a", ".data.value"), password)
+		w.planIsEmpty()
+	}
+	w.says(w.state().Rendered[w.expand("@NAME@: Application.argoproj.io argocd/@NAME@-a")], `"project":"default"`, "(sensitive)", "CreateNamespace=true")
+	w.says(w.get(generated, ".spec"), `"project":"default"`, "hunter3", "CreateNamespace=true")
 }
 
 // stoppedRepository returns the URL of a server that has gone.
@@ -276,6 +298,26 @@ func TestHandingOverNeedsCRDs(t *testing.T) {
 	definition := strings.ReplaceAll(strings.Replace(crd("Application", "Namespaced", anySpec), "name: v1", "name: v1alpha1", 1), "@NAME@.example.com", "argoproj.io")
 	w.configure(inline("bootstrap", "@NAME@-argocd", definition, "sync_policy = { bootstrap_only = true }") + application(onArgoCD, "depends_on = [gitops_application.bootstrap]"))
 	w.equal(w.plan().changed(), "+@NAME@: Application.argoproj.io argocd/@NAME@; +@NAME@: ConfigMap @NAME@/one")
+}
+
+func TestArgoCDIsLeftNoSettingThatThePlanLacks(t *testing.T) {
+	w := withArgoCD(t)
+	w.commit(files{"app/Chart.yaml": chartFile, "app/values.yaml": "mode: planned", "app/templates/a.yaml": configMap("one", "{{ .Values.mode }}")})
+	const parameter = `"helm": {"parameters": [{"name": "mode", "value": "other"}]}`
+	const leftOver = ".spec.source.helm.parameters}{.spec.syncPolicy.automated}{.spec.revisionHistoryLimit"
+	theirs := child("", "app, "+parameter, "project: default", "revisionHistoryLimit: 3")
+	w.kubectlWith(strings.Replace(theirs, "@NAME@-", "@NAME@", 1), "apply", "--namespace=argocd", "--filename=-")
+	w.configure(application(onArgoCD, "adopt = true"))
+	w.says(w.apply(), "An adopted object will lose a field", "argocd/@NAME@ has .spec.source.helm, and the configuration does not")
+	w.equal(w.get("configmap/one", ".data.value")+w.get(theApplication, leftOver), "planned3")
+
+	// As the UI does.
+	w.kubectl("patch "+theApplication+" --type=merge --field-manager=argocd-server --patch", `{"spec": {"source": {`+parameter+`}, "syncPolicy": {"automated": {}}}}`)
+	w.await("configmap/one --for=jsonpath={.data.value}=other")
+	w.says(w.plan().drift(), ".spec.source.helm was added by argocd-server", ".spec.syncPolicy.automated was added by argocd-server")
+	w.applyPlan()
+	w.equal(w.get("configmap/one", ".data.value")+w.get(theApplication, leftOver), "planned3")
+	w.planIsEmpty()
 }
 
 func TestArgoCDImport(t *testing.T) {

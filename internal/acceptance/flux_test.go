@@ -223,6 +223,31 @@ func TestFluxAppliesACommitWithItsPath(t *testing.T) {
 	w.lacks("configmap/other")
 }
 
+func TestFluxAdoptsOnlyAReleaseThatItWouldKeep(t *testing.T) {
+	w := withFlux(t)
+	w.commit(files{"app/Chart.yaml": chartFile, "app/values.yaml": "mode: planned", "app/templates/a.yaml": configMap("one", "{{ .Values.mode }}")})
+	w.kubectl("create namespace @NAME@")
+	w.kubectlWith(`{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: "@NAME@"}, spec: {interval: 1h, url: "@REPO@", ref: {branch: main}}}
+---
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: "@NAME@"}
+spec:
+  {interval: 1h, releaseName: theirs, targetNamespace: "@NAME@", storageNamespace: "@NAME@", maxHistory: 3, values: {mode: other},
+   chart: {spec: {chart: app, sourceRef: {kind: GitRepository, name: "@NAME@"}}}}
+`, "apply", "--namespace=flux-system", "--filename=-")
+	w.await(theRelease + " --for=condition=Ready")
+	uid := w.uid("configmap/one")
+
+	w.configure(application(onFlux, "adopt = true"))
+	w.fails("plan", "Flux would uninstall the release", "its name would change from theirs to @NAME@")
+
+	w.configure(withSources(`[{ repo_url = "@REPO@", path = "app", target_revision = "main", helm = { release_name = "theirs" } }]`, onFlux, "adopt = true"))
+	w.says(w.apply(), "flux-system/@NAME@ has .spec.values, and the configuration does not", "has .spec.ref.branch")
+	w.equal(w.uid("configmap/one")+w.get("configmap/one", ".data.value")+w.get(theRelease, ".spec.maxHistory"), uid+"planned3")
+	w.planIsEmpty()
+}
+
 func TestFluxSet(t *testing.T) {
 	w := withFlux(t)
 	w.commit(rowChart("shop:1"))

@@ -64,7 +64,7 @@ func (v *review) dryRun(ctx context.Context, s *step, where listing, live *unstr
 	var managedFields []metav1.ManagedFieldsEntry
 	if live != nil {
 		rules := v.applications.Rules(s.Item)
-		if request, managedFields, err = requestOver(request, live, v.entry(s.ID), rules); err != nil {
+		if request, managedFields, err = requestOver(s, live, v.entry(s.ID), rules); err != nil {
 			return false, err
 		}
 		request.SetResourceVersion("")

@@ -6,7 +6,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
@@ -40,8 +42,18 @@ func inspect(rec *record.Record, entry *record.Entry, live *unstructured.Unstruc
 	}
 	var err error
 	observed.Managed = drift.Managed(entry.Manifest, live)
-	observed.Changes, err = entry.Baseline.Compare(entry.Manifest, live, rec.Rules(entry.Item))
+	if observed.Changes, err = entry.Baseline.Compare(entry.Manifest, live, rec.Rules(entry.Item)); err == nil {
+		observed.Changes, err = withSurplus(observed.Changes, entry.Item, entry.Manifest, live, rec.Rules(entry.Item))
+	}
 	return withoutRewrites(observed, entry, live), err
+}
+
+// withSurplus adds the fields of a handed object that would have its controller apply something else than the plan shows.
+func withSurplus(changes []drift.Change, item record.Item, manifest map[string]any, live *unstructured.Unstructured, rules ignore.Rules) ([]drift.Change, error) {
+	if item.HandedTo == spec.Direct {
+		return changes, nil
+	}
+	return drift.WithSurplus(changes, handover.Steering(item.Kind), manifest, live, rules)
 }
 
 // hasRunAndGone reports whether the absence of an object is its own doing.

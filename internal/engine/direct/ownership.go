@@ -11,6 +11,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
@@ -49,7 +50,11 @@ func checkStep(names owner.Names, deliverers map[string]bool, adoption engine.Ad
 	case s.HandedTo != spec.Direct && owner.SetOf(live) != "":
 		return generatedError(s.ID, live)
 	}
-	return checkOwner(names, adoption, s.ID, live, entry.UID)
+	err := checkOwner(names, adoption, s.ID, live, entry.UID)
+	if err == nil && s.HandedTo != spec.Direct && !names.Owns(live, entry.UID) {
+		return handover.CheckAdoption(s.Manifest, live)
+	}
+	return err
 }
 
 // checkDelegated goes by the controller's marks, since such an object has none of the provider's.

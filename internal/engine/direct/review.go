@@ -75,9 +75,7 @@ func (e *Engine) Review(ctx context.Context, request engine.Review) ([]engine.Fi
 	var errs []error
 	for _, s := range steps {
 		if live := v.live(s); live != nil && s.HandedTo != spec.Direct {
-			if err := e.controllers[s.HandedTo].Check(live); err != nil {
-				v.note(s.Paths[0], "The apply will refuse an object", true, "%v. %s", err, hint.Of(err))
-			}
+			v.checkHanded(e.controllers[s.HandedTo], s, live)
 		}
 		switch err := checkStep(names, deliverers, request.Adoption, s, v.live(s), v.entry(s.ID)); {
 		case err == nil, request.Predecessor.Has(v.live(s)):
@@ -102,6 +100,21 @@ func (e *Engine) Review(ctx context.Context, request engine.Review) ([]engine.Fi
 	}
 	slices.SortFunc(v.findings, func(a, b engine.Finding) int { return cmp.Compare(a.Detail, b.Detail) })
 	return v.findings, nil
+}
+
+// checkHanded says what would stop the apply, and what an adopted object would lose. Drift shows that for the others.
+func (v *review) checkHanded(controller engine.Controller, s *step, live *unstructured.Unstructured) {
+	if err := controller.Check(live); err != nil {
+		v.note(s.Paths[0], "The apply will refuse an object", true, "%v. %s", err, hint.Of(err))
+	}
+	if v.entry(s.ID).Baseline != nil {
+		return
+	}
+	// The dry run reports a rule that fails.
+	surplus, _ := withSurplus(nil, s.Item, s.Manifest, live, v.applications.Rules(s.Item))
+	for _, change := range surplus {
+		v.note(s.Paths[0], "An adopted object will lose a field", false, "%s has %s, and the configuration does not.", s.ID, change.Path)
+	}
 }
 
 // stepsOf returns the objects and hooks to look at, and those of them that the plan changes.

@@ -184,7 +184,7 @@ func (a *applier) update(ctx context.Context, client *cluster.Client, resource c
 	if live != nil {
 		var managedFields []metav1.ManagedFieldsEntry
 		var err error
-		if request, managedFields, err = requestOver(request, live, a.entry(s.ID), a.record.Rules(s.Item)); err != nil {
+		if request, managedFields, err = requestOver(s, live, a.entry(s.ID), a.record.Rules(s.Item)); err != nil {
 			return nil, err
 		}
 		if version != "" {
@@ -217,7 +217,8 @@ func (o *operation) submit(ctx context.Context, client *cluster.Client, resource
 }
 
 // requestOver returns what to send over live, and the managedFields, if any, that take over what this has to remove.
-func requestOver(manifest, live *unstructured.Unstructured, entry *record.Entry, rules ignore.Rules) (*unstructured.Unstructured, []metav1.ManagedFieldsEntry, error) {
+func requestOver(s *step, live *unstructured.Unstructured, entry *record.Entry, rules ignore.Rules) (*unstructured.Unstructured, []metav1.ManagedFieldsEntry, error) {
+	manifest := s.Object()
 	request, err := drift.Request(manifest, live, rules)
 	if err != nil {
 		return nil, nil, err
@@ -229,6 +230,9 @@ func requestOver(manifest, live *unstructured.Unstructured, entry *record.Entry,
 		if changes, err = entry.Baseline.Compare(entry.Manifest, live, rules); err != nil {
 			return nil, nil, err
 		}
+	}
+	if changes, err = withSurplus(changes, s.Item, manifest.Object, live, rules); err != nil {
+		return nil, nil, err
 	}
 	return request, drift.Reclaim(request, live, sent, entry.Manifest, changes), nil
 }
