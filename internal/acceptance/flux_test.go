@@ -240,7 +240,7 @@ spec:
 	uid := w.uid("configmap/one")
 
 	w.configure(application(onFlux, "adopt = true"))
-	w.fails("plan", "Flux would uninstall the release", "its name would change from theirs to @NAME@")
+	w.fails("plan", "the name of the release", "from theirs to @NAME@, and Flux would uninstall it")
 
 	w.configure(withSources(`[{ repo_url = "@REPO@", path = "app", target_revision = "main", helm = { release_name = "theirs" } }]`, onFlux, "adopt = true"))
 	w.says(w.apply(), "flux-system/@NAME@ has .spec.values, and the configuration does not", "has .spec.ref.branch")

@@ -56,9 +56,9 @@ func (r *restricted) as(token string) *workspace {
 }
 
 // ship plans as the one and applies as the other.
-func (r *restricted) ship(args ...string) savedPlan {
+func (r *restricted) ship() savedPlan {
 	r.t.Helper()
-	plan := r.as(r.planner).plan(args...)
+	plan := r.as(r.planner).plan()
 	r.neverSays(plan.output+r.as(r.applier).applyPlan(), "forbidden", "cannot be checked")
 	return plan
 }

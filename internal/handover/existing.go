@@ -50,7 +50,7 @@ func CheckAdoption(manifest map[string]any, live *unstructured.Unstructured) err
 	}
 	for _, part := range parts {
 		if what, was, now := part[0], part[1], part[2]; was != now {
-			return hint.With(fmt.Errorf("Flux would uninstall the release of %s, since its %s would change from %s to %s", object.IDOf("", live), what, was, now),
+			return hint.With(fmt.Errorf("the %s of the release of %s would change from %s to %s, and Flux would uninstall it", what, object.IDOf("", live), was, now),
 				"Keep the release's name in helm.release_name, and its namespace as the destination, which is also where it is stored. "+
 					"Otherwise suspend the HelmRelease and delete it, which leaves its objects, and adopt those.")
 		}
