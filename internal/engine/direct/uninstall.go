@@ -12,7 +12,7 @@ import (
 func (r *remover) noteUninstalled(decisions []prune.Decision) {
 	goes := func(path string) bool {
 		if r.situation.Undo != nil {
-			return r.record.Applies == 0
+			return r.undoesAnInstall()
 		}
 		return r.situation.Destroy || r.record.Applications[path].Gone && !r.continued[path]
 	}
@@ -28,7 +28,7 @@ func (r *remover) noteUninstalled(decisions []prune.Decision) {
 func (a *applier) findUninstalled(before record.Applications) {
 	wasGoing := func(path string) bool {
 		// A destroy and the rollback of a create leave no good render.
-		return a.record.Good == nil || before[path].Gone && !a.record.Applications[path].Gone
+		return a.record.Good == nil && (a.record.Applies > 0 || a.undoesAnInstall()) || before[path].Gone && !a.record.Applications[path].Gone
 	}
 	for id, entry := range a.known {
 		// A Job may have gone by its TTL, and people clear away the runs of hooks.
@@ -38,3 +38,6 @@ func (a *applier) findUninstalled(before record.Applications) {
 		}
 	}
 }
+
+// undoesAnInstall reports whether a rollback is that of a first install. What was adopted stays installed.
+func (o *operation) undoesAnInstall() bool { return o.record.Applies == 0 && !o.record.HasTakenOver() }
