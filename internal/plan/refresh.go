@@ -10,6 +10,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // Observation is a record, and what has become of its objects.
@@ -50,12 +51,17 @@ func Refresh(prior State, observation Observation, display Display) (State, erro
 	}
 	prior.Memory.Mask = next.Memory.Mask
 	s := newShower(display, prior)
+	hasHidden := slices.ContainsFunc(rec.Entries, func(entry *record.Entry) bool { return entry.HandedTo != spec.Direct && entry.Shown != nil })
 	for _, entry := range rec.Entries {
 		observed := observation.Objects[entry.ID]
 		var fights []Fight
 		observed.Changes, fights = concede(rec, entry, observed.Changes, prior.Memory.Fights)
 		next.Memory.Fights = append(next.Memory.Fights, fights...)
 		observed = withoutRealValues(observed, entry.Forms)
+		// An apply that broke off, or a controller, may have put a sensitive value where the entry has a plain one.
+		if rec.Unfinished || entry.IsDelegated() && hasHidden {
+			observed.Changes = withoutValues(observed.Changes)
+		}
 		if entry.Role == record.Left && observed.Missing {
 			continue
 		}
@@ -94,6 +100,16 @@ func Refresh(prior State, observation Observation, display Display) (State, erro
 	return next, nil
 }
 
+const hiddenChange = "(changed)"
+
+func withoutValues(changes []drift.Change) []drift.Change {
+	changes = slices.Clone(changes)
+	for i := range changes {
+		changes[i].Value = hiddenChange
+	}
+	return changes
+}
+
 // withoutRealValues keeps to the paths that the shown object has, and to the path alone
 // where the two forms differ: the live value there is the real one, or an edit of it.
 func withoutRealValues(observed Observed, forms record.Forms) Observed {
@@ -112,7 +128,7 @@ func withoutRealValues(observed Observed, forms record.Forms) Observed {
 		}
 		real, _ := change.Path.Get(forms.Manifest)
 		if shown, _ := change.Path.Get(forms.Shown); !reflect.DeepEqual(real, shown) {
-			change.Value = "(changed)"
+			change.Value = hiddenChange
 		}
 	}
 	managed := map[string][]field.Path{}
