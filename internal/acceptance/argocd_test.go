@@ -130,10 +130,15 @@ func TestArgoCDSet(t *testing.T) {
 	w.apply()
 	w.lacks("deployment/b")
 
+	// As a change of engine leaves it, if that ends before the set has gone.
+	const theSet = "applicationset/@NAME@ --namespace=argocd"
+	w.kubectl("patch "+theSet+" --type=merge --field-manager=terraform-provider-gitops --patch", `{"spec":{"syncPolicy":{"applicationsSync":"create-only"}}}`)
+	w.says(w.apply(), ".spec.syncPolicy.applicationsSync was added")
+	w.equal(w.get(theSet, ".spec.syncPolicy.applicationsSync"), "")
+
 	before := w.uid("deployment/a") + w.uid("deployment/c")
 	w.configure(chartSet("direct", "a", "c"))
 	// The garbage collector may miss an Application that it is to orphan, so that must not cascade when its set goes.
-	const theSet = "applicationset/@NAME@ --namespace=argocd"
 	w.kubectl("patch "+theSet+" --type=merge --patch", `{"metadata":{"finalizers":["example.com/hold"]}}`)
 	run := w.inBackground(t, applyNow)
 	w.await(theSet + " --for=jsonpath={.metadata.deletionTimestamp}")
@@ -202,6 +207,52 @@ func TestArgoCDSetWithSensitiveValues(t *testing.T) {
 	}
 	w.says(w.state().Rendered[w.expand("@NAME@: Application.argoproj.io argocd/@NAME@-a")], `"project":"default"`, "(sensitive)", "CreateNamespace=true")
 	w.says(w.get(generated, ".spec"), `"project":"default"`, "hunter3", "CreateNamespace=true")
+}
+
+func TestArgoCDSetThatMayNotUpdate(t *testing.T) {
+	w := withArgoCD(t)
+	w.commit(files{"chart/Chart.yaml": chartFile, "chart/templates/a.yaml": configMap("one", "{{ .Release.Name }}")})
+	set := func(releaseName, more string) {
+		w.configure(`resource "gitops_application_set" "test" {
+  engine   = "argocd"
+  manifest = <<-EOT
+    apiVersion: argoproj.io/v1alpha1
+    kind: ApplicationSet
+    metadata: {name: "@NAME@"}
+    spec:
+      syncPolicy: {applicationsSync: create-only}
+      generators: [{list: {elements: [{row: a}]}}]
+      template:
+        metadata: {name: "@NAME@-{{row}}"}
+        spec:
+          source: {repoURL: "@REPO@", path: chart, targetRevision: main, helm: {releaseName: ` + releaseName + `}}
+          destination: {name: in-cluster, namespace: "@NAME@"}
+  EOT
+  ` + more + "\n}")
+	}
+	set("first", "")
+	w.apply()
+	w.says(w.state().Rendered[w.expand("@NAME@: Application.argoproj.io argocd/@NAME@-a")], `"project":"default"`)
+	set("second", "")
+	w.equal(w.plan().changed(), "~@NAME@: ApplicationSet.argoproj.io argocd/@NAME@")
+	w.applyPlan()
+	w.equal(w.get("configmap/one", ".data.value"), "first")
+	set("second", `sensitive_values = "password: hunter2"`)
+	w.fails("plan", "its applicationsSync keeps a new one from its applications")
+}
+
+func TestArgoCDLeaksNothingThatAFailedSyncHasWritten(t *testing.T) {
+	w := withArgoCD(t)
+	// The hook fails after the ConfigMap has been written.
+	check := "{{ if ne .Values.password \"changeme\" }}\n" + argoHook("PostSync", "", job("check", "failing")) + "\n{{ end }}"
+	w.commit(files{"app/Chart.yaml": chartFile, "app/values.yaml": "password: changeme",
+		"app/templates/a.yaml": configMap("one", "{{ .Values.password }}"), "app/templates/check.yaml": check})
+	w.configure(application(onArgoCD, keep))
+	w.apply()
+	w.configure(application(onArgoCD, keep, `sensitive_values = "password: hunter2"`))
+	output := w.fails(applyNow, "Job.batch @NAME@/check")
+	w.equal(w.get("configmap/one", ".data.value"), "hunter2")
+	w.neverLeaks(output+w.plan().output+w.terraform("apply", "-refresh-only", "-auto-approve")+fmt.Sprint(w.state().Rendered), "hunter2")
 }
 
 // stoppedRepository returns the URL of a server that has gone.

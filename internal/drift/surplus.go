@@ -9,7 +9,6 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/field"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
 )
 
 // WithSurplus adds to changes whatever another manager has put at or below some paths, and the manifest
@@ -34,7 +33,7 @@ func WithSurplus(changes []Change, paths []field.Path, manifest map[string]any, 
 		}
 		// Argo CD adds empty fields whenever it stores an object. Only this one means something.
 		isSet := object.WithoutZeros(value) != nil || value != nil && path.Last() == field.Name("automated")
-		if manager := all.holder(path); isSet && manager != "" && manager != owner.FieldManager && !rules.TrustsManager(manager) {
+		if manager := all.holder(path); isSet && manager != "" && !rules.TrustsManager(manager) {
 			changes = slices.DeleteFunc(changes, func(change Change) bool { return change.Path.HasPrefix(path) })
 			changes = append(changes, Change{Verb: Added, Path: path, Manager: manager})
 		}

@@ -82,6 +82,9 @@ func (a argoSpec) sensitiveFor(position int, source map[string]any) (map[string]
 	if slices.ContainsFunc(a.nodes, func(node *tree.Node) bool { return !isChart(node) }) {
 		return nil, hint.With(errors.New("sensitive_values go into the set's template, and its source is a chart for only some applications"), "Split the set. "+useDirect)
 	}
+	if a.root.Set != nil && !a.root.Set.MayUpdate {
+		return nil, hint.With(errors.New("sensitive_values go into the set's template, and its applicationsSync keeps a new one from its applications"), "Let the set update them. "+useDirect)
+	}
 	if a.root.Set != nil && slices.ContainsFunc(object.Hidden(a.sensitive, nil), func(text string) bool { return strings.Contains(text, "{{") }) {
 		return nil, hint.With(errors.New("a sensitive value holds {{, and Argo CD would read that as a template"), "Change the value. "+useDirect)
 	}
