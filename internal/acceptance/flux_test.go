@@ -208,6 +208,25 @@ func TestFluxAppliesACommitWithItsValues(t *testing.T) {
 	w.planIsEmpty()
 }
 
+// Someone else's Kustomization is at a commit that has other objects in the new directory.
+func TestFluxAdoptsACommitWithItsPath(t *testing.T) {
+	w := withFlux(t)
+	w.kubectl("create namespace @NAME@")
+	theirs := w.commit(files{"a/map.yaml": configMap("data", "1"), "b/map.yaml": configMap("other", "1")})
+	w.kubectlWith(`{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: "@NAME@"}, spec: {interval: 1h, url: "@REPO@", ref: {commit: "`+theirs+`"}}}
+---
+{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: "@NAME@"},
+ spec: {interval: 1h, path: a, prune: true, targetNamespace: "@NAME@", sourceRef: {kind: GitRepository, name: "@NAME@"}}}
+`, "apply", "--namespace=flux-system", "--filename=-")
+	w.await(theKustomization + " --for=condition=Ready")
+	uid := w.uid("configmap/data")
+	w.commit(files{"b/map.yaml": configMap("data", "1"), "a/map.yaml": configMap("other", "1")})
+	w.configure(withSources(`[{ repo_url = "@REPO@", path = "b", target_revision = "main" }]`, onFlux, "adopt = true"))
+	w.apply()
+	// The hold, the new spec, and the end of the hold.
+	w.equal(w.uid("configmap/data")+" "+w.get(theKustomization, ".metadata.generation"), uid+" 4")
+}
+
 // The old commit has other objects in the new directory, and so has the new commit in the old one.
 func TestFluxAppliesACommitWithItsPath(t *testing.T) {
 	w := withFlux(t)
@@ -242,7 +261,18 @@ spec:
 	w.configure(application(onFlux, "adopt = true"))
 	w.fails("plan", "the name of the release", "from theirs to @NAME@, and Flux would uninstall it")
 
-	w.configure(withSources(`[{ repo_url = "@REPO@", path = "app", target_revision = "main", helm = { release_name = "theirs" } }]`, onFlux, "adopt = true"))
+	adopt := func(path string) {
+		w.configure(withSources(`[{ repo_url = "@REPO@", path = "`+path+`", target_revision = "main", helm = { release_name = "theirs" } }]`, onFlux, "adopt = true"))
+	}
+	w.commit(files{"wrapper/Chart.yaml": "{apiVersion: v2, name: wrapper, version: 1.0.0}", "wrapper/templates/a.yaml": configMap("one", "1")})
+	adopt("wrapper")
+	w.fails("plan", "the chart of the release", "to wrapper, and Flux would uninstall it")
+
+	adopt("app")
+	w.kubectl("patch "+theRelease+" --type=merge --patch", `{"spec":{"kubeConfig":{"secretRef":{"name":"far"}}}}`)
+	w.fails("plan", "has a kubeConfig")
+	w.kubectl("patch "+theRelease+" --type=merge --patch", `{"spec":{"kubeConfig":null}}`)
+
 	w.says(w.apply(), "flux-system/@NAME@ has .spec.values, and the configuration does not", "has .spec.ref.branch")
 	w.equal(w.uid("configmap/one")+w.get("configmap/one", ".data.value")+w.get(theRelease, ".spec.maxHistory"), uid+"planned3")
 	w.planIsEmpty()

@@ -10,13 +10,14 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // steering has, by kind, the fields below spec that decide what a controller applies.
 // The others, such as a HelmRelease's serviceAccountName, are anyone's to add.
 var steering = map[string]string{
 	spec.ApplicationKind.Kind: "source sources sourceHydrator destination syncPolicy.automated",
-	spec.SetKind.Kind: "goTemplate goTemplateOptions templatePatch " +
+	spec.SetKind.Kind: "goTemplate goTemplateOptions templatePatch syncPolicy.applicationsSync syncPolicy.preserveResourcesOnDeletion " +
 		"template.spec.source template.spec.sources template.spec.sourceHydrator template.spec.destination template.spec.syncPolicy.automated",
 	spec.GitRepository.Kind: "ref include ignore sparseCheckout",
 	spec.OCIRepository.Kind: "ref layerSelector ignore",
@@ -32,28 +33,41 @@ func Steering(kind string) (paths []field.Path) {
 	return paths
 }
 
-// CheckAdoption refuses a HelmRelease whose release Flux would uninstall once it has the manifest.
-func CheckAdoption(manifest map[string]any, live *unstructured.Unstructured) error {
+// CheckAdoption refuses an object of Flux's that is for another cluster, or whose release would be uninstalled once it has the manifest.
+func CheckAdoption(t *tree.Tree, manifest map[string]any, live *unstructured.Unstructured) error {
+	id := object.IDOf("", live)
+	if spec.IsFluxConsumer(id.GroupKind()) && object.Map(live.Object, "spec", "kubeConfig") != nil {
+		return hint.With(fmt.Errorf("%s has a kubeConfig, and the plan is for the home cluster", id), "Give the application another name, or leave that object to Flux.")
+	}
 	history := object.Maps(object.Map(live.Object, "status")["history"])
-	if object.KindOf(live) != spec.HelmRelease.GroupKind() || len(history) == 0 {
+	if id.GroupKind() != spec.HelmRelease.GroupKind() || len(history) == 0 {
 		return nil
 	}
 	wanted := object.Map(manifest, "spec")
-	parts := [][3]string{
+	parts := []struct{ what, was, now string }{
 		{"name", object.String(history[0], "name"), object.String(wanted, "releaseName")},
 		{"namespace", object.String(history[0], "namespace"), object.String(wanted, "targetNamespace")},
 		{"storage namespace", object.String(live.Object, "status", "storageNamespace"), object.String(wanted, "storageNamespace")},
-	}
-	// From any other source, the spec has the chart's path and not its name.
-	if chart := object.Map(wanted, "chart", "spec"); object.String(chart, "sourceRef", "kind") == spec.HelmRepository.Kind {
-		parts = append(parts, [3]string{"chart", object.String(history[0], "chartName"), object.String(chart, "chart")})
+		{"chart", object.String(history[0], "chartName"), chartOf(t, id.Name)},
 	}
 	for _, part := range parts {
-		if what, was, now := part[0], part[1], part[2]; was != now {
-			return hint.With(fmt.Errorf("the %s of the release of %s would change from %s to %s, and Flux would uninstall it", what, object.IDOf("", live), was, now),
+		if part.was != part.now {
+			return hint.With(fmt.Errorf("the %s of the release of %s would change from %s to %s, and Flux would uninstall it", part.what, id, part.was, part.now),
 				"Keep the release's name in helm.release_name, and its namespace as the destination, which is also where it is stored. "+
 					"Otherwise suspend the HelmRelease and delete it, which leaves its objects, and adopt those.")
 		}
 	}
 	return nil
+}
+
+// chartOf returns the name that the chart of a HelmRelease gives itself. The spec may have only its path.
+func chartOf(t *tree.Tree, helmRelease string) string {
+	for _, node := range t.Nodes {
+		for i, resolved := range node.Sources {
+			if fluxName(node, i) == helmRelease {
+				return resolved.ChartName
+			}
+		}
+	}
+	return ""
 }

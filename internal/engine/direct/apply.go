@@ -113,7 +113,8 @@ func (a *applier) run(ctx context.Context) (engine.Result, error) {
 func (a *applier) begin(ctx context.Context) error {
 	var errs []error
 	for _, s := range a.steps {
-		if err := a.checkOwner(s, a.survey.get(s.ID)); err != nil {
+		live := a.survey.get(s.ID)
+		if err := cmp.Or(a.checkOwner(s, live), checkAdoption(a.real.Tree, a.record.Names(), s, live, a.entry(s.ID))); err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", s.origin, err))
 		}
 	}

@@ -2,7 +2,6 @@ package direct
 
 import (
 	"context"
-	"reflect"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -20,7 +19,9 @@ func (h *handing) hand(ctx context.Context, controller engine.Controller) (held 
 				return false, err
 			}
 		}
-		if !reflect.DeepEqual(h.entry(s.ID).Manifest, s.Manifest) {
+		if isCurrent, err := h.isCurrent(s); err != nil {
+			return false, err
+		} else if !isCurrent {
 			changed = append(changed, s.Object())
 		}
 	}

@@ -50,11 +50,15 @@ func checkStep(names owner.Names, deliverers map[string]bool, adoption engine.Ad
 	case s.HandedTo != spec.Direct && owner.SetOf(live) != "":
 		return generatedError(s.ID, live)
 	}
-	err := checkOwner(names, adoption, s.ID, live, entry.UID)
-	if err == nil && s.HandedTo != spec.Direct && !names.Owns(live, entry.UID) {
-		return handover.CheckAdoption(s.Manifest, live)
+	return checkOwner(names, adoption, s.ID, live, entry.UID)
+}
+
+// checkAdoption refuses an object of a controller's that cannot be taken over safely.
+func checkAdoption(t *tree.Tree, names owner.Names, s *step, live *unstructured.Unstructured, entry *record.Entry) error {
+	if live == nil || s.HandedTo == spec.Direct || names.Owns(live, entry.UID) {
+		return nil
 	}
-	return err
+	return handover.CheckAdoption(t, s.Manifest, live)
 }
 
 // checkDelegated goes by the controller's marks, since such an object has none of the provider's.

@@ -77,7 +77,7 @@ func (e *Engine) Review(ctx context.Context, request engine.Review) ([]engine.Fi
 		if live := v.live(s); live != nil && s.HandedTo != spec.Direct {
 			v.checkHanded(e.controllers[s.HandedTo], s, live)
 		}
-		switch err := checkStep(names, deliverers, request.Adoption, s, v.live(s), v.entry(s.ID)); {
+		switch err := cmp.Or(checkStep(names, deliverers, request.Adoption, s, v.live(s), v.entry(s.ID)), checkAdoption(t, names, s, v.live(s), v.entry(s.ID))); {
 		case err == nil, request.Predecessor.Has(v.live(s)):
 		case v.entry(s.ID).UID != "":
 			// An error would also stop a destroy, which is a way to let go of it.

@@ -27,7 +27,7 @@ func (e *Engine) ReviewDestroy(ctx context.Context, outline *record.Record) []tr
 	}
 	ctx = reaching(ctx, outline.Engine)
 	e.expectClusters(outline)
-	strays, err := e.straysOf(ctx, outline, false, func(record.Application) bool { return true }, outline)
+	strays, err := e.straysOf(ctx, outline, false, func(string, record.Application) bool { return true }, outline)
 	return e.strayWarnings(ctx, outline.ID, strays, err, prune.Situation{Destroy: true, Applications: outline.Applications})
 }
 
@@ -38,18 +38,32 @@ func (e *Engine) reviewStrays(ctx context.Context, id string, outline *record.Re
 	}
 	before := cmp.Or(outline, &record.Record{})
 	after := recordOf(t, plan.TargetOf(t, before.Items(), before.Applications))
-	strays, err := e.straysOf(ctx, after, true, func(application record.Application) bool { return !application.Gone && !application.Held }, before, after)
+	stays := func(_ string, application record.Application) bool { return !application.Gone && !application.Held }
+	strays, err := e.straysOf(ctx, after, true, stays, before, after)
 	if before.Engine == after.Engine {
 		leaving := *before
 		leaving.Applications = after.Applications
-		more, moreErr := e.straysOf(ctx, &leaving, false, func(application record.Application) bool { return application.Gone }, before, after)
+		// One that stays may still lose a HelmRelease or a Kustomization.
+		shrinks, kept := map[string]bool{}, after.EntriesByID()
+		for _, entry := range before.Entries {
+			if spec.IsFluxConsumer(entry.GroupKind()) && entry.HandedTo == spec.Flux && kept[entry.ID] == nil {
+				shrinks[entry.Paths[0]] = true
+			}
+		}
+		goes := func(path string, application record.Application) bool {
+			return application.Gone || shrinks[path] && !application.Held
+		}
+		more, moreErr := e.straysOf(ctx, &leaving, false, goes, before, after)
+		more = slices.DeleteFunc(more, func(item record.Item) bool {
+			return slices.ContainsFunc(strays, func(named record.Item) bool { return named.ID == item.ID })
+		})
 		strays, err = append(strays, more...), errors.Join(err, moreErr)
 	}
 	return e.strayWarnings(ctx, id, strays, err, prune.Situation{Applications: after.Applications})
 }
 
 // straysOf returns what the controller counts to some applications of rec, and none of the known records has.
-func (e *Engine) straysOf(ctx context.Context, rec *record.Record, stay bool, isAsked func(record.Application) bool, known ...*record.Record) (strays []record.Item, err error) {
+func (e *Engine) straysOf(ctx context.Context, rec *record.Record, stay bool, isAsked func(path string, application record.Application) bool, known ...*record.Record) (strays []record.Item, err error) {
 	isKnown := map[object.ID]bool{}
 	for _, one := range known {
 		for _, item := range one.Items() {
@@ -60,7 +74,7 @@ func (e *Engine) straysOf(ctx context.Context, rec *record.Record, stay bool, is
 		}
 	}
 	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(rec.Applications)), func(path string) bool {
-		return rec.Applications[path].IsSet() || !isAsked(rec.Applications[path])
+		return rec.Applications[path].IsSet() || !isAsked(path, rec.Applications[path])
 	})
 	inventories, err := askAbout(ctx, e, rec, paths, func(ctx context.Context, subject engine.Subject) ([]record.Item, error) {
 		return e.controllers[rec.Engine].Inventory(ctx, subject, stay)
