@@ -175,6 +175,9 @@ func (a *argo) observe(ctx context.Context, app live, t target) (resources []res
 		status.RequiresPruning = true
 		resources = append(resources, status)
 	}
+	slices.SortFunc(resources, func(a, b resourceStatus) int {
+		return slices.Compare([]string{a.Group, a.Kind, a.Namespace, a.Name}, []string{b.Group, b.Kind, b.Namespace, b.Name})
+	})
 	return resources, cmp.Or(worst, health.Missing), nil
 }
 
