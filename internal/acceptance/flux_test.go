@@ -208,6 +208,24 @@ func TestFluxAppliesACommitWithItsValues(t *testing.T) {
 	w.planIsEmpty()
 }
 
+// Each upgrade runs the chart's hooks.
+func TestFluxUpgradesOnceForAChangeAndDrift(t *testing.T) {
+	w := withFlux(t)
+	w.commit(files{"app/Chart.yaml": chartFile, "app/templates/a.yaml": configMap("one", "{{ .Values.mode }}") + "\n---\n" + configMap("two", "planned")})
+	heal := func(mode, version string) {
+		t.Helper()
+		if version != "1" {
+			w.kubectl("patch configmap/two --type=merge --patch", `{"data":{"value":"edited"}}`)
+		}
+		w.configure(withSources(`[{ repo_url = "@REPO@", path = "app", target_revision = "main", helm = { values = ["mode: `+mode+`"] } }]`, onFlux))
+		w.apply()
+		w.equal(w.get("configmap/two", ".data.value")+" "+w.get(theRelease, ".status.history[0].version"), "planned "+version)
+	}
+	heal("first", "1")
+	heal("second", "2")
+	heal("second", "3")
+}
+
 // Someone else's Kustomization is at a commit that has other objects in the new directory.
 func TestFluxAdoptsACommitWithItsPath(t *testing.T) {
 	w := withFlux(t)

@@ -82,6 +82,8 @@ type Delivery struct {
 	Reporter
 	Work   Work
 	Policy spec.Policy
+	// Before are those of the Objects that were in the cluster, as they were until they were written.
+	Before []*unstructured.Unstructured
 	// Drifted are the workloads that are not as they were applied.
 	Drifted []object.ID
 	// Leaving are the workloads that the plan removes from the application, and Has knows these and all its others.

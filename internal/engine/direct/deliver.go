@@ -158,6 +158,11 @@ func (h *handing) delivery(ctx context.Context, work engine.Work, awaited bool) 
 	}
 	d.Policy.Prune = d.Policy.Prune && !h.prunesNothing
 	d.Leaving, d.Has = h.inventory()
+	for _, s := range h.handed {
+		if s.before != nil {
+			d.Before = append(d.Before, s.before)
+		}
+	}
 	for _, s := range h.delegated {
 		entry := h.entry(s.ID)
 		if observed, _ := inspect(h.record, entry, h.survey.get(s.ID)); d.Watched && (entry.UID != "" || work == engine.Verify) && !observed.IsClean() {

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
@@ -45,7 +48,7 @@ func (d delivery) run(ctx context.Context) error {
 		return err
 	}
 	// A release that has run out of retries stays so until its spec changes, or it is reset.
-	extra := map[string]bool{resetAt: s.isStalled(), forceAt: len(d.Drifted) > 0 || d.Work == engine.Repeat}
+	extra := map[string]bool{resetAt: s.isStalled(), forceAt: d.Work == engine.Repeat}
 	// Flux may act as soon as it has been written to.
 	d.Starting()
 	var artifact string
@@ -70,9 +73,20 @@ func (d delivery) run(ctx context.Context) error {
 		d.Note(fmt.Sprintf("%s follows its source by itself, and is at %s. The plan showed %s.", d.consumer, artifact, d.revision))
 	}
 	if d.consumer.GetKind() != spec.HelmRelease.Kind {
-		extra = nil
+		return d.apply(ctx, artifact, nil)
 	}
-	return d.apply(ctx, artifact, extra)
+	// Any upgrade heals drift. Forcing one beside that of a change would run the hooks twice.
+	if err := d.apply(ctx, artifact, extra); err != nil || len(d.Drifted) == 0 || d.hasReleased() {
+		return err
+	}
+	return d.apply(ctx, artifact, map[string]bool{forceAt: true})
+}
+
+// hasReleased reports whether Flux has made a release since the HelmRelease was written.
+func (d delivery) hasReleased() bool {
+	return !slices.ContainsFunc(d.Before, func(before *unstructured.Unstructured) bool {
+		return before.GetUID() == d.consumer.GetUID() && control.Decode[state](before).release() == stateOf(d.consumer).release()
+	})
 }
 
 // apply asks the consumer until it has applied an artifact. Its controller's cache of the source may lag.

@@ -38,6 +38,7 @@ type state struct {
 		ObservedSourceArtifactRevision string `json:"observedSourceArtifactRevision"`
 		LastAppliedRevision            string `json:"lastAppliedRevision"`
 		History                        []struct {
+			Version      int    `json:"version"`
 			ChartVersion string `json:"chartVersion"`
 		} `json:"history"`
 		Inventory struct {
@@ -102,6 +103,14 @@ func (s state) deployed() string {
 		return s.Status.History[0].ChartVersion
 	}
 	return s.Status.LastAppliedRevision
+}
+
+// release is the number of a HelmRelease's latest release.
+func (s state) release() int {
+	if len(s.Status.History) == 0 {
+		return 0
+	}
+	return s.Status.History[0].Version
 }
 
 // isRevision reports whether one of Flux's revisions is a reviewed one. Flux writes a source's as
