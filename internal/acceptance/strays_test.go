@@ -51,6 +51,8 @@ func TestFluxPlanNamesWhatItDeletesUnseen(t *testing.T) {
 	w.neverSays(w.plan("-destroy").output, deletesMore)
 
 	w.kubectl("patch gitrepository/@NAME@ --namespace=flux-system --type=merge --patch", `{"spec":{"ignore":null}}`)
+	// New files at the same commit do not wake the Kustomization.
+	w.await("gitrepository/@NAME@ --namespace=flux-system --for=jsonpath={.status.observedGeneration}=2")
 	w.kubectl("patch "+theKustomization+" --type=merge --patch", `{"spec":{"path":"more"}}`)
 	w.waitUntil("Flux has applied the other directory", func() bool {
 		return strings.Contains(w.get(theKustomization, ".status.inventory"), "_stray_")
