@@ -67,6 +67,26 @@ func TestIsObsolete(t *testing.T) {
 	}
 }
 
+func TestWhatAnOperationWaitsForOrHasLost(t *testing.T) {
+	const (
+		namespace = "{kind: Namespace, name: shop, hookPhase: Running}"
+		hook      = "{group: batch, kind: Job, name: migrate, hookType: PreSync, "
+		missing   = "hookPhase: Error, message: 'Resource batch/Job/migrate is missing, it might have been deleted'}"
+	)
+	for resources, want := range map[string]string{
+		namespace + ", " + hook + "hookPhase: Running}":            "1 false",
+		namespace + ", " + hook + missing:                          "0 true",
+		"{group: batch, kind: Job, name: migrate, " + missing:      "0 false",
+		hook + missing + ", " + hook + "hookPhase: Failed}":        "0 false",
+		hook + "hookPhase: Failed, message: BackoffLimitExceeded}": "0 false",
+	} {
+		last := stateFrom(t, "status: {operationState: {syncResult: {resources: ["+resources+"]}}}").Status.OperationState
+		if got := fmt.Sprint(len(last.awaited()), last.hasLostAHook()); got != want {
+			t.Errorf("%s: got %s, want %s", resources, got, want)
+		}
+	}
+}
+
 func TestOnlyWhatThePlanRemovesIsPruned(t *testing.T) {
 	const (
 		shown    = "{kind: ConfigMap, name: shown, status: OutOfSync, requiresPruning: true}"

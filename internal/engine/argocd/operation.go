@@ -93,6 +93,10 @@ func (a application) follow(ctx context.Context, d engine.Delivery, token string
 	case last.isBlocked():
 		// It would otherwise run whenever the window opens.
 		return cmp.Or(a.terminate(ctx), refusal(a.Object, last.Message))
+	case last.hasLostAHook():
+		// Whether Argo CD notices that, or stays stuck, is chance.
+		a.report.Note(fmt.Sprintf("The sync of %s has lost a hook (%s), and was started again.", a, last.Message))
+		return errInterrupted
 	case last.Phase != succeeded:
 		return hint.With(fmt.Errorf("Argo CD has failed to sync %s: %s", a, last.failure()), "Correct it, and apply again.")
 	case !last.SyncResult.are(wanted):

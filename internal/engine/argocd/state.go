@@ -205,22 +205,37 @@ func (s state) unsynced() (names []resourceName) {
 
 // awaited returns what the present operation waits for.
 func (o *operationState) awaited() []resource {
-	return slices.DeleteFunc(slices.Clone(o.SyncResult.Resources), func(r resource) bool { return r.HookPhase != running })
+	return slices.DeleteFunc(slices.Clone(o.SyncResult.Resources), func(r resource) bool {
+		// The one that CreateNamespace has made stays Running for good.
+		return r.HookPhase != running || r.Group == "" && r.Kind == "Namespace"
+	})
 }
 
 func (o *operationState) isBlocked() bool {
 	return o != nil && o.Phase == running && strings.Contains(o.Message, "blocked by sync window")
 }
 
+// hasLostAHook reports that all that has failed is a hook that has gone before its outcome was seen.
+func (o *operationState) hasLostAHook() bool {
+	failed := o.failed()
+	return len(failed) > 0 && !slices.ContainsFunc(failed, func(r resource) bool {
+		return r.HookType == "" || !strings.Contains(r.Message, "is missing, it might have been deleted")
+	})
+}
+
+func (o *operationState) failed() []resource {
+	return slices.DeleteFunc(slices.Clone(o.SyncResult.Resources), func(r resource) bool {
+		return r.Status != "SyncFailed" && r.HookPhase != "Failed" && r.HookPhase != "Error"
+	})
+}
+
 // failure gives the operation's message, and those of the resources that it does not repeat.
 func (o *operationState) failure() string {
 	text := o.Message
-	for _, r := range o.SyncResult.Resources {
-		if hasFailed := r.Status == "SyncFailed" || r.HookPhase == "Failed" || r.HookPhase == "Error"; hasFailed {
-			text += "\n  " + r.id().String()
-			if !strings.Contains(o.Message, r.Message) {
-				text += ": " + r.Message
-			}
+	for _, r := range o.failed() {
+		text += "\n  " + r.id().String()
+		if !strings.Contains(o.Message, r.Message) {
+			text += ": " + r.Message
 		}
 	}
 	return text

@@ -89,7 +89,11 @@ type workloadError struct{ error }
 func (h *handing) isAtWork(ctx context.Context, kind schema.GroupVersionKind, namespace, name string) bool {
 	id := object.ID{Cluster: h.record.Applications[h.path].Cluster, Group: kind.Group, Kind: kind.Kind, Namespace: namespace, Name: name}
 	now, err := h.surveyByName(ctx, []record.Item{{ID: id, APIVersion: kind.GroupVersion().String(), Paths: []string{h.path}}})
-	return err != nil || now.get(id) != nil && (!health.RunsOnce(now.get(id)) || health.Of(now.get(id), h.facts(id.Cluster)).Status == health.Progressing)
+	if err != nil || now.get(id) == nil {
+		return err != nil
+	}
+	status := health.Of(now.get(id), h.facts(id.Cluster)).Status
+	return !health.RunsOnce(now.get(id)) || status == health.Progressing || status == health.Suspended
 }
 
 // explain adds to a controller's error the root causes of what is not ready.
