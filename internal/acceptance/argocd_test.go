@@ -311,7 +311,8 @@ func TestArgoCDWaitsForAHookThatHasGone(t *testing.T) {
 	needsRealControllers(t)
 	t.Parallel()
 	for name, note := range map[string]string{
-		"Unnoticed": "was stuck (waiting for completion of hook batch/Job/migrate), and was terminated and started again",
+		// Other tests' work can still make it look.
+		"Unnoticed": "started again",
 		"Noticed":   "batch/Job/migrate is missing, it might have been deleted), and was started again",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -336,10 +337,14 @@ func TestArgoCDWaitsForAHookThatHasGone(t *testing.T) {
 				return time.Since(since) > 5*time.Second
 			})
 			w.kubectl("delete job/migrate")
+			deleted := time.Now()
 			run.until("the hook runs again", func() bool { return w.kubectl("get jobs --output=name") != "" })
+			if took := time.Since(deleted); took > time.Minute {
+				t.Errorf("the hook ran again only after %s", took)
+			}
 			w.kubectl("patch job/migrate --patch", `{"spec":{"parallelism":1}}`)
 			run.succeeds()
-			w.says(run.output.String(), note)
+			w.says(run.output.String(), "batch/Job/migrate", note)
 			w.has("configmap/one")
 		})
 	}
@@ -352,6 +357,9 @@ func TestArgoCDWaitsForASuspendedHook(t *testing.T) {
 	w.commit(files{"app/objects.yaml": stream(configMap("one", "1"), argoHook("PreSync", "", job("migrate", "fine", "suspend: true")))})
 	w.configure(application(onArgoCD, keep, `timeouts = { create = "50s" }`))
 	w.neverSays(w.fails(applyNow, "timed out", "waiting for completion of hook batch/Job/migrate"), "started again")
+	w.kubectl("patch job/migrate --patch", `{"spec":{"suspend":false}}`)
+	w.await(theApplication + " --for=jsonpath={.status.operationState.phase}=Succeeded")
+	w.has("configmap/one")
 }
 
 func TestArgoCDAndFluxAreNotRunning(t *testing.T) {

@@ -226,13 +226,21 @@ func TestFluxUpgradesOnceForAChangeAndDrift(t *testing.T) {
 	heal("second", "3")
 }
 
+// theirGitRepository starts a stream of objects. The Flux of a borrowed cluster has to be given the server's authority.
+func theirGitRepository(ref string) string {
+	return fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: "@NAME@-theirs"}, stringData: {ca.crt: %q}}
+---
+{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: "@NAME@"},
+ spec: {interval: 1h, url: "@REPO@", ref: {%s}, secretRef: {name: "@NAME@-theirs"}}}
+---`, gitServer.CACertificate, ref)
+}
+
 // Someone else's Kustomization is at a commit that has other objects in the new directory.
 func TestFluxAdoptsACommitWithItsPath(t *testing.T) {
 	w := withFlux(t)
 	w.kubectl("create namespace @NAME@")
 	theirs := w.commit(files{"a/map.yaml": configMap("data", "1"), "b/map.yaml": configMap("other", "1")})
-	w.kubectlWith(`{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: "@NAME@"}, spec: {interval: 1h, url: "@REPO@", ref: {commit: "`+theirs+`"}}}
----
+	w.kubectlWith(theirGitRepository(`commit: "`+theirs+`"`)+`
 {apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: "@NAME@"},
  spec: {interval: 1h, path: a, prune: true, targetNamespace: "@NAME@", sourceRef: {kind: GitRepository, name: "@NAME@"}}}
 `, "apply", "--namespace=flux-system", "--filename=-")
@@ -264,8 +272,7 @@ func TestFluxAdoptsOnlyAReleaseThatItWouldKeep(t *testing.T) {
 	w := withFlux(t)
 	w.commit(files{"app/Chart.yaml": chartFile, "app/values.yaml": "mode: planned", "app/templates/a.yaml": configMap("one", "{{ .Values.mode }}")})
 	w.kubectl("create namespace @NAME@")
-	w.kubectlWith(`{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: "@NAME@"}, spec: {interval: 1h, url: "@REPO@", ref: {branch: main}}}
----
+	w.kubectlWith(theirGitRepository("branch: main")+`
 apiVersion: helm.toolkit.fluxcd.io/v2
 kind: HelmRelease
 metadata: {name: "@NAME@"}
