@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestArgoCDRollbackSparesWhatWasAdopted(t *testing.T) {
@@ -99,4 +100,61 @@ func TestArgoCDPrunesOnlyWhatThePlanRemoves(t *testing.T) {
 	w.says(w.deploy(configMap("one", "2"), onArgoCD), "ConfigMap @NAME@/stranger, which is not in its source")
 	w.has("configmap/stranger")
 	w.lacks("configmap/old")
+}
+
+// Argo CD fails the sync if it notices, and otherwise goes on waiting.
+func TestArgoCDWaitsForAHookThatHasGone(t *testing.T) {
+	needsRealControllers(t)
+	t.Parallel()
+	for _, name := range []string{"Unnoticed", "Noticed"} {
+		t.Run(name, func(t *testing.T) {
+			w := withArgoCD(t)
+			w.commit(files{"app/objects.yaml": stream(configMap("one", "1"), argoHook("PreSync", "", job("migrate", "fine", "parallelism: 0")))})
+			w.configure(application(onArgoCD))
+			run := w.inBackground(t, applyNow)
+			w.await("--for=create namespace/@NAME@")
+			w.await("--for=create job/migrate")
+			w.kubectl("patch job/migrate --type=merge --patch", `{"metadata":{"finalizers":null}}`)
+			if name == "Unnoticed" {
+				// Without its marks, nothing tells Argo CD that it goes.
+				w.kubectl("patch job/migrate --type=merge --patch", `{"metadata":{"labels":null,"annotations":null}}`)
+			}
+			// It looks by itself for as long as it has news to record.
+			var seen string
+			var since time.Time
+			w.waitUntil("Argo CD has come to rest", func() bool {
+				if now := w.get(theApplication, ".metadata.resourceVersion"); now != seen {
+					seen, since = now, time.Now()
+				}
+				return time.Since(since) > 5*time.Second
+			})
+			w.kubectl("delete job/migrate")
+			deleted := time.Now()
+			run.until("the hook runs again", func() bool { return w.kubectl("get jobs --output=name") != "" })
+			if took := time.Since(deleted); took > time.Minute {
+				t.Errorf("the hook ran again only after %s", took)
+			}
+			w.kubectl("patch job/migrate --patch", `{"spec":{"parallelism":1}}`)
+			run.succeeds()
+			note := "was stuck (waiting for completion of hook batch/Job/migrate), and was terminated and started again"
+			// Other tests' work can still make it look.
+			if name == "Noticed" || strings.Contains(run.output.String(), "lost") {
+				note = "batch/Job/migrate is missing, it might have been deleted), and was started again"
+			}
+			w.says(run.output.String(), note)
+			w.has("configmap/one")
+		})
+	}
+}
+
+// A queue such as Kueue keeps a Job suspended until there is room.
+func TestArgoCDWaitsForASuspendedHook(t *testing.T) {
+	needsRealControllers(t)
+	w := withArgoCD(t)
+	w.commit(files{"app/objects.yaml": stream(configMap("one", "1"), argoHook("PreSync", "", job("migrate", "fine", "suspend: true")))})
+	w.configure(application(onArgoCD, keep, `timeouts = { create = "50s" }`))
+	w.neverSays(w.fails(applyNow, "timed out", "waiting for completion of hook batch/Job/migrate"), "started again")
+	w.kubectl("patch job/migrate --patch", `{"spec":{"suspend":false}}`)
+	w.await(theApplication + " --for=jsonpath={.status.operationState.phase}=Succeeded")
+	w.has("configmap/one")
 }

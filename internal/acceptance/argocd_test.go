@@ -5,7 +5,6 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/controllers"
 )
@@ -304,62 +303,6 @@ func TestArgoCDStuckOperation(t *testing.T) {
 	w.fails(applyNow, "timed out", "waiting for completion of hook batch/Job/migrate")
 	w.says(w.deploy(configMap("one", "3"), onArgoCD), "An earlier sync", "was terminated")
 	w.equal(w.get("configmap/one", ".data.value"), "3")
-}
-
-// Argo CD fails the sync if it notices, and otherwise goes on waiting.
-func TestArgoCDWaitsForAHookThatHasGone(t *testing.T) {
-	needsRealControllers(t)
-	t.Parallel()
-	for name, note := range map[string]string{
-		// Other tests' work can still make it look.
-		"Unnoticed": "started again",
-		"Noticed":   "batch/Job/migrate is missing, it might have been deleted), and was started again",
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := withArgoCD(t)
-			w.commit(files{"app/objects.yaml": stream(configMap("one", "1"), argoHook("PreSync", "", job("migrate", "fine", "parallelism: 0")))})
-			w.configure(application(onArgoCD))
-			run := w.inBackground(t, applyNow)
-			w.await("--for=create namespace/@NAME@")
-			w.await("--for=create job/migrate")
-			w.kubectl("patch job/migrate --type=merge --patch", `{"metadata":{"finalizers":null}}`)
-			if name == "Unnoticed" {
-				// Without its marks, nothing tells Argo CD that it goes.
-				w.kubectl("patch job/migrate --type=merge --patch", `{"metadata":{"labels":null,"annotations":null}}`)
-			}
-			// It looks by itself for as long as it has news to record.
-			var seen string
-			var since time.Time
-			w.waitUntil("Argo CD has come to rest", func() bool {
-				if now := w.get(theApplication, ".metadata.resourceVersion"); now != seen {
-					seen, since = now, time.Now()
-				}
-				return time.Since(since) > 5*time.Second
-			})
-			w.kubectl("delete job/migrate")
-			deleted := time.Now()
-			run.until("the hook runs again", func() bool { return w.kubectl("get jobs --output=name") != "" })
-			if took := time.Since(deleted); took > time.Minute {
-				t.Errorf("the hook ran again only after %s", took)
-			}
-			w.kubectl("patch job/migrate --patch", `{"spec":{"parallelism":1}}`)
-			run.succeeds()
-			w.says(run.output.String(), "batch/Job/migrate", note)
-			w.has("configmap/one")
-		})
-	}
-}
-
-// A queue such as Kueue keeps a Job suspended until there is room.
-func TestArgoCDWaitsForASuspendedHook(t *testing.T) {
-	needsRealControllers(t)
-	w := withArgoCD(t)
-	w.commit(files{"app/objects.yaml": stream(configMap("one", "1"), argoHook("PreSync", "", job("migrate", "fine", "suspend: true")))})
-	w.configure(application(onArgoCD, keep, `timeouts = { create = "50s" }`))
-	w.neverSays(w.fails(applyNow, "timed out", "waiting for completion of hook batch/Job/migrate"), "started again")
-	w.kubectl("patch job/migrate --patch", `{"spec":{"suspend":false}}`)
-	w.await(theApplication + " --for=jsonpath={.status.operationState.phase}=Succeeded")
-	w.has("configmap/one")
 }
 
 func TestArgoCDAndFluxAreNotRunning(t *testing.T) {

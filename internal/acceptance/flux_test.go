@@ -211,7 +211,7 @@ func TestFluxAppliesACommitWithItsValues(t *testing.T) {
 // Each upgrade runs the chart's hooks.
 func TestFluxUpgradesOnceForAChangeAndDrift(t *testing.T) {
 	w := withFlux(t)
-	w.commit(files{"app/Chart.yaml": chartFile, "app/templates/a.yaml": configMap("one", "{{ .Values.mode }}") + "\n---\n" + configMap("two", "planned")})
+	w.commit(files{"app/Chart.yaml": chartFile, "app/templates/a.yaml": stream(configMap("one", "{{ .Values.mode }}"), configMap("two", "planned"))})
 	heal := func(mode, version string) {
 		t.Helper()
 		if version != "1" {
