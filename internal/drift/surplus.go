@@ -11,7 +11,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 )
 
-// WithSurplus adds to changes whatever another manager has put at or below some paths, and the manifest
+// WithSurplus adds to changes whatever any manager has put at or below some paths, and the manifest
 // lacks. Unlike other additions, that counts whoever has made it, and also if it is from before an adoption.
 func WithSurplus(changes []Change, paths []field.Path, manifest map[string]any, live *unstructured.Unstructured, rules ignore.Rules) ([]Change, error) {
 	if len(paths) == 0 {

@@ -207,7 +207,7 @@ func (s state) unsynced() (names []resourceName) {
 func (o *operationState) awaited() []resource {
 	return slices.DeleteFunc(slices.Clone(o.SyncResult.Resources), func(r resource) bool {
 		// The one that CreateNamespace has made stays Running for good.
-		return r.HookPhase != running || r.Group == "" && r.Kind == "Namespace"
+		return r.HookPhase != running || r.id().GroupKind() == object.Namespace
 	})
 }
 

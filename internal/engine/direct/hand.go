@@ -12,29 +12,15 @@ import (
 
 // hand writes the objects that the controller is given. held reports that it waits for a delivery to act on them.
 func (h *handing) hand(ctx context.Context, controller engine.Controller) (held bool, err error) {
-	var changed []*unstructured.Unstructured
 	for _, s := range h.handed {
 		if live := h.survey.get(s.ID); live != nil {
 			if err := controller.Check(live); err != nil {
 				return false, err
 			}
 		}
-		if isCurrent, err := h.isCurrent(s); err != nil {
-			return false, err
-		} else if !isCurrent {
-			changed = append(changed, s.Object())
-		}
 	}
-	if holder, isHolder := controller.(engine.Holder); isHolder && len(changed) > 1 {
-		subject, err := h.subject(ctx)
-		if err != nil {
-			return false, err
-		}
-		// Only a delivery ends a hold, so a rollback has to make one.
-		if held, err = holder.Hold(ctx, subject, changed); held {
-			h.started.Store(h.path, true)
-		}
-		if err != nil {
+	if holder, isHolder := controller.(engine.Holder); isHolder {
+		if held, err = h.hold(ctx, holder); err != nil {
 			return held, err
 		}
 	}
@@ -44,6 +30,30 @@ func (h *handing) hand(ctx context.Context, controller engine.Controller) (held 
 		}
 	}
 	return held, nil
+}
+
+// hold keeps the controller from acting between the writes, if there will be more than one.
+func (h *handing) hold(ctx context.Context, holder engine.Holder) (held bool, err error) {
+	var changed []*unstructured.Unstructured
+	for _, s := range h.handed {
+		if isCurrent, err := h.isCurrent(s); err != nil {
+			return false, err
+		} else if !isCurrent {
+			changed = append(changed, s.Object())
+		}
+	}
+	if len(changed) < 2 {
+		return false, nil
+	}
+	subject, err := h.subject(ctx)
+	if err != nil {
+		return false, err
+	}
+	// Only a delivery ends a hold, so a rollback has to make one.
+	if held, err = holder.Hold(ctx, subject, changed); held {
+		h.started.Store(h.path, true)
+	}
+	return held, err
 }
 
 func (h *handing) subject(ctx context.Context) (engine.Subject, error) {
