@@ -26,10 +26,10 @@ build: ## Build ./terraform-provider-gitops
 	go build -o terraform-provider-gitops .
 
 package: ## Write this machine's archive, the manifest and the checksums to dist/ (VERSION=...)
-	go run ./internal/release -version '$(VERSION)' package
+	go run ./internal/tools/release -version '$(VERSION)' package
 
 install: ## Put the provider where terraform init and tofu init find it (VERSION=...)
-	go run ./internal/release -version '$(VERSION)' install
+	go run ./internal/tools/release -version '$(VERSION)' install
 
 # The programs come first, so that installing them counts against no test's timeout.
 test: $(DEV) ## Run the unit and acceptance tests (PACKAGES=..., TESTARGS='-run Drift')
@@ -38,7 +38,7 @@ test: $(DEV) ## Run the unit and acceptance tests (PACKAGES=..., TESTARGS='-run 
 
 sweep: $(DEV) ## Fail every write of a create, an update and a destroy in every way (TESTARGS=-sweep.width=4)
 	@$(DEV) program $(TEST_PROGRAMS) >/dev/null
-	go test -count=1 -timeout 2h ./internal/acceptance -v -run '^TestSweep$$' -sweep.all $(TESTARGS)
+	go test -count=1 -timeout 2h ./internal/test/acceptance -v -run '^TestSweep$$' -sweep.all $(TESTARGS)
 
 # Argo CD listens on every interface, so with a directory of programs the tests get a network namespace
 # with only loopback. Whatever needs the network is installed and downloaded before they enter it.
@@ -47,10 +47,10 @@ ONLY_LOOPBACK = unshare --net $$([ "$$(id -u)" = 0 ] || echo --map-root-user) \
 # Not every shell expands the tilde in "make test-controllers GITOPS_CONTROLLERS=~/kubeconfig".
 CONTROLLERS = $(abspath $(patsubst ~/%,$(HOME)/%,$(GITOPS_CONTROLLERS)))
 
-test-controllers: PACKAGES = ./internal/acceptance
+test-controllers: PACKAGES = ./internal/test/acceptance
 test-controllers: $(DEV) ## Test against the real Argo CD and Flux (GITOPS_CONTROLLERS=<programs or kubeconfig>, TESTARGS=...)
 	@test -d "$(CONTROLLERS)/crds" || test -f "$(CONTROLLERS)" || { echo 'Set GITOPS_CONTROLLERS to a directory of programs or to a kubeconfig;' \
-		'"go doc ./internal/testcluster/controllers" has the details.' >&2; exit 1; }
+		'"go doc ./internal/test/cluster/controllers" has the details.' >&2; exit 1; }
 	@$(DEV) program $(TEST_PROGRAMS) >/dev/null
 	go list -deps -test . $(PACKAGES) >/dev/null
 	GITOPS_CONTROLLERS="$(CONTROLLERS)" GOPROXY=off $(if $(wildcard $(CONTROLLERS)/crds),$(ONLY_LOOPBACK)) \
@@ -58,7 +58,7 @@ test-controllers: $(DEV) ## Test against the real Argo CD and Flux (GITOPS_CONTR
 
 bench: ## Time plans and applies beside the Helm provider (ROWS=plan,create RUNS=1 PEERS=false)
 	@mkdir -p .dev && echo '*' >.dev/.gitignore
-	go build -o .dev/bench ./internal/testcluster/cmd/bench
+	go build -o .dev/bench ./internal/test/cluster/cmd/bench
 	@exec .dev/bench -rows '$(ROWS)' -runs '$(or $(RUNS),5)' -peers='$(or $(PEERS),true)'
 
 lint: $(DEV) ## Run go vet and golangci-lint
@@ -73,4 +73,4 @@ docs: $(DEV) ## Generate docs/ from the schema, templates/ and examples/
 # Built, because "go run" does not pass signals on.
 $(DEV):
 	@mkdir -p $(@D) && echo '*' >$(@D)/.gitignore
-	go build -o $@ ./internal/testcluster/cmd/dev
+	go build -o $@ ./internal/test/cluster/cmd/dev

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // checkout is the user's clone. It is only ever read.

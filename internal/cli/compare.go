@@ -7,10 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -126,7 +127,7 @@ func (s *shower) show(r *root) map[string]string {
 }
 
 func (r *root) managesItself() bool {
-	return slices.ContainsFunc(r.rendering.Declarations, func(d tree.Declaration) bool {
+	return slices.ContainsFunc(r.rendering.Declarations, func(d record.Declaration) bool {
 		return d.Path == r.Name() && d.ID.Name == r.manifest.GetName() && d.ID.Kind == r.manifest.GetKind()
 	})
 }

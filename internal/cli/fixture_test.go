@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/gitserver"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/gitserver"
 )
 
 // stoppedHost is that of a server which has gone.

@@ -6,11 +6,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 )
 
 // Controller drives a program in the cluster that applies trees, through the Kubernetes API alone.
@@ -21,7 +20,7 @@ type Controller interface {
 	// Deliver has one application or set applied, and returns on proof of that.
 	Deliver(ctx context.Context, d Delivery) error
 	// Standing tells how far the controller is with one, and changes nothing.
-	Standing(ctx context.Context, subject Subject) (plan.Standing, error)
+	Standing(ctx context.Context, subject Subject) (record.Standing, error)
 	// Inventory returns the workloads that the controller counts to an application, without hooks. They name no cluster.
 	// Of one that stays, it returns none unless the controller would prune them whatever Delivery.Has says.
 	Inventory(ctx context.Context, subject Subject, stays bool) ([]record.Item, error)

@@ -6,24 +6,24 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/field"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // Engine brings trees into clusters.
 type Engine interface {
 	// Home identifies the cluster that holds the records.
-	Home(ctx context.Context) (plan.Home, error)
+	Home(ctx context.Context) (record.Home, error)
 	// Observe returns the state of a resource's objects, or nil if it is gone. outline,
 	// here and in the requests, stands in for a record that is lost, and may be nil.
-	Observe(ctx context.Context, id string, outline *record.Record) (*plan.Observation, error)
+	Observe(ctx context.Context, id string, outline *record.Record) (*record.Observation, error)
 	// Standings tells how far a controller is with some applications and sets of a tree that is handed over, by path.
-	Standings(ctx context.Context, t *tree.Tree, paths []string) (map[string]plan.Standing, error)
+	Standings(ctx context.Context, t *tree.Tree, paths []string) (map[string]record.Standing, error)
 	// Review sets a planned tree against the cluster, and changes nothing. Its error is for what an apply would refuse.
 	Review(ctx context.Context, request Review) ([]Finding, error)
 	// ReviewDestroy names what a controller would delete with a resource, beyond the objects of its outline.
@@ -114,7 +114,7 @@ type Apply struct {
 // Result is how far an apply got.
 type Result struct {
 	// Observation is the state that the apply left, or nil if it has no record of its own.
-	Observation *plan.Observation
+	Observation *record.Observation
 	Warnings    []string
 	// Aftermath says, in sentences, what became of an apply that failed.
 	Aftermath string

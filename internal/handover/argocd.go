@@ -10,8 +10,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -87,7 +88,7 @@ func realizeDeclarations(t *tree.Tree, root object.ID) {
 	for _, node := range t.Nodes {
 		nodes[node.Path] = node
 	}
-	t.Declarations = slices.DeleteFunc(t.Declarations, func(declaration tree.Declaration) bool {
+	t.Declarations = slices.DeleteFunc(t.Declarations, func(declaration record.Declaration) bool {
 		if taken[declaration.ID] {
 			return false
 		}

@@ -8,16 +8,17 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // agreeWithRestatement makes the root what its own source says of it, if that has it. Each sync
 // writes that over the root, so the two would otherwise undo each other for ever.
 func agreeWithRestatement(t *tree.Tree, handed *tree.Object) error {
-	i := slices.IndexFunc(t.Declarations, func(declaration tree.Declaration) bool { return declaration.ID == handed.ID })
+	i := slices.IndexFunc(t.Declarations, func(declaration record.Declaration) bool { return declaration.ID == handed.ID })
 	if i < 0 {
 		return nil
 	}

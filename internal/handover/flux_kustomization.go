@@ -11,10 +11,10 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/kustomize"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 

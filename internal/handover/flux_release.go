@@ -7,10 +7,11 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -96,7 +97,7 @@ func (s fluxSource) helmRelease(from reference) ([]map[string]any, error) {
 		fields.PostRenderers = []postRenderer{renderer}
 	}
 	for obj := range s.objects {
-		obj.Release = tree.Release{Object: s.name, Name: fields.ReleaseName, Namespace: namespace, Chart: s.ChartName}
+		obj.Release = record.Release{Object: s.name, Name: fields.ReleaseName, Namespace: namespace, Chart: s.ChartName}
 	}
 	manifests, err := s.fillValues(&fields)
 	return append(manifests, fluxObject(spec.HelmRelease, s.name, fields)), err

@@ -11,11 +11,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -34,7 +35,7 @@ type Environment interface {
 // Review returns the revisions that each application is to be delivered at. Flux has them in
 // its objects, so an application that has not changed keeps those of before: otherwise every
 // commit to its repository would be a change in the plan.
-func Review(ctx context.Context, t *tree.Tree, before func(path string) tree.Reviewed, mask object.Mask, env Environment) (map[string]tree.Reviewed, error) {
+func Review(ctx context.Context, t *tree.Tree, before func(path string) record.Reviewed, mask object.Mask, env Environment) (map[string]record.Reviewed, error) {
 	contents := map[*tree.Node][]map[string]any{}
 	for _, obj := range slices.Concat(t.Objects, t.Hooks) {
 		// State keeps the digest, and a guess at a Secret could be tested against it.
@@ -44,9 +45,9 @@ func Review(ctx context.Context, t *tree.Tree, before func(path string) tree.Rev
 			contents[node] = append(contents[node], masked.Object)
 		}
 	}
-	all := map[string]tree.Reviewed{}
+	all := map[string]record.Reviewed{}
 	for _, node := range t.Nodes {
-		var reviewed tree.Reviewed
+		var reviewed record.Reviewed
 		for _, resolved := range node.Sources {
 			revision := resolved.Revision
 			if resolved.Tool == "" && resolved.Source.RepoURL != "" {
@@ -157,7 +158,7 @@ func hand(root tree.Root, node *tree.Node, manifest map[string]any) *tree.Object
 	}
 	return &tree.Object{
 		Manifest: object.Manifest{Unstructured: obj, Origin: object.Origin{File: "the configuration"}},
-		ID:       object.IDOf("", obj), Claimants: []*tree.Node{node}, Handling: tree.Handling{HandedTo: root.Engine},
+		ID:       object.IDOf("", obj), Claimants: []*tree.Node{node}, Handling: record.Handling{HandedTo: root.Engine},
 	}
 }
 

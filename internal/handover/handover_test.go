@@ -7,10 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -91,7 +92,7 @@ func TestTranslate(t *testing.T) {
 			}}
 			handed := &tree.Tree{
 				Root:  tree.Root{Application: &application, Manifest: manifest.Object, Engine: c.engine, Policy: c.policy, ControlNamespace: "control"},
-				Nodes: []*tree.Node{node}, Reviewed: map[string]tree.Reviewed{"shop": {Revisions: []string{"abc"}}},
+				Nodes: []*tree.Node{node}, Reviewed: map[string]record.Reviewed{"shop": {Revisions: []string{"abc"}}},
 			}
 			got := fmt.Sprint(handover.Translate(t.Context(), handed, environment{c.sensitive})) + fmt.Sprint(handed.Warnings)
 			for _, obj := range handed.Objects {
@@ -121,20 +122,20 @@ func decodeApplication(t *testing.T, fields string) (map[string]any, spec.Applic
 
 func TestFluxKeepsACommitOnlyIfItsObjectsFitThat(t *testing.T) {
 	_, application := decodeApplication(t, "source: {"+repository+", path: app, helm: {valueFiles: [prod.yaml]}}")
-	review := func(revision, file string, tool render.Tool, values map[string]any, before tree.Reviewed) tree.Reviewed {
+	review := func(revision, file string, tool render.Tool, values map[string]any, before record.Reviewed) record.Reviewed {
 		objects, _ := object.Decode(file, []byte("{apiVersion: v1, kind: ConfigMap, metadata: {name: one}}"))
 		node := &tree.Node{Path: "shop", Spec: application, Sources: []render.Resolved{{Source: application.Sources[0], Tool: tool, Revision: revision, Manifests: objects, Values: values}}}
 		all, err := handover.Review(t.Context(), &tree.Tree{Root: tree.Root{Engine: spec.Flux}, Nodes: []*tree.Node{node}},
-			func(string) tree.Reviewed { return before }, object.Mask{Key: []byte("key")}, environment{})
+			func(string) record.Reviewed { return before }, object.Mask{Key: []byte("key")}, environment{})
 		if err != nil {
 			t.Fatal(err)
 		}
 		return all["shop"]
 	}
-	directory := review("old", "a.yaml", render.Directory, nil, tree.Reviewed{})
-	chart := review("old", "a.yaml", render.Helm, map[string]any{"name": 1}, tree.Reviewed{})
+	directory := review("old", "a.yaml", render.Directory, nil, record.Reviewed{})
+	chart := review("old", "a.yaml", render.Helm, map[string]any{"name": 1}, record.Reviewed{})
 	for name, c := range map[string]struct {
-		got  tree.Reviewed
+		got  record.Reviewed
 		want string
 	}{
 		"the same directory": {review("new", "a.yaml", render.Directory, nil, directory), "old"},
@@ -161,7 +162,7 @@ func TestARootThatManagesItself(t *testing.T) {
 		id := object.ID{Group: spec.ApplicationKind.Group, Kind: spec.ApplicationKind.Kind, Namespace: "argocd", Name: "shop"}
 		handed := &tree.Tree{
 			Root:  tree.Root{Application: &application, Manifest: manifest, Engine: spec.ArgoCD, ControlNamespace: id.Namespace, Policy: spec.PolicyOverride{CreateNamespace: new(true)}},
-			Nodes: []*tree.Node{{Path: "shop", Spec: application}}, Declarations: []tree.Declaration{{Path: "shop", ID: id, Manifest: restated}},
+			Nodes: []*tree.Node{{Path: "shop", Spec: application}}, Declarations: []record.Declaration{{Path: "shop", ID: id, Manifest: restated}},
 		}
 		got := fmt.Sprint(handover.Translate(t.Context(), handed, environment{}))
 		for _, obj := range handed.Objects {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 )
 
 // Anticipation is a Pin that runs while the cluster is read, on the guess that the record is as state remembers it.

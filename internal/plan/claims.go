@@ -9,10 +9,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/store"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -131,7 +132,7 @@ func (c *claims) recorded(ctx context.Context, clusters *cluster.Fleet, s Subjec
 		if err != nil {
 			return nil, err
 		}
-		records, err := record.Store{Client: client}.List(ctx, namespace)
+		records, err := store.Store{Client: client}.List(ctx, namespace)
 		if err != nil {
 			return nil, err
 		}
@@ -143,7 +144,7 @@ func (c *claims) recorded(ctx context.Context, clusters *cluster.Fleet, s Subjec
 			return nil, record.ExistsError(rec.ID)
 		}
 		// What a failed create has left goes before its replacement comes, and a rename's records are one resource's.
-		if rec.Applies > 0 && !slices.Contains(rec.FormerIDs, s.PriorID) {
+		if rec.Phase() != record.Creating && !slices.Contains(rec.FormerIDs, s.PriorID) {
 			others[rec.ID] = recordedClaims(rec.Applications, rec.Items())
 		}
 	}

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/field"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 

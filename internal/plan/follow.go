@@ -6,38 +6,22 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
-// Standing is what a controller says of one application or set, at some revisions.
-type Standing struct {
-	// Arrived reports that it has applied them.
-	Arrived bool
-	// At are the revisions that it has last applied, if it knows them.
-	At []string
-	// Drifted are the objects that it finds out of sync with them. They name no cluster.
-	Drifted []object.ID
-	// Health is empty if it has none to tell.
-	Health health.Status
-}
-
-// OutOfSync is the drift of an object that only the controller has compared.
-const OutOfSync = "is out of sync, says the controller"
-
 // Standings asks a controller about some applications and sets of a tree, by path.
-type Standings func(t *tree.Tree, paths []string) (map[string]Standing, error)
+type Standings func(t *tree.Tree, paths []string) (map[string]record.Standing, error)
 
 // A child's revisions are known only once its parent has been rendered at its own.
 const followedDepth = 4
 
 // Follow returns an observation as if what a controller has delivered by itself had been applied from here. So that
 // is no change in the plan, and the plan starts from what runs. A source that cannot be rendered is not followed.
-func (r *Run) Follow(ctx context.Context, in Input, memory Memory, observation Observation, ask Standings) (Observation, error) {
+func (r *Run) Follow(ctx context.Context, in Input, memory Memory, observation record.Observation, ask Standings) (record.Observation, error) {
 	in.Sensitive.WriteOnlyShape = memory.WriteOnly
 	followed := observation
 	for range followedDepth {
@@ -112,7 +96,7 @@ func moved(rec *record.Record, t *tree.Tree) (paths []string) {
 }
 
 // follow takes from a rendering the applications that have arrived.
-func follow(observation Observation, rendering *Rendering, standings map[string]Standing) Observation {
+func follow(observation record.Observation, rendering *Rendering, standings map[string]record.Standing) record.Observation {
 	was := observation.Record
 	target := TargetOf(rendering.Tree, was.Items(), was.Applications)
 	// An application that has left goes with its parent, and one that is new cannot come before that.
@@ -147,32 +131,26 @@ func follow(observation Observation, rendering *Rendering, standings map[string]
 			entries[obj.ID] = new(*old)
 			entries[obj.ID].Item = item
 		default:
-			entries[obj.ID] = &record.Entry{Item: item, Forms: record.FormsOf(obj)}
+			entries[obj.ID] = &record.Entry{Item: item, Forms: obj.Forms()}
 			observation.Objects[obj.ID] = stillDrifted(old, obj, observation.Objects[obj.ID], standings[item.Paths[0]])
 		}
 	}
 	rec.Entries = record.Sorted(entries)
 	rec.Hooks = record.Replace(was.Hooks, target.Hooks, func(hook record.Hook) bool { return isFollowed(hook.Item) })
-	rec.Declarations = record.Replace(was.Declarations, rendering.Declarations, func(d tree.Declaration) bool { return follows(d.Path) })
+	rec.Declarations = record.Replace(was.Declarations, rendering.Declarations, func(d record.Declaration) bool { return follows(d.Path) })
 	observation.Record = &rec
 	return observation
 }
 
 // stillDrifted keeps the drift on the fields that an object's newer form has not changed. For the others there is only the controller's word.
-func stillDrifted(old *record.Entry, obj *tree.Object, observed Observed, standing Standing) Observed {
+func stillDrifted(old *record.Entry, obj *tree.Object, observed record.Observed, standing record.Standing) record.Observed {
 	changes := slices.DeleteFunc(slices.Clone(observed.Changes), func(change drift.Change) bool {
 		was, _ := change.Path.Get(old.Manifest)
 		now, found := change.Path.Get(obj.Object)
 		return !found || !reflect.DeepEqual(was, now)
 	})
 	if len(changes) == 0 && standing.HasDrifted(obj.ID) {
-		return Observed{Notes: []string{OutOfSync}}
+		return record.Observed{Notes: []string{record.OutOfSync}}
 	}
-	return Observed{Changes: changes, Missing: observed.Missing && old.UID != ""}
-}
-
-// HasDrifted reports whether an object is among Drifted.
-func (s Standing) HasDrifted(id object.ID) bool {
-	id.Cluster = ""
-	return slices.Contains(s.Drifted, id)
+	return record.Observed{Changes: changes, Missing: observed.Missing && old.UID != ""}
 }

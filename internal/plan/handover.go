@@ -11,18 +11,19 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // place gives a draft's objects their places and, under a controller, adds what that is handed.
 // reviewed is that of the shown render for the real one, and otherwise nil.
-func (p *pinner) place(ctx context.Context, d *tree.Draft, reviewed map[string]tree.Reviewed) (*tree.Tree, error) {
+func (p *pinner) place(ctx context.Context, d *tree.Draft, reviewed map[string]record.Reviewed) (*tree.Tree, error) {
 	var known tree.Scopes = offlineScopes{}
 	if !p.input.Offline {
 		known = scopes{run: p.run, promised: p.input.APIVersions, unreached: p.unreached()}
@@ -32,7 +33,7 @@ func (p *pinner) place(ctx context.Context, d *tree.Draft, reviewed map[string]t
 		return t, err
 	}
 	if t.Reviewed = reviewed; reviewed == nil {
-		before := func(path string) tree.Reviewed { return p.given.Applications[path].Reviewed }
+		before := func(path string) record.Reviewed { return p.given.Applications[path].Reviewed }
 		if t.Reviewed, err = handover.Review(ctx, t, before, p.given.Mask, handoverEnvironment{p}); err != nil {
 			return nil, err
 		}

@@ -3,10 +3,10 @@ package plan
 import (
 	"slices"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -39,7 +39,7 @@ func TargetOf(t *tree.Tree, recorded []record.Item, before record.Applications) 
 		}
 	}
 	for _, obj := range t.Hooks {
-		hook := record.Hook{Item: itemOf(obj), Forms: record.FormsOf(obj)}
+		hook := record.Hook{Item: itemOf(obj), Forms: obj.Forms()}
 		hook.Role, hasObjects[obj.Claimants[0]] = record.Hooked, true
 		target.Hooks = append(target.Hooks, hook)
 		// What a hook has left stays until the hook runs again or leaves the source.
@@ -124,7 +124,7 @@ func applicationsOf(t *tree.Tree, recorded []record.Item, before record.Applicat
 		if _, stays := applications[path]; stays {
 			continue
 		}
-		application.Held = slices.ContainsFunc(held, func(ancestor string) bool { return tree.IsWithin(path, ancestor) })
+		application.Held = slices.ContainsFunc(held, func(ancestor string) bool { return record.IsWithin(path, ancestor) })
 		application.Gone, application.Spared = !application.Held, t.Root.Spares(path)
 		if application.Held || inUse[path] {
 			applications[path] = application
@@ -156,18 +156,18 @@ func (t Target) AllHooks(before []record.Hook) []record.Hook {
 }
 
 // Declarations returns the tree's declarations, and those of before that are held.
-func (t Target) Declarations(before []tree.Declaration) []tree.Declaration {
-	held := slices.DeleteFunc(slices.Clone(before), func(declaration tree.Declaration) bool { return !t.Applications[declaration.Path].Held })
+func (t Target) Declarations(before []record.Declaration) []record.Declaration {
+	held := slices.DeleteFunc(slices.Clone(before), func(declaration record.Declaration) bool { return !t.Applications[declaration.Path].Held })
 	return append(held, t.tree.Declarations...)
 }
 
 // TakenBack returns items as the direct engine has them once it has taken them from Argo CD, whose own objects then go.
 func TakenBack(items []record.Item) []record.Item {
 	items = slices.DeleteFunc(slices.Clone(items), func(item record.Item) bool {
-		return item.Handling != tree.Handling{} && spec.IsNodeKind(item.GroupKind())
+		return item.Handling != record.Handling{} && spec.IsNodeKind(item.GroupKind())
 	})
 	for i := range items {
-		items[i].Handling = tree.Handling{}
+		items[i].Handling = record.Handling{}
 	}
 	return items
 }

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // Refreshed notes that this state has a resource instance.
@@ -33,7 +33,9 @@ func (r *Run) Resumable(in Input) []string {
 }
 
 // A controller would take another name for another application.
-func mayResumeRenamed(rec *record.Record) bool { return rec.Applies == 0 && rec.Engine == spec.Direct }
+func mayResumeRenamed(rec *record.Record) bool {
+	return rec.Phase() == record.Creating && rec.Engine == spec.Direct
+}
 
 // HasRefreshed reports whether this state has a resource of an id. Nothing else tells the create that replaces a tainted one from a first.
 func (r *Run) HasRefreshed(id string) bool {

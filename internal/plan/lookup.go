@@ -13,12 +13,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // lookupAnswer is what a lookup has found, with placeholders for the data of Secrets.
@@ -91,7 +91,7 @@ func (a *attempt) known(ctx context.Context) (Memory, error) {
 		return a.given, nil
 	}
 	rec, err := a.record(ctx)
-	if rec == nil || rec.Applies > 0 {
+	if rec == nil || rec.Phase() != record.Creating {
 		return a.given, err
 	}
 	return Memory{Items: rec.Items(), Applications: rec.Applications, Ledger: rec.Ledger}, nil

@@ -1,13 +1,11 @@
 package plan
 
 import (
-	"k8s.io/apimachinery/pkg/types"
-
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/field"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 )
 
 // Status says whether the cluster holds what was applied.
@@ -45,7 +43,7 @@ type Memory struct {
 	// Lost reports that the record is gone, and with it what was generated.
 	Lost bool `json:"lost,omitempty"`
 	// Home is the cluster that holds the record.
-	Home Home `json:"home,omitzero"`
+	Home record.Home `json:"home,omitzero"`
 
 	// Applied is a digest of the rendered map as it would be without drift.
 	Applied      string                    `json:"applied,omitempty"`
@@ -96,16 +94,3 @@ func (m Memory) Outline(id, instance string) *record.Record {
 	}
 	return outline
 }
-
-// Home identifies a cluster, and names it for a person.
-type Home struct {
-	Identity types.UID `json:"identity,omitempty"`
-	Host     string    `json:"host,omitempty"`
-}
-
-// Differs reports whether the two are known to be different clusters.
-func (h Home) Differs(other Home) bool {
-	return h.Identity != "" && other.Identity != "" && h.Identity != other.Identity
-}
-
-func (h Home) String() string { return h.Host + " (cluster " + string(h.Identity) + ")" }

@@ -14,11 +14,11 @@ import (
 	"golang.org/x/text/unicode/norm"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // pinner is the environment of one render. It answers from the given pins, or else

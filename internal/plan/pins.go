@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 )
 
 // Pins hold still whatever could move between a plan and its apply.

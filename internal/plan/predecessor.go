@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 

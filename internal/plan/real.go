@@ -9,10 +9,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -89,7 +89,7 @@ func checkUnshown(t *tree.Tree, rec *record.Record) error {
 		}
 	}
 	for _, obj := range t.Objects {
-		was, now := applied[obj.ID], record.FormsOf(obj)
+		was, now := applied[obj.ID], obj.Forms()
 		if was.Shown != nil && !obj.IsDelegated() && object.Canonical(was.Shown) == object.Canonical(now.AsShown()) && object.Canonical(was.Manifest) != object.Canonical(now.Manifest) {
 			return hint.With(fmt.Errorf("%s: a hidden value of %s would change, and the plan shows no change of it", obj.Origin, obj.ID),
 				"Nothing was changed. If that is meant, say so with a new sensitive_values_wo_version, which by itself makes no value anew.")

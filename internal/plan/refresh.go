@@ -5,39 +5,15 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/field"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 )
-
-// Observation is a record, and what has become of its objects.
-type Observation struct {
-	Record  *record.Record
-	Objects map[object.ID]Observed
-	Health  health.Status
-	// Warnings are about the record and whole clusters.
-	Warnings []string
-}
-
-// Observed is what has become of one object. Its zero value means no drift.
-type Observed struct {
-	Missing bool
-	// Notes are drift that concerns no one field, as ends of sentences about the object.
-	Notes   []string
-	Changes []drift.Change
-	// Managed holds the rendered fields that other field managers hold.
-	Managed map[string][]field.Path
-}
-
-// IsClean reports whether the object is as it was applied.
-func (o Observed) IsClean() bool { return !o.Missing && len(o.Notes)+len(o.Changes) == 0 }
 
 // Refresh returns the state that an observation stands for. Its rendered map holds
 // the objects as they are, so that Terraform's diff against a render shows drift.
-func Refresh(prior State, observation Observation, display Display) (State, error) {
+func Refresh(prior State, observation record.Observation, display Display) (State, error) {
 	rec := observation.Record
 	next := State{
 		Revisions: rec.Revisions, Status: Synced, Drift: []string{}, Health: observation.Health,
@@ -46,7 +22,7 @@ func Refresh(prior State, observation Observation, display Display) (State, erro
 			Applications: rec.Applications, Clusters: rec.Clusters, Managed: map[string]map[string][]field.Path{},
 		},
 	}
-	if rec.Applies == 0 {
+	if rec.Phase() == record.Creating {
 		next.Memory.Predecessor = prior.Memory.Predecessor
 	}
 	prior.Memory.Mask = next.Memory.Mask
@@ -112,7 +88,7 @@ func withoutValues(changes []drift.Change) []drift.Change {
 
 // withoutRealValues keeps to the paths that the shown object has, and to the path alone
 // where the two forms differ: the live value there is the real one, or an edit of it.
-func withoutRealValues(observed Observed, forms record.Forms) Observed {
+func withoutRealValues(observed record.Observed, forms record.Forms) record.Observed {
 	if forms.Shown == nil {
 		return observed
 	}
@@ -139,7 +115,7 @@ func withoutRealValues(observed Observed, forms record.Forms) Observed {
 	return observed
 }
 
-func sentences(entry *record.Entry, observed Observed) []string {
+func sentences(entry *record.Entry, observed record.Observed) []string {
 	var all []string
 	// An object that an unfinished apply never got to has not drifted. One that was to be made again has lost only its UID.
 	if observed.Missing && (entry.UID != "" || entry.Baseline != nil && !entry.IsDelegated()) {

@@ -3,8 +3,8 @@ package plan
 import (
 	"testing"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 )
 
 func TestMissingObjectHasDriftedOnlyIfItWasApplied(t *testing.T) {
@@ -16,7 +16,7 @@ func TestMissingObjectHasDriftedOnlyIfItWasApplied(t *testing.T) {
 		"not made again by a failed run": {record.Entry{Baseline: &drift.Baseline{}}, 1},
 		"never applied":                  {record.Entry{}, 0},
 	} {
-		if got := sentences(&test.entry, Observed{Missing: true}); len(got) != test.want {
+		if got := sentences(&test.entry, record.Observed{Missing: true}); len(got) != test.want {
 			t.Errorf("%s: got %q, want %d sentences", name, got, test.want)
 		}
 	}

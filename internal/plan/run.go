@@ -10,12 +10,12 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/chart"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 

@@ -3,7 +3,7 @@ package plan
 import (
 	"strconv"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 )
 
 // Sensitive holds the Helm values that are never shown.

@@ -9,10 +9,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/ignore"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/ignore"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -67,7 +67,7 @@ func (s *shower) addTree(t *tree.Tree) error {
 	for _, obj := range t.Objects {
 		rules := applications.Rules(itemOf(obj))
 		for _, node := range obj.Claimants {
-			if err := s.add(obj.ID, node.Path, obj.Object, rules, Observed{Managed: s.prior.Memory.Managed[obj.ID.String()]}); err != nil {
+			if err := s.add(obj.ID, node.Path, obj.Object, rules, record.Observed{Managed: s.prior.Memory.Managed[obj.ID.String()]}); err != nil {
 				return err
 			}
 		}
@@ -79,7 +79,7 @@ func (s *shower) addTree(t *tree.Tree) error {
 	return nil
 }
 
-func (s *shower) addDeclarations(declarations []tree.Declaration) {
+func (s *shower) addDeclarations(declarations []record.Declaration) {
 	for _, declaration := range declarations {
 		key := s.freeKey(declaration.ID, declaration.Path)
 		s.rendered[key] = object.Printable(declaration.Manifest)
@@ -101,18 +101,18 @@ func (s *shower) freeKey(id object.ID, path string) string {
 func (s *shower) addHook(id object.ID, path string, manifest map[string]any) {
 	key := s.freeKey(id, path)
 	// Only a rule can fail.
-	s.rendered[key], _ = s.text(id, manifest, "", nil, Observed{})
+	s.rendered[key], _ = s.text(id, manifest, "", nil, record.Observed{})
 	s.undrifted[key] = s.rendered[key]
 }
 
 // add shows an object as it was observed.
-func (s *shower) add(id object.ID, path string, manifest map[string]any, rules ignore.Rules, observed Observed) (err error) {
+func (s *shower) add(id object.ID, path string, manifest map[string]any, rules ignore.Rules, observed record.Observed) (err error) {
 	key := s.freeKey(id, path)
 	prior := cmp.Or(s.prior.Rendered[key], s.prior.Rendered[s.priorKeys[id]])
 	if observed.Missing {
 		prior = ""
 	}
-	if s.undrifted[key], err = s.text(id, manifest, prior, rules, Observed{Managed: observed.Managed}); err != nil {
+	if s.undrifted[key], err = s.text(id, manifest, prior, rules, record.Observed{Managed: observed.Managed}); err != nil {
 		return fmt.Errorf("%s: %w", key, err)
 	}
 	if len(rules) > 0 && object.IsDigest(prior) && prior != object.DigestText(s.undrifted[key]) {
@@ -129,7 +129,7 @@ func (s *shower) add(id object.ID, path string, manifest map[string]any, rules i
 
 // text writes one entry. Ignored fields stay as the prior entry has them, since no
 // apply changes them while the object exists.
-func (s *shower) text(id object.ID, manifest map[string]any, prior string, rules ignore.Rules, observed Observed) (string, error) {
+func (s *shower) text(id object.ID, manifest map[string]any, prior string, rules ignore.Rules, observed record.Observed) (string, error) {
 	shown := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(manifest)}
 	drift.Overlay(shown.Object, observed.Changes)
 	s.prior.Memory.Mask.Apply(id.Cluster, shown)

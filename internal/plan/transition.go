@@ -5,11 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/store"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -49,7 +50,7 @@ func stepsToMove(id string, engine spec.Engine) string {
 		steps[0] = `To keep the workloads, apply with engine = "direct" first, which any name and Argo CD can follow. Or:`
 	}
 	return strings.Join(append(steps,
-		strings.TrimSpace(fmt.Sprintf("2. Delete the Secret %s in %s. %s", record.Name(id), namespace, letGo)),
+		strings.TrimSpace(fmt.Sprintf("2. Delete the Secret %s in %s. %s", store.Name(id), namespace, letGo)),
 		"3. Add the new block, with adopt = true, and apply.",
 	), "\n")
 }
@@ -57,11 +58,11 @@ func stepsToMove(id string, engine spec.Engine) string {
 // releaseMove is an object that stays, and leaves the Helm release that it was in.
 type releaseMove struct {
 	record.Item
-	from tree.Release
+	from record.Release
 }
 
 func releaseMoves(recorded, wanted []record.Item) (moves []releaseMove) {
-	before := map[object.ID]tree.Release{}
+	before := map[object.ID]record.Release{}
 	for _, item := range recorded {
 		if !prune.IsKeptByHelm(item) {
 			before[item.ID] = item.Release

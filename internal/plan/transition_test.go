@@ -3,9 +3,9 @@ package plan
 import (
 	"testing"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -13,7 +13,7 @@ func TestObjectsThatChangeHandsUnderAController(t *testing.T) {
 	at := func(path string, engine spec.Engine, release string, kept bool) []record.Item {
 		return []record.Item{{
 			ID: object.ID{Kind: "ConfigMap", Name: "a"}, Paths: []string{path}, Markers: object.Markers{FluxKeep: kept},
-			Handling: tree.Handling{AppliedBy: engine, Release: tree.Release{Object: release}},
+			Handling: record.Handling{AppliedBy: engine, Release: record.Release{Object: release}},
 		}}
 	}
 	applications := record.Applications{"root": {Policy: spec.DefaultPolicy()}}
@@ -35,7 +35,7 @@ func TestObjectsThatChangeHandsUnderAController(t *testing.T) {
 
 func TestASetThatWasHandedOverEmptyMayStaySo(t *testing.T) {
 	set := &tree.Node{Path: "set", Set: &spec.Set{}, Spec: spec.Application{Policy: spec.DefaultPolicy()}}
-	memory := Memory{Items: []record.Item{{Paths: []string{"set"}, Role: record.Rendered, Handling: tree.Handling{HandedTo: spec.ArgoCD}}}}
+	memory := Memory{Items: []record.Item{{Paths: []string{"set"}, Role: record.Rendered, Handling: record.Handling{HandedTo: spec.ArgoCD}}}}
 	if err := checkEmptied(&tree.Tree{Nodes: []*tree.Node{set}}, memory); err != nil {
 		t.Error(err)
 	}

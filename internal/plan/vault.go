@@ -10,11 +10,12 @@ import (
 
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/store"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // vault holds the real values during the real render.
@@ -80,7 +81,7 @@ func (r *Run) Record(ctx context.Context, id string) (*record.Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	return record.Store{Client: client}.Load(ctx, id)
+	return store.Store{Client: client}.Load(ctx, id)
 }
 
 // openVault takes from the record the values that this plan shows no change of.

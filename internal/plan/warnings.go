@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -96,7 +96,7 @@ func skippedWarnings(skipped []tree.Skipped, removals []prune.Decision) []tree.W
 	var warnings []tree.Warning
 	for _, file := range skipped {
 		removes := slices.ContainsFunc(removals, func(removal prune.Decision) bool {
-			return removal.Role == record.Rendered && slices.ContainsFunc(removal.Paths, func(path string) bool { return tree.IsWithin(path, file.Path) })
+			return removal.Role == record.Rendered && slices.ContainsFunc(removal.Paths, func(path string) bool { return record.IsWithin(path, file.Path) })
 		})
 		if removes || !errors.Is(file.Cause, object.ErrNoKind) {
 			warnings = append(warnings, tree.Warning{

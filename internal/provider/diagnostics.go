@@ -8,9 +8,9 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/visible"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/visible"
 )
 
 // explain gives the causes of err, each once, and then the next steps.

@@ -4,7 +4,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 )
 

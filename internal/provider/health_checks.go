@@ -3,7 +3,7 @@ package provider
 import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
 )
 
 func healthChecksAttribute() schema.Attribute {

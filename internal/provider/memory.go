@@ -7,7 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/compact"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/compact"
 )
 
 // privateState is the framework's private state, whose type is internal to it.

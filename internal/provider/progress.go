@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/progress"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/progress"
 )
 
 // progress returns where the lines of one operation go. done, called after the last, warns if the file could not be written.

@@ -12,13 +12,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/argocd"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/direct"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/flux"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 const typeName = "gitops"

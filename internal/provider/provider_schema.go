@@ -6,8 +6,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 type providerModel struct {

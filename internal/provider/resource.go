@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 

@@ -14,10 +14,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 func (r *treeResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
@@ -44,7 +44,7 @@ func (r *treeResource) keepResumable(ctx context.Context, planned tfsdk.Plan, ou
 	}
 	formerID, _ := r.run.Resumed(want.ID())
 	observation, _ := r.engine.Observe(ctx, cmp.Or(formerID, want.ID()), nil)
-	if observation == nil || observation.Record.Applies > 0 {
+	if observation == nil || observation.Record.Phase() != record.Creating {
 		return
 	}
 	if state, err := plan.Refresh(plan.State{}, *observation, r.display); err == nil {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -29,7 +29,7 @@ func (r *treeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 	}
 	if len(r.unknown) > 0 {
 		// The apply may find another cluster, and must not ship the pins of an earlier plan.
-		memory.Pins, memory.Home = plan.Pins{}, plan.Home{}
+		memory.Pins, memory.Home = plan.Pins{}, record.Home{}
 		saveMemory(ctx, resp.Private, memory, diags)
 		return
 	}
@@ -101,11 +101,11 @@ func (r *treeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 }
 
 // follow takes into a refreshed state what a controller has delivered by itself since the last apply.
-func (r *treeResource) follow(ctx context.Context, want desired, prior, next plan.State, observation plan.Observation) (plan.State, error) {
+func (r *treeResource) follow(ctx context.Context, want desired, prior, next plan.State, observation record.Observation) (plan.State, error) {
 	if rec := observation.Record; rec.Engine == spec.Direct || rec.Engine != want.Root.Engine || rec.Unfinished {
 		return next, nil
 	}
-	observation, err := r.run.Follow(ctx, want.Input, next.Memory, observation, func(t *tree.Tree, paths []string) (map[string]plan.Standing, error) {
+	observation, err := r.run.Follow(ctx, want.Input, next.Memory, observation, func(t *tree.Tree, paths []string) (map[string]record.Standing, error) {
 		return r.engine.Standings(ctx, t, paths)
 	})
 	if err != nil {

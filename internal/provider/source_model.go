@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 )
 
 type sourceModel struct {

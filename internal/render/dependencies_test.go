@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 func TestPulledDependencies(t *testing.T) {

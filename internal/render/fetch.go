@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // fetch is where a source of any kind becomes files.

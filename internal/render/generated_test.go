@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // vault is a Generator that keeps its values in memory.

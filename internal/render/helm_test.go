@@ -9,8 +9,8 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 func hook(name, annotation string) string {

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 )
 
 const deployment = `apiVersion: apps/v1

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 )
 
 const secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData: {password: " + marker + "}\n"

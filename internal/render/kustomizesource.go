@@ -5,8 +5,8 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/kustomize"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 func (r renderer) kustomize(ctx context.Context, c checkout) (Result, error) {

@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit/limittest"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit/limittest"
 )
 
 const (

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // A link out of the repository must fail, not count as a missing file. Only a

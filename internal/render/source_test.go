@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // everyTool renders another object under each tool.

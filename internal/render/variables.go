@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"os"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 )
 
 // variables are Argo CD's build environment. The process's own is never read.

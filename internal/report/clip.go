@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/visible"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/visible"
 )
 
 // clipped keeps a name, a sentence or an unchanged line from filling the report.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/browser"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/visible"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/visible"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/browser"
 )
 
 var screenshots = flag.String("screenshots", "", "write pictures of the HTML report to this directory")

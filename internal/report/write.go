@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // Format is a way to write a report.

@@ -17,7 +17,7 @@ import (
 	markdownhtml "github.com/yuin/goldmark/renderer/html"
 	"golang.org/x/net/html"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/visible"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/visible"
 )
 
 var updateGolden = flag.Bool("update", false, "rewrite the golden reports")

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 )
 
 // yamlLine is a line of an object, and the field that holds it.

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 const maxRedirects = 5

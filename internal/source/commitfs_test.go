@@ -11,7 +11,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/gitserver"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/gitserver"
 )
 
 func commitLinks(repo *gitserver.Repo, links files) string {

@@ -7,7 +7,7 @@ import (
 	"os"
 	"regexp"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 const missingSchemeHint = "If this is a remote repository, set `repo_url` to https://%s."

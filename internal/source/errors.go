@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 var (

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/gitserver"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/gitserver"
 )
 
 func TestErrorsNameTheCauseAndTheNextStep(t *testing.T) {

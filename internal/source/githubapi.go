@@ -16,8 +16,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit/limittest"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit/limittest"
 )
 
 func TestCommitsThatAreTooLarge(t *testing.T) {

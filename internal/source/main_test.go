@@ -20,8 +20,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/gitserver"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/gitserver"
 )
 
 var server *gitserver.Server

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 const privateFilePrefix = cacheName + "-credential-"

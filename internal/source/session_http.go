@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // environmentHelper is a credential helper that answers from the environment and stores nothing.

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // ErrCommitGone is wrapped by Open when the remote answers but lacks the commit.

@@ -7,7 +7,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 const gitmodules = ".gitmodules"

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/gitserver"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/gitserver"
 )
 
 // addSubmodule commits a link to another repository's commit. Without settings, .gitmodules does not list it.

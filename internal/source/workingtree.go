@@ -10,7 +10,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // isToolState reports whether a name is that of what git or Terraform keeps in a working

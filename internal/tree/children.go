@@ -7,13 +7,14 @@ import (
 	"path"
 	"slices"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 func (n *draftNode) declare(manifest object.Manifest) {
-	n.declarations = append(n.declarations, Declaration{Path: n.Path, ID: object.IDOf(n.Cluster, manifest.Unstructured), Manifest: manifest.Object})
+	n.declarations = append(n.declarations, record.Declaration{Path: n.Path, ID: object.IDOf(n.Cluster, manifest.Unstructured), Manifest: manifest.Object})
 }
 
 // addChild adds a rendered or generated Application or set, and returns its node if it needs one.

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/appset"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit/limittest"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit/limittest"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/appset"
 )
 
 // endless renders, for each application, more of them and a ConfigMap.

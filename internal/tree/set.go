@@ -12,10 +12,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/appset"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/appset"
 )
 
 // generate fills in the children of a set.

@@ -15,9 +15,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // Nesting says what a rendered Application or ApplicationSet is.
@@ -142,11 +143,6 @@ type Step struct {
 	MaxUpdate int
 }
 
-// IsWithin reports whether path is ancestor or lies below it.
-func IsWithin(path, ancestor string) bool {
-	return path == ancestor || strings.HasPrefix(path, ancestor+"/")
-}
-
 // Object is one object of a tree, in the form in which it is applied.
 type Object struct {
 	object.Manifest
@@ -155,45 +151,15 @@ type Object struct {
 	Real *unstructured.Unstructured
 	// Claimants are the applications that render it.
 	Claimants []*Node
-	Handling
+	record.Handling
 }
 
-// Handling says what a controller has to do with an object. It is empty under the direct engine.
-type Handling struct {
-	// HandedTo is set on an object that is written for a controller to act on.
-	HandedTo spec.Engine `json:"handedTo,omitempty"`
-	// AppliedBy is set on one that a controller applies. The provider only watches it.
-	AppliedBy spec.Engine `json:"appliedBy,omitempty"`
-	// Release is the Helm release that Flux has it in.
-	Release Release `json:"release,omitzero"`
-}
-
-// Release identifies a Helm release. Flux uninstalls one of which any part changes.
-type Release struct {
-	// Object is the name of its HelmRelease.
-	Object    string `json:"object"`
-	Name      string `json:"name"`
-	Namespace string `json:"namespace"`
-	Chart     string `json:"chart"`
-}
-
-// IsDelegated reports whether a controller applies the object.
-func (h Handling) IsDelegated() bool { return h.AppliedBy != spec.Direct }
-
-// Reviewed is what a controller is to deliver of one application.
-type Reviewed struct {
-	// Revisions has the commit, version or digest of each source.
-	Revisions []string `json:"revisions,omitempty"`
-	// Content identifies the application and what it renders at them.
-	Content string `json:"content,omitempty"`
-}
-
-// Declaration is an object of Argo CD's that is shown and not written.
-type Declaration struct {
-	// Path is that of the node which renders or generates it.
-	Path     string         `json:"path"`
-	ID       object.ID      `json:"id"`
-	Manifest map[string]any `json:"manifest"`
+// Forms returns the object as it is applied and as it is shown.
+func (o *Object) Forms() record.Forms {
+	if o.Real == nil {
+		return record.Forms{Manifest: o.Object}
+	}
+	return record.Forms{Manifest: o.Real.Object, Shown: o.Object}
 }
 
 // Tree is everything that one resource renders.
@@ -204,7 +170,7 @@ type Tree struct {
 	Objects []*Object
 	// Hooks have one claimant each. One with only generateName has that as the name in its ID.
 	Hooks        []*Object
-	Declarations []Declaration
+	Declarations []record.Declaration
 	// Excluded are the Applications and sets that are left alone.
 	Excluded  []object.ID
 	Conflicts []Conflict
@@ -214,7 +180,7 @@ type Tree struct {
 	// Skipped are the files that a directory source passed over.
 	Skipped []Skipped
 	// Reviewed is by path, in a tree that is handed over.
-	Reviewed map[string]Reviewed
+	Reviewed map[string]record.Reviewed
 }
 
 // Skipped is a YAML file that holds no Kubernetes object.

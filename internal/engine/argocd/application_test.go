@@ -6,9 +6,9 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 )
 
 func stateFrom(t *testing.T, text string) (s state) {

@@ -10,15 +10,14 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/control"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/control"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // Controller is Argo CD.
@@ -55,7 +54,7 @@ func (c Controller) Deliver(ctx context.Context, d engine.Delivery) error {
 }
 
 // Standing reads an Application's status, or compares a set's Applications with those that it is to have.
-func (c Controller) Standing(ctx context.Context, subject engine.Subject) (standing plan.Standing, err error) {
+func (c Controller) Standing(ctx context.Context, subject engine.Subject) (standing record.Standing, err error) {
 	live, err := control.Find(ctx, subject.Client, subject.Objects[0])
 	if live == nil || !hasSpec(live.Unstructured, subject.Objects[0]) {
 		return standing, err

@@ -12,11 +12,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/order"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/order"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -180,7 +180,7 @@ func (w *walk) fail(u unit, path string, err error) {
 func (w *walk) hasFailed(path string) bool {
 	w.outcomes.Lock()
 	defer w.outcomes.Unlock()
-	return slices.ContainsFunc(w.failures, func(failure *tree.Error) bool { return tree.IsWithin(failure.Path, path) })
+	return slices.ContainsFunc(w.failures, func(failure *tree.Error) bool { return record.IsWithin(failure.Path, path) })
 }
 
 // node applies a node and all below it, unless that is done. With awaited, they are ready when it has succeeded.

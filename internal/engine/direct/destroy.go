@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
 
 // Destroy removes what a resource's record lists, and then the record.
@@ -36,11 +36,11 @@ func (e *Engine) Destroy(ctx context.Context, request engine.Destroy) (warnings 
 
 // destroyable returns the record, or nil if it is not this request's to destroy.
 func (e *Engine) destroyable(ctx context.Context, request engine.Destroy) (rec *record.Record, warnings []string, err error) {
-	store, err := e.store(ctx)
+	records, err := e.store(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	rec, err = store.Load(ctx, request.ID)
+	rec, err = records.Load(ctx, request.ID)
 	switch rec = cmp.Or(rec, request.Outline); {
 	case err != nil:
 		return nil, nil, err
@@ -51,10 +51,10 @@ func (e *Engine) destroyable(ctx context.Context, request engine.Destroy) (rec *
 	case rec.Instance != request.Instance:
 		// Under create_before_destroy the successor has taken the record over.
 		return nil, nil, nil
-	case request.Resumed && rec.Applies == 0:
+	case request.Resumed && rec.Phase() == record.Creating:
 		// Terraform replaces a resource whose create failed. Its successor resumes that create.
 		return nil, nil, nil
-	case request.Replaced && rec.Applies == 0 && rec.HasTakenOver():
+	case request.Replaced && rec.Phase() == record.Creating && rec.HasTakenOver():
 		return nil, []string{"The failed create of " + request.ID + " has taken over objects that were there before it, so nothing was deleted. " +
 			"A replacement with the same id resumes it. To remove it, import it and destroy that."}, nil
 	}

@@ -9,10 +9,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 func (v *review) check(ctx context.Context, s *step) {
 	live, path := v.live(s), s.Paths[0]
 	// A replacement deletes its predecessor's objects first.
-	isUpdate := live != nil && s.Role == record.Rendered && (v.PriorID != "" || v.record.Applies == 0)
+	isUpdate := live != nil && s.Role == record.Rendered && (v.PriorID != "" || v.record.Phase() == record.Creating)
 	mayRenew := isUpdate && mayMakeAnew(v.applications, s.Item)
 	isRenewed := mayRenew && v.applications.IsMadeAnew(s.Item) && v.entries[s.ID] != nil
 	if isRenewed {

@@ -7,11 +7,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/store"
 )
 
 // Engine applies trees to a fleet of clusters.
@@ -35,16 +35,16 @@ func New(clusters *cluster.Fleet, controllers map[spec.Engine]engine.Controller)
 }
 
 // Home identifies the cluster that holds the records.
-func (e *Engine) Home(ctx context.Context) (plan.Home, error) {
+func (e *Engine) Home(ctx context.Context) (record.Home, error) {
 	client, err := e.clusters.Client(ctx, cluster.Home)
 	if err != nil {
-		return plan.Home{}, err
+		return record.Home{}, err
 	}
 	identity, err := client.Identity(ctx)
-	return plan.Home{Identity: identity, Host: client.Host}, err
+	return record.Home{Identity: identity, Host: client.Host}, err
 }
 
-func (e *Engine) store(ctx context.Context) (record.Store, error) {
+func (e *Engine) store(ctx context.Context) (store.Store, error) {
 	client, err := e.clusters.Client(ctx, cluster.Home)
-	return record.Store{Client: client}, err
+	return store.Store{Client: client}, err
 }

@@ -5,9 +5,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/order"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/order"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
 )
 
 // hand writes the objects that the controller is given. held reports that it waits for a delivery to act on them.

@@ -5,26 +5,25 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/ignore"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/ignore"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 )
 
 // inspect compares an entry with its live object, which is nil if there is none.
-func inspect(rec *record.Record, entry *record.Entry, live *unstructured.Unstructured) (plan.Observed, error) {
+func inspect(rec *record.Record, entry *record.Entry, live *unstructured.Unstructured) (record.Observed, error) {
 	if entry.IsDelegated() {
 		return inspectDelegated(rec, entry, live)
 	}
 	if live == nil || live.GetDeletionTimestamp() != nil {
-		return plan.Observed{Missing: !hasRunAndGone(entry)}, nil
+		return record.Observed{Missing: !hasRunAndGone(entry)}, nil
 	}
-	var observed plan.Observed
+	var observed record.Observed
 	if entry.Role != record.Rendered || entry.Baseline == nil {
 		return observed, nil
 	}
@@ -62,9 +61,9 @@ func hasRunAndGone(entry *record.Entry) bool {
 }
 
 // inspectDelegated is inspect for an object that a controller applies.
-func inspectDelegated(rec *record.Record, entry *record.Entry, live *unstructured.Unstructured) (observed plan.Observed, err error) {
+func inspectDelegated(rec *record.Record, entry *record.Entry, live *unstructured.Unstructured) (observed record.Observed, err error) {
 	if live == nil || live.GetDeletionTimestamp() != nil {
-		return plan.Observed{Missing: !entry.Absent && !health.RemovesItself(entry.Object())}, nil
+		return record.Observed{Missing: !entry.Absent && !health.RemovesItself(entry.Object())}, nil
 	}
 	if entry.Baseline == nil || live.GetAPIVersion() != entry.APIVersion {
 		return observed, nil
@@ -80,7 +79,7 @@ func inspectDelegated(rec *record.Record, entry *record.Entry, live *unstructure
 }
 
 // withoutRewrites drops what Argo CD does to its own objects whenever it stores them: it adds and removes empty fields.
-func withoutRewrites(observed plan.Observed, entry *record.Entry, live *unstructured.Unstructured) plan.Observed {
+func withoutRewrites(observed record.Observed, entry *record.Entry, live *unstructured.Unstructured) record.Observed {
 	if !spec.IsNodeKind(entry.GroupKind()) {
 		return observed
 	}

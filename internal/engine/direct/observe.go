@@ -9,20 +9,19 @@ import (
 
 	storagev1 "k8s.io/api/storage/v1"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 )
 
 // Observe returns the state of a resource's objects, or nil if it has neither a record nor objects.
-func (e *Engine) Observe(ctx context.Context, id string, outline *record.Record) (*plan.Observation, error) {
-	store, err := e.store(ctx)
+func (e *Engine) Observe(ctx context.Context, id string, outline *record.Record) (*record.Observation, error) {
+	records, err := e.store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	load, shared := store.Load, e.overviewFor(ctx, store, id)
+	load, shared := records.Load, e.overviewFor(ctx, records, id)
 	if shared != nil {
 		load = shared.shelf.Load
 	}
@@ -37,7 +36,7 @@ func (e *Engine) Observe(ctx context.Context, id string, outline *record.Record)
 	if err != nil {
 		return nil, err
 	}
-	if renamed, err := renamedTo(ctx, store, rec, s); err != nil {
+	if renamed, err := renamedTo(ctx, records, rec, s); err != nil {
 		return nil, err
 	} else if renamed != nil {
 		id, stored, rec = renamed.ID, renamed, renamed
@@ -67,8 +66,8 @@ func (e *Engine) Observe(ctx context.Context, id string, outline *record.Record)
 	return observation, nil
 }
 
-func (e *Engine) observation(ctx context.Context, rec *record.Record, s *survey) (*plan.Observation, error) {
-	observation := &plan.Observation{Record: rec, Objects: map[object.ID]plan.Observed{}, Health: health.Healthy}
+func (e *Engine) observation(ctx context.Context, rec *record.Record, s *survey) (*record.Observation, error) {
+	observation := &record.Observation{Record: rec, Objects: map[object.ID]record.Observed{}, Health: health.Healthy}
 	facts, err := e.factsFor(ctx, rec)
 	if err != nil {
 		return nil, err

@@ -4,13 +4,14 @@ import (
 	"context"
 	"slices"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/store"
 )
 
 // openRecord returns the record that an apply continues, or a new one. It writes nothing.
-func openRecord(ctx context.Context, store record.Store, request engine.Apply) (*record.Record, error) {
-	existing, err := store.Load(ctx, request.ID)
+func openRecord(ctx context.Context, records store.Store, request engine.Apply) (*record.Record, error) {
+	existing, err := records.Load(ctx, request.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -19,7 +20,7 @@ func openRecord(ctx context.Context, store record.Store, request engine.Apply) (
 	}
 	rec := existing
 	if request.PriorID != "" && request.PriorID != request.ID {
-		former, err := store.Load(ctx, request.PriorID)
+		former, err := records.Load(ctx, request.PriorID)
 		if err != nil {
 			return nil, err
 		}

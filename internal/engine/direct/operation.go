@@ -11,14 +11,15 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lease"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/progress"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/lease"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/store"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/progress"
 )
 
 // Recording how far an operation got must work after its time is up, or after Ctrl-C.
@@ -27,7 +28,7 @@ const closingTime = 30 * time.Second
 // operation is an apply, a sync or a destroy under way. It holds the resource's Lease.
 type operation struct {
 	*Engine
-	store    record.Store
+	store    store.Store
 	record   *record.Record
 	survey   *survey
 	adoption engine.Adoption
@@ -74,7 +75,7 @@ func (e *Engine) start(ctx context.Context, report engine.Progress, ids ...strin
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
 		namespace, _ := record.SplitID(id)
 		var held *lease.Lease
-		ctx, held, err = lease.Acquire(ctx, o.store.Client, namespace, record.Name(id), func(holder string) { o.progress.Await("the Lease", "held by "+holder) })
+		ctx, held, err = lease.Acquire(ctx, o.store.Client, namespace, store.Name(id), func(holder string) { o.progress.Await("the Lease", "held by "+holder) })
 		if cluster.LacksRight(err) {
 			o.notes.add("The credentials may not use Leases in " + namespace + ", so only Terraform's state lock keeps two runs apart.")
 		} else if err != nil {

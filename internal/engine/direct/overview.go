@@ -9,10 +9,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/store"
 )
 
 // Terraform refreshes resources one by one, and does not say which will follow. Once a run has
@@ -31,7 +32,7 @@ const (
 type overview struct {
 	lock               sync.Mutex
 	refreshes, nextTry int
-	shelf              *record.Shelf
+	shelf              *store.Shelf
 	// selectors holds, by the hash of an id, a label selector for its objects and those of others.
 	selectors map[string]string
 
@@ -40,7 +41,7 @@ type overview struct {
 }
 
 // overviewFor counts a refresh, and returns nil if that is to read for itself.
-func (e *Engine) overviewFor(ctx context.Context, store record.Store, id string) *overview {
+func (e *Engine) overviewFor(ctx context.Context, records store.Store, id string) *overview {
 	if e.hasWritten.Load() {
 		return nil
 	}
@@ -51,7 +52,7 @@ func (e *Engine) overviewFor(ctx context.Context, store record.Store, id string)
 	defer v.lock.Unlock()
 	if v.refreshes++; v.shelf == nil && v.refreshes == v.nextTry {
 		v.nextTry *= 2
-		if v.shelf = store.Shelve(ctx, namespace, v.refreshes*recordsPerRefresh); v.shelf != nil {
+		if v.shelf = records.Shelve(ctx, namespace, v.refreshes*recordsPerRefresh); v.shelf != nil {
 			v.selectors = map[string]string{}
 			for hashes := range slices.Chunk(slices.Sorted(maps.Keys(v.shelf.Heads)), ownersPerList) {
 				selector := owner.Key + " in (" + strings.Join(hashes, ",") + ")"

@@ -9,16 +9,16 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 

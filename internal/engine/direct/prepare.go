@@ -6,14 +6,14 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // prepare reads the record and the cluster.
@@ -32,7 +32,7 @@ func (a *applier) prepare(ctx context.Context) error {
 			}
 		}
 	}
-	if a.takesOver = a.request.PriorID == "" && rec.Applies > 0; a.takesOver {
+	if a.takesOver = a.request.PriorID == "" && rec.Phase() != record.Creating; a.takesOver {
 		// Terraform replaces a create that fails, and only one that has never finished is resumed in place.
 		rec.Applies, rec.Good = 0, nil
 	}
@@ -56,7 +56,7 @@ func (a *applier) prepare(ctx context.Context) error {
 		a.steps = append(a.steps, &step{Item: item})
 		if item.Role == record.Rendered {
 			obj := a.real.Tree.Objects[i]
-			a.steps[i].Forms, a.steps[i].origin = record.FormsOf(obj), obj.Origin
+			a.steps[i].Forms, a.steps[i].origin = obj.Forms(), obj.Origin
 		}
 		if entry := entries[item.ID]; entry != nil && item.Role == record.Rendered && len(entry.Paths) == 1 {
 			a.continued[entry.Paths[0]] = true

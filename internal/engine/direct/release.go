@@ -1,9 +1,9 @@
 package direct
 
 import (
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 )
 
 // release is an application's passage through its hooks in one apply.
@@ -11,7 +11,7 @@ type release struct {
 	hooks     []record.Hook
 	pre, post object.Event
 	// content identifies the application's objects and hooks.
-	content string
+	content record.SyncState
 }
 
 // releaseOf chooses the hooks to run: the install hooks the first time and after a deletion, the upgrade hooks
@@ -39,7 +39,7 @@ func (w *walk) releaseOf(path string, hooks []record.Hook) release {
 	for _, hook := range hooks {
 		shown = append(shown, hook.AsShown())
 	}
-	if r.content = object.Digest(shown); r.content == synced {
+	if r.content = record.SyncedAt(object.Digest(shown)); r.content == synced {
 		r.hooks = nil
 	} else if (synced == "" || synced == record.Uninstalled) && !adopted {
 		r.pre, r.post = object.PreInstall, object.PostInstall
@@ -49,7 +49,7 @@ func (w *walk) releaseOf(path string, hooks []record.Hook) release {
 
 // synced returns what the record says of the application until its hooks have run.
 // An upgrade that fails must be one again, also when it is taken back.
-func (r release) synced(before string) string {
+func (r release) synced(before record.SyncState) record.SyncState {
 	switch {
 	case r.pre == object.PreInstall && before != record.Uninstalled:
 		return ""

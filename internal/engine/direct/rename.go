@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/store"
 )
 
 // endRename leaves nothing under the former ids, which the finished record no longer knows. The apply
@@ -45,7 +46,7 @@ func (a *applier) endRename(ctx context.Context) error {
 
 // renamedTo returns the record that continues rec under another id, or nil. State does not know of it
 // if the run of the rename was killed, and only the marks on the objects lead there.
-func renamedTo(ctx context.Context, store record.Store, rec *record.Record, s *survey) (*record.Record, error) {
+func renamedTo(ctx context.Context, records store.Store, rec *record.Record, s *survey) (*record.Record, error) {
 	tried := rec.Names()
 	for _, entry := range rec.Entries {
 		live := s.get(entry.ID)
@@ -54,7 +55,7 @@ func renamedTo(ctx context.Context, store record.Store, rec *record.Record, s *s
 		}
 		tried = append(tried, owner.Of(live))
 		// Another resource's record need not be readable, with these rights or by this release.
-		if other, _ := store.Load(ctx, owner.Of(live)); other != nil && other.Instance == rec.Instance &&
+		if other, _ := records.Load(ctx, owner.Of(live)); other != nil && other.Instance == rec.Instance &&
 			(rec.Lost || other.Applies > rec.Applies || slices.Contains(other.FormerIDs, rec.ID)) {
 			return other, nil
 		}

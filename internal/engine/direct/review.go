@@ -12,12 +12,12 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -43,11 +43,11 @@ type review struct {
 // Review refuses the objects of others, and has the API server check those that change.
 func (e *Engine) Review(ctx context.Context, request engine.Review) ([]engine.Finding, error) {
 	ctx = reaching(ctx, request.Rendering.Root.Engine)
-	store, err := e.store(ctx)
+	records, err := e.store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	rec, err := store.Load(ctx, cmp.Or(request.PriorID, request.ID))
+	rec, err := records.Load(ctx, cmp.Or(request.PriorID, request.ID))
 	if err != nil {
 		return nil, err
 	}

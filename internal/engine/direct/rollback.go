@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/field"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lease"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/lease"
 )
 
 const kept = "What was applied stays, and the next apply goes on from there."
@@ -22,7 +22,7 @@ const kept = "What was applied stays, and the next apply goes on from there."
 // recover deals with the failure of an apply. finished are the applications of a set that stay as they are.
 func (a *applier) recover(ctx context.Context, failure error, finished []string) (engine.Result, error) {
 	a.promote(finished...)
-	isFirst := a.record.Applies == 0
+	isFirst := a.record.Phase() == record.Creating
 	switch {
 	case errors.Is(context.Cause(ctx), lease.ErrLost):
 		return engine.Result{}, errors.Join(failure, lease.ErrLost)

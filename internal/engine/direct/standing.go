@@ -7,12 +7,12 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -54,7 +54,7 @@ func manifestOf(entry *record.Entry) *unstructured.Unstructured {
 }
 
 // standings asks the controller about some applications, by path.
-func (e *Engine) standings(ctx context.Context, rec *record.Record, paths []string) (map[string]plan.Standing, error) {
+func (e *Engine) standings(ctx context.Context, rec *record.Record, paths []string) (map[string]record.Standing, error) {
 	return askAbout(ctx, e, rec, paths, e.controllers[rec.Engine].Standing)
 }
 
@@ -84,7 +84,7 @@ func askAbout[T any](ctx context.Context, e *Engine, rec *record.Record, paths [
 }
 
 // Standings asks the controller about some applications and sets of a tree.
-func (e *Engine) Standings(ctx context.Context, t *tree.Tree, paths []string) (map[string]plan.Standing, error) {
+func (e *Engine) Standings(ctx context.Context, t *tree.Tree, paths []string) (map[string]record.Standing, error) {
 	return e.standings(reaching(ctx, t.Root.Engine), recordOf(t, plan.TargetOf(t, nil, nil)), paths)
 }
 
@@ -92,13 +92,13 @@ func (e *Engine) Standings(ctx context.Context, t *tree.Tree, paths []string) (m
 func recordOf(t *tree.Tree, target plan.Target) *record.Record {
 	wanted := &record.Record{Engine: t.Root.Engine, Applications: target.Applications, Hooks: target.Hooks}
 	for i, obj := range t.Objects {
-		wanted.Entries = append(wanted.Entries, &record.Entry{Item: target.Items[i], Forms: record.FormsOf(obj)})
+		wanted.Entries = append(wanted.Entries, &record.Entry{Item: target.Items[i], Forms: obj.Forms()})
 	}
 	return wanted
 }
 
 // hearsay adds to an observation what the controller says of the destinations that are out of reach.
-func (e *Engine) hearsay(ctx context.Context, observation *plan.Observation, s *survey) error {
+func (e *Engine) hearsay(ctx context.Context, observation *record.Observation, s *survey) error {
 	rec := observation.Record
 	var paths []string
 	for path, application := range rec.Applications {
@@ -115,7 +115,7 @@ func (e *Engine) hearsay(ctx context.Context, observation *plan.Observation, s *
 	}
 	for _, entry := range rec.Entries {
 		if s.unknown[entry.Cluster] && standings[entry.Paths[0]].HasDrifted(entry.ID) {
-			observation.Objects[entry.ID] = plan.Observed{Notes: []string{plan.OutOfSync}}
+			observation.Objects[entry.ID] = record.Observed{Notes: []string{record.OutOfSync}}
 		}
 	}
 	return err

@@ -12,11 +12,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/order"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/order"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 )
 
 // survey is the live objects of a resource at one moment.

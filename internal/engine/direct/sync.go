@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // Sync converges on what a resource's record has. It prunes nothing, and has nothing to roll back to.
@@ -68,11 +68,11 @@ func (e *Engine) Sync(ctx context.Context, request engine.Sync) (warnings []stri
 }
 
 func (e *Engine) syncable(ctx context.Context, id string) (*record.Record, error) {
-	store, err := e.store(ctx)
+	records, err := e.store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	switch rec, err := store.Load(ctx, id); {
+	switch rec, err := records.Load(ctx, id); {
 	case err != nil:
 		return nil, err
 	case rec == nil:

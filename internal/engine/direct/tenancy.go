@@ -1,8 +1,8 @@
 package direct
 
 import (
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 )
 
 // occupy notes the namespaces of a resource's objects. Another resource of this run may

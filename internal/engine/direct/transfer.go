@@ -9,15 +9,14 @@ import (
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/order"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/control"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/order"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/control"
 )
 
 // A workload changes hands without being written: only who holds its fields, and its marks, change.
@@ -109,7 +108,7 @@ func (a *applier) takeBack(ctx context.Context) error {
 	}
 	return forEach(workloads, func(entry *record.Entry) error {
 		taken := record.Entry{Item: entry.Item, Forms: entry.Forms}
-		taken.Handling = tree.Handling{}
+		taken.Handling = record.Handling{}
 		where, _ := a.survey.where(entry.ID)
 		live := &control.Object{Unstructured: a.survey.get(entry.ID), Client: where.client, Resource: where.query.Resource}
 		if live.Unstructured == nil || checkDelegated(a.record.Names(), a.deliverers, engine.AdoptNothing, entry.ID, live.Unstructured, entry) != nil {

@@ -9,20 +9,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/order"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/order"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // whyNoUndo says why a failed apply under a controller is not taken back, if it is not. A controller
 // deletes all that an application has, and cannot be told to spare what was there before.
 func (a *applier) whyNoUndo() string {
-	if a.formerEngine != a.record.Engine && a.record.Applies > 0 || a.record.Good != nil && a.record.Good.Engine != a.record.Engine {
+	if a.formerEngine != a.record.Engine && a.record.Phase() != record.Creating || a.record.Good != nil && a.record.Good.Engine != a.record.Engine {
 		return "The engine has changed, so nothing was rolled back."
 	}
 	var good record.Record

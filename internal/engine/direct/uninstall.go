@@ -1,9 +1,9 @@
 package direct
 
 import (
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/prune"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 )
 
 // An application whose deletion stops halfway is no longer installed, so an apply that brings it back runs its install hooks.
@@ -28,7 +28,7 @@ func (r *remover) noteUninstalled(decisions []prune.Decision) {
 func (a *applier) findUninstalled(before record.Applications) {
 	wasGoing := func(path string) bool {
 		// A destroy and the rollback of a create leave no good render.
-		return a.record.Good == nil && (a.record.Applies > 0 || a.undoesAnInstall()) || before[path].Gone && !a.record.Applications[path].Gone
+		return a.record.Good == nil && (a.record.Phase() != record.Creating || a.undoesAnInstall()) || before[path].Gone && !a.record.Applications[path].Gone
 	}
 	for id, entry := range a.known {
 		// A Job may have gone by its TTL, and people clear away the runs of hooks.
@@ -40,4 +40,6 @@ func (a *applier) findUninstalled(before record.Applications) {
 }
 
 // undoesAnInstall reports whether a rollback is that of a first install. What was adopted stays installed.
-func (o *operation) undoesAnInstall() bool { return o.record.Applies == 0 && !o.record.HasTakenOver() }
+func (o *operation) undoesAnInstall() bool {
+	return o.record.Phase() == record.Creating && !o.record.HasTakenOver()
+}

@@ -12,14 +12,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/drift"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/field"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/health"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/ignore"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/owner"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/ignore"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 )
 
 // write brings one object to its manifest, unless it is there already. It holds one of the slots while it sends.

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/control"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/control"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // buildChart returns the version of the release's HelmChart once that is built from a current source.

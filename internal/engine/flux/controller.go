@@ -13,13 +13,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/control"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/control"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // Controller is Flux.
@@ -85,13 +85,13 @@ func (c Controller) Deliver(ctx context.Context, d engine.Delivery) error {
 }
 
 // Standing reads the status of an application's HelmReleases and Kustomizations.
-func (Controller) Standing(ctx context.Context, subject engine.Subject) (plan.Standing, error) {
+func (Controller) Standing(ctx context.Context, subject engine.Subject) (record.Standing, error) {
 	all := consumers(subject)
-	standing := plan.Standing{Arrived: len(all) > 0}
+	standing := record.Standing{Arrived: len(all) > 0}
 	for i, manifest := range all {
 		live, err := control.Find(ctx, subject.Client, manifest)
 		if live == nil || !stateOf(live).isReady() {
-			return plan.Standing{}, err
+			return record.Standing{}, err
 		}
 		deployed := stateOf(live).deployed()
 		standing.Arrived = standing.Arrived && isRevision(deployed, subject.Revisions[i])

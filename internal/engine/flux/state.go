@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/control"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/control"
 )
 
 // state is the part of any of Flux's objects that is read.

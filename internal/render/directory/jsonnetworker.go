@@ -10,10 +10,10 @@ import (
 
 	"github.com/google/go-jsonnet"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/isolate"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
 
 var evaluations = isolate.Define("Jsonnet", evaluate)

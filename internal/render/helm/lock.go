@@ -10,7 +10,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // lockedDependencies returns what a build is to get: the entries of the lock

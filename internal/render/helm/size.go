@@ -3,7 +3,7 @@ package helm
 import (
 	"helm.sh/helm/v3/pkg/chart"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
 
 // size is that of a chart once Helm has copied each subchart for each of its aliases.

@@ -1,6 +1,6 @@
 package intercept
 
-import "github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+import "github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 
 func (c *site) B64dec(text string) string { return c.decode("b64dec", text) }
 func (c *site) B32dec(text string) string { return c.decode("b32dec", text) }

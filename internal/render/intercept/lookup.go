@@ -7,7 +7,7 @@ import (
 
 	"github.com/mitchellh/copystructure"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 func (c *site) Lookup(apiVersion, kind, namespace, name string) (map[string]any, error) {

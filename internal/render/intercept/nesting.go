@@ -7,9 +7,9 @@ import (
 
 	"helm.sh/helm/v3/pkg/chartutil"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/meter"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
 
 // tplHolder stands for the file of a text that was passed to tpl.

@@ -17,8 +17,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
 
 // jobVariable names, in a worker, the job that it serves.

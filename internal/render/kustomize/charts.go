@@ -12,9 +12,9 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // inflateCharts replaces k's helmCharts with files of their objects.

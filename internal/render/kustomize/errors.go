@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // realHint stands for the library's message, which can name what a chart has made of a secret.

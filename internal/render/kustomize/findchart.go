@@ -9,9 +9,9 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // foundChart is the directory of an entry of helmCharts.

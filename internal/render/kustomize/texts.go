@@ -6,9 +6,9 @@ import (
 	"path"
 	"slices"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
 
 // prepareText checks a file that the library will parse, and gives it the file in

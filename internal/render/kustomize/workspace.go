@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
 
 // mount is a repository at one top-level directory of the workspace.

@@ -3,7 +3,7 @@ package meter
 import (
 	"reflect"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
 
 type dict = map[string]any

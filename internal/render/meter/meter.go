@@ -12,7 +12,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
 
 // itemCost is what an element of a list counts for, and pieceCost what parsing makes of one.

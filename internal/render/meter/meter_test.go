@@ -9,8 +9,8 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/splice"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
 
 var seeds = []string{

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/chartserver"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/chartserver"
 )
 
 func layerOf(text string) chartserver.Layer {

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/internal/memo"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 const (

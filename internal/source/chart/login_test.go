@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/chartserver"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/chartserver"
 )
 
 func TestLoginsFallThrough(t *testing.T) {

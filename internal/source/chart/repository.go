@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // fetchedIndex is a repository's index as it was when it was asked for.

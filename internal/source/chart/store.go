@@ -13,10 +13,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/limit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/internal/memo"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
 
 // Options configure a Store.

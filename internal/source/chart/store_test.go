@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/testcluster/chartserver"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/chartserver"
 )
 
 func TestVersionsAndRanges(t *testing.T) {

@@ -11,7 +11,7 @@ tool (
 	k8s.io/kubernetes/cmd/kubectl
 )
 
-// internal/testcluster/program stamps this version into the builds.
+// internal/test/cluster/program stamps this version into the builds.
 require k8s.io/kubernetes v1.37.2 // indirect
 
 require (

@@ -1,0 +1,112 @@
+// Package drift compares a live object with what the API server accepted, on
+// the fields that were sent. Defaults, canonical forms and mutating webhooks are
+// in both, so they never show, and the comparison needs no right to write.
+package drift
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
+)
+
+// Baseline is what one apply of an object leaves for later comparisons.
+type Baseline struct {
+	// Fields are the manifest's fields as the server counts them, which tells
+	// keyed lists from those that are one value.
+	Fields field.Set `json:"fields"`
+	// Accepted is the server's answer on those fields, or nil if it was the manifest.
+	Accepted map[string]any `json:"accepted,omitzero"`
+	// Tolerated are fields set by hand before the object was adopted.
+	Tolerated []field.Path `json:"tolerated,omitempty"`
+}
+
+// Accept returns the baseline of manifest, given the server's answer to its apply.
+func Accept(manifest map[string]any, answer *unstructured.Unstructured) *Baseline {
+	all := managersOf(answer)
+	baseline := &Baseline{Fields: within(all.ours(), manifest)}
+	baseline.accept(manifest, answer)
+	for _, change := range baseline.additions(manifest, answer, all) {
+		baseline.Tolerated = append(baseline.Tolerated, change.Path)
+	}
+	return baseline
+}
+
+func (b *Baseline) accept(manifest map[string]any, answer *unstructured.Unstructured) {
+	accepted, _ := project(b.Fields, manifest, answer.Object).(map[string]any)
+	if !b.Fields.IsLeaf() && !reflect.DeepEqual(accepted, project(b.Fields, manifest, manifest)) {
+		b.Accepted = accepted
+	}
+}
+
+// within returns the part of fields that value has. That leaves out the owner's mark.
+func within(fields field.Set, value any) field.Set {
+	kept := field.Set{}
+	for _, step := range fields.Steps() {
+		child, found := step.In(value)
+		if below := within(fields[step], child); found && (fields[step].IsLeaf() || !below.IsLeaf()) {
+			kept[step] = below
+		}
+	}
+	return kept
+}
+
+// project returns the part of answer that fields cover.
+func project(fields field.Set, sent, answer any) any {
+	if fields.IsLeaf() {
+		if _, isMap := sent.(map[string]any); sent == nil || isMap && field.IsEmpty(sent) {
+			// What others put into an empty field is not ours to keep.
+			return sent
+		}
+		return answer
+	}
+	list, isList := answer.([]any)
+	if !isList {
+		projected := map[string]any{}
+		for step, below := range fields {
+			name, _ := step.FieldName()
+			sentChild, _ := step.In(sent)
+			if child, found := step.In(answer); found {
+				projected[name] = project(below, sentChild, child)
+			}
+		}
+		return projected
+	}
+	projected := []any{}
+	for _, step := range inOrder(fields, list) {
+		sentItem, _ := step.In(sent)
+		item := project(fields[step], sentItem, list[step.Position(list)])
+		if keyed, isMap := item.(map[string]any); isMap && !fields[step].IsLeaf() {
+			maps.Copy(keyed, step.Keys())
+		}
+		projected = append(projected, item)
+	}
+	return projected
+}
+
+// inOrder returns the steps of fields that select an item of list, in the list's order.
+func inOrder(fields field.Set, list []any) []field.Step {
+	positions := map[field.Step]int{}
+	for step := range fields {
+		if position := step.Position(list); position >= 0 {
+			positions[step] = position
+		}
+	}
+	return slices.SortedFunc(maps.Keys(positions), func(a, b field.Step) int { return positions[a] - positions[b] })
+}
+
+// isVacant reports whether a field was sent only for a controller to fill, as the
+// rules of an aggregated ClusterRole or a webhook's caBundle are.
+func isVacant(step field.Step, sent any) bool {
+	switch sent := sent.(type) {
+	case []any:
+		return len(sent) == 0
+	case string:
+		name, _ := step.FieldName()
+		return sent == "" && slices.Contains([]string{"caBundle", "volumeName", "nodeName"}, name)
+	}
+	return sent == nil
+}

@@ -1,0 +1,143 @@
+package drift
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/ignore"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+)
+
+// Request returns what to send for manifest when live exists: ignored fields keep
+// their live values, and vacant fields that a controller has filled are left out.
+func Request(manifest, live *unstructured.Unstructured, rules ignore.Rules) (*unstructured.Unstructured, error) {
+	request := manifest.DeepCopy()
+	managed := Managed(manifest.Object, live)
+	if len(rules) > 0 {
+		from := live.DeepCopy()
+		object.StripServerFields(from)
+		delete(from.Object, "status")
+		if err := rules.Preserve(request.Object, from.Object, managed); err != nil {
+			return nil, err
+		}
+		// A value that was copied must not overwrite a newer one.
+		request.SetResourceVersion(live.GetResourceVersion())
+	}
+	for name, paths := range managed {
+		for _, path := range paths {
+			if sent, _ := path.Get(request.Object); !isPerson(name) && isVacant(path.Last(), sent) {
+				path.Remove(request.Object)
+			}
+		}
+	}
+	return request, nil
+}
+
+// Reclaim returns managedFields for live in which the fields that an apply of request
+// must remove are ours alone, or nil if they are already. Those are the fields of the
+// last apply, sent, that request lacks, and the ones that people have added.
+//
+// Server-side apply removes only what no other manager holds. Taking the fields over
+// first also lets one write replace, say, a probe that was edited to another type, where
+// removing and applying in two writes would pass through an invalid object.
+func Reclaim(request, live *unstructured.Unstructured, sent field.Set, lastManifest map[string]any, changes []Change) []metav1.ManagedFieldsEntry {
+	all := managersOf(live)
+	paths := append(leftOverDefaults(request, live), formerMarks(request, live)...)
+	for _, change := range changes {
+		if change.Verb == Added {
+			paths = append(paths, change.Path)
+		}
+	}
+	for _, path := range leaving(nil, sent, lastManifest, request.Object) {
+		// Leaving replicas out is how a manifest hands them to an autoscaler.
+		if all.holder(path) != "" && !slices.Equal(path, field.Names("spec", "replicas")) {
+			paths = append(paths, path)
+		}
+	}
+	if len(paths) == 0 {
+		return nil
+	}
+	if !slices.ContainsFunc(all, manager.isOurs) {
+		all = append(all, manager{fields: field.Set{}, ManagedFieldsEntry: metav1.ManagedFieldsEntry{
+			Manager: owner.FieldManager, Operation: metav1.ManagedFieldsOperationApply,
+			APIVersion: live.GetAPIVersion(), FieldsType: "FieldsV1",
+		}})
+	}
+	ours := all.ours()
+	for _, path := range paths {
+		ours.Add(path)
+		for _, m := range all {
+			if m.isOurs() {
+				continue
+			}
+			for _, member := range m.fields.Cut(path) {
+				ours.Add(member)
+			}
+		}
+	}
+	var entries []metav1.ManagedFieldsEntry
+	for _, m := range all {
+		if !m.fields.IsLeaf() {
+			m.FieldsV1 = metav1.NewFieldsV1(object.Canonical(m.fields))
+			entries = append(entries, m.ManagedFieldsEntry)
+		}
+	}
+	return entries
+}
+
+// leaving returns the topmost fields that were sent and that request lacks. Labels,
+// annotations and top-level maps are shared with others, and leave key by key.
+func leaving(parent field.Path, sent field.Set, before, request any) []field.Path {
+	var paths []field.Path
+	for _, step := range sent.Steps() {
+		path := parent.Child(step)
+		was, _ := step.In(before)
+		now, _ := step.In(request)
+		isShared := len(path) == 1 || slices.Contains(field.Names("metadata", "labels", "annotations"), step)
+		if now != nil || isShared && !sent[step].IsLeaf() {
+			paths = append(paths, leaving(path, sent[step], was, now)...)
+		} else if !isVacant(step, was) && (was == "" || !field.IsEmpty(was)) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// formerMarks finds, on an object that is being adopted from Argo CD, the annotation by which that
+// would prune it, and the copy of the manifest, which for a Secret would keep old passwords.
+func formerMarks(request, live *unstructured.Unstructured) []field.Path {
+	has := live.GetAnnotations()
+	if owner.Of(live) != "" || has[owner.ArgoTrackingKey] == "" {
+		return nil
+	}
+	var paths []field.Path
+	for _, key := range []string{owner.ArgoTrackingKey, corev1.LastAppliedConfigAnnotation} {
+		if has[key] != "" && request.GetAnnotations()[key] == "" {
+			paths = append(paths, field.Names("metadata", "annotations", key))
+		}
+	}
+	return paths
+}
+
+// leftOverDefaults finds the rollingUpdate block that the server defaulted, and
+// then refuses to keep once the workload's strategy is of another type.
+func leftOverDefaults(request, live *unstructured.Unstructured) []field.Path {
+	if object.KindOf(request).Group != "apps" {
+		return nil
+	}
+	var paths []field.Path
+	for _, name := range []string{"strategy", "updateStrategy"} {
+		strategy := object.Map(request.Object, "spec", name)
+		path := field.Names("spec", name, "rollingUpdate")
+		_, isLive := path.Get(live.Object)
+		if isLive && strategy["type"] != nil && strategy["type"] != "RollingUpdate" && strategy["rollingUpdate"] == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}

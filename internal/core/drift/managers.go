@@ -1,0 +1,110 @@
+package drift
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+)
+
+// manager is one entry of an object's managedFields.
+type manager struct {
+	metav1.ManagedFieldsEntry
+	fields field.Set
+}
+
+type managers []manager
+
+func managersOf(live *unstructured.Unstructured) managers {
+	var all managers
+	for _, entry := range live.GetManagedFields() {
+		fields := field.Set{}
+		if entry.FieldsV1 != nil {
+			// The server has validated the notation; an entry that is not a set owns nothing.
+			_ = json.Unmarshal(entry.FieldsV1.GetRawBytes(), &fields)
+		}
+		all = append(all, manager{entry, fields})
+	}
+	return all
+}
+
+func (m manager) isOurs() bool {
+	return m.Manager == owner.FieldManager && m.Operation == metav1.ManagedFieldsOperationApply
+}
+
+// isPerson tells a change by hand from a controller's. Every kubectl command
+// names its manager kubectl or kubectl-<verb>.
+func isPerson(name string) bool {
+	return name == "kubectl" || strings.HasPrefix(name, "kubectl-")
+}
+
+func (all managers) ours() field.Set {
+	if i := slices.IndexFunc(all, manager.isOurs); i >= 0 {
+		return all[i].fields
+	}
+	return nil
+}
+
+// holder names the other manager that holds the value at path, or "".
+func (all managers) holder(path field.Path) string {
+	for _, m := range slices.Backward(all) {
+		if _, holds := m.fields.At(path); holds && !m.isOurs() {
+			return m.Manager
+		}
+	}
+	return ""
+}
+
+// Managed returns, for each other field manager of live, the fields that it holds
+// among those of manifest.
+func Managed(manifest map[string]any, live *unstructured.Unstructured) map[string][]field.Path {
+	managed := map[string][]field.Path{}
+	for _, m := range managersOf(live) {
+		if m.isOurs() || m.Subresource == "status" {
+			continue
+		}
+		for _, path := range m.fields.Leaves() {
+			if _, sent := path.Get(manifest); sent {
+				managed[m.Manager] = append(managed[m.Manager], path)
+			}
+		}
+	}
+	return managed
+}
+
+// HandFields returns managedFields for live in which the entries that match from are one entry of another manager.
+// Server-side apply removes only what no other manager holds. It is nil if none matches.
+func HandFields(live *unstructured.Unstructured, from func(manager string) bool, to string, operation metav1.ManagedFieldsOperationType) []metav1.ManagedFieldsEntry {
+	var entries []metav1.ManagedFieldsEntry
+	merged, found := field.Set{}, false
+	for _, m := range managersOf(live) {
+		isGiver := from(m.Manager)
+		if m.Subresource != "" || !isGiver && (m.Manager != to || m.Operation != operation) {
+			entries = append(entries, m.ManagedFieldsEntry)
+			continue
+		}
+		found = found || isGiver
+		merge(merged, m.fields)
+	}
+	if !found {
+		return nil
+	}
+	return append(entries, metav1.ManagedFieldsEntry{
+		Manager: to, Operation: operation, APIVersion: live.GetAPIVersion(), FieldsType: "FieldsV1", FieldsV1: metav1.NewFieldsV1(object.Canonical(merged)),
+	})
+}
+
+func merge(into, other field.Set) {
+	for step, below := range other {
+		if into[step] == nil {
+			into[step] = field.Set{}
+		}
+		merge(into[step], below)
+	}
+}

@@ -1,0 +1,81 @@
+// Package health judges whether an object is ready, in Argo CD's words. kstatus
+// decides, except for the kinds where its answer is not the one an apply needs, and
+// those for which the user has a check. Degraded fails an apply at once, so it is
+// only for what does not recover by itself.
+package health
+
+import (
+	"slices"
+
+	"github.com/fluxcd/cli-utils/pkg/kstatus/status"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+)
+
+// Status is the health of an object or an application.
+type Status string
+
+// The statuses, from best to worst.
+const (
+	Healthy     Status = "Healthy"
+	Suspended   Status = "Suspended"
+	Progressing Status = "Progressing"
+	Missing     Status = "Missing"
+	Degraded    Status = "Degraded"
+)
+
+var bySeverity = []Status{Healthy, Suspended, Progressing, Missing, Degraded}
+
+// Worse returns the more severe of two statuses.
+func Worse(a, b Status) Status {
+	return bySeverity[max(0, slices.Index(bySeverity, a), slices.Index(bySeverity, b))]
+}
+
+// IsSettled reports whether there is nothing to wait for.
+func (s Status) IsSettled() bool { return s == Healthy || s == Suspended }
+
+// Result is a status and the reason for it.
+type Result struct {
+	Status Status
+	Reason string
+}
+
+// Facts are what a rule needs to know beyond its object.
+type Facts struct {
+	// BindsOnFirstUse reports whether a StorageClass waits for a claim's first consumer.
+	BindsOnFirstUse func(storageClass string) bool
+	// Checks come before every built-in rule.
+	Checks Checks
+}
+
+// Of returns the health of a live object.
+func Of(live *unstructured.Unstructured, facts Facts) Result {
+	if live.GetAnnotations()["argocd.argoproj.io/ignore-healthcheck"] == "true" {
+		return Result{Healthy, "its health is ignored"}
+	}
+	// The outcome of a Job stands while its TTL removes it.
+	if live.GetDeletionTimestamp() != nil && !RunsOnce(live) {
+		return Result{Progressing, "it is being deleted"}
+	}
+	if own, found := facts.Checks.byKind[object.KindOf(live)]; found {
+		return own.judge(live)
+	}
+	if judge := ruleFor(live); judge != nil {
+		if result := judge(live, facts); result.Status != "" {
+			return result
+		}
+	}
+	computed, err := status.Compute(live)
+	if err != nil {
+		// A custom resource is free to give its status another shape.
+		return Result{Healthy, "its status does not follow the conventions"}
+	}
+	switch computed.Status {
+	case status.CurrentStatus:
+		return Result{Healthy, computed.Message}
+	case status.FailedStatus:
+		return Result{Degraded, computed.Message}
+	}
+	return Result{Progressing, computed.Message}
+}

@@ -1,0 +1,67 @@
+package ignore
+
+import (
+	"testing"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+)
+
+func parse(t *testing.T, text string) map[string]any {
+	t.Helper()
+	value, err := object.Document{Text: []byte(text)}.Value()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return value.(map[string]any)
+}
+
+func TestPreserve(t *testing.T) {
+	pointer := func(pointers ...string) Rules { return Rules{{JSONPointers: pointers}} }
+	jq := func(expressions ...string) Rules { return Rules{{JQPathExpressions: expressions}} }
+	for name, c := range map[string]struct {
+		rules              Rules
+		target, from, want string
+	}{
+		"a value":                  {pointer("/a"), "{a: 1, b: 1}", "{a: 2, b: 2}", "{a: 2, b: 1}"},
+		"an absence":               {pointer("/a"), "{a: 1}", "{}", "{}"},
+		"missing parents":          {pointer("/a/b"), "{}", "{a: {b: 2, c: 2}}", "{a: {b: 2}}"},
+		"escapes":                  {pointer("/a~1b~0"), "{a/b~: 1}", "{a/b~: 2}", "{a/b~: 2}"},
+		"an item that has moved":   {jq(".l[].v"), "{l: [{name: new, v: 1}, {name: a, v: 1}]}", "{l: [{name: a, v: 2}]}", "{l: [{name: new, v: 1}, {name: a, v: 2}]}"},
+		"an item that has left":    {jq(".l[].v"), "{l: [{name: a, v: 1}]}", "{l: [{name: old, v: 2}, {name: a, v: 2}]}", "{l: [{name: a, v: 2}]}"},
+		"an injected item":         {jq(`.l[] | select(.name == "x")`), "{l: [{name: a}]}", "{l: [{name: x}, {name: a}]}", "{l: [{name: x}, {name: a}]}"},
+		"items without names":      {jq(".l[] | select(. > 5)"), "{l: [1, 7, 2]}", "{l: [9, 1, 8]}", "{l: [9, 1, 8, 2]}"},
+		"a shape that is not here": {jq(".a[].b"), "{a: 1}", "{a: 2}", "{a: 1}"},
+		"several expressions":      {jq(".a, .b"), "{a: 1, b: 1}", "{a: 2, b: 2}", "{a: 2, b: 2}"},
+		"a trusted manager":        {Rules{{ManagedFieldsManagers: []string{"trusted"}}}, "{a: 1, b: 1}", "{a: 2, b: 2, c: 2}", "{a: 2, b: 1}"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			target := parse(t, c.target)
+			managed := map[string][]field.Path{"trusted": {field.Names("a"), field.Names("c")}, "other": {field.Names("b")}}
+			if err := c.rules.Preserve(target, parse(t, c.from), managed); err != nil {
+				t.Fatal(err)
+			}
+			if got, want := object.Canonical(target), object.Canonical(parse(t, c.want)); got != want {
+				t.Errorf("got %s, want %s", got, want)
+			}
+		})
+	}
+}
+
+func TestFor(t *testing.T) {
+	id := object.ID{Group: "apps", Kind: "Deployment", Namespace: "shop", Name: "web"}
+	for _, c := range []struct {
+		rules Rules
+		want  int
+	}{
+		{Rules{{Group: "apps", Kind: "Deployment", Namespace: "shop", Name: "web"}}, 1},
+		{Rules{{Group: "*", Kind: "Dep*"}}, 1},
+		{Rules{{Kind: "Deployment"}}, 0},
+		{Rules{{Group: "apps", Kind: "*", Name: "w*"}}, 0},
+		{Rules{{Group: "apps", Kind: "*", Namespace: "other"}}, 0},
+	} {
+		if got := len(c.rules.For(id)); got != c.want {
+			t.Errorf("%+v: %d rules match, want %d", c.rules, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package spec
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	kubejson "sigs.k8s.io/json"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+)
+
+// ApplicationKind is Argo CD's Application.
+var ApplicationKind = schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
+
+// argoApplication is the part of an Application that bears on what is applied.
+type argoApplication struct {
+	Metadata struct {
+		Name      string `json:"name"`
+		Namespace string `json:"namespace"`
+	} `json:"metadata"`
+	Spec struct {
+		Project           string             `json:"project"`
+		Destination       Destination        `json:"destination"`
+		Source            *Source            `json:"source"`
+		Sources           []Source           `json:"sources"`
+		SourceHydrator    json.RawMessage    `json:"sourceHydrator"`
+		IgnoreDifferences []IgnoreDifference `json:"ignoreDifferences"`
+		SyncPolicy        struct {
+			Automated struct {
+				Prune      bool `json:"prune"`
+				AllowEmpty bool `json:"allowEmpty"`
+			} `json:"automated"`
+			SyncOptions              []string        `json:"syncOptions"`
+			Retry                    json.RawMessage `json:"retry"`
+			ManagedNamespaceMetadata json.RawMessage `json:"managedNamespaceMetadata"`
+		} `json:"syncPolicy"`
+	} `json:"spec"`
+}
+
+// OnlyManifest returns the one object in text, which must be of the given kind.
+func OnlyManifest(text string, kind schema.GroupKind) (object.Manifest, error) {
+	manifests, err := object.Decode("manifest", []byte(text))
+	if err != nil {
+		return object.Manifest{}, err
+	}
+	if len(manifests) != 1 {
+		err = fmt.Errorf("the manifest holds %d objects", len(manifests))
+	} else if found := object.KindOf(manifests[0].Unstructured); found != kind {
+		err = fmt.Errorf("the manifest is of kind %s", found)
+	} else {
+		return manifests[0], nil
+	}
+	return object.Manifest{}, hint.With(err, "Give exactly one %s. Other objects go into a source's objects.", kind)
+}
+
+// FromManifest reads an Argo CD Application. Call Validate on the result.
+func FromManifest(manifest map[string]any) (Application, error) {
+	var argo argoApplication
+	if err := kubejson.UnmarshalCaseSensitivePreserveInts([]byte(object.Canonical(manifest)), &argo); err != nil {
+		return Application{}, hint.With(errors.New(strings.TrimPrefix(err.Error(), "json: ")),
+			"Correct the type of that field. Revisions and parameter values that look like numbers need quotes.")
+	}
+	if len(argo.Spec.SourceHydrator) > 0 && string(argo.Spec.SourceHydrator) != "null" {
+		return Application{}, hint.With(errors.New("sourceHydrator is not supported"), "Name the dry source, or the hydrated branch, as the source.")
+	}
+	syncPolicy := argo.Spec.SyncPolicy
+	application := Application{
+		Name:              argo.Metadata.Name,
+		Namespace:         argo.Metadata.Namespace,
+		Project:           argo.Spec.Project,
+		Destination:       argo.Spec.Destination,
+		Sources:           argo.Spec.Sources,
+		IgnoreDifferences: argo.Spec.IgnoreDifferences,
+		Policy: Policy{
+			Prune:      syncPolicy.Automated.Prune,
+			AllowEmpty: syncPolicy.Automated.AllowEmpty,
+			// An apply is a manual sync, which heals whatever selfHeal says.
+			SelfHeal:        true,
+			CreateNamespace: !slices.Contains(syncPolicy.SyncOptions, "CreateNamespace=false"),
+			SyncOptions:     syncPolicy.SyncOptions,
+		},
+	}
+	// Repositories have these in odd forms, and neither decides what is rendered.
+	_ = json.Unmarshal(syncPolicy.Retry, &application.Policy.Retry)
+	application.HasNamespaceMetadata = bytes.Contains(syncPolicy.ManagedNamespaceMetadata, []byte(`":"`))
+	if source := argo.Spec.Source; len(application.Sources) == 0 && source != nil {
+		if source.Path == "" && source.Chart == "" {
+			source.Path = "."
+		}
+		application.Sources = []Source{*source}
+	}
+	return application, nil
+}

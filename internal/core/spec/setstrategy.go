@@ -1,0 +1,68 @@
+package spec
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+)
+
+// RolloutStep selects, by their labels, the applications that go together.
+type RolloutStep struct {
+	MatchExpressions []Requirement `json:"matchExpressions,omitempty"`
+	// MaxUpdate is how many go at once: a number or a percentage, or nil for all.
+	MaxUpdate *intstr.IntOrString `json:"maxUpdate,omitempty"`
+}
+
+type argoStrategy struct {
+	Type        string `json:"type"`
+	RollingSync struct {
+		Steps []RolloutStep `json:"steps"`
+	} `json:"rollingSync"`
+	DeletionOrder string `json:"deletionOrder"`
+}
+
+// readStrategy is strict, since a step with a misspelt key would match everything.
+func (s *Set) readStrategy(value any) error {
+	strategy := argoStrategy{Type: "AllAtOnce"}
+	if value != nil {
+		if err := decodeStrictly("strategy", value, &strategy); err != nil {
+			return err
+		}
+	}
+	if strategy.Type != "RollingSync" && strategy.Type != "" {
+		return oneOf("strategy.type", strategy.Type, "AllAtOnce", "RollingSync")
+	}
+	if strategy.Type == "" || len(strategy.RollingSync.Steps) == 0 {
+		return nil
+	}
+	order := strategy.DeletionOrder
+	s.Steps, s.ReverseDeletion = strategy.RollingSync.Steps, strings.EqualFold(order, "Reverse")
+	if order != "" && !strings.EqualFold(order, "Reverse") && !strings.EqualFold(order, "AllAtOnce") {
+		return oneOf("strategy.deletionOrder", order, "AllAtOnce", "Reverse")
+	}
+	for i, step := range s.Steps {
+		if err := step.validate(fmt.Sprintf("strategy.rollingSync.steps[%d]", i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var percentage = regexp.MustCompile(`^\d{1,4}%$`)
+
+func (s RolloutStep) validate(at string) error {
+	for i, requirement := range s.MatchExpressions {
+		if err := requirement.validate(fmt.Sprintf("%s.matchExpressions[%d]", at, i), "In", "NotIn"); err != nil {
+			return err
+		}
+	}
+	if limit := s.MaxUpdate; limit != nil && (limit.IntVal < 0 || limit.Type == intstr.String && !percentage.MatchString(limit.StrVal)) {
+		return hint.With(fmt.Errorf("%s.maxUpdate: %q is neither a count nor a percentage", at, limit),
+			`Use a whole number of 0 or more, without quotes, or a percentage such as "25%%".`)
+	}
+	return nil
+}

@@ -1,0 +1,127 @@
+package cluster
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/url"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
+	coordinationv1client "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+)
+
+// The API server gives up on a request after a minute, so one that takes longer is lost.
+const requestTimeout = 90 * time.Second
+
+// Client talks to one cluster. It is safe for concurrent use.
+type Client struct {
+	// Host is the API server's address, for messages.
+	Host string
+
+	dynamic   dynamic.Interface
+	raw       rest.Interface
+	watches   dynamic.Interface
+	metadata  metadata.Interface
+	core      corev1client.CoreV1Interface
+	leases    coordinationv1client.LeasesGetter
+	discovery *discovery.DiscoveryClient
+
+	identityLock sync.Mutex
+	identity     *types.UID
+
+	apiLock      sync.Mutex
+	apis         *apis
+	capabilities *Capabilities
+}
+
+func newClient(connection Connection) (*Client, error) {
+	config, err := connection.restConfig()
+	if err != nil {
+		return nil, err
+	}
+	config.UserAgent = owner.FieldManager
+	config.WarningHandlerWithContext = warningHandler{}
+	// The server's priority and fairness does the limiting.
+	config.QPS = -1
+	client := &Client{Host: config.Host}
+	if address, err := url.Parse(config.Host); err == nil {
+		client.Host = address.Redacted()
+	}
+	unlimited := rest.CopyConfig(config)
+	config.Timeout = requestTimeout
+	var errs [7]error
+	client.watches, errs[0] = dynamic.NewForConfig(unlimited)
+	client.dynamic, errs[1] = dynamic.NewForConfig(config)
+	client.metadata, errs[2] = metadata.NewForConfig(config)
+	client.core, errs[3] = corev1client.NewForConfig(config)
+	client.discovery, errs[4] = discovery.NewDiscoveryClientForConfig(config)
+	client.leases, errs[5] = coordinationv1client.NewForConfig(config)
+	client.raw, errs[6] = rest.UnversionedRESTClientFor(dynamic.ConfigFor(config))
+	for _, err := range errs {
+		if err != nil {
+			return nil, hint.With(fmt.Errorf("the connection to %s is invalid: %w", client.Host, err),
+				"Certificates and keys must be PEM text. Decode them first if they are in base64.")
+		}
+	}
+	return client, nil
+}
+
+// Secrets returns a typed client for the Secrets of a namespace.
+func (c *Client) Secrets(namespace string) corev1client.SecretInterface {
+	return c.core.Secrets(namespace)
+}
+
+// Leases returns a typed client for the Leases of a namespace.
+func (c *Client) Leases(namespace string) coordinationv1client.LeaseInterface {
+	return c.leases.Leases(namespace)
+}
+
+// Identity tells this cluster from any other, whatever its address: it is the UID
+// of kube-system. It is empty if the credentials may not read that.
+func (c *Client) Identity(ctx context.Context) (types.UID, error) {
+	c.identityLock.Lock()
+	defer c.identityLock.Unlock()
+	if c.identity == nil {
+		switch namespace, err := c.Get(ctx, Namespaces, "", metav1.NamespaceSystem); {
+		case apierrors.IsForbidden(err), err == nil && namespace == nil:
+			c.identity = new(types.UID)
+		case err != nil:
+			return "", fmt.Errorf("identifying the cluster: %w", err)
+		default:
+			c.identity = new(namespace.GetUID())
+		}
+	}
+	return *c.identity, nil
+}
+
+// Explain adds the next step to an error of the connection or the credentials.
+func (c *Client) Explain(err error) error {
+	var untrusted *tls.CertificateVerificationError
+	var transport *url.Error
+	switch {
+	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded) && !errors.As(err, &transport):
+		return err
+	case errors.As(err, &untrusted):
+		return hint.With(err, "The certificate of %s is not trusted. Set cluster_ca_certificate, or tls_server_name if the name differs.", c.Host)
+	case errors.As(err, &transport):
+		return hint.With(err, "Check that the API server at %s is up and reachable from here, and that the provider's connection names the right one.", c.Host)
+	case apierrors.IsUnauthorized(err):
+		return hint.With(err, "%s does not accept the credentials. Renew them, or use exec so that they are renewed as needed.", c.Host)
+	case apierrors.IsForbidden(err) && !IsDenied(err):
+		return hint.With(err, "%s refuses this. Give the credentials that right, or change what is refused.", c.Host)
+	}
+	return err
+}

@@ -1,0 +1,134 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+)
+
+// Follower is told of the objects of a query until it answers that it is done.
+type Follower interface {
+	// Listed passes all objects that exist.
+	Listed(items []unstructured.Unstructured) (done bool)
+	// Changed passes an object that was added, modified or deleted.
+	Changed(obj *unstructured.Unstructured, deleted bool) (done bool)
+}
+
+// Follow watches a query from a resource version, or from a new list if that is empty, until ctx ends.
+// A watch that ends is resumed, since a list does not tell how an object ended that has gone meanwhile.
+func (c *Client) Follow(ctx context.Context, query Query, version string, follower Follower) error {
+	return c.follow(ctx, query, version, follower, func(error) {})
+}
+
+// follow tells answered of each watch that opens, and of each request that fails.
+func (c *Client) follow(ctx context.Context, query Query, version string, follower Follower, answered func(error)) error {
+	for delay, refusals, stalls := Backoff(), 0, 0; ; {
+		started := time.Now()
+		reached, done, err := c.followOnce(ctx, query, version, follower, func() { answered(nil) })
+		if done {
+			return nil
+		}
+		if answered(err); apierrors.IsForbidden(err) {
+			// A server that has just started refuses all until it has read its roles.
+			if refusals++; refusals > 3 {
+				return c.Explain(err)
+			}
+		} else if err == nil {
+			refusals = 0
+		}
+		if err == nil && time.Since(started) > time.Second {
+			stalls = 0
+		} else if !isUnreachable(err) {
+			stalls++
+		}
+		// Where no watch stays open, as behind some proxies, the lists have to do.
+		if version = reached; stalls > 3 || err != nil && outage(err) == 0 {
+			version, stalls = "", 0
+		}
+		if stopped := Pause(ctx, delay()); stopped != nil {
+			return c.stoppedAfter(stopped, err)
+		}
+	}
+}
+
+func (c *Client) stoppedAfter(stopped, failure error) error {
+	if failure != nil && !errors.Is(failure, stopped) {
+		return fmt.Errorf("%w, and the last request failed: %w", stopped, c.Explain(failure))
+	}
+	return stopped
+}
+
+// followOnce returns the version from which to resume, which is empty if the server no longer has the history.
+func (c *Client) followOnce(ctx context.Context, query Query, version string, follower Follower, opened func()) (reached string, done bool, err error) {
+	if version == "" {
+		var items []unstructured.Unstructured
+		if items, version, err = c.List(ctx, query); err != nil {
+			return "", false, err
+		}
+		if follower.Listed(items) {
+			return version, true, nil
+		}
+	}
+	options := query.options()
+	options.ResourceVersion, options.AllowWatchBookmarks = version, true
+	watcher, err := c.watches.Resource(query.Resource.GroupVersionResource).Namespace(query.Resource.scope(query.Namespace)).Watch(ctx, options)
+	if err != nil {
+		return version, false, err
+	}
+	defer watcher.Stop()
+	opened()
+	for event := range watcher.ResultChan() {
+		obj, isObject := event.Object.(*unstructured.Unstructured)
+		if event.Type == watch.Error || !isObject {
+			// The client reports a connection that is cut as an internal error.
+			if !apierrors.IsInternalError(apierrors.FromObject(event.Object)) {
+				version = ""
+			}
+			break
+		}
+		if version = obj.GetResourceVersion(); event.Type != watch.Bookmark && follower.Changed(obj, event.Type == watch.Deleted) {
+			return version, true, nil
+		}
+	}
+	return version, false, nil
+}
+
+// AwaitGone waits until live no longer exists. Its error names the finalizers that hold it.
+func (c *Client) AwaitGone(ctx context.Context, resource Resource, live *unstructured.Unstructured) error {
+	query := Query{Resource: resource, Namespace: live.GetNamespace(), Fields: fields.OneTermEqualSelector("metadata.name", live.GetName()).String()}
+	follower := &departure{last: live}
+	err := c.Follow(ctx, query, "", follower)
+	// A Namespace says what it still holds.
+	for _, condition := range object.Maps(object.Map(follower.last.Object, "status")["conditions"]) {
+		if err != nil && resource.Kind == object.Namespace.Kind && condition["status"] == "True" {
+			err = fmt.Errorf("%v: %w", condition["message"], err)
+		}
+	}
+	if finalizers := follower.last.GetFinalizers(); err != nil && len(finalizers) > 0 {
+		return fmt.Errorf("it is held by the finalizer %s: %w", strings.Join(finalizers, ", "), err)
+	}
+	return err
+}
+
+type departure struct{ last *unstructured.Unstructured }
+
+func (d *departure) Listed(items []unstructured.Unstructured) bool {
+	return len(items) == 0 || d.Changed(&items[0], false)
+}
+
+func (d *departure) Changed(obj *unstructured.Unstructured, deleted bool) bool {
+	if deleted || obj.GetUID() != d.last.GetUID() {
+		return true
+	}
+	d.last = obj
+	return false
+}

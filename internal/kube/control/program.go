@@ -1,0 +1,91 @@
+package control
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+)
+
+// silence is how long a controller may leave a request unanswered before it is looked for. It is the sum of the pauses.
+const silence = 40 * time.Second
+
+var pauses = []time.Duration{3 * time.Second, 7 * time.Second, 30 * time.Second}
+
+// nudgeKey is an annotation that means nothing, and changes only to be an event.
+const nudgeKey = owner.Prefix + "nudge"
+
+// Program is one of the programs of Argo CD or Flux. It is safe for concurrent use.
+type Program struct {
+	Name string
+	// Pods selects its pods. They are in the namespace of its objects, or else in Namespace.
+	Pods, Namespace string
+	// Overlooks marks one that may miss a request: Argo CD writes its own, older copy of an object into its cache.
+	Overlooks bool
+	// heard holds when it has last answered, by cluster and namespace.
+	heard sync.Map
+}
+
+type scope struct {
+	client    *cluster.Client
+	namespace string
+}
+
+// Await is Object.Await for an answer from the program, and fails if that is not running. It takes for a sign of life an
+// answer about any object of the namespace, a ready pod, and whatever isBusy, which may be nil, finds in the object.
+func (p *Program) Await(ctx context.Context, o *Object, answered, isBusy func() bool) error {
+	where := scope{o.Client, o.GetNamespace()}
+	if answered() {
+		return nil
+	}
+	for {
+		since := time.Now()
+		if done, err := p.awaitOnce(ctx, o, answered); done || err != nil {
+			if done || errors.Is(err, ErrDeleted) {
+				p.heard.Store(where, time.Now())
+			}
+			return err
+		}
+		if last, found := p.heard.Load(where); found && last.(time.Time).After(since) || isBusy != nil && isBusy() || p.hasReadyPod(ctx, where) {
+			continue
+		}
+		return hint.With(fmt.Errorf("%s is not running, or does not watch the namespace %s: it has not answered about %s in %s", p.Name, where.namespace, o, silence),
+			"Check its pods (%s), and that control_namespace is where it looks.", p.Pods)
+	}
+}
+
+func (p *Program) awaitOnce(ctx context.Context, o *Object, answered func() bool) (done bool, err error) {
+	for i, pause := range pauses {
+		if i > 0 && p.Overlooks {
+			if err := o.Annotate(ctx, map[string]string{nudgeKey: Token()}); err != nil {
+				return false, err
+			}
+		}
+		if done, err = o.AwaitFor(ctx, pause, answered); done || err != nil {
+			break
+		}
+	}
+	return done, err
+}
+
+func (p *Program) hasReadyPod(ctx context.Context, where scope) bool {
+	resource, err := where.client.Resource(ctx, corev1.SchemeGroupVersion.WithKind(object.Pod.Kind))
+	return err == nil && slices.ContainsFunc(slices.Compact([]string{where.namespace, cmp.Or(p.Namespace, where.namespace)}), func(namespace string) bool {
+		pods, _, _ := where.client.List(ctx, cluster.Query{Resource: resource, Namespace: namespace, Labels: p.Pods, Fields: "status.phase=Running"})
+		return slices.ContainsFunc(pods, func(pod unstructured.Unstructured) bool {
+			return health.Of(&pod, health.Facts{}).Status == health.Healthy
+		})
+	})
+}

@@ -1,0 +1,160 @@
+package admit
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+)
+
+// collapseRepeats removes list items that repeat a key. kubectl apply takes such
+// lists and server-side apply refuses them.
+func collapseRepeats(manifest object.Manifest, all []object.Manifest) ([]string, error) {
+	c := collapser{all: all}
+	c.collapse(object.Map(manifest.Object, "metadata"), "finalizers", func(item any) string { return fmt.Sprint(item) }, nil)
+	if manifest.GetKind() == "ServiceAccount" {
+		c.collapse(manifest.Object, "secrets", byField("name"), nil)
+	}
+	pod := podOf(manifest.Object)
+	podSpec := object.Map(pod, "spec")
+	c.collapse(podSpec, "imagePullSecrets", byField("name"), nil)
+	c.collapse(podSpec, "hostAliases", byField("ip"), func(dropped, kept map[string]any) {
+		before, _ := dropped["hostnames"].([]any)
+		after, _ := kept["hostnames"].([]any)
+		kept["hostnames"] = slices.Concat(before, after)
+	})
+	for _, container := range slices.Concat(object.Maps(podSpec["initContainers"]), object.Maps(podSpec["containers"])) {
+		if err := inlineShadowed(object.Maps(container["env"])); err != nil {
+			return nil, err
+		}
+		c.collapse(container, "env", byField("name"), nil)
+		c.collapse(container, "ports", portKey, func(dropped, kept map[string]any) { c.mergePort(dropped, kept, container, pod) })
+	}
+	return c.warnings, nil
+}
+
+// podOf returns a Pod, or the pod template of a workload.
+func podOf(obj map[string]any) map[string]any {
+	for _, pod := range []map[string]any{obj, object.Map(obj, "spec", "template"), object.Map(obj, "spec", "jobTemplate", "spec", "template")} {
+		if object.Map(pod, "spec")["containers"] != nil {
+			return pod
+		}
+	}
+	return nil
+}
+
+type collapser struct {
+	all      []object.Manifest
+	warnings []string
+}
+
+func byField(name string) func(any) string {
+	return func(item any) string {
+		fields, _ := item.(map[string]any)
+		return fmt.Sprint(fields[name])
+	}
+}
+
+func portKey(item any) string {
+	fields, _ := item.(map[string]any)
+	protocol, _ := fields["protocol"].(string)
+	return fmt.Sprintf("%v/%s", fields["containerPort"], cmp.Or(protocol, "TCP"))
+}
+
+// collapse keeps the last item of each key. merge may first save what the others held.
+func (c *collapser) collapse(parent map[string]any, name string, keyOf func(any) string, merge func(dropped, kept map[string]any)) {
+	list, _ := parent[name].([]any)
+	last := map[string]int{}
+	for i, item := range list {
+		last[keyOf(item)] = i
+	}
+	if len(last) == len(list) {
+		return
+	}
+	var kept []any
+	for i, item := range list {
+		key := keyOf(item)
+		if last[key] == i {
+			kept = append(kept, item)
+			continue
+		}
+		dropped, isMap := item.(map[string]any)
+		if winner, both := list[last[key]].(map[string]any); merge != nil && isMap && both {
+			merge(dropped, winner)
+		}
+		c.warnings = append(c.warnings, fmt.Sprintf("repeats %s in %s. Server-side apply refuses that, so it is applied as one item with the same effect.", key, name))
+	}
+	parent[name] = kept
+}
+
+// mergePort keeps a dropped port's fields where it can, and else points what used its name to its number.
+func (c *collapser) mergePort(dropped, kept, container, pod map[string]any) {
+	for name, value := range dropped {
+		if kept[name] == nil {
+			kept[name] = value
+		}
+	}
+	name, _ := dropped["name"].(string)
+	if name == "" || kept["name"] == name {
+		return
+	}
+	renumber := func(holder map[string]any, key string) {
+		if holder[key] == name {
+			holder[key] = kept["containerPort"]
+		}
+	}
+	for _, probe := range []string{"livenessProbe", "readinessProbe", "startupProbe"} {
+		renumber(object.Map(container, probe, "httpGet"), "port")
+		renumber(object.Map(container, probe, "tcpSocket"), "port")
+	}
+	for _, service := range c.all {
+		if service.GetKind() == "Service" && selects(object.Map(service.Object, "spec", "selector"), object.Map(pod, "metadata", "labels")) {
+			for _, port := range object.Maps(object.Map(service.Object, "spec")["ports"]) {
+				renumber(port, "targetPort")
+			}
+		}
+	}
+}
+
+func selects(selector, labels map[string]any) bool {
+	for key, value := range selector {
+		if fmt.Sprint(labels[key]) != fmt.Sprint(value) {
+			return false
+		}
+	}
+	return len(selector) > 0
+}
+
+// The kubelet's syntax: $$ is a dollar sign, and $(NAME) an earlier variable.
+var reference = regexp.MustCompile(`\$\$|\$\([^)]*\)`)
+
+// inlineShadowed writes the value of a variable that a later one replaces into
+// whatever refers to it in between, as PATH=$(PATH):/opt does.
+func inlineShadowed(env []map[string]any) error {
+	for i, shadowed := range env {
+		name, _ := shadowed["name"].(string)
+		span := slices.IndexFunc(env[i+1:], func(later map[string]any) bool { return later["name"] == name })
+		for _, user := range env[i+1 : i+2+span] {
+			before, _ := user["value"].(string)
+			literal, _ := shadowed["value"].(string)
+			after := reference.ReplaceAllStringFunc(before, func(match string) string {
+				if match == "$("+name+")" {
+					return literal
+				}
+				return match
+			})
+			if after == before {
+				continue
+			}
+			if shadowed["valueFrom"] != nil {
+				return hint.With(fmt.Errorf("defines the variable %s twice, and uses the first, which has valueFrom", name),
+					"Server-side apply takes each name once. Give the first one another name.")
+			}
+			user["value"] = after
+		}
+	}
+	return nil
+}

@@ -1,0 +1,51 @@
+package admit
+
+import (
+	"encoding/base64"
+	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+)
+
+const sopsPrefix = "ENC[AES256_GCM,data:"
+
+// isEncrypted finds whole encrypted objects, and ciphertext that an encrypted values
+// file or a generator's input has put into a plain one.
+func isEncrypted(manifest object.Manifest) bool {
+	// The SOPS operator's own kind is meant to reach the cluster encrypted.
+	if manifest.GetKind() == "SopsSecret" {
+		return false
+	}
+	if object.Map(manifest.Object, "sops")["mac"] != nil {
+		return true
+	}
+	if object.KindOf(manifest.Unstructured) == object.Secret {
+		for _, value := range object.Map(manifest.Object, "data") {
+			text, _ := value.(string)
+			if decoded, _ := base64.StdEncoding.DecodeString(text); strings.Contains(string(decoded), sopsPrefix) {
+				return true
+			}
+		}
+	}
+	return holdsCiphertext(manifest.Object)
+}
+
+func holdsCiphertext(value any) bool {
+	switch value := value.(type) {
+	case string:
+		return strings.HasPrefix(value, sopsPrefix)
+	case []any:
+		for _, item := range value {
+			if holdsCiphertext(item) {
+				return true
+			}
+		}
+	case map[string]any:
+		for _, item := range value {
+			if holdsCiphertext(item) {
+				return true
+			}
+		}
+	}
+	return false
+}

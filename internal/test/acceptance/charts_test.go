@@ -1,0 +1,253 @@
+package acceptance
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/chartserver"
+)
+
+func startCharts(t *testing.T, start func(chartserver.Options) (*chartserver.Server, error), options chartserver.Options) *chartserver.Server {
+	t.Helper()
+	server, err := start(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(server.Stop)
+	return server
+}
+
+// forBothServers runs a test against a Helm repository and an OCI registry, each with a login and a private CA.
+func forBothServers(t *testing.T, test func(*workspace, *chartserver.Server)) {
+	t.Parallel()
+	for name, start := range map[string]func(chartserver.Options) (*chartserver.Server, error){
+		"repository": chartserver.StartRepository, "registry": chartserver.StartRegistry,
+	} {
+		t.Run(name, func(t *testing.T) { test(parallel(t), startCharts(t, start, chartserver.Options{})) })
+	}
+}
+
+// publish publishes a chart whose one ConfigMap has the chart's name and holds value.
+func (w *workspace) publish(server *chartserver.Server, name, version, value string) {
+	w.t.Helper()
+	w.must(server.Publish(files{
+		"Chart.yaml":       fmt.Sprintf("apiVersion: v2\nname: %s\nversion: %s\n", name, version),
+		"templates/a.yaml": configMap(name, value),
+	}))
+}
+
+func helmSource(server *chartserver.Server, password string) string {
+	return fmt.Sprintf(`resource "gitops_helm_source" "charts" {
+  name           = "@NAME@"
+  url            = %q
+  username       = %q
+  ca_certificate = %q
+  %s
+}
+`, server.URL, server.Username, server.CACertificate, password)
+}
+
+func fromSource(version string) string {
+	return withSources(`[{ repo_url = gitops_helm_source.charts.url, chart = "shop", target_revision = "` + version + `" }]`)
+}
+
+func login(server *chartserver.Server, password string) string {
+	return fmt.Sprintf("{ url = %q, username = %q, password = %q, ca_certificate = %q, plain_http = %t }",
+		server.URL, server.Username, password, server.CACertificate, server.CACertificate == "")
+}
+
+func (w *workspace) useLogins(logins ...string) {
+	w.provider = fmt.Sprintf("repositories = [{ url = %q, ca_certificate = %q }, %s]", w.gitHost(), gitServer.CACertificate, strings.Join(logins, ", "))
+}
+
+func (w *workspace) emptyCache() { w.must(os.RemoveAll(filepath.Join(w.dir, "cache"))) }
+
+const writeOnlyPassword = "password_wo = file(\"password\")\npassword_wo_version = 1"
+
+func TestHelmSourceServesTheFirstPlanAndPinsARange(t *testing.T) {
+	forBothServers(t, func(w *workspace, server *chartserver.Server) {
+		w.publish(server, "shop", "1.0.0", "one")
+		w.write("password", server.Password)
+		w.configure(helmSource(server, writeOnlyPassword) + fromSource("1.x"))
+		w.says(w.plan().output, `value = "one"`, `password = "(sensitive, version 1)"`)
+		w.applyPlan()
+		w.planIsEmpty()
+
+		// The source is unchanged, so the apply has only its stored Secret.
+		w.publish(server, "shop", "1.1.0+build", "reviewed")
+		w.equal(w.plan().after.Revisions[server.URL+"/shop@1.x"], "1.1.0+build")
+		w.publish(server, "shop", "1.2.0", "later")
+		w.emptyCache()
+		w.applyPlan()
+		w.equal(w.get("configmap/shop", ".data.value"), "reviewed")
+
+		w.plan()
+		w.publish(server, "shop", "1.2.0", "republished")
+		w.emptyCache()
+		w.fails("apply "+planFile, "lan again")
+
+		w.configure(helmSource(server, writeOnlyPassword) + fromSource("1.3.0"))
+		w.fails("plan", "1.3.0", "1.2.0")
+		w.neverLeaks(w.read("terraform.tfstate"), server.Password)
+	})
+}
+
+func TestHelmSourceLifecycle(t *testing.T) {
+	w := parallel(t)
+	server := startCharts(t, chartserver.StartRepository, chartserver.Options{})
+	const theSecret = "secret/repo-@NAME@ --namespace=gitops-system"
+	password := func() string { return w.get(theSecret, ".data.password") }
+	w.write("password", "marker-wrong")
+	w.configure(helmSource(server, writeOnlyPassword))
+	w.neverLeaks(w.fails(applyNow, server.URL, "password"), "marker-wrong")
+	w.lacks(theSecret)
+
+	w.write("password", server.Password)
+	w.apply()
+	w.equal(w.get(theSecret, `.metadata.labels.argocd\.argoproj\.io/secret-type} {.data.type`), "repository "+encode("helm"))
+
+	w.kubectl("patch "+theSecret+" --patch", `{"stringData":{"password":"marker-edited","url":"https://elsewhere.example.com"}}`)
+	output := w.apply()
+	w.says(output, ".data.password was changed by kubectl-patch", ".data.url was changed")
+	w.neverLeaks(output, "marker-edited", server.Password)
+	w.equal(password(), encode(server.Password))
+
+	server.SetPassword("marker-new")
+	w.write("password", "marker-new")
+	w.planIsEmpty()
+	w.configure(helmSource(server, strings.Replace(writeOnlyPassword, "= 1", "= 2", 1)))
+	w.apply()
+	w.equal(password(), encode("marker-new"))
+
+	for _, next := range []string{"marker-plain", "marker-plainer"} {
+		server.SetPassword(next)
+		w.configure(helmSource(server, fmt.Sprintf("password = %q", next)))
+		w.neverLeaks(w.apply(), next)
+		w.equal(password(), encode(next))
+	}
+
+	server.SetPassword("marker-new")
+	w.configure(helmSource(server, `password_wo = file("password")`))
+	w.apply()
+	w.equal(password(), encode("marker-new"))
+
+	w.terraform("state", "rm", "gitops_helm_source.charts")
+	w.terraform("import", "gitops_helm_source.charts", "gitops-system/"+w.name)
+	w.says(w.read("terraform.tfstate"), server.URL, server.Username)
+	w.apply()
+	w.planIsEmpty()
+
+	w.kubectl("delete " + theSecret)
+	w.says(w.apply(), "1 added")
+	w.destroy()
+	w.lacks(theSecret)
+}
+
+func TestExpiredTokenFallsThroughToTheNextLogin(t *testing.T) {
+	forBothServers(t, func(w *workspace, server *chartserver.Server) {
+		w.publish(server, "shop", "1.0.0", "one")
+		w.write("password", server.Password)
+		w.useLogins(login(server, "expired"))
+		w.configure(helmSource(server, writeOnlyPassword) + fromSource("1.0.0"))
+		w.apply()
+		w.has("configmap/shop")
+	})
+}
+
+func TestHelmSourceWhosePasswordComesWithTheApply(t *testing.T) {
+	w := parallel(t)
+	server := startCharts(t, chartserver.StartRepository, chartserver.Options{})
+	w.publish(server, "shop", "1.0.0", "one")
+	w.configure(fmt.Sprintf("resource \"terraform_data\" \"token\" { input = %q }\n", server.Password) +
+		helmSource(server, "password = terraform_data.token.output") + fromSource("1.0.0"))
+	w.says(w.apply(), "The objects are not known until apply")
+	w.has("configmap/shop")
+	w.planIsEmpty()
+}
+
+func TestChartsAtEveryDepth(t *testing.T) {
+	w := parallel(t)
+	repository := startCharts(t, chartserver.StartRepository, chartserver.Options{})
+	registry := startCharts(t, chartserver.StartRegistry, chartserver.Options{PlainHTTP: true})
+	for _, name := range []string{"child", "dependency", "inflated", "patched"} {
+		w.publish(repository, name, "1.0.0", name)
+	}
+	w.publish(registry, "schemeless", "1.0.0", "schemeless")
+	layer, err := chartserver.Pack("manifests", files{"a.yaml": configMap("artifact", "artifact")})
+	w.must(err)
+	_, err = registry.PublishArtifact("bundle", "v1", chartserver.Layer{MediaType: chartserver.ArchiveLayerType, Content: layer})
+	w.must(err)
+	childOf := func(name, source string) string {
+		return strings.Replace(child(name, "x"), `repoURL: "@REPO@", targetRevision: main, path: x`, source, 1)
+	}
+	w.commit(files{
+		"app/children.yaml": stream(
+			childOf("child", fmt.Sprintf("repoURL: %q, chart: child, targetRevision: 1.*", repository.URL)),
+			childOf("schemeless", fmt.Sprintf("repoURL: %q, chart: schemeless, targetRevision: 1.0.0", strings.TrimPrefix(registry.URL, "oci://"))),
+			childOf("artifact", fmt.Sprintf("repoURL: %q, path: manifests, targetRevision: v1", registry.URL+"/bundle")),
+			child("umbrella", "umbrella"), child("kustomized", "kustomized")),
+		"umbrella/Chart.yaml":           chartFile + fmt.Sprintf("dependencies: [{name: dependency, version: ^1, repository: %q}]\n", repository.URL),
+		"kustomized/kustomization.yaml": fmt.Sprintf("helmCharts: [{name: inflated, version: 1.0.0, releaseName: r, repo: %q}]\n", repository.URL),
+	})
+	w.useLogins(login(repository, repository.Password), login(registry, registry.Password))
+	w.configure(withSources(fmt.Sprintf(`[{ repo_url = "@REPO@", path = "app" }, {
+		repo_url = %q, chart = "patched"
+		helm     = { patches = [{ patch = jsonencode({ apiVersion = "v1", kind = "ConfigMap", metadata = { name = "patched" }, data = { value = "by a patch" } }) }] }
+	}]`, repository.URL)))
+	w.plan()
+	w.equal(fmt.Sprint(repository.IndexRequests(), " index, ", repository.Downloads(), " downloads"), "1 index, 4 downloads")
+	w.applyPlan()
+	w.has("configmap/child", "configmap/schemeless", "configmap/artifact", "configmap/dependency", "configmap/inflated")
+	w.equal(w.get("configmap/patched", ".data.value"), "by a patch")
+	w.planIsEmpty()
+	w.equal(fmt.Sprint(repository.Downloads()), "4")
+}
+
+func TestBadCharts(t *testing.T) {
+	w := parallel(t)
+	server := startCharts(t, chartserver.StartRepository, chartserver.Options{})
+	chart := func(version, more string) files {
+		return files{"Chart.yaml": "apiVersion: v2\nname: shop\nversion: " + version + "\n" + more, "templates/a.yaml": configMap("a", "1")}
+	}
+	w.must(server.Publish(chart("1.0.0", "")))
+	w.must(server.Publish(chart("2.0.0", "kubeVersion: '>=9'\n")))
+	strict := chart("3.0.0", "")
+	strict["values.schema.json"] = `{"required": ["licence"]}`
+	w.must(server.Publish(strict))
+	whole, err := chartserver.Pack("shop", chart("4.0.0", ""))
+	w.must(err)
+	w.must(server.PublishAs("shop", "4.0.0", whole[:len(whole)/2]))
+	plan := func(login, version string, says ...string) {
+		w.t.Helper()
+		w.useLogins(login)
+		w.configure(withSources(fmt.Sprintf(`[{ repo_url = %q, chart = "shop", target_revision = %q }]`, server.URL, version)))
+		w.neverLeaks(w.fails("plan", says...), server.Password, "marker-wrong")
+	}
+	good := login(server, server.Password)
+	plan(login(server, "marker-wrong"), "1.0.0", server.URL, "401")
+	plan(fmt.Sprintf("{ url = %q }", server.URL), "1.0.0", server.URL, "ca_certificate")
+	plan(good, "2.0.0", "needs Kubernetes >=9")
+	plan(good, "3.0.0", "licence")
+	plan(good, "4.0.0", "truncated")
+	replace := func(suffix, body string) {
+		server.Intercept(func(response http.ResponseWriter, request *http.Request, next http.Handler) {
+			if strings.HasSuffix(request.URL.Path, suffix) {
+				_, _ = response.Write([]byte(body))
+			} else {
+				next.ServeHTTP(response, request)
+			}
+		})
+	}
+	replace("index.yaml", "<!DOCTYPE html><html>Sign in</html>")
+	plan(good, "1.0.0", "HTML")
+	replace(".tgz", string(whole))
+	plan(good, "1.0.0", "digest")
+
+	// Nothing bad has stayed in the cache.
+	server.Intercept(nil)
+	w.plan()
+}

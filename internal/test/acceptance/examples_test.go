@@ -1,0 +1,55 @@
+package acceptance
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func TestExamplesAreValid(t *testing.T) {
+	t.Parallel()
+	examples := map[string]string{}
+	for _, pattern := range []string{"provider/*.tf", "resources/*/*.tf", "data-sources/*/*.tf", "actions/*/*.tf"} {
+		paths, _ := filepath.Glob(filepath.Join("../../../examples", pattern))
+		for _, path := range paths {
+			name := filepath.Base(filepath.Dir(path))
+			examples[name] = cmp.Or(examples[name], requiredProviders) + readFile(t, path)
+		}
+	}
+	examples["README"] = codeBlocks(t, "README.md", "hcl")[0]
+	examples["moving-in"] = requiredProviders + strings.Join(codeBlocks(t, "templates/guides/moving-in.md", "hcl"), "")
+	pages, _ := filepath.Glob("../../../docs/*s/*.md")
+	for _, page := range pages {
+		if name := "gitops_" + strings.TrimSuffix(filepath.Base(page), ".md"); !strings.Contains(page, "guides") && examples[name] == "" {
+			t.Errorf("%s has no example", name)
+		}
+	}
+	for name, config := range examples {
+		t.Run(name, func(t *testing.T) {
+			w := parallel(t)
+			w.write("main.tf", config)
+			w.terraform("validate")
+			w.terraform("fmt", "-check", "-diff")
+		})
+	}
+}
+
+// codeBlocks returns the fenced blocks of one language in a page of the checkout.
+func codeBlocks(t *testing.T, page, language string) (blocks []string) {
+	for _, found := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(readFile(t, "../../../"+page), -1) {
+		blocks = append(blocks, found[1])
+	}
+	return blocks
+}
+
+func readFile(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}

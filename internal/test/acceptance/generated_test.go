@@ -1,0 +1,295 @@
+package acceptance
+
+import (
+	"encoding/base64"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/chartserver"
+)
+
+func (w *workspace) secretValue(name, key string) string {
+	w.t.Helper()
+	value, err := base64.StdEncoding.DecodeString(w.get("secret/"+name, ".data."+key))
+	w.must(err)
+	return string(value)
+}
+
+// checksummed is a Deployment whose pods roll when templates/secret.yaml changes.
+var checksummed = strings.Replace(deployment("shop:1"), "metadata: {labels:",
+	`metadata: {annotations: {checksum/secret: "{{ include (print $.Template.BasePath "/secret.yaml") . | sha256sum }}"}, labels:`, 1)
+
+const checksum = ".spec.template.metadata.annotations.checksum/secret"
+
+func withValues(values string, more ...string) string {
+	return withSources(fmt.Sprintf(`[{ repo_url = "@REPO@", path = "app", helm = { values = [%q] } }]`, values), more...)
+}
+
+func TestGeneratedValuesAreMadeOnce(t *testing.T) {
+	w := parallel(t)
+	w.commit(files{
+		"app/Chart.yaml": chartFile, "app/templates/web.yaml": checksummed,
+		"app/templates/secret.yaml": secret("login", `stringData:
+  password: {{ randAlphaNum 20 | quote }}
+  certificate: {{ (genSelfSignedCert .Values.host nil nil 30).Cert | quote }}`),
+		"app/templates/map.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\ndata:\n  url: \"https://{{ .Values.user }}:{{ tpl .Values.token . }}@db\"\n  since: {{ now | date \"2006\" | quote }}\n",
+		"app/values.yaml":        "host: a.example.com\nuser: first\ntoken: '{{ uuidv4 }}'\n",
+	})
+	live := func() [4]string {
+		url := w.get("configmap/settings", ".data.url")
+		return [4]string{w.secretValue("login", "password"), w.secretValue("login", "certificate"), url[strings.LastIndex(url, ":"):], w.get("deployment/web", checksum)}
+	}
+	// differs names the values that an apply has changed.
+	before := [4]string{}
+	differs := func() (names string) {
+		now := live()
+		for i, name := range []string{"password ", "certificate ", "token ", "checksum"} {
+			if now[i] != before[i] {
+				names += name
+			}
+		}
+		before = now
+		return names
+	}
+	w.configure(withValues(""))
+	w.says(w.apply(), `password = "(generated)"`, `url = "https://first:(generated)@db"`, `since = "(generated)"`)
+	differs()
+	if len(before[0]) != 20 || !strings.Contains(before[1], "BEGIN CERTIFICATE") || len(before[2]) != len(":@db")+36 {
+		t.Fatalf("these are not real values: %q", before)
+	}
+	w.planIsEmpty()
+	w.planIsEmpty("-refresh=false")
+
+	w.configure(withValues("user: second"))
+	w.equal(w.plan().changed(), "~@NAME@: ConfigMap @NAME@/settings")
+	w.applyPlan()
+	w.says(w.get("configmap/settings", ".data.url"), "https://second:")
+	w.equal(differs(), "")
+
+	w.kubectl("delete secret/login")
+	w.kubectl("patch configmap/settings --patch", `{"data":{"url":"marker-edited"}}`)
+	w.neverSays(w.apply(), "marker-edited")
+	w.equal(differs(), "")
+
+	w.configure(withValues("host: b.example.com"))
+	w.says(w.apply(), `~ certificate = "(generated)" -> "(generated)-`, `~ "checksum/secret"`)
+	w.equal(differs(), "certificate checksum")
+
+	w.configure(withValues("host: b.example.com", `rotate_generated = "2027"`))
+	w.says(w.apply(), `~ password = "(generated)" -> "(generated)-`)
+	w.equal(differs(), "password certificate token checksum")
+	w.planIsEmpty()
+
+	w.apply("-replace=gitops_application.test")
+	w.equal(differs(), "")
+
+	w.must(os.Remove(filepath.Join(w.dir, "terraform.tfstate")))
+	w.terraform("import", "gitops_application.test", "gitops-system/"+w.name)
+	w.equal(w.plan().changed(), "")
+	w.applyPlan()
+	w.equal(differs(), "")
+
+	// With the record, the values are gone, and the plan has to say so.
+	w.kubectl("delete configmap/settings")
+	w.plan()
+	w.kubectl("delete " + theRecord)
+	w.fails("apply "+planFile, "has gone since the plan")
+	w.says(w.apply(), "~ password")
+	w.planIsEmpty()
+}
+
+// reusing takes the password from the cluster if it is there. Its two branches print differently, as real charts' do.
+func reusing(file string) files {
+	return files{"app/Chart.yaml": chartFile, "app/templates/web.yaml": strings.Replace(checksummed, "secret.yaml", file, 1), "app/templates/" + file: secret("login", `data:
+  {{- $old := lookup "v1" "Secret" .Release.Namespace "login" }}
+  password: {{ if $old }}{{ $old.data.password }}{{ else }}{{ randAlphaNum 20 | b64enc | quote }}{{ end }}`)}
+}
+
+func TestChartThatReusesItsPassword(t *testing.T) {
+	w := parallel(t)
+	w.commit(reusing("secret.yaml"))
+	w.configure(application())
+	w.apply()
+	w.planIsEmpty()
+	password := w.secretValue("login", "password")
+	heal := func() {
+		w.kubectl("patch secret/login --patch", `{"stringData":{"password":"marker-edited"}}`)
+		w.says(w.apply(), ".data.password was changed by kubectl-patch")
+		w.equal(w.secretValue("login", "password"), password)
+	}
+	heal()
+
+	// A new version of the chart makes its call from another file.
+	w.commit(reusing("renamed.yaml"), "app/templates/secret.yaml")
+	w.neverSays(w.apply(), "~ password")
+	w.equal(w.secretValue("login", "password"), password)
+	w.planIsEmpty()
+	heal()
+
+	w.configure(application(`rotate_generated = "now"`))
+	w.apply()
+	w.neverSays(w.secretValue("login", "password"), password)
+	w.planIsEmpty()
+}
+
+func TestAdoptionKeepsALookedUpPassword(t *testing.T) {
+	w := parallel(t)
+	w.kubectl("create namespace @NAME@")
+	w.kubectl("create secret generic login --from-literal=password=marker-from-helm")
+	w.commit(reusing("secret.yaml"))
+	w.configure(application("adopt = true"))
+	w.neverLeaks(w.apply()+w.planIsEmpty()+w.read("terraform.tfstate"), "marker-from-helm")
+	w.commit(files{"app/templates/more.yaml": service})
+	w.apply()
+	w.equal(w.secretValue("login", "password"), "marker-from-helm")
+}
+
+func TestLookupsHoldStillAndStayInTheirNamespace(t *testing.T) {
+	w := parallel(t)
+	w.kubectl("create namespace @NAME@")
+	w.kubectl("create configmap theirs --from-literal=value=one")
+	w.kubectl("create secret generic theirs --from-literal=token=marker-one")
+	w.commit(files{"app/Chart.yaml": chartFile, "app/templates/a.yaml": `apiVersion: v1
+kind: ConfigMap
+metadata: {name: seen}
+data:
+  value: {{ (lookup "v1" "ConfigMap" .Release.Namespace "theirs").data.value }}
+  token: {{ (lookup "v1" "Secret" .Release.Namespace "theirs").data.token | b64dec | upper | quote }}
+  rest: {{ (lookup "v1" "Namespace" "" "kube-system").metadata.name }} {{ len (lookup "v1" "Secret" .Release.Namespace "").items }} {{ len (lookup "v1" "Service" "default" "kubernetes") }} {{ len (lookup "absent/v1" "Thing" "" "x") }}
+`})
+	w.configure(application())
+	output := w.apply()
+	w.says(output, `token = "(GENERATED)"`, "looks up Service default/kubernetes, outside the application's namespace")
+	w.equal(w.get("configmap/seen", ".data"), `{"rest":"kube-system 1 0 0","token":"MARKER-ONE","value":"one"}`)
+	w.planIsEmpty()
+
+	w.kubectl("patch configmap/theirs --patch", `{"data":{"value":"reviewed"}}`)
+	w.plan()
+	w.kubectl("patch configmap/theirs --patch", `{"data":{"value":"later"}}`)
+	w.applyPlan()
+	w.equal(w.get("configmap/seen", ".data.value"), "reviewed")
+
+	w.kubectl("patch secret/theirs --patch", `{"stringData":{"token":"marker-two"}}`)
+	plan := w.plan()
+	w.says(plan.output, `~ token = "(GENERATED)" -> "(GENERATED)-`)
+	w.kubectl("patch secret/theirs --patch", `{"stringData":{"token":"marker-three"}}`)
+	w.fails("apply "+planFile, "has changed since the plan")
+	output += plan.json + w.apply() + w.planIsEmpty() + w.read("terraform.tfstate")
+	w.equal(w.get("configmap/seen", ".data.token"), "MARKER-THREE")
+	w.neverLeaks(strings.ToLower(output), "marker-one", "marker-two", "marker-three")
+}
+
+// sensitiveChart puts each value where a Secret's mask does not reach, and transforms it.
+var sensitiveChart = files{
+	"app/Chart.yaml": chartFile, "app/templates/web.yaml": checksummed,
+	"app/values.schema.json":    `{"properties": {"password": {"pattern": "^marker"}}}`,
+	"app/templates/secret.yaml": secret("login", "stringData: {password: {{ .Values.password | quote }}, token: {{ .Values.api.token | quote }}}"),
+	"app/templates/map.yaml": `apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: exposed
+  labels: {token: {{ .Values.api.label | default "none" | quote }}}
+data:
+  password: {{ .Values.password | upper | quote }}
+  token: {{ .Values.api.token | b64enc | quote }}
+  pin: {{ .Values.pin | int | quote }}
+  {{- if eq .Values.password "marker-refused" }}{{ fail (upper .Values.password) }}{{ end }}
+{{- if eq .Values.password "marker-more" }}
+---
+` + service + "{{ end }}",
+}
+
+func sensitive(version int) string {
+	return application("sensitive_values = var.values", `sensitive_values_wo = file("write-only.yaml")`, fmt.Sprint("sensitive_values_wo_version = ", version)) +
+		"variable \"values\" { sensitive = true }\n"
+}
+
+func TestSensitiveValuesReachTheClusterAndShowOnlyThatTheyChange(t *testing.T) {
+	w := parallel(t)
+	w.commit(sensitiveChart)
+	set := func(password, token string, version int) {
+		w.env = []string{"TF_VAR_values={password: " + password + ", pin: 8675309}"}
+		w.write("write-only.yaml", "api: {token: "+token+"}")
+		w.configure(sensitive(version))
+	}
+	rolled := ""
+	review := func(password, token string, rolls bool) {
+		w.t.Helper()
+		w.equal(fmt.Sprint(strings.Contains(w.plan().changed(), "Deployment")), fmt.Sprint(rolls))
+		w.applyPlan()
+		w.equal(w.get("configmap/exposed", ".data.password} {.data.token} {.data.pin"), strings.ToUpper(password)+" "+encode(token)+" 8675309")
+		now := w.get("deployment/web", checksum)
+		w.equal(fmt.Sprint(now != rolled), fmt.Sprint(rolls))
+		rolled = now
+		w.planIsEmpty()
+	}
+	set("marker-a", "marker-x", 1)
+	review("marker-a", "marker-x", true)
+	set("marker-b", "marker-x", 1)
+	review("marker-b", "marker-x", true)
+
+	// Without a new version, not even an apply for another reason sends the new value.
+	set("marker-b", "marker-y", 1)
+	w.kubectl("delete configmap/exposed")
+	review("marker-b", "marker-x", false)
+	set("marker-b", "marker-y", 2)
+	review("marker-b", "marker-y", true)
+
+	set("marker-more", "marker-y", 2)
+	w.fails(applyNow, "the real values give", "Nothing was changed")
+	w.equal(w.secretValue("login", "password"), "marker-b")
+}
+
+// Every kind of secret has a marker, and goes through the life cycle and its failures.
+func TestNothingLeaks(t *testing.T) {
+	w := parallel(t)
+	server := startCharts(t, chartserver.StartRegistry, chartserver.Options{Tokens: true})
+	server.SetPassword("marker-registry")
+	w.write("password", "marker-registry")
+	chart := files{"templates/generated.yaml": secret("generated", "stringData:\n  password: {{ randAlphaNum 24 }}\n  theirs: {{ (lookup \"v1\" \"Secret\" .Release.Namespace \"theirs\").data.token | quote }}")}
+	for name, content := range sensitiveChart {
+		chart[strings.TrimPrefix(name, "app/")] = content
+	}
+	w.must(server.Publish(chart))
+	w.kubectl("create namespace @NAME@")
+	w.kubectl("create secret generic theirs --from-literal=token=marker-looked-up")
+	var seen, states strings.Builder
+	step := func(password, writeOnly string, version int, succeeds bool) {
+		w.t.Helper()
+		w.env = []string{"TF_VAR_values={password: " + password + ", pin: 8675309}", "TF_LOG=TRACE", "TF_LOG_PATH=" + filepath.Join(w.dir, "log")}
+		w.write("write-only.yaml", "api: "+writeOnly)
+		w.commit(files{"plain/secret.yaml": secret("plain", fmt.Sprintf("stringData: {key: marker-in-git-%d}", version))})
+		w.configure(helmSource(server, writeOnlyPassword) + strings.Replace(sensitive(version), `{ repo_url = "@REPO@", path = "app"`,
+			`{ repo_url = gitops_helm_source.charts.url, chart = "shop" }, { repo_url = "@REPO@", path = "plain"`, 1))
+		plan := w.plan()
+		output, code := w.try("apply", planFile)
+		if (code == 0) != succeeds {
+			t.Fatalf("the apply gave code %d:\n%s", code, output)
+		}
+		seen.WriteString(plan.output + output + fmt.Sprint(plan.before, plan.after, w.state()))
+		// Terraform itself keeps the argument sensitive_values, and the variable that it comes from.
+		states.WriteString(plan.json + w.read("terraform.tfstate") + w.privateState())
+	}
+	step("marker-first", "{token: marker-write-only}", 1, true)
+	generated := w.secretValue("generated", "password")
+	w.kubectl("patch secret/login --patch", `{"stringData":{"password":"marker-by-hand"}}`)
+	w.kubectl("patch configmap/exposed --patch", `{"data":{"password":"MARKER-FIRST-EDITED"}}`)
+	step("marker-second", "{token: marker-write-only-too}", 2, true)
+	step("marker-refused", "{token: marker-write-only}", 3, false)
+	step("against-the-schema", "{token: marker-write-only}", 4, false)
+	step("marker-second", "{token: marker-write-only, label: 'marker-no label'}", 5, false)
+	seen.WriteString(w.destroy() + w.read("log"))
+	w.must(filepath.WalkDir(filepath.Join(w.dir, "cache"), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			seen.WriteString(w.read(strings.TrimPrefix(path, w.dir)))
+		}
+		return err
+	}))
+	w.neverLeaks(seen.String(), "marker-first", "MARKER-FIRST", "marker-second", "MARKER-SECOND", "MARKER-REFUSED", "against-the-schema", "8675309")
+	w.neverLeaks(seen.String()+states.String(), "marker-registry", "marker-write-only", "marker-write-only-too", "marker-no label",
+		"marker-looked-up", "marker-by-hand", "marker-in-git-1", "marker-in-git-2", generated)
+}

@@ -1,0 +1,48 @@
+package acceptance
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func TestGettingStarted(t *testing.T) {
+	const page = "templates/guides/getting-started.md"
+	w := parallel(t)
+	w.name = "hello"
+	manifest := codeBlocks(t, page, "yaml")[0]
+	w.write("app/web.yaml", manifest)
+	w.write("main.tf", strings.Replace(codeBlocks(t, page, "hcl")[0], "~/.kube/config", home.Kubeconfig, 1))
+	w.says(w.apply(), "hello: Deployment.apps hello/web")
+	w.write("app/web.yaml", strings.Replace(manifest, "1.27", "1.28", 1))
+	w.says(w.apply(), codeBlocks(t, page, "text")[0])
+	w.kubectl("scale deployment/web --replicas=3")
+	w.says(w.apply(), "replicas = 3 -> 1", "kubectl")
+	w.says(w.destroy(), "Some objects stay in the cluster")
+	w.lacks("deployment/web", theRecord)
+	w.has("namespace/hello")
+}
+
+func TestTroubleshootingQuotesRealMessages(t *testing.T) {
+	var code strings.Builder
+	if err := fs.WalkDir(os.DirFS("../.."), ".", func(path string, _ fs.DirEntry, err error) error {
+		if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
+			code.WriteString(readFile(t, filepath.Join("../..", path)))
+		}
+		return err
+	}); err != nil {
+		t.Fatal(err)
+	}
+	rows := regexp.MustCompile("(?m)^\\| `([^`]+)`").FindAllStringSubmatch(readFile(t, "../../../templates/guides/troubleshooting.md"), -1)
+	if len(rows) == 0 {
+		t.Fatal("the guide has no messages")
+	}
+	for _, row := range rows {
+		if !regexp.MustCompile(strings.ReplaceAll(regexp.QuoteMeta(row[1]), "…", "%[a-z]")).MatchString(code.String()) {
+			t.Errorf("no message has %q", row[1])
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package acceptance
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/apiproxy"
+)
+
+// Terraform replaces a create that has failed, here one that took over the record of a run whose result was never stored.
+func TestReplacingAFailedCreateDeletesNothingThatWasRunning(t *testing.T) {
+	w := parallel(t)
+	w.deploy(service)
+	made := w.uid("service/web")
+	w.must(os.Remove(filepath.Join(w.dir, "terraform.tfstate")))
+	failing := stream(service, job("migrate", "failing"))
+	w.commit(files{"app/objects.yaml": failing})
+	w.fails(applyNow, "has failed", "What was applied stays")
+
+	w.configure(`resource "terraform_data" "late" { input = "gitops-system" }` + "\n" +
+		inline("test", "@NAME@", failing, "control_namespace = terraform_data.late.output"))
+	w.says(w.fails(applyNow, "has failed"), "has taken over objects that were there before it")
+
+	w.configure(inline("test", "@NAME@-new", service))
+	w.apply()
+	w.equal(w.uid("service/web"), made)
+	w.lacks("job/migrate", theRecord)
+}
+
+func TestKilledRenameIsFoundWithWhatItsHooksHaveLeft(t *testing.T) {
+	w := parallel(t)
+	objects := stream(service, argoHook("PreSync", "", configMap("hooked", "1")))
+	w.configure(inline("test", "@NAME@", objects))
+	w.apply()
+	state := w.read("terraform.tfstate")
+	w.configure(inline("test", "@NAME@-new", objects))
+	w.apply()
+	// This is the state after a run that is killed before Terraform has stored its result.
+	w.write("terraform.tfstate", state)
+	w.says(w.apply(), "0 added, 1 changed, 0 destroyed")
+	w.equal(w.state().ID, "gitops-system/@NAME@-new")
+	w.destroy()
+	w.lacks("service/web", "configmap/hooked")
+}
+
+func TestRetryDoesNotTakeARemovedJobForASuccess(t *testing.T) {
+	w := parallel(t)
+	w.configure(inline("test", "@NAME@", stream(job("migrate", "failing", "ttlSecondsAfterFinished: 0"), inWave("1", service)), "wait = false",
+		`sync_policy = { retry = { limit = 1, backoff = { duration = "3s" } } }`))
+	w.fails(applyNow, "Job.batch @NAME@/migrate has failed")
+}
+
+// The first attempt ends at the refusal, before it has looked at the Job.
+func TestRetryRunsAJobAgainThatItNeverGotToAwait(t *testing.T) {
+	w := parallel(t)
+	proxy := w.behindProxy(t)
+	refusal := apiproxy.Fault{Status: http.StatusUnprocessableEntity, Do: func() {
+		w.waitUntil("the Job has run", func() bool {
+			return w.kubectl("get events --field-selector=reason=SuccessfulCreate --output=name") != ""
+		})
+		w.await("--for=delete job/migrate")
+	}}
+	proxy.SetRule(func(r apiproxy.Request) (fault apiproxy.Fault) {
+		if r.IsWrite() && r.Resource == "deployments" {
+			fault, refusal = refusal, fault
+		}
+		return fault
+	})
+	w.configure(inline("test", "@NAME@", stream(job("migrate", "failing", "ttlSecondsAfterFinished: 0"), deployment("shop:1"), inWave("1", service)), "wait = false",
+		`sync_policy = { retry = { limit = 1, backoff = { duration = "10ms" } } }`))
+	w.fails(applyNow, "Job.batch @NAME@/migrate has failed")
+}
+
+func TestObjectThatAnotherMakesDuringTheWaitIsRefused(t *testing.T) {
+	w := parallel(t)
+	w.configure(inline("test", "@NAME@", stream(gated(job("first", "fine")), inWave("1", configMap("shared", "1")), inWave("2", job("last", "failing")))))
+	apply := w.inBackground(t, applyNow)
+	w.await("--for=create namespace/@NAME@")
+	w.await("--for=create job/first")
+	other := w.sibling()
+	other.configure(inline("test", "@NAME@-other", configMap("shared", "theirs")))
+	other.apply()
+	w.openGate()
+	apply.fails("it was made while this apply waited, and belongs to gitops-system/@NAME@-other")
+	w.equal(w.get("configmap/shared", ".data.value"), "theirs")
+}
+
+func TestBootstrapLeavesAHooksObjectThatExists(t *testing.T) {
+	w := parallel(t)
+	w.kubectl("create namespace @NAME@")
+	w.kubectl("create configmap hooked --from-literal=value=theirs")
+	w.deploy(stream(service, argoHook("PreSync", "", configMap("hooked", "1"))), "sync_policy = { bootstrap_only = true }")
+	w.equal(w.get("configmap/hooked", ".data.value"), "theirs")
+}

@@ -1,0 +1,140 @@
+package acceptance
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/compact"
+)
+
+func secret(name, fields string) string {
+	return fmt.Sprintf("apiVersion: v1\nkind: Secret\nmetadata: {name: %s}\n%s\n", name, fields)
+}
+
+func encode(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+
+// neverLeaks fails if text has a password in clear, in base64, or as a bare hash of either.
+func (w *workspace) neverLeaks(text string, passwords ...string) {
+	w.t.Helper()
+	for _, password := range passwords {
+		for _, form := range []string{password, encode(password)} {
+			sum := sha256.Sum256([]byte(form))
+			for _, trace := range []string{form, hex.EncodeToString(sum[:6])} {
+				if i := strings.Index(text, trace); i >= 0 {
+					w.t.Fatalf("%s has leaked: %s", password, text[max(0, i-200):i+len(trace)])
+				}
+			}
+		}
+	}
+}
+
+func TestSecretsAreMaskedAndChangesShow(t *testing.T) {
+	w := parallel(t)
+	w.env = []string{"TF_LOG=TRACE", "TF_LOG_PATH=" + filepath.Join(w.dir, "log")}
+	var seen strings.Builder
+	review := func() savedPlan {
+		plan := w.plan()
+		seen.WriteString(plan.output + plan.json + w.applyPlan() + w.read("terraform.tfstate") + w.planIsEmpty())
+		return plan
+	}
+	login := func(password string) files {
+		return files{"app/secret.yaml": secret("login", "data: {user: "+encode("marker-user")+"}\nstringData: {password: "+password+"}")}
+	}
+	w.commit(login("marker-first"))
+	w.configure(application())
+	w.says(review().output, `+ password = "(sensitive)"`, `+ user = "(sensitive)"`)
+	w.equal(w.get("secret/login", ".data.password"), encode("marker-first"))
+	w.planIsEmpty("-refresh=false")
+
+	for _, password := range []string{"marker-second", "marker-third", "marker-first"} {
+		w.commit(login(password))
+		output := review().output
+		w.says(output, `~ password = "(sensitive`)
+		w.neverSays(output, "~ user")
+		w.equal(w.get("secret/login", ".data.password"), encode(password))
+	}
+
+	w.kubectl("patch secret/login --patch", `{"stringData":{"password":"marker-by-hand","extra":"marker-extra"}}`)
+	w.says(review().drift(), ".data.password was changed by kubectl-patch", ".data.extra was added")
+	w.equal(w.get("secret/login", ".data"), fmt.Sprintf(`{"password":%q,"user":%q}`, encode("marker-first"), encode("marker-user")))
+
+	w.commit(files{"app/secret.yaml": secret("login", "stringData: {user: marker-user}")})
+	review()
+	w.equal(w.get("secret/login", ".data.password"), "")
+	w.neverLeaks(seen.String()+w.destroy()+w.read("log"), "marker-user", "marker-first", "marker-second", "marker-third", "marker-by-hand", "marker-extra")
+}
+
+func TestErrorsDoNotRepeatASecret(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ fields, password, says string }{
+		"a number":       {"stringData: {pin: 8675309123}", "8675309123", "stringData.pin that is not a string"},
+		"not base64":     {"data: {password: marker!raw}", "marker!raw", "data.password that is not base64"},
+		"like an alias":  {"stringData: {password: *marker-alias}", "marker-alias", "names no anchor"},
+		"a wrong tag":    {"stringData: {password: !!int marker-tag}", "marker-tag", "invalid YAML"},
+		"a template":     {"stringData: {password: {{ marker-braces }}}", "marker-braces", "invalid YAML"},
+		"not even a map": {"stringData: marker-bare", "marker-bare", "not a map"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := parallel(t)
+			w.commit(files{"app/secret.yaml": secret("login", c.fields)})
+			w.configure(application())
+			w.neverLeaks(w.fails("plan", c.says), c.password)
+		})
+	}
+}
+
+func TestAdmissionCannotRepeatASecret(t *testing.T) {
+	w := parallel(t)
+	w.kubectl("create namespace @NAME@")
+	w.kubectlWith(`apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: "@NAME@"}
+spec:
+  matchConstraints:
+    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: "@NAME@"}}
+    resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [secrets]}]
+  validations: [{expression: "false", messageExpression: "'too weak: ' + string(object.data.password)"}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: "@NAME@"}
+spec: {policyName: "@NAME@", validationActions: [Deny]}
+`, "create", "--filename=-")
+	w.untilRefused("create secret generic probe --dry-run=server --from-literal=password=x")
+	w.commit(files{"app/secret.yaml": secret("login", "stringData: {password: marker-weak}")})
+	w.configure(application())
+	w.neverLeaks(w.fails(applyNow, "too weak: (sensitive)")+w.read("terraform.tfstate"), "marker-weak")
+}
+
+func TestInlineSecretIsNotPrinted(t *testing.T) {
+	w := parallel(t)
+	w.write("secret.yaml", secret("login", "stringData: {password: marker-inline}"))
+	w.configure(withSources(`[{ objects = [file("secret.yaml")] }]`))
+	w.neverLeaks(w.apply()+w.destroy(), "marker-inline")
+}
+
+// privateState returns what the provider keeps unseen in state, unpacked.
+func (w *workspace) privateState() string {
+	w.t.Helper()
+	var state struct {
+		Resources []struct{ Instances []struct{ Private []byte } }
+	}
+	w.must(json.Unmarshal([]byte(w.read("terraform.tfstate")), &state))
+	var all strings.Builder
+	for _, resource := range state.Resources {
+		var private struct{ Memory []byte }
+		var stored struct{ Packed []byte }
+		w.must(json.Unmarshal(resource.Instances[0].Private, &private))
+		w.must(json.Unmarshal(private.Memory, &stored))
+		memory, err := compact.Unmarshal[json.RawMessage](stored.Packed)
+		w.must(err)
+		all.Write(memory)
+	}
+	return all.String()
+}

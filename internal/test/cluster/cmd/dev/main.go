@@ -1,0 +1,58 @@
+// Command dev does the work of the make targets.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	testcluster "github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster"
+)
+
+const usage = `usage:
+  dev program NAME...  print each program's path, installing it if need be
+  dev sandbox [DIR]    run a cluster and a git server until Ctrl-C
+  dev demo             narrate an application's life on a throwaway cluster`
+
+func main() {
+	// With SIGPIPE caught, "make demo | head" cleans up too.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	err := run(ctx, os.Args[1:])
+	if err != nil && ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "dev:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string) error {
+	switch {
+	case len(args) > 1 && args[0] == "program":
+		return printPrograms(ctx, args[1:])
+	case len(args) == 1 && args[0] == "sandbox":
+		return runSandbox(ctx, "")
+	case len(args) == 2 && args[0] == "sandbox":
+		return runSandbox(ctx, args[1])
+	case len(args) == 1 && args[0] == "demo":
+		return runDemo(ctx)
+	default:
+		return errors.New(usage)
+	}
+}
+
+func printPrograms(ctx context.Context, names []string) error {
+	for _, name := range names {
+		path, err := testcluster.Program(ctx, name)
+		if err != nil {
+			return err
+		}
+		fmt.Println(path)
+	}
+	return nil
+}

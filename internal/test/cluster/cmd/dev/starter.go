@@ -1,0 +1,51 @@
+package main
+
+import (
+	"embed"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/gitserver"
+)
+
+var (
+	//go:embed starter/main.tf
+	starterConfiguration []byte
+	//go:embed all:starter/repository
+	starterRepository embed.FS
+)
+
+// writeStarterConfiguration leaves a directory alone that has a configuration already.
+func writeStarterConfiguration(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".tf" {
+			return nil
+		}
+	}
+	return os.WriteFile(filepath.Join(dir, "main.tf"), starterConfiguration, 0o644)
+}
+
+// commitStarterChart leaves a repository alone that has a commit or a file of the chart already.
+func commitStarterChart(repo *gitserver.Repo) error {
+	commits, err := repo.Git("rev-list", "--all", "--max-count=1")
+	if err != nil || commits != "" {
+		return err
+	}
+	chart, err := fs.Sub(starterRepository, "starter/repository")
+	if err != nil {
+		return err
+	}
+	if err := os.CopyFS(repo.Dir(), chart); errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	_, err = repo.Commit(nil)
+	return err
+}

@@ -1,0 +1,91 @@
+package forge
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
+)
+
+const replyTimeout = time.Minute
+
+// transport gives the three clients one behaviour. It alone knows the token,
+// and it waits out rate limits and turns refusals into errors.
+type transport struct {
+	base     *http.Transport
+	endpoint Endpoint
+	token    string
+}
+
+func newTransport(endpoint Endpoint, access Access) (*transport, error) {
+	config, err := web.Trust{CACertificate: access.CACertificate, Insecure: endpoint.insecure && !access.Verify || access.Insecure}.TLS()
+	if err != nil {
+		return nil, hint.With(fmt.Errorf("%s: %w", endpoint.WebURL, err), "Give the certificate's text, not the name of its file.")
+	}
+	base := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: config, ForceAttemptHTTP2: true}
+	// A token from a Secret often ends in a line break.
+	return &transport{base: base, endpoint: endpoint, token: strings.TrimSpace(access.Token)}, nil
+}
+
+func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	// Going there without the token would list only what is public.
+	if target, api := request.URL, t.endpoint.api; target.Scheme != api.Scheme || !strings.EqualFold(target.Host, api.Host) {
+		return nil, hint.With(fmt.Errorf("the forge redirects to another address, %s://%s", target.Scheme, target.Host),
+			"If the forge has moved there, set api to that address.")
+	}
+	var waits patience
+	for {
+		response, body, err := t.send(request)
+		if err != nil {
+			return nil, err
+		}
+		if response.StatusCode < http.StatusBadRequest {
+			return response, nil
+		}
+		rate, isLimited := rateLimitOf(response, body)
+		if !isLimited {
+			return nil, t.refusal(request, response.StatusCode, body)
+		}
+		if err := waits.await(request.Context(), rate); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// send reads the whole reply, so that one deadline covers a body that stalls.
+func (t *transport) send(request *http.Request) (*http.Response, []byte, error) {
+	ctx, cancel := context.WithTimeoutCause(request.Context(), replyTimeout, errors.New("the forge has not answered within a minute"))
+	defer cancel()
+	request = request.Clone(ctx)
+	// GitLab's client sends this header even without a token.
+	request.Header.Del("Private-Token")
+	if t.token != "" {
+		request.Header.Set("Authorization", t.endpoint.tokenPrefix+t.token)
+	}
+	response, err := t.base.RoundTrip(request)
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return nil, nil, hint.With(err, "Give the forge's URL a ca_certificate in the provider's repositories.")
+	} else if err != nil {
+		return nil, nil, err
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, limit.ForgeReply))
+	_ = response.Body.Close()
+	// GitHub's client would read an empty body as an empty list.
+	if err == nil && response.StatusCode < http.StatusMultipleChoices && request.Method == http.MethodGet && len(bytes.TrimSpace(body)) == 0 {
+		err = errors.New("it is empty")
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("reading the reply to %s: %w", request.URL.RequestURI(), err)
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return response, body, nil
+}
