@@ -17,12 +17,13 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/pace"
 )
 
 // silence is how long a controller may leave a request unanswered before it is looked for. It is the sum of the pauses.
-const silence = 40 * time.Second
+var silence = pace.Wait(40 * time.Second)
 
-var pauses = []time.Duration{3 * time.Second, 7 * time.Second, 30 * time.Second}
+var pauses = []time.Duration{pace.Wait(3 * time.Second), pace.Wait(7 * time.Second), pace.Wait(30 * time.Second)}
 
 // nudgeKey is an annotation that means nothing, and changes only to be an event.
 const nudgeKey = owner.Prefix + "nudge"

@@ -22,14 +22,15 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/pace"
 )
 
-const (
-	duration = 15 * time.Second
+var (
+	duration = pace.Wait(15 * time.Second)
 	// validity leaves time for a write that is under way to arrive.
-	validity = 10 * time.Second
-	renewal  = 3 * time.Second
-	polling  = 500 * time.Millisecond
+	validity = pace.Wait(10 * time.Second)
+	renewal  = pace.Wait(3 * time.Second)
+	polling  = pace.Wait(500 * time.Millisecond)
 )
 
 // ErrLost means that another run may have the application now.
