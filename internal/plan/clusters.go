@@ -57,19 +57,19 @@ func (p *pinner) Registered(ctx context.Context, name, namespace string) ([]spec
 	}
 	return slices.DeleteFunc(clusters, func(known spec.Cluster) bool {
 		known.Secret.Cluster = name
-		return p.isTheTreesToKeep(known.Secret)
+		return p.isPrunedUnlessRendered(known.Secret)
 	}), err
 }
 
-// isTheTreesToKeep reports whether an object will be gone unless the tree still renders it.
-func (p *pinner) isTheTreesToKeep(id object.ID) bool {
+// isPrunedUnlessRendered reports whether an object will be gone unless the tree still renders it.
+func (p *pinner) isPrunedUnlessRendered(id object.ID) bool {
 	i := slices.IndexFunc(p.given.Items, func(item record.Item) bool { return item.ID == id && item.Role == record.Rendered })
 	if i < 0 {
 		return false
 	}
 	item := p.given.Items[i]
 	return !slices.ContainsFunc(item.Paths, p.input.Root.Spares) && !p.given.Applications.Holds(item) &&
-		prune.Situation{Applications: p.given.Applications}.Alone(item).Action == prune.Delete
+		prune.Situation{Applications: p.given.Applications}.DecideOne(item).Action == prune.Delete
 }
 
 // Access takes the token from the generator's Secret, or else from the provider's repositories.

@@ -143,7 +143,7 @@ func (t Target) Removals(recorded []record.Item) []prune.Decision {
 		letGo = append(letGo, declaration.ID)
 	}
 	return prune.Decide(prune.Situation{
-		Recorded: recorded, Wanted: slices.Concat(t.Items, t.Held), Applications: t.Applications, LetGo: letGo, ControlNamespace: t.tree.Root.ControlNamespace,
+		Recorded: recorded, Wanted: slices.Concat(t.Items, t.Held), Applications: t.Applications, Unwritten: letGo, ControlNamespace: t.tree.Root.ControlNamespace,
 	})
 }
 

@@ -103,7 +103,7 @@ func applicationMoves(recorded []record.Item, target Target) (moves []prune.Deci
 		if now == nil || !item.IsDelegated() || item.Release.Object != "" || slices.ContainsFunc(item.Paths, func(path string) bool { return slices.Contains(now, path) }) {
 			continue
 		}
-		if decision := (prune.Situation{Applications: target.Applications}).Alone(item); decision.Action == prune.Delete {
+		if decision := (prune.Situation{Applications: target.Applications}).DecideOne(item); decision.Action == prune.Delete {
 			moves = append(moves, decision)
 		}
 	}

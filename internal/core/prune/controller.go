@@ -33,7 +33,7 @@ func (s Situation) byController(item record.Item) Decision {
 	}
 	switch {
 	case reason != "":
-		return Decision{Item: item, Action: Release, Reason: reason}
+		return Decision{Item: item, Action: Orphan, Reason: reason}
 	case IsGuarded(item, policy):
 		reason = item.AppliedBy.Title() + " deletes it, with all that it holds, whatever sync_policy.delete_data and delete_crds say"
 	case item.AppliedBy == spec.ArgoCD && spec.IsNodeKind(item.GroupKind()) && !s.isExpanded(path+"/"+item.Name):

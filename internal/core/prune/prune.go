@@ -18,8 +18,8 @@ type Action int
 const (
 	// Leave keeps the object in the cluster and in the record.
 	Leave Action = iota
-	// Release keeps the object in the cluster, and drops it from the record.
-	Release
+	// Orphan keeps the object in the cluster, and drops it from the record.
+	Orphan
 	// Delete removes the object.
 	Delete
 )
@@ -48,9 +48,9 @@ type Situation struct {
 	Wanted       []record.Item
 	Destroy      bool
 	Applications record.Applications
-	// LetGo are Argo CD's objects that the tree has and no longer writes. Deleting one
+	// Unwritten are Argo CD's objects that the tree has and no longer writes. Deleting one
 	// would have Argo CD delete all that it manages.
-	LetGo []object.ID
+	Unwritten []object.ID
 	// ControlNamespace holds records, and is never deleted.
 	ControlNamespace string
 	// Undo is set when a failed apply is taken back. It holds the objects that can have no
@@ -70,7 +70,7 @@ func Decide(s Situation) []Decision {
 		if wanted[item.ID] {
 			continue
 		}
-		decision := s.Alone(item)
+		decision := s.DecideOne(item)
 		if decision.Action != Delete {
 			staying = append(staying, item)
 		}
@@ -81,7 +81,7 @@ func Decide(s Situation) []Decision {
 			continue
 		}
 		if held := slices.IndexFunc(staying, func(item record.Item) bool { return holds(decision.Item, item.ID) }); held >= 0 {
-			decisions[i].Action, decisions[i].Reason = Release, "it holds "+staying[held].String()+", which stays"
+			decisions[i].Action, decisions[i].Reason = Orphan, "it holds "+staying[held].String()+", which stays"
 		}
 	}
 	return decisions
@@ -102,14 +102,14 @@ func holds(container record.Item, id object.ID) bool {
 	return id.GroupKind().String() == container.Defines
 }
 
-// Alone decides on an object whatever it holds. It takes the most careful answer that any of its applications gives.
-func (s Situation) Alone(item record.Item) Decision {
+// DecideOne decides on an object whatever it holds. It takes the most careful answer that any of its applications gives.
+func (s Situation) DecideOne(item record.Item) Decision {
 	if item.IsDelegated() {
 		return s.byController(item)
 	}
 	decision := Decision{Item: item, Action: Delete}
-	if slices.Contains(s.LetGo, item.ID) {
-		return Decision{Item: item, Action: Release, Reason: "the tree still has it, and no longer writes it"}
+	if slices.Contains(s.Unwritten, item.ID) {
+		return Decision{Item: item, Action: Orphan, Reason: "the tree still has it, and no longer writes it"}
 	}
 	consider := func(action Action, reason string) {
 		if action < decision.Action {
@@ -125,7 +125,7 @@ func (s Situation) Alone(item record.Item) Decision {
 			continue
 		}
 		if reason := s.releasedWith(path); reason != "" {
-			consider(Release, reason)
+			consider(Orphan, reason)
 			continue
 		}
 		policy := s.Applications.Nearest(path).Policy
@@ -181,10 +181,10 @@ func (s Situation) markers(subject string, markers object.Markers, policy spec.P
 		inherited = policy.SyncOptions
 	}
 	if option := refusal("Delete", markers.SyncOptions, inherited); option != "" {
-		return Release, subject + " has the sync option " + option
+		return Orphan, subject + " has the sync option " + option
 	}
 	if markers.Keep {
-		return Release, subject + " has the annotation helm.sh/resource-policy: keep"
+		return Orphan, subject + " has the annotation helm.sh/resource-policy: keep"
 	}
 	return Delete, ""
 }
@@ -192,13 +192,13 @@ func (s Situation) markers(subject string, markers object.Markers, policy spec.P
 func (s Situation) data(item record.Item, policy spec.Policy) (Action, string) {
 	switch {
 	case item.ID == object.NamespaceID("", s.ControlNamespace):
-		return Release, "it is the control namespace"
+		return Orphan, "it is the control namespace"
 	case !IsGuarded(item, policy):
 		return Delete, ""
 	case item.GroupKind() == object.CRD:
-		return Release, "its instances would go with it (sync_policy.delete_crds)"
+		return Orphan, "its instances would go with it (sync_policy.delete_crds)"
 	}
-	return Release, "it may hold data (sync_policy.delete_data)"
+	return Orphan, "it may hold data (sync_policy.delete_data)"
 }
 
 // IsGuarded reports whether an object is of a kind that the policy does not allow to delete.

@@ -23,7 +23,7 @@ func with[T any](value T, change func(*T)) T {
 	return value
 }
 
-var letters = map[Action]string{Leave: "L", Release: "R", Delete: "D"}
+var letters = map[Action]string{Leave: "L", Orphan: "R", Delete: "D"}
 
 func TestOneObject(t *testing.T) {
 	usual, noPrune := spec.DefaultPolicy(), spec.Policy{}
@@ -55,7 +55,7 @@ func TestOneObject(t *testing.T) {
 		got := ""
 		for _, s := range []Situation{{}, {Destroy: true}, {Undo: map[object.ID]bool{}}, {Undo: map[object.ID]bool{c.item.ID: true}}} {
 			s.Applications, s.ControlNamespace = record.Applications{"root": {Policy: c.policy}}, "control"
-			decision := s.Alone(c.item)
+			decision := s.DecideOne(c.item)
 			if got += letters[decision.Action]; (decision.Reason == "") != (decision.Action == Delete) {
 				t.Errorf("%s: %s has the reason %q", name, letters[decision.Action], decision.Reason)
 			}
@@ -83,14 +83,14 @@ func TestObjectOfChildren(t *testing.T) {
 		want  Action
 	}{
 		{[]string{"root/gone"}, Delete},
-		{[]string{"root/excluded"}, Release},
+		{[]string{"root/excluded"}, Orphan},
 		{[]string{"root/marked"}, Leave},
-		{[]string{"root/set/gone"}, Release},
+		{[]string{"root/set/gone"}, Orphan},
 		{[]string{"root/set/stays"}, Delete},
 		{[]string{"root", "root/careful", "root/excluded"}, Leave},
 	} {
 		shared := with(item(object.Secret), func(i *record.Item) { i.Paths = c.paths })
-		if got := (Situation{Applications: applications}).Alone(shared).Action; got != c.want {
+		if got := (Situation{Applications: applications}).DecideOne(shared).Action; got != c.want {
 			t.Errorf("of %v: got %s, want %s", c.paths, letters[got], letters[c.want])
 		}
 	}

@@ -22,12 +22,12 @@ import (
 func (r *remover) reconsider(ctx context.Context, client *cluster.Client, decision prune.Decision, live *unstructured.Unstructured) prune.Decision {
 	item := decision.Item
 	item.Markers = object.MarkersOf(live)
-	if again := r.situation.Alone(item); again.Action != prune.Delete {
+	if again := r.situation.DecideOne(item); again.Action != prune.Delete {
 		return again
 	}
 	if prune.IsContainer(decision.ID) {
 		if decision.Reason = r.whyItStays(ctx, client, decision.Item, live); decision.Reason != "" {
-			decision.Action = prune.Release
+			decision.Action = prune.Orphan
 		}
 	}
 	return decision

@@ -101,7 +101,7 @@ func (r *remover) runOnce(ctx context.Context, leaving *leavingApplication, even
 		made: func(item record.Item) {
 			r.lock.Lock()
 			defer r.lock.Unlock()
-			leftovers = append(leftovers, prune.Situation{Destroy: true, Applications: r.record.Applications}.Alone(item))
+			leftovers = append(leftovers, prune.Situation{Destroy: true, Applications: r.record.Applications}.DecideOne(item))
 		},
 	}
 	err := runner.run(ctx, ctx, runnable, event)

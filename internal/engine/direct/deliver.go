@@ -182,7 +182,7 @@ func (h *handing) inventory() (leaving []object.ID, has func(object.ID) bool) {
 			continue
 		}
 		known[id] = true
-		if wanted == nil && item.Role != record.Hooked && (prune.Situation{Applications: h.record.Applications}).Alone(item).Action == prune.Delete {
+		if wanted == nil && item.Role != record.Hooked && (prune.Situation{Applications: h.record.Applications}).DecideOne(item).Action == prune.Delete {
 			leaving = append(leaving, id)
 		}
 	}

@@ -152,7 +152,7 @@ func (r *remover) act(ctx context.Context, decision prune.Decision, entry record
 		entry.Role, entry.Forms, entry.Baseline, entry.Ignored = record.Left, record.Forms{}, nil, nil
 		r.setEntry(entry)
 		return true, r.mark(ctx, client, resource, live, owner.Hold(live))
-	case prune.Release:
+	case prune.Orphan:
 		r.notes.add(decision.String())
 		if owner.Hold(live) == owner.Implicit {
 			return false, r.mark(ctx, client, resource, live, owner.Implicit)

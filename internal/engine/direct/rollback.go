@@ -122,7 +122,7 @@ func (a *applier) removeAdded(ctx context.Context, good map[object.ID]*record.En
 		case good[id] == nil && a.known[id] == nil && !a.touched[id]:
 			a.forget(id)
 		case good[id] == nil && a.known[id] == nil && owner.Hold(a.found[id]) != "":
-			retaken = append(retaken, prune.Decision{Item: entry.Item, Action: prune.Release, Reason: "it was there before"})
+			retaken = append(retaken, prune.Decision{Item: entry.Item, Action: prune.Orphan, Reason: "it was there before"})
 			fallthrough
 		default:
 			situation.Wanted = append(situation.Wanted, entry.Item)

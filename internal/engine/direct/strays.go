@@ -104,7 +104,7 @@ func (e *Engine) strayWarnings(ctx context.Context, id string, strays []record.I
 		} else if _, wasRead := found.where(item.ID); wasRead {
 			continue
 		}
-		if situation.Alone(item).Action == prune.Delete {
+		if situation.DecideOne(item).Action == prune.Delete {
 			warnings = append(warnings, tree.Warning{
 				Path: item.Paths[0], Summary: "The controller will delete more than the plan shows",
 				Detail: fmt.Sprintf("%s is not in rendered, and %s counts it to this application.", item.ID, item.AppliedBy.Title()),
