@@ -1,5 +1,10 @@
 package spec
 
+import (
+	"maps"
+	"slices"
+)
+
 // Capabilities say what an engine can do. Code that serves every engine asks these, and names no engine.
 type Capabilities struct {
 	// Title names the engine in a sentence.
@@ -13,26 +18,44 @@ type Capabilities struct {
 	Nests bool
 	// HasOwnDestinations reports that the controller may deploy to clusters which the provider cannot reach.
 	HasOwnDestinations bool
+
+	// TakesManifest reports that the controller is given the root as an Application or ApplicationSet manifest.
+	// Such a controller also acts on the fields that the provider only passes on, such as managedNamespaceMetadata.
+	TakesManifest bool
+	// InstallsReleases reports that the controller installs a chart as a Helm release, so that Helm's rules hold.
+	InstallsReleases bool
+	// Recreates reports that the sync options Force and Replace have an object re-created.
+	Recreates bool
+	// RepeatsInstallHooks reports that a chart's install hooks run at every sync, and not only at the first.
+	RepeatsInstallHooks bool
 }
 
 var capabilities = map[Engine]Capabilities{
 	Direct: {
 		Title:            "the provider",
 		ControlNamespace: "gitops-system",
+		Recreates:        true,
 	},
 	ArgoCD: {
-		Title:              "Argo CD",
-		ControlNamespace:   ArgoCDNamespace,
-		Delegates:          true,
-		Nests:              true,
-		HasOwnDestinations: true,
+		Title:               "Argo CD",
+		ControlNamespace:    ArgoCDNamespace,
+		Delegates:           true,
+		Nests:               true,
+		HasOwnDestinations:  true,
+		TakesManifest:       true,
+		Recreates:           true,
+		RepeatsInstallHooks: true,
 	},
 	Flux: {
 		Title:            "Flux",
 		ControlNamespace: "flux-system",
 		Delegates:        true,
+		InstallsReleases: true,
 	},
 }
+
+// Engines returns every engine of the table, the direct one first.
+func Engines() []Engine { return slices.Sorted(maps.Keys(capabilities)) }
 
 // Capabilities returns the engine's row of the table.
 func (e Engine) Capabilities() Capabilities { return capabilities[e] }

@@ -20,7 +20,15 @@ const (
 const directName = "direct"
 
 // EngineNames are the engines as a configuration names them.
-var EngineNames = []string{directName, string(ArgoCD), string(Flux)}
+var EngineNames = engineNames()
+
+func engineNames() []string {
+	var names []string
+	for _, engine := range Engines() {
+		names = append(names, engine.Name())
+	}
+	return names
+}
 
 // EngineNamed returns the engine of one of EngineNames.
 func EngineNamed(name string) Engine {
@@ -33,10 +41,7 @@ func EngineNamed(name string) Engine {
 // Name is the reverse of EngineNamed.
 func (e Engine) Name() string { return cmp.Or(string(e), directName) }
 
-
-
-
-// ArgoCDVersion is that of its kinds.
+// ArgoCDVersion is the API version of Argo CD's kinds.
 const ArgoCDVersion = "v1alpha1"
 
 // ArgoCDFinalizer has Argo CD delete an Application's objects with it. A suffix may name the propagation.
