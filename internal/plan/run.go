@@ -66,17 +66,17 @@ func NewRun(clusters *cluster.Fleet, options Options) *Run {
 
 // Input is the part of a resource's configuration that decides its objects.
 type Input struct {
-	Root tree.Root
+	Root tree.Root `json:"Root"`
 	// KubeVersion replaces the destination's version, and APIVersions add to its APIs.
-	KubeVersion string
-	APIVersions []string
-	Sensitive   Sensitive
+	KubeVersion string    `json:"KubeVersion"`
+	APIVersions []string  `json:"APIVersions"`
+	Sensitive   Sensitive `json:"Sensitive"`
 	// Rotation is rotate_generated.
-	Rotation string
+	Rotation string `json:"Rotation"`
 	// Offline asks for a render that contacts no cluster.
-	Offline bool
+	Offline bool `json:"Offline"`
 	// Delivered holds, by path, revisions to render in place of those that the sources name.
-	Delivered map[string][]string `json:",omitempty"`
+	Delivered map[string][]string `json:"Delivered,omitempty"`
 }
 
 // ID is "<control namespace>/<name>".

@@ -8,13 +8,13 @@ import (
 
 // Sensitive holds the Helm values that are never shown.
 type Sensitive struct {
-	Values map[string]any
+	Values map[string]any `json:"Values"`
 	// WriteOnly is nil in a refresh, which has no configuration.
 	WriteOnly map[string]any `json:"-"`
 	// WriteOnlyShape is WriteOnly with blanks for its strings and numbers. With the
 	// version, it is all of WriteOnly that a plan depends on.
-	WriteOnlyShape   map[string]any
-	WriteOnlyVersion string
+	WriteOnlyShape   map[string]any `json:"WriteOnlyShape"`
+	WriteOnlyVersion string         `json:"WriteOnlyVersion"`
 }
 
 // digest tells a change of the values, which a template may transform beyond recognition.

@@ -33,25 +33,25 @@ const (
 // Root is what a resource's configuration says of its tree.
 type Root struct {
 	// One of Application and Set is the root.
-	Application *spec.Application
-	Set         *spec.Set
+	Application *spec.Application `json:"Application"`
+	Set         *spec.Set         `json:"Set"`
 	// Templated reports that the set's template, or the application's Manifest, is a spec.Template.
-	Templated bool
+	Templated bool `json:"Templated"`
 
-	ControlNamespace string
+	ControlNamespace string `json:"ControlNamespace"`
 	// Policy holds at every depth.
-	Policy  spec.PolicyOverride
-	Nesting Nesting
+	Policy  spec.PolicyOverride `json:"Policy"`
+	Nesting Nesting             `json:"Nesting"`
 	// Exclude holds globs of the names of applications and sets to leave alone.
-	Exclude []string
+	Exclude []string `json:"Exclude"`
 
 	// What follows is left out of a configuration's digest, which records hold, unless it is set.
-	Engine spec.Engine `json:",omitempty"`
+	Engine spec.Engine `json:"Engine,omitempty"`
 	// Manifest is the root as Argo CD would have it. Only that engine has it.
-	Manifest map[string]any `json:",omitempty"`
+	Manifest map[string]any `json:"Manifest,omitempty"`
 	// Labels and Annotations are for the objects that are handed over.
-	Labels      map[string]string `json:",omitempty"`
-	Annotations map[string]string `json:",omitempty"`
+	Labels      map[string]string `json:"Labels,omitempty"`
+	Annotations map[string]string `json:"Annotations,omitempty"`
 }
 
 // ForEngine fills in the defaults of the root's engine, and drops what that has no use for.

@@ -28,18 +28,18 @@ func DefaultPolicy() Policy {
 
 // PolicyOverride holds the settings of a policy that a resource states itself.
 type PolicyOverride struct {
-	Prune           *bool
-	SelfHeal        *bool
-	CreateNamespace *bool
-	AllowEmpty      *bool
-	DeleteData      *bool
-	DeleteCRDs      *bool
+	Prune           *bool `json:"Prune"`
+	SelfHeal        *bool `json:"SelfHeal"`
+	CreateNamespace *bool `json:"CreateNamespace"`
+	AllowEmpty      *bool `json:"AllowEmpty"`
+	DeleteData      *bool `json:"DeleteData"`
+	DeleteCRDs      *bool `json:"DeleteCRDs"`
 	// What is not set here is left out of a configuration's digest, which records hold.
-	SyncOptions []string `json:",omitempty"`
-	HealLimit   int      `json:",omitempty"`
-	Retry       *Retry   `json:",omitempty"`
+	SyncOptions []string `json:"SyncOptions,omitempty"`
+	HealLimit   int      `json:"HealLimit,omitempty"`
+	Retry       *Retry   `json:"Retry,omitempty"`
 	// Automated has a controller follow the source by itself.
-	Automated *bool `json:",omitempty"`
+	Automated *bool `json:"Automated,omitempty"`
 }
 
 // Automates reports whether o itself turns automation on.
