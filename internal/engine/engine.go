@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
@@ -39,20 +40,6 @@ type Engine interface {
 // Progress takes the lines that say how far an operation is.
 type Progress func(line string)
 
-// Adoption is which objects of others a resource may take over.
-type Adoption int
-
-// Two resources that both always adopted would take an object from each other for ever.
-const (
-	AdoptNothing Adoption = iota
-	// AdoptNew takes all but what another resource has taken from this one.
-	AdoptNew
-	// AdoptAll is for the apply that turns adopt on.
-	AdoptAll
-	// LeaveExisting takes nothing and refuses nothing: an object that exists is left out of the apply.
-	LeaveExisting
-)
-
 // Review asks what the cluster has to say about a plan.
 type Review struct {
 	ID string
@@ -60,7 +47,7 @@ type Review struct {
 	PriorID, ReplacedID string
 	Outline             *record.Record
 	Rendering           *plan.Rendering
-	Adoption            Adoption
+	Adoption            adopt.Mode
 	Predecessor         owner.Predecessor
 	// Resumable are the ids of failed creates, one of which a create may be about to resume under another name.
 	Resumable []string
@@ -94,7 +81,7 @@ type Apply struct {
 	// Arguments are the configuration itself, for the record to keep.
 	Arguments json.RawMessage
 
-	Adoption Adoption
+	Adoption adopt.Mode
 	// Predecessor's objects are taken over whatever Adoption says.
 	Predecessor owner.Predecessor
 	// Wait asks for the last objects to be awaited too.

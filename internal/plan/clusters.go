@@ -68,7 +68,7 @@ func (p *pinner) isPrunedUnlessRendered(id object.ID) bool {
 		return false
 	}
 	item := p.given.Items[i]
-	return !slices.ContainsFunc(item.Paths, p.input.Root.Spares) && !p.given.Applications.Holds(item) &&
+	return !slices.ContainsFunc(item.Paths, p.input.Root.Spares) && !p.given.Applications.IsHeld(item) &&
 		prune.Situation{Applications: p.given.Applications}.DecideOne(item).Action == prune.Delete
 }
 

@@ -12,9 +12,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
@@ -142,14 +142,14 @@ func (m settingsModel) desired(root tree.Root, defaultEngine string) desired {
 }
 
 // adoption takes the prior state, which is empty for a create.
-func (d desired) adoption(state attributes) engine.Adoption {
+func (d desired) adoption(state attributes) adopt.Mode {
 	switch {
 	case d.bootstrap:
-		return engine.LeaveExisting
+		return adopt.Bootstrap
 	case !d.adopt:
-		return engine.AdoptNothing
+		return adopt.Nothing
 	case state.flag("adopt"):
-		return engine.AdoptNew
+		return adopt.New
 	}
-	return engine.AdoptAll
+	return adopt.All
 }

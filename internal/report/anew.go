@@ -20,5 +20,5 @@ func (p *pair) forcing(e *Entry) (always, ifRefused bool) {
 		return false, false
 	}
 	applications := record.Applications{e.Path: application}
-	return applications.IsMadeAnew(item), applications.Option(item, "Force") == "true"
+	return applications.IsRecreated(item), applications.Option(item, "Force") == "true"
 }

@@ -119,7 +119,7 @@ var notDrift = []field.Step{
 	field.Name("kubernetes.io/change-cause"),
 	field.Name("deployment.kubernetes.io/revision"),
 	field.Name(owner.Key),
-	field.Name(owner.HoldKey),
+	field.Name(owner.DisclaimerKey),
 }
 
 // additions returns the fields that people have set beside those that were sent.

@@ -11,7 +11,7 @@ import (
 // Describe says whom an object belongs to, as the end of a sentence about it.
 func Describe(live *unstructured.Unstructured) string {
 	switch {
-	case Of(live) != "" && Hold(live) == Released:
+	case Of(live) != "" && Disclaimer(live) == Orphaned:
 		return "was released by " + Of(live)
 	case Of(live) != "":
 		return "belongs to " + Of(live)

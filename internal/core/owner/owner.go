@@ -22,8 +22,8 @@ const (
 	Prefix = FieldManager + "/"
 	// Key is an annotation that holds the owner's id, and a label that holds its Hash.
 	Key = Prefix + "owner"
-	// HoldKey is an annotation on objects that their owner does not render.
-	HoldKey = Prefix + "hold"
+	// DisclaimerKey is an annotation on objects that their owner does not render.
+	DisclaimerKey = Prefix + "hold"
 	// RecordKey is a label on the Secrets of a record, and holds the Hash of its id.
 	RecordKey = Prefix + "record"
 )
@@ -35,10 +35,10 @@ const (
 	helmNamespaceKey = "meta.helm.sh/release-namespace"
 )
 
-// The values of HoldKey.
+// The values of DisclaimerKey.
 const (
-	// Released objects were spared by a prune or a destroy. Their last owner may take them back.
-	Released = "released"
+	// Orphaned objects were spared by a prune or a destroy. Their last owner may take them back.
+	Orphaned = "released"
 	// Implicit namespaces were made to hold something else. Whoever renders one may take it.
 	Implicit = "implicit"
 	// Bootstrapped objects were installed for another owner to take.
@@ -65,12 +65,12 @@ func Mark(obj *unstructured.Unstructured, id string) {
 // Of returns the id in the mark of obj, or "".
 func Of(obj *unstructured.Unstructured) string { return annotation(obj, Key) }
 
-// Hold returns the value of HoldKey on obj, or "".
-func Hold(obj *unstructured.Unstructured) string { return annotation(obj, HoldKey) }
+// Disclaimer returns the value of DisclaimerKey on obj, or "".
+func Disclaimer(obj *unstructured.Unstructured) string { return annotation(obj, DisclaimerKey) }
 
 // IsMarked reports whether obj has the whole mark of id.
 func IsMarked(obj *unstructured.Unstructured, id string) bool {
-	return Of(obj) == id && object.Map(obj.Object, "metadata", "labels")[Key] == Hash(id) && Hold(obj) == ""
+	return Of(obj) == id && object.Map(obj.Object, "metadata", "labels")[Key] == Hash(id) && Disclaimer(obj) == ""
 }
 
 func annotation(obj *unstructured.Unstructured, key string) string {
@@ -98,13 +98,13 @@ func (n Names) MayWrite(live *unstructured.Unstructured, recorded types.UID) boo
 
 // IsFree reports whether live waits for whoever renders it.
 func IsFree(live *unstructured.Unstructured) bool {
-	return Hold(live) == Implicit || Hold(live) == Bootstrapped && otherTool(live) == ""
+	return Disclaimer(live) == Implicit || Disclaimer(live) == Bootstrapped && otherTool(live) == ""
 }
 
 // MayDelete reports whether live is the very object that the resource applied. No
 // UID is recorded when a run died between writing the record and the object.
 func (n Names) MayDelete(live *unstructured.Unstructured, recorded types.UID) bool {
-	return n.Owns(live, recorded) && (recorded == "" || live.GetUID() == recorded) && Hold(live) != Released
+	return n.Owns(live, recorded) && (recorded == "" || live.GetUID() == recorded) && Disclaimer(live) != Orphaned
 }
 
 // IsForeign reports whether live is part of another application, of this provider

@@ -47,7 +47,6 @@ type Application struct {
 	Spared bool `json:"spared,omitempty"`
 }
 
-
 // IsInstalled reports whether a sync of the application is an upgrade.
 func (a Application) IsInstalled() bool { return a.Synced.IsInstalled() }
 
@@ -107,8 +106,8 @@ func (i Item) UnderRoot(root string) Item {
 	return i
 }
 
-// Holds reports whether every application of an object is held.
-func (a Applications) Holds(item Item) bool {
+// IsHeld reports whether every application of an object is held.
+func (a Applications) IsHeld(item Item) bool {
 	for _, path := range item.Paths {
 		if !a[path].Held {
 			return false
@@ -137,8 +136,8 @@ func (a Applications) Option(item Item, name string) string {
 	return spec.Option(name, item.Markers.SyncOptions, a[item.Paths[0]].Policy.SyncOptions)
 }
 
-// IsMadeAnew reports whether an object has asked to be deleted and made again whenever it changes.
-func (a Applications) IsMadeAnew(item Item) bool {
+// IsRecreated reports whether an object has asked to be deleted and made again whenever it changes.
+func (a Applications) IsRecreated(item Item) bool {
 	return a.Option(item, "Force") == "true" && a.Option(item, "Replace") == "true"
 }
 

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
@@ -218,6 +219,14 @@ type Entry struct {
 	Added bool `json:"added,omitempty"`
 	// Superseded marks what a hook has left in an earlier run than its last, until it is pruned.
 	Superseded bool `json:"superseded,omitempty"`
+}
+
+// IsRecorded tells an entry of a record from the empty one that stands for an object without an entry.
+func (e *Entry) IsRecorded() bool { return e.Paths != nil }
+
+// HasRunAndGone reports whether the object's absence is its own doing: it is a Job that completed and has a TTL.
+func (e *Entry) HasRunAndGone() bool {
+	return e.UID != "" && !e.Unproven && health.RemovesItself(e.Object())
 }
 
 // Hook is a hook as its source has it. Its item has the name that the plan shows.

@@ -49,7 +49,7 @@ func (r *remover) whyItStays(ctx context.Context, client *cluster.Client, contai
 		switch id := object.IDOf(container.Cluster, held); {
 		case r.record.Names().IsForeign(held):
 			return fmt.Sprintf("it holds %s, which is another application's", id)
-		case owner.Hold(held) == owner.Released:
+		case owner.Disclaimer(held) == owner.Orphaned:
 			return fmt.Sprintf("it holds %s, which was released", id)
 		case prune.IsKept(object.MarkersOf(held)):
 			return fmt.Sprintf("it holds %s, which is marked to be kept", id)

@@ -27,7 +27,7 @@ func (v *review) check(ctx context.Context, s *step) {
 	// A replacement deletes its predecessor's objects first.
 	isUpdate := live != nil && s.Role == record.Rendered && (v.PriorID != "" || v.record.Phase() == record.Creating)
 	mayRenew := isUpdate && mayMakeAnew(v.applications, s.Item)
-	isRenewed := mayRenew && v.applications.IsMadeAnew(s.Item) && v.entries[s.ID] != nil
+	isRenewed := mayRenew && v.applications.IsRecreated(s.Item) && v.entries[s.ID] != nil
 	if isRenewed {
 		v.note(path, madeAnew, false, "%s changes, and has the sync options Force=true and Replace=true.", s.ID)
 	}

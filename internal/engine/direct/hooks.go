@@ -12,12 +12,12 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	utilrand "k8s.io/apimachinery/pkg/util/rand"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/order"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
@@ -164,7 +164,7 @@ func (r *hookRun) send(ctx context.Context, manifest *unstructured.Unstructured)
 	if err := r.checkNotTaken(r.item.ID, earlier); err != nil {
 		return err
 	}
-	if earlier != nil && r.adoption == engine.AdoptNothing && !r.predecessor.Has(earlier) && !r.record.Names().MayWrite(earlier, r.entry(r.item.ID).UID) {
+	if earlier != nil && r.adoption == adopt.Nothing && !r.predecessor.Has(earlier) && !r.record.Names().MayWrite(earlier, r.entry(r.item.ID).UID) {
 		return hint.With(fmt.Errorf("it exists and %s", owner.Describe(earlier)), "Remove that object, or set adopt = true to replace it.")
 	}
 	r.touch(r.item.ID)

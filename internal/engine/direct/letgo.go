@@ -27,10 +27,10 @@ func (o *operation) letGo(ctx context.Context) (err error) {
 			return nil
 		}
 		return live.Change(ctx, func() map[string]any {
-			if !rec.Names().MayDelete(live.Unstructured, entry.UID) || owner.Hold(live.Unstructured) != "" {
+			if !rec.Names().MayDelete(live.Unstructured, entry.UID) || owner.Disclaimer(live.Unstructured) != "" {
 				return nil
 			}
-			metadata := map[string]any{"annotations": map[string]string{owner.HoldKey: owner.Bootstrapped}}
+			metadata := map[string]any{"annotations": map[string]string{owner.DisclaimerKey: owner.Bootstrapped}}
 			if fields := drift.HandFields(live.Unstructured, isProvider, migratedManager, metav1.ManagedFieldsOperationUpdate); fields != nil {
 				metadata["managedFields"] = fields
 			}

@@ -73,7 +73,7 @@ func (e *Engine) observation(ctx context.Context, rec *record.Record, s *survey)
 		return nil, err
 	}
 	for _, entry := range rec.Entries {
-		if s.unknown[entry.Cluster] || s.hidden[entry.ID] || entry.Role == record.Hooked || rec.Applications.Holds(entry.Item) {
+		if s.unknown[entry.Cluster] || s.hidden[entry.ID] || entry.Role == record.Hooked || rec.Applications.IsHeld(entry.Item) {
 			continue
 		}
 		live := s.get(entry.ID)

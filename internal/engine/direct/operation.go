@@ -11,6 +11,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
@@ -31,7 +32,7 @@ type operation struct {
 	store    store.Store
 	record   *record.Record
 	survey   *survey
-	adoption engine.Adoption
+	adoption adopt.Mode
 	leases   []*lease.Lease
 
 	predecessor owner.Predecessor

@@ -9,12 +9,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
@@ -41,9 +41,9 @@ func (a *applier) checkStillFree(ctx context.Context, client *cluster.Client, re
 }
 
 // checkStep refuses an object of someone else's, whoever is to apply it.
-func checkStep(names owner.Names, deliverers map[string]bool, adoption engine.Adoption, s *step, live *unstructured.Unstructured, entry *record.Entry) error {
+func checkStep(names owner.Names, deliverers map[string]bool, adoption adopt.Mode, s *step, live *unstructured.Unstructured, entry *record.Entry) error {
 	switch {
-	case live == nil || adoption == engine.LeaveExisting:
+	case live == nil || adoption == adopt.Bootstrap:
 		return nil
 	case s.IsDelegated() || entry.IsDelegated():
 		return checkDelegated(names, deliverers, adoption, s.ID, live, entry)
@@ -62,7 +62,7 @@ func checkAdoption(t *tree.Tree, names owner.Names, s *step, live *unstructured.
 }
 
 // checkDelegated goes by the controller's marks, since such an object has none of the provider's.
-func checkDelegated(names owner.Names, deliverers map[string]bool, adoption engine.Adoption, id object.ID, live *unstructured.Unstructured, entry *record.Entry) error {
+func checkDelegated(names owner.Names, deliverers map[string]bool, adoption adopt.Mode, id object.ID, live *unstructured.Unstructured, entry *record.Entry) error {
 	tool, name := owner.Deliverer(live)
 	// Outside Argo CD's own namespace, an application's name has that of its namespace before it.
 	name = name[strings.LastIndex(name, "_")+1:]
@@ -95,15 +95,15 @@ func deliverersOf(rec *record.Record, t *tree.Tree) map[string]bool {
 	return names
 }
 
-func checkOwner(names owner.Names, adoption engine.Adoption, id object.ID, live *unstructured.Unstructured, recorded types.UID) error {
-	if live == nil || adoption == engine.AdoptAll || names.MayWrite(live, recorded) {
+func checkOwner(names owner.Names, adoption adopt.Mode, id object.ID, live *unstructured.Unstructured, recorded types.UID) error {
+	if live == nil || adoption == adopt.All || names.MayWrite(live, recorded) {
 		return nil
 	}
 	err := fmt.Errorf("%s exists and %s", id, owner.Describe(live))
 	switch {
-	case adoption == engine.AdoptNothing:
+	case adoption == adopt.Nothing:
 		return hint.With(err, "Remove the object from one of the two, or set adopt = true to take it over.")
-	case live.GetUID() == recorded && owner.Hold(live) == "":
+	case live.GetUID() == recorded && owner.Disclaimer(live) == "":
 		return hint.With(err, "That resource has taken it from this one, and the two would take turns for ever. Remove it from one of them. "+
 			"To take it back, remove its annotation %s.", owner.Key)
 	}
@@ -113,7 +113,7 @@ func checkOwner(names owner.Names, adoption engine.Adoption, id object.ID, live 
 // mark gives live the resource's id, which a rename has changed, and a hold. It changes nothing else.
 func (o *operation) mark(ctx context.Context, client *cluster.Client, resource cluster.Resource, live *unstructured.Unstructured, hold string) error {
 	id := o.record.ID
-	if owner.Of(live) == id && owner.Hold(live) == hold {
+	if owner.Of(live) == id && owner.Disclaimer(live) == hold {
 		return nil
 	}
 	patch := cluster.MetadataPatch{
@@ -122,7 +122,7 @@ func (o *operation) mark(ctx context.Context, client *cluster.Client, resource c
 		Annotations: map[string]*string{owner.Key: &id},
 	}
 	if hold != "" {
-		patch.Annotations[owner.HoldKey] = &hold
+		patch.Annotations[owner.DisclaimerKey] = &hold
 	}
 	return o.unlessTaken(ctx, client, resource, live, func(_ *unstructured.Unstructured, version string) error {
 		patch.ResourceVersion = version

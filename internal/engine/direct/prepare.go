@@ -6,12 +6,12 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
@@ -65,12 +65,12 @@ func (a *applier) prepare(ctx context.Context) error {
 	if err := a.read(ctx, rec); err != nil {
 		return err
 	}
-	if a.findUninstalled(before); a.adoption != engine.LeaveExisting {
+	if a.findUninstalled(before); a.adoption != adopt.Bootstrap {
 		return nil
 	}
 	a.steps = slices.DeleteFunc(a.steps, func(s *step) bool {
 		live := a.survey.get(s.ID)
-		exists := live != nil && s.Role == record.Rendered && !s.IsDelegated() && owner.Hold(live) != owner.Implicit && (a.entry(s.ID).Paths == nil || owner.Hold(live) != "")
+		exists := live != nil && s.Role == record.Rendered && !s.IsDelegated() && owner.Disclaimer(live) != owner.Implicit && (a.entry(s.ID).Paths == nil || owner.Disclaimer(live) != "")
 		if exists {
 			a.notes.add("Some objects exist already, and bootstrap_only leaves them as they are.")
 		}
@@ -79,7 +79,7 @@ func (a *applier) prepare(ctx context.Context) error {
 	a.target.Hooks = slices.DeleteFunc(a.target.Hooks, func(hook record.Hook) bool {
 		id := hook.RealItem(hook.Object().GetName()).ID
 		live := a.survey.get(id)
-		return live != nil && !hook.IsDelegated() && (a.entry(id).Paths == nil || owner.Hold(live) != "")
+		return live != nil && !hook.IsDelegated() && (a.entry(id).Paths == nil || owner.Disclaimer(live) != "")
 	})
 	return nil
 }

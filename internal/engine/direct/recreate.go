@@ -33,7 +33,7 @@ func (a *applier) isForced(s *step) bool {
 
 // wantsAnew reports whether an object has asked to be made anew, and has changed or, as a Job, failed.
 func (a *applier) wantsAnew(s *step, live *unstructured.Unstructured) bool {
-	if !a.record.Applications.IsMadeAnew(s.Item) || !a.mayMakeAnew(s.Item) {
+	if !a.record.Applications.IsRecreated(s.Item) || !a.mayMakeAnew(s.Item) {
 		return false
 	}
 	return object.Canonical(a.entry(s.ID).Manifest) != object.Canonical(s.Manifest) || health.RunsOnce(live) && health.OfHook(live).Status == health.Degraded

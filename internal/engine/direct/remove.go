@@ -136,7 +136,7 @@ func (r *remover) act(ctx context.Context, decision prune.Decision, entry record
 		return false, err
 	}
 	if !r.record.Names().MayDelete(live, entry.UID) {
-		if decision.Role != record.Implicit && entry.UID != "" && owner.Hold(live) != owner.Released {
+		if decision.Role != record.Implicit && entry.UID != "" && owner.Disclaimer(live) != owner.Orphaned {
 			r.notes.add(fmt.Sprintf("%s is left alone: it is no longer the object that was applied, and %s.", decision.ID, owner.Describe(live)))
 		}
 		return false, nil
@@ -151,13 +151,13 @@ func (r *remover) act(ctx context.Context, decision prune.Decision, entry record
 	case prune.Leave:
 		entry.Role, entry.Forms, entry.Baseline, entry.Ignored = record.Left, record.Forms{}, nil, nil
 		r.setEntry(entry)
-		return true, r.mark(ctx, client, resource, live, owner.Hold(live))
+		return true, r.mark(ctx, client, resource, live, owner.Disclaimer(live))
 	case prune.Orphan:
 		r.notes.add(decision.String())
-		if owner.Hold(live) == owner.Implicit {
+		if owner.Disclaimer(live) == owner.Implicit {
 			return false, r.mark(ctx, client, resource, live, owner.Implicit)
 		}
-		return false, r.mark(ctx, client, resource, live, owner.Released)
+		return false, r.mark(ctx, client, resource, live, owner.Orphaned)
 	default:
 		if decision.HandedTo != spec.Direct {
 			return false, r.controllers[decision.HandedTo].Remove(ctx, client, live, reporter{r.operation})

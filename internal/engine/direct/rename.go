@@ -25,7 +25,7 @@ func (a *applier) endRename(ctx context.Context) error {
 		return cluster.Retry(ctx, patience, func(bool) error {
 			live, err := where.client.Get(ctx, where.query.Resource, entry.Namespace, entry.Name)
 			if live != nil && a.record.Names().Owns(live, entry.UID) {
-				err = a.mark(ctx, where.client, where.query.Resource, live, owner.Hold(live))
+				err = a.mark(ctx, where.client, where.query.Resource, live, owner.Disclaimer(live))
 			}
 			if err != nil && !errors.Is(err, errTaken) {
 				return fmt.Errorf("marking %s with the new name: %w", entry.ID, redacted(err, entry.Forms, nil))

@@ -33,7 +33,7 @@ func (a *applier) restore(ctx context.Context, good map[object.ID]*record.Entry,
 	for _, was := range record.Sorted(good) {
 		now := *a.entry(was.ID)
 		switch {
-		case now.Paths == nil || a.record.Applications.Holds(was.Item):
+		case now.Paths == nil || a.record.Applications.IsHeld(was.Item):
 		case was.Manifest == nil || was.Role == record.Hooked && (health.RunsOnce(was.Object()) || now.UID == ""):
 			// There is nothing to write back, or that would run a hook.
 			now.Item, now.Forms, now.Baseline, now.Superseded = was.Item, was.Forms, was.Baseline, was.Superseded

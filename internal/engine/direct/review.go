@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
@@ -90,7 +91,7 @@ func (e *Engine) Review(ctx context.Context, request engine.Review) ([]engine.Fi
 		return nil, errors.Join(errs...)
 	}
 	_ = forEach(steps, func(s *step) error {
-		if changed[s] && !s.IsDelegated() && (request.Adoption != engine.LeaveExisting || v.live(s) == nil) {
+		if changed[s] && !s.IsDelegated() && (request.Adoption != adopt.Bootstrap || v.live(s) == nil) {
 			v.check(ctx, s)
 		}
 		return nil

@@ -121,7 +121,7 @@ func (a *applier) removeAdded(ctx context.Context, good map[object.ID]*record.En
 			situation.Undo[id] = a.fresh[id] && !a.mayHoldOldData(entry)
 		case good[id] == nil && a.known[id] == nil && !a.touched[id]:
 			a.forget(id)
-		case good[id] == nil && a.known[id] == nil && owner.Hold(a.found[id]) != "":
+		case good[id] == nil && a.known[id] == nil && owner.Disclaimer(a.found[id]) != "":
 			retaken = append(retaken, prune.Decision{Item: entry.Item, Action: prune.Orphan, Reason: "it was there before"})
 			fallthrough
 		default:

@@ -31,7 +31,7 @@ func (e *Engine) Sync(ctx context.Context, request engine.Sync) (warnings []stri
 	ctx = reaching(ctx, rec.Engine)
 	a := &applier{operation: o, request: engine.Apply{Wait: true, CleanupTime: time.Minute}}
 	for _, entry := range rec.Entries {
-		if (entry.Role == record.Rendered || entry.Role == record.Implicit) && !rec.Applications.Holds(entry.Item) {
+		if (entry.Role == record.Rendered || entry.Role == record.Implicit) && !rec.Applications.IsHeld(entry.Item) {
 			a.steps = append(a.steps, &step{Item: entry.Item, Forms: entry.Forms, origin: object.Origin{File: entry.File}})
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/order"
@@ -43,8 +44,8 @@ func (a *applier) giveAway(ctx context.Context, s *step) error {
 		manager = map[bool]string{true: "helm-controller", false: "kustomize-controller"}[s.Release.Object != ""]
 	}
 	err := live.Change(ctx, func() map[string]any {
-		labels, annotations := map[string]any{owner.Key: nil}, map[string]any{owner.Key: nil, owner.HoldKey: nil}
-		if !a.record.Names().Owns(live.Unstructured, "") && owner.Hold(live.Unstructured) == "" {
+		labels, annotations := map[string]any{owner.Key: nil}, map[string]any{owner.Key: nil, owner.DisclaimerKey: nil}
+		if !a.record.Names().Owns(live.Unstructured, "") && owner.Disclaimer(live.Unstructured) == "" {
 			// Without a mark, the resource that had it would know it by its UID, and prune it.
 			labels[owner.Key], annotations[owner.Key] = owner.Hash(a.record.ID), a.record.ID
 		}
@@ -111,7 +112,7 @@ func (a *applier) takeBack(ctx context.Context) error {
 		taken.Handling = record.Handling{}
 		where, _ := a.survey.where(entry.ID)
 		live := &control.Object{Unstructured: a.survey.get(entry.ID), Client: where.client, Resource: where.query.Resource}
-		if live.Unstructured == nil || checkDelegated(a.record.Names(), a.deliverers, engine.AdoptNothing, entry.ID, live.Unstructured, entry) != nil {
+		if live.Unstructured == nil || checkDelegated(a.record.Names(), a.deliverers, adopt.Nothing, entry.ID, live.Unstructured, entry) != nil {
 			a.setEntry(taken)
 			return nil
 		}

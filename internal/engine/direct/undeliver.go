@@ -60,7 +60,7 @@ func (a *applier) redeliver(ctx context.Context, good map[object.ID]*record.Entr
 		if was.IsDelegated() {
 			a.setEntry(*was)
 		}
-		if was.Manifest != nil && was.Role == record.Rendered && !a.record.Applications.Holds(was.Item) {
+		if was.Manifest != nil && was.Role == record.Rendered && !a.record.Applications.IsHeld(was.Item) {
 			back.steps = append(back.steps, &step{Item: was.Item, Forms: was.Forms, origin: object.Origin{File: was.File}})
 		}
 	}

@@ -156,8 +156,8 @@ func (a *applier) sendOver(ctx context.Context, client *cluster.Client, resource
 	} else if answer, err = a.update(ctx, client, resource, s, live, version, conceded); live != nil && len(cluster.ImmutableFields(err)) > 0 && a.isForced(s) {
 		answer, err = a.makeAnew(ctx, client, resource, s, live)
 	}
-	if err == nil && owner.Hold(answer) != "" {
-		answer, err = client.PatchMetadata(ctx, resource, answer, cluster.MetadataPatch{Annotations: map[string]*string{owner.HoldKey: nil}})
+	if err == nil && owner.Disclaimer(answer) != "" {
+		answer, err = client.PatchMetadata(ctx, resource, answer, cluster.MetadataPatch{Annotations: map[string]*string{owner.DisclaimerKey: nil}})
 	}
 	if err != nil {
 		return err

@@ -16,7 +16,7 @@ func ImplicitNamespace(name string) *unstructured.Unstructured {
 	namespace.SetAPIVersion(Namespaces.APIVersion())
 	namespace.SetKind(Namespaces.Kind)
 	namespace.SetName(name)
-	namespace.SetAnnotations(map[string]string{owner.HoldKey: owner.Implicit})
+	namespace.SetAnnotations(map[string]string{owner.DisclaimerKey: owner.Implicit})
 	return namespace
 }
 

@@ -74,7 +74,7 @@ func TestObjectsThatChangeJustBeforeTheirWrite(t *testing.T) {
 	marks := func(key string) string {
 		return w.get("configmap/busy-kept configmap/taken-kept configmap/taken-pruned", ".items[*].metadata.annotations."+key)
 	}
-	w.equal(marks(owner.Key)+"; "+marks(owner.HoldKey), "gitops-system/@NAME@ elsewhere/other elsewhere/other; released")
+	w.equal(marks(owner.Key)+"; "+marks(owner.DisclaimerKey), "gitops-system/@NAME@ elsewhere/other elsewhere/other; released")
 
 	// Terraform's second plan reads it, and from its first write on the apply does not.
 	isWriting := false
