@@ -114,7 +114,7 @@ func searchRoots(files fs.FS, dir string, skip func(name string) bool) (search, 
 			r.isKustomized = isKustomized
 		}
 		// Beside a kustomization, half an Application is a patch.
-		if found.roots = append(found.roots, roots...); err != nil && (!isKustomized || strings.Contains(err.Error(), "invalid YAML")) {
+		if found.roots = append(found.roots, roots...); err != nil && (!isKustomized || errors.Is(err, object.ErrNotText) || strings.Contains(err.Error(), "invalid YAML")) {
 			found.unreadable[name] = err
 		}
 		return nil
@@ -124,7 +124,11 @@ func searchRoots(files fs.FS, dir string, skip func(name string) bool) (search, 
 
 // rootsAmong reads only the documents that look like one, since a repository holds all sorts of YAML.
 func rootsAmong(name string, data []byte) (roots []*root, err error) {
-	for _, document := range object.Split(name, data) {
+	text, notText := object.ReadText(name, data)
+	if notText != nil && object.Mentions(data, "argoproj.io/v1alpha1") {
+		return nil, notText
+	}
+	for _, document := range object.Split(name, text) {
 		if !bytes.Contains(document.Text, []byte("argoproj.io/v1alpha1")) || !bytes.Contains(document.Text, []byte("Application")) {
 			continue
 		}

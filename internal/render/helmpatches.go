@@ -22,10 +22,14 @@ func (r renderer) withPatches(ctx context.Context, c checkout, manifests []objec
 		}
 		if patch.Path != "" {
 			text, err := r.settingFile(ctx, c, patch.Path)
+			if err == nil {
+				text, err = object.ReadText(patch.Path, text)
+			}
 			if err != nil {
 				return nil, hint.With(fmt.Errorf("helm.patches[%d]: %w", i, err), "Correct its path, which is found as that of a value file is.")
 			}
-			patch.Path, patch.Patch = "", string(object.Text(text))
+			patch.Path = ""
+			patch.Patch = string(text)
 		}
 		patches[i] = patch
 	}

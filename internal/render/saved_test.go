@@ -8,6 +8,8 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 )
@@ -23,6 +25,14 @@ func utf16Of(text string, order binary.AppendByteOrder, withMark bool) string {
 	return string(encoded)
 }
 
+func utf32Of(text string) string {
+	var encoded []byte
+	for _, r := range "\ufeff" + text {
+		encoded = binary.LittleEndian.AppendUint32(encoded, uint32(r))
+	}
+	return string(encoded)
+}
+
 func withCRLF(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") }
 
 // Each file of each kind of source is saved in each way, one at a time.
@@ -32,13 +42,18 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		merged = "data:\n  <<: &shared {a: \u00fc}\n  script: |\n    one\n    two\n"
 	)
 	forms := map[string]func(string) string{
-		"a mark":             func(text string) string { return "\ufeff" + text },
-		"CRLF":               withCRLF,
-		"UTF-16LE and CRLF":  func(text string) string { return utf16Of(withCRLF(text), binary.LittleEndian, true) },
-		"UTF-16BE":           func(text string) string { return utf16Of(text, binary.BigEndian, true) },
-		"UTF-16 and no mark": func(text string) string { return utf16Of(text, binary.LittleEndian, false) },
-		"empty documents":    func(text string) string { return "---\n---\n# a note\n---\n" + text + "---\n# another\n" },
-		"an end marker":      func(text string) string { return text + "...\n" },
+		"a mark":            func(text string) string { return "\ufeff" + text },
+		"CRLF":              withCRLF,
+		"UTF-16LE and CRLF": func(text string) string { return utf16Of(withCRLF(text), binary.LittleEndian, true) },
+		"UTF-16BE":          func(text string) string { return utf16Of(text, binary.BigEndian, true) },
+		"empty documents":   func(text string) string { return "---\n---\n# a note\n---\n" + text + "---\n# another\n" },
+		"an end marker":     func(text string) string { return text + "...\n" },
+	}
+	refusedForms := map[string]func(string) string{
+		"UTF-16LE and no mark":   func(text string) string { return utf16Of(text, binary.LittleEndian, false) },
+		"UTF-16BE and no mark":   func(text string) string { return utf16Of(text, binary.BigEndian, false) },
+		"UTF-32":                 utf32Of,
+		"carriage returns alone": func(text string) string { return strings.ReplaceAll("# a note\n"+text, "\n", "\r") },
 	}
 	for kind, c := range map[string]struct {
 		files  files
@@ -67,13 +82,16 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			"my base/kustomization.yaml": "resources: [c.yaml]\n", "my base/c.yaml": configMap("c"),
 		}, want: []string{`one\ntwo\n`, `"merge"`, `"json"`, `"from-env"`, `"c-s"`}},
 	} {
-		objects := func(t *testing.T, changed files) string {
+		with := func(changed files) example {
 			e := example{files: files{}, source: c.source}
 			for name, text := range c.files.with(changed) {
 				e.files[dir+"/"+name] = text
 			}
 			e.source.Path = dir
-			result := e.mustRender(t)
+			return e
+		}
+		objects := func(t *testing.T, changed files) string {
+			result := with(changed).mustRender(t)
 			all := fmt.Sprint(result.Skipped, result.Warnings)
 			for _, manifest := range result.Manifests {
 				all += object.Canonical(manifest.Object)
@@ -93,6 +111,18 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 				}
 				t.Run(kind+": "+name+" with "+form, func(t *testing.T) { same(t, "objects", objects(t, files{name: save(text)}), clean) })
 			}
+			isIgnored := name == "templates/broken.yaml"
+			isNoManifest := kind == "a directory" && name == "note.yaml"
+			if isIgnored || isNoManifest {
+				continue
+			}
+			for form, save := range refusedForms {
+				t.Run(kind+": "+name+" with "+form, func(t *testing.T) {
+					_, err := with(files{name: save(text)}).render(t)
+					checkError(t, err, dir+"/"+name+":1: the file cannot be read as text")
+					same(t, "next step", hint.Of(err), "Save the file as UTF-8, with LF or CRLF line ends.")
+				})
+			}
 		}
 	}
 }
@@ -101,7 +131,16 @@ func TestOddFilesLoseNoObject(t *testing.T) {
 	one := func(text string) files { return files{"app/a.yaml": text} }
 	const second = ":3: a second YAML document starts"
 	run(t, map[string]example{
-		"carriage returns alone":  {files: one(strings.ReplaceAll(configMap("a")+"---\n"+configMap("b"), "\n", "\r")), names: "a b"},
+		"binary data":                      {files: one(configMap("a")).with(files{"app/._a.yaml": "\x00\x05\x16\x07"}), names: "a", skipped: "app/._a.yaml"},
+		"binary data with the skip marker": {files: one("# +argocd:skip-file-rendering\x00\n" + configMap("a"))},
+		"a chart prints carriage returns alone": {
+			files: chart("{}").with(files{"app/templates/a.yaml": `{{ .Files.Get "a" }}`, "app/a": jsonConfigMap("a") + "\r---\r" + jsonConfigMap("b")}),
+			err:   "app/templates/a.yaml: a line of its output ends in a carriage return alone",
+		},
+		"a chart's patch in UTF-32": {
+			files: chart("{}").with(files{"app/p": utf32Of(configMap("out"))}), source: patches(spec.KustomizePatch{Path: "p"}),
+			err: "helm.patches[0]: p:1: the file cannot be read as text",
+		},
 		"joined files with marks": {files: one("\ufeff" + configMap("a") + "\ufeff---\n# b\n\ufeff" + configMap("b")), names: "a b"},
 		"an end marker between":   {files: one(configMap("a") + "...\n" + configMap("b")), names: "a b"},
 		"a stream of JSON":        {files: one(jsonConfigMap("a") + "\n" + jsonConfigMap("b")), names: "a b", origins: "app/a.yaml:1 app/a.yaml:2"},

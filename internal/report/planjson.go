@@ -174,7 +174,11 @@ func decodePlan(data []byte) (*planJSON, error) {
 		return nil, hint.With(errors.New("this is a saved plan in Terraform's binary format, not JSON"), "Convert it: terraform show -json FILE | terraform-provider-gitops report -")
 	}
 	// PowerShell redirects in UTF-16.
-	data = bytes.TrimSpace(object.Text(data))
+	data, notText := object.ReadText("the plan", data)
+	if notText != nil {
+		return nil, notText
+	}
+	data = bytes.TrimSpace(data)
 	var plan planJSON
 	err := json.Unmarshal(data, &plan)
 	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)

@@ -37,16 +37,16 @@ type Document struct {
 	Origin Origin
 }
 
-// Split cuts a YAML stream into documents. As in Helm, text may follow the
-// separator on its line, since templates often trim the line break away.
-func Split(file string, data []byte) []Document {
+// Split cuts a YAML stream into documents. The caller has decoded it, with ReadText if it is a file.
+// As in Helm, text may follow the separator on its line, since templates often trim the line break away.
+func Split(file string, text []byte) []Document {
 	var documents []Document
 	current := Document{Origin: Origin{File: file, Line: 1}}
 	number := 0
-	for line := range bytes.Lines(withLineFeeds(Text(data))) {
+	for line := range bytes.Lines(text) {
 		number++
-		// Files that were joined may each have brought a mark.
-		line = bytes.TrimPrefix(line, []byte(byteOrderMark))
+		// Files that were joined may each have brought a byte-order mark.
+		line = bytes.TrimPrefix(line, []byte("\ufeff"))
 		if rest, found := cutSeparator(line); found {
 			// Separators alone must not take more memory than their file.
 			if len(bytes.TrimSpace(current.Text)) > 0 {
@@ -93,7 +93,11 @@ func (d Document) apart() []Document {
 
 // Single returns the one document of a file of settings. Empty ones do not count.
 func Single(file string, data []byte) (Document, error) {
-	documents := Split(file, data)
+	text, err := ReadText(file, data)
+	if err != nil {
+		return Document{}, err
+	}
+	documents := Split(file, text)
 	filled := slices.DeleteFunc(slices.Clone(documents), Document.IsEmpty)
 	switch len(filled) {
 	case 0:

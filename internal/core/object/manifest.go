@@ -22,8 +22,12 @@ type Manifest struct {
 
 // Decode returns the objects of a YAML or JSON stream.
 func Decode(file string, data []byte) ([]Manifest, error) {
+	text, err := ReadText(file, data)
+	if err != nil {
+		return nil, err
+	}
 	var manifests []Manifest
-	for _, document := range Split(file, data) {
+	for _, document := range Split(file, text) {
 		found, err := document.Manifests()
 		if err != nil {
 			return nil, err

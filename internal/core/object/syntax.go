@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
@@ -83,4 +84,16 @@ func WithoutQuotedInput(message string) string {
 		message = quoting.pattern.ReplaceAllString(message, quoting.replacement)
 	}
 	return message
+}
+
+// firstInvalidLine returns 0 if all of text is UTF-8.
+func firstInvalidLine(text []byte) int {
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
+		if !utf8.Valid(line) {
+			return number
+		}
+	}
+	return 0
 }

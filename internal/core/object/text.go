@@ -2,58 +2,49 @@ package object
 
 import (
 	"bytes"
-	"unicode/utf8"
+	"errors"
+	"fmt"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
-const byteOrderMark = "\ufeff"
+// ErrNotText marks a file that ReadText refuses.
+var ErrNotText = errors.New("the file cannot be read as text")
 
-// Text returns data as UTF-8 without a byte-order mark.
+// Text returns data without its byte-order mark, and as UTF-8 if the mark is that of UTF-16.
+// It checks nothing: a file that a user wrote goes through ReadText.
 func Text(data []byte) []byte {
-	if wide := wideEncoding(data); wide != nil {
-		if text, err := wide.NewDecoder().Bytes(data); err == nil {
-			data = text
-		}
-	}
-	return bytes.TrimPrefix(data, []byte(byteOrderMark))
+	// No input makes these decoders fail.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return text
 }
 
-// wideEncoding goes by the mark or, as YAML does, by the zeros around a first ASCII character.
-func wideEncoding(data []byte) encoding.Encoding {
-	starts := func(prefix string) bool { return bytes.HasPrefix(data, []byte(prefix)) }
-	switch {
-	case len(data) < 2:
-		return nil
-	case starts("\x00\x00\xfe\xff"):
-		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)
-	case starts("\xff\xfe\x00\x00"):
-		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)
-	case starts("\xfe\xff"), data[0] == 0 && data[1] != 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case starts("\xff\xfe"), data[0] != 0 && data[1] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	}
-	return nil
-}
-
-// withLineFeeds converts a text whose lines all end in a lone carriage return.
-func withLineFeeds(text []byte) []byte {
-	if bytes.IndexByte(text, '\n') >= 0 {
-		return text
-	}
-	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
-}
-
-// firstInvalidLine is 0 if all of text is UTF-8.
-func firstInvalidLine(text []byte) int {
-	number := 0
+// ReadText is Text for a file. It refuses a file that would pass for an empty or a shorter one:
+// UTF-32 and unmarked UTF-16, which are full of zero bytes, and lines that end in a carriage return alone.
+func ReadText(file string, data []byte) ([]byte, error) {
+	text := Text(data)
+	at := Origin{File: file}
 	for line := range bytes.Lines(text) {
-		if number++; !utf8.Valid(line) {
-			return number
+		at.Line++
+		if bytes.IndexByte(line, 0) >= 0 {
+			return nil, notText(at, "it has zero bytes")
+		}
+		if bytes.IndexByte(bytes.TrimRight(line, "\r\n"), '\r') >= 0 {
+			return nil, notText(at, "a line ends in a carriage return alone")
 		}
 	}
-	return 0
+	return text, nil
+}
+
+func notText(at Origin, cause string) error {
+	return hint.With(fmt.Errorf("%s: %w: %s", at, ErrNotText, cause), "Save the file as UTF-8, with LF or CRLF line ends.")
+}
+
+// Mentions looks for an ASCII word in a file that ReadText refuses. A caller that searches
+// through files of all sorts tells by this whether the refusal matters.
+func Mentions(data []byte, word string) bool {
+	return bytes.Contains(bytes.ReplaceAll(data, []byte{0}, nil), []byte(word))
 }

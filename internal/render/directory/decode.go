@@ -13,11 +13,12 @@ import (
 
 // decodeYAML also tells whether a failure may be passed over: that of a file
 // which neither starts with an object nor has the words of one.
-func decodeYAML(file string, data []byte) (manifests []object.Manifest, skippable bool, err error) {
-	for _, document := range object.Split(file, data) {
+func decodeYAML(file string, text []byte) (manifests []object.Manifest, skippable bool, err error) {
+	for _, document := range object.Split(file, text) {
 		found, err := document.Manifests()
 		if err != nil {
-			return nil, len(manifests) == 0 && !looksLikeManifest(object.Text(data)) && !errors.Is(err, limit.ErrExceeded), err
+			isOtherYAML := len(manifests) == 0 && !looksLikeManifest(text)
+			return nil, isOtherYAML && !errors.Is(err, limit.ErrExceeded), err
 		}
 		manifests = append(manifests, found...)
 	}
@@ -30,9 +31,9 @@ func looksLikeManifest(text []byte) bool {
 		bytes.Contains(text, []byte("metadata:"))
 }
 
-func decodeJSON(file string, data []byte) ([]object.Manifest, error) {
+func decodeJSON(file string, text []byte) ([]object.Manifest, error) {
 	const next = "A .json file holds one Kubernetes object. Correct it, or leave it out with the directory's exclude."
-	document := object.Document{Text: object.Text(data), Origin: object.Origin{File: file, Line: 1}}
+	document := object.Document{Text: text, Origin: object.Origin{File: file, Line: 1}}
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(document.Text, new(json.RawMessage))); ok {
 		before := document.Text[:max(syntax.Offset-1, 0)]
 		origin := object.Origin{File: file, Line: 1 + bytes.Count(before, []byte("\n"))}

@@ -28,7 +28,7 @@ type Output struct {
 // Skipped is a YAML file that does not look like a manifest.
 type Skipped struct {
 	File string
-	// Cause is object.ErrNoKind, wrapped, unless the file is invalid YAML.
+	// Cause is object.ErrNoKind, wrapped, unless the file is invalid YAML or no text.
 	Cause error
 }
 
@@ -87,9 +87,7 @@ func (r *reader) readFile(ctx context.Context, file string, entry fs.DirEntry) e
 	if err != nil {
 		return err
 	}
-	if bytes.Contains(object.Text(data), []byte(skipMarker)) {
-		return nil
-	}
+
 	manifests, err := r.decode(ctx, file, data)
 	r.output.Manifests = append(r.output.Manifests, manifests...)
 	for _, manifest := range manifests {
@@ -102,19 +100,44 @@ func (r *reader) readFile(ctx context.Context, file string, entry fs.DirEntry) e
 }
 
 func (r *reader) decode(ctx context.Context, file string, data []byte) ([]object.Manifest, error) {
+	text, err := object.ReadText(file, data)
+	if err != nil {
+		return nil, r.skipIfNoManifest(file, data, err)
+	}
+	if bytes.Contains(text, []byte(skipMarker)) {
+		return nil, nil
+	}
 	switch path.Ext(file) {
 	case ".jsonnet":
 		return evaluateJsonnet(ctx, r.files, r.root, file, r.options.Jsonnet)
 	case ".json":
-		return decodeJSON(file, data)
+		return decodeJSON(file, text)
 	}
-	manifests, skippable, err := decodeYAML(file, data)
-	if !skippable {
-		return manifests, err
+	manifests, skippable, err := decodeYAML(file, text)
+	if skippable {
+		r.skip(file, err)
+		return nil, nil
 	}
+	return manifests, err
+}
+
+// skipIfNoManifest passes over a file that is not text, such as the ._a.yaml that macOS leaves.
+// If the file may hold an object, it returns the refusal instead.
+func (r *reader) skipIfNoManifest(file string, data []byte, refusal error) error {
+	if object.Mentions(data, skipMarker) {
+		return nil
+	}
+	isNeverSkipped := path.Ext(file) == ".json" || path.Ext(file) == ".jsonnet"
+	if isNeverSkipped || object.Mentions(data, "kind") {
+		return refusal
+	}
+	r.skip(file, refusal)
+	return nil
+}
+
+func (r *reader) skip(file string, cause error) {
 	// Argo CD's own settings are known to be no manifest, so nobody need be told.
 	if !strings.HasPrefix(path.Base(file), ".argocd-source") {
-		r.output.Skipped = append(r.output.Skipped, Skipped{File: file, Cause: err})
+		r.output.Skipped = append(r.output.Skipped, Skipped{File: file, Cause: cause})
 	}
-	return nil, nil
 }

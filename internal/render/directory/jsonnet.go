@@ -57,16 +57,20 @@ func evaluateJsonnet(ctx context.Context, files repository.Files, dir, file stri
 	return manifests, nil
 }
 
+// importFile answers a worker. A limit, or code that is not text, ends the evaluation.
+// Jsonnet reports any other failure at the import.
 func importFile(files repository.Files, name string) (imported, error) {
 	data, err := files.Read(name)
-	switch extension := path.Ext(name); {
-	case errors.Is(err, limit.ErrExceeded):
+	// A file that is not code may be wanted byte for byte.
+	isCode := slices.Contains([]string{".jsonnet", ".libsonnet", ".json"}, path.Ext(name))
+	if err == nil && isCode {
+		data, err = object.ReadText(files.Name(name), data)
+	}
+	switch {
+	case errors.Is(err, limit.ErrExceeded), errors.Is(err, object.ErrNotText):
 		return imported{}, err
 	case err != nil:
 		return imported{Failure: err.Error(), IsMissing: errors.Is(err, fs.ErrNotExist)}, nil
-	case extension == ".jsonnet" || extension == ".libsonnet" || extension == ".json":
-		// Any other file may be wanted byte for byte.
-		data = object.Text(data)
 	}
 	return imported{Data: data}, nil
 }

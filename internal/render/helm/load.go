@@ -78,7 +78,11 @@ func ignoreRules(files repository.Files, dir string) (*ignore.Rules, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	rules, err := ignore.Parse(bytes.NewReader(object.Text(data)))
+	text, err := object.ReadText(files.Name(file), data)
+	if err != nil {
+		return nil, err
+	}
+	rules, err := ignore.Parse(bytes.NewReader(text))
 	if err != nil {
 		return nil, hint.With(fmt.Errorf("%s: %w", files.Name(file), err), chartHint)
 	}
@@ -128,7 +132,9 @@ func (w chartFiles) below(relativeDir string, ancestors []string) ([]*loader.Buf
 			if err != nil {
 				return nil, err
 			}
-			found = append(found, &loader.BufferedFile{Name: name, Data: bytes.TrimPrefix(data, []byte("\ufeff"))})
+			// Helm takes UTF-8's byte-order mark off every file, and converts none.
+			data = bytes.TrimPrefix(data, []byte("\ufeff"))
+			found = append(found, &loader.BufferedFile{Name: name, Data: data})
 		}
 	}
 	return found, nil
@@ -144,18 +150,14 @@ func (c *Chart) assemble(dir string, contents []*loader.BufferedFile) (*chart.Ch
 	values := Values{}
 	for _, file := range own {
 		var err error
-		if isReadByHelm(file.Name) {
-			file.Data = object.Text(file.Data)
-		}
-		switch name := inside(dir, file.Name); file.Name {
-		case "values.yaml":
+		name := inside(dir, file.Name)
+		switch {
+		case file.Name == "values.yaml":
 			values, err = ParseValues(ValuesText{Name: name, Data: file.Data})
-		case "Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock":
-			var only object.Document
-			if only, err = object.Single(name, file.Data); err == nil {
-				file.Data = only.Text
-				_, err = only.Value()
-			}
+		case slices.Contains(metadataFiles, file.Name):
+			file.Data, err = checkedDocument(name, file.Data)
+		case isReadByHelm(file.Name):
+			file.Data, err = object.ReadText(name, file.Data)
 		}
 		if err != nil {
 			return nil, err
@@ -178,6 +180,18 @@ func (c *Chart) assemble(dir string, contents []*loader.BufferedFile) (*chart.Ch
 		loaded.AddDependency(subchart)
 	}
 	return loaded, nil
+}
+
+var metadataFiles = []string{"Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock"}
+
+// checkedDocument returns a file's one YAML document, once that is known to be valid and within the limits.
+func checkedDocument(name string, data []byte) ([]byte, error) {
+	only, err := object.Single(name, data)
+	if err != nil {
+		return nil, err
+	}
+	_, err = only.Value()
+	return only.Text, err
 }
 
 // isReadByHelm tells text from the files that a template may want byte for byte.

@@ -28,6 +28,11 @@ var (
 
 // decode returns the objects in one template's output.
 func (r rendering) decode(template, output string) ([]object.Manifest, error) {
+	// A template may print one of the chart's files, whose later documents would be lost.
+	if strings.Contains(output, "\r---") {
+		return nil, hint.With(fmt.Errorf("%s: a line of its output ends in a carriage return alone", template),
+			"Save the file that it prints as UTF-8, with LF or CRLF line ends.")
+	}
 	var manifests []object.Manifest
 	for _, document := range trimmedDocuments(output) {
 		value, err := document.Value()
@@ -53,7 +58,7 @@ func (r rendering) decode(template, output string) ([]object.Manifest, error) {
 // block scalar at the end of a document, which always ends in one line break.
 func trimmedDocuments(output string) []object.Document {
 	text, skippedLines := trimLeft([]byte(output))
-	documents := object.Split("", text)
+	documents := object.Split("", object.Text(text))
 	for i := range documents {
 		text, blankLines := trimLeft(documents[i].Text)
 		documents[i].Text = append(bytes.TrimSpace(text), '\n')

@@ -29,17 +29,21 @@ type ValuesText struct {
 // ParseValues merges every document of the texts. Later ones win, and a null is
 // kept, so that it can remove the chart's default.
 func ParseValues(texts ...ValuesText) (Values, error) {
-	values := Values{}
-	for _, text := range texts {
-		for _, document := range object.Split(text.Name, text.Data) {
+	var layers []map[string]any
+	for _, source := range texts {
+		text, err := object.ReadText(source.Name, source.Data)
+		if err != nil {
+			return nil, err
+		}
+		for _, document := range object.Split(source.Name, text) {
 			layer, err := parseLayer(document)
 			if err != nil {
 				return nil, err
 			}
-			merge(values, layer)
+			layers = append(layers, layer)
 		}
 	}
-	return values, nil
+	return object.MergeValues(layers...), nil
 }
 
 func parseLayer(document object.Document) (map[string]any, error) {
@@ -55,17 +59,6 @@ func parseLayer(document object.Document) (map[string]any, error) {
 	return nil, hint.With(fmt.Errorf("%s: the values are not a mapping", document.Start()), "Write them as `key: value` pairs.")
 }
 
-func merge(into, layer map[string]any) {
-	for key, value := range layer {
-		over, isMapping := value.(map[string]any)
-		if under, wasMapping := into[key].(map[string]any); isMapping && wasMapping {
-			merge(under, over)
-		} else {
-			into[key] = value
-		}
-	}
-}
-
 // Under returns the values with a layer over them, and changes neither.
 func (v Values) Under(layer map[string]any) (Values, error) {
 	if len(layer) == 0 {
@@ -75,11 +68,7 @@ func (v Values) Under(layer map[string]any) (Values, error) {
 	if err != nil {
 		return nil, err
 	}
-	merged := Values{}
-	for _, layer := range copied.([]map[string]any) {
-		merge(merged, layer)
-	}
-	return merged, nil
+	return object.MergeValues(copied.([]map[string]any)...), nil
 }
 
 // Set is --set, or --set-string. As in Argo CD, a comma is part of the value

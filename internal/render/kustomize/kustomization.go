@@ -63,7 +63,9 @@ func readKustomization(m *mount, dir string, parent *kustomization) (*kustomizat
 	if k.text, err = k.read(path.Base(k.file)); err != nil {
 		return nil, err
 	}
-	k.text = object.Text(k.text)
+	if k.text, err = object.ReadText(k.name(), k.text); err != nil {
+		return nil, err
+	}
 	only, err := object.Single(k.name(), k.text)
 	if err != nil {
 		return nil, err

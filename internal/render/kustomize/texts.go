@@ -27,12 +27,14 @@ func (b *builder) prepareText(k *kustomization, entry string, form func(name str
 	return err
 }
 
-func asLines(_ string, data []byte) ([]byte, error) { return object.Text(data), nil }
-
 // asYAML leaves faults of syntax to the library, which says what it was doing.
 func asYAML(name string, data []byte) ([]byte, error) {
+	text, err := object.ReadText(name, data)
+	if err != nil {
+		return nil, err
+	}
 	var stream []byte
-	for _, document := range object.Split(name, data) {
+	for _, document := range object.Split(name, text) {
 		if err := limit.CheckYAML(document.Text); err != nil {
 			return nil, fmt.Errorf("%s: %w", document.Start(), hint.With(err, "Remove the alias from within its own anchor."))
 		}
@@ -44,7 +46,7 @@ func asYAML(name string, data []byte) ([]byte, error) {
 		}
 		stream = append(stream, bytes.ReplaceAll(document.Text, []byte("\r\n"), []byte("\n"))...)
 	}
-	if text := object.Text(data); hasTextAfterSeparator(text) {
+	if hasTextAfterSeparator(text) {
 		return text, nil
 	}
 	return stream, nil
@@ -75,7 +77,7 @@ func (b *builder) prepareFiles(k *kustomization) error {
 	}
 	for _, sources := range k.generatorSources() {
 		for _, entry := range withoutEmpty(slices.Clone(sources.EnvSources)) {
-			if err := b.prepareText(k, entry, asLines); err != nil {
+			if err := b.prepareText(k, entry, object.ReadText); err != nil {
 				return err
 			}
 		}

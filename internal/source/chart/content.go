@@ -6,13 +6,15 @@ import (
 	"io"
 	"io/fs"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 )
 
-var byteOrderMark = []byte("\ufeff")
-
 func isHTML(content []byte) bool {
-	return bytes.HasPrefix(bytes.TrimSpace(bytes.TrimPrefix(content, byteOrderMark)), []byte("<"))
+	const enough = 4096 // spares a copy of a whole archive
+	start := object.Text(content[:min(len(content), enough)])
+	return bytes.HasPrefix(bytes.TrimSpace(start), []byte("<"))
 }
 
 // unpack opens an archive that should have a digest, if one is given. A page or a

@@ -1,13 +1,14 @@
 package chart
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -44,7 +45,7 @@ func (i index) releases(name string) []release {
 }
 
 func parseIndex(text []byte) (index, error) {
-	text = bytes.TrimPrefix(text, byteOrderMark)
+	text = object.Text(text)
 	if parsed, ok := parseJSONIndex(text); ok {
 		return parsed, nil
 	}
