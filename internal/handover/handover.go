@@ -1,5 +1,5 @@
-// Package handover turns a rendered tree into one for Argo CD or Flux. It adds the
-// objects that the controller is given, and marks all others as the controller's to apply.
+// Package handover turns a rendered tree into one for a controller. It adds the objects that the
+// controller is given, and marks all others as the controller's to apply. Each controller has a package below this one.
 package handover
 
 import (
@@ -8,34 +8,21 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover/translation"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
-// Environment answers what a translation has to know beyond the tree. Its answers are pinned.
-type Environment interface {
-	// Revision resolves a source that only lends its files.
-	Revision(ctx context.Context, source spec.Source) (string, error)
-	// RefName returns the full name of a branch or a tag, or "" for any other revision.
-	RefName(ctx context.Context, repoURL, targetRevision string) (string, error)
-	// Repositories lists the repository Secrets of the control namespace.
-	Repositories(ctx context.Context) ([]Repository, error)
-	// SensitiveValues are placeholders, except in the real render.
-	SensitiveValues() map[string]any
-}
-
-// Review returns the revisions that each application is to be delivered at. Flux has them in
-// its objects, so an application that has not changed keeps those of before: otherwise every
-// commit to its repository would be a change in the plan.
-func Review(ctx context.Context, t *tree.Tree, before func(path string) record.Reviewed, mask object.Mask, env Environment) (map[string]record.Reviewed, error) {
+// Review returns the revisions that each application is to be delivered at. Where a controller's objects
+// hold the revisions, an application that has not changed keeps those of before: otherwise every commit
+// to its repository would be a change in the plan.
+func Review(
+	ctx context.Context, t *tree.Tree, before func(path string) record.Reviewed,
+	mask object.Mask, env translation.Environment,
+) (map[string]record.Reviewed, error) {
 	contents := map[*tree.Node][]map[string]any{}
 	for _, obj := range slices.Concat(t.Objects, t.Hooks) {
 		// State keeps the digest, and a guess at a Secret could be tested against it.
@@ -47,57 +34,46 @@ func Review(ctx context.Context, t *tree.Tree, before func(path string) record.R
 	}
 	all := map[string]record.Reviewed{}
 	for _, node := range t.Nodes {
-		var reviewed record.Reviewed
-		for _, resolved := range node.Sources {
-			revision := resolved.Revision
-			if resolved.Tool == "" && resolved.Source.RepoURL != "" {
-				var err error
-				if revision, err = env.Revision(ctx, resolved.Source); err != nil {
-					return nil, &tree.Error{Path: node.Path, Err: err}
-				}
-			}
-			reviewed.Revisions = append(reviewed.Revisions, revision)
+		revisions, err := revisionsOf(ctx, node, env)
+		if err != nil {
+			return nil, &tree.Error{Path: node.Path, Err: err}
 		}
-		if t.Root.Engine == spec.Flux && !t.Root.Policy.Automates() {
-			reviewed.Content = object.Digest([]any{node.Spec.Digest(), contents[node], layout(t.Root, node, mask, env)})
+		content := translators[t.Root.Engine].Content(t.Root, node, contents[node], mask, env)
+		earlier := before(node.Path)
+		isUnchanged := content != "" && content == earlier.Content
+		if node.Held || isUnchanged {
+			all[node.Path] = earlier
+		} else {
+			all[node.Path] = record.Reviewed{Revisions: revisions, Content: content}
 		}
-		if was := before(node.Path); node.Held || was.Content != "" && was.Content == reviewed.Content {
-			reviewed = was
-		}
-		all[node.Path] = reviewed
 	}
 	return all, nil
 }
 
-// layout is what Flux's objects repeat of an application's sources. It would not fit an earlier
-// commit: told to read only a file that has since been renamed, Flux prunes what that held.
-func layout(root tree.Root, node *tree.Node, mask object.Mask, env Environment) (parts []any) {
-	for i, resolved := range node.Sources {
-		parts = append(parts, resolved.Tool, resolved.ChartName, spec.Application{Sources: []spec.Source{resolved.Source}}.Digest())
-		if resolved.Tool != render.Helm {
-			for _, manifest := range resolved.Manifests {
-				parts = append(parts, manifest.Origin.File, manifest.GetNamespace())
+// revisionsOf returns the revision of each source of an application.
+func revisionsOf(ctx context.Context, node *tree.Node, env translation.Environment) ([]string, error) {
+	var revisions []string
+	for _, resolved := range node.Sources {
+		revision := resolved.Revision
+		onlyLendsFiles := resolved.Tool == "" && resolved.Source.RepoURL != ""
+		if onlyLendsFiles {
+			var err error
+			if revision, err = env.Revision(ctx, resolved.Source); err != nil {
+				return nil, err
 			}
-		} else if secret, _ := valuesSecret(fluxName(node, i), resolved, env.SensitiveValues()); secret != nil {
-			// The mask knows it as it is handed over. Translate reports an error.
-			masked := hand(root, node, secret)
-			mask.Apply(masked.ID.Cluster, masked.Unstructured)
-			parts = append(parts, masked.Object)
 		}
+		revisions = append(revisions, revision)
 	}
-	return parts
+	return revisions, nil
 }
 
-// Translate changes a placed tree, which has its Reviewed. Its error joins one *tree.Error for each node that has a fault.
-func Translate(ctx context.Context, t *tree.Tree, env Environment) error {
-	if err := eachOwn(t, checkSources); err != nil {
+// Translate adds the controller's objects to a placed tree, whose Reviewed the caller has set.
+// Its error joins one *tree.Error for each node that has a fault.
+func Translate(ctx context.Context, t *tree.Tree, env translation.Environment) error {
+	if err := translation.ForEachOwned(t, checkSources); err != nil {
 		return err
 	}
-	translate := toArgoCD
-	if t.Root.Engine == spec.Flux {
-		translate = toFlux
-	}
-	handed, err := translate(ctx, t, env)
+	handed, err := translators[t.Root.Engine].Translate(ctx, t, env)
 	if err != nil {
 		return err
 	}
@@ -114,60 +90,21 @@ func Translate(ctx context.Context, t *tree.Tree, env Environment) error {
 	return nil
 }
 
-// eachOwn visits the rendered applications that the configuration itself states.
-func eachOwn(t *tree.Tree, visit func(*tree.Node) error) error {
-	var errs []error
-	for _, node := range t.Nodes {
-		if node.Set != nil || node.Held || !t.Root.Owns(node.Path) {
-			continue
-		}
-		if err := visit(node); err != nil {
-			errs = append(errs, &tree.Error{Path: node.Path, Err: err})
-		}
-	}
-	return errors.Join(errs...)
-}
-
-const useDirect = `Or use engine = "direct".`
-
 // checkSources refuses what a controller cannot fetch.
 func checkSources(node *tree.Node) error {
 	for _, s := range node.Spec.Sources {
 		switch {
 		case s.RepoURL == "" || len(s.Objects) > 0:
-			return hint.With(errors.New("a controller cannot read a source's objects, which only the configuration has"), "Commit them to a repository. "+useDirect)
+			return hint.With(errors.New("a controller cannot read a source's objects, which only the configuration has"),
+				"Commit them to a repository. "+translation.UseDirect)
 		case s.Chart == "" && source.IsDirectory(s.RepoURL):
-			return hint.With(fmt.Errorf("a controller cannot read %s, a directory of this machine", s.RepoURL), "Give the URL of a repository. "+useDirect)
+			return hint.With(fmt.Errorf("a controller cannot read %s, a directory of this machine", s.RepoURL),
+				"Give the URL of a repository. "+translation.UseDirect)
 		case source.Redact(s.RepoURL) != s.RepoURL:
-			return hint.With(fmt.Errorf("the URL of %s has a login, and the plan shows what is handed over", source.Redact(s.RepoURL)),
+			return hint.With(
+				fmt.Errorf("the URL of %s has a login, and the plan shows what is handed over", source.Redact(s.RepoURL)),
 				"Keep the login in a repository Secret, such as that of a gitops_helm_source.")
 		}
 	}
 	return nil
 }
-
-// hand makes an object that the controller is given for a node. It takes manifest over.
-func hand(root tree.Root, node *tree.Node, manifest map[string]any) *tree.Object {
-	obj := &unstructured.Unstructured{Object: manifest}
-	obj.SetNamespace(root.ControlNamespace)
-	if len(root.Labels) > 0 {
-		obj.SetLabels(labels.Merge(obj.GetLabels(), root.Labels))
-	}
-	if len(root.Annotations) > 0 {
-		obj.SetAnnotations(labels.Merge(obj.GetAnnotations(), root.Annotations))
-	}
-	return &tree.Object{
-		Manifest: object.Manifest{Unstructured: obj, Origin: object.Origin{File: "the configuration"}},
-		ID:       object.IDOf("", obj), Claimants: []*tree.Node{node}, Handling: record.Handling{HandedTo: root.Engine},
-	}
-}
-
-// mapAt returns the map under a name, which it adds if there is none.
-func mapAt(fields map[string]any, name string) map[string]any {
-	if object.Map(fields, name) == nil {
-		fields[name] = map[string]any{}
-	}
-	return object.Map(fields, name)
-}
-
-const ociScheme = "oci://"

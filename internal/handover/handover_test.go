@@ -23,8 +23,8 @@ func (environment) RefName(_ context.Context, _, revision string) (string, error
 	return map[string]string{"main": "refs/heads/main", "v1": "refs/tags/v1"}[revision], nil
 }
 
-func (environment) Repositories(context.Context) ([]handover.Repository, error) {
-	return []handover.Repository{
+func (environment) Repositories(context.Context) ([]spec.Repository, error) {
+	return []spec.Repository{
 		{Secret: "repo-charts", URL: "registry.example.com/charts", HelmRepository: "charts", HasLogin: true},
 		{Secret: "git", URL: "https://git.example.com/acme", HasLogin: true},
 	}, nil

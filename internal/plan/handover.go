@@ -130,13 +130,13 @@ func (e handoverEnvironment) RefName(ctx context.Context, repoURL, targetRevisio
 	})
 }
 
-func (e handoverEnvironment) Repositories(ctx context.Context) ([]handover.Repository, error) {
+func (e handoverEnvironment) Repositories(ctx context.Context) ([]spec.Repository, error) {
 	clusters, namespace := e.run.Clusters, e.input.Root.ControlNamespace
-	return pinned(ctx, e.pinner, "repositories "+namespace, func() (repositories []handover.Repository, err error) {
+	return pinned(ctx, e.pinner, "repositories "+namespace, func() (repositories []spec.Repository, err error) {
 		if pending := clusters.Pending(spec.RepositorySecretType); pending != "" {
 			return nil, fmt.Errorf("%s %w", pending, cluster.ErrPending)
 		}
-		byName := map[string]handover.Repository{}
+		byName := map[string]spec.Repository{}
 		for _, secretType := range []string{spec.RepositorySecretType, spec.CredentialsSecretType} {
 			stored, err := clusters.StoredSecrets(ctx, cluster.Home, secretType, []string{namespace})
 			if err != nil {
@@ -144,10 +144,10 @@ func (e handoverEnvironment) Repositories(ctx context.Context) ([]handover.Repos
 			}
 			for _, secret := range slices.Concat(stored, clusters.PlannedSecrets(secretType)) {
 				if secret.GetNamespace() == namespace && !clusters.IsWithdrawn(object.IDOf(cluster.Home, secret)) {
-					byName[secret.GetName()] = handover.RepositoryOf(secret)
+					byName[secret.GetName()] = spec.RepositoryFromSecret(secret)
 				}
 			}
 		}
-		return slices.SortedFunc(maps.Values(byName), func(a, b handover.Repository) int { return cmp.Compare(a.Secret, b.Secret) }), nil
+		return slices.SortedFunc(maps.Values(byName), func(a, b spec.Repository) int { return cmp.Compare(a.Secret, b.Secret) }), nil
 	})
 }

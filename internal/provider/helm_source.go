@@ -12,7 +12,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover/flux"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/standalone"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
@@ -80,11 +80,11 @@ func (helmSourceKind) secret(_ *plan.Run, values attributes) standalone.Secret {
 	}
 	if values.text("engine") == string(spec.Flux) {
 		// Flux reads the login under the same keys as Argo CD, so one Secret serves it and the plan.
-		if secret.Public[handover.HelmRepositoryKey] = secret.Path; values.text("ca_certificate") != "" {
-			secret.Public[handover.FluxCAKey] = values.text("ca_certificate")
+		if secret.Public[spec.HelmRepositoryKey] = secret.Path; values.text("ca_certificate") != "" {
+			secret.Public[spec.FluxCAKey] = values.text("ca_certificate")
 		}
-		repository := handover.RepositoryOf(secret.Object())
-		secret.Companion = repository.NewHelmRepository(secret.Path, url, values.text("interval"))
+		repository := spec.RepositoryFromSecret(secret.Object())
+		secret.Companion = flux.NewHelmRepository(repository, secret.Path, url, values.text("interval"))
 		object.Map(secret.Companion, "metadata")["namespace"] = secret.Namespace
 	}
 	return secret

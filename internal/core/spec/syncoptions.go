@@ -2,6 +2,7 @@ package spec
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -41,4 +42,22 @@ func Option(name string, lists ...[]string) string {
 		}
 	}
 	return ""
+}
+
+// EffectiveSyncOptions returns the options under which Argo CD does what a plan shows. They agree with
+// CreateNamespace, and have Argo CD leave ignored fields alone if the application has ignoreDifferences.
+func (p Policy) EffectiveSyncOptions(hasIgnoreRules bool) []string {
+	options := slices.Clone(p.SyncOptions)
+	if p.CreateNamespace != (Option("CreateNamespace", options) == "true") {
+		options = withoutOption(options, "CreateNamespace")
+		options = append(options, "CreateNamespace="+strconv.FormatBool(p.CreateNamespace))
+	}
+	if hasIgnoreRules && Option("RespectIgnoreDifferences", options) == "" {
+		options = append(options, "RespectIgnoreDifferences=true")
+	}
+	return options
+}
+
+func withoutOption(options []string, name string) []string {
+	return slices.DeleteFunc(options, func(option string) bool { return strings.HasPrefix(option, name+"=") })
 }

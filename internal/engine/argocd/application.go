@@ -10,7 +10,6 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/control"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
@@ -109,7 +108,7 @@ func (a application) choose(s state, d engine.Delivery) ([]string, error) {
 
 // syncFor returns the sync that an idle, refreshed Application needs, or nil.
 func syncFor(s state, d engine.Delivery, wanted []string) *syncRequest {
-	sync := &syncRequest{Prune: d.Policy.Prune, SyncOptions: handover.SyncOptions(d.Policy, len(s.Spec.IgnoreDifferences) > 0)}
+	sync := &syncRequest{Prune: d.Policy.Prune, SyncOptions: d.Policy.EffectiveSyncOptions(len(s.Spec.IgnoreDifferences) > 0)}
 	if len(s.Spec.Sources) > 0 {
 		sync.Revisions = wanted
 	} else if len(wanted) > 0 {

@@ -1,4 +1,4 @@
-package handover
+package argocd
 
 import (
 	"cmp"
@@ -12,14 +12,14 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover/translation"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // completeSources puts the configuration's values into the sources, in the one field that Argo CD has for them.
-func (a argoSpec) completeSources() error {
+func (a applicationSpec) completeSources() error {
 	var extras []spec.SourceExtras
 	if a.root.Templated {
 		extras = spec.TakeExtras(a.fields)
@@ -32,12 +32,13 @@ func (a argoSpec) completeSources() error {
 		var layers []string
 		if i < len(extras) {
 			if len(extras[i].Patches) > 0 {
-				return hint.With(errors.New("helm.patches is a post-renderer, and Argo CD has none"), "Use a kustomization with helmCharts and patches. "+useDirect)
+				return hint.With(errors.New("helm.patches is a post-renderer, and Argo CD has none"),
+					"Use a kustomization with helmCharts and patches. "+translation.UseDirect)
 			}
 			layers = extras[i].Values
 			if source["chart"] != nil {
 				// With the scheme, Argo CD would take the chart for an artifact.
-				source["repoURL"] = strings.TrimPrefix(object.String(source, "repoURL"), ociScheme)
+				source["repoURL"] = strings.TrimPrefix(object.String(source, "repoURL"), translation.OCIScheme)
 				source["targetRevision"] = cmp.Or(object.String(source, "targetRevision"), "*")
 			}
 		}
@@ -52,7 +53,7 @@ func (a argoSpec) completeSources() error {
 	return nil
 }
 
-func (a argoSpec) completeValues(position int, source map[string]any, layers []string) error {
+func (a applicationSpec) completeValues(position int, source map[string]any, layers []string) error {
 	sensitive, err := a.sensitiveFor(position, source)
 	if err != nil || len(layers) == 0 && sensitive == nil {
 		return err
@@ -72,39 +73,48 @@ func (a argoSpec) completeValues(position int, source map[string]any, layers []s
 }
 
 // sensitiveFor returns the sensitive values if a source is a chart, or else nil.
-func (a argoSpec) sensitiveFor(position int, source map[string]any) (map[string]any, error) {
-	isChart := func(node *tree.Node) bool {
-		return position < len(node.Sources) && node.Sources[position].Tool == render.Helm
+func (a applicationSpec) sensitiveFor(position int, source map[string]any) (map[string]any, error) {
+	charts := 0
+	for _, node := range a.nodes {
+		if position < len(node.Sources) && node.Sources[position].Tool == render.Helm {
+			charts++
+		}
 	}
-	if len(a.sensitive) == 0 || !slices.ContainsFunc(a.nodes, isChart) {
+	if len(a.sensitive) == 0 || charts == 0 {
 		return nil, nil
 	}
-	if slices.ContainsFunc(a.nodes, func(node *tree.Node) bool { return !isChart(node) }) {
-		return nil, hint.With(errors.New("sensitive_values go into the set's template, and its source is a chart for only some applications"), "Split the set. "+useDirect)
-	}
-	if a.root.Set != nil && !a.root.Set.MayUpdate {
-		return nil, hint.With(errors.New("sensitive_values go into the set's template, and its applicationsSync keeps a new one from its applications"), "Let the set update them. "+useDirect)
-	}
-	if a.root.Set != nil && slices.ContainsFunc(object.Hidden(a.sensitive, nil), func(text string) bool { return strings.Contains(text, "{{") }) {
-		return nil, hint.With(errors.New("a sensitive value holds {{, and Argo CD would read that as a template"), "Change the value. "+useDirect)
+	const inTemplate = "sensitive_values go into the set's template, and "
+	switch {
+	case charts < len(a.nodes):
+		return nil, hint.With(errors.New(inTemplate+"its source is a chart for only some applications"),
+			"Split the set. "+translation.UseDirect)
+	case a.root.Set != nil && !a.root.Set.MayUpdate:
+		return nil, hint.With(errors.New(inTemplate+"its applicationsSync keeps a new one from its applications"),
+			"Let the set update them. "+translation.UseDirect)
+	case a.root.Set != nil && slices.ContainsFunc(object.Hidden(a.sensitive, nil), hasTemplateAction):
+		return nil, hint.With(errors.New("a sensitive value holds {{, and Argo CD would read that as a template"),
+			"Change the value. "+translation.UseDirect)
 	}
 	fields := object.Map(source, "helm")
 	for _, parameter := range slices.Concat(object.Maps(fields["parameters"]), object.Maps(fields["fileParameters"])) {
 		name, _, _ := strings.Cut(object.String(parameter, "name"), "[")
 		if _, isSensitive := field.Names(strings.Split(name, ".")...).Get(a.sensitive); isSensitive {
-			return nil, hint.With(fmt.Errorf("in Argo CD the parameter %s would beat the sensitive value of that name", name), "Remove the parameter.")
+			err := fmt.Errorf("in Argo CD the parameter %s would beat the sensitive value of that name", name)
+			return nil, hint.With(err, "Remove the parameter.")
 		}
 	}
 	return a.sensitive, nil
 }
 
-// join returns one text that has the effect of several.
-func (a argoSpec) join(layers []string) (string, error) {
+func hasTemplateAction(text string) bool { return strings.Contains(text, "{{") }
+
+// join returns one values file that has the effect of several.
+func (a applicationSpec) join(layers []string) (string, error) {
 	if len(layers) == 1 {
 		return layers[0], nil
 	}
 	// Until it is filled in, a template need not be YAML. Helm merges the documents of one file.
-	if a.root.Set != nil && slices.ContainsFunc(layers, func(layer string) bool { return strings.Contains(layer, "{{") }) {
+	if a.root.Set != nil && slices.ContainsFunc(layers, hasTemplateAction) {
 		return strings.Join(layers, "\n---\n"), nil
 	}
 	texts := make([]helm.ValuesText, len(layers))

@@ -1,4 +1,4 @@
-package handover
+package flux
 
 import (
 	"cmp"
@@ -36,19 +36,34 @@ type kustomizationSpec struct {
 }
 
 func (s fluxSource) kustomization(from reference) (manifests []map[string]any, err error) {
-	edits, policy := *cmp.Or(s.Source.Kustomize, &spec.Kustomize{}), s.node.Spec.Policy
-	if len(edits.CommonLabels)+len(edits.CommonAnnotations)+len(edits.Replicas)+len(edits.APIVersions) > 0 || edits.KubeVersion != "" {
-		return nil, unsupported("kustomize.common_labels, common_annotations, replicas, kube_version or api_versions", "Move it into the kustomization.")
+	edits := *cmp.Or(s.Source.Kustomize, &spec.Kustomize{})
+	unsupportedEdits := len(edits.CommonLabels) + len(edits.CommonAnnotations) +
+		len(edits.Replicas) + len(edits.APIVersions)
+	if unsupportedEdits > 0 || edits.KubeVersion != "" {
+		return nil, unsupported("kustomize.common_labels, common_annotations, replicas, kube_version or api_versions",
+			"Move it into the kustomization.")
 	}
+	policy := s.node.Spec.Policy
 	fields := kustomizationSpec{
-		Interval: fluxInterval, SourceRef: from, Path: "./" + path.Clean(s.Source.Path), Prune: policy.Prune, DeletionPolicy: "WaitForTermination",
-		Force: spec.Option("Force", policy.SyncOptions) == "true", TargetNamespace: edits.Namespace,
-		NamePrefix: edits.NamePrefix, NameSuffix: edits.NameSuffix, Components: edits.Components, IgnoreMissingComponents: edits.IgnoreMissingComponents,
+		Interval:                defaultInterval,
+		SourceRef:               from,
+		Path:                    "./" + path.Clean(s.Source.Path),
+		Prune:                   policy.Prune,
+		DeletionPolicy:          "WaitForTermination",
+		Force:                   spec.Option("Force", policy.SyncOptions) == "true",
+		TargetNamespace:         edits.Namespace,
+		NamePrefix:              edits.NamePrefix,
+		NameSuffix:              edits.NameSuffix,
+		Components:              edits.Components,
+		IgnoreMissingComponents: edits.IgnoreMissingComponents,
 	}
 	for _, override := range edits.Images {
 		image, err := kustomize.ParseImage(override)
-		if err != nil || strings.ContainsAny(override, "*$") {
-			return nil, cmp.Or(err, unsupported("the image "+override, "Write it without * and variables."))
+		if err != nil {
+			return nil, err
+		}
+		if strings.ContainsAny(override, "*$") {
+			return nil, unsupported("the image "+override, "Write it without * and variables.")
 		}
 		fields.Images = append(fields.Images, image)
 	}
@@ -58,22 +73,30 @@ func (s fluxSource) kustomization(from reference) (manifests []map[string]any, e
 	if fields.TargetNamespace == "" {
 		s.fillNamespace(&fields)
 	}
-	return []map[string]any{fluxObject(spec.Kustomization, s.name, fields)}, nil
+	return []map[string]any{newManifest(spec.Kustomization, s.name, fields)}, nil
 }
 
 // fillNamespace gives the destination's namespace to the objects that name none. targetNamespace
 // would also move those that name another, and rename a Namespace, so those cases get patches.
 func (s fluxSource) fillNamespace(fields *kustomizationSpec) {
-	namespace, isUniform := s.node.Spec.Destination.DefaultNamespace(), true
+	namespace := s.node.Spec.Destination.DefaultNamespace()
+	isUniform := true
 	var patches []spec.KustomizePatch
-	for _, obj := range slices.SortedFunc(maps.Keys(s.objects), func(a, b *tree.Object) int { return a.ID.Compare(b.ID) }) {
-		isUniform = isUniform && cmp.Or(obj.ID.Namespace, namespace) == namespace && (obj.ID.GroupKind() != object.Namespace || obj.ID.Name == namespace)
+	byID := func(a, b *tree.Object) int { return a.ID.Compare(b.ID) }
+	for _, obj := range slices.SortedFunc(maps.Keys(s.objects), byID) {
+		isElsewhere := obj.ID.Namespace != "" && obj.ID.Namespace != namespace
+		isOtherNamespace := obj.ID.GroupKind() == object.Namespace && obj.ID.Name != namespace
+		if isElsewhere || isOtherNamespace {
+			isUniform = false
+		}
 		if obj.ID.Namespace != "" && s.objects[obj].GetNamespace() == "" {
 			// Patches come before the prefix and the suffix.
 			name := strings.TrimSuffix(strings.TrimPrefix(obj.ID.Name, fields.NamePrefix), fields.NameSuffix)
 			patches = append(patches, spec.KustomizePatch{
-				Target: &spec.PatchTarget{Group: obj.ID.Group, Kind: obj.ID.Kind, Name: regexp.QuoteMeta(name), Namespace: "default"},
-				Patch:  fmt.Sprintf(`[{"op": "add", "path": "/metadata/namespace", "value": %q}]`, namespace),
+				Target: &spec.PatchTarget{
+					Group: obj.ID.Group, Kind: obj.ID.Kind, Name: regexp.QuoteMeta(name), Namespace: "default",
+				},
+				Patch: fmt.Sprintf(`[{"op": "add", "path": "/metadata/namespace", "value": %q}]`, namespace),
 			})
 		}
 	}
@@ -86,7 +109,8 @@ func (s fluxSource) fillNamespace(fields *kustomizationSpec) {
 
 var gitignoreEscapes = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
 
-// ignoreRules keep from Flux the files of a plain directory that the plan has not read. Flux would read all below it.
+// ignoreRules keep from Flux the files of a plain directory that the plan has not read.
+// Without them Flux would read every file below the directory.
 func (s fluxSource) ignoreRules() (string, error) {
 	options := *cmp.Or(s.Source.Directory, &spec.Directory{})
 	var files []string
@@ -106,6 +130,16 @@ func (s fluxSource) ignoreRules() (string, error) {
 		files = []string{"!" + path.Join(dir, "*.yaml"), "!" + path.Join(dir, "*.yml")}
 	}
 	return "/*\n" + strings.Join(slices.Compact(files), "\n") + "\n", nil
+}
+
+func (s fluxSource) someFilesWarning() tree.Warning {
+	return tree.Warning{
+		Path:    s.node.Path,
+		Summary: "Flux follows only the files of this plan",
+		Detail: "Some files in " + s.Source.Path + " are left out, so Flux is given the others by name. " +
+			"Until the next apply it passes over a new file, and prunes the objects of one that is renamed. " +
+			"A kustomization.yaml there avoids that.",
+	}
 }
 
 // readsSomeFiles reports a plain directory of which the plan has left YAML files out.

@@ -1,4 +1,4 @@
-package handover
+package flux
 
 import (
 	"cmp"
@@ -66,7 +66,8 @@ func releaseName(node *tree.Node, resolved render.Resolved) string {
 
 // helmRelease returns a HelmRelease, and the Secret of its values if it needs one.
 func (s fluxSource) helmRelease(from reference) ([]map[string]any, error) {
-	options, namespace := helmOptions(s.Resolved), s.node.Spec.Destination.DefaultNamespace()
+	options := helmOptions(s.Resolved)
+	namespace := s.node.Spec.Destination.DefaultNamespace()
 	switch {
 	case options.KubeVersion != "" || len(options.APIVersions) > 0:
 		return nil, unsupported("helm.kube_version or helm.api_versions", "Flux uses the cluster's: remove them.")
@@ -74,12 +75,21 @@ func (s fluxSource) helmRelease(from reference) ([]map[string]any, error) {
 		return nil, unsupported("a helm.namespace other than the destination's", "Make the two equal.")
 	}
 	// While Helm waits, Flux takes no other spec, and so no rollback. The apply does the waiting.
-	action := releaseAction{CRDs: "CreateReplace", DisableWait: !s.automated, DisableSchemaValidation: options.SkipSchemaValidation}
+	action := releaseAction{
+		CRDs:                    "CreateReplace",
+		DisableWait:             !s.automated,
+		DisableSchemaValidation: options.SkipSchemaValidation,
+	}
 	if options.SkipCRDs {
 		action.CRDs = "Skip"
 	}
 	fields := releaseSpec{
-		Interval: fluxInterval, ReleaseName: releaseName(s.node, s.Resolved), TargetNamespace: namespace, StorageNamespace: namespace, Install: action, Upgrade: action,
+		Interval:         defaultInterval,
+		ReleaseName:      releaseName(s.node, s.Resolved),
+		TargetNamespace:  namespace,
+		StorageNamespace: namespace,
+		Install:          action,
+		Upgrade:          action,
 	}
 	fields.Install.CreateNamespace = s.node.Spec.Policy.CreateNamespace
 	if s.automated && s.node.Spec.Policy.SelfHeal && len(s.node.Spec.IgnoreDifferences) == 0 {
@@ -100,15 +110,17 @@ func (s fluxSource) helmRelease(from reference) ([]map[string]any, error) {
 		obj.Release = record.Release{Object: s.name, Name: fields.ReleaseName, Namespace: namespace, Chart: s.ChartName}
 	}
 	manifests, err := s.fillValues(&fields)
-	return append(manifests, fluxObject(spec.HelmRelease, s.name, fields)), err
+	return append(manifests, newManifest(spec.HelmRelease, s.name, fields)), err
 }
 
 func (s fluxSource) fillChart(fields *releaseSpec, from reference) error {
 	switch dir := path.Clean(s.Source.Path); {
-	case from.Kind == spec.HelmRepository.Kind && s.automated:
-		fields.Chart = &chartTemplate{chartSpec{Chart: s.Source.Chart, Version: cmp.Or(s.Source.TargetRevision, "*"), SourceRef: from}}
 	case from.Kind == spec.HelmRepository.Kind:
-		fields.Chart = &chartTemplate{chartSpec{Chart: s.Source.Chart, Version: s.revision, SourceRef: from}}
+		version := s.revision
+		if s.automated {
+			version = cmp.Or(s.Source.TargetRevision, "*")
+		}
+		fields.Chart = &chartTemplate{chartSpec{Chart: s.Source.Chart, Version: version, SourceRef: from}}
 	case from.Kind == spec.GitRepository.Kind:
 		// By default Flux would pass over a commit that keeps the chart's version.
 		fields.Chart = &chartTemplate{chartSpec{Chart: "./" + dir, SourceRef: from, ReconcileStrategy: "Revision"}}
@@ -130,10 +142,11 @@ func (s fluxSource) fillValues(fields *releaseSpec) ([]map[string]any, error) {
 	return []map[string]any{secret}, nil
 }
 
-// valuesSecret returns a Secret of a chart's values if the plan may not show them, or has no need to, and else nil.
-// Those from a repository's files may be bound for a Secret, and the workloads show their effect.
+// valuesSecret returns a Secret with a chart's values, or nil if they may stand in the HelmRelease, which the plan
+// shows. Sensitive values may not. Nor may those from a repository's files, since they may be bound for a Secret.
 func valuesSecret(release string, resolved render.Resolved, sensitive map[string]any) (map[string]any, error) {
-	if options := helmOptions(resolved); len(sensitive)+len(options.ValueFiles)+len(options.FileParameters) == 0 {
+	options := helmOptions(resolved)
+	if len(sensitive)+len(options.ValueFiles)+len(options.FileParameters) == 0 {
 		return nil, nil
 	}
 	values, err := helm.Values(resolved.Values).Under(sensitive)

@@ -1,4 +1,4 @@
-package handover
+package argocd
 
 import (
 	"fmt"
@@ -11,14 +11,16 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover/translation"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
-// agreeWithRestatement makes the root what its own source says of it, if that has it. Each sync
-// writes that over the root, so the two would otherwise undo each other for ever.
+// agreeWithRestatement is for a root that manages itself: its source holds a manifest of the root. Each sync
+// writes that manifest over the root, so the handed object has to agree with it, or the provider and Argo CD
+// would undo each other for ever.
 func agreeWithRestatement(t *tree.Tree, handed *tree.Object) error {
-	i := slices.IndexFunc(t.Declarations, func(declaration record.Declaration) bool { return declaration.ID == handed.ID })
+	i := slices.IndexFunc(t.Declarations, func(d record.Declaration) bool { return d.ID == handed.ID })
 	if i < 0 {
 		return nil
 	}
@@ -29,10 +31,11 @@ func agreeWithRestatement(t *tree.Tree, handed *tree.Object) error {
 	if !object.SameButForZeros(sourcesOf(ours), sourcesOf(theirs)) {
 		differing = append(differing, "spec.sources")
 	}
-	if a, b := destinationOf(ours), destinationOf(theirs); a.DefaultNamespace() != b.DefaultNamespace() || a != b && (!a.IsHome() || !b.IsHome()) {
+	if !isSameDestination(destinationOf(ours), destinationOf(theirs)) {
 		differing = append(differing, "spec.destination")
 	}
-	if stated := t.Root.Policy.Automated; stated != nil && !*stated && object.Map(theirs, "syncPolicy", "automated") != nil {
+	isTurnedOff := t.Root.Policy.Automated != nil && !*t.Root.Policy.Automated
+	if isTurnedOff && object.Map(theirs, "syncPolicy", "automated") != nil {
 		differing = append(differing, "spec.syncPolicy.automated")
 	}
 	for _, name := range []string{"source", "sources", "destination"} {
@@ -45,11 +48,19 @@ func agreeWithRestatement(t *tree.Tree, handed *tree.Object) error {
 	if finalizers := restated.GetFinalizers(); len(finalizers) > 0 {
 		handed.SetFinalizers(finalizers)
 	}
-	if differing = append(differing, unite(ours, theirs, "spec")...); len(differing) > 0 {
-		return hint.With(fmt.Errorf("the source has %s too, and each sync would write that over the configuration's %s", handed.ID, strings.Join(differing, ", ")),
-			"Make the two agree, as with manifest = file(...), or take that file out of the source. "+useDirect)
+	differing = append(differing, unite(ours, theirs, "spec")...)
+	if len(differing) == 0 {
+		return nil
 	}
-	return nil
+	err := fmt.Errorf("the source has %s too, and each sync would write that over the configuration's %s",
+		handed.ID, strings.Join(differing, ", "))
+	return hint.With(err,
+		"Make the two agree, as with manifest = file(...), or take that file out of the source. "+translation.UseDirect)
+}
+
+func isSameDestination(a, b spec.Destination) bool {
+	bothHome := a.IsHome() && b.IsHome()
+	return a.DefaultNamespace() == b.DefaultNamespace() && (a == b || bothHome)
 }
 
 // unite adds to ours the fields that only theirs has, and returns those on which they differ.
