@@ -2,19 +2,14 @@ package source
 
 import (
 	"context"
-	"crypto"
-	"crypto/rsa"
-	"crypto/sha256"
-	"crypto/x509"
-	"encoding/base64"
-	"encoding/json"
-	"encoding/pem"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"strings"
+	"net/url"
+	"strconv"
 	"time"
+
+	"github.com/google/go-github/v93/github"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
@@ -22,11 +17,12 @@ import (
 
 const (
 	maxAPIReply      = 8 << 20
-	installationHint = "Install the App for this repository, or correct the installation in `github_app` of the provider's `repositories`."
+	installationHint = "Install the App for this repository, " +
+		"or correct the installation in `github_app` of the provider's `repositories`."
 )
 
 var (
-	errNotInstalled = errors.New("the App is not installed there")
+	errNotInstalled = hint.With(errors.New("the App is not installed there"), installationHint)
 	errNotGitHub    = errors.New("the answer is not that of GitHub's API")
 )
 
@@ -36,92 +32,140 @@ type gitHubAPI struct {
 	trust trust
 }
 
-func (a gitHubAPI) call(ctx context.Context, method, path string, reply any) error {
+// findInstallation returns the ID of the App's installation for a repository, for an
+// account if repo is empty, or the App's only installation if owner is empty too.
+func (a gitHubAPI) findInstallation(ctx context.Context, owner, repo string) (string, error) {
+	// The library puts names into the path as they are.
+	owner, repo = url.PathEscape(owner), url.PathEscape(repo)
+	var found *github.Installation
+	var all []*github.Installation
+	err := a.call(ctx, func(apps *github.AppsService) (response *github.Response, err error) {
+		switch {
+		case repo != "":
+			found, response, err = apps.GetRepositoryInstallation(ctx, owner, repo)
+		case owner != "":
+			found, response, err = apps.GetOrganizationInstallation(ctx, owner)
+			if response != nil && response.StatusCode == http.StatusNotFound {
+				found, response, err = apps.GetUserInstallation(ctx, owner)
+			}
+		default:
+			all, response, err = apps.ListInstallations(ctx, nil)
+		}
+		return response, err
+	})
+	if err != nil {
+		return "", err
+	}
+	if repo == "" && owner == "" {
+		if len(all) != 1 {
+			return "", hint.With(fmt.Errorf("the URL names no owner, and the App has %d installations", len(all)),
+				installationHint)
+		}
+		found = all[0]
+	}
+	if found.GetID() == 0 {
+		return "", errNotGitHub
+	}
+	return strconv.FormatInt(found.GetID(), 10), nil
+}
+
+// createToken makes a token of the installation that a.app names.
+func (a gitHubAPI) createToken(ctx context.Context) (installationToken, error) {
+	id, err := strconv.ParseInt(a.app.InstallationID, 10, 64)
+	if err != nil {
+		return installationToken{}, errNotInstalled
+	}
+	var created *github.InstallationToken
+	err = a.call(ctx, func(apps *github.AppsService) (response *github.Response, err error) {
+		created, response, err = apps.CreateInstallationToken(ctx, id, &github.InstallationTokenOptions{})
+		return response, err
+	})
+	if err != nil {
+		return installationToken{}, err
+	}
+	if created.GetToken() == "" {
+		return installationToken{}, errNotGitHub
+	}
+	return installationToken{text: created.GetToken(), expiresAt: created.GetExpiresAt().Time}, nil
+}
+
+// call runs requests with a client that is logged in as the App, and words their failure.
+func (a gitHubAPI) call(ctx context.Context, requests func(*github.AppsService) (*github.Response, error)) error {
 	jwt, err := a.app.signJWT(time.Now())
 	if err != nil {
 		return err
 	}
-	client, err := web.NewClient(web.Trust{CACertificate: a.trust.caCertificate, Insecure: a.trust.insecure}, web.DefaultSilence)
+	trust := web.Trust{CACertificate: a.trust.caCertificate, Insecure: a.trust.insecure}
+	httpClient, err := web.NewClient(trust, web.DefaultSilence)
 	if err != nil {
-		return apiFailure(ctx, err)
+		return connectionFailure(ctx, err)
 	}
-	defer client.CloseIdleConnections()
-	request, err := http.NewRequestWithContext(ctx, method, a.app.APIURL+path, nil)
+	defer httpClient.CloseIdleConnections()
+	client, err := github.NewClient(
+		github.WithHTTPClient(httpClient),
+		github.WithTransport(boundedReplies{httpClient.Transport}),
+		github.WithURLs(&a.app.APIURL, nil),
+		github.WithAuthToken(jwt),
+		github.WithUserAgent(web.UserAgent),
+		github.WithDisableRateLimitCheck(),
+	)
 	if err != nil {
 		return errMalformed
 	}
-	request.Header.Set("Authorization", "Bearer "+jwt)
-	request.Header.Set("Accept", "application/vnd.github+json")
-	request.Header.Set("User-Agent", web.UserAgent)
-	response, err := client.Do(request)
-	if err != nil {
-		return apiFailure(ctx, err)
-	}
-	defer func() { _ = response.Body.Close() }()
-
-	switch response.StatusCode {
-	case http.StatusOK, http.StatusCreated:
-		if json.NewDecoder(io.LimitReader(response.Body, maxAPIReply)).Decode(reply) != nil {
-			return errNotGitHub
-		}
+	response, err := requests(client.Apps)
+	switch {
+	case err == nil:
 		return nil
+	case response == nil || isRequestError(err):
+		return connectionFailure(ctx, err)
+	default:
+		return statusFailure(response.StatusCode)
+	}
+}
+
+func isRequestError(err error) bool {
+	_, found := errors.AsType[*url.Error](err)
+	return found
+}
+
+// boundedReplies limits the size of a reply, which the library reads whole.
+type boundedReplies struct{ base http.RoundTripper }
+
+func (b boundedReplies) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := b.base.RoundTrip(request)
+	if err == nil {
+		response.Body = http.MaxBytesReader(nil, response.Body, maxAPIReply)
+	}
+	return response, err
+}
+
+// statusFailure does not use the library's message, which quotes the server and the whole URL.
+func statusFailure(status int) error {
+	switch status {
+	case http.StatusOK, http.StatusCreated:
+		return errNotGitHub
 	case http.StatusUnauthorized:
 		return hint.With(errors.New("authentication refused"),
 			"Check that the private key in `github_app` is one of this App's, and that this machine's clock is right.")
 	case http.StatusForbidden:
-		return hint.With(errors.New("access denied"), "Check that the installation of the `github_app` is not suspended, and allows this machine's address.")
+		return hint.With(errors.New("access denied"),
+			"Check that the installation of the `github_app` is not suspended, and allows this machine's address.")
 	case http.StatusNotFound:
-		return hint.With(errNotInstalled, installationHint)
+		return errNotInstalled
 	default:
-		return fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+		return fmt.Errorf("the server answered %d %s", status, http.StatusText(status))
 	}
 }
 
-func apiFailure(ctx context.Context, err error) error {
+func connectionFailure(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	kind, text := web.Cause(err)
 	if kind == web.Untrusted || kind == web.UnusableCA {
-		return hint.With(errors.New(text), "Set `ca_certificate` in the provider's `repositories` to the authority that signed the server's certificate, in PEM form.")
+		return hint.With(errors.New(text),
+			"Set `ca_certificate` in the provider's `repositories` to the authority that signed the server's "+
+				"certificate, in PEM form.")
 	}
 	return errors.New(text)
-}
-
-type appClaims struct {
-	Issuer    string `json:"iss"`
-	IssuedAt  int64  `json:"iat"`
-	ExpiresAt int64  `json:"exp"`
-}
-
-// signJWT stays a minute inside both ends of GitHub's ten, since clocks differ.
-func (app GitHubApp) signJWT(now time.Time) (string, error) {
-	key := parseRSAKey(app.PrivateKey)
-	if key == nil {
-		return "", hint.With(errors.New("the private key is not an RSA key in PEM form"),
-			"Set the private key in `github_app` to the text of the file that GitHub made, not its path: use file().")
-	}
-	claims, err := json.Marshal(appClaims{app.ID, now.Add(-time.Minute).Unix(), now.Add(9 * time.Minute).Unix()})
-	if err != nil {
-		return "", err
-	}
-	encode := base64.RawURLEncoding.EncodeToString
-	signed := encode([]byte(`{"alg":"RS256","typ":"JWT"}`)) + "." + encode(claims)
-	sum := sha256.Sum256([]byte(signed))
-	signature, err := rsa.SignPKCS1v15(nil, key, crypto.SHA256, sum[:])
-	return signed + "." + encode(signature), err
-}
-
-// parseRSAKey takes GitHub's own form, PKCS #1, and PKCS #8, which secret stores convert it to.
-func parseRSAKey(text string) *rsa.PrivateKey {
-	block, _ := pem.Decode([]byte(strings.TrimSpace(text)))
-	if block == nil {
-		return nil
-	}
-	if key, err := x509.ParsePKCS1PrivateKey(block.Bytes); err == nil {
-		return key
-	}
-	parsed, _ := x509.ParsePKCS8PrivateKey(block.Bytes)
-	key, _ := parsed.(*rsa.PrivateKey)
-	return key
 }

@@ -3,11 +3,7 @@ package source
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -42,68 +38,38 @@ type appOwner struct {
 }
 
 type installationToken struct {
-	Token     string    `json:"token"`
-	ExpiresAt time.Time `json:"expires_at"`
+	text      string
+	expiresAt time.Time
 }
 
-func (t installationToken) lasts() bool { return time.Until(t.ExpiresAt) > renewalMargin }
-
-type installation struct {
-	ID int64 `json:"id"`
-}
+func (t installationToken) lasts() bool { return time.Until(t.expiresAt) > renewalMargin }
 
 func (g *gitHubApps) token(ctx context.Context, app GitHubApp, remote address, t trust) (string, error) {
-	app.ID, app.InstallationID = strings.TrimSpace(app.ID), strings.TrimSpace(app.InstallationID)
+	app.ID = strings.TrimSpace(app.ID)
+	app.InstallationID = strings.TrimSpace(app.InstallationID)
 	app.APIURL = strings.TrimRight(cmp.Or(app.APIURL, defaultAPIURL(remote)), "/")
 	token, err := g.installationToken(ctx, gitHubAPI{app, t}, remote)
 	if err != nil {
 		return "", hint.With(fmt.Errorf("GitHub App %s gets no token from %s: %w", app.ID, Redact(app.APIURL), err),
 			"Check `github_app` in the provider's `repositories`, and that this machine can reach GitHub's API.")
 	}
-	return token.Token, nil
+	return token.text, nil
 }
 
-func (g *gitHubApps) installationToken(ctx context.Context, api gitHubAPI, remote address) (token installationToken, err error) {
+func (g *gitHubApps) installationToken(ctx context.Context, api gitHubAPI, remote address) (installationToken, error) {
 	if api.app.InstallationID == "" {
 		owner, repo := ownerAndRepository(remote)
 		// An App is installed once per account, whichever repositories it may read there.
-		api.app.InstallationID, err = g.installations.Of(appOwner{api.app, strings.ToLower(owner)}).Get(ctx, func() (string, error) {
-			found, err := api.findInstallation(ctx, owner, repo)
-			return strconv.FormatInt(found.ID, 10), err
-		})
+		installation := g.installations.Of(appOwner{api.app, strings.ToLower(owner)})
+		id, err := installation.Get(ctx, func() (string, error) { return api.findInstallation(ctx, owner, repo) })
 		if err != nil {
-			return token, err
+			return installationToken{}, err
 		}
+		api.app.InstallationID = id
 	}
-	return g.tokens.Of(api.app).GetIf(ctx, installationToken.lasts, func() (token installationToken, err error) {
-		err = api.call(ctx, http.MethodPost, "/app/installations/"+url.PathEscape(api.app.InstallationID)+"/access_tokens", &token)
-		if err == nil && token.Token == "" {
-			err = errNotGitHub
-		}
-		return token, err
+	return g.tokens.Of(api.app).GetIf(ctx, installationToken.lasts, func() (installationToken, error) {
+		return api.createToken(ctx)
 	})
-}
-
-func (a gitHubAPI) findInstallation(ctx context.Context, owner, repo string) (found installation, err error) {
-	owner, repo = url.PathEscape(owner), url.PathEscape(repo)
-	switch {
-	case repo != "":
-		err = a.call(ctx, http.MethodGet, "/repos/"+owner+"/"+repo+"/installation", &found)
-	case owner != "":
-		if err = a.call(ctx, http.MethodGet, "/orgs/"+owner+"/installation", &found); errors.Is(err, errNotInstalled) {
-			err = a.call(ctx, http.MethodGet, "/users/"+owner+"/installation", &found)
-		}
-	default:
-		var all []installation
-		if err = a.call(ctx, http.MethodGet, "/app/installations", &all); err != nil {
-			return found, err
-		}
-		if len(all) != 1 {
-			return found, hint.With(fmt.Errorf("the URL names no owner, and the App has %d installations", len(all)), installationHint)
-		}
-		found = all[0]
-	}
-	return found, err
 }
 
 // defaultAPIURL knows GitHub's own hosts; any other is GitHub Enterprise Server.
@@ -124,7 +90,9 @@ func ownerAndRepository(remote address) (owner, repo string) {
 	rest = strings.TrimPrefix(rest, "/")
 	if inAPI || (isHostedByGitHub(remote.host) && strings.HasPrefix(remote.host, "api.")) {
 		var collection string
-		if collection, rest, _ = strings.Cut(rest, "/"); collection != "repos" {
+		collection, rest, _ = strings.Cut(rest, "/")
+		if collection != "repos" {
+			// Under /orgs and /users, what follows the account is no repository.
 			rest, _, _ = strings.Cut(rest, "/")
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"encoding/pem"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -87,6 +88,7 @@ func (e *enterpriseServer) app(change func(*GitHubApp)) Credential {
 }
 
 func TestGitHubAppMakesOneTokenPerRun(t *testing.T) {
+	t.Parallel()
 	e := newEnterpriseServer(t, time.Hour)
 	s := newStore(t, e.app(nil), Credential{URL: e.URL + "/acme", Password: "expired"}, Credential{URL: e.URL + "/other", Password: "x"})
 	wantCommit(t, s, e.repoURL, "", e.commit)
@@ -117,6 +119,7 @@ func TestGitHubAppRenewsItsToken(t *testing.T) {
 }
 
 func TestGitHubAppFailures(t *testing.T) {
+	t.Parallel()
 	e := newEnterpriseServer(t, time.Hour)
 	for message, change := range map[string]func(*GitHubApp){
 		"authentication refused": func(app *GitHubApp) { app.ID = "43" },
@@ -131,6 +134,33 @@ func TestGitHubAppFailures(t *testing.T) {
 		if wantError(t, err, message, "`github_app`"); len(others) != 1 {
 			t.Errorf("got %d other credentials, want one", len(others))
 		}
+	}
+}
+
+func TestAnswersOfTheGitHubAPI(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		status                    int
+		reply, installation, want string
+	}{
+		"a sign-in page":        {status: 200, reply: "<html>", want: "not that of GitHub's API"},
+		"no installation in it": {status: 200, reply: "{}", want: "not that of GitHub's API"},
+		"no token in it":        {status: 201, reply: "{}", installation: "7", want: "not that of GitHub's API"},
+		"too long":              {status: 201, reply: strings.Repeat(" ", maxAPIReply) + `{"token": "x"}`, installation: "7", want: "not that of GitHub's API"},
+		"a suspension":          {status: 403, want: "access denied"},
+		"a failure":             {status: 500, reply: `{"message": "` + server.Password + `"}`, want: "the server answered 500 Internal Server Error"},
+		"a name for a number":   {status: 201, reply: `{"token": "x"}`, installation: "acme", want: "the App is not installed there"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				w.WriteHeader(c.status)
+				_, _ = fmt.Fprint(w, c.reply)
+			}))
+			defer api.Close()
+			key := keyText("RSA PRIVATE KEY", x509.MarshalPKCS1PrivateKey(appKey()))
+			s := newStore(t, Credential{URL: api.URL, GitHubApp: &GitHubApp{ID: "42", InstallationID: c.installation, PrivateKey: key}})
+			wantError(t, errorOf(s.CredentialsFor(t.Context(), api.URL+"/acme/app")), c.want, "`github_app`")
+		})
 	}
 }
 
