@@ -23,13 +23,13 @@ func openPacked(headers ...tar.Header) (fs.FS, error) {
 	return OpenArchive(archive.Bytes(), ArchiveOptions{MaxBytes: 1 << 16})
 }
 
-func symlink(name, target string) tar.Header {
+func linkHeader(name, target string) tar.Header {
 	return tar.Header{Typeflag: tar.TypeSymlink, Name: name, Linkname: target}
 }
 
 func TestArchiveLinksAreConfined(t *testing.T) {
 	fsys := must(openPacked(tar.Header{Typeflag: tar.TypeDir, Name: "./"}, tar.Header{Name: "./a/file", Size: 2},
-		tar.Header{Typeflag: tar.TypeLink, Name: "hard", Linkname: "./a/file"}, symlink("b/soft", "../a"), symlink("up", "../x"), symlink("absolute", "/x")))
+		tar.Header{Typeflag: tar.TypeLink, Name: "hard", Linkname: "./a/file"}, linkHeader("b/soft", "../a"), linkHeader("up", "../x"), linkHeader("absolute", "/x")))
 	wantFile(t, fsys, "hard", "xx")
 	wantFile(t, fsys, "b/soft/file", "xx")
 	wantError(t, errorOf(fs.ReadFile(fsys, "up")), "leads out", "relative")
@@ -43,7 +43,7 @@ func TestArchivesThatAreRefused(t *testing.T) {
 	}{
 		{[]tar.Header{{Name: "a/../../x"}}, "leads out"},
 		{[]tar.Header{{Name: "/x"}}, "leads out"},
-		{[]tar.Header{symlink("a", "b"), {Name: "a/x"}}, "both a directory and"},
+		{[]tar.Header{linkHeader("a", "b"), {Name: "a/x"}}, "both a directory and"},
 		{[]tar.Header{{Typeflag: tar.TypeLink, Name: "a", Linkname: "absent"}}, "no file of the archive"},
 		{[]tar.Header{{Name: "a", Size: 1 << 17}}, "too much"},
 		{[]tar.Header{{Name: "a", Size: 40_000}, {Typeflag: tar.TypeLink, Name: "b", Linkname: "a"}}, "too much"},

@@ -9,15 +9,15 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 	"syscall"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/symlink"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
 
 const (
-	maxLinks    = 40
 	maxLinkSize = 4096
 	linkHint    = "Make the link relative, and point it at a file in the same repository."
 )
@@ -132,73 +132,44 @@ func (c *commitFS) ReadLink(name string) (string, error) {
 	return string(target), pathError("readlink", name, err)
 }
 
-// walk finds a path one element at a time, as a kernel does, so that ".." after a link
-// leads to the parent of the link's target.
+// walk returns the node at a path. Without followLast, a path that names a link gives the link itself.
 func (c *commitFS) walk(name string, followLast bool) (node, error) {
 	if !fs.ValidPath(name) {
 		return node{}, fs.ErrInvalid
 	}
-	trail, ahead, links := []node{c.root}, strings.Split(name, "/"), 0
-	for len(ahead) > 0 {
-		here, element := trail[len(trail)-1], ahead[0]
-		ahead = ahead[1:]
-		switch {
-		case !here.mode.IsDir():
-			return node{}, syscall.ENOTDIR
-		case element == "" || element == ".":
-			continue
-		case element == ".." && len(trail) == 1:
-			return node{}, hint.With(errors.New("a symbolic link leads out of the repository"), linkHint)
-		case element == "..":
-			trail = trail[:len(trail)-1]
-			continue
-		}
-
-		child, err := c.child(here, element)
-		if err != nil {
-			return node{}, err
-		}
-		if child.mode.Type() != fs.ModeSymlink || (len(ahead) == 0 && !followLast) {
-			trail = append(trail, child)
-			continue
-		}
-		if links++; links > maxLinks {
-			return node{}, hint.With(errors.New("symbolic links form a loop"), linkHint)
-		}
-		target, err := child.linkTarget()
-		if err != nil {
-			return node{}, err
-		}
-		ahead = append(target, ahead...)
+	found, err := symlink.Tree[node]{Root: c.root, Child: c.child, Target: node.linkTarget}.Walk(name, followLast)
+	if errors.Is(err, symlink.ErrEscapes) || errors.Is(err, symlink.ErrLoop) {
+		return node{}, hint.With(err, linkHint)
 	}
-	return trail[len(trail)-1], nil
+	return found, err
 }
 
-func (n node) linkTarget() (elements []string, err error) {
+// linkTarget also refuses a target that would be absolute on Windows, so that a commit reads alike everywhere.
+func (n node) linkTarget() (string, error) {
 	if n.size > maxLinkSize {
-		return nil, hint.With(fmt.Errorf("symbolic link %s has a target that is no path", n.path), linkHint)
+		return "", hint.With(fmt.Errorf("symbolic link %s has a target that is no path", n.path), linkHint)
 	}
 	content, err := n.content()
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	target := string(content)
 	if path.IsAbs(target) || drivePrefix.MatchString(target) {
-		return nil, hint.With(fmt.Errorf("symbolic link %s has the absolute target %s", n.path, target), linkHint)
+		return "", hint.With(fmt.Errorf("symbolic link %s has the absolute target %s", n.path, target), linkHint)
 	}
-	return strings.Split(target, "/"), nil
+	return target, nil
 }
 
-func (c *commitFS) child(parent node, name string) (node, error) {
+func (c *commitFS) child(parent node, name string) (node, fs.FileMode, error) {
 	parent, err := c.enter(parent)
 	if err != nil {
-		return node{}, err
+		return node{}, 0, err
 	}
 	child, ok := parent.children[name]
 	if !ok {
-		return node{}, fs.ErrNotExist
+		return node{}, 0, fs.ErrNotExist
 	}
-	return node{child, parent.origin}, nil
+	return node{child, parent.origin}, child.mode, nil
 }
 
 // enter returns the node that holds a directory's children, which for a submodule has to be fetched.

@@ -9,16 +9,16 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
-var (
-	urlUserInfo = regexp.MustCompile(`://[^/\s]*@`)
-	// noise is what git prints around the reason for a failure.
-	noise = regexp.MustCompile(`^(Cloning into|Please make sure|and the repository|fatal: Could not read from remote|hint:|Warning: Permanently|remote: (Total|Enumerating))|\d+% \(`)
-)
+// noise is what git prints around the reason for a failure.
+var noise = regexp.MustCompile(`^(Cloning into|Please make sure|and the repository|fatal: Could not read from remote|` +
+	`hint:|Warning: Permanently|remote: (Total|Enumerating))|\d+% \(`)
 
-// explained is a failure told in our words, which keeps git's for causeOf.
+// explained is a failure in our own words. It wraps git's error, which causeOf still has to read.
 type explained struct {
 	error
 	message string
@@ -32,10 +32,11 @@ func (e explained) Unwrap() error { return e.error }
 func explain(remote address, err error) error {
 	known := causeOf(err)
 	if known == nil {
-		return hint.With(fmt.Errorf("cannot read %s: %w", remote, err), "Check `repo_url`, and that `git ls-remote` can read it from this machine.")
+		return hint.With(fmt.Errorf("cannot read %s: %w", remote, err),
+			"Check `repo_url`, and that `git ls-remote` can read it from this machine.")
 	}
 	where := remote.String()
-	if redirected := (*redirectedError)(nil); errors.As(err, &redirected) {
+	if redirected, ok := errors.AsType[*redirectedError](err); ok {
 		where += ", which redirects to " + redirected.target.String()
 	}
 	if known == causeNotRepository && remote.scheme == schemeFile {
@@ -52,8 +53,9 @@ func summarize(stderr string, fallback error, secrets []string) string {
 			stderr = strings.ReplaceAll(stderr, secret, "***")
 		}
 	}
-	lines := strings.FieldsFunc(urlUserInfo.ReplaceAllString(stderr, "://"), unicode.IsControl)
-	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" || noise.MatchString(line) })
+	lines := strings.FieldsFunc(web.WithoutLogins(stderr), unicode.IsControl)
+	saysNothing := func(line string) bool { return strings.TrimSpace(line) == "" || noise.MatchString(line) }
+	lines = slices.DeleteFunc(lines, saysNothing)
 	if len(lines) == 0 {
 		return fallback.Error()
 	}

@@ -10,41 +10,56 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/symlink"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
-// isToolState reports whether a name is that of what git or Terraform keeps in a working
-// directory. A runner's checkout has its token in the one, and secrets in the other.
+// isToolState reports whether git or Terraform keeps its state under this name in a working directory.
+// A runner's checkout has its token in git's files, and secrets in Terraform's.
 func isToolState(name string) bool {
-	// File systems may ignore case, and Windows a last dot and all but a short name.
+	// A file system may ignore case. Windows also ignores a last dot or space, and knows .git as git~1.
 	name = strings.TrimRight(strings.ToLower(name), ". ")
-	return name == ".git" || name == "git~1" || name == ".terraform" || name == "terraform.tfstate.d" ||
-		strings.HasSuffix(name, ".tfstate") || strings.Contains(name, ".tfstate.") && strings.HasSuffix(name, ".backup")
+	switch name {
+	case ".git", "git~1", ".terraform", "terraform.tfstate.d":
+		return true
+	}
+	isBackup := strings.Contains(name, ".tfstate.") && strings.HasSuffix(name, ".backup")
+	return isBackup || strings.HasSuffix(name, ".tfstate")
 }
 
-// workingTree is a confined directory, less what a commit of it would not have.
+var errToolState = errors.New("belongs to git or Terraform, and is not read")
+
+// workingTree is a confined directory, without the state that git and Terraform keep in it.
 type workingTree struct{ confined fs.FS }
 
-// check follows a path as the kernel will, since a link may lead to what is private.
+// check refuses a path that passes through a tool's state, also by way of a link.
 // Any other fault is left for the operation itself to find.
 func (w workingTree) check(op, name string, followLast bool) error {
-	here, ahead := ".", strings.Split(name, "/")
-	for links := 0; len(ahead) > 0 && links <= maxLinks; {
-		element := ahead[0]
-		if ahead = ahead[1:]; isToolState(element) {
-			return pathError(op, name, hint.With(fmt.Errorf("%s belongs to git or Terraform, and is not read", element),
-				"A source reads only what could be committed. Put the content in a file of its own."))
-		}
-		next := path.Join(here, element)
-		target, err := fs.ReadLink(w.confined, next)
-		if err != nil || len(ahead) == 0 && !followLast {
-			here = next
-			continue
-		}
-		links++
-		ahead = append(strings.Split(filepath.ToSlash(target), "/"), ahead...)
+	_, err := symlink.Tree[string]{Root: ".", Child: w.child, Target: w.linkTarget}.Walk(name, followLast)
+	if errors.Is(err, errToolState) {
+		return pathError(op, name, hint.With(err,
+			"A source reads only what could be committed. Put the content in a file of its own."))
 	}
 	return nil
+}
+
+// child takes whatever is no link for a directory, even if it is missing. The check must go on
+// past such an element, since Windows resolves "missing/../.git" without looking at it.
+func (w workingTree) child(directory, name string) (string, fs.FileMode, error) {
+	if isToolState(name) {
+		return "", 0, fmt.Errorf("%s %w", name, errToolState)
+	}
+	child := path.Join(directory, name)
+	if _, err := fs.ReadLink(w.confined, child); err != nil {
+		return child, fs.ModeDir, nil
+	}
+	return child, fs.ModeSymlink, nil
+}
+
+func (w workingTree) linkTarget(link string) (string, error) {
+	target, err := fs.ReadLink(w.confined, link)
+	return filepath.ToSlash(target), err
 }
 
 func (w workingTree) Open(name string) (fs.File, error) {

@@ -85,9 +85,11 @@ func (f Files) Glob(dir, pattern string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	matches, err := doublestar.Glob(f.Reading.Listing(f.FS), whole, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
+	listing := f.Reading.Listing(f.FS)
+	matches, err := doublestar.Glob(listing, whole, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
 	if errors.Is(err, doublestar.ErrBadPattern) {
-		return nil, hint.With(fmt.Errorf("%s is not a valid glob", pattern), "Close every [ and {, or escape it with a backslash.")
+		return nil, hint.With(fmt.Errorf("%s is not a valid glob", pattern),
+			"Close every [ and {, or escape it with a backslash.")
 	}
 	return matches, f.explain(whole, err)
 }

@@ -8,6 +8,9 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/symlink"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
@@ -29,45 +32,35 @@ func Within(dir, file string) bool {
 
 // Resolve returns the path of file with no symbolic link in it.
 func (f Files) Resolve(file string) (string, error) {
-	const maxLinks = 40
-	resolved, rest, links := ".", strings.Split(file, "/"), 0
-	for len(rest) > 0 {
-		next, err := Join(resolved, rest[0])
-		if err != nil {
-			return "", f.explain(file, errors.New("a link leads out of the repository"))
-		}
-		rest = rest[1:]
-		info, err := fs.Lstat(f.FS, next)
-		if err != nil {
-			return "", f.explain(file, err)
-		}
-		if info.Mode()&fs.ModeSymlink == 0 {
-			resolved = next
-			continue
-		}
-		target, err := fs.ReadLink(f.FS, next)
-		if links++; err == nil && (path.IsAbs(target) || links > maxLinks) {
-			err = errors.New("a link is absolute, or links form a loop")
-		}
-		if err != nil {
-			return "", f.explain(file, err)
-		}
-		rest = append(strings.Split(target, "/"), rest...)
+	resolved, err := symlink.Tree[string]{Root: ".", Child: f.child, Target: f.linkTarget}.Walk(file, true)
+	switch {
+	case errors.Is(err, symlink.ErrEscapes):
+		err = errors.New("a link leads out of the repository")
+	case errors.Is(err, symlink.ErrAbsolute), errors.Is(err, symlink.ErrLoop):
+		err = errors.New("a link is absolute, or links form a loop")
 	}
-	return resolved, nil
+	return resolved, f.explain(file, err)
 }
 
-var (
-	urlScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*://`)
-	urlUser   = regexp.MustCompile(`://[^/]*@`)
-)
+func (f Files) child(directory, name string) (string, fs.FileMode, error) {
+	child := path.Join(directory, name)
+	info, err := fs.Lstat(f.FS, child)
+	if err != nil {
+		return "", 0, err
+	}
+	return child, info.Mode(), nil
+}
+
+func (f Files) linkTarget(link string) (string, error) { return fs.ReadLink(f.FS, link) }
+
+var urlScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*://`)
 
 // IsURL reports whether text starts with a scheme.
 func IsURL(text string) bool { return urlScheme.MatchString(text) }
 
-// DisplayURL is source.Redact for any text that was meant as a URL. It also drops the
-// user of ssh://, as the names of a remote base's files in records do.
+// DisplayURL is source.Redact for any text that was meant as a URL. It also drops the user
+// of ssh://, because records store the names of a remote base's files in that form.
 func DisplayURL(url string) string {
-	url, _, _ = strings.Cut(urlUser.ReplaceAllString(source.Redact(url), "://"), "?")
+	url, _, _ = strings.Cut(web.WithoutLogins(source.Redact(url)), "?")
 	return url
 }

@@ -27,9 +27,12 @@ const (
 )
 
 var (
-	userInfo = regexp.MustCompile(`://[^/\s]*@`)
+	userInfo = regexp.MustCompile(`://[^/\r\n]*@`)
 	query    = regexp.MustCompile(`\?[^\s"]*`)
 )
+
+// WithoutLogins removes the user name and password from each URL in a text.
+func WithoutLogins(text string) string { return userInfo.ReplaceAllString(text, "://") }
 
 // Cause names the failure of a request. The text holds no credentials and no query.
 func Cause(err error) (kind Kind, text string) {
@@ -68,5 +71,5 @@ func Cause(err error) (kind Kind, text string) {
 	case errors.As(err, &request):
 		err = request.Err
 	}
-	return Other, query.ReplaceAllString(userInfo.ReplaceAllString(err.Error(), "://"), "")
+	return Other, query.ReplaceAllString(WithoutLogins(err.Error()), "")
 }

@@ -39,44 +39,50 @@ type Trust struct {
 	Insecure      bool
 }
 
-// TLS fails only on a certificate that is not in PEM form.
-func (t Trust) TLS() (*tls.Config, error) {
-	config := &tls.Config{InsecureSkipVerify: t.Insecure}
+// tlsConfig fails only on a certificate that is not in PEM form.
+func (t Trust) tlsConfig() (*tls.Config, error) {
 	if t.CACertificate == "" || t.Insecure {
-		return config, nil
+		return &tls.Config{InsecureSkipVerify: t.Insecure}, nil
 	}
-	if config.RootCAs, _ = x509.SystemCertPool(); config.RootCAs == nil {
-		config.RootCAs = x509.NewCertPool()
+	roots, err := x509.SystemCertPool()
+	if err != nil {
+		roots = x509.NewCertPool()
 	}
-	if !config.RootCAs.AppendCertsFromPEM([]byte(t.CACertificate)) {
+	if !roots.AppendCertsFromPEM([]byte(t.CACertificate)) {
 		return nil, errNotPEM
 	}
-	return config, nil
+	return &tls.Config{RootCAs: roots}, nil
 }
 
-// NewClient returns a client that gives up on a server which sends nothing for as long as silence.
-func NewClient(trust Trust, silence time.Duration) (*http.Client, error) {
-	config, err := trust.TLS()
+// NewTransport returns a transport that gives up on a server which sends nothing for as long as silence.
+// It fails only on a certificate that is not in PEM form.
+func NewTransport(trust Trust, silence time.Duration) (*http.Transport, error) {
+	config, err := trust.tlsConfig()
 	if err != nil {
 		return nil, err
 	}
-	return &http.Client{
-		Timeout:       requestTimeout,
-		CheckRedirect: checkRedirect,
-		Transport: &http.Transport{
-			Proxy:               http.ProxyFromEnvironment,
-			TLSClientConfig:     config,
-			TLSHandshakeTimeout: connectTimeout,
-			IdleConnTimeout:     silence / 2,
-			DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-				conn, err := (&net.Dialer{Timeout: connectTimeout}).DialContext(ctx, network, address)
-				if err != nil {
-					return nil, err
-				}
-				return impatientConn{conn, silence}, nil
-			},
+	return &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		TLSClientConfig:     config,
+		TLSHandshakeTimeout: connectTimeout,
+		IdleConnTimeout:     silence / 2,
+		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+			conn, err := (&net.Dialer{Timeout: connectTimeout}).DialContext(ctx, network, address)
+			if err != nil {
+				return nil, err
+			}
+			return impatientConn{conn, silence}, nil
 		},
 	}, nil
+}
+
+// NewClient returns a client over NewTransport, whose redirects take no credentials to another server.
+func NewClient(trust Trust, silence time.Duration) (*http.Client, error) {
+	transport, err := NewTransport(trust, silence)
+	if err != nil {
+		return nil, err
+	}
+	return &http.Client{Timeout: requestTimeout, CheckRedirect: checkRedirect, Transport: transport}, nil
 }
 
 // checkRedirect is stricter than Go, which keeps credentials for a subdomain, another port or plain HTTP.
@@ -85,7 +91,8 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 		return errTooManyRedirects
 	}
 	next.Header.Del("Referer") // it repeats the query, which may be a token
-	if !slices.ContainsFunc(via, func(earlier *http.Request) bool { return Origin(earlier.URL) != Origin(next.URL) }) {
+	isOtherServer := func(earlier *http.Request) bool { return Origin(earlier.URL) != Origin(next.URL) }
+	if !slices.ContainsFunc(via, isOtherServer) {
 		return nil
 	}
 	next.Header.Del("Authorization")

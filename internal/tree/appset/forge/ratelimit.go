@@ -46,29 +46,33 @@ func rateLimitOf(response *http.Response, body []byte) (rateLimit, bool) {
 	}
 	// Every reply says when the quota is renewed; that counts only once it is used up.
 	usedUp := cmp.Or(header.Get("X-RateLimit-Remaining"), header.Get("RateLimit-Remaining")) == "0"
-	if reset, err := strconv.ParseInt(cmp.Or(header.Get("X-RateLimit-Reset"), header.Get("RateLimit-Reset")), 10, 64); usedUp && err == nil {
+	reset, err := strconv.ParseInt(cmp.Or(header.Get("X-RateLimit-Reset"), header.Get("RateLimit-Reset")), 10, 64)
+	if usedUp && err == nil {
 		// The second of the reset may itself still be refused.
 		return until(time.Unix(max(reset, now.Unix()+1), 0))
 	}
-	return rateLimit{}, usedUp || response.StatusCode == http.StatusTooManyRequests || bytes.Contains(body, []byte("secondary rate limit"))
+	isSecondary := bytes.Contains(body, []byte("secondary rate limit"))
+	return rateLimit{}, usedUp || isSecondary || response.StatusCode == http.StatusTooManyRequests
 }
 
-// patience is what one request has spent on rate limits.
-type patience struct {
+// retryWindow counts what one request has spent on waiting out rate limits.
+type retryWindow struct {
 	attempts int
 	waited   time.Duration
 }
 
-func (p *patience) await(ctx context.Context, limit rateLimit) error {
+func (w *retryWindow) await(ctx context.Context, limit rateLimit) error {
 	if !limit.stated {
-		return hint.With(errors.New("the forge's rate limit is reached, and it does not say when that resets"), "Run again in a few minutes.")
+		return hint.With(errors.New("the forge's rate limit is reached, and it does not say when that resets"),
+			"Run again in a few minutes.")
 	}
 	reached := fmt.Errorf("the forge's rate limit is reached, and resets at %s (in %s)",
 		limit.now.Add(limit.wait).UTC().Format(time.RFC3339), limit.wait.Round(time.Second))
-	if p.attempts++; p.attempts == maxAttempts || limit.wait >= maxWait-p.waited {
+	w.attempts++
+	if w.attempts == maxAttempts || limit.wait >= maxWait-w.waited {
 		return hint.With(reached, limitAdvice)
 	}
-	p.waited += limit.wait
+	w.waited += limit.wait
 	select {
 	case <-time.After(limit.wait):
 		return nil

@@ -27,22 +27,26 @@ type transport struct {
 }
 
 func newTransport(endpoint Endpoint, access Access) (*transport, error) {
-	config, err := web.Trust{CACertificate: access.CACertificate, Insecure: endpoint.insecure && !access.Verify || access.Insecure}.TLS()
+	isInsecure := access.Insecure || (endpoint.insecure && !access.Verify)
+	// The silence is the longer limit, so that a stalled reply always gets the message of replyTimeout.
+	base, err := web.NewTransport(web.Trust{CACertificate: access.CACertificate, Insecure: isInsecure}, 2*replyTimeout)
 	if err != nil {
-		return nil, hint.With(fmt.Errorf("%s: %w", endpoint.WebURL, err), "Give the certificate's text, not the name of its file.")
+		return nil, hint.With(fmt.Errorf("%s: %w", endpoint.WebURL, err),
+			"Give the certificate's text, not the name of its file.")
 	}
-	base := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: config, ForceAttemptHTTP2: true}
+	base.ForceAttemptHTTP2 = true
 	// A token from a Secret often ends in a line break.
 	return &transport{base: base, endpoint: endpoint, token: strings.TrimSpace(access.Token)}, nil
 }
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	// Going there without the token would list only what is public.
-	if target, api := request.URL, t.endpoint.api; target.Scheme != api.Scheme || !strings.EqualFold(target.Host, api.Host) {
+	// Another server must not get the token, and without it would list only what is public.
+	target, api := request.URL, t.endpoint.api
+	if target.Scheme != api.Scheme || !strings.EqualFold(target.Host, api.Host) {
 		return nil, hint.With(fmt.Errorf("the forge redirects to another address, %s://%s", target.Scheme, target.Host),
 			"If the forge has moved there, set api to that address.")
 	}
-	var waits patience
+	var waits retryWindow
 	for {
 		response, body, err := t.send(request)
 		if err != nil {
@@ -63,7 +67,8 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // send reads the whole reply, so that one deadline covers a body that stalls.
 func (t *transport) send(request *http.Request) (*http.Response, []byte, error) {
-	ctx, cancel := context.WithTimeoutCause(request.Context(), replyTimeout, errors.New("the forge has not answered within a minute"))
+	tooSlow := errors.New("the forge has not answered within a minute")
+	ctx, cancel := context.WithTimeoutCause(request.Context(), replyTimeout, tooSlow)
 	defer cancel()
 	request = request.Clone(ctx)
 	// GitLab's client sends this header even without a token.
@@ -74,13 +79,15 @@ func (t *transport) send(request *http.Request) (*http.Response, []byte, error) 
 	response, err := t.base.RoundTrip(request)
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		return nil, nil, hint.With(err, "Give the forge's URL a ca_certificate in the provider's repositories.")
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, nil, err
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, limit.ForgeReply))
 	_ = response.Body.Close()
 	// GitHub's client would read an empty body as an empty list.
-	if err == nil && response.StatusCode < http.StatusMultipleChoices && request.Method == http.MethodGet && len(bytes.TrimSpace(body)) == 0 {
+	needsBody := response.StatusCode < http.StatusMultipleChoices && request.Method == http.MethodGet
+	if err == nil && needsBody && len(bytes.TrimSpace(body)) == 0 {
 		err = errors.New("it is empty")
 	}
 	if err != nil {
