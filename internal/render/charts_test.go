@@ -117,8 +117,9 @@ func testBadArchives(t *testing.T) {
 	whole := published(t, "web", "1.0.0", nil).Archive
 	large := func(name string) string {
 		contents := files{name + "/Chart.yaml": chartYAML(name)}
+		filler := strings.Repeat("0", 4<<20)
 		for i := range 13 {
-			contents[fmt.Sprint(name, "/", i)] = strings.Repeat("0", 4<<20)
+			contents[fmt.Sprint(name, "/", i)] = filler
 		}
 		return archive(t, contents)
 	}

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
@@ -70,7 +72,8 @@ type example struct {
 	more         []spec.Source
 	capabilities render.Capabilities
 	// env is the environment, but for its Fetcher and Capabilities.
-	env render.Environment
+	env    render.Environment
+	budget limit.Budget
 
 	// names are those of the objects, in order and with spaces between.
 	names string
@@ -103,7 +106,7 @@ func (e example) application() (spec.Application, render.Environment) {
 func (e example) render(t *testing.T) (render.Result, error) {
 	t.Helper()
 	app, env := e.application()
-	return render.Application(t.Context(), app, env)
+	return render.Application(limit.WithBudget(t.Context(), e.budget), app, env)
 }
 
 func (e example) mustRender(t *testing.T) render.Result {

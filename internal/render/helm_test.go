@@ -93,7 +93,7 @@ func TestHelmOutput(t *testing.T) {
 func archive(t *testing.T, contents files) string {
 	t.Helper()
 	var packed bytes.Buffer
-	zipper := gzip.NewWriter(&packed)
+	zipper, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
 	writer := tar.NewWriter(zipper)
 	if err := errors.Join(writer.AddFS(contents.fs()), writer.Close(), zipper.Close()); err != nil {
 		t.Fatal(err)

@@ -11,7 +11,9 @@ import (
 )
 
 // withPatches applies helm.patches to a chart's output.
-func (r renderer) withPatches(ctx context.Context, c checkout, manifests []object.Manifest, written []spec.KustomizePatch) ([]object.Manifest, error) {
+func (r renderer) withPatches(
+	ctx context.Context, c checkout, manifests []object.Manifest, written []spec.KustomizePatch,
+) ([]object.Manifest, error) {
 	if len(written) == 0 {
 		return manifests, nil
 	}
@@ -26,7 +28,8 @@ func (r renderer) withPatches(ctx context.Context, c checkout, manifests []objec
 				text, err = object.ReadText(patch.Path, text)
 			}
 			if err != nil {
-				return nil, hint.With(fmt.Errorf("helm.patches[%d]: %w", i, err), "Correct its path, which is found as that of a value file is.")
+				return nil, hint.With(fmt.Errorf("helm.patches[%d]: %w", i, err),
+					"Correct its path, which is found as that of a value file is.")
 			}
 			patch.Path = ""
 			patch.Patch = string(text)

@@ -22,7 +22,8 @@ func (r renderer) helm(ctx context.Context, c checkout, resolved *Resolved) (Res
 	if err != nil {
 		return Result{}, err
 	}
-	resolved.ChartName, resolved.Values = chart.Name(), values
+	resolved.ChartName = chart.Name()
+	resolved.Values = values
 	output, err := chart.Template(ctx, r.host, helm.Release{
 		Name:                 cmp.Or(options.ReleaseName, r.app.Name),
 		Namespace:            cmp.Or(options.Namespace, r.app.Destination.DefaultNamespace()),
@@ -43,10 +44,15 @@ func (r renderer) helm(ctx context.Context, c checkout, resolved *Resolved) (Res
 }
 
 func resultOf(output helm.Output) Result {
-	return Result{Manifests: output.Manifests, Warnings: output.Warnings, UsedCapabilities: output.UsedCapabilities, Generated: output.Generated}
+	return Result{
+		Manifests:        output.Manifests,
+		Warnings:         output.Warnings,
+		UsedCapabilities: output.UsedCapabilities,
+		Generated:        output.Generated,
+	}
 }
 
-// cluster is the destination, but for what the source states itself.
+// cluster returns the destination's capabilities, unless the source states its own.
 func (r renderer) cluster(kubeVersion string, apiVersions []string) helm.Cluster {
 	return helm.Cluster(r.env.Capabilities).With(kubeVersion, apiVersions)
 }
@@ -61,6 +67,7 @@ func (r renderer) helmValues(ctx context.Context, c checkout, options spec.Helm)
 	if err != nil {
 		return nil, err
 	}
+	// Helm applies every --set before any --set-string.
 	for _, asString := range []bool{false, true} {
 		for i, parameter := range options.Parameters {
 			repeated := slices.ContainsFunc(options.Parameters[i+1:], func(later spec.HelmParameter) bool {
@@ -77,7 +84,8 @@ func (r renderer) helmValues(ctx context.Context, c checkout, options spec.Helm)
 	for _, parameter := range options.FileParameters {
 		data, err := r.settingFile(ctx, c, parameter.Path)
 		if err != nil {
-			return nil, hint.With(fmt.Errorf("file parameter %s: %w", parameter.Name, err), "Correct its path in file_parameters.")
+			return nil, hint.With(fmt.Errorf("file parameter %s: %w", parameter.Name, err),
+				"Correct its path in file_parameters.")
 		}
 		if err := values.SetText(parameter.Name, string(data)); err != nil {
 			return nil, err

@@ -3,8 +3,10 @@ package render_test
 import (
 	"encoding/binary"
 	"fmt"
+	"path"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
@@ -23,12 +25,13 @@ const (
 func TestTemplateLimits(t *testing.T) {
 	const (
 		big   = `{{ $a := repeat 1000000 "x" }}`
+		half  = `{{ $a := repeat 34000000 "x" }}`
 		loop  = `{{ $a := dict }}{{ $_ := set $a "a" $a }}`
 		twice = `{{ $a := list 1 }}{{ range until 60 }}{{ $a = list $a $a }}{{ end }}`
 	)
 	limittest.Capped(t, func(t *testing.T) {
+		bomb := files{"app/bomb": limittest.AliasBomb()}
 		for code, want := range map[string]string{
-			`{{ range 1000000000000 }}{{ end }}`: "more than 1000000 steps",
 			`{{ define "a" }}{{ if . }}{{ template "a" (rest .) }}{{ template "a" (rest .) }}{{ $_ := "` + strings.Repeat("x", 1<<16) +
 				`" }}{{ end }}{{ end }}{{ template "a" (until 60) }}`: tooMuchWork,
 			`{{ define "a" }}` + strings.Repeat("{{ if 1 }}", 900) + `{{ include "a" . }}` + strings.Repeat("{{ end }}", 901) + `{{ include "a" . }}`: "more than 100000 frames",
@@ -36,9 +39,9 @@ func TestTemplateLimits(t *testing.T) {
 			strings.Repeat("{{ if 1 }}", 100_001):                                      "more than 100000 actions",
 			`{{ tpl (repeat 200000 "{{ if 1 }}") . }}`:                                 "more than 100000 actions",
 			`{{ tpl "{{ until 1000000000000 }}" . }}`:                                  tooLarge,
-			big + `{{ range 100 }}{{ $a }}{{ end }}`:                                   "the chart prints more than 64 MiB",
-			big + `{{ range 10000 }}{{ $_ := upper $a }}{{ end }}`:                     tooMuchWork,
-			big + strings.Repeat(`{{ $a = cat $a $a }}`, 40):                           tooLarge,
+			half + `{{ $a }}{{ $a }}`:                                                  "the chart prints more than 64 MiB",
+			big + `{{ range 10000 }}{{ $_ := toString $a }}{{ end }}`:                  tooMuchWork,
+			half + strings.Repeat(`{{ $a = print $a $a }}`, 40):                        tooLarge,
 			big + `{{ replace "x" $a $a }}`:                                            tooLarge,
 			big + `{{ regexReplaceAll "x" $a $a }}`:                                    tooLarge,
 			big + `{{ regexReplaceAll ".+" $a (repeat 10000 "$0") }}`:                  tooLarge,
@@ -65,8 +68,9 @@ func TestTemplateLimits(t *testing.T) {
 			loop + `{{ dict $a 1 }}`:                                                   tooDeep,
 			loop + `{{ merge $a $a }}`:                                                 tooDeep,
 		} {
-			t.Run(code[max(0, len(code)-50):], example{files: chart(code).with(files{"app/bomb": limittest.AliasBomb()}), err: want}.check)
+			t.Run(code[max(0, len(code)-50):], example{files: chart(code).with(bomb), err: want}.check)
 		}
+		t.Run("an empty loop", example{files: chart(`{{ range 1000000000000 }}{{ end }}`), budget: limit.Budget{Steps: 1000}, err: "more than 1000 steps"}.check)
 		t.Run("a real render names the limit too", example{files: chart(`{{ until 1000000000000 }}`), env: render.Environment{Real: true}, err: tooLarge}.check)
 		t.Run("a loop that is never printed", example{files: chart(loop + `{{ $_ := merge (dict "b" 1) $a }}{{ len $a.a.a }}`), fields: data("1")}.check)
 	})
@@ -128,17 +132,39 @@ func TestLimitsOnRepetition(t *testing.T) {
 			"bases":        {files: bases, source: spec.Source{Path: "l0"}, err: "more than 10000 kustomizations"},
 			"aliases":      {files: aliases, err: "more than 2000 subcharts"},
 			"dependencies": {files: dependencies, source: spec.Source{Path: "l0"}, err: "more than 2000 subcharts"},
-			"links":        {files: links, err: "reads more than 512 MiB"},
+			// Indented, each number takes nearly a kilobyte.
 			"Jsonnet's output": {
-				files: files{"app/a.jsonnet": "local a = importstr 'a'; [a for i in std.range(0, 64)]", "app/a": strings.Repeat("x", 1<<20)}, err: "it prints more than 64 MiB",
+				files: files{"app/a.jsonnet": strings.Repeat("[", 300) + "std.range(0, 75000)" + strings.Repeat("]", 300)}, err: "it prints more than 64 MiB",
 			},
 			"one file": {files: files{"app/a.yaml": strings.Repeat("#", limit.FileSize+1)}, err: "app/a.yaml: the file has more than 64 MiB"},
+		})
+		t.Run("links", func(t *testing.T) {
+			app, env := example{}.application()
+			env.Fetcher = fetcher{repoURL: uncopied{links.fs(), []byte(links["l12/file"])}}
+			_, err := render.Application(t.Context(), app, env)
+			checkError(t, err, "reads more than 512 MiB")
 		})
 	})
 }
 
+// uncopied gives the same bytes for every read of its one large file, which is named "file".
+type uncopied struct {
+	fstest.MapFS
+	large []byte
+}
+
+func (u uncopied) ReadFile(name string) ([]byte, error) {
+	if path.Base(name) == "file" {
+		return u.large, nil
+	}
+	return u.MapFS.ReadFile(name)
+}
+
 func TestLimitsOnWhatKustomizePrints(t *testing.T) {
-	t.Parallel()
+	limittest.Capped(t, testLimitsOnWhatKustomizePrints)
+}
+
+func testLimitsOnWhatKustomizePrints(t *testing.T) {
 	// JSON takes six bytes for each of these, so that eleven copies are too many.
 	large := strings.Repeat("<", 1<<20)
 	generators, objects := "generatorOptions: {disableNameSuffixHash: true}\nconfigMapGenerator:\n", ""
@@ -169,27 +195,29 @@ func TestWorkersAreStopped(t *testing.T) {
 	for i := range 60 {
 		replacements += fmt.Sprintf(doubling, i)
 	}
-	var copies, keys string
+	var copies string
 	for i := range 18 {
 		copies += fmt.Sprintf("- {op: copy, from: /data, path: /data/a%d}\n", i)
 	}
 	// The time of a merge grows with the square of this.
+	var pairs strings.Builder
 	for i := range 20_000 {
-		keys += fmt.Sprintf("a%d: b, ", i)
+		fmt.Fprintf(&pairs, "a%d: b, ", i)
 	}
+	keys := pairs.String()
 	patched := func(patch string) example {
-		return example{files: chart("{a: " + strings.Repeat("x", 1<<10) + "}"), source: patches(spec.KustomizePatch{Target: &spec.PatchTarget{}, Patch: patch})}
+		return example{files: chart("{a: " + strings.Repeat("x", 1<<16) + "}"), source: patches(spec.KustomizePatch{Target: &spec.PatchTarget{}, Patch: patch})}
 	}
 	inlineValues := example{files: files{
 		"app/kustomization.yaml":    "helmCharts: [{name: web, valuesInline: {a: b}}]",
 		"app/charts/web/Chart.yaml": chartYAML("web"), "app/charts/web/values.yaml": "{" + keys + "}",
 	}}
 	program := func(code string) example { return example{files: files{"app/a.jsonnet": code}} }
-	little, brief := limit.Machine{Time: time.Minute, Memory: 64 << 20}, limit.Machine{Time: 200 * time.Millisecond, Memory: limit.WorkerMemory}
+	little, brief := limit.Budget{Time: time.Minute, Memory: 64 << 20}, limit.Budget{Time: 200 * time.Millisecond}
 	limittest.Capped(t, func(t *testing.T) {
 		for name, c := range map[string]struct {
 			example example
-			limits  limit.Machine
+			budget  limit.Budget
 			want    string
 		}{
 			"Kustomize's memory":  {example{files: kustomization(replacements + "]")}, little, "Kustomize needs more than 64 MiB of memory"},
@@ -198,13 +226,13 @@ func TestWorkersAreStopped(t *testing.T) {
 			"valuesInline's time": {inlineValues, brief, "valuesInline: rendering takes more than 200ms"},
 			"one allocation":      {program("std.length(std.range(0, 2e9))"), little, "Jsonnet needs more than 64 MiB of memory"},
 			"many allocations":    {program("std.makeArray(2e9, function(i) i)"), little, "Jsonnet needs more than 64 MiB of memory"},
-			"the stack":           {program(strings.Repeat("[", 100_000)), limit.MachineOf(t.Context()), "more than 128 MiB of stack"},
+			"the stack":           {program(strings.Repeat("[", 100_000)), limit.Budget{}, "more than 128 MiB of stack"},
 			"Jsonnet's time":      {program("local f(n) = if n == 0 then 0 else f(n - 1) + f(n - 1); f(100)"), brief, "takes more than 200ms"},
 			"a template's time":   {example{files: chart(`{{ range 900000 }}{{ $_ := derivePassword 1 "long" "a" "b" "c" }}{{ end }}`)}, brief, "takes more than 200ms"},
 		} {
 			t.Run(name, func(t *testing.T) {
-				app, env := c.example.application()
-				_, err := render.Application(limit.WithMachine(t.Context(), c.limits), app, env)
+				c.example.budget = c.budget
+				_, err := c.example.render(t)
 				checkError(t, err, c.want)
 			})
 		}

@@ -2,14 +2,12 @@ package render_test
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 )
@@ -17,15 +15,30 @@ import (
 // A link out of the repository must fail, not count as a missing file. Only a
 // real directory shows what os.Root answers to one.
 func TestLinksOutOfTheRepository(t *testing.T) {
+	const (
+		byTheSystem = "path escapes from parent"
+		byOurWalk   = "a link leads out of the repository"
+		inSecret    = "s stringData password"
+	)
+	valueFile := helm(spec.Helm{ValueFiles: []string{"/envs/a.yaml"}, IgnoreMissingValueFiles: true})
 	for name, c := range map[string]struct {
 		link string
 		example
+		// objects and field are what a link within the repository gives.
+		objects, field string
+		refusal        string
 	}{
-		"a directory": {"app/a.yaml", example{files: files{}}},
-		"a chart":     {"app/templates/a.yaml", example{files: chart("{}")}},
-		"values":      {"envs/a.yaml", example{files: valuesChart, source: helm(spec.Helm{ValueFiles: []string{"/envs/a.yaml"}, IgnoreMissingValueFiles: true})}},
-		"Kustomize":   {"app/web.yaml", example{files: kustomization("")}},
-		"Jsonnet":     {"app/b", example{files: files{"app/a.jsonnet": "std.parseYaml(importstr 'b')"}}},
+		"a directory": {"app/a.yaml", example{files: files{}}, "s", inSecret, "cannot read app/a.yaml: " + byTheSystem},
+		"a chart":     {"app/templates/a.yaml", example{files: chart("{}")}, "s out", inSecret, "cannot read app/templates/a.yaml: " + byTheSystem},
+		"values": {
+			"envs/a.yaml", example{files: valuesChart, source: valueFile}, "out", "out data stringData password",
+			"value file cannot read envs/a.yaml: " + byTheSystem,
+		},
+		"Kustomize": {"app/web.yaml", example{files: kustomization("")}, "s", inSecret, "app/kustomization.yaml:1: cannot read app/web.yaml: " + byOurWalk},
+		"Jsonnet": {
+			"app/b", example{files: files{"app/a.jsonnet": "std.parseYaml(importstr 'b')"}}, "s", inSecret,
+			"app/a.jsonnet:1: Jsonnet: cannot read app/b: " + byTheSystem,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			// The same file lies in the repository and beside it.
@@ -45,13 +58,21 @@ func TestLinksOutOfTheRepository(t *testing.T) {
 				return render.Application(t.Context(), app, render.Environment{Fetcher: fetcher{repoURL: root.FS()}})
 			}
 			result, err := renderWith("app/inside")
-			if err != nil || !slices.ContainsFunc(result.Manifests, func(m object.Manifest) bool { return strings.Contains(object.Canonical(m.Object), marker) }) {
+			if err != nil {
 				t.Fatalf("a link within the repository is not followed: %v", err)
 			}
+			var names []string
+			for _, manifest := range result.Manifests {
+				names = append(names, manifest.GetName())
+			}
+			same(t, "objects", strings.Join(names, " "), c.objects)
+			same(t, c.field, field(result, c.field), `"`+marker+`"`)
+
 			_, err = renderWith("../outside")
-			checkError(t, err, "cannot read "+c.link+": ")
-			if !regexp.MustCompile("escapes from parent|leads out of the repository").MatchString(err.Error()) {
-				t.Errorf("the cause is another: %v", err)
+			checkError(t, err, c.refusal)
+			same(t, "refusal", err.Error(), c.refusal)
+			if errors.Is(err, fs.ErrNotExist) {
+				t.Error("the link counts as a missing file")
 			}
 		})
 	}

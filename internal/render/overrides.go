@@ -16,7 +16,7 @@ import (
 )
 
 // withOverrideFiles lays the directory's .argocd-source files over the source:
-// first the one for every application, then the one for this.
+// first the file for every application, then the file for the application named instance.
 func withOverrideFiles(source spec.Source, files repository.Files, dir, instance string) (spec.Source, error) {
 	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + instance + ".yaml"} {
 		file := path.Join(dir, name)
@@ -67,8 +67,13 @@ func patched(source spec.Source, patch any) (spec.Source, error) {
 		return spec.Source{}, err
 	}
 	if source.Helm != nil && merged.Helm != nil {
-		merged.Helm.ValueLayers, merged.Helm.Patches = source.Helm.ValueLayers, source.Helm.Patches
+		// These settings are the provider's own, and no file may change them.
+		merged.Helm.ValueLayers = source.Helm.ValueLayers
+		merged.Helm.Patches = source.Helm.Patches
 	}
-	source.Helm, source.Kustomize, source.Directory, source.Plugin = merged.Helm, merged.Kustomize, merged.Directory, merged.Plugin
+	source.Helm = merged.Helm
+	source.Kustomize = merged.Kustomize
+	source.Directory = merged.Directory
+	source.Plugin = merged.Plugin
 	return source, nil
 }

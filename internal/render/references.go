@@ -46,13 +46,16 @@ func (r renderer) locate(ctx context.Context, c checkout, written string) (locat
 		files, err := r.borrow(ctx, c, lender)
 		return location{files, ".", c.variables.expand(rest)}, err
 	}
-	if name, found := strings.CutPrefix(first, "$"); found && refName.MatchString(name) && !strings.HasPrefix(name, "ARGOCD_") {
+	name, hasDollar := strings.CutPrefix(first, "$")
+	isMeantAsRef := hasDollar && refName.MatchString(name) && !strings.HasPrefix(name, "ARGOCD_")
+	if isMeantAsRef {
 		return location{}, hint.With(fmt.Errorf("%s: no source has the ref %q", written, name),
 			"Set ref = %q on the source that holds the file.", name)
 	}
 	expanded := c.variables.expand(written)
 	if repository.IsURL(expanded) {
-		return location{}, hint.With(fmt.Errorf("%s: Helm values from a URL are not supported yet", repository.DisplayURL(expanded)),
+		return location{}, hint.With(fmt.Errorf("%s: Helm values from a URL are not supported yet",
+			repository.DisplayURL(expanded)),
 			"Commit the file next to the chart, or read it from another repository through a source with a ref.")
 	}
 	if strings.HasPrefix(expanded, "/") {
@@ -63,16 +66,19 @@ func (r renderer) locate(ctx context.Context, c checkout, written string) (locat
 
 func (r renderer) borrow(ctx context.Context, c checkout, lender spec.Source) (repository.Files, error) {
 	if lender.Chart != "" || lender.RepoURL == "" {
-		return repository.Files{}, hint.With(fmt.Errorf("the source with the ref %q is not a git repository or a directory", lender.Ref),
+		return repository.Files{}, hint.With(fmt.Errorf("the source with the ref %q is not a git repository "+
+			"or a directory", lender.Ref),
 			"Move the ref to the source that holds the file. A chart or objects source cannot lend files.")
 	}
 	files, revision, err := r.fetch(ctx, lender)
 	if err != nil {
 		return repository.Files{}, fmt.Errorf("ref %q: %w", lender.Ref, err)
 	}
-	if c.source.Chart == "" && revision != c.revision && r.env.Fetcher.SameRepository(lender.RepoURL, c.source.RepoURL) {
+	isOwnRepository := c.source.Chart == "" && r.env.Fetcher.SameRepository(lender.RepoURL, c.source.RepoURL)
+	if isOwnRepository && revision != c.revision {
 		return repository.Files{}, hint.With(
-			fmt.Errorf("the ref %q is the chart's own repository at another commit (%.8s, not %.8s)", lender.Ref, revision, c.revision),
+			fmt.Errorf("the ref %q is the chart's own repository at another commit (%.8s, not %.8s)",
+				lender.Ref, revision, c.revision),
 			"Give both sources the same target revision.")
 	}
 	return repository.Files{FS: files.FS, Prefix: "$" + lender.Ref + "/", Reading: r.reading}, nil

@@ -62,8 +62,9 @@ func Application(ctx context.Context, app spec.Application, env Environment) (Re
 		}
 		for _, manifest := range result.Manifests {
 			// Its nesting was checked when it was parsed.
-			one, _ := limit.Size(manifest.Object, limit.SourceBytes)
-			if size += one; size > limit.SourceBytes {
+			objectSize, _ := limit.Size(manifest.Object, limit.SourceBytes)
+			size += objectSize
+			if size > limit.SourceBytes {
 				return Result{}, limit.Exceeded("the application's objects have more than %s", limit.MiB(limit.SourceBytes))
 			}
 		}

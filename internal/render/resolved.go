@@ -13,8 +13,9 @@ type Resolved struct {
 	// Tool and Revision are empty for a source that renders nothing, or has no repository.
 	Tool     Tool
 	Revision string
-	// ChartName is that in Chart.yaml, and Values are all that override the chart's, but for the sensitive ones.
+	// ChartName is the name in Chart.yaml.
 	ChartName string
+	// Values are all the values that override the chart's own, except the sensitive values.
 	Values    map[string]any
 	Manifests []object.Manifest
 	// HasSkipped reports a YAML file that is no manifest.

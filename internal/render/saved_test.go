@@ -137,6 +137,10 @@ func TestOddFilesLoseNoObject(t *testing.T) {
 			files: chart("{}").with(files{"app/templates/a.yaml": `{{ .Files.Get "a" }}`, "app/a": jsonConfigMap("a") + "\r---\r" + jsonConfigMap("b")}),
 			err:   "app/templates/a.yaml: a line of its output ends in a carriage return alone",
 		},
+		"a plugin's file with carriage returns alone": {
+			files: kustomization("generators: ['{apiVersion: builtin, kind: ConfigMapGenerator, metadata: {name: a}, envs: [e]}']").with(files{"app/e": "# a note\rA=1\r"}),
+			err:   "app/e:1: the file cannot be read as text",
+		},
 		"a chart's patch in UTF-32": {
 			files: chart("{}").with(files{"app/p": utf32Of(configMap("out"))}), source: patches(spec.KustomizePatch{Path: "p"}),
 			err: "helm.patches[0]: p:1: the file cannot be read as text",

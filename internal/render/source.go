@@ -66,7 +66,8 @@ func (r renderer) source(ctx context.Context, source spec.Source) (Result, error
 	default:
 		result, err = plainDirectory(ctx, c)
 	}
-	resolved.Manifests, resolved.HasSkipped = result.Manifests, len(result.Skipped) > 0
+	resolved.Manifests = result.Manifests
+	resolved.HasSkipped = len(result.Skipped) > 0
 	result.Sources = []Resolved{resolved}
 	return result, err
 }

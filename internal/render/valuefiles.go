@@ -13,7 +13,8 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
-const missingValueFileHint = "Correct the entry of value_files, or set ignore_missing_value_files if the file is optional."
+const missingValueFileHint = "Correct the entry of value_files, " +
+	"or set ignore_missing_value_files if the file is optional."
 
 type valueFile struct {
 	files    repository.Files
@@ -45,7 +46,8 @@ func (r renderer) valueFiles(ctx context.Context, c checkout, options spec.Helm)
 	var texts []helm.ValuesText
 	seen := map[string]bool{}
 	for _, file := range found {
-		if seen[file.name()] || file.fromGlob && listed[file.name()] {
+		countsElsewhere := file.fromGlob && listed[file.name()]
+		if seen[file.name()] || countsElsewhere {
 			continue
 		}
 		seen[file.name()] = true

@@ -18,7 +18,8 @@ const (
 	schemeSSH   = "ssh"
 	schemeFile  = "file"
 
-	urlHint = "Write `repo_url` as https://host/org/repo, git@host:org/repo, ssh://git@host/org/repo or file:///path/to/repo."
+	urlHint = "Write `repo_url` as https://host/org/repo, git@host:org/repo, " +
+		"ssh://git@host/org/repo or file:///path/to/repo."
 )
 
 var (
@@ -47,6 +48,18 @@ func (a address) String() string { return Redact(a.written) }
 func (a address) gitURL() string { return a.prefix + a.rawPath }
 
 func (a address) isHTTP() bool { return a.scheme == schemeHTTPS || a.scheme == schemeHTTP }
+
+func (a address) hasSupportedScheme() bool {
+	return a.isHTTP() || a.scheme == schemeSSH || a.scheme == schemeFile
+}
+
+// hasOptionLikePart reports whether git or ssh could take a part of the address for an option.
+func (a address) hasOptionLikePart() bool {
+	if strings.HasPrefix(a.host, "-") {
+		return true
+	}
+	return a.scheme == schemeSSH && (strings.HasPrefix(a.user, "-") || strings.HasPrefix(a.path, "-"))
+}
 
 func (a address) hostPort() string {
 	if a.port == "" {
@@ -84,10 +97,11 @@ func parseRemote(repoURL string) (address, error) {
 		if looksLikeHost(repoURL) {
 			return address{}, hint.With(err, missingSchemeHint, repoURL)
 		}
-		return address{}, hint.With(err, "To read it as a git repository, set `repo_url` to file:// followed by its absolute path.")
+		return address{}, hint.With(err,
+			"To read it as a git repository, set `repo_url` to file:// followed by its absolute path.")
 	}
 	a, err := parseAddress(repoURL)
-	if err == nil && !a.isHTTP() && a.scheme != schemeSSH && a.scheme != schemeFile {
+	if err == nil && !a.hasSupportedScheme() {
 		err = fmt.Errorf("the %s transport is not supported", a.scheme)
 	}
 	if err != nil {
@@ -107,7 +121,9 @@ func parseAddress(written string) (a address, err error) {
 		return parseFileURL(written)
 	case strings.ContainsAny(written, "?#"):
 		return a, hint.With(errors.New("it has a query or a fragment"),
-			"Remove it from `repo_url`. Name the revision in `target_revision`, and give a token as `password` in the provider's `repositories`.")
+			"Remove it from `repo_url`. "+
+				"Name the revision in `target_revision`, "+
+				"and give a token as `password` in the provider's `repositories`.")
 	case scheme == "":
 		a, err = parseShortSSH(written)
 	default:
@@ -116,7 +132,7 @@ func parseAddress(written string) (a address, err error) {
 	switch {
 	case err != nil:
 		return a, err
-	case strings.HasPrefix(a.host, "-"), a.scheme == schemeSSH && (strings.HasPrefix(a.user, "-") || strings.HasPrefix(a.path, "-")):
+	case a.hasOptionLikePart():
 		return a, errors.New("a part of it looks like a command-line option")
 	case !validHost.MatchString(a.host):
 		return a, errMalformed
@@ -143,13 +159,17 @@ func parseShortSSH(written string) (address, error) {
 	if strings.HasPrefix(p, ":") {
 		return address{}, fmt.Errorf("the %s transport is not supported", host)
 	}
-	a := address{written: written, scheme: schemeSSH, user: user, host: strings.ToLower(host), path: p, prefix: host + ":", rawPath: p}
+	a := address{
+		written: written, scheme: schemeSSH, user: user, host: strings.ToLower(host), path: p,
+		prefix: host + ":", rawPath: p,
+	}
 	if user != "" {
 		a.prefix = user + "@" + a.prefix
 	}
 	if separator != ":" {
 		// Git would take git@host/org/repo for a local path; Argo CD reads it as SSH.
-		a.prefix, a.rawPath = "ssh://"+strings.TrimSuffix(a.prefix, ":"), "/"+p
+		a.prefix = "ssh://" + strings.TrimSuffix(a.prefix, ":")
+		a.rawPath = "/" + p
 		if _, err := parseURL(a.gitURL(), schemeSSH); err != nil {
 			return address{}, err
 		}

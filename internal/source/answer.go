@@ -8,8 +8,8 @@ import (
 )
 
 // answer remembers the outcome of one question to a repository. A success serves
-// every spelling of its URL. A failure holds for its own spelling only, since HTTPS
-// may work where SSH did not; one that ends with the caller's context is forgotten.
+// every spelling of its URL. A failure counts for its own spelling only, since HTTPS
+// may work where SSH did not. A failure because the caller's context ended is forgotten.
 type answer[T any] struct {
 	gate     memo.Gate
 	known    bool
@@ -33,7 +33,8 @@ func (a *answer[T]) get(ctx context.Context, remote address, ask func() (T, erro
 	value, err := ask()
 	switch {
 	case err == nil:
-		a.known, a.value = true, value
+		a.value = value
+		a.known = true
 		return value, nil
 	case ctx.Err() != nil:
 		return none, interrupted(remote, ctx.Err())

@@ -9,7 +9,6 @@ import (
 	"io"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -39,7 +38,8 @@ func OpenArchive(archive []byte, options ArchiveOptions) (fs.FS, error) {
 	}
 	stream := &io.LimitedReader{R: unzipped, N: options.MaxBytes + 1}
 	u := unpacker{options: options, root: newDirectoryEntry(""), room: options.MaxBytes}
-	if err = u.addAll(tar.NewReader(stream)); err == nil {
+	err = u.addAll(tar.NewReader(stream))
+	if err == nil {
 		_, err = io.Copy(io.Discard, stream) // gzip's checksum comes after the end of the tar
 	}
 	if stream.N == 0 {
@@ -54,7 +54,8 @@ func OpenArchive(archive []byte, options ArchiveOptions) (fs.FS, error) {
 type unpacker struct {
 	options ArchiveOptions
 	root    *entry
-	// room is counted apart from the stream, since sparse files and implied directories are not in it.
+	// room is how many more bytes may be unpacked. The limit on the stream is not enough,
+	// since sparse files and implied directories take no space in the stream.
 	room int64
 }
 
@@ -99,7 +100,8 @@ func (u *unpacker) add(header *tar.Header, content io.Reader) error {
 			return io.ErrUnexpectedEOF
 		}
 	case tar.TypeSymlink:
-		e.mode, e.unpacked = fs.ModeSymlink|0o777, []byte(header.Linkname)
+		e.mode = fs.ModeSymlink | 0o777
+		e.unpacked = []byte(header.Linkname)
 	case tar.TypeLink:
 		if e.unpacked, err = u.linkedContent(header.Linkname); err != nil {
 			return err
@@ -142,7 +144,10 @@ func (u *unpacker) linkedContent(target string) ([]byte, error) {
 // directory makes a directory and its parents, which archives often leave out.
 func (u *unpacker) directory(name string) (*entry, error) {
 	here := u.root
-	for _, element := range slices.DeleteFunc(strings.Split(name, "/"), func(e string) bool { return e == "." }) {
+	for element := range strings.SplitSeq(name, "/") {
+		if element == "." {
+			continue
+		}
 		if here.children[element] == nil {
 			child := newDirectoryEntry(path.Join(here.path, element))
 			if err := u.take(int64(len(child.path))); err != nil {
@@ -150,7 +155,8 @@ func (u *unpacker) directory(name string) (*entry, error) {
 			}
 			here.children[element] = child
 		}
-		if here = here.children[element]; !here.mode.IsDir() {
+		here = here.children[element]
+		if !here.mode.IsDir() {
 			return nil, fmt.Errorf("%q is both a directory and a file or link", here.path)
 		}
 	}

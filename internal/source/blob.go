@@ -32,7 +32,8 @@ func (b *blobReader) read(e *entry) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		b.process, b.idle = process, time.AfterFunc(blobReaderIdle, b.stop)
+		b.process = process
+		b.idle = time.AfterFunc(blobReaderIdle, b.stop)
 	}
 	content, err := b.process.read(e)
 	if err != nil {
@@ -70,7 +71,8 @@ type catFile struct {
 
 func startCatFile(gitDir string) (*catFile, error) {
 	ctx, kill := context.WithCancel(context.Background())
-	p := &catFile{cmd: command{args: []string{"--git-dir=" + gitDir, "cat-file", "--batch"}}.build(ctx), kill: kill}
+	batch := command{args: []string{"--git-dir=" + gitDir, "cat-file", "--batch"}}
+	p := &catFile{cmd: batch.build(ctx), kill: kill}
 	if err := p.start(); err != nil {
 		kill()
 		return nil, fmt.Errorf("cannot start git: %w", err)

@@ -44,7 +44,8 @@ func CacheRoot(configured string) (string, error) {
 		return filepath.Abs(configured)
 	}
 	if dir, err := os.UserCacheDir(); err == nil {
-		if dir = filepath.Join(dir, cacheName); os.MkdirAll(dir, 0o700) == nil {
+		dir = filepath.Join(dir, cacheName)
+		if err := os.MkdirAll(dir, 0o700); err == nil {
 			return dir, nil
 		}
 	}
@@ -63,7 +64,8 @@ func CacheRoot(configured string) (string, error) {
 
 // CacheError words a failure to write under CacheRoot.
 func CacheError(err error) error {
-	return hint.With(fmt.Errorf("cannot write to the cache: %w", asFailure(err)), "Set the provider's `cache_dir` to a writable directory with free space.")
+	return hint.With(fmt.Errorf("cannot write to the cache: %w", asFailure(err)),
+		"Set the provider's `cache_dir` to a writable directory with free space.")
 }
 
 // lock excludes other writers and puts the repository in order. The system drops the
@@ -77,17 +79,25 @@ func (c *cache) lock(ctx context.Context) (unlock func(), err error) {
 		_ = file.Close()
 		c.gate.Leave()
 	}
-	if err = os.MkdirAll(filepath.Dir(c.dir), 0o700); err == nil {
+	err = os.MkdirAll(filepath.Dir(c.dir), 0o700)
+	if err == nil {
 		_, err = file.TryLockContext(ctx, 25*time.Millisecond)
 	}
-	if err == nil && c.tidy() != nil {
-		err = c.discard()
+	if err == nil {
+		err = c.tidyOrDiscard()
 	}
 	if err != nil {
 		unlock()
 		return nil, CacheError(err)
 	}
 	return unlock, nil
+}
+
+func (c *cache) tidyOrDiscard() error {
+	if err := c.tidy(); err != nil {
+		return c.discard()
+	}
+	return nil
 }
 
 // tidy removes what a killed run left behind, and restores the fixed files.

@@ -25,7 +25,7 @@ type client struct {
 // conversation is what to do with a remote once it is settled how to reach it.
 type conversation func(session) ([]byte, error)
 
-// talk holds a conversation with remote, with one login after the other until one is not refused.
+// talk has a conversation with remote. It tries one login after the other, until a login is not refused.
 func (c *client) talk(ctx context.Context, remote address, converse conversation) ([]byte, error) {
 	output, err := c.tryLogins(ctx, remote, converse, maxRedirects)
 	if err != nil {
@@ -34,7 +34,9 @@ func (c *client) talk(ctx context.Context, remote address, converse conversation
 	return output, nil
 }
 
-func (c *client) tryLogins(ctx context.Context, remote address, converse conversation, redirectsLeft int) ([]byte, error) {
+func (c *client) tryLogins(
+	ctx context.Context, remote address, converse conversation, redirectsLeft int,
+) ([]byte, error) {
 	matches := matching(c.credentials, remote)
 	trust := trustFor(remote, matches)
 	var firstRefusal error
@@ -56,7 +58,9 @@ func (c *client) tryLogins(ctx context.Context, remote address, converse convers
 	return nil, firstRefusal
 }
 
-func (c *client) try(ctx context.Context, remote address, l login, t trust, converse conversation, redirectsLeft int) ([]byte, error) {
+func (c *client) try(
+	ctx context.Context, remote address, l login, t trust, converse conversation, redirectsLeft int,
+) ([]byte, error) {
 	s, err := c.newSession(ctx, remote, l, t)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -104,17 +105,19 @@ func (c command) run(ctx context.Context) ([]byte, error) {
 	var stderr tail
 	cmd := c.build(watched)
 	cmd.Stdout, cmd.Stderr = watchdog.fedBy(&stdout), watchdog.fedBy(&stderr)
-	switch err := cmd.Run(); {
+	err := cmd.Run()
+	switch {
 	case stdout.isFull:
 		return nil, limit.Exceeded("git lists more than %s of files or refs", limit.MiB(limit.GitListing))
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
-		return stdout.data, nil
+		return stdout.data.Bytes(), nil
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case watched.Err() != nil:
 		return nil, &gitError{err: errSilent}
 	case errors.Is(err, exec.ErrNotFound):
-		return nil, hint.With(errGitMissing, "Install git 2.30 or later where Terraform runs, or set `repo_url` to a plain directory.")
+		return nil, hint.With(errGitMissing,
+			"Install git 2.30 or later where Terraform runs, or set `repo_url` to a plain directory.")
 	default:
 		return nil, &gitError{err: err, stderr: string(stderr)}
 	}
@@ -122,16 +125,16 @@ func (c command) run(ctx context.Context) ([]byte, error) {
 
 // capped ends a listing that is too long. A dozen trees that each repeat the next make billions of files.
 type capped struct {
-	data   []byte
+	data   bytes.Buffer
 	isFull bool
 }
 
 func (c *capped) Write(p []byte) (int, error) {
-	if c.isFull = len(c.data)+len(p) > limit.GitListing; c.isFull {
+	if c.data.Len()+len(p) > limit.GitListing {
+		c.isFull = true
 		return 0, io.ErrShortWrite
 	}
-	c.data = append(c.data, p...)
-	return len(p), nil
+	return c.data.Write(p)
 }
 
 // tail keeps the end of what is written to it: progress reports have no bound.

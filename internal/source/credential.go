@@ -40,7 +40,8 @@ func (s *Store) CredentialsFor(ctx context.Context, url string) ([]Credential, e
 			token, err := s.client.apps.token(ctx, *c.GitHubApp, remote, trustFor(remote, matches))
 			firstFailure = cmp.Or(firstFailure, err)
 			if err == nil {
-				c.Username, c.Password = tokenUsername, token
+				c.Username = tokenUsername
+				c.Password = token
 			} else if c.Password == "" {
 				continue
 			}
@@ -82,7 +83,7 @@ func matching(credentials []Credential, remote address) []Credential {
 	return matches
 }
 
-// trustFor takes the closest match that says anything about trust. It holds for every
+// trustFor takes the closest match that says anything about trust. That trust serves every
 // login, so that a refusal never leads to a weaker check of the server.
 func trustFor(remote address, matches []Credential) trust {
 	for _, c := range matches {
@@ -132,5 +133,8 @@ func loginsFor(remote address, matches []Credential) []login {
 
 func passwordLogin(username, password string) login {
 	// A value read with file() tends to end in a newline.
-	return login{username: cmp.Or(strings.TrimRight(username, "\r\n"), tokenUsername), password: strings.TrimRight(password, "\r\n")}
+	return login{
+		username: cmp.Or(strings.TrimRight(username, "\r\n"), tokenUsername),
+		password: strings.TrimRight(password, "\r\n"),
+	}
 }

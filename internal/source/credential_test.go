@@ -160,9 +160,9 @@ func TestPasswordStaysBehindOnARedirect(t *testing.T) {
 func TestRedirectsWithinAServer(t *testing.T) {
 	t.Parallel()
 	repo, commit := newPrivateRepo(files{"a": "1"})
-	var front front
-	front = newFront(t, repo, func(w http.ResponseWriter, r *http.Request, git http.Handler) {
-		targets := files{"/renamed/info/refs": front.repoURL + "/info/refs", "/loop/info/refs": "/loop/info/refs", "/portal/info/refs": "/sign-in"}
+	repoPath := strings.TrimPrefix(repo.HTTPSURL(), serverOf(repo.HTTPSURL()))
+	front := newFront(t, repo, func(w http.ResponseWriter, r *http.Request, git http.Handler) {
+		targets := files{"/renamed/info/refs": "https://" + r.Host + repoPath + "/info/refs", "/loop/info/refs": "/loop/info/refs", "/portal/info/refs": "/sign-in"}
 		if target, ok := targets[r.URL.Path]; ok {
 			http.Redirect(w, r, target+"?"+r.URL.RawQuery, http.StatusFound)
 			return

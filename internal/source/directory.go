@@ -25,11 +25,14 @@ func OpenDirectory(path string) (fs.FS, error) {
 		return workingTree{root.FS()}, nil
 	}
 	if !errors.Is(err, fs.ErrNotExist) {
-		return nil, hint.With(fmt.Errorf("cannot read the directory: %w", err), "Set `repo_url` to a directory that Terraform may read.")
+		return nil, hint.With(fmt.Errorf("cannot read the directory: %w", err),
+			"Set `repo_url` to a directory that Terraform may read.")
 	}
 	err = fmt.Errorf("directory %s does not exist", path)
 	if looksLikeHost(path) {
 		return nil, hint.With(err, missingSchemeHint, path)
 	}
-	return nil, hint.With(err, "Check `repo_url`. A relative path starts where Terraform runs; use \"${path.module}/...\" for one beside the module.")
+	return nil, hint.With(err,
+		"Check `repo_url`. A relative path starts where Terraform runs; "+
+			"use \"${path.module}/...\" for one beside the module.")
 }

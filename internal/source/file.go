@@ -48,7 +48,8 @@ func (d *directory) ReadDir(count int) ([]fs.DirEntry, error) {
 		if err != nil {
 			return nil, err
 		}
-		d.list, d.unread = nil, entries
+		d.list = nil
+		d.unread = entries
 	}
 	if count > 0 && len(d.unread) == 0 {
 		return nil, io.EOF

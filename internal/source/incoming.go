@@ -13,8 +13,8 @@ import (
 const maxPacks = 50
 
 // receive has download fill an empty directory with a repository, and takes its objects.
-// No download writes to the cache itself, so one that is killed, or that outlives its
-// run, cannot harm it. The caller holds the lock.
+// A download never writes to the cache itself, so it does no harm if it is killed or
+// outlives its run. The caller holds the lock.
 func (c *cache) receive(ctx context.Context, download func(incoming string) error) error {
 	incoming, err := os.MkdirTemp(c.dir, "incoming-")
 	if err != nil {
@@ -42,7 +42,12 @@ func (c *cache) receive(ctx context.Context, download func(incoming string) erro
 // lendObjects makes incoming a repository that need not download what the cache has.
 func (c *cache) lendObjects(incoming string) error {
 	info := filepath.Join(incoming, "objects", "info")
-	if err := errors.Join(initBare(incoming), os.MkdirAll(info, 0o700), ensureFile(filepath.Join(info, "alternates"), "../../objects\n")); err != nil {
+	err := errors.Join(
+		initBare(incoming),
+		os.MkdirAll(info, 0o700),
+		ensureFile(filepath.Join(info, "alternates"), "../../objects\n"),
+	)
+	if err != nil {
 		return CacheError(err)
 	}
 	return nil
@@ -78,7 +83,7 @@ func moveObjectFile(from, to string) error {
 }
 
 // takeRefs keeps the refs so that the next download can say what the cache has. A ref
-// promises its whole history, which those of a shallow remote cannot.
+// promises that the cache has its whole history, so the refs of a shallow remote are not kept.
 func (c *cache) takeRefs(incoming string) error {
 	if shallow, _ := os.ReadFile(filepath.Join(incoming, "shallow")); strings.TrimSpace(string(shallow)) != "" {
 		return nil

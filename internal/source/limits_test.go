@@ -21,7 +21,8 @@ func TestCommitsThatAreTooLarge(t *testing.T) {
 		wantError(t, errorOf(fs.ReadFile(fsys, "large")), "more than 64 MiB", "limits")
 		wantFile(t, fsys, "small", "1")
 
-		// Each tree holds the one before ten times.
+		// Each tree holds the one before ten times. A new repository spares a second clone of the large file.
+		repo, _ = newRepo(files{"small": "1"})
 		entry := "100644 blob " + strings.TrimSpace(must(repo.Git("rev-parse", "HEAD:small")))
 		var tree string
 		for range 12 {

@@ -25,7 +25,8 @@ func newPrivateFile(content string) (*privateFile, error) {
 		return nil, privateFileError(err)
 	}
 	f := &privateFile{path: file.Name(), file: file, named: true}
-	if !f.dropName() {
+	f.dropName()
+	if f.named {
 		removeAbandonedFiles(os.TempDir())
 	}
 	if _, err := file.WriteString(content); err != nil {
@@ -40,17 +41,20 @@ func privateFileError(err error) error {
 		"Point TMPDIR at a writable directory: git reads `ssh_private_key`, `known_hosts` and `ca_certificate` from files.")
 }
 
-// dropName leaves the file reachable only through /proc, where the system has that, so
-// that it ends with this process however that ends.
-func (f *privateFile) dropName() bool {
+// dropName leaves the file reachable only through /proc, so that the file goes with this process
+// even if the process is killed. On a system without /proc, the file keeps its name.
+func (f *privateFile) dropName() {
 	path := fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), f.file.Fd())
 	throughProc, procErr := os.Stat(path)
 	direct, err := f.file.Stat()
-	if procErr != nil || err != nil || !os.SameFile(throughProc, direct) || os.Remove(f.path) != nil {
-		return false
+	if procErr != nil || err != nil || !os.SameFile(throughProc, direct) {
+		return
 	}
-	f.path, f.named = path, false
-	return true
+	if err := os.Remove(f.path); err != nil {
+		return
+	}
+	f.path = path
+	f.named = false
 }
 
 func (f *privateFile) remove() {

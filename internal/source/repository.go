@@ -57,7 +57,8 @@ func (r *repository) resolve(ctx context.Context, remote address, revision strin
 		case 1:
 			return commits[0], nil
 		default:
-			return "", hint.With(fmt.Errorf("revision %q is ambiguous in %s: it may be %s", revision, remote, strings.Join(commits, " or ")),
+			return "", hint.With(fmt.Errorf("revision %q is ambiguous in %s: it may be %s",
+				revision, remote, strings.Join(commits, " or ")),
 				"Give the full commit as `target_revision`.")
 		}
 	})
@@ -77,7 +78,8 @@ func (r *repository) listRefs(ctx context.Context, remote address) (refList, err
 	}
 	refs := parseRefs(string(listing))
 	if len(refs) > 0 && !isFullCommit(refs[0].commit) {
-		return nil, hint.With(fmt.Errorf("%s names its commits by SHA-256, which is not supported", remote), "Set `repo_url` to a repository in git's default format, SHA-1.")
+		return nil, hint.With(fmt.Errorf("%s names its commits by SHA-256, which is not supported", remote),
+			"Set `repo_url` to a repository in git's default format, SHA-1.")
 	}
 	return refs, nil
 }
@@ -114,7 +116,7 @@ func (r *repository) read(ctx context.Context, remote address, commit string, re
 	}
 	return r.update(ctx, remote, func() error {
 		if read() == nil {
-			return nil // whoever held the lock brought it
+			return nil // the lock's last holder has fetched the commit
 		}
 		if err := r.fetchAll(ctx, remote); err != nil {
 			return err
@@ -139,7 +141,8 @@ func (r *repository) update(ctx context.Context, remote address, change func() e
 	defer unlock()
 
 	err = change()
-	if err != nil && !errors.Is(err, limit.ErrExceeded) && !isRemoteFault(err) && r.cache.isDamaged(ctx) {
+	mayBeTheCache := err != nil && !errors.Is(err, limit.ErrExceeded) && !isRemoteFault(err)
+	if mayBeTheCache && r.cache.isDamaged(ctx) {
 		if err := r.cache.discard(); err != nil {
 			return err
 		}
@@ -149,7 +152,8 @@ func (r *repository) update(ctx context.Context, remote address, change func() e
 	if err == nil || hint.Of(err) != "" || errors.Is(err, ctx.Err()) {
 		return err
 	}
-	return hint.With(fmt.Errorf("cannot read %s: %w", remote, err), "Check that `target_revision` names a commit, and that `cache_dir` has free space.")
+	return hint.With(fmt.Errorf("cannot read %s: %w", remote, err),
+		"Check that `target_revision` names a commit, and that `cache_dir` has free space.")
 }
 
 func (r *repository) fetchAll(ctx context.Context, remote address) error {
@@ -179,7 +183,9 @@ func (r *repository) fetchCommit(ctx context.Context, remote address, commit str
 }
 
 // download lets fetch fill a repository of its own, and moves the result into the cache.
-func (r *repository) download(ctx context.Context, remote address, fetch func(s session, incoming string) ([]byte, error)) error {
+func (r *repository) download(
+	ctx context.Context, remote address, fetch func(s session, incoming string) ([]byte, error),
+) error {
 	_, err := r.client.talk(ctx, remote, func(s session) ([]byte, error) {
 		return nil, r.cache.receive(ctx, func(incoming string) error {
 			_, err := fetch(s, incoming)

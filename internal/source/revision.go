@@ -71,7 +71,7 @@ func (refs refList) choose(revision string) (commit string, found bool) {
 	return "", false
 }
 
-// nameOf returns the full name of the ref that choose takes a name for, or "".
+// nameOf returns the full name of the ref that revision names, or "". Like choose, it takes the first.
 func (refs refList) nameOf(revision string) string {
 	for _, r := range refs {
 		if r.name != "HEAD" && (r.name == revision || r.shortName() == revision) {
@@ -92,7 +92,11 @@ func (refs refList) highestTag(revision string) string {
 	}
 	var highest *semver.Version
 	for _, tag := range refs.names(tagPrefix) {
-		if v, err := semver.NewVersion(tag); err == nil && versions.Check(v) && (highest == nil || v.GreaterThan(highest)) {
+		v, err := semver.NewVersion(tag)
+		if err != nil || !versions.Check(v) {
+			continue
+		}
+		if highest == nil || v.GreaterThan(highest) {
 			highest = v
 		}
 	}
@@ -126,7 +130,8 @@ func (refs refList) names(prefix string) []string {
 func (refs refList) unknownRevision(remote address, revision string) error {
 	revision = cmp.Or(revision, "HEAD")
 	if len(refs) == 0 {
-		return hint.With(fmt.Errorf("revision %q is not in %s: the repository is empty", revision, remote), "Push a commit to it, or check `repo_url`.")
+		return hint.With(fmt.Errorf("revision %q is not in %s: the repository is empty", revision, remote),
+			"Push a commit to it, or check `repo_url`.")
 	}
 	return hint.With(fmt.Errorf("revision %q is not in %s; nearest branches: %s; nearest tags: %s", revision, remote,
 		Nearest(refs.names(branchPrefix), revision), Nearest(refs.names(tagPrefix), revision)), revisionHint)

@@ -26,6 +26,7 @@ func (c *client) newSession(ctx context.Context, remote address, l login, t trus
 			s.secrets = append(s.secrets, remote.user)
 		}
 		err = errors.Join(s.useHTTPLogin(remote, l), s.useTLSTrust(t))
+		// They are for HTTP, and must not reach the SSH settings below.
 		l, t = login{}, trust{}
 	}
 	if err == nil {
@@ -42,7 +43,7 @@ func (s *session) run(ctx context.Context, args ...string) ([]byte, error) {
 	cmd := s.base
 	cmd.args = args
 	output, err := cmd.run(ctx)
-	if failed := (*gitError)(nil); errors.As(err, &failed) {
+	if failed, ok := errors.AsType[*gitError](err); ok {
 		failed.secrets = s.secrets
 	}
 	return output, err

@@ -12,7 +12,8 @@ import (
 )
 
 // environmentHelper is a credential helper that answers from the environment and stores nothing.
-const environmentHelper = `!f() { if [ "$1" = get ]; then printf 'username=%s\npassword=%s\n' "$GITOPS_GIT_USERNAME" "$GITOPS_GIT_PASSWORD"; fi; }; f`
+const environmentHelper = `!f() { if [ "$1" = get ]; then ` +
+	`printf 'username=%s\npassword=%s\n' "$GITOPS_GIT_USERNAME" "$GITOPS_GIT_PASSWORD"; fi; }; f`
 
 var tracedLocation = regexp.MustCompile(`(?i)<= Recv header: location: *(\S+)`)
 
@@ -27,7 +28,8 @@ func (s *session) useHTTPLogin(remote address, l login) error {
 		return nil
 	}
 	if strings.ContainsAny(l.username+l.password, "\r\n\x00") {
-		return hint.With(errors.New("the user name or password has more than one line"), "Check `username` and `password` in the provider's `repositories`.")
+		return hint.With(errors.New("the user name or password has more than one line"),
+			"Check `username` and `password` in the provider's `repositories`.")
 	}
 	s.setEnv("GITOPS_GIT_USERNAME="+l.username, "GITOPS_GIT_PASSWORD="+l.password)
 	s.setConfig(
@@ -52,7 +54,8 @@ func (s *session) useTLSTrust(t trust) error {
 		s.setEnv("GIT_SSL_NO_VERIFY=1")
 	case t.caCertificate != "":
 		if !strings.Contains(t.caCertificate, "-----BEGIN ") {
-			return hint.With(errors.New("the trusted certificate is not in PEM form"), "Set `ca_certificate` to the certificate's text, not its path: use file().")
+			return hint.With(errors.New("the trusted certificate is not in PEM form"),
+				"Set `ca_certificate` to the certificate's text, not its path: use file().")
 		}
 		path, err := s.file(t.caCertificate)
 		if err != nil {

@@ -17,7 +17,8 @@ var openSSHProgram = regexp.MustCompile(`^\s*(\S*[/\\])?ssh(\.exe)?\s`)
 func (c *client) userSSHCommand(ctx context.Context) string {
 	c.findSSH.Do(func() {
 		// Git fails if the key is not set. The answer is kept, so it must not depend on one caller's context.
-		configured, _ := command{args: []string{outsideRepositories(), "config", "--get", "core.sshCommand"}}.run(context.WithoutCancel(ctx))
+		query := command{args: []string{outsideRepositories(), "config", "--get", "core.sshCommand"}}
+		configured, _ := query.run(context.WithoutCancel(ctx))
 		c.userSSH = cmp.Or(os.Getenv("GIT_SSH_COMMAND"), strings.TrimSpace(string(configured)))
 		if program := os.Getenv("GIT_SSH"); c.userSSH == "" && program != "" {
 			c.userSSH = shellQuote(program)
@@ -56,13 +57,15 @@ func (s *session) sshOptions(remote address, l login, t trust) ([]string, error)
 	}
 	switch {
 	case t.insecure:
-		options = append(options, "StrictHostKeyChecking=no", "UserKnownHostsFile=/dev/null", "GlobalKnownHostsFile=/dev/null")
+		options = append(options, "StrictHostKeyChecking=no", "UserKnownHostsFile=/dev/null",
+			"GlobalKnownHostsFile=/dev/null")
 	case t.knownHosts != "":
 		path, err := s.file(t.knownHosts)
 		if err != nil {
 			return nil, err
 		}
-		options = append(options, "StrictHostKeyChecking=yes", "UserKnownHostsFile="+sshPath(path), "GlobalKnownHostsFile=/dev/null",
+		options = append(options, "StrictHostKeyChecking=yes", "UserKnownHostsFile="+sshPath(path),
+			"GlobalKnownHostsFile=/dev/null",
 			"UpdateHostKeys=no", "VerifyHostKeyDNS=no", "NoHostAuthenticationForLocalhost=no")
 	}
 	if len(options) > 0 {

@@ -55,7 +55,8 @@ func (s *Store) Resolve(ctx context.Context, repoURL, targetRevision string) (co
 		return "", err
 	}
 	if strings.HasPrefix(targetRevision, "-") {
-		return "", hint.With(fmt.Errorf("revision %q of %s looks like a command-line option", targetRevision, remote), revisionHint)
+		return "", hint.With(fmt.Errorf("revision %q of %s looks like a command-line option", targetRevision, remote),
+			revisionHint)
 	}
 	if isFullCommit(targetRevision) {
 		return strings.ToLower(targetRevision), nil
@@ -69,7 +70,7 @@ func (s *Store) Resolve(ctx context.Context, repoURL, targetRevision string) (co
 }
 
 // RefName returns the full name of the branch or tag that targetRevision names, or "" for a
-// commit or a version range. HEAD has no name that a listing tells.
+// commit or a version range. It is "" for HEAD too, since the listing does not say which branch that is.
 func (s *Store) RefName(ctx context.Context, repoURL, targetRevision string) (string, error) {
 	remote, err := parseRemote(repoURL)
 	if err != nil || isFullCommit(targetRevision) {
@@ -94,7 +95,9 @@ func (s *Store) Open(ctx context.Context, repoURL, commit string) (fs.FS, error)
 }
 
 // OpenAllowing is Open, and lets submodules name the file:// URLs that allowsLocal accepts.
-func (s *Store) OpenAllowing(ctx context.Context, repoURL, commit string, allowsLocal func(repoURL string) bool) (fs.FS, error) {
+func (s *Store) OpenAllowing(
+	ctx context.Context, repoURL, commit string, allowsLocal func(repoURL string) bool,
+) (fs.FS, error) {
 	remote, err := parseRemote(repoURL)
 	if err != nil {
 		return nil, err

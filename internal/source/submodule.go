@@ -37,7 +37,7 @@ func (s *Store) submoduleRoot(ctx context.Context, link node, allowsLocal func(s
 
 	var root node
 	remote, err := submoduleAddress(s.parentFor(parent.remote, module.url), module.url)
-	if err == nil && remote.scheme == schemeFile && (allowsLocal == nil || !allowsLocal(remote.written)) {
+	if err == nil && !mayRead(remote, allowsLocal) {
 		// A checkout of a pull request is on this machine too, and its author wrote the URL.
 		err = hint.With(fmt.Errorf("%s is on this machine, and the configuration does not name it", remote),
 			"Give the submodule an HTTPS or SSH URL in %s or, to allow this one, an entry in source_overrides.", gitmodules)
@@ -54,6 +54,13 @@ func (s *Store) submoduleRoot(ctx context.Context, link node, allowsLocal func(s
 		return node{}, fmt.Errorf("submodule %s of %s: %w", link.path, parent.remote, err)
 	}
 	return root, nil
+}
+
+func mayRead(remote address, allowsLocal func(string) bool) bool {
+	if remote.scheme != schemeFile {
+		return true
+	}
+	return allowsLocal != nil && allowsLocal(remote.written)
 }
 
 // SetUpstream makes the relative URLs of a clone's submodules start from its remote, as git has them.
@@ -88,7 +95,8 @@ func (o *origin) submodules(ctx context.Context) (map[string]submodule, error) {
 		}
 		settings, err := o.repo.cache.git(ctx, "config", "--no-includes", "--blob", file.id, "--list", "-z")
 		if err != nil {
-			return nil, hint.With(fmt.Errorf("cannot read %s of %s: %w", gitmodules, o.remote, err), "Correct the file in the repository.")
+			return nil, hint.With(fmt.Errorf("cannot read %s of %s: %w", gitmodules, o.remote, err),
+				"Correct the file in the repository.")
 		}
 		return parseSubmodules(string(settings)), nil
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -33,7 +34,7 @@ func (c *cache) tree(ctx context.Context, commit string) (*tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	root := &entry{mode: fs.ModeDir | 0o755, children: map[string]*entry{}}
+	root := newDirectoryEntry("")
 	directories := map[string]*entry{"": root}
 	for record := range strings.SplitSeq(string(listing), "\x00") {
 		if record == "" {
@@ -45,7 +46,7 @@ func (c *cache) tree(ctx context.Context, commit string) (*tree, error) {
 		}
 		split := strings.LastIndex(e.path, "/") + 1
 		parent, name := directories[e.path[:split]], e.path[split:]
-		if parent == nil || name == "" || name == "." || name == ".." {
+		if parent == nil || slices.Contains([]string{"", ".", ".."}, name) {
 			return nil, fmt.Errorf("commit %s holds the invalid path %q", commit, e.path)
 		}
 		parent.children[name] = e
@@ -66,10 +67,12 @@ func parseEntry(record string) (*entry, error) {
 	e := &entry{path: path, id: fields[2], mode: 0o644}
 	switch fields[0] {
 	case "040000":
-		e.mode, e.children = fs.ModeDir|0o755, map[string]*entry{}
+		e.mode = fs.ModeDir | 0o755
+		e.children = map[string]*entry{}
 		return e, nil
 	case "160000":
-		e.mode, e.isSubmodule = fs.ModeDir|0o755, true
+		e.mode = fs.ModeDir | 0o755
+		e.isSubmodule = true
 		return e, nil
 	case "120000":
 		e.mode = fs.ModeSymlink | 0o777

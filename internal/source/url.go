@@ -101,5 +101,11 @@ func WithScheme(repoURL string) string {
 	if err != nil || strings.Contains(repoURL, "://") {
 		return repoURL
 	}
-	return (&url.URL{Scheme: schemeSSH, User: url.User(cmp.Or(a.user, "git")), Host: a.host, Path: "/" + strings.TrimPrefix(a.rawPath, "/")}).String()
+	long := url.URL{
+		Scheme: schemeSSH,
+		User:   url.User(cmp.Or(a.user, "git")),
+		Host:   a.host,
+		Path:   "/" + strings.TrimPrefix(a.rawPath, "/"),
+	}
+	return long.String()
 }

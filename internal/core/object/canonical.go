@@ -23,15 +23,22 @@ func Canonical(value any) string {
 		// Whatever came from JSON goes back to it.
 		panic(fmt.Sprintf("object: a %T is not JSON: %v", value, err))
 	}
-	// The API server reads an apply as YAML, which refuses these or, for U+0085, takes it for a line break.
-	return escape(strings.TrimSuffix(text.String(), "\n"), func(r rune) bool {
-		return r >= 0x7f && r <= 0x9f || r == 0xfeff || r == 0xfffe || r == 0xffff
-	})
+	return escape(strings.TrimSuffix(text.String(), "\n"), isUnsafeInYAML)
+}
+
+// isUnsafeInYAML matters because the API server reads an apply as YAML, which refuses
+// these characters or, for U+0085, takes it for a line break.
+func isUnsafeInYAML(r rune) bool {
+	switch r {
+	case 0xfeff, 0xfffe, 0xffff:
+		return true
+	}
+	return r >= 0x7f && r <= 0x9f
 }
 
 // Printable is Canonical in a form that Unicode normalisation leaves as it is.
 // Terraform normalises every string, which would change what the text says.
-// No control character of it reaches the terminal through a plan.
+// The form also keeps control characters from reaching the terminal through a plan.
 func Printable(value any) string {
 	text := Canonical(value)
 	if hasRawControl(value) {
@@ -57,14 +64,26 @@ func hasRawControl(value any) bool {
 	case []any:
 		return slices.ContainsFunc(value, hasRawControl)
 	case string:
-		var inner any
-		if (strings.HasPrefix(value, "{") || strings.HasPrefix(value, "[")) && json.NewDecoder(strings.NewReader(value)).Decode(&inner) == nil && hasRawControl(inner) {
+		if hasRawControl(embeddedJSON(value)) {
 			return true
 		}
-		return strings.Contains(value, "\n") &&
-			strings.ContainsFunc(strings.ReplaceAll(value, "\r\n", ""), func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' })
+		isRawControl := func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
+		isMultiline := strings.Contains(value, "\n")
+		return isMultiline && strings.ContainsFunc(strings.ReplaceAll(value, "\r\n", ""), isRawControl)
 	}
 	return false
+}
+
+// embeddedJSON returns the object or array that text starts with, or nil.
+func embeddedJSON(text string) any {
+	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
+		return nil
+	}
+	var inner any
+	if err := json.NewDecoder(strings.NewReader(text)).Decode(&inner); err != nil {
+		return nil
+	}
+	return inner
 }
 
 func escape(text string, isFragile func(rune) bool) string {

@@ -48,9 +48,9 @@ func Split(file string, text []byte) []Document {
 		// Files that were joined may each have brought a byte-order mark.
 		line = bytes.TrimPrefix(line, []byte("\ufeff"))
 		if rest, found := cutSeparator(line); found {
-			// Separators alone must not take more memory than their file.
+			// Blank documents are dropped, or a file of nothing but separators would take far more memory than its size.
 			if len(bytes.TrimSpace(current.Text)) > 0 {
-				documents = append(documents, current.apart()...)
+				documents = append(documents, current.splitJSON()...)
 			}
 			current = Document{Origin: Origin{File: file, Line: number}}
 			line = bytes.TrimLeft(rest, " \t")
@@ -60,38 +60,46 @@ func Split(file string, text []byte) []Document {
 		}
 		current.Text = append(current.Text, line...)
 	}
-	return append(documents, current.apart()...)
+	return append(documents, current.splitJSON()...)
 }
 
 // cutSeparator also takes "...", after which the parser would read no further.
 func cutSeparator(line []byte) (rest []byte, found bool) {
 	if rest, found := bytes.CutPrefix(line, []byte("...")); found {
 		after := bytes.TrimSpace(rest)
-		return rest, len(after) == 0 || after[0] == '#' && rest[0] != '#'
+		if len(after) == 0 {
+			return rest, true
+		}
+		// A comment needs a space before it.
+		return rest, after[0] == '#' && rest[0] != '#'
 	}
 	rest, found = bytes.CutPrefix(line, []byte("---"))
 	return rest, found && !bytes.HasPrefix(rest, []byte("-"))
 }
 
-// apart cuts up JSON objects that follow one another, of which the parser would read only the first.
-func (d Document) apart() []Document {
-	if !bytes.HasPrefix(bytes.TrimSpace(d.Text), []byte("{")) || json.Valid(d.Text) {
+// splitJSON cuts up JSON objects that follow one another, of which the parser would read only the first.
+func (d Document) splitJSON() []Document {
+	if !startsWithBrace(d.Text) || json.Valid(d.Text) {
 		return []Document{d}
 	}
 	var documents []Document
-	for rest := d; ; {
-		var one json.RawMessage
+	rest := d
+	for {
 		decoder := json.NewDecoder(bytes.NewReader(rest.Text))
-		if decoder.Decode(&one) != nil || !bytes.HasPrefix(bytes.TrimSpace(rest.Text[decoder.InputOffset():]), []byte("{")) {
+		err := decoder.Decode(new(json.RawMessage))
+		end := decoder.InputOffset()
+		if err != nil || !startsWithBrace(rest.Text[end:]) {
 			return append(documents, rest)
 		}
-		end := decoder.InputOffset()
-		documents = append(documents, Document{Text: rest.Text[:end:end], Origin: rest.Origin})
-		rest = Document{Text: rest.Text[end:], Origin: rest.originAt(1 + bytes.Count(rest.Text[:end], []byte("\n")))}
+		first := rest.Text[:end:end]
+		documents = append(documents, Document{Text: first, Origin: rest.Origin})
+		rest = Document{Text: rest.Text[end:], Origin: rest.originAt(1 + bytes.Count(first, []byte("\n")))}
 	}
 }
 
-// Single returns the one document of a file of settings. Empty ones do not count.
+func startsWithBrace(text []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) }
+
+// Single returns the one document of a file of settings. Empty documents do not count.
 func Single(file string, data []byte) (Document, error) {
 	text, err := ReadText(file, data)
 	if err != nil {
@@ -120,7 +128,8 @@ func (d Document) firstLine() int {
 	number := 0
 	for line := range bytes.Lines(d.Text) {
 		number++
-		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 && line[0] != '#' {
 			return number
 		}
 	}

@@ -9,7 +9,7 @@ import (
 // Event is a moment at which hooks run.
 type Event string
 
-// Helm's events. The two of a deletion stand for Argo CD's too.
+// Helm's events. PreDelete and PostDelete also stand for Argo CD's hooks of those names.
 const (
 	PreInstall  Event = "pre-install"
 	PostInstall Event = "post-install"
@@ -50,7 +50,9 @@ const (
 
 // IsHook reports whether obj is a hook of Argo CD or Helm, and so no ordinary object.
 func IsHook(obj *unstructured.Unstructured) bool {
-	return HasArgoHook(obj) || slices.ContainsFunc(annotationList(obj, helmHook), func(event string) bool { return event != "crd-install" })
+	// Helm 2's crd-install marks an ordinary object.
+	isHookEvent := func(event string) bool { return event != "crd-install" }
+	return HasArgoHook(obj) || slices.ContainsFunc(annotationList(obj, helmHook), isHookEvent)
 }
 
 // HasArgoHook reports whether obj has Argo CD's hook annotation.
@@ -69,7 +71,8 @@ func IsSkipped(obj *unstructured.Unstructured) bool {
 func EventsOf(obj *unstructured.Unstructured) []Event {
 	argo, helm := annotationList(obj, argoHook), annotationList(obj, helmHook)
 	among := func(events []Event, named []string) []Event {
-		return slices.DeleteFunc(slices.Clone(events), func(event Event) bool { return !slices.Contains(named, string(event)) })
+		isUnnamed := func(event Event) bool { return !slices.Contains(named, string(event)) }
+		return slices.DeleteFunc(slices.Clone(events), isUnnamed)
 	}
 	events := among(argoSyncEvents, argo)
 	if len(events) == 0 {
@@ -88,8 +91,12 @@ func RunsAt(obj *unstructured.Unstructured, events ...Event) bool {
 	return slices.ContainsFunc(EventsOf(obj), func(event Event) bool { return slices.Contains(events, event) })
 }
 
-// IsDeleted reports whether a hook has a delete policy. Without any, it is deleted before it is made again.
+// IsDeleted reports whether a hook has a delete policy. A hook that states none has BeforeCreation.
 func IsDeleted(hook *unstructured.Unstructured, when DeletePolicy) bool {
-	helm, argo := annotationList(hook, "helm.sh/hook-delete-policy"), annotationList(hook, "argocd.argoproj.io/hook-delete-policy")
-	return slices.Contains(helm, when.helm) || slices.Contains(argo, when.argo) || len(helm)+len(argo) == 0 && when == BeforeCreation
+	helm := annotationList(hook, "helm.sh/hook-delete-policy")
+	argo := annotationList(hook, "argocd.argoproj.io/hook-delete-policy")
+	if len(helm)+len(argo) == 0 {
+		return when == BeforeCreation
+	}
+	return slices.Contains(helm, when.helm) || slices.Contains(argo, when.argo)
 }

@@ -49,7 +49,8 @@ func (d Document) Manifests() ([]Manifest, error) {
 // FromValue returns the object that value is. As in Argo CD, any object with a
 // top-level items array is unwrapped once.
 func FromValue(value any, origin Origin) ([]Manifest, error) {
-	if fields, isMap := value.(map[string]any); value == nil || isMap && len(fields) == 0 {
+	fields, isMap := value.(map[string]any)
+	if value == nil || (isMap && len(fields) == 0) {
 		return nil, nil
 	}
 	outer, err := newManifest(value, origin)
@@ -57,7 +58,9 @@ func FromValue(value any, origin Origin) ([]Manifest, error) {
 		return nil, err
 	}
 	items, hasItems := outer.Object["items"]
-	if hasItems && items == nil && outer.Object["spec"] == nil && outer.Object["status"] == nil {
+	hasOwnContent := outer.Object["spec"] != nil || outer.Object["status"] != nil
+	isEmptyList := hasItems && items == nil && !hasOwnContent
+	if isEmptyList {
 		return nil, nil
 	}
 	list, isList := items.([]any)
@@ -83,11 +86,16 @@ func newManifest(value any, origin Origin) (Manifest, error) {
 	return Manifest{Unstructured: obj, Origin: origin}, nil
 }
 
+var serverFields = []string{
+	"uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp",
+	"deletionGracePeriodSeconds", "managedFields", "selfLink",
+}
+
 // StripServerFields removes, in place, the metadata that only the server writes.
 // Manifests that were exported from a cluster have it.
 func StripServerFields(obj *unstructured.Unstructured) {
 	metadata := Map(obj.Object, "metadata")
-	for _, name := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "managedFields", "selfLink"} {
+	for _, name := range serverFields {
 		delete(metadata, name)
 	}
 }

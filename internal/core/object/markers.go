@@ -22,14 +22,15 @@ type Markers struct {
 // MarkersOf returns the markers of obj.
 func MarkersOf(obj *unstructured.Unstructured) Markers {
 	const fluxPrune = "kustomize.toolkit.fluxcd.io/prune"
+	hasFluxLabel := Map(obj.Object, "metadata", "labels")[fluxPrune] == "disabled"
 	return Markers{
-		FluxKeep:    slices.Contains(annotationList(obj, fluxPrune), "disabled") || Map(obj.Object, "metadata", "labels")[fluxPrune] == "disabled",
+		FluxKeep:    hasFluxLabel || slices.Contains(annotationList(obj, fluxPrune), "disabled"),
 		Keep:        slices.Contains(annotationList(obj, "helm.sh/resource-policy"), "keep"),
 		SyncOptions: annotationList(obj, "argocd.argoproj.io/sync-options"),
 	}
 }
 
-// WaveOf returns the sync wave of obj, which is always decimal. One that is not a number is 0, and an error.
+// WaveOf returns the sync wave of obj, which is always decimal. If it is no number, the result is 0 and an error.
 func WaveOf(obj *unstructured.Unstructured) (int, error) {
 	const syncWave = "argocd.argoproj.io/sync-wave"
 	if Map(obj.Object, "metadata", "annotations")[syncWave] != nil {

@@ -16,17 +16,18 @@ import (
 
 // Mask hides secret values and still shows which of them changed.
 //
-// The first plan of a resource has no key that could reach its apply, so the
-// zero Mask gives no value a tag. Values that were there when the key was made stay
-// without one; any other is tagged with its digest under the key.
+// A tag is a value's digest under the key. The first plan of a resource has no key that
+// could reach its apply, so the zero Mask tags nothing. The values that were there when
+// the key was made stay untagged, so that they do not show as changed. Any other is tagged.
 type Mask struct {
 	Key []byte `json:"key,omitempty"`
-	// Initial holds the sorted digests of the values that have no tag. One that has none only in
-	// some clusters also has a digest that says so, and one for each of those.
+	// Initial holds the sorted digests of the untagged values. A value that only some clusters
+	// had adds the digest of onlyInSome, and that of inCluster for each of those clusters.
 	Initial []string `json:"initial,omitempty"`
 }
 
-// NewMask returns a mask with a fresh key that shows the objects of each cluster, and tags the other values, as the zero Mask does.
+// NewMask returns a mask with a fresh key. The secrets in the objects of each cluster, and
+// the further values, are its initial ones: it shows them untagged, as the zero Mask does.
 func NewMask(byCluster map[string][]*unstructured.Unstructured, values ...string) Mask {
 	mask := Mask{Key: []byte(rand.Text())}
 	// The clusters that have each value, by where it is.
@@ -44,8 +45,9 @@ func NewMask(byCluster map[string][]*unstructured.Unstructured, values ...string
 	}
 	for _, found := range places {
 		for value, clusters := range found {
+			values = append(values, value)
 			// One cluster's password may be changed to another's, which must show.
-			if values = append(values, value); len(found) > 1 {
+			if len(found) > 1 {
 				values = append(values, onlyInSome(value))
 				for _, cluster := range clusters {
 					values = append(values, inCluster(cluster, value))
@@ -76,7 +78,7 @@ func (m Mask) Digest(value string) string {
 	return hex.EncodeToString(mac.Sum(nil)[:8])
 }
 
-// Tag returns what tells value from the one before it, which is nothing for a first value.
+// Tag returns the tag of a value, or "" for an initial value.
 func (m Mask) Tag(value string) string {
 	digest := m.Digest(value)
 	if _, initial := slices.BinarySearch(m.Initial, digest); initial || m.Key == nil {
@@ -98,11 +100,13 @@ func (m Mask) Apply(cluster string, obj *unstructured.Unstructured) {
 	visitMasked(obj, func(holder map[string]any, key string) {
 		encoded, _ := holder[key].(string)
 		decoded, _ := base64.StdEncoding.DecodeString(encoded)
-		if tag := m.tagIn(cluster, NameValue(obj, key, holder[key])); wholeGenerated.Match(decoded) {
+		tag := m.tagIn(cluster, NameValue(obj, key, holder[key]))
+		switch {
+		case wholeGenerated.Match(decoded):
 			holder[key] = string(decoded)
-		} else if tag == "" {
+		case tag == "":
 			holder[key] = Sensitive
-		} else {
+		default:
 			holder[key] = "(sensitive " + tag + ")"
 		}
 	})
@@ -120,10 +124,18 @@ var (
 	checksum          = regexp.MustCompile(`^([0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{64})$`)
 )
 
-// visitMasked also passes the checksums over Secrets by which charts roll their pods. A guess could be tested against one.
+// metadataPaths lead to the metadata of an object, and of the pods of a workload.
+var metadataPaths = [][]string{
+	{"metadata"},
+	{"spec", "template", "metadata"},
+	{"spec", "jobTemplate", "spec", "template", "metadata"},
+}
+
+// visitMasked visits a Secret's values, and the checksums over Secrets by which charts roll
+// their pods: a guessed password could be tested against a checksum.
 func visitMasked(obj *unstructured.Unstructured, visit func(holder map[string]any, key string)) {
 	VisitSecretValues(obj, visit)
-	for _, metadata := range [][]string{{"metadata"}, {"spec", "template", "metadata"}, {"spec", "jobTemplate", "spec", "template", "metadata"}} {
+	for _, metadata := range metadataPaths {
 		annotations := Map(Map(obj.Object, metadata...), "annotations")
 		for key, value := range annotations {
 			if text, _ := value.(string); checksum.MatchString(text) && secretChecksumKey.MatchString(key) {
@@ -138,7 +150,8 @@ func VisitSecretValues(obj *unstructured.Unstructured, visit func(holder map[str
 	if !isMeantAsSecret(obj) {
 		return
 	}
-	// A slip of the keys or of the indentation puts values where the server will refuse them, but only after the plan.
+	// A typo or a wrong indentation puts values under unknown fields. The server refuses
+	// those, but only after the plan has shown them.
 	visitUnknown(obj.Object, secretFields, visit)
 	visitUnknown(Map(obj.Object, "metadata"), metadataFields, visit)
 	for _, name := range []string{"data", "stringData"} {
@@ -156,10 +169,8 @@ func VisitSecretValues(obj *unstructured.Unstructured, visit func(holder map[str
 
 var (
 	secretFields   = []string{"apiVersion", "kind", "metadata", "type", "immutable", "data", "stringData"}
-	metadataFields = []string{
-		"name", "generateName", "namespace", "labels", "annotations", "finalizers", "ownerReferences", "uid", "resourceVersion",
-		"generation", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "managedFields", "selfLink",
-	}
+	metadataFields = slices.Concat(serverFields,
+		[]string{"name", "generateName", "namespace", "labels", "annotations", "finalizers", "ownerReferences"})
 )
 
 func visitUnknown(holder map[string]any, known []string, visit func(holder map[string]any, key string)) {
@@ -170,10 +181,11 @@ func visitUnknown(holder map[string]any, known []string, visit func(holder map[s
 	}
 }
 
-// isMeantAsSecret also holds for a Secret with a slip in its apiVersion or kind, which only a cluster would refuse.
+// isMeantAsSecret is also true of a Secret with a typo in its apiVersion or kind, which only a cluster would refuse.
 func isMeantAsSecret(obj *unstructured.Unstructured) bool {
 	kind := KindOf(obj)
-	if obj.GetAPIVersion() == "v1" && kind.Kind != "ConfigMap" && (obj.Object["data"] != nil || obj.Object["stringData"] != nil) {
+	hasData := obj.Object["data"] != nil || obj.Object["stringData"] != nil
+	if hasData && obj.GetAPIVersion() == "v1" && kind.Kind != "ConfigMap" {
 		return true
 	}
 	// The group of a custom resource has a dot.

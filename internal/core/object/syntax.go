@@ -26,12 +26,15 @@ func (d Document) syntaxError(err error) error {
 		return fmt.Errorf("%s: %w", d.Start(), err)
 	}
 	if line := firstInvalidLine(d.Text); line > 0 {
-		return hint.With(fmt.Errorf("%s: invalid YAML: the text is neither UTF-8 nor UTF-16", d.originAt(line)), "Save the file as UTF-8.")
+		return hint.With(fmt.Errorf("%s: invalid YAML: the text is neither UTF-8 nor UTF-16", d.originAt(line)),
+			"Save the file as UTF-8.")
 	}
-	origin, cause := d.Start(), strings.TrimPrefix(err.Error(), "yaml: ")
+	origin := d.Start()
+	cause := strings.TrimPrefix(err.Error(), "yaml: ")
 	if match := yamlErrorLine.FindStringSubmatchIndex(cause); match != nil {
 		line, _ := strconv.Atoi(cause[match[2]:match[3]])
-		origin, cause = d.originAt(line), cause[match[1]:]
+		origin = d.originAt(line)
+		cause = cause[match[1]:]
 	}
 	if at, slip := d.slipNear(origin); slip != nil {
 		return hint.With(fmt.Errorf("%s: invalid YAML: %s", at, slip.cause), "%s", slip.next)
@@ -40,7 +43,7 @@ func (d Document) syntaxError(err error) error {
 		"Correct the syntax there. Values that start with a special character need quotes.")
 }
 
-// slip is what an editor or a paste leaves, and the parser's message does not name.
+// slip is a mistake that an editor or a paste leaves, and that the parser's message does not name.
 type slip struct {
 	pattern     *regexp.Regexp
 	cause, next string
@@ -48,18 +51,23 @@ type slip struct {
 
 var slips = []slip{
 	{regexp.MustCompile(`^ *\t`), "a tab indents the line", "Indent with spaces."},
-	{regexp.MustCompile(`^[ -]*([\w./-]+:)?\x{a0}`), "a no-break space (U+00A0) stands for a space", "Replace it. Text that is copied from a web page often has them."},
+	{regexp.MustCompile(`^[ -]*([\w./-]+:)?\x{a0}`), "a no-break space (U+00A0) stands for a space",
+		"Replace it. Text that is copied from a web page often has them."},
 	{regexp.MustCompile("^```"), "the line is a Markdown code fence", "Remove it."},
 }
 
-// slipNear also looks at the neighbours of the line that the parser blames, since it may notice early or late.
+// slipNear looks at the line that the parser blames, and at its neighbours, since the parser may notice early or late.
 func (d Document) slipNear(blamed Origin) (Origin, *slip) {
+	if blamed.Line == 0 {
+		return blamed, nil
+	}
 	number := 0
 	for line := range bytes.Lines(d.Text) {
 		number++
 		at := d.originAt(number)
+		isNear := at.Line >= blamed.Line-1 && at.Line <= blamed.Line+1
 		for i := range slips {
-			if blamed.Line > 0 && at.Line >= blamed.Line-1 && at.Line <= blamed.Line+1 && slips[i].pattern.Match(line) {
+			if isNear && slips[i].pattern.Match(line) {
 				return at, &slips[i]
 			}
 		}
@@ -74,7 +82,8 @@ var quotingMessages = []struct {
 }{
 	{regexp.MustCompile(`unknown anchor '.*' referenced`), "a value starts with * but names no anchor"},
 	{regexp.MustCompile(`anchor '.*' value contains itself`), "an anchor contains itself"},
-	{regexp.MustCompile(`(?s)(invalid map key|unsupported map key).*`), "a key is not a string (is this an unrendered {{ template }}?)"},
+	{regexp.MustCompile(`(?s)(invalid map key|unsupported map key).*`),
+		"a key is not a string (is this an unrendered {{ template }}?)"},
 	{regexp.MustCompile("(?s)(cannot (?:decode|unmarshal) !!\\w+) `.*`"), "$1"},
 }
 

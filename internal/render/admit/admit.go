@@ -23,7 +23,7 @@ import (
 // returns warnings about what it rewrote.
 func Manifests(manifests []object.Manifest) (warnings []string, err error) {
 	for _, manifest := range manifests {
-		found, err := one(manifest, manifests)
+		found, err := admit(manifest, manifests)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %s %w", manifest.Origin, describe(manifest), err)
 		}
@@ -34,11 +34,13 @@ func Manifests(manifests []object.Manifest) (warnings []string, err error) {
 	return warnings, nil
 }
 
-// Errors and warnings below are the rest of a sentence that starts with the object.
-func one(manifest object.Manifest, all []object.Manifest) (warnings []string, err error) {
+// admit checks and rewrites one object. Its errors and warnings, and those of the functions
+// that it calls, are the rest of a sentence that starts with the object's name.
+func admit(manifest object.Manifest, all []object.Manifest) (warnings []string, err error) {
 	if isEncrypted(manifest) {
 		return nil, hint.With(errors.New("is encrypted with SOPS, and ciphertext is never applied"),
-			"Decrypt it in Terraform and pass it through objects, or move the secret to an operator such as External Secrets or Sealed Secrets.")
+			"Decrypt it in Terraform and pass it through objects, "+
+				"or move the secret to an operator such as External Secrets or Sealed Secrets.")
 	}
 	if err := checkIdentity(manifest); err != nil {
 		return nil, err
@@ -49,8 +51,9 @@ func one(manifest object.Manifest, all []object.Manifest) (warnings []string, er
 		if err := checkStrings(metadata, name, "metadata."); err != nil {
 			return nil, err
 		}
-		// An object that was exported from a cluster must not bring a mark with it.
-		maps.DeleteFunc(object.Map(metadata, name), func(key string, _ any) bool { return strings.HasPrefix(key, owner.Prefix) })
+		// An object that was exported from a cluster must not bring an owner mark with it.
+		isOurs := func(key string, _ any) bool { return strings.HasPrefix(key, owner.Prefix) }
+		maps.DeleteFunc(object.Map(metadata, name), isOurs)
 	}
 	if object.KindOf(manifest.Unstructured) == object.Secret {
 		return nil, mergeStringData(manifest.Object)
@@ -84,18 +87,22 @@ func checkIdentity(manifest object.Manifest) error {
 	if manifest.GetName() == "" && (manifest.GetGenerateName() == "" || !object.IsHook(manifest.Unstructured)) {
 		return hint.With(errors.New("has no name"), "Set metadata.name. Only a hook may have generateName alone.")
 	}
-	if name := manifest.GetName() + manifest.GetNamespace(); strings.ContainsAny(name, "/%\n") || manifest.GetName() == "." || manifest.GetName() == ".." {
-		return hint.With(errors.New("has a name or namespace that no object can have"), "Correct it. Names contain no / or %%.")
+	name := manifest.GetName()
+	if strings.ContainsAny(name+manifest.GetNamespace(), "/%\n") || name == "." || name == ".." {
+		return hint.With(errors.New("has a name or namespace that no object can have"),
+			"Correct it. Names contain no / or %%.")
 	}
 	return nil
 }
 
 var kindName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*$`)
 
-// checkKind needs no cluster. Without one, a Secret whose kind is misspelt would be printed in clear.
+// checkKind finds a misspelt kind without a cluster. A render that has no cluster to refuse
+// a misspelt Secret would print it in clear.
 func checkKind(kind schema.GroupVersionKind) error {
 	if !kindName.MatchString(kind.Kind) {
-		return hint.With(fmt.Errorf("has the kind %+q, which no cluster can serve", kind.Kind), "Correct it. A kind has only ASCII letters, digits and dashes.")
+		return hint.With(fmt.Errorf("has the kind %+q, which no cluster can serve", kind.Kind),
+			"Correct it. A kind has only ASCII letters, digits and dashes.")
 	}
 	if object.IsBuiltIn(kind.Group) && !scheme.Scheme.Recognizes(kind) {
 		for name := range scheme.Scheme.KnownTypes(kind.GroupVersion()) {
@@ -116,7 +123,8 @@ func notAString(path string) error {
 func checkStrings(parent map[string]any, name, prefix string) error {
 	values, isMap := parent[name].(map[string]any)
 	if !isMap && parent[name] != nil {
-		return hint.With(fmt.Errorf("has a value at %s%s that is not a map", prefix, name), "Write it as keys with string values.")
+		return hint.With(fmt.Errorf("has a value at %s%s that is not a map", prefix, name),
+			"Write it as keys with string values.")
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		if values[key] == nil {
@@ -128,8 +136,8 @@ func checkStrings(parent map[string]any, name, prefix string) error {
 	return nil
 }
 
-// mergeStringData moves stringData into data. The server never stores the first,
-// so it could neither remove a key from it nor show that one had drifted. Checking
+// mergeStringData moves stringData into data. The server never stores stringData,
+// so an apply could neither remove a key from it nor show that a key had drifted. Checking
 // the values here also keeps the server from repeating them in a refusal.
 func mergeStringData(secret map[string]any) error {
 	for _, name := range []string{"data", "stringData"} {
@@ -142,11 +150,13 @@ func mergeStringData(secret map[string]any) error {
 	for _, key := range slices.Sorted(maps.Keys(encoded)) {
 		text, _ := encoded[key].(string)
 		value, err := base64.StdEncoding.DecodeString(text)
-		if err != nil && object.HoldsPlaceholder(text) {
-			// The real value is checked in its turn.
+		if err != nil {
+			if !object.HoldsPlaceholder(text) {
+				return hint.With(fmt.Errorf("has a value at data.%s that is not base64", key),
+					"Encode it, or move it to stringData.")
+			}
+			// The render with the real values checks what the placeholder stands for.
 			value = []byte(text)
-		} else if err != nil {
-			return hint.With(fmt.Errorf("has a value at data.%s that is not base64", key), "Encode it, or move it to stringData.")
 		}
 		data[key] = base64.StdEncoding.EncodeToString(value)
 	}

@@ -14,7 +14,8 @@ import (
 // lists and server-side apply refuses them.
 func collapseRepeats(manifest object.Manifest, all []object.Manifest) ([]string, error) {
 	c := collapser{all: all}
-	c.collapse(object.Map(manifest.Object, "metadata"), "finalizers", func(item any) string { return fmt.Sprint(item) }, nil)
+	byValue := func(item any) string { return fmt.Sprint(item) }
+	c.collapse(object.Map(manifest.Object, "metadata"), "finalizers", byValue, nil)
 	if manifest.GetKind() == "ServiceAccount" {
 		c.collapse(manifest.Object, "secrets", byField("name"), nil)
 	}
@@ -26,19 +27,23 @@ func collapseRepeats(manifest object.Manifest, all []object.Manifest) ([]string,
 		after, _ := kept["hostnames"].([]any)
 		kept["hostnames"] = slices.Concat(before, after)
 	})
-	for _, container := range slices.Concat(object.Maps(podSpec["initContainers"]), object.Maps(podSpec["containers"])) {
+	containers := slices.Concat(object.Maps(podSpec["initContainers"]), object.Maps(podSpec["containers"]))
+	for _, container := range containers {
 		if err := inlineShadowed(object.Maps(container["env"])); err != nil {
 			return nil, err
 		}
 		c.collapse(container, "env", byField("name"), nil)
-		c.collapse(container, "ports", portKey, func(dropped, kept map[string]any) { c.mergePort(dropped, kept, container, pod) })
+		c.collapse(container, "ports", portKey, func(dropped, kept map[string]any) {
+			c.mergePort(dropped, kept, container, pod)
+		})
 	}
 	return c.warnings, nil
 }
 
 // podOf returns a Pod, or the pod template of a workload.
 func podOf(obj map[string]any) map[string]any {
-	for _, pod := range []map[string]any{obj, object.Map(obj, "spec", "template"), object.Map(obj, "spec", "jobTemplate", "spec", "template")} {
+	for _, path := range [][]string{nil, {"spec", "template"}, {"spec", "jobTemplate", "spec", "template"}} {
+		pod := object.Map(obj, path...)
 		if object.Map(pod, "spec")["containers"] != nil {
 			return pod
 		}
@@ -65,7 +70,9 @@ func portKey(item any) string {
 }
 
 // collapse keeps the last item of each key. merge may first save what the others held.
-func (c *collapser) collapse(parent map[string]any, name string, keyOf func(any) string, merge func(dropped, kept map[string]any)) {
+func (c *collapser) collapse(
+	parent map[string]any, name string, keyOf func(any) string, merge func(dropped, kept map[string]any),
+) {
 	list, _ := parent[name].([]any)
 	last := map[string]int{}
 	for i, item := range list {
@@ -85,12 +92,14 @@ func (c *collapser) collapse(parent map[string]any, name string, keyOf func(any)
 		if winner, both := list[last[key]].(map[string]any); merge != nil && isMap && both {
 			merge(dropped, winner)
 		}
-		c.warnings = append(c.warnings, fmt.Sprintf("repeats %s in %s. Server-side apply refuses that, so it is applied as one item with the same effect.", key, name))
+		c.warnings = append(c.warnings, fmt.Sprintf("repeats %s in %s. Server-side apply refuses that, "+
+			"so it is applied as one item with the same effect.", key, name))
 	}
 	parent[name] = kept
 }
 
-// mergePort keeps a dropped port's fields where it can, and else points what used its name to its number.
+// mergePort copies a dropped port's fields to the kept port, where that lacks them. If the
+// dropped port's name is lost, the probes and Services that use the name get the number instead.
 func (c *collapser) mergePort(dropped, kept, container, pod map[string]any) {
 	for name, value := range dropped {
 		if kept[name] == nil {
@@ -111,7 +120,8 @@ func (c *collapser) mergePort(dropped, kept, container, pod map[string]any) {
 		renumber(object.Map(container, probe, "tcpSocket"), "port")
 	}
 	for _, service := range c.all {
-		if service.GetKind() == "Service" && selects(object.Map(service.Object, "spec", "selector"), object.Map(pod, "metadata", "labels")) {
+		selector := object.Map(service.Object, "spec", "selector")
+		if service.GetKind() == "Service" && selects(selector, object.Map(pod, "metadata", "labels")) {
 			for _, port := range object.Maps(object.Map(service.Object, "spec")["ports"]) {
 				renumber(port, "targetPort")
 			}
@@ -137,6 +147,7 @@ func inlineShadowed(env []map[string]any) error {
 	for i, shadowed := range env {
 		name, _ := shadowed["name"].(string)
 		span := slices.IndexFunc(env[i+1:], func(later map[string]any) bool { return later["name"] == name })
+		// The later definition may use the shadowed one too. Without one, span is -1 and the range is empty.
 		for _, user := range env[i+1 : i+2+span] {
 			before, _ := user["value"].(string)
 			literal, _ := shadowed["value"].(string)

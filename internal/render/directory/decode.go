@@ -11,8 +11,8 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
 
-// decodeYAML also tells whether a failure may be passed over: that of a file
-// which neither starts with an object nor has the words of one.
+// decodeYAML also tells whether the file may be skipped in spite of its error. As in Argo CD, it may
+// if it neither starts with an object nor has the keys apiVersion, kind and metadata.
 func decodeYAML(file string, text []byte) (manifests []object.Manifest, skippable bool, err error) {
 	for _, document := range object.Split(file, text) {
 		found, err := document.Manifests()

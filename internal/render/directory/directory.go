@@ -92,8 +92,10 @@ func (r *reader) readFile(ctx context.Context, file string, entry fs.DirEntry) e
 	r.output.Manifests = append(r.output.Manifests, manifests...)
 	for _, manifest := range manifests {
 		size, _ := limit.Size(manifest.Object, limit.SourceBytes) // its nesting was checked when it was parsed
-		if r.size += size; r.size > limit.SourceBytes {
-			return fmt.Errorf("%s: %w", file, limit.Exceeded("the directory's objects have more than %s", limit.MiB(limit.SourceBytes)))
+		r.size += size
+		if r.size > limit.SourceBytes {
+			refusal := limit.Exceeded("the directory's objects have more than %s", limit.MiB(limit.SourceBytes))
+			return fmt.Errorf("%s: %w", file, refusal)
 		}
 	}
 	return err

@@ -15,7 +15,9 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
 
-func evaluateJsonnet(ctx context.Context, files repository.Files, dir, file string, inputs *spec.Jsonnet) ([]object.Manifest, error) {
+func evaluateJsonnet(
+	ctx context.Context, files repository.Files, dir, file string, inputs *spec.Jsonnet,
+) ([]object.Manifest, error) {
 	if inputs == nil {
 		inputs = &spec.Jsonnet{}
 	}
@@ -34,7 +36,8 @@ func evaluateJsonnet(ctx context.Context, files repository.Files, dir, file stri
 	case result.IsTooLarge:
 		return nil, fmt.Errorf("%s: %w", file, limit.Exceeded("it prints more than %s", limit.MiB(limit.Output)))
 	case result.Failure != "":
-		return nil, hint.With(errors.New(result.Failure), "Correct the Jsonnet there, or the directory's ext_vars, tlas and libs.")
+		return nil, hint.With(errors.New(result.Failure),
+			"Correct the Jsonnet there, or the directory's ext_vars, tlas and libs.")
 	}
 	origin := object.Origin{File: file}
 	value, err := object.Document{Text: []byte(result.JSON), Origin: origin}.Value()

@@ -1,6 +1,7 @@
 package directory
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"strings"
@@ -26,12 +27,15 @@ var (
 	syntaxErrorPlace = regexp.MustCompile(`^(\S+?):\(?(\d+):[\d:()-]+ `)
 	quotedText       = regexp.MustCompile(`(?s)".*"|\B'.*'`)
 	// Other messages of the standard library can print its arguments.
-	valueFreeCause = regexp.MustCompile(`^(Unexpected type \w+(, expected \w+)?|max stack frames exceeded|Assertion failed|` +
+	valueFreeCause = regexp.MustCompile(`^(Unexpected type \w+(, expected \w+)?|` +
+		`max stack frames exceeded|Assertion failed|` +
 		`(Missing argument|Undefined external variable|Field does not exist): .*|(Too many|Not enough) values to format)`)
 )
 
 func (f errorFormatter) Format(err error) string {
-	place, cause, inLibrary := f.file, err.Error(), false
+	place := f.file
+	cause := err.Error()
+	inLibrary := false
 	if failure, ok := errors.AsType[jsonnet.RuntimeError](err); ok {
 		cause = failure.Msg
 		for _, frame := range failure.StackTrace {
@@ -44,11 +48,10 @@ func (f errorFormatter) Format(err error) string {
 		}
 	}
 	if match := syntaxErrorPlace.FindStringSubmatch(cause); match != nil {
-		place, cause = match[1]+":"+match[2], cause[len(match[0]):]
+		place = match[1] + ":" + match[2]
+		cause = cause[len(match[0]):]
 	} else if inLibrary {
-		if cause = valueFreeCause.FindString(cause); cause == "" {
-			cause = "a function cannot work with its arguments"
-		}
+		cause = cmp.Or(valueFreeCause.FindString(cause), "a function cannot work with its arguments")
 	}
 	cause, _, _ = strings.Cut(quotedText.ReplaceAllString(f.withoutVariables(cause), "(hidden)"), "\n")
 	return place + ": Jsonnet: " + cause
@@ -65,13 +68,18 @@ func (f errorFormatter) withoutVariables(message string) string {
 	return strings.NewReplacer(pairs...).Replace(message)
 }
 
-// callsLibrary is for the functions that are written in Go, and leave no frame.
+// callsLibrary reports whether the code at a location calls std. The library's functions
+// that are written in Go leave no frame of their own in a trace.
 func callsLibrary(program string, at ast.Location) bool {
 	lines := strings.Split(program, "\n")
-	if at.Line < 1 || at.Line > len(lines) || at.Column < 1 || at.Column > len(lines[at.Line-1]) {
+	if at.Line < 1 || at.Line > len(lines) {
 		return false
 	}
-	return strings.HasPrefix(lines[at.Line-1][at.Column-1:], "std.")
+	line := lines[at.Line-1]
+	if at.Column < 1 || at.Column > len(line) {
+		return false
+	}
+	return strings.HasPrefix(line[at.Column-1:], "std.")
 }
 
 func fileOf(location ast.LocationRange) string {

@@ -42,7 +42,12 @@ func evaluate(p program, ask func(file string) imported) evaluation {
 	vm := jsonnet.MakeVM()
 	vm.Importer(imports)
 	vm.SetTraceOut(io.Discard)
-	vm.ErrorFormatter = errorFormatter{ErrorFormatter: vm.ErrorFormatter, file: p.File, imports: imports, variables: slices.Concat(p.ExtVars, p.TLAs)}
+	vm.ErrorFormatter = errorFormatter{
+		ErrorFormatter: vm.ErrorFormatter,
+		file:           p.File,
+		imports:        imports,
+		variables:      slices.Concat(p.ExtVars, p.TLAs),
+	}
 	setVariables(p.ExtVars, vm.ExtVar, vm.ExtCode)
 	setVariables(p.TLAs, vm.TLAVar, vm.TLACode)
 	text, err := vm.EvaluateFile(p.File)
@@ -81,7 +86,8 @@ func (i *importer) Import(from, name string) (jsonnet.Contents, string, error) {
 	for _, dir := range append([]string{path.Dir(from)}, i.searchPath...) {
 		file, err := repository.Join(dir, name)
 		if err == nil {
-			if err = i.load(file); !errors.Is(err, fs.ErrNotExist) {
+			err = i.load(file)
+			if !errors.Is(err, fs.ErrNotExist) {
 				return i.read[file], file, err
 			}
 		}

@@ -27,7 +27,8 @@ func newSelector(options spec.Directory) (selector, []string) {
 		// With no separator given, * also matches /.
 		compiled, err := glob.Compile(pattern)
 		if err != nil {
-			warnings = append(warnings, fmt.Sprintf("The %s pattern %q is not a valid glob, and matches no file.", setting, pattern))
+			warnings = append(warnings, fmt.Sprintf("The %s pattern %q is not a valid glob, and matches no file.",
+				setting, pattern))
 			return func(string) bool { return false }
 		}
 		return compiled.Match
@@ -41,5 +42,6 @@ func newSelector(options spec.Directory) (selector, []string) {
 }
 
 func (s selector) selects(file string) bool {
-	return (s.anyExtension || slices.Contains(manifestExtensions, path.Ext(file))) && s.include(file) && !s.exclude(file)
+	hasExtension := s.anyExtension || slices.Contains(manifestExtensions, path.Ext(file))
+	return hasExtension && s.include(file) && !s.exclude(file)
 }

@@ -61,7 +61,7 @@ func (a Archive) invalid(cause error) error {
 }
 
 // archiveBudget limits all the archives of one chart together. Helm's own limits
-// are for each apart, and count neither empty files nor archives in archives.
+// are for one archive at a time, and count neither empty files nor archives in archives.
 type archiveBudget struct {
 	bytes           int64
 	archives, files int
@@ -70,7 +70,8 @@ type archiveBudget struct {
 // unpack leaves it to Helm to refuse paths that lead out of the chart.
 func (b *archiveBudget) unpack(data []byte) ([]*loader.BufferedFile, error) {
 	const maxBytes = limit.ChartUnpacked
-	if b.archives++; b.archives > limit.ChartArchives {
+	b.archives++
+	if b.archives > limit.ChartArchives {
 		return nil, limit.Exceeded("the chart holds more than %d archives", limit.ChartArchives)
 	}
 	stream, err := gzip.NewReader(bytes.NewReader(data))
@@ -82,11 +83,13 @@ func (b *archiveBudget) unpack(data []byte) ([]*loader.BufferedFile, error) {
 	if err != nil {
 		return nil, fmt.Errorf("it is truncated or damaged: %w", err)
 	}
-	if b.bytes += size; b.bytes > maxBytes {
+	b.bytes += size
+	if b.bytes > maxBytes {
 		return nil, limit.Exceeded("the chart unpacks to more than %s", limit.MiB(maxBytes))
 	}
 	contents, err := loader.LoadArchiveFiles(bytes.NewReader(data))
-	if b.files += len(contents); b.files > limit.ChartFiles {
+	b.files += len(contents)
+	if b.files > limit.ChartFiles {
 		return nil, limit.Exceeded("the chart has more than %d files", limit.ChartFiles)
 	}
 	return contents, err

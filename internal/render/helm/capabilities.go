@@ -21,7 +21,7 @@ type Cluster struct {
 	APIVersions []string
 }
 
-// With returns the cluster with each of the two replaced, unless it is empty.
+// With returns the cluster with another version and other APIs. An empty argument changes nothing.
 func (c Cluster) With(kubeVersion string, apiVersions []string) Cluster {
 	c.KubeVersion = cmp.Or(kubeVersion, c.KubeVersion)
 	if len(apiVersions) > 0 {

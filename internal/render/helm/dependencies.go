@@ -17,13 +17,16 @@ import (
 
 // addMissingDependencies stands in for `helm dependency build`. What charts/
 // holds is used as it is, whatever its version.
-func (c *Chart) addMissingDependencies(ctx context.Context, parent *chart.Chart, files repository.Files, dir string, dependents []string) error {
+func (c *Chart) addMissingDependencies(
+	ctx context.Context, parent *chart.Chart, files repository.Files, dir string, dependents []string,
+) error {
 	if slices.Contains(dependents, dir) {
-		return hint.With(fmt.Errorf("the chart %s depends on itself", files.Name(dir)), "Remove one of the dependencies that form the cycle.")
+		return hint.With(fmt.Errorf("the chart %s depends on itself", files.Name(dir)),
+			"Remove one of the dependencies that form the cycle.")
 	}
 	vendored := slices.Clone(parent.Dependencies())
 	isMissing := func(wanted *chart.Dependency) bool {
-		return !slices.ContainsFunc(vendored, func(held *chart.Chart) bool { return held.Name() == wanted.Name })
+		return !hasChart(vendored, wanted.Name)
 	}
 	if !slices.ContainsFunc(parent.Metadata.Dependencies, isMissing) {
 		return nil
@@ -41,16 +44,19 @@ func (c *Chart) addMissingDependencies(ctx context.Context, parent *chart.Chart,
 			return fmt.Errorf("%s: dependency %s: %w", files.Name(path.Join(dir, "Chart.yaml")), wanted.Name, err)
 		}
 		// Aliases of one chart share one copy of it.
-		if !slices.ContainsFunc(parent.Dependencies(), func(held *chart.Chart) bool {
-			return held.Name() == dependency.Name() && held.Metadata.Version == dependency.Metadata.Version
-		}) {
+		isAdded := slices.ContainsFunc(parent.Dependencies(), func(added *chart.Chart) bool {
+			return added.Name() == dependency.Name() && added.Metadata.Version == dependency.Metadata.Version
+		})
+		if !isAdded {
 			parent.AddDependency(dependency)
 		}
 	}
 	return nil
 }
 
-func (c *Chart) loadDependency(ctx context.Context, wanted *chart.Dependency, files repository.Files, dir string, dependents []string) (*chart.Chart, error) {
+func (c *Chart) loadDependency(
+	ctx context.Context, wanted *chart.Dependency, files repository.Files, dir string, dependents []string,
+) (*chart.Chart, error) {
 	scheme, relative, _ := strings.Cut(wanted.Repository, "://")
 	switch {
 	case wanted.Repository == "":
@@ -59,10 +65,13 @@ func (c *Chart) loadDependency(ctx context.Context, wanted *chart.Dependency, fi
 	case scheme == "http" || scheme == "https" || scheme == "oci":
 		return c.pullDependency(ctx, wanted)
 	case scheme != "file":
-		return nil, hint.With(fmt.Errorf("%s is not an http, https, oci or file URL", repository.DisplayURL(wanted.Repository)),
-			"The provider runs no Helm plugins. Name such a URL, or run `helm dependency build` and commit the charts directory.")
+		return nil, hint.With(fmt.Errorf("%s is not an http, https, oci or file URL",
+			repository.DisplayURL(wanted.Repository)),
+			"The provider runs no Helm plugins. "+
+				"Name such a URL, or run `helm dependency build` and commit the charts directory.")
 	case path.IsAbs(relative):
-		return nil, hint.With(fmt.Errorf("%s is an absolute path", wanted.Repository), "Give the path from the chart, as in file://../common.")
+		return nil, hint.With(fmt.Errorf("%s is an absolute path", wanted.Repository),
+			"Give the path from the chart, as in file://../common.")
 	}
 	dependencyDir, err := repository.Join(dir, relative)
 	if err != nil {
@@ -93,10 +102,12 @@ func (c *Chart) pullDependency(ctx context.Context, wanted *chart.Dependency) (*
 }
 
 func checkIsWanted(found *chart.Chart, wanted *chart.Dependency, place string) error {
-	if found.Name() == wanted.Name && (wanted.Version == "" || chartutil.IsCompatibleRange(wanted.Version, found.Metadata.Version)) {
+	hasVersion := wanted.Version == "" || chartutil.IsCompatibleRange(wanted.Version, found.Metadata.Version)
+	if found.Name() == wanted.Name && hasVersion {
 		return nil
 	}
-	return hint.With(fmt.Errorf("%s holds %s %s, not %s %s", place, found.Name(), found.Metadata.Version, wanted.Name, wanted.Version),
+	return hint.With(fmt.Errorf("%s holds %s %s, not %s %s", place, found.Name(),
+		found.Metadata.Version, wanted.Name, wanted.Version),
 		"Make the dependency's name and version match that chart, and run `helm dependency update` if there is a lock file.")
 }
 
@@ -105,10 +116,14 @@ func checkIsWanted(found *chart.Chart, wanted *chart.Dependency, place string) e
 func (c *Chart) warnOfAbsentDependencies() {
 	eachChart(c.root, func(parent *chart.Chart) {
 		for _, wanted := range parent.Metadata.Dependencies {
-			if !slices.ContainsFunc(parent.Dependencies(), func(held *chart.Chart) bool { return held.Name() == wanted.Name }) {
+			if !hasChart(parent.Dependencies(), wanted.Name) {
 				c.warn("In %s, the chart %s is rendered without its dependency %s: its charts directory holds no matching version.",
 					c.dir, parent.Name(), wanted.Name)
 			}
 		}
 	})
+}
+
+func hasChart(charts []*chart.Chart, name string) bool {
+	return slices.ContainsFunc(charts, func(c *chart.Chart) bool { return c.Name() == name })
 }

@@ -29,17 +29,20 @@ var (
 	plainField = regexp.MustCompile(`^[\w.$]+$`)
 	quotedText = regexp.MustCompile(goString + "|`[^`]*`" + `|\B'[^']*'`)
 	// These messages hold only names from the template's code, and types.
-	valueFreeCause = regexp.MustCompile(`^(nil pointer evaluating|can't evaluate field|wrong type for value|wrong number of args|invalid value; expected|` +
-		`function "\w+" not defined|undefined variable|(error calling include: template: no )?template "|unexpected (EOF|\{\{))`)
+	valueFreeCause = regexp.MustCompile(`^(nil pointer evaluating|can't evaluate field|wrong type for value|` +
+		`wrong number of args|invalid value; expected|` +
+		`function "\w+" not defined|undefined variable|` +
+		`(error calling include: template: no )?template "|unexpected (EOF|\{\{))`)
 	fieldCause = regexp.MustCompile(`^(nil pointer evaluating|can't evaluate field|wrong number of args for) .*`)
 	// These go on with the value at fault.
-	valueCause = regexp.MustCompile(`(?s)(range can't iterate over|can't use|(?:non-|un)comparable types?|unable to cast|invalid syntax|can't print|` +
+	valueCause = regexp.MustCompile(`(?s)(range can't iterate over|can't use|(?:non-|un)comparable types?|` +
+		`unable to cast|invalid syntax|can't print|` +
 		`error parsing regexp|regexp:|unable to parse url|improper constraint|error parsing ip|can't convert).*`)
 )
 
 // templateError says where in the repository the engine failed, and why. A
 // chart's values may be bound for a Secret, so it repeats none of them. own is
-// the session's failure, if it was that which stopped the engine.
+// the session's failure if the session stopped the engine, and else nil.
 func (r rendering) templateError(err, own error) error {
 	const next = "Correct the template, or the values that it reads."
 	message := intercept.Unsplice(err.Error())
@@ -81,8 +84,11 @@ func (r rendering) faultIn(message string) fault {
 	var places []string
 	for _, frame := range callFrame.FindAllStringSubmatch(found.cause, -1) {
 		_, found.cause, _ = strings.Cut(found.cause, frame[0])
-		if found.inTpl = templates[frame[1]] == nil; !found.inTpl {
-			places, found.code = append(places, r.places[templates[frame[1]]]+":"+frame[2]), frame[3]
+		template, line, code := templates[frame[1]], frame[2], frame[3]
+		found.inTpl = template == nil
+		if !found.inTpl {
+			places = append(places, r.places[template]+":"+line)
+			found.code = code
 		}
 	}
 	if len(places) > 0 {
@@ -97,7 +103,8 @@ func (r rendering) faultIn(message string) fault {
 	return found
 }
 
-// safeCause trusts no name in the text of tpl, which is itself a value.
+// safeCause removes the chart's values from the engine's message. The text that is passed
+// to tpl is itself a value, so with inTpl even the names of fields are hidden.
 func (r rendering) safeCause(cause string, inTpl bool) string {
 	if strings.Contains(cause, "rendering template has a nested reference name") {
 		return "a template includes itself without end"
@@ -126,7 +133,10 @@ func (r rendering) withoutValues(message string) string {
 	names := map[string]string{}
 	eachScalar("", r.values, func(path string, scalar any) {
 		for _, form := range printedForms(scalar) {
-			if len(form) >= shortest && names[form] == "" && strings.Contains(message, form) && !strings.Contains(wording.String(), form) {
+			if len(form) < shortest || names[form] != "" {
+				continue
+			}
+			if strings.Contains(message, form) && !strings.Contains(wording.String(), form) {
 				names[form] = "(the value of " + path + ")"
 			}
 		}

@@ -32,7 +32,9 @@ func (r rendering) execute(ctx context.Context) ([]object.Manifest, intercept.Us
 	session := intercept.NewSession(ctx, r.host, intercept.Release{
 		Name:               r.release.Name,
 		HasSensitiveValues: len(r.release.SensitiveValues) > 0,
-		IsManifest:         func(name string) bool { return templates[name] != nil && !strings.HasPrefix(path.Base(name), "_") },
+		IsManifest: func(name string) bool {
+			return templates[name] != nil && !strings.HasPrefix(path.Base(name), "_")
+		},
 	})
 	outputs, err := r.runEngine(ctx, session)
 	if err != nil {
@@ -83,7 +85,8 @@ func (r rendering) runEngine(ctx context.Context, session *intercept.Session) (m
 	}
 	size := 0
 	for _, output := range outputs {
-		if size += len(output); size > limit.Output {
+		size += len(output)
+		if size > limit.Output {
 			return nil, fmt.Errorf("%s: %w", r.dir, limit.Exceeded("the chart prints more than %s", limit.MiB(limit.Output)))
 		}
 	}

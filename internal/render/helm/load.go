@@ -44,16 +44,20 @@ func Load(ctx context.Context, files repository.Files, dir string, pull Puller) 
 	c := &Chart{dir: strings.TrimSuffix(files.Name(dir), "/."), places: map[*chart.File]string{}, pull: pull}
 	var err error
 	c.root, err = c.loadDirectory(ctx, files, dir, nil)
-	if err == nil {
-		if _, err = expandedSize(c.root); err != nil {
-			err = fmt.Errorf("%s: %w", c.dir, err)
-		}
+	if err != nil {
+		return nil, err
 	}
-	return c, err
+	if _, err := expandedSize(c.root); err != nil {
+		return nil, fmt.Errorf("%s: %w", c.dir, err)
+	}
+	return c, nil
 }
 
-// loadDirectory takes the directories of the charts that depend on this one.
-func (c *Chart) loadDirectory(ctx context.Context, files repository.Files, dir string, dependents []string) (*chart.Chart, error) {
+// loadDirectory reads the chart in dir. To find a cycle, dependents holds the directories
+// of the charts that depend on it.
+func (c *Chart) loadDirectory(
+	ctx context.Context, files repository.Files, dir string, dependents []string,
+) (*chart.Chart, error) {
 	if _, err := files.Stat(path.Join(dir, "Chart.yaml")); err != nil {
 		return nil, hint.With(err, "Name the directory that holds the chart's Chart.yaml.")
 	}
@@ -143,7 +147,8 @@ func (w chartFiles) below(relativeDir string, ancestors []string) ([]*loader.Buf
 // assemble makes a chart of the files of dir. Helm would load the subcharts
 // too, but in random order, and without a trace of where each one was.
 func (c *Chart) assemble(dir string, contents []*loader.BufferedFile) (*chart.Chart, error) {
-	if c.loaded++; c.loaded > limit.Subcharts {
+	c.loaded++
+	if c.loaded > limit.Subcharts {
 		return nil, fmt.Errorf("%s: %w", c.dir, tooManySubcharts())
 	}
 	own, subcharts := separateSubcharts(contents)
@@ -164,9 +169,11 @@ func (c *Chart) assemble(dir string, contents []*loader.BufferedFile) (*chart.Ch
 		}
 	}
 	// Helm would parse the values again, and only their first document.
-	loaded, err := loader.LoadFiles(slices.DeleteFunc(own, func(file *loader.BufferedFile) bool { return file.Name == "values.yaml" }))
+	own = slices.DeleteFunc(own, func(file *loader.BufferedFile) bool { return file.Name == "values.yaml" })
+	loaded, err := loader.LoadFiles(own)
 	if err != nil {
-		return nil, hint.With(fmt.Errorf("%s: %s", inside(dir, "Chart.yaml"), object.WithoutQuotedInput(err.Error())), chartHint)
+		cause := object.WithoutQuotedInput(err.Error())
+		return nil, hint.With(fmt.Errorf("%s: %s", inside(dir, "Chart.yaml"), cause), chartHint)
 	}
 	loaded.Values = values
 	for _, file := range slices.Concat(loaded.Templates, loaded.Files) {
@@ -211,7 +218,9 @@ func (c *Chart) assembleSubchart(place string, contents []*loader.BufferedFile) 
 }
 
 // separateSubcharts groups the files of charts/ by their entry in it.
-func separateSubcharts(contents []*loader.BufferedFile) (own []*loader.BufferedFile, subcharts map[string][]*loader.BufferedFile) {
+func separateSubcharts(
+	contents []*loader.BufferedFile,
+) (own []*loader.BufferedFile, subcharts map[string][]*loader.BufferedFile) {
 	subcharts = map[string][]*loader.BufferedFile{}
 	for _, file := range contents {
 		below, inCharts := strings.CutPrefix(file.Name, "charts/")

@@ -19,7 +19,8 @@ func lockedDependencies(parent *chart.Chart) ([]*chart.Dependency, error) {
 	wanted, lock := parent.Metadata.Dependencies, parent.Lock
 	for _, dependency := range wanted {
 		if name := dependency.Repository; strings.HasPrefix(name, "@") || strings.HasPrefix(name, "alias:") {
-			return nil, hint.With(fmt.Errorf("dependency %s: %s is a name from `helm repo add`, which the provider does not read", dependency.Name, name),
+			return nil, hint.With(fmt.Errorf("dependency %s: %s is a name from `helm repo add`, "+
+				"which the provider does not read", dependency.Name, name),
 				"Write the repository's URL in its place.")
 		}
 	}
@@ -39,7 +40,7 @@ func lockedDependencies(parent *chart.Chart) ([]*chart.Dependency, error) {
 	return lock.Dependencies, nil
 }
 
-// digestOf is Helm's, which is in an internal package.
+// digestOf makes a lock file's digest as Helm does. Helm's own function is in an internal package.
 func digestOf[T any](dependencies T) string {
 	// They were read from JSON, so this cannot fail.
 	text, _ := json.Marshal(dependencies)

@@ -105,7 +105,8 @@ func (r rendering) keeps(template string, document map[string]any) bool {
 			return false
 		}
 	}
-	return !r.release.SkipHooks && (!isTest || !r.release.SkipTests)
+	isSkipped := r.release.SkipHooks || (isTest && r.release.SkipTests)
+	return !isSkipped
 }
 
 // annotation reads one annotation even when another is not a string.

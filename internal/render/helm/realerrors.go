@@ -13,7 +13,8 @@ const realHint = "The details are hidden, as this render holds real secrets. " +
 var (
 	failedCall = regexp.MustCompile(`^error calling (\w+)`)
 	faultKinds = []string{
-		"nil pointer", "can't evaluate field", "wrong type for value", "wrong number of args", "invalid value", "range can't iterate",
+		"nil pointer", "can't evaluate field", "wrong type for value",
+		"wrong number of args", "invalid value", "range can't iterate",
 	}
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
-// schemaURL is the one that Helm gives a schema, so that references resolve alike.
+// schemaURL is the URL that Helm gives a schema, so that references resolve alike.
 const schemaURL = "file:///values.schema.json"
 
 // validator checks values against the schema of a chart and of each subchart.
@@ -33,12 +33,15 @@ func (v validator) validate(values, sensitive map[string]any) error {
 	violations, err := v.violations(v.root, "", values, standIns)
 	if err == nil && len(violations) > 0 {
 		slices.Sort(violations)
-		err = fmt.Errorf("%s: the values do not meet values.schema.json: %s", v.dir, strings.Join(slices.Compact(violations), "; "))
+		err = fmt.Errorf("%s: the values do not meet values.schema.json: %s",
+			v.dir, strings.Join(slices.Compact(violations), "; "))
 	}
 	return hint.With(err, "Correct the values or the schema, or set skip_schema_validation.")
 }
 
-func (v validator) violations(owner *chart.Chart, at string, values map[string]any, standIns placeholders) ([]string, error) {
+func (v validator) violations(
+	owner *chart.Chart, at string, values map[string]any, standIns placeholders,
+) ([]string, error) {
 	schema, err := v.compileSchema(owner)
 	if err != nil {
 		invalid := fmt.Sprintf("%s: the values.schema.json of the chart %s is invalid", v.dir, owner.Name())
@@ -84,7 +87,8 @@ func (c *Chart) compileSchema(owner *chart.Chart) (*jsonschema.Schema, error) {
 	}
 	schema, err := compiler.Compile(schemaURL)
 	if references.asked {
-		c.warn("In %s, the values of the chart %s are not validated: its values.schema.json refers to another document, which the provider does not load.",
+		c.warn("In %s, the values of the chart %s are not validated: "+
+			"its values.schema.json refers to another document, which the provider does not load.",
 			c.dir, owner.Name())
 		return nil, nil
 	}

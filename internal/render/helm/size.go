@@ -34,7 +34,8 @@ func expandedSize(parent *chart.Chart) (size, error) {
 	case total.charts > limit.Subcharts:
 		return size{}, tooManySubcharts()
 	case total.bytes > limit.SourceBytes:
-		return size{}, limit.Exceeded("the chart's templates and values, once for each alias, have more than %s", limit.MiB(limit.SourceBytes))
+		return size{}, limit.Exceeded("the chart's templates and values, once for each alias, have more than %s",
+			limit.MiB(limit.SourceBytes))
 	}
 	return total, nil
 }

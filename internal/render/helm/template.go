@@ -79,7 +79,8 @@ func (c *Chart) template(ctx context.Context, host *intercept.Host, release Rele
 		return Output{}, err
 	}
 	if usage.Lookup && host.Lookup == nil {
-		c.warn("The chart %s calls lookup, which finds nothing here, as in Argo CD. Set any value that it would read from the cluster.", c.dir)
+		c.warn("The chart %s calls lookup, which finds nothing here, as in Argo CD. "+
+			"Set any value that it would read from the cluster.", c.dir)
 	}
 	return Output{
 		Manifests: append(crds, manifests...), Warnings: c.warnings,
@@ -108,8 +109,9 @@ func (c *Chart) crds(release Release) ([]object.Manifest, error) {
 	}
 	var manifests []object.Manifest
 	for _, crd := range c.root.CRDObjects() {
-		// Helm prints each file with one more line break.
-		found, err := object.Decode(c.places[crd.File], slices.Concat(object.Text(crd.File.Data), []byte("\n")))
+		// Helm prints each file with one more line break. UTF-16 has to be decoded before that is added.
+		text := slices.Concat(object.Text(crd.File.Data), []byte("\n"))
+		found, err := object.Decode(c.places[crd.File], text)
 		if err != nil {
 			return nil, err
 		}

@@ -47,16 +47,29 @@ func ParseValues(texts ...ValuesText) (Values, error) {
 }
 
 func parseLayer(document object.Document) (map[string]any, error) {
-	var layer map[string]any
-	// YAML does not read all of JSON's escapes.
-	isMapping := json.Unmarshal(document.Text, &layer) == nil || limit.CheckYAML(document.Text) == nil && yaml.Unmarshal(document.Text, &layer) == nil
-	if isMapping && limit.CheckNesting(layer) == nil {
+	if layer, err := unmarshalLayer(document.Text); err == nil {
 		return layer, nil
 	}
+	// The document's own parser gives the line and the cause, and repeats no value.
 	if _, err := document.Value(); err != nil {
 		return nil, err
 	}
-	return nil, hint.With(fmt.Errorf("%s: the values are not a mapping", document.Start()), "Write them as `key: value` pairs.")
+	return nil, hint.With(fmt.Errorf("%s: the values are not a mapping", document.Start()),
+		"Write them as `key: value` pairs.")
+}
+
+func unmarshalLayer(text []byte) (layer map[string]any, err error) {
+	// JSON comes first, since YAML does not read all of JSON's escapes.
+	if err := json.Unmarshal(text, &layer); err == nil {
+		return layer, limit.CheckNesting(layer)
+	}
+	if err := limit.CheckYAML(text); err != nil {
+		return nil, err
+	}
+	if err := yaml.Unmarshal(text, &layer); err != nil {
+		return nil, err
+	}
+	return layer, limit.CheckNesting(layer)
 }
 
 // Under returns the values with a layer over them, and changes neither.
@@ -86,7 +99,8 @@ func (v Values) Set(name, value string, asString bool) error {
 
 // SetText is --set-file, given the file's contents.
 func (v Values) SetText(name, text string) error {
-	return parameterError(name, strvals.ParseIntoFile(name+"=file", v, func([]rune) (any, error) { return text, nil }))
+	read := func([]rune) (any, error) { return text, nil }
+	return parameterError(name, strvals.ParseIntoFile(name+"=file", v, read))
 }
 
 // parameterError leaves Helm's own words out, since they can quote the value.
@@ -94,7 +108,8 @@ func parameterError(name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return hint.With(fmt.Errorf("the Helm parameter %s cannot be set: it is malformed, or an earlier value on its path has another type", name),
+	return hint.With(fmt.Errorf("the Helm parameter %s cannot be set: "+
+		"it is malformed, or an earlier value on its path has another type", name),
 		`Write it as for --set: a name such as a.b[0].c, with \. for a dot in a key, and {x,y} for a list.`)
 }
 

@@ -35,7 +35,9 @@ func (c *site) GenSignedCert(name string, ips, hosts []any, days int, ca certifi
 	return c.generateCertificate("genSignedCert", name, ips, hosts, days, ca)
 }
 
-func (c *site) GenSignedCertWithKey(name string, ips, hosts []any, days int, ca certificate, key string) (certificate, error) {
+func (c *site) GenSignedCertWithKey(
+	name string, ips, hosts []any, days int, ca certificate, key string,
+) (certificate, error) {
 	return c.generateCertificate("genSignedCertWithKey", name, ips, hosts, days, ca, key)
 }
 

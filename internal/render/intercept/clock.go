@@ -7,7 +7,7 @@ import (
 )
 
 // shownClock makes the times of a shown render. They are true times, so that all
-// arithmetic works on them. Each is known again by its nanoseconds, which such
+// arithmetic works on them. Each time is recognised by its nanoseconds, which such
 // arithmetic keeps, or else by its seconds.
 type shownClock struct {
 	byNanosecond, bySecond map[int64]string
@@ -18,11 +18,13 @@ func (c *shownClock) standIn(placeholder string) time.Time {
 	const start, year = 4102444800, 365 * 24 * 60 * 60
 	number := numberOf(placeholder)
 	// The last digit is not 0, so that all nine are printed.
-	second, nanosecond := start+int64(number%year), int64(number/year%1e8)*10+1
+	nanosecond := int64(number/year%1e8)*10 + 1
+	second := start + int64(number%year)
 	if c.bySecond == nil {
 		c.byNanosecond, c.bySecond = map[int64]string{}, map[int64]string{}
 	}
-	c.byNanosecond[nanosecond], c.bySecond[second] = placeholder, placeholder
+	c.byNanosecond[nanosecond] = placeholder
+	c.bySecond[second] = placeholder
 	return time.Unix(second, nanosecond)
 }
 

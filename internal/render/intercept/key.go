@@ -14,7 +14,8 @@ type callIdentity [sha256.Size]byte
 //
 // Keys are stored. Any change to how they are made changes every kept password.
 func (c *site) nextKey(function string, arguments []any) string {
-	s, current := c.session, c.session.current()
+	s := c.session
+	current := s.current()
 	texts := make([]string, len(arguments))
 	for i, argument := range arguments {
 		texts[i] = fmt.Sprint(argument)

@@ -58,7 +58,8 @@ func (c *site) SplicedEnter() (string, error) {
 	s := c.session
 	// Go cannot recover from a full stack. Helm limits only include, and for each name apart.
 	if len(s.frames) > limit.TemplateDepth {
-		return "", s.fail(hint.With(fmt.Errorf("a template includes itself without end (the limit is %d levels)", limit.TemplateDepth), "Give the recursion a condition that ends it."))
+		err := fmt.Errorf("a template includes itself without end (the limit is %d levels)", limit.TemplateDepth)
+		return "", s.fail(hint.With(err, "Give the recursion a condition that ends it."))
 	}
 	inner := *s.current()
 	if c.label != "" {
@@ -86,7 +87,9 @@ func (c *site) Include(name string, scope any) (any, error) {
 	// Charts include a manifest for a checksum of it. That must be over the
 	// values that the manifest itself gets, or it would miss their changes.
 	if c.session.release.IsManifest(name) && sameMap(scope, inner.manifest.scope) {
-		inner.manifest, inner.labels, inner.items = newManifest(name, scope), nil, nil
+		inner.manifest = newManifest(name, scope)
+		inner.labels = nil
+		inner.items = nil
 	}
 	return scope, nil
 }
@@ -100,9 +103,12 @@ func (c *site) Tpl(text string, scope any) (any, error) {
 	if _, err := c.SplicedEnter(); err != nil {
 		return nil, err
 	}
-	s, inner := c.session, c.session.current()
-	if inner.tplDepth++; inner.tplDepth > limit.TplDepth {
-		return nil, s.fail(hint.With(fmt.Errorf("a value or a file passes itself to tpl without end (the limit is %d levels)", limit.TplDepth),
+	s := c.session
+	inner := s.current()
+	inner.tplDepth++
+	if inner.tplDepth > limit.TplDepth {
+		err := fmt.Errorf("a value or a file passes itself to tpl without end (the limit is %d levels)", limit.TplDepth)
+		return nil, s.fail(hint.With(err,
 			"Change it so that it does not refer to itself, directly or through others."))
 	}
 	if _, done := s.splicedTexts[text]; !done {

@@ -12,12 +12,13 @@ import (
 var namingFields = []string{"name", "username", "user", "id", "key"}
 
 // SplicedRange turns what a range goes over into an iterator, which notes the
-// current item. Unlike actions in the body, that sees a break too, and needs no
+// current item. Unlike actions added to the body, an iterator sees a break too, and needs no
 // variable for a map's key. What is empty or no collection is left to the engine.
 func (c *site) SplicedRange(variables int, collection any) any {
 	all := reflect.ValueOf(collection)
 	isMap := all.Kind() == reflect.Map && all.Type().Key().Kind() == reflect.String
-	if !isMap && all.Kind() != reflect.Slice || all.Len() == 0 {
+	isCollection := isMap || all.Kind() == reflect.Slice
+	if !isCollection || all.Len() == 0 {
 		return collection
 	}
 	// The types stay exact, as the engine's messages name them.
@@ -30,9 +31,11 @@ func (c *site) SplicedRange(variables int, collection any) any {
 		first = 0
 	}
 	yield := reflect.FuncOf(yielded[first:], []reflect.Type{reflect.TypeFor[bool]()}, false)
-	return reflect.MakeFunc(reflect.FuncOf([]reflect.Type{yield}, nil, false), func(in []reflect.Value) []reflect.Value {
+	iterator := reflect.FuncOf([]reflect.Type{yield}, nil, false)
+	return reflect.MakeFunc(iterator, func(in []reflect.Value) []reflect.Value {
 		s := c.session
-		depth, outer := len(s.frames)-1, s.current().items
+		depth := len(s.frames) - 1
+		outer := s.current().items
 		// The engine breaks by a panic.
 		defer func() { s.frames[depth].items = outer }()
 		for _, entry := range entriesOf(all) {
@@ -44,7 +47,8 @@ func (c *site) SplicedRange(variables int, collection any) any {
 			if name, found := nameOf(item); found {
 				s.frames[depth].items = append(outer, name)
 			}
-			if !in[0].Call(entry[first:])[0].Bool() {
+			goesOn := in[0].Call(entry[first:])[0].Bool()
+			if !goesOn {
 				break
 			}
 		}

@@ -43,7 +43,8 @@ func (s *Session) addSite(holder, label string) string {
 	return `(lookup "" "" "" "` + strconv.Itoa(len(s.sites)-1) + `").site`
 }
 
-var methodInMessage = regexp.MustCompile(`(\(lookup "" "" "" "\d+"\)\.site\.|error calling |wrong number of args for )([A-Z]\w*)`)
+var methodInMessage = regexp.MustCompile(`(\(lookup "" "" "" "\d+"\)\.site\.|` +
+	`error calling |wrong number of args for )([A-Z]\w*)`)
 
 // Unsplice gives the functions in a message of the engine their own names back.
 func Unsplice(message string) string {
@@ -71,7 +72,9 @@ type siteClient struct {
 	session *Session
 }
 
-func (c siteClient) Get(_ context.Context, name string, _ metav1.GetOptions, _ ...string) (*unstructured.Unstructured, error) {
+func (c siteClient) Get(
+	_ context.Context, name string, _ metav1.GetOptions, _ ...string,
+) (*unstructured.Unstructured, error) {
 	index, err := strconv.Atoi(name)
 	if err != nil {
 		return nil, err

@@ -28,7 +28,8 @@ func (s *Session) splice(holder, text string) (string, error) {
 	}
 	p := splicer{session: s, text: text, edits: edits}
 	for name, tree := range trees {
-		if p.holder = name; tree == top {
+		p.holder = name
+		if tree == top {
 			p.holder = holder
 		}
 		p.list(tree.Root)
@@ -91,12 +92,16 @@ func (p *splicer) branch(node parse.BranchNode) {
 func (p *splicer) rangeAction(node *parse.RangeNode) {
 	before := p.mayGenerate
 	p.list(node.List)
-	start, needed := int(node.Pipe.Cmds[0].Pos), p.mayGenerate > before
+	needed := p.mayGenerate > before
+	start := int(node.Pipe.Cmds[0].Pos)
 	var closing string
 	if needed {
 		call := p.session.addSite(p.holder, "") + ".SplicedRange " + strconv.Itoa(len(node.Pipe.Decl))
 		// The parser takes "range $a, $b" for a range over $b, and wants a variable after the comma.
-		if closing = " | " + call; !strings.HasSuffix(strings.TrimRight(p.text[:start], splice.Spaces), ",") {
+		followsComma := strings.HasSuffix(strings.TrimRight(p.text[:start], splice.Spaces), ",")
+		if followsComma {
+			closing = " | " + call
+		} else {
 			closing = ")"
 			p.insert(start, " "+call+" (")
 		}
@@ -136,7 +141,8 @@ func (p *splicer) pipeline(pipe *parse.PipeNode, in action) {
 		// the templates that an enclosing text defines.
 		if name := splice.CalledFunction(command); hasArguments && (name == "include" || name == "tpl") {
 			site := p.addSite(in)
-			p.insert(splice.EndOfCode(p.text, int(command.Pos), "|"), " | "+name+" "+site+".SplicedArgument | "+site+".SplicedLeave")
+			end := splice.EndOfCode(p.text, int(command.Pos), "|")
+			p.insert(end, " | "+name+" "+site+".SplicedArgument | "+site+".SplicedLeave")
 		}
 	}
 }

@@ -48,19 +48,24 @@ type report[Out, Question any] struct {
 	Output   Out
 }
 
-// Define must initialise a package's variable. In a worker for this job it never
+// Define must be called to initialise a package-level variable. In a worker for this job it never
 // returns, so that any program which links the package can be its own worker.
-func Define[In, Out, Question, Answer any](name string, work func(In, func(Question) Answer) Out) *Job[In, Out, Question, Answer] {
+func Define[In, Out, Question, Answer any](
+	name string, work func(In, func(Question) Answer) Out,
+) *Job[In, Out, Question, Answer] {
 	if os.Getenv(jobVariable) == name {
 		serve(work)
 	}
 	const mostWorkers = 4
-	return &Job[In, Out, Question, Answer]{name: name, slots: make(chan struct{}, min(runtime.GOMAXPROCS(0), mostWorkers))}
+	slots := make(chan struct{}, min(runtime.GOMAXPROCS(0), mostWorkers))
+	return &Job[In, Out, Question, Answer]{name: name, slots: slots}
 }
 
 // Run has a worker do the job, within the limits on time and memory. An error
 // from answer ends it.
-func (j *Job[In, Out, Question, Answer]) Run(ctx context.Context, input In, answer func(Question) (Answer, error)) (none Out, _ error) {
+func (j *Job[In, Out, Question, Answer]) Run(
+	ctx context.Context, input In, answer func(Question) (Answer, error),
+) (none Out, _ error) {
 	select {
 	case j.slots <- struct{}{}:
 		defer func() { <-j.slots }()
@@ -69,19 +74,24 @@ func (j *Job[In, Out, Question, Answer]) Run(ctx context.Context, input In, answ
 	}
 	w, err := j.take()
 	if err != nil {
-		return none, hint.With(fmt.Errorf("cannot start a process for %s: %w", j.name, err), "Check that the provider's own file can be run.")
+		return none, hint.With(fmt.Errorf("cannot start a process for %s: %w", j.name, err),
+			"Check that the provider's own file can be run.")
 	}
 	ctx, cancel := limit.Timed(ctx)
 	defer cancel()
-	spare := context.AfterFunc(ctx, w.kill)
-	next := order[In, Answer]{Input: input, Memory: limit.MachineOf(ctx).Memory}
+	cancelKill := context.AfterFunc(ctx, w.kill)
+	next := order[In, Answer]{Input: input, Memory: limit.BudgetOf(ctx).Memory}
 	for {
 		var said report[Out, Question]
-		if w.orders.Encode(next) != nil || w.reports.Decode(&said) != nil {
+		if err := w.orders.Encode(next); err != nil {
+			return none, j.causeOfEnd(ctx, w)
+		}
+		if err := w.reports.Decode(&said); err != nil {
 			return none, j.causeOfEnd(ctx, w)
 		}
 		if said.IsDone {
-			j.release(w, spare())
+			isAlive := cancelKill()
+			j.putBack(w, isAlive)
 			return said.Output, nil
 		}
 		next = order[In, Answer]{}
@@ -104,7 +114,7 @@ func (j *Job[In, Out, Question, Answer]) take() (*worker, error) {
 	return w, nil
 }
 
-func (j *Job[In, Out, Question, Answer]) release(w *worker, isAlive bool) {
+func (j *Job[In, Out, Question, Answer]) putBack(w *worker, isAlive bool) {
 	if !isAlive {
 		w.end()
 		return
@@ -122,7 +132,7 @@ func (j *Job[In, Out, Question, Answer]) causeOfEnd(ctx context.Context, w *work
 	case w.lastWords.isOutOfStack:
 		return limit.Exceeded("%s recurses through more than %s of stack", j.name, limit.MiB(maxStack))
 	case w.lastWords.isOutOfMemory:
-		return limit.Exceeded("%s needs more than %s of memory", j.name, limit.MiB(limit.MachineOf(ctx).Memory))
+		return limit.Exceeded("%s needs more than %s of memory", j.name, limit.MiB(limit.BudgetOf(ctx).Memory))
 	}
 	return hint.With(fmt.Errorf("the process for %s has stopped (%s)", j.name, w.process.ProcessState),
 		"Check that the machine has memory to spare, and that the source renders with the program itself.")
@@ -141,13 +151,15 @@ func start(job string) (*worker, error) {
 		return nil, err
 	}
 	w := &worker{process: exec.Command(self)}
-	w.process.Env, w.process.Stderr = []string{jobVariable + "=" + job}, &w.lastWords
+	w.process.Env = []string{jobVariable + "=" + job}
+	w.process.Stderr = &w.lastWords
 	orders, inErr := w.process.StdinPipe()
 	reports, outErr := w.process.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {
 		return nil, err
 	}
-	w.orders, w.reports = gob.NewEncoder(orders), gob.NewDecoder(reports)
+	w.orders = gob.NewEncoder(orders)
+	w.reports = gob.NewDecoder(reports)
 	return w, w.process.Start()
 }
 
@@ -172,7 +184,11 @@ type lastWords struct{ isOutOfMemory, isOutOfStack bool }
 
 func (l *lastWords) Write(p []byte) (int, error) {
 	text := string(p)
-	l.isOutOfMemory = l.isOutOfMemory || strings.Contains(text, outOfMemory) || strings.Contains(text, "cannot allocate memory")
-	l.isOutOfStack = l.isOutOfStack || strings.Contains(text, "stack overflow")
+	if strings.Contains(text, outOfMemory) || strings.Contains(text, "cannot allocate memory") {
+		l.isOutOfMemory = true
+	}
+	if strings.Contains(text, "stack overflow") {
+		l.isOutOfStack = true
+	}
 	return len(p), nil
 }

@@ -23,7 +23,9 @@ func serve[In, Out, Question, Answer any](work func(In, func(Question) Answer) O
 	// On Windows, only a signal that is asked for does not end the process.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	debug.SetMaxStack(maxStack)
-	decoder, reports := gob.NewDecoder(bufio.NewReader(os.Stdin)), gob.NewEncoder(os.Stdout)
+	decoder := gob.NewDecoder(bufio.NewReader(os.Stdin))
+	reports := gob.NewEncoder(os.Stdout)
+	// Whatever a library prints must not get among the reports.
 	os.Stdout = os.Stderr
 
 	orders := make(chan order[In, Answer])
@@ -61,7 +63,8 @@ func serve[In, Out, Question, Answer any](work func(In, func(Question) Answer) O
 func watchMemory(most int64) (stop func()) {
 	// Garbage is collected well before it could count.
 	debug.SetMemoryLimit(most / 4 * 3)
-	ticker, stopped := time.NewTicker(10*time.Millisecond), make(chan struct{})
+	ticker := time.NewTicker(10 * time.Millisecond)
+	stopped := make(chan struct{})
 	go func() {
 		defer ticker.Stop()
 		heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
@@ -71,7 +74,8 @@ func watchMemory(most int64) (stop func()) {
 				return
 			case <-ticker.C:
 			}
-			if metrics.Read(heap); heap[0].Value.Uint64() > uint64(most) {
+			metrics.Read(heap)
+			if heap[0].Value.Uint64() > uint64(most) {
 				fmt.Fprintln(os.Stderr, outOfMemory)
 				os.Exit(1)
 			}

@@ -42,7 +42,7 @@ func (t patchTask) run(result *outcome) error {
 	}
 	left := slices.Clone(all)
 	for i, patch := range t.Patches {
-		// It is set first, as the library may panic.
+		// FailedPatch is set before the patch is applied, as the library may panic.
 		result.FailedPatch = i + 1
 		var err error
 		if left, err = applyPatch(patchOf(patch), left); err != nil {
@@ -129,8 +129,11 @@ func applyMerge(merge *resource.Resource, selector *types.Selector, objects []*p
 		own := merge.DeepCopy()
 		own.SetGvk(target.GetGvk())
 		own.SetKind(merge.GetKind())
-		if err := target.ApplySmPatch(own); err != nil || target.IsNilOrEmpty() || target.GetName() != "" {
+		if err := target.ApplySmPatch(own); err != nil {
 			return err
+		}
+		if target.IsNilOrEmpty() || target.GetName() != "" {
+			return nil
 		}
 		// The library gives an empty name to an object that has a generateName.
 		return target.PipeE(kyaml.Lookup(kyaml.MetadataField), kyaml.Clear(kyaml.NameField))
@@ -151,7 +154,9 @@ func applyMerge(merge *resource.Resource, selector *types.Selector, objects []*p
 	return change(objects, named, apply)
 }
 
-func changeSelected(objects []*patchable, selector types.Selector, apply func(*resource.Resource) error) ([]*patchable, error) {
+func changeSelected(
+	objects []*patchable, selector types.Selector, apply func(*resource.Resource) error,
+) ([]*patchable, error) {
 	var selected []*patchable
 	for _, o := range objects {
 		// One at a time, as the library's collection takes no object twice.

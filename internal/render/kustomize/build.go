@@ -9,7 +9,6 @@ package kustomize
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -111,21 +110,21 @@ func Build(ctx context.Context, files repository.Files, dir string, options Opti
 
 // run has the library build a prepared directory, and returns each object as
 // JSON. A failure that names no other kustomization is blamed on k.
-func (b *builder) run(ctx context.Context, k *kustomization, dir string, reorder krusty.ReorderOption) ([][]byte, error) {
-	built, err := workers.Run(ctx, order{Build: &buildTask{Dir: dir, Reorder: reorder}, UsesOpenAPI: b.usesOpenAPI}, b.workspace.answer)
+func (b *builder) run(
+	ctx context.Context, k *kustomization, dir string, reorder krusty.ReorderOption,
+) ([][]byte, error) {
+	build := order{Build: &buildTask{Dir: dir, Reorder: reorder}, UsesOpenAPI: b.usesOpenAPI}
+	built, err := workers.Run(ctx, build, b.workspace.answer)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", k.name(), err)
 	case built.IsTooLarge:
 		return nil, fmt.Errorf("%s: %w", k.name(), limit.Exceeded("the build prints more than %s", limit.MiB(limit.Output)))
-	case built.Failure != "":
-		err = errors.New(built.Failure)
-	}
-	if err != nil && b.usesCharts && b.options.Host.Real {
+	case built.Failure == "":
+		return built.Documents, nil
+	case b.usesCharts && b.options.Host.Real:
 		return nil, hint.With(fmt.Errorf("%s: the build fails on the output of its charts", k.name()), realHint)
 	}
-	if err != nil {
-		return nil, hint.With(b.explain(k, err), "Correct the kustomization. `kustomize build` on its directory gives the whole message.")
-	}
-	return built.Documents, nil
+	return nil, hint.With(b.explain(k, built.Failure),
+		"Correct the kustomization. `kustomize build` on its directory gives the whole message.")
 }

@@ -70,7 +70,8 @@ func (b *builder) inflate(ctx context.Context, k *kustomization, entry types.Hel
 	}
 	text, err := yamlStream(documents)
 	if err != nil {
-		return nil, hint.With(errors.New("its output holds a character that YAML cannot carry"), "Encode binary data with b64enc.")
+		return nil, hint.With(errors.New("its output holds a character that YAML cannot carry"),
+			"Encode binary data with b64enc.")
 	}
 	return text, nil
 }
@@ -151,12 +152,14 @@ func withInlineValues(ctx context.Context, base helm.ValuesText, entry types.Hel
 	default:
 		return base, hint.With(fmt.Errorf("valuesMerge is %q", entry.ValuesMerge), "Set it to override, merge or replace.")
 	}
-	merged, err := workers.Run(ctx, order{Merge: &mergeTask{Strong: object.Canonical(strong), Weak: object.Canonical(weak)}}, nil)
+	task := &mergeTask{Strong: object.Canonical(strong), Weak: object.Canonical(weak)}
+	merged, err := workers.Run(ctx, order{Merge: task}, nil)
 	switch {
 	case err != nil:
 		return base, fmt.Errorf("valuesInline: %w", err)
 	case merged.Failure != "":
-		return base, hint.With(fmt.Errorf("valuesInline cannot be merged with %s: %s", base.Name, withoutContents(merged.Failure)),
+		return base, hint.With(fmt.Errorf("valuesInline cannot be merged with %s: %s",
+			base.Name, withoutContents(merged.Failure)),
 			"Give each key the same type in both, or set valuesMerge to replace.")
 	}
 	return helm.ValuesText{Name: base.Name, Data: merged.Documents[0]}, nil

@@ -92,7 +92,8 @@ func (k *kustomization) setImages(overrides []string) error {
 		image.Digest = keptIfStar(image.Digest, old.Digest)
 		images[image.Name] = image
 	}
-	k.Images = slices.SortedFunc(maps.Values(images), func(a, b types.Image) int { return cmp.Compare(a.Name, b.Name) })
+	byName := func(a, b types.Image) int { return cmp.Compare(a.Name, b.Name) }
+	k.Images = slices.SortedFunc(maps.Values(images), byName)
 	return nil
 }
 
@@ -123,7 +124,8 @@ func (k *kustomization) setReplicas(overrides []spec.KustomizeReplica) error {
 	for _, override := range overrides {
 		count, err := override.Count.Int64()
 		if err != nil || count < 0 {
-			return hint.With(fmt.Errorf("the replica count of %s is %q", override.Name, override.Count), "Set it to a whole number.")
+			return hint.With(fmt.Errorf("the replica count of %s is %q", override.Name, override.Count),
+				"Set it to a whole number.")
 		}
 		k.Replicas = slices.DeleteFunc(k.Replicas, func(old types.Replica) bool { return old.Name == override.Name })
 		k.Replicas = append(k.Replicas, types.Replica{Name: override.Name, Count: count})
@@ -137,11 +139,13 @@ func (k *kustomization) addLabels(edits spec.Kustomize) error {
 			"Set both, or neither: labels that reach selectors reach templates too.")
 	}
 	if !edits.LabelWithoutSelector {
-		return addPairs(&k.CommonLabels, edits.CommonLabels, edits.ForceCommonLabels, "label") //nolint:staticcheck // the field that `kustomize edit` sets
+		//nolint:staticcheck // CommonLabels is the field that `kustomize edit` sets.
+		return addPairs(&k.CommonLabels, edits.CommonLabels, edits.ForceCommonLabels, "label")
 	}
 	for _, key := range slices.Sorted(maps.Keys(edits.CommonLabels)) {
 		pair := map[string]string{key: edits.CommonLabels[key]}
-		if err := addPairs(&k.labelEntry(key, edits.LabelIncludeTemplates).Pairs, pair, edits.ForceCommonLabels, "label"); err != nil {
+		entry := k.labelEntry(key, edits.LabelIncludeTemplates)
+		if err := addPairs(&entry.Pairs, pair, edits.ForceCommonLabels, "label"); err != nil {
 			return err
 		}
 	}

@@ -32,9 +32,10 @@ func (k *kustomization) generatorSources() (sources []types.KvPairSources) {
 	return sources
 }
 
-// yamlEntries are those of the files that the library parses as YAML.
+// yamlEntries are the entries that name files that the library parses as YAML.
 func (k *kustomization) yamlEntries() []string {
-	entries := slices.Concat(k.Crds, k.Configurations, patchFiles(k.PatchesStrategicMerge), replacementFiles(k.Replacements)) //nolint:staticcheck // repositories still use it
+	mergePatches := patchFiles(k.PatchesStrategicMerge) //nolint:staticcheck // repositories still use it
+	entries := slices.Concat(k.Crds, k.Configurations, mergePatches, replacementFiles(k.Replacements))
 	if file, found := k.OpenAPI["path"]; found {
 		entries = append(entries, file)
 	}

@@ -21,17 +21,18 @@ var (
 	// The library wraps a failure once for each kustomization above it, and
 	// quotes it again at each component.
 	componentStep = regexp.MustCompile(`^accumulating components: accumulateDirectory: (".*")$`)
-	directoryStep = regexp.MustCompile(`(?s)^(?:accumulating resources: accumulation err='[^\n]*?must resolve to a file': )?` +
+	directoryStep = regexp.MustCompile(`(?s)^` +
+		`(?:accumulating resources: accumulation err='[^\n]*?must resolve to a file': )?` +
 		`(?:recursed accumulation of|couldn't make target for) path '([^']*)': (.*)`)
 	// It also tries each entry as a file and as a directory, and reports both.
 	notAFile      = regexp.MustCompile(`^accumulating resources: accumulation err='[^\n]*?must resolve to a file': `)
 	notADirectory = regexp.MustCompile(`(?s)^accumulating resources: accumulation err='(.*)': must build at directory: .*`)
-	failedFile    = regexp.MustCompile(`(?s)^(?:accumulating resources: )?(?:accumulating|merging) resources from '([^']*)': (.*)`)
+	failedFile    = regexp.MustCompile(`(?s)^(?:accumulating resources: )?` +
+		`(?:accumulating|merging) resources from '([^']*)': (.*)`)
 )
 
 // explain names the innermost kustomization or file that failed, and the cause.
-func (b *builder) explain(k *kustomization, err error) error {
-	message := err.Error()
+func (b *builder) explain(k *kustomization, message string) error {
 	for {
 		if match := componentStep.FindStringSubmatch(message); match != nil {
 			if unquoted, err := strconv.Unquote(match[1]); err == nil {
@@ -90,8 +91,10 @@ var dumps = []struct {
 	{regexp.MustCompile(`(?s)literal sources .*`), "an entry of a generator's literals is not key=value"},
 	{regexp.MustCompile(`\[\d+( \d+)+\]`), "(hidden)"},
 	{regexp.MustCompile(`(?s)decoding .*`), "a JSON patch cannot be decoded"},
-	{regexp.MustCompile(`(?s)(invalid utf8 bytes|out of bounds|must specify a target|patch appears to be empty|invalid document separator|` +
-		`is not a string|content summary|illegally repeats the key|invalid schema file|unknown patch strategy|strconv\.\w+).*`), "$1"},
+	{regexp.MustCompile(`(?s)(invalid utf8 bytes|out of bounds|must specify a target|` +
+		`patch appears to be empty|invalid document separator|` +
+		`is not a string|content summary|illegally repeats the key|` +
+		`invalid schema file|unknown patch strategy|strconv\.\w+).*`), "$1"},
 	{regexp.MustCompile(`(?s)[:;,]? (node contents|in object|for the following resource).*`), ""},
 	{regexp.MustCompile(`unmarshal errors:\n\s*(line \d+: )?`), ""},
 	// Whatever else spans lines, or prints a structure.

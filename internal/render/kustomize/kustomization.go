@@ -25,7 +25,8 @@ type kustomization struct {
 	dir, file string
 	// document is text without the empty documents around it.
 	text, document []byte
-	included       int
+	// included counts the kustomizations below this one, each time that one is included.
+	included int
 	// parent is the kustomization that includes this one, or nil for the top.
 	parent *kustomization
 }
@@ -56,7 +57,8 @@ func readKustomization(m *mount, dir string, parent *kustomization) (*kustomizat
 		return nil, hint.With(fmt.Errorf("%s has no kustomization.yaml; %s", m.files.Name(dir), contents),
 			"Add one, or name a directory that has one.")
 	case len(found) > 1:
-		return nil, hint.With(fmt.Errorf("%s has more than one kustomization: %s", m.files.Name(dir), strings.Join(found, ", ")),
+		return nil, hint.With(fmt.Errorf("%s has more than one kustomization: %s", m.files.Name(dir),
+			strings.Join(found, ", ")),
 			"Keep one of them.")
 	}
 	k := &kustomization{mount: m, dir: dir, file: found[0], parent: parent}
@@ -96,17 +98,18 @@ func (k *kustomization) workspaceDir() string { return path.Join(k.mount.root, k
 
 // errorAt places err at the first line where entry stands as a whole word.
 func (k *kustomization) errorAt(entry string, err error) error {
-	origin, number := object.Origin{File: k.name()}, 0
+	number := 0
 	for line := range strings.Lines(string(k.text)) {
 		number++
 		code, _, _ := strings.Cut(line, "#")
 		for word := range strings.FieldsSeq(code) {
-			if word = strings.Trim(word, `"'[]{},`); origin.Line == 0 && (word == entry || strings.HasSuffix(word, "="+entry)) {
-				origin.Line = number
+			word = strings.Trim(word, `"'[]{},`)
+			if word == entry || strings.HasSuffix(word, "="+entry) {
+				return fmt.Errorf("%s: %w", object.Origin{File: k.name(), Line: number}, err)
 			}
 		}
 	}
-	return fmt.Errorf("%s: %w", origin, err)
+	return fmt.Errorf("%s: %w", k.name(), err)
 }
 
 // locate returns the path in the repository, without links, of a local entry.

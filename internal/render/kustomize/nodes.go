@@ -28,7 +28,7 @@ func nodeOf(value any) *kyaml.Node {
 		return node
 	case string:
 		node := &kyaml.Node{Kind: kyaml.ScalarNode, Tag: kyaml.NodeTagString, Value: value}
-		// A merge keeps the style, so quotes on all would turn a patch's numbers into text.
+		// A merge keeps the style, so quotes on every string would turn a patch's numbers into text.
 		if strings.Contains(value, "\n") {
 			node.Style = kyaml.DoubleQuotedStyle
 		}

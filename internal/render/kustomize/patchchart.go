@@ -20,7 +20,9 @@ const patchHint = "Write it as an entry of a kustomization's patches, for the ob
 // PatchChart applies inline patches to a chart's objects. It runs no build,
 // which would sort them, drop some, refuse repeated and nameless ones, and follow
 // references. An object that no patch selects is returned as it came.
-func PatchChart(ctx context.Context, manifests []object.Manifest, patches []spec.KustomizePatch, isReal bool) ([]object.Manifest, error) {
+func PatchChart(
+	ctx context.Context, manifests []object.Manifest, patches []spec.KustomizePatch, isReal bool,
+) ([]object.Manifest, error) {
 	var task patchTask
 	for i, patch := range patches {
 		patch.Patch = strings.TrimSpace(patch.Patch)
@@ -30,18 +32,21 @@ func PatchChart(ctx context.Context, manifests []object.Manifest, patches []spec
 		task.Patches = append(task.Patches, patch)
 	}
 	for _, manifest := range manifests {
-		task.Objects = append(task.Objects, object.Document{Text: []byte(object.Canonical(manifest.Object)), Origin: manifest.Origin})
+		text := []byte(object.Canonical(manifest.Object))
+		task.Objects = append(task.Objects, object.Document{Text: text, Origin: manifest.Origin})
 	}
 	patched, err := workers.Run(ctx, order{Patch: &task}, nil)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("helm.patches: %w", err)
 	case patched.IsTooLarge:
-		return nil, fmt.Errorf("helm.patches: %w", limit.Exceeded("the patched objects have more than %s", limit.MiB(limit.Output)))
+		return nil, fmt.Errorf("helm.patches: %w",
+			limit.Exceeded("the patched objects have more than %s", limit.MiB(limit.Output)))
 	case patched.Failure != "":
 		err = errors.New(patched.Failure)
 	default:
-		if manifests, err = withChanges(manifests, patched.Documents); err == nil {
+		manifests, err = withChanges(manifests, patched.Documents)
+		if err == nil {
 			return manifests, nil
 		}
 	}

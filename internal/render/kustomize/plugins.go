@@ -138,12 +138,27 @@ func (k *kustomization) checkPlugin(configuration *resource.Resource) error {
 	if err != nil {
 		return errors.New(withoutContents(strings.TrimPrefix(err.Error(), "error unmarshaling JSON: while decoding JSON: ")))
 	}
-	entries := slices.Concat([]string{fields.Path, fields.TargetFilePath},
-		patchFiles(fields.Paths), replacementFiles(fields.Replacements), generatorFiles(fields.KvPairSources))
-	for _, entry := range withoutEmpty(entries) {
+	parsed := slices.Concat([]string{fields.Path, fields.TargetFilePath},
+		patchFiles(fields.Paths), replacementFiles(fields.Replacements), fields.EnvSources)
+	for _, entry := range withoutEmpty(parsed) {
+		if err := k.checkText(entry); err != nil {
+			return err
+		}
+	}
+	for _, entry := range withoutEmpty(generatorFiles(fields.KvPairSources)) {
 		if _, err := k.locateFile(entry); err != nil {
 			return err
 		}
 	}
 	return checkInlinePatches(fields.Paths)
+}
+
+// checkText refuses a file of which the library might parse only a part.
+func (k *kustomization) checkText(entry string) error {
+	data, err := k.read(entry)
+	if err != nil {
+		return err
+	}
+	_, err = object.ReadText(k.mount.files.Name(path.Join(k.dir, entry)), data)
+	return err
 }

@@ -21,7 +21,8 @@ func (b *builder) prepare(ctx context.Context, k *kustomization) error {
 		return err
 	}
 	b.usesOpenAPI = b.usesOpenAPI || len(k.OpenAPI) > 0
-	if err := checkInlinePatches(k.PatchesStrategicMerge); err != nil { //nolint:staticcheck // repositories still use it
+	mergePatches := k.PatchesStrategicMerge //nolint:staticcheck // repositories still use it
+	if err := checkInlinePatches(mergePatches); err != nil {
 		return fmt.Errorf("%s: %w", k.name(), err)
 	}
 	if err := b.prepareFiles(k); err != nil {
@@ -52,18 +53,22 @@ func (k *kustomization) currentText() ([]byte, error) {
 	if err := written.Unmarshal(k.document); err != nil {
 		return nil, err
 	}
-	if written.FixKustomization(); reflect.DeepEqual(written, k.Kustomization) {
+	written.FixKustomization()
+	if reflect.DeepEqual(written, k.Kustomization) {
 		return k.document, nil
 	}
 	return yaml.Marshal(k.Kustomization)
 }
 
-// nestedError is one that names its own place, in an included kustomization.
+// nestedError is an error that already names its own place, in an included kustomization.
 type nestedError struct{ error }
 
 func (e nestedError) Unwrap() error { return e.error }
 
-func rewriteEntries(ctx context.Context, k *kustomization, entries []string, rewrite func(context.Context, *kustomization, string) (string, error)) error {
+// rewriter prepares what an entry of k names, and returns the entry by which the library is to find it.
+type rewriter func(ctx context.Context, k *kustomization, entry string) (string, error)
+
+func rewriteEntries(ctx context.Context, k *kustomization, entries []string, rewrite rewriter) error {
 	for i, entry := range entries {
 		rewritten, err := rewrite(ctx, k, entry)
 		if nested, ok := errors.AsType[nestedError](err); ok {
@@ -104,7 +109,9 @@ func (b *builder) include(ctx context.Context, k *kustomization, entry string) (
 	return entry, nil
 }
 
-func (b *builder) includeDirectory(ctx context.Context, parent *kustomization, m *mount, dir string) (*kustomization, error) {
+func (b *builder) includeDirectory(
+	ctx context.Context, parent *kustomization, m *mount, dir string,
+) (*kustomization, error) {
 	k, err := readKustomization(m, dir, parent)
 	if err != nil {
 		return nil, err
@@ -128,10 +135,11 @@ func (b *builder) includeDirectory(ctx context.Context, parent *kustomization, m
 	return k, parent.count(k)
 }
 
-// count adds what the library will build for an included kustomization. It does
-// so anew each time, which doubles with each level that includes the next twice.
+// count adds what the library will build for an included kustomization. The library builds it
+// again for each inclusion, so the work doubles with each level that includes the next twice.
 func (k *kustomization) count(included *kustomization) error {
-	if k.included += 1 + included.included; k.included > limit.Kustomizations {
+	k.included += 1 + included.included
+	if k.included > limit.Kustomizations {
 		return limit.Exceeded("the build includes more than %d kustomizations", limit.Kustomizations)
 	}
 	return nil

@@ -115,8 +115,10 @@ func (b *builder) includeRemote(ctx context.Context, k *kustomization, entry str
 	if err != nil {
 		return "", err
 	}
-	if strings.HasPrefix(strings.ToLower(base.url), "file://") && (k.mount.remote || !b.options.Remotes.IsSource(base.url)) {
-		return "", hint.With(fmt.Errorf("%s is on this machine, where a kustomization may read only the application's own sources", base.url),
+	isLocal := strings.HasPrefix(strings.ToLower(base.url), "file://")
+	if isLocal && (k.mount.remote || !b.options.Remotes.IsSource(base.url)) {
+		return "", hint.With(fmt.Errorf("%s is on this machine, where a kustomization may read only the "+
+			"application's own sources", base.url),
 			"Name the base by its https or ssh URL, or by a relative path within the repository.")
 	}
 	m, err := b.fetch(ctx, base.remoteRepository)

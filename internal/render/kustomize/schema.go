@@ -7,7 +7,7 @@ import (
 )
 
 // withSchema runs use in a worker, which has the library's global OpenAPI schema to itself.
-// If that replaces the schema, it starts from a clean one and leaves a clean one; otherwise
+// If use replaces the schema, the schema is reset before and after it. Otherwise
 // the built-in schema stays, as parsing it takes longer than most builds.
 func withSchema(replaces bool, use func() error) (err error) {
 	if replaces {

@@ -13,11 +13,16 @@ import (
 
 // prepareText checks a file that the library will parse, and gives it the file in
 // the one form that it reads well.
-func (b *builder) prepareText(k *kustomization, entry string, form func(name string, data []byte) ([]byte, error)) error {
+func (b *builder) prepareText(
+	k *kustomization, entry string, form func(name string, data []byte) ([]byte, error),
+) error {
 	file, err := k.locateFile(entry)
-	name := path.Join(k.mount.root, file)
-	if _, done := b.workspace.texts[name]; err != nil || done {
+	if err != nil {
 		return err
+	}
+	name := path.Join(k.mount.root, file)
+	if _, done := b.workspace.texts[name]; done {
+		return nil
 	}
 	data, err := k.mount.files.Read(file)
 	if err != nil {
@@ -56,7 +61,8 @@ func asYAML(name string, data []byte) ([]byte, error) {
 func hasTextAfterSeparator(text []byte) bool {
 	for line := range bytes.Lines(text) {
 		rest, found := bytes.CutPrefix(line, []byte("---"))
-		if rest = bytes.TrimSpace(rest); found && len(rest) > 0 && rest[0] != '#' {
+		rest = bytes.TrimSpace(rest)
+		if found && len(rest) > 0 && rest[0] != '#' {
 			return true
 		}
 	}

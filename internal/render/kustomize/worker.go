@@ -38,7 +38,7 @@ type buildTask struct {
 type mergeTask struct{ Strong, Weak string }
 
 type outcome struct {
-	// Documents are a build's objects as JSON, what patchTask describes, or the one of a merge.
+	// Documents are a build's objects as JSON, what patchTask describes, or the result of a merge.
 	Documents [][]byte
 	Failure   string
 	// FailedPatch counts from 1.
@@ -75,15 +75,18 @@ func work(o order, ask func(question) answer) (result outcome) {
 		return err
 	})
 	if err != nil {
-		result.Documents, result.Failure = nil, cmp.Or(err.Error(), "the build fails")
+		result.Documents = nil
+		result.Failure = cmp.Or(err.Error(), "the build fails")
 	}
 	return result
 }
 
 // add fails once the documents are too large together.
 func (o *outcome) add(document []byte) error {
-	o.Documents, o.size = append(o.Documents, document), o.size+len(document)
-	if o.IsTooLarge = o.size > limit.Output; o.IsTooLarge {
+	o.Documents = append(o.Documents, document)
+	o.size += len(document)
+	if o.size > limit.Output {
+		o.IsTooLarge = true
 		return limit.ErrExceeded
 	}
 	return nil

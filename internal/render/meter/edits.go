@@ -24,8 +24,8 @@ func CheckText(text string) error {
 	return nil
 }
 
-// Edits returns the insertions that make the templates of a text report to a
-// Meter, which handle is code for. They go before any other
+// Edits returns the insertions that make the templates of a text report to a Meter.
+// handle is the template code that yields the Meter. The insertions go before any other
 // edits at their positions, and add no line break and no output.
 func Edits(text string, trees map[string]*parse.Tree, handle string) ([]splice.Edit, error) {
 	e := editor{text: text, handle: handle}
@@ -51,14 +51,16 @@ func (e *editor) insert(at int, text string) {
 	e.edits = append(e.edits, splice.Edit{Start: at, End: at, Text: text})
 }
 
-// step trims to its left, where any space has been trimmed by what it now precedes.
+// step inserts a call of SplicedStep at the start of a list. The call trims to its left: any
+// space there was trimmed by the list's first action, which the call now stands before.
 func (e *editor) step(list *parse.ListNode, size int) {
 	e.insert(int(list.Pos), "{{- "+e.handle+".SplicedStep "+strconv.Itoa(size)+"}}")
 }
 
 // list returns the size of the text and code that no step within it counts.
 func (e *editor) list(list *parse.ListNode, depth int) (size int) {
-	if e.isTooDeep = e.isTooDeep || depth > limit.Nesting; list == nil || e.isTooDeep {
+	e.noteDepth(depth)
+	if list == nil || e.isTooDeep {
 		return 0
 	}
 	for _, node := range list.Nodes {
@@ -80,6 +82,12 @@ func (e *editor) list(list *parse.ListNode, depth int) (size int) {
 		}
 	}
 	return size
+}
+
+func (e *editor) noteDepth(depth int) {
+	if depth > limit.Nesting {
+		e.isTooDeep = true
+	}
 }
 
 func (e *editor) branch(list *parse.ListNode, depth int) int {
@@ -109,7 +117,8 @@ func (e *editor) guardResult(command *parse.CommandNode) {
 }
 
 func (e *editor) pipeline(pipe *parse.PipeNode, depth int) (size int) {
-	if e.isTooDeep = e.isTooDeep || depth > limit.Nesting; pipe == nil || e.isTooDeep {
+	e.noteDepth(depth)
+	if pipe == nil || e.isTooDeep {
 		return 0
 	}
 	for i, command := range pipe.Cmds {
@@ -118,31 +127,41 @@ func (e *editor) pipeline(pipe *parse.PipeNode, depth int) (size int) {
 	return size
 }
 
+// argumentGuard returns the guard that the arguments of a command need.
+func argumentGuard(command *parse.CommandNode) guard {
+	function := splice.CalledFunction(command)
+	// eq and ne print their arguments in an error only if all are collections.
+	isComparison := function == "eq" || function == "ne"
+	withConstant := len(command.Args) <= 3 && isConstant(command.Args[len(command.Args)-1])
+	if function == "" || (isComparison && withConstant) {
+		return none
+	}
+	return guardOf(function)
+}
+
+// command guards the arguments of a command, and returns the size of its code.
 func (e *editor) command(command *parse.CommandNode, isPiped bool, depth int) (size int) {
-	function, g := splice.CalledFunction(command), none
-	if function != "" {
-		g = guardOf(function)
-	}
-	// These print their arguments in an error only if all are collections.
-	if function == "eq" || function == "ne" {
-		if len(command.Args) <= 3 && isConstant(command.Args[len(command.Args)-1]) {
-			g = none
-		}
-	}
-	if isPiped && g != none && (function != "dict" || len(command.Args)%2 == 1) {
+	g := argumentGuard(command)
+	// dict prints its keys, and only stores its values. A piped argument comes last.
+	isDict := splice.CalledFunction(command) == "dict"
+	pipesDictValue := isDict && len(command.Args)%2 == 0
+	if isPiped && g != none && !pipesDictValue {
 		e.insert(int(command.Pos), e.handle+".Spliced"+string(g)+" | ")
 	}
+
 	// The parser's positions of chained fields are not their starts, so words are scanned for.
-	start, readsFiles := int(command.Pos), false
+	start := int(command.Pos)
+	readsFiles := false
 	for i, word := range command.Args {
 		end := splice.EndOfCode(e.text, start, "|"+splice.Spaces)
 		own := g
 		switch {
 		case i == 0:
-			own, readsFiles = none, copiesFiles(e.text[start:end])
+			own = none
+			readsFiles = copiesFiles(e.text[start:end])
 		case copiesFiles(e.text[start:end]):
 			own = whole
-		case isConstant(word) && g != document, function == "dict" && i%2 == 0:
+		case isConstant(word) && g != document, isDict && i%2 == 0:
 			own = none
 		}
 		_, isText := word.(*parse.StringNode)

@@ -65,7 +65,9 @@ func (m *Meter) Join(separator string, list any) (string, error) {
 }
 
 func (m *Meter) Until(count int) ([]int, error) {
-	return within(m, math.Abs(float64(count))*itemCost, func() []int { return sprigFunction[func(int) []int]("until")(count) })
+	return within(m, math.Abs(float64(count))*itemCost, func() []int {
+		return sprigFunction[func(int) []int]("until")(count)
+	})
 }
 
 func (m *Meter) UntilStep(start, stop, step int) ([]int, error) {
@@ -117,7 +119,7 @@ func (m *Meter) Printf(format string, arguments ...any) (string, error) {
 }
 
 func widthIn(verb string, arguments []any) (width float64) {
-	// fmt takes no wider one.
+	// fmt refuses a larger width.
 	const widest = 1e7
 	for digits := range strings.FieldsFuncSeq(verb, func(r rune) bool { return r < '0' || r > '9' }) {
 		number, _ := strconv.ParseFloat(digits, 64)
@@ -166,9 +168,11 @@ func (m *Meter) MustRegexReplaceAllLiteral(pattern, text, replacement string) (s
 }
 
 func (m *Meter) replaceMatches(pattern *regexp.Regexp, text, replacement string, isLiteral bool) (string, error) {
-	size, groups := float64(len(text)), strings.Count(replacement, "$")
+	size := float64(len(text))
+	groups := strings.Count(replacement, "$")
 	pattern.ReplaceAllStringFunc(text, func(match string) string {
-		if size += float64(len(replacement)); !isLiteral {
+		size += float64(len(replacement))
+		if !isLiteral {
 			size += product(groups, len(match))
 		}
 		return ""

@@ -16,7 +16,7 @@ const (
 	document guard = "Document"
 )
 
-// replaced maps the functions that the Meter has methods for to those.
+// replaced maps the name of each function that the Meter replaces to the name of its method.
 var replaced = func() map[string]string {
 	names := map[string]string{}
 	for method := range reflect.TypeFor[*Meter]().Methods() {
@@ -30,7 +30,7 @@ var replaced = func() map[string]string {
 // Replaces reports whether the Meter has a method for a function.
 func Replaces(function string) bool { return replaced[function] != "" }
 
-// Functions returns the methods that stand for functions, by the names of those.
+// Functions returns the Meter's replacements, by the name of the function that each replaces.
 func Functions(m *Meter) map[string]any {
 	functions := map[string]any{}
 	for function, method := range replaced {
@@ -44,11 +44,14 @@ var lighter = func() map[string]guard {
 	guards := map[string]guard{}
 	for g, functions := range map[guard]string{
 		// These neither copy nor print what they are given.
-		none: `and or not len index slice lt le gt ge include tpl required fail lookup default empty coalesce all any ternary
+		none: `and or not len index slice lt le gt ge include tpl required fail lookup
+			default empty coalesce all any ternary
 			hasKey get set unset dig list tuple first last mustFirst mustLast kindIs kindOf typeIs typeIsLike typeOf
 			trunc trim trimAll trimPrefix trimSuffix contains hasPrefix hasSuffix semverCompare`,
-		top: `append push prepend concat rest initial reverse compact chunk uniq without has keys values pluck pick omit deepEqual
-			mustAppend mustPush mustPrepend mustRest mustInitial mustReverse mustCompact mustChunk mustUniq mustWithout mustHas mustSlice`,
+		top: `append push prepend concat rest initial reverse compact chunk uniq without has
+			keys values pluck pick omit deepEqual
+			mustAppend mustPush mustPrepend mustRest mustInitial mustReverse mustCompact mustChunk
+			mustUniq mustWithout mustHas mustSlice`,
 		pieces:   `split splitn splitList regexSplit regexFindAll mustRegexSplit mustRegexFindAll`,
 		document: `fromYaml fromYamlArray fromJson fromJsonArray mustFromJson fromToml`,
 	} {

@@ -37,7 +37,7 @@ func (m *Meter) merge(function string, must bool, target dict, sources []dict) (
 			return nil, err
 		}
 		if err != nil {
-			// So does Sprig.
+			// Sprig's merge and mergeOverwrite also return "" on an error.
 			return "", nil
 		}
 		target = merged.(dict)

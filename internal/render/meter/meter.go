@@ -24,24 +24,27 @@ const (
 // Meter counts for one goroutine. Methods that start with Spliced are for the
 // code that Edits adds; each other exported one stands for the function of its name.
 type Meter struct {
-	ctx   context.Context
-	fail  func(error) error
-	steps int
-	work  int64
+	ctx             context.Context
+	fail            func(error) error
+	steps, maxSteps int
+	work            int64
 }
 
 // New returns a meter that stops templates when ctx ends. Its refusals pass through fail.
-func New(ctx context.Context, fail func(error) error) *Meter { return &Meter{ctx: ctx, fail: fail} }
+func New(ctx context.Context, fail func(error) error) *Meter {
+	return &Meter{ctx: ctx, fail: fail, maxSteps: limit.BudgetOf(ctx).Steps}
+}
 
-// Reset starts a meter's counts anew.
+// Reset sets a meter's counts to zero. Like Charge it is no method, since templates can call a Meter's methods.
 func Reset(m *Meter) { m.steps, m.work = 0, 0 }
 
 // Charge counts a value that is about to be made or read. Its size is a float, so that no product overflows.
 func Charge(m *Meter, size float64) error {
 	if size > limit.Output {
-		return m.fail(limit.Exceeded("a value in a template has more than %s", limit.MiB(limit.Output)))
+		return m.fail(limit.ValueTooLarge())
 	}
-	if m.work += int64(max(size, 0)); m.work > limit.TemplateWork {
+	m.work += int64(max(size, 0))
+	if m.work > limit.TemplateWork {
 		return m.fail(limit.Exceeded("templates print and handle more than %s", limit.MiB(limit.TemplateWork)))
 	}
 	return nil
@@ -57,8 +60,9 @@ func (m *Meter) sizeOf(value any) (float64, error) {
 
 // SplicedStep starts a template or a turn of a loop, whose text and code have that size.
 func (m *Meter) SplicedStep(size int) (string, error) {
-	if m.steps++; m.steps > limit.TemplateSteps {
-		return "", m.fail(limit.Exceeded("templates take more than %d steps", limit.TemplateSteps))
+	m.steps++
+	if m.steps > m.maxSteps {
+		return "", m.fail(limit.Exceeded("templates take more than %d steps", m.maxSteps))
 	}
 	if err := m.ctx.Err(); err != nil {
 		return "", err
@@ -103,7 +107,8 @@ func (m *Meter) SplicedPieces(value reflect.Value) (reflect.Value, error) {
 
 // SplicedDocument guards a text that is parsed.
 func (m *Meter) SplicedDocument(value reflect.Value) (reflect.Value, error) {
-	text, pieces := textOf(value), 0
+	text := textOf(value)
+	pieces := 0
 	for _, sign := range []string{"\n", ",", "[", "{"} {
 		pieces += strings.Count(text, sign)
 	}

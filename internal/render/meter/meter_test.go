@@ -78,3 +78,16 @@ func FuzzMeteredTemplatesActTheSame(f *testing.F) {
 		}
 	})
 }
+
+func TestStepsAreLimited(t *testing.T) {
+	m := New(t.Context(), func(err error) error { return err })
+	for step := range limit.TemplateSteps {
+		if _, err := m.SplicedStep(0); err != nil {
+			t.Fatalf("step %d: %v", step, err)
+		}
+	}
+	const want = "templates take more than 1000000 steps, which is the limit"
+	if _, err := m.SplicedStep(0); err == nil || err.Error() != want {
+		t.Errorf("one more step gives %v, want %s", err, want)
+	}
+}

@@ -33,7 +33,8 @@ func EndOfCode(text string, start int, stops string) int {
 }
 
 func closingQuote(text string, opening int) int {
-	quote, i := text[opening], opening+1
+	quote := text[opening]
+	i := opening + 1
 	for ; text[i] != quote; i++ {
 		if text[i] == '\\' && quote != '`' {
 			i++

@@ -18,7 +18,8 @@ type Edit struct {
 // are none if the text is invalid.
 func Parse(text string) (top *parse.Tree, all map[string]*parse.Tree) {
 	// No template that the text defines can have the whole text as its name.
-	top, all = parse.New(text), map[string]*parse.Tree{}
+	top = parse.New(text)
+	all = map[string]*parse.Tree{}
 	top.Mode = parse.SkipFuncCheck
 	if _, err := top.Parse(text, "", "", all); err != nil {
 		return nil, nil

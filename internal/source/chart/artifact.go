@@ -42,7 +42,8 @@ func (s *Store) OpenArtifact(ctx context.Context, ociURL string, pin Pin) (fs.FS
 		return withLogins(ctx, s, at, func(c *client) ([]byte, error) {
 			m, err := c.manifest(ctx, at, pin.Digest)
 			if pin.Version == pin.Digest && reasonOf(err) == notFound {
-				return nil, fail(at, notFound, "it has no digest "+pin.Digest, "Check `repo_url` and the digest in `target_revision`.")
+				return nil, fail(at, notFound, "it has no digest "+pin.Digest,
+					"Check `repo_url` and the digest in `target_revision`.")
 			}
 			return m.content, c.explainLoss(ctx, at, pin, err, manifest.digest)
 		})

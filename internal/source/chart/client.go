@@ -19,7 +19,7 @@ type client struct {
 	credential credential
 	limits     limits
 	http       *http.Client
-	// closeIdle is that of http before retries were wrapped around it.
+	// closeIdle closes idle connections, which http cannot do through the retrying transport.
 	closeIdle func()
 	// tokens are those that registries gave for the credential.
 	tokens auth.Cache
@@ -32,14 +32,24 @@ func newClient(c credential, l limits) (*client, error) {
 	}
 	retrying := *httpClient
 	retrying.Transport = &retry.Transport{Base: httpClient.Transport, Policy: briefRetries}
-	return &client{credential: c, limits: l, http: &retrying, closeIdle: httpClient.CloseIdleConnections, tokens: auth.NewCache()}, nil
+	return &client{
+		credential: c,
+		limits:     l,
+		http:       &retrying,
+		closeIdle:  httpClient.CloseIdleConnections,
+		tokens:     auth.NewCache(),
+	}, nil
 }
 
 // briefRetries ride out a busy server, yet let one that is down fail in seconds.
 func briefRetries() retry.Policy {
 	return &retry.GenericPolicy{
 		Retryable: func(response *http.Response, err error) (bool, error) {
-			return err == nil && (response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= http.StatusInternalServerError), err
+			if err != nil {
+				return false, err
+			}
+			status := response.StatusCode
+			return status == http.StatusTooManyRequests || status >= http.StatusInternalServerError, nil
 		},
 		Backoff:  retry.DefaultBackoff,
 		MinWait:  100 * time.Millisecond,
@@ -80,7 +90,9 @@ func (c *client) get(ctx context.Context, at location, header http.Header, limit
 	case response.StatusCode == http.StatusNotModified && header.Get("If-None-Match") != "":
 		return download{unchanged: true}, nil
 	case isRefusal(response.StatusCode) && web.Origin(answered) != at.origin():
-		return download{}, fail(at, refused, fmt.Sprintf("it redirects to %s, which wants a login; credentials are not sent on to another server", source.Redact(answered.String())),
+		text := fmt.Sprintf("it redirects to %s, which wants a login; credentials are not sent on to another server",
+			source.Redact(answered.String()))
+		return download{}, fail(at, refused, text,
 			"Set `repo_url` to the repository's present address, and `username` and `password` "+where+".")
 	default:
 		return download{}, c.statusFailure(at, response.StatusCode)

@@ -20,13 +20,17 @@ const (
 	replanHint    = "Plan again, and review what has changed."
 )
 
-// reason says whether another login might do better.
+// reason says whether another attempt, with another login or other trust settings, might do better.
 type reason int
 
 const (
-	final     reason = iota
-	untrusted        // other trust settings might
-	notFound         // a login might, if there was none: hosts hide what is private
+	// final is a failure that no other attempt would change.
+	final reason = iota
+	// untrusted may yield to other trust settings.
+	untrusted
+	// notFound may yield to a login if the attempt had none, since hosts hide what is private.
+	notFound
+	// refused may yield to another login.
 	refused
 )
 
@@ -43,7 +47,7 @@ func fail(at location, why reason, text, nextStep string) error {
 }
 
 func reasonOf(err error) reason {
-	if f := (*failure)(nil); errors.As(err, &f) {
+	if f, ok := errors.AsType[*failure](err); ok {
 		return f.reason
 	}
 	return final
@@ -56,7 +60,8 @@ func requestFailure(ctx context.Context, at location, err error) error {
 	}
 	switch kind, text := web.Cause(err); {
 	case kind == web.Untrusted:
-		return fail(at, untrusted, text, "Set `ca_certificate` "+where+" to the authority that signed the server's certificate, or `insecure` to go without the check.")
+		return fail(at, untrusted, text, "Set `ca_certificate` "+where+" to the authority that signed the server's "+
+			"certificate, or `insecure` to go without the check.")
 	case kind == web.WrongHost:
 		return fail(at, untrusted, text, "Use the host name that the certificate was issued for in `repo_url`.")
 	case kind == web.UnusableCA:
@@ -81,13 +86,15 @@ func (c *client) statusFailure(at location, status int) error {
 	case isRefusal(status) && c.credential.isAnonymous():
 		return fail(at, refused, "authentication refused: it needs a login, and there is none ("+answer+")", passwordHint)
 	case isRefusal(status):
-		return fail(at, refused, "authentication refused: the credentials are wrong, expired or may not read it ("+answer+")", passwordHint)
+		return fail(at, refused,
+			"authentication refused: the credentials are wrong, expired or may not read it ("+answer+")", passwordHint)
 	case status == http.StatusNotFound:
 		return fail(at, notFound, "it does not exist, or this login may not see it ("+answer+")", addressHint)
 	case status == http.StatusBadRequest && at.isOCI() && c.credential.trust.plainHTTP:
 		return fail(at, untrusted, "the server does not take plain HTTP ("+answer+")", "Remove `plain_http` "+where+".")
 	case status == http.StatusTooManyRequests:
-		return fail(at, final, "the server limits the rate of requests ("+answer+")", "Try again later. A login often has a higher limit: set `username` and `password` "+where+".")
+		return fail(at, final, "the server limits the rate of requests ("+answer+")",
+			"Try again later. A login often has a higher limit: set `username` and `password` "+where+".")
 	default:
 		return fail(at, final, "the server answered "+answer, "Try again later, and check `repo_url`.")
 	}
@@ -99,19 +106,23 @@ func isRefusal(status int) bool {
 
 func htmlPage(at location, expected string) error {
 	return fail(at, notFound, "the server sent an HTML page in place of "+expected,
-		"Set `repo_url` to the address that Helm is given, not that of a web page. If the page is a sign-in, set `username` and `password` "+where+".")
+		"Set `repo_url` to the address that Helm is given, not that of a web page. "+
+			"If the page is a sign-in, set `username` and `password` "+where+".")
 }
 
 func tooLarge(at location, verb string, limit int64) error {
-	return fail(at, final, fmt.Sprintf("it %s more than the limit of %d MiB", verb, limit>>20), "Check that `repo_url` and `chart` name what you mean, or publish something smaller.")
+	return fail(at, final, fmt.Sprintf("it %s more than the limit of %d MiB", verb, limit>>20),
+		"Check that `repo_url` and `chart` name what you mean, or publish something smaller.")
 }
 
 func digestMismatch(at location, got, want string) error {
-	return fail(at, final, fmt.Sprintf("the digest does not match: the content has %s, and the repository promises %s", got, want), damagedHint)
+	return fail(at, final, fmt.Sprintf("the digest does not match: the content has %s, and the repository promises %s",
+		got, want), damagedHint)
 }
 
 func republished(subject string, pin Pin, now string) error {
-	return hint.With(fmt.Errorf("version %s of %s was republished with other content: the plan has %s, and it is now %s", pin.Version, subject, pin.Digest, now), replanHint)
+	return hint.With(fmt.Errorf("version %s of %s was republished with other content: "+
+		"the plan has %s, and it is now %s", pin.Version, subject, pin.Digest, now), replanHint)
 }
 
 func withdrawn(subject string, pin Pin) error {

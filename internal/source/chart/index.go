@@ -24,7 +24,8 @@ type release struct {
 
 // digest returns "" if the index gives none that can be checked.
 func (r release) digest() string {
-	if digest := digestPrefix + strings.TrimPrefix(strings.ToLower(r.Digest), digestPrefix); validDigest.MatchString(digest) {
+	digest := digestPrefix + strings.TrimPrefix(strings.ToLower(r.Digest), digestPrefix)
+	if validDigest.MatchString(digest) {
 		return digest
 	}
 	return ""
@@ -64,7 +65,8 @@ func parseIndex(text []byte) (index, error) {
 			if err == nil {
 				return releases
 			}
-			if strings.Contains(err.Error(), "unknown anchor") && whole() != nil { // it may be in another chart
+			// An anchor may be in another chart's section.
+			if strings.Contains(err.Error(), "unknown anchor") && whole() != nil {
 				return whole().releases(name)
 			}
 			for _, item := range splitItems(section) {

@@ -15,6 +15,11 @@ type line struct {
 
 func (l line) startsItem() bool { return l.text[0] == '-' && (len(l.text) == 1 || l.text[1] == ' ') }
 
+// isInListAt reports whether the line belongs to the list of a key with that indentation.
+func (l line) isInListAt(indent int) bool {
+	return l.indent > indent || (l.indent == indent && l.startsItem())
+}
+
 func linesOf(text []byte) iter.Seq[line] {
 	return func(yield func(line) bool) {
 		end := 0
@@ -22,7 +27,11 @@ func linesOf(text []byte) iter.Seq[line] {
 			start := end
 			end += len(whole)
 			rest := bytes.TrimLeft(whole, " ")
-			if trimmed := bytes.TrimSpace(rest); len(trimmed) > 0 && trimmed[0] != '#' && !yield(line{start, end, len(whole) - len(rest), trimmed}) {
+			trimmed := bytes.TrimSpace(rest)
+			if len(trimmed) == 0 || trimmed[0] == '#' {
+				continue
+			}
+			if !yield(line{start: start, end: end, indent: len(whole) - len(rest), text: trimmed}) {
 				return
 			}
 		}
@@ -43,9 +52,9 @@ func splitCharts(text []byte) (sections map[string][]byte, ok bool) {
 				sections = map[string][]byte{}
 			}
 		case l.indent == 0:
-			// Only another key ends the entries; anything else goes on a quoted string.
+			// Only another key ends the entries; any other line here continues a quoted string.
 			return sections, bytes.Contains(l.text, []byte(":")) && isLastOfEntries(text[l.start:])
-		case name != "" && (l.indent > indent || (l.indent == indent && l.startsItem())):
+		case name != "" && l.isInListAt(indent):
 			sections[name] = text[start:l.end]
 		case name != "" && l.indent < indent:
 			return nil, false
@@ -53,7 +62,8 @@ func splitCharts(text []byte) (sections map[string][]byte, ok bool) {
 			if name, ok = chartKey(l.text); !ok {
 				return nil, false
 			}
-			start, indent, sections[name] = l.end, l.indent, nil
+			start, indent = l.end, l.indent
+			sections[name] = nil
 		}
 	}
 	return sections, sections != nil
@@ -82,7 +92,8 @@ func splitItems(list []byte) [][]byte {
 	var start, indent int
 	for l := range linesOf(list) {
 		if items == nil || (l.indent == indent && l.startsItem()) {
-			items, start, indent = append(items, nil), l.start, l.indent
+			items = append(items, nil)
+			start, indent = l.start, l.indent
 		}
 		items[len(items)-1] = list[start:l.end]
 	}

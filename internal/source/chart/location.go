@@ -16,13 +16,15 @@ import (
 
 const (
 	schemeOCI = "oci"
-	urlHint   = "Write the URL (`repo_url`, or the `url` of a `gitops_helm_source`) as https://host/path for a Helm repository, or oci://host/path for a registry."
+	urlHint   = "Write the URL (`repo_url`, " +
+		"or the `url` of a `gitops_helm_source`) as https://host/path for a Helm repository, " +
+		"or oci://host/path for a registry."
 )
 
 // location is a repository, a registry, or something in one.
 type location struct {
 	url *url.URL // its user and query may be secrets
-	// shown is the URL as it was written, less those.
+	// shown is the URL as it was written, without its user and query.
 	shown string
 	// loginURL is what logins are looked up by.
 	loginURL string
@@ -38,7 +40,10 @@ func ValidateURL(repoURL string) error {
 func Covers(prefixURL, repoURL string) bool {
 	prefix, prefixErr := parseLocation(prefixURL)
 	repo, repoErr := parseLocation(repoURL)
-	return prefixErr == nil && repoErr == nil && prefix.origin() == repo.origin() && strings.HasPrefix(repo.path()+"/", prefix.path()+"/")
+	if prefixErr != nil || repoErr != nil {
+		return false
+	}
+	return prefix.origin() == repo.origin() && strings.HasPrefix(repo.path()+"/", prefix.path()+"/")
 }
 
 func parseLocation(written string) (location, error) {
@@ -65,10 +70,12 @@ func parseLocation(written string) (location, error) {
 
 func checkURL(u *url.URL, schemeless bool) error {
 	host := u.Hostname()
+	// Without a scheme, a first element such as "stable" is a name from `helm repo add`, or a directory.
+	isBareWord := schemeless && host != "localhost" && !strings.ContainsAny(u.Host, ".:")
 	switch {
 	case u.Scheme != "https" && u.Scheme != "http" && u.Scheme != schemeOCI:
 		return fmt.Errorf("the scheme %s is not supported", u.Scheme)
-	case host == "" || host[0] == '.', schemeless && host != "localhost" && !strings.ContainsAny(u.Host, ".:"):
+	case host == "" || host[0] == '.' || isBareWord:
 		return errors.New("it names no host")
 	case u.Fragment != "":
 		return errors.New("it has a fragment")
@@ -77,9 +84,11 @@ func checkURL(u *url.URL, schemeless bool) error {
 	case u.RawQuery != "":
 		return errors.New("a registry takes no query")
 	case strings.ContainsAny(u.Path, ":@"):
-		return hint.With(errors.New("it has a tag or a digest"), "Remove it from `repo_url`, and name it in `target_revision`.")
+		return hint.With(errors.New("it has a tag or a digest"),
+			"Remove it from `repo_url`, and name it in `target_revision`.")
 	}
-	if reference := (location{url: u}).reference(); reference.Repository != "" && reference.ValidateRepository() != nil {
+	reference := location{url: u}.reference()
+	if reference.Repository != "" && reference.ValidateRepository() != nil {
 		return errors.New("a path in a registry has only lower-case letters, digits and separators")
 	}
 	return nil
@@ -100,7 +109,8 @@ func (l location) key() string { return l.origin() + l.path() + "?" + l.url.RawQ
 // child returns a file or a chart in the repository, which the same logins and query open.
 func (l location) child(name string) location {
 	u := *l.url
-	u.Path, u.RawPath = strings.TrimRight(u.Path, "/")+"/"+name, strings.TrimRight(u.EscapedPath(), "/")+"/"+name
+	u.Path = strings.TrimRight(l.url.Path, "/") + "/" + name
+	u.RawPath = strings.TrimRight(l.url.EscapedPath(), "/") + "/" + name
 	return location{url: &u, shown: strings.TrimRight(l.shown, "/") + "/" + name, loginURL: l.loginURL}
 }
 
@@ -108,7 +118,8 @@ func (l location) child(name string) location {
 // go along only on its own server.
 func (l location) follow(link *url.URL) (location, error) {
 	u := l.child("").url.ResolveReference(link)
-	u.User, u.Fragment = link.User, ""
+	u.User = link.User
+	u.Fragment = ""
 	if web.Origin(u) != l.origin() {
 		return parseLocation(u.String())
 	}

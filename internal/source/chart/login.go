@@ -11,8 +11,8 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
 )
 
-// Login is one way to reach a repository. One without CACertificate, Insecure and PlainHTTP
-// borrows them from the others for the same URL; one that has any is used with its own alone.
+// Login is one way to reach a repository. CACertificate, Insecure and PlainHTTP are its trust settings.
+// A login that has none of them borrows those of the other logins for the same URL.
 type Login struct {
 	Username, Password, CACertificate string
 	// Insecure turns off the check of the server's certificate.
@@ -38,7 +38,10 @@ func (c credential) isAnonymous() bool { return c.secret == auth.EmptyCredential
 
 func (l Login) credential() credential {
 	// A value read with file() tends to end in a newline.
-	secret := auth.Credential{Username: strings.TrimRight(l.Username, "\r\n"), Password: strings.TrimRight(l.Password, "\r\n")}
+	secret := auth.Credential{
+		Username: strings.TrimRight(l.Username, "\r\n"),
+		Password: strings.TrimRight(l.Password, "\r\n"),
+	}
 	if secret.Username == "" && secret.Password != "" {
 		secret.Username = "x-access-token" // a token needs some user name; git sources send the same
 	}
@@ -74,7 +77,9 @@ func anonymous(context.Context, location) ([]credential, error) { return []crede
 
 // withLogins runs read with one login after the other, until one gets an answer that no other
 // would change. Logins without trust settings may borrow those that are lent.
-func withLogins[T any](ctx context.Context, s *Store, at location, read func(*client) (T, error), lent ...trust) (result T, err error) {
+func withLogins[T any](
+	ctx context.Context, s *Store, at location, read func(*client) (T, error), lent ...trust,
+) (result T, err error) {
 	search := loginSearch{trusts: lent, tried: map[auth.Credential]bool{}, broken: map[trust]bool{}}
 	for _, source := range s.credentialSources() {
 		search.add(source(ctx, at))
@@ -85,7 +90,8 @@ func withLogins[T any](ctx context.Context, s *Store, at location, read func(*cl
 			} else {
 				result, err = read(c)
 			}
-			if !search.goesOn(next, err) {
+			goesOn := search.note(next, err)
+			if !goesOn {
 				return result, search.explain(err)
 			}
 		}
@@ -101,7 +107,7 @@ type loginSearch struct {
 	broken      map[trust]bool
 
 	failure, lookupFailure error
-	failureRank            int
+	failureRank            failureRank
 }
 
 func (l *loginSearch) add(found []credential, err error) {
@@ -131,19 +137,33 @@ func (l *loginSearch) next() (credential, bool) {
 	return credential{}, false
 }
 
-// goesOn notes how an attempt ended, and reports whether another is worth making.
-func (l *loginSearch) goesOn(c credential, err error) bool {
-	// The failure to report is a login's before an anonymous one, and then the first that came furthest.
-	var rank int
+// failureRank picks the failure to report: that of a login before an anonymous one, and
+// then the first that came furthest.
+type failureRank int
+
+const (
+	anonymousUntrusted failureRank = iota + 1
+	anonymousRefused
+	loginUntrusted
+	loginRefused
+)
+
+// note records how an attempt ended, and reports whether another is worth making.
+func (l *loginSearch) note(c credential, err error) (goesOn bool) {
+	var rank failureRank
 	switch why := reasonOf(err); {
 	case why == untrusted && c.isAnonymous():
-		l.broken[c.trust], rank = true, 1
+		l.broken[c.trust] = true
+		rank = anonymousUntrusted
 	case why == untrusted:
-		l.broken[c.trust], rank = true, 3
+		l.broken[c.trust] = true
+		rank = loginUntrusted
 	case why == refused && !c.isAnonymous():
-		l.tried[c.secret], rank = true, 4
+		l.tried[c.secret] = true
+		rank = loginRefused
 	case why != final && c.isAnonymous():
-		l.tried[c.secret], rank = true, 2
+		l.tried[c.secret] = true
+		rank = anonymousRefused
 	default:
 		return false
 	}

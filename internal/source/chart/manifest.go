@@ -10,7 +10,8 @@ const (
 	chartConfigType = "application/vnd.cncf.helm.config.v1+json"
 	chartLayerType  = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
 
-	artifactHint = "Point `repo_url` and `target_revision` at a Helm chart, or at an artifact with one tar+gzip layer, as `oras push` makes of a directory."
+	artifactHint = "Point `repo_url` and `target_revision` at a Helm chart, " +
+		"or at an artifact with one tar+gzip layer, as `oras push` makes of a directory."
 )
 
 // manifest describes an artifact with one archive.
@@ -40,7 +41,8 @@ func parseManifest(at location, content []byte) (manifest, error) {
 	case json.Unmarshal(content, &file) != nil:
 		return manifest{}, fail(at, final, "the manifest is malformed", damagedHint)
 	case len(file.Manifests) > 0:
-		return manifest{}, fail(at, final, "it is an index of several manifests, like an image for several platforms", artifactHint)
+		return manifest{}, fail(at, final, "it is an index of several manifests, like an image for several platforms",
+			artifactHint)
 	}
 	var archives []descriptor
 	for _, layer := range file.Layers {

@@ -29,7 +29,12 @@ func (c *client) registryClient(at location) *auth.Client {
 }
 
 func (c *client) repository(at location) *remote.Repository {
-	return &remote.Repository{Client: c.registryClient(at), Reference: at.reference(), PlainHTTP: c.credential.trust.plainHTTP, TagListMaxPages: maxTagPages}
+	return &remote.Repository{
+		Client:          c.registryClient(at),
+		Reference:       at.reference(),
+		PlainHTTP:       c.credential.trust.plainHTTP,
+		TagListMaxPages: maxTagPages,
+	}
 }
 
 // ping asks for the root of the API, since a registry's URL is often a prefix and no repository.
@@ -53,7 +58,8 @@ func (c *client) ping(ctx context.Context, at location) error {
 	defer func() { _ = response.Body.Close() }()
 
 	challenge := strings.ToLower(response.Header.Get("WWW-Authenticate"))
-	if c.credential.isAnonymous() && response.StatusCode == http.StatusUnauthorized && strings.HasPrefix(challenge, "bearer") {
+	wantsToken := response.StatusCode == http.StatusUnauthorized && strings.HasPrefix(challenge, "bearer")
+	if c.credential.isAnonymous() && wantsToken {
 		return nil // public registries hand out anonymous tokens only for a repository that is named
 	}
 	if response.StatusCode != http.StatusOK {
@@ -84,7 +90,8 @@ func (c *client) manifest(ctx context.Context, at location, reference string) (m
 	if err != nil {
 		return manifest{}, err
 	}
-	if promised := descriptor.Digest.String(); validDigest.MatchString(promised) && promised != digestOf(content) && !isHTML(content) {
+	promised := descriptor.Digest.String()
+	if validDigest.MatchString(promised) && promised != digestOf(content) && !isHTML(content) {
 		return manifest{}, digestMismatch(at, digestOf(content), promised)
 	}
 	return parseManifest(at, content)
@@ -100,7 +107,9 @@ func (c *client) layer(ctx context.Context, at location, digest string, isChart 
 	return content, err
 }
 
-func (c *client) readAnswer(ctx context.Context, at location, body io.ReadCloser, err error, limit int64) ([]byte, error) {
+func (c *client) readAnswer(
+	ctx context.Context, at location, body io.ReadCloser, err error, limit int64,
+) ([]byte, error) {
 	if err != nil {
 		return nil, c.registryFailure(ctx, at, err)
 	}

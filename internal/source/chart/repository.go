@@ -25,7 +25,8 @@ type fetchedIndex struct {
 }
 
 func (c *client) fetchIndex(ctx context.Context, repo location, earlier fetchedIndex) (fetchedIndex, error) {
-	at, header := repo.child("index.yaml"), http.Header{"Cache-Control": {"no-cache"}}
+	at := repo.child("index.yaml")
+	header := http.Header{"Cache-Control": {"no-cache"}}
 	if earlier.etag != "" {
 		// Last-Modified would not do: it misses a change within the same second.
 		header.Set("If-None-Match", earlier.etag)
@@ -43,7 +44,8 @@ func (c *client) fetchIndex(ctx context.Context, repo location, earlier fetchedI
 	}
 	fetched.etag = file.etag
 	if fetched.index, err = parseIndex(file.content); err != nil {
-		return fetched, fail(at, final, err.Error(), "Set `repo_url` to the address that `helm repo add` is given, or have the index made anew.")
+		return fetched, fail(at, final, err.Error(),
+			"Set `repo_url` to the address that `helm repo add` is given, or have the index made anew.")
 	}
 	return fetched, nil
 }
@@ -56,19 +58,25 @@ func (s *Store) index(ctx context.Context, repo location, notBefore time.Time) (
 		return !known.asked.Before(notBefore)
 	}
 	return s.indexes.Of(repo.key()).GetIf(ctx, isRecent, func() (fetchedIndex, error) {
-		return withLogins(ctx, s, repo, func(c *client) (fetchedIndex, error) { return c.fetchIndex(ctx, repo, earlier) })
+		return withLogins(ctx, s, repo, func(c *client) (fetchedIndex, error) {
+			return c.fetchIndex(ctx, repo, earlier)
+		})
 	})
 }
 
 // withIndex runs read on the run's index. If that fails and the index is from before
 // this call, it runs once more on a new one: something may have been published since.
-func withIndex[T any](ctx context.Context, s *Store, repo location, read func(fetchedIndex) (T, error)) (result T, err error) {
+func withIndex[T any](
+	ctx context.Context, s *Store, repo location, read func(fetchedIndex) (T, error),
+) (result T, err error) {
 	called := time.Now()
 	first, err := s.index(ctx, repo, time.Time{})
 	if err != nil {
 		return result, err
 	}
-	if result, err = read(first); err == nil || !first.asked.Before(called) || ctx.Err() != nil {
+	result, err = read(first)
+	mayBeStale := first.asked.Before(called)
+	if err == nil || !mayBeStale || ctx.Err() != nil {
 		return result, err
 	}
 	second, indexErr := s.index(ctx, repo, called)
@@ -84,7 +92,8 @@ func withIndex[T any](ctx context.Context, s *Store, repo location, read func(fe
 func (s *Store) resolveInRepository(ctx context.Context, repo location, name, wanted string) (Pin, error) {
 	return withIndex(ctx, s, repo, func(i fetchedIndex) (Pin, error) {
 		if i.index[name] == nil {
-			return Pin{}, hint.With(fmt.Errorf("chart %q is not in %s; nearest charts: %s", name, repo, source.Nearest(i.names(), name)),
+			return Pin{}, hint.With(fmt.Errorf("chart %q is not in %s; nearest charts: %s",
+				name, repo, source.Nearest(i.names(), name)),
 				"Set `chart` to one of the repository's charts, or check `repo_url`.")
 		}
 		releases := i.releases(name)
@@ -133,7 +142,8 @@ func (s *Store) archiveFromRepository(ctx context.Context, repo location, name s
 		case err != nil:
 			return nil, err
 		case link.isOCI():
-			return s.archiveFromRegistry(ctx, link.location, Pin{Version: cmp.Or(link.reference, pin.Version), Digest: pin.Digest})
+			inRegistry := Pin{Version: cmp.Or(link.reference, pin.Version), Digest: pin.Digest}
+			return s.archiveFromRegistry(ctx, link.location, inRegistry)
 		case r.digest() != "" && r.digest() != pin.Digest:
 			return nil, republished(chartIn(repo, name), pin, r.digest())
 		}
@@ -170,13 +180,15 @@ func linkOf(repo location, r release) (l link, err error) {
 	if err == nil && u.Scheme == schemeOCI {
 		repository, digest, _ := strings.Cut(u.Path, "@")
 		repository, tag, _ := strings.Cut(repository, ":")
-		u.Path, u.RawPath, l.reference = repository, "", cmp.Or(digest, tag)
+		u.Path, u.RawPath = repository, ""
+		l.reference = cmp.Or(digest, tag)
 	}
 	if err == nil {
 		l.location, err = repo.follow(u)
 	}
 	if err != nil {
-		return l, fail(repo.child("index.yaml"), final, fmt.Sprintf("the URL of version %s is not a valid http(s) or oci one", r.Version),
+		return l, fail(repo.child("index.yaml"),
+			final, fmt.Sprintf("the URL of version %s is not a valid http(s) or oci one", r.Version),
 			"Have the index corrected, or set `target_revision` to another version.")
 	}
 	return l, nil

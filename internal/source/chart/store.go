@@ -23,10 +23,10 @@ import (
 type Options struct {
 	// CacheDir defaults to terraform-provider-gitops in the user's cache directory.
 	CacheDir string
-	// Logins each return, best first, the logins for a URL, and none that belong to another.
-	// A later one is asked only when all before it were refused, failed TLS or gave none. Then
-	// come the user's Helm and Docker configuration, and no login at all. An error from one is
-	// reported only if no other way works.
+	// Logins are functions that return the logins for a URL, best first, and none for another URL.
+	// A function is called only when all earlier logins were refused or failed TLS. After them
+	// come the user's Helm and Docker configuration, and then no login at all. A function's error
+	// is reported only if no other way works.
 	Logins []func(ctx context.Context, repoURL string) ([]Login, error)
 }
 
@@ -44,7 +44,13 @@ type limits struct {
 	index, manifest, archive, unpacked int64
 }
 
-var defaultLimits = limits{silence: web.DefaultSilence, index: limit.ChartIndex, manifest: limit.OCIManifest, archive: limit.Archive, unpacked: limit.ArtifactUnpacked}
+var defaultLimits = limits{
+	silence:  web.DefaultSilence,
+	index:    limit.ChartIndex,
+	manifest: limit.OCIManifest,
+	archive:  limit.Archive,
+	unpacked: limit.ArtifactUnpacked,
+}
 
 // Store resolves versions and fetches content. It remembers every success, so make one
 // per Terraform run. It is safe for concurrent use.
@@ -126,7 +132,8 @@ func parseChart(repoURL, name string) (location, error) {
 		err = repo.child(name).reference().ValidateRepository()
 	}
 	if err != nil {
-		return repo, hint.With(fmt.Errorf("%q cannot be a chart of %s: %w", name, repo, err), "Set `chart` to the chart's name alone. In a registry, names and paths are in lower case.")
+		return repo, hint.With(fmt.Errorf("%q cannot be a chart of %s: %w", name, repo, err),
+			"Set `chart` to the chart's name alone. In a registry, names and paths are in lower case.")
 	}
 	return repo, nil
 }

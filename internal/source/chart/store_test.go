@@ -165,6 +165,7 @@ func TestBadArchivesAreNamedAndNotKept(t *testing.T) {
 }
 
 func TestServersThatFail(t *testing.T) {
+	t.Parallel()
 	forEachKind(t, func(t *testing.T, server *chartserver.Server) {
 		t.Parallel()
 		var once sync.Once

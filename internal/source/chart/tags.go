@@ -12,7 +12,8 @@ import (
 func (c *client) find(ctx context.Context, at location, wanted string) (version string, m manifest, err error) {
 	if !isRange(wanted) {
 		// This needs no listing, which is slow and which some logins may not ask for.
-		if m, err = c.manifest(ctx, at, wanted); reasonOf(err) != notFound {
+		m, err = c.manifest(ctx, at, wanted)
+		if reasonOf(err) != notFound {
 			return versionOf(wanted), m, err
 		}
 	}
@@ -30,7 +31,8 @@ func (c *client) find(ctx context.Context, at location, wanted string) (version 
 
 // isRange reports whether wanted can only be resolved against a listing.
 func isRange(wanted string) bool {
-	return !validDigest.MatchString(wanted) && (registry.Reference{Reference: tagOf(wanted)}).ValidateReferenceAsTag() != nil
+	isTag := registry.Reference{Reference: tagOf(wanted)}.ValidateReferenceAsTag() == nil
+	return !isTag && !validDigest.MatchString(wanted)
 }
 
 func (s *Store) resolveInRegistry(ctx context.Context, at location, wanted string) (Pin, error) {
@@ -56,7 +58,9 @@ func (s *Store) archiveFromRegistry(ctx context.Context, at location, pin Pin) (
 }
 
 // explainLoss finds out what became of a version whose pinned content was not found.
-func (c *client) explainLoss(ctx context.Context, at location, pin Pin, err error, digestIn func(manifest) string) error {
+func (c *client) explainLoss(
+	ctx context.Context, at location, pin Pin, err error, digestIn func(manifest) string,
+) error {
 	if reasonOf(err) != notFound {
 		return err
 	}

@@ -58,14 +58,19 @@ func helmRepositoryCredentials(_ context.Context, at location) (found []credenti
 				err = fmt.Errorf("%s, which %s names, cannot be read", repo.CAFile, path)
 			}
 		}
-		found = append(found, Login{Username: repo.Username, Password: repo.Password, CACertificate: string(authority), Insecure: repo.Insecure}.credential())
+		login := Login{
+			Username: repo.Username, Password: repo.Password,
+			CACertificate: string(authority), Insecure: repo.Insecure,
+		}
+		found = append(found, login.credential())
 	}
 	return found, err
 }
 
 // helmRegistryCredentials returns what `helm registry login` has stored.
 func helmRegistryCredentials(ctx context.Context, at location) ([]credential, error) {
-	return registryCredentials(ctx, at, cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath("registry", "config.json")))
+	path := cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath("registry", "config.json"))
+	return registryCredentials(ctx, at, path)
 }
 
 // dockerCredentials returns what `docker login` has stored, or a credential helper gives.

@@ -32,10 +32,11 @@ func choose(available []string, wanted string) (version string, found bool) {
 	if err != nil {
 		return "", false
 	}
-	// Ranges ignore the build, but one that is asked for must not be swapped for another.
+	// A range ignores build metadata, but an exact version that names a build must get that build.
 	_, build, _ := strings.Cut(wanted, "+")
+	takesAnyBuild := build == "" || !IsExact(wanted)
 	for _, v := range newestFirst(available) {
-		if constraint.Check(v) && (build == "" || !IsExact(wanted) || v.Metadata() == build) {
+		if constraint.Check(v) && (takesAnyBuild || v.Metadata() == build) {
 			return v.Original(), true
 		}
 	}

@@ -36,7 +36,12 @@ func Of(err error) string {
 // Split takes joined errors apart, since each may have its own next step.
 func Split(err error) []error {
 	joined, isJoined := err.(interface{ Unwrap() []error }) //nolint:errorlint // Only the outermost error is meant.
-	if !isJoined || !strings.Contains(err.Error(), "\n") && len(joined.Unwrap()) > 1 {
+	if !isJoined {
+		return []error{err}
+	}
+	// fmt.Errorf with several %w also wraps a list, but makes one sentence of it.
+	isOneSentence := len(joined.Unwrap()) > 1 && !strings.Contains(err.Error(), "\n")
+	if isOneSentence {
 		return []error{err}
 	}
 	var all []error

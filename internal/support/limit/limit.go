@@ -80,7 +80,8 @@ var ErrExceeded = errors.New("which is the limit")
 // Exceeded returns a refusal. Its text names the limit and ends in its value.
 func Exceeded(format string, args ...any) error {
 	return refusal{hint.With(fmt.Errorf("%s, %w", fmt.Sprintf(format, args...), ErrExceeded),
-		"Look for a loop or a repetition that was not meant, or split the content up. The guide on untrusted content lists the limits.")}
+		"Look for a loop or a repetition that was not meant, or split the content up. "+
+			"The guide on untrusted content lists the limits.")}
 }
 
 type refusal struct{ error }
@@ -97,6 +98,9 @@ func In(err error) error {
 
 // MiB prints a limit in bytes.
 func MiB(bytes int64) string { return fmt.Sprintf("%d MiB", bytes/mib) }
+
+// ValueTooLarge is the refusal of one value in a template that is larger than Output.
+func ValueTooLarge() error { return Exceeded("a value in a template has more than %s", MiB(Output)) }
 
 // CheckFile refuses a file by its size, before it is read.
 func CheckFile(size int64) error {

@@ -35,7 +35,7 @@ func FuzzAliases(f *testing.F) {
 func TestWorkThatCannotBeStoppedIsLeftBehind(t *testing.T) {
 	stuck := make(chan struct{})
 	defer close(stuck)
-	_, err := InTime(WithMachine(t.Context(), Machine{Time: time.Millisecond}), func(context.Context) (int, error) {
+	_, err := InTime(WithBudget(t.Context(), Budget{Time: time.Millisecond}), func(context.Context) (int, error) {
 		<-stuck
 		return 1, nil
 	})

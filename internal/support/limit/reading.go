@@ -53,10 +53,12 @@ func (r *Reading) add(bytes int64, entries int) error {
 	if r == nil {
 		return nil
 	}
-	if r.bytes += bytes; r.bytes > SourceBytes {
+	r.bytes += bytes
+	if r.bytes > SourceBytes {
 		return Exceeded("the application reads more than %s", MiB(SourceBytes))
 	}
-	if r.entries += entries; r.entries > SourceEntries {
+	r.entries += entries
+	if r.entries > SourceEntries {
 		return Exceeded("the application reads more than %d files and directories", SourceEntries)
 	}
 	return nil

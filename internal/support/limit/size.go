@@ -13,10 +13,11 @@ func tooDeep() error {
 }
 
 // Size estimates the bytes that it takes to print or copy a value, in which a
-// part that is shared counts each time. It stops counting soon after most.
+// part that is shared counts each time. It stops counting soon after the size has passed most.
 func Size(value any, most int64) (int64, error) {
 	s := sizer{most: most}
-	if s.add(value, 0); s.isTooDeep {
+	s.add(value, 0)
+	if s.isTooDeep {
 		return 0, tooDeep()
 	}
 	return s.size, nil
@@ -28,7 +29,10 @@ type sizer struct {
 }
 
 func (s *sizer) add(value any, depth int) {
-	if s.isTooDeep = s.isTooDeep || depth > Nesting; s.isTooDeep || s.size > s.most {
+	if depth > Nesting {
+		s.isTooDeep = true
+	}
+	if s.isTooDeep || s.size > s.most {
 		return
 	}
 	// The depth stands for indentation.

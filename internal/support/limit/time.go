@@ -1,35 +1,41 @@
 package limit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 )
 
-// Machine holds the limits that depend on the machine.
-type Machine struct {
-	Time   time.Duration
+// Budget holds the limits that take long to reach.
+type Budget struct {
+	Time time.Duration
+	// Memory is that of a worker.
 	Memory int64
+	// Steps are those of templates.
+	Steps int
 }
 
-type machineKey struct{}
+type budgetKey struct{}
 
-// WithMachine replaces those limits, so that a test need not reach the real ones.
-func WithMachine(ctx context.Context, limits Machine) context.Context {
-	return context.WithValue(ctx, machineKey{}, limits)
+// WithBudget replaces the limits that are not zero in budget, so that a test need not reach the real ones.
+func WithBudget(ctx context.Context, budget Budget) context.Context {
+	return context.WithValue(ctx, budgetKey{}, budget)
 }
 
-// MachineOf returns the limits that hold under ctx.
-func MachineOf(ctx context.Context) Machine {
-	if limits, found := ctx.Value(machineKey{}).(Machine); found {
-		return limits
+// BudgetOf returns the limits that apply under ctx.
+func BudgetOf(ctx context.Context) Budget {
+	given, _ := ctx.Value(budgetKey{}).(Budget)
+	return Budget{
+		Time:   cmp.Or(given.Time, RenderTime),
+		Memory: cmp.Or(given.Memory, WorkerMemory),
+		Steps:  cmp.Or(given.Steps, TemplateSteps),
 	}
-	return Machine{Time: RenderTime, Memory: WorkerMemory}
 }
 
 // Timed returns a context whose cause, after RenderTime, is the refusal.
 func Timed(ctx context.Context) (context.Context, context.CancelFunc) {
-	most := MachineOf(ctx).Time
+	most := BudgetOf(ctx).Time
 	return context.WithTimeoutCause(ctx, most, Exceeded("rendering takes more than %s", most))
 }
 

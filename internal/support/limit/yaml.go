@@ -11,8 +11,9 @@ import (
 // ErrAnchorLoop is invalid YAML, which not every parser survives.
 var ErrAnchorLoop = errors.New("an anchor contains itself")
 
-// CheckYAML comes before any parser. Their own guards count the nodes that
-// aliases add but not the bytes, and Kustomize's has none. Bad syntax is left to them.
+// CheckYAML must be called before text goes to any YAML parser. The parsers' own guards count the
+// nodes that aliases add but not the bytes, and Kustomize's parser has none. Bad syntax passes,
+// for the parser to report.
 func CheckYAML(text []byte) error {
 	if len(text) > DocumentSize {
 		return Exceeded("a YAML document has more than %s", MiB(DocumentSize))
@@ -68,15 +69,22 @@ func namesAfter(sign byte, text []byte) iter.Seq[[]byte] {
 	}
 }
 
+// isInName reports whether the parser takes c for part of an anchor's name.
 func isInName(c byte) bool {
-	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '_' || c == '-'
+	switch {
+	case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z':
+		return true
+	case '0' <= c && c <= '9':
+		return true
+	}
+	return c == '_' || c == '-'
 }
 
 // extent is that of a node with its aliases written out.
 type extent struct{ size, depth int }
 
 type expansion struct {
-	// anchors holds those that are complete.
+	// anchors holds the anchored nodes that have been measured to their end.
 	anchors map[*yaml.Node]*extent
 	growth  int
 }
@@ -87,7 +95,8 @@ func (e *expansion) measure(node *yaml.Node) (extent, error) {
 		if anchor == nil {
 			return extent{}, ErrAnchorLoop
 		}
-		if e.growth += anchor.size; e.growth > AliasGrowth {
+		e.growth += anchor.size
+		if e.growth > AliasGrowth {
 			return extent{}, Exceeded("YAML aliases add more than %s", MiB(AliasGrowth))
 		}
 		return *anchor, nil

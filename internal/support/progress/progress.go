@@ -30,8 +30,10 @@ type Tracker struct {
 	outcome string
 	total   int
 	done    map[string]bool
-	// stages are by application, and awaited holds why each thing is.
-	stages, awaited map[string]string
+	// stages holds the stage of each application.
+	stages map[string]string
+	// awaited holds the reason for which each thing is waited for.
+	awaited map[string]string
 	// fault is told once, in the next line.
 	fault string
 	last  string
@@ -71,7 +73,8 @@ func (t *Tracker) run(ctx context.Context) {
 			case <-time.After(moment):
 			}
 		}
-		if t.tell(repeat) {
+		told := t.tell(repeat)
+		if told {
 			silence.Reset(heartbeat)
 		}
 	}
@@ -85,7 +88,8 @@ func (t *Tracker) tell(repeat bool) bool {
 	if line == t.last && !repeat {
 		return false
 	}
-	t.last, t.fault = line, ""
+	t.last = line
+	t.fault = ""
 	t.emit(line)
 	return true
 }
@@ -100,9 +104,13 @@ func (t *Tracker) update(change func()) {
 	}
 }
 
-// Count starts to count things anew, up to a total. outcome is what they become, such as "ready".
+// Count starts a new count of things, up to a total. outcome is what they become, such as "ready".
 func (t *Tracker) Count(total int, outcome string) {
-	t.update(func() { t.total, t.outcome, t.done = total, outcome, map[string]bool{} })
+	t.update(func() {
+		t.total = total
+		t.outcome = outcome
+		t.done = map[string]bool{}
+	})
 }
 
 // Done counts a thing, once.
@@ -126,13 +134,19 @@ func (t *Tracker) Fault(message string) { t.update(func() { t.fault = message })
 // End emits a last line, such as "done".
 func (t *Tracker) End(result string) {
 	t.stop()
-	t.update(func() { t.stages, t.awaited, t.fault = map[string]string{t.name: result}, map[string]string{}, "" })
+	t.update(func() {
+		t.stages = map[string]string{t.name: result}
+		t.awaited = map[string]string{}
+		t.fault = ""
+	})
 	t.tell(true)
 }
 
 func set(values map[string]string, key, value string) {
-	if values[key] = value; value == "" {
+	if value == "" {
 		delete(values, key)
+	} else {
+		values[key] = value
 	}
 }
 
@@ -147,7 +161,9 @@ func (t *Tracker) line() string {
 		}
 		return application + " " + stage
 	})...)
-	parts = append(parts, some(t.awaited, func(thing, reason string) string { return "waiting for " + thing + ": " + reason })...)
+	parts = append(parts, some(t.awaited, func(thing, reason string) string {
+		return "waiting for " + thing + ": " + reason
+	})...)
 	if t.fault != "" {
 		parts = append(parts, "retrying: "+t.fault)
 	}
@@ -155,10 +171,12 @@ func (t *Tracker) line() string {
 		parts = []string{"reading the cluster"}
 	}
 	// A reason is the cluster's text, and must stay on its line.
-	words := strings.FieldsFunc(t.name+": "+strings.Join(parts, "; "), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	isBreak := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+	words := strings.FieldsFunc(t.name+": "+strings.Join(parts, "; "), isBreak)
 	return strings.Join(words, " ")
 }
 
+// some describes the first few entries, and counts the rest.
 func some(values map[string]string, describe func(key, value string) string) []string {
 	var parts []string
 	for i, key := range slices.Sorted(maps.Keys(values)) {

@@ -8,7 +8,7 @@ import (
 	"runtime"
 )
 
-// A source without a host name means the first to Terraform, and the second to OpenTofu.
+// registries are the hosts that Terraform and OpenTofu each assume for a provider source that names none.
 var registries = []string{"registry.terraform.io", "registry.opentofu.org"}
 
 // pluginDir is the mirror that both programs search when their configuration names none.
@@ -34,7 +34,9 @@ func (r release) install(report io.Writer, binary, plugins string) error {
 		_, _ = fmt.Fprintln(report, "Installed", path)
 	}
 	if replaced {
-		_, _ = fmt.Fprintf(report, "This replaces an earlier build of %s. Where that is in use, take the provider out of .terraform.lock.hcl, and run init again.\n", r.version)
+		_, _ = fmt.Fprintf(report,
+			"This replaces an earlier build of %s. "+
+				"Where that is in use, take the provider out of .terraform.lock.hcl, and run init again.\n", r.version)
 	}
 	return nil
 }

@@ -23,8 +23,10 @@ func (r release) pack(report io.Writer, root, binary, dist string) error {
 		{r.manifestName(), contentOf(filepath.Join(root, manifestFile))},
 		{r.sumsName(), func(to io.Writer) error { _, err := to.Write(sums); return err }},
 	} {
-		path, sum := filepath.Join(dist, file.name), sha256.New()
-		if err := replaceFile(path, 0o644, func(to io.Writer) error { return file.write(io.MultiWriter(to, sum)) }); err != nil {
+		path := filepath.Join(dist, file.name)
+		sum := sha256.New()
+		writeAndSum := func(to io.Writer) error { return file.write(io.MultiWriter(to, sum)) }
+		if err := replaceFile(path, 0o644, writeAndSum); err != nil {
 			return err
 		}
 		sums = fmt.Appendf(sums, "%x  %s\n", sum.Sum(nil), file.name)
@@ -40,7 +42,11 @@ func archive(to io.Writer, license, binary string) error {
 		path string
 		mode os.FileMode
 	}{{license, 0o644}, {binary, 0o755}} {
-		header := &zip.FileHeader{Name: filepath.Base(file.path), Method: zip.Deflate, Modified: time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)}
+		header := &zip.FileHeader{
+			Name:     filepath.Base(file.path),
+			Method:   zip.Deflate,
+			Modified: time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC),
+		}
 		header.SetMode(file.mode)
 		entry, err := zipped.CreateHeader(header)
 		if err != nil {

@@ -31,7 +31,8 @@ func taggedVersion(root string) string {
 		return firstVersion
 	}
 	for _, option := range []string{"--exact-match", "--exclude=*-*"} {
-		if tag, err := exec.Command("git", "-C", root, "describe", "--tags", "--abbrev=0", "--match=v[0-9]*.*.*", option).Output(); err == nil {
+		describe := exec.Command("git", "-C", root, "describe", "--tags", "--abbrev=0", "--match=v[0-9]*.*.*", option)
+		if tag, err := describe.Output(); err == nil {
 			return strings.TrimSpace(string(tag))
 		}
 	}

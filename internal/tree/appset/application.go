@@ -15,7 +15,9 @@ import (
 
 const resourcesFinalizer = "resources-finalizer.argocd.argoproj.io"
 
-func (g *generation) application(template spec.SetTemplate, given parameters) (_ *unstructured.Unstructured, err error) {
+func (g *generation) application(
+	template spec.SetTemplate, given parameters,
+) (_ *unstructured.Unstructured, err error) {
 	fields := applicationFields(template)
 	// Argo CD passes the template through for an empty row, without the finalizer too.
 	if len(given) > 0 {
@@ -59,7 +61,8 @@ func applicationFields(template spec.SetTemplate) map[string]any {
 // checkMetadata matters because Kubernetes reads labels with one number among them as no labels at all.
 func checkMetadata(metadata map[string]any) error {
 	if name, _ := metadata["name"].(string); name == "" {
-		return hint.With(errors.New("template.metadata.name is empty or not a string"), "Give the template a name that differs for each row.")
+		return hint.With(errors.New("template.metadata.name is empty or not a string"),
+			"Give the template a name that differs for each row.")
 	}
 	for _, field := range []string{"labels", "annotations"} {
 		entries, isMap := metadata[field].(map[string]any)
@@ -68,7 +71,8 @@ func checkMetadata(metadata map[string]any) error {
 		}
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			if _, isString := entries[key].(string); !isString {
-				return hint.With(fmt.Errorf("template.metadata.%s.%s is not a string", field, key), "Put the value in quotes, in templatePatch too.")
+				return hint.With(fmt.Errorf("template.metadata.%s.%s is not a string", field, key),
+					"Put the value in quotes, in templatePatch too.")
 			}
 		}
 	}
@@ -99,6 +103,6 @@ func isEmpty(value any) bool {
 	case map[string]any:
 		return false
 	default:
-		return value == nil || value == "" || value == false || value == int64(0) || value == 0.0
+		return slices.Contains([]any{nil, "", false, int64(0), 0.0}, value)
 	}
 }

@@ -86,7 +86,8 @@ func generate(ctx context.Context, set spec.Set, env Environment) (Result, error
 			g.warnOfDoubts(origin.File)
 		}
 	}
-	slices.SortStableFunc(applications, func(a, b object.Manifest) int { return cmp.Compare(a.GetName(), b.GetName()) })
+	byName := func(a, b object.Manifest) int { return cmp.Compare(a.GetName(), b.GetName()) }
+	slices.SortStableFunc(applications, byName)
 	return Result{Applications: applications, Warnings: g.warnings}, nil
 }
 

@@ -18,7 +18,8 @@ func (g *generation) clusterRows(ctx context.Context, at string, generator spec.
 	byName := func(a, b Cluster) int { return cmp.Compare(a.Name, b.Name) }
 	var rows []row
 	for _, cluster := range slices.SortedFunc(slices.Values(clusters), byName) {
-		if generator.Selector.IsEmpty() || !cluster.Implicit && generator.Selector.Matches(cluster.Labels) {
+		matches := !cluster.Implicit && generator.Selector.Matches(cluster.Labels)
+		if generator.Selector.IsEmpty() || matches {
 			rows = append(rows, row{"cluster " + cluster.Name, g.clusterParameters(cluster)})
 		}
 	}
@@ -36,7 +37,10 @@ func (g *generation) clusterRows(ctx context.Context, at string, generator spec.
 }
 
 func (g *generation) clusterParameters(cluster Cluster) parameters {
-	result := parameters{"name": cluster.Name, "nameNormalized": normalize(cluster.Name), "server": cluster.Server, "project": cluster.Project}
+	result := parameters{
+		"name": cluster.Name, "nameNormalized": normalize(cluster.Name),
+		"server": cluster.Server, "project": cluster.Project,
+	}
 	if cluster.Implicit {
 		return result
 	}

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
+
 	"sigs.k8s.io/yaml"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
@@ -79,8 +81,9 @@ type rowsCase struct {
 	// lenient leaves out missingkey=error.
 	lenient bool
 	// print is a template; by default, the whole row as JSON.
-	print string
-	want  []string
+	print  string
+	want   []string
+	budget limit.Budget
 	// wantError holds parts of the message and its next step.
 	wantError []string
 }
@@ -98,7 +101,7 @@ func (c rowsCase) set(t *testing.T) spec.Set {
 
 func (c rowsCase) check(t *testing.T, env Environment) Result {
 	t.Helper()
-	result, err := Generate(t.Context(), c.set(t), env)
+	result, err := Generate(limit.WithBudget(t.Context(), c.budget), c.set(t), env)
 	if c.wantError != nil {
 		checkFailure(t, result, err, c.wantError...)
 		return result

@@ -12,7 +12,9 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/appset/forge"
 )
 
-func (g *generation) pullRequestRows(ctx context.Context, at string, generator spec.PullRequestGenerator) ([]row, error) {
+func (g *generation) pullRequestRows(
+	ctx context.Context, at string, generator spec.PullRequestGenerator,
+) ([]row, error) {
 	query, err := forge.PullRequestQuery(generator)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", at, err)
@@ -41,7 +43,9 @@ func (g *generation) pullRequestRows(ctx context.Context, at string, generator s
 	return rows, g.addValues(at, rows, generator.Values)
 }
 
-func (g *generation) repositoryRows(ctx context.Context, at string, generator spec.SCMProviderGenerator) ([]row, error) {
+func (g *generation) repositoryRows(
+	ctx context.Context, at string, generator spec.SCMProviderGenerator,
+) ([]row, error) {
 	query, err := forge.BranchQuery(generator)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", at, err)
@@ -63,7 +67,9 @@ func (g *generation) repositoryRows(ctx context.Context, at string, generator sp
 }
 
 // pinnedAnswer asks for credentials only if the forge has to be asked.
-func pinnedAnswer[Answer any](ctx context.Context, g *generation, query forge.Query[Answer]) (answer Answer, err error) {
+func pinnedAnswer[Answer any](
+	ctx context.Context, g *generation, query forge.Query[Answer],
+) (answer Answer, err error) {
 	text, known := g.answers[query.Key]
 	if !known {
 		text, err = g.env.Pinned(ctx, query.Key, func(ctx context.Context) (json.RawMessage, error) {
@@ -87,7 +93,8 @@ func pinnedAnswer[Answer any](ctx context.Context, g *generation, query forge.Qu
 		g.answers[query.Key] = text
 	}
 	if err := json.Unmarshal(text, &answer); err != nil {
-		return answer, hint.With(fmt.Errorf("the pinned answer of %s cannot be read: %w", query.WebURL, err), "Plan again, with a refresh.")
+		return answer, hint.With(fmt.Errorf("the pinned answer of %s cannot be read: %w", query.WebURL, err),
+			"Plan again, with a refresh.")
 	}
 	return answer, nil
 }

@@ -46,7 +46,7 @@ func fromYAML[T any](text string, value T) (T, error) {
 }
 
 // refuseLoops guards the functions that write to a map. Rows are copied
-// outside any template, which one that holds itself would never end.
+// outside any template, and copying a row that contains itself would never end.
 func refuseLoops(all template.FuncMap) {
 	type dict = map[string]any
 	all["set"] = func(target dict, key string, value any) (dict, error) {
@@ -68,7 +68,7 @@ func checkDepth(value any) error {
 		return hint.With(errors.New("the map would contain itself"), "Store a deepCopy of it instead.")
 	}
 	if size > limit.Output {
-		return limit.Exceeded("a value in a template has more than %s", limit.MiB(limit.Output))
+		return limit.ValueTooLarge()
 	}
 	return nil
 }

@@ -106,11 +106,13 @@ func rowsInFile(files fs.FS, name string) ([]row, error) {
 func (g *generation) addPath(to parameters, prefix, directory, file string) {
 	names := parameters{"basename": path.Base(directory), "basenameNormalized": normalize(path.Base(directory))}
 	if file != "" {
-		names["filename"], names["filenameNormalized"] = file, normalize(file)
+		names["filename"] = file
+		names["filenameNormalized"] = normalize(file)
 	}
 	segments := strings.Split(directory, "/")
 	if g.set.GoTemplate {
-		names["path"], names["segments"] = directory, segments
+		names["path"] = directory
+		names["segments"] = segments
 		if prefix == "" {
 			to["path"] = names
 		} else {

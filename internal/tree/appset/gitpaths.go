@@ -44,6 +44,10 @@ func (s selection) has(name string) bool {
 	return slices.ContainsFunc(s.includes, matches) && !slices.ContainsFunc(s.excludes, matches)
 }
 
+func (s selection) reaches(directory string) bool {
+	return slices.ContainsFunc(s.includes, func(p pattern) bool { return p.reaches(directory) })
+}
+
 // walk returns the selected paths among the entries that wanted accepts, sorted.
 func (s selection) walk(files fs.FS, hidden func(name string) bool, wanted func(fs.DirEntry) bool) ([]string, error) {
 	var found []string
@@ -55,7 +59,7 @@ func (s selection) walk(files fs.FS, hidden func(name string) bool, wanted func(
 		if !isHidden && wanted(entry) && s.has(name) {
 			found = append(found, name)
 		}
-		if entry.IsDir() && (isHidden || !slices.ContainsFunc(s.includes, func(p pattern) bool { return p.reaches(name) })) {
+		if entry.IsDir() && (isHidden || !s.reaches(name)) {
 			return fs.SkipDir
 		}
 		return nil
@@ -77,7 +81,9 @@ func findFiles(files fs.FS, entries []spec.GitPattern) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return selected.walk(files, func(name string) bool { return name == ".git" }, func(entry fs.DirEntry) bool { return !entry.IsDir() })
+	isHidden := func(name string) bool { return name == ".git" }
+	isFile := func(entry fs.DirEntry) bool { return !entry.IsDir() }
+	return selected.walk(files, isHidden, isFile)
 }
 
 // glob is a pattern of path.Match, whose wildcards stay within one segment.
@@ -94,6 +100,7 @@ func (g glob) matches(name string) bool {
 }
 
 func (g glob) reaches(directory string) bool {
-	segments, depth := strings.Split(string(g), "/"), strings.Count(directory, "/")+1
+	segments := strings.Split(string(g), "/")
+	depth := strings.Count(directory, "/") + 1
 	return depth < len(segments) && glob(strings.Join(segments[:depth], "/")).matches(directory)
 }

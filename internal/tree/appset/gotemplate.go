@@ -56,12 +56,14 @@ func withMeter(text string) (string, error) {
 	return splice.Apply(text, edits), err
 }
 
-var meterCode = regexp.MustCompile(`\(` + meterFunction + `\.SplicedArgumentOf "\w+" |\)\.Value\b|` + meterFunction + `\.Spliced\w+ \| `)
+var meterCode = regexp.MustCompile(`\(` + meterFunction + `\.SplicedArgumentOf "\w+" |\)\.Value\b|` +
+	meterFunction + `\.Spliced\w+ \| `)
 
 // text/template tells its failures apart only in words.
 var (
 	templatePosition = regexp.MustCompile(`^template: ` + templateName + `:(\d+)(?::\d+)?: (?:executing "[^"]*" )?`)
-	missingKey       = regexp.MustCompile(`(?s)^(.*): (?:map has no entry for key "(.*)"|can't evaluate field (\S+) in type .*)$`)
+	missingKey       = regexp.MustCompile(`(?s)^(.*): ` +
+		`(?:map has no entry for key "(.*)"|can't evaluate field (\S+) in type .*)$`)
 )
 
 func explain(err error, text string, given parameters) error {

@@ -11,7 +11,8 @@ import (
 
 var placeholderOnOneLine = regexp.MustCompile(`\{\{.*\}\}`)
 
-// substitute renders a legacy template. A placeholder that names no string
+// substitute renders a legacy template: that of a set without goTemplate.
+// A placeholder that names no string
 // stays as it is, so that templates meant for Helm pass through.
 func substitute(text string, given parameters) (string, error) {
 	if !placeholderOnOneLine.MatchString(text) {
@@ -30,8 +31,9 @@ func substitute(text string, given parameters) (string, error) {
 		}
 		name := strings.TrimSpace(placeholder)
 		if value, isString := given[name].(string); isString && name != "" {
-			if rendered.WriteString(value); rendered.Len() > limit.Output {
-				return "", limit.Exceeded("a value in a template has more than %s", limit.MiB(limit.Output))
+			rendered.WriteString(value)
+			if rendered.Len() > limit.Output {
+				return "", limit.ValueTooLarge()
 			}
 		} else {
 			rendered.WriteString("{{" + placeholder + "}}")

@@ -12,12 +12,12 @@ import (
 func TestLimits(t *testing.T) {
 	list := func(count int) string { return "{list: {elements: [" + strings.Repeat("{}, ", count) + "]}}" }
 	files := func(name string) string { return "{git: {repoURL: r, files: [{path: " + name + "}]}}" }
-	env := world{files: repository(map[string]string{
-		"bomb": limittest.AliasBomb(), "large": strings.Repeat("#", limit.FileSize+1), "long": "a: " + strings.Repeat("x", 1<<20),
-	})}
 	limittest.Capped(t, func(t *testing.T) {
+		env := world{files: repository(map[string]string{
+			"bomb": limittest.AliasBomb(), "large": strings.Repeat("#", limit.FileSize+1), "long": "a: " + strings.Repeat("x", 1<<20),
+		})}
 		for _, c := range []rowsCase{
-			{print: `{{ range 1000000000000 }}{{ end }}`, wantError: []string{"template.spec.row: templates take more than 1000000 steps"}},
+			{print: `{{ range 1000000000000 }}{{ end }}`, budget: limit.Budget{Steps: 1000}, wantError: []string{"template.spec.row: templates take more than 1000 steps"}},
 			{print: `{{ repeat 1000000000000 "x" }}`, wantError: []string{"more than 64 MiB"}},
 			{print: `{{ $a := "x" }}{{ range 60 }}{{ $a = print $a $a }}{{ end }}`, wantError: []string{"more than 64 MiB"}},
 			{print: `{{ define "a" }}{{ template "a" }}{{ end }}{{ template "a" }}`, wantError: []string{"more than 100000 frames"}},

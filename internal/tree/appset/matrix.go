@@ -19,8 +19,10 @@ func (g *generation) matrixRows(ctx context.Context, at string, matrix spec.Matr
 		return nil, err
 	}
 	if matrix.Generators[0].List == nil && templatesItsToken(matrix.Generators[1]) {
-		return nil, hint.With(fmt.Errorf("%s.generators[1]: its api or its tokenRef is a template over rows that the set does not state", at),
-			"Whoever writes those rows could send any Secret to any host. Write both out, or give the token in the provider's repositories.")
+		return nil, hint.With(fmt.Errorf("%s.generators[1]: its api or its tokenRef is a template over rows that the "+
+			"set does not state", at),
+			"Whoever writes those rows could send any Secret to any host. "+
+				"Write both out, or give the token in the provider's repositories.")
 	}
 	var rows []row
 	for _, first := range firstRows {
@@ -34,7 +36,8 @@ func (g *generation) matrixRows(ctx context.Context, at string, matrix spec.Matr
 		}
 		for _, second := range secondRows {
 			pair := row{name: first.name + ", " + second.name}
-			if pair.parameters, err = g.combine(first.parameters, second.parameters); err == nil {
+			pair.parameters, err = g.combine(first.parameters, second.parameters)
+			if err == nil {
 				err = g.countRow(pair)
 			}
 			if err != nil {
@@ -66,7 +69,9 @@ func templatesItsToken(generator spec.Generator) bool {
 }
 
 // rowsGiven runs a generator whose settings are templates over a row of another.
-func (g *generation) rowsGiven(ctx context.Context, at string, generator spec.Generator, given parameters) ([]row, error) {
+func (g *generation) rowsGiven(
+	ctx context.Context, at string, generator spec.Generator, given parameters,
+) ([]row, error) {
 	if len(given) == 0 {
 		return g.rows(ctx, at, generator)
 	}
@@ -91,7 +96,8 @@ func (g *generation) rowsGiven(ctx context.Context, at string, generator spec.Ge
 	return g.rows(ctx, at, rendered)
 }
 
-// renderSettings leaves a value that needs a key which given lacks for the generator's own rows to fill in.
+// renderSettings renders a generator's settings over the row given. An entry of its values that
+// needs a key which that row lacks stays a template, for the generator's own rows to fill in.
 func (g *generation) renderSettings(kind string, settings map[string]any, given parameters) (map[string]any, error) {
 	values := object.Map(settings, "values")
 	delete(settings, "values")
@@ -101,7 +107,8 @@ func (g *generation) renderSettings(kind string, settings map[string]any, given 
 		return rendered, err
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		if values[key], err = g.renderer.textIfComplete(kind+".values."+key, fmt.Sprint(values[key]), given); err != nil {
+		values[key], err = g.renderer.textIfComplete(kind+".values."+key, fmt.Sprint(values[key]), given)
+		if err != nil {
 			return nil, err
 		}
 	}

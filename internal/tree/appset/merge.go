@@ -58,8 +58,10 @@ func positionsByKey(rows []row, mergeKeys []string) (map[string]int, error) {
 			return nil, fmt.Errorf("%s: %w", row.name, err)
 		}
 		if earlier, found := positions[string(key)]; found {
-			return nil, hint.With(fmt.Errorf("%s and %s have the same values for the merge keys %s", rows[earlier].name, row.name, strings.Join(mergeKeys, ", ")),
-				"Choose mergeKeys that tell the rows of each generator apart. With goTemplate, a dotted key does not reach into a map.")
+			return nil, hint.With(fmt.Errorf("%s and %s have the same values for the merge keys %s",
+				rows[earlier].name, row.name, strings.Join(mergeKeys, ", ")),
+				"Choose mergeKeys that tell the rows of each generator apart. "+
+					"With goTemplate, a dotted key does not reach into a map.")
 		}
 		positions[string(key)] = i
 	}

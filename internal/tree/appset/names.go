@@ -34,7 +34,8 @@ func slugify(arguments ...any) (string, error) {
 	length, isLength := options[0].(int)
 	betweenWords, isFlag := options[1].(bool)
 	text, isText := arguments[len(arguments)-1].(string)
-	if !isLength || length < 0 || !isFlag || !isText {
+	hasRightTypes := isLength && isFlag && isText
+	if !hasRightTypes || length < 0 {
 		return "", errors.New("it takes an optional length, an optional true or false, and a string")
 	}
 	if !betweenWords {

@@ -55,7 +55,9 @@ type patchRules struct{ path string }
 
 func (p patchRules) Name() string { return p.path }
 
-func (p patchRules) LookupPatchMetadataForStruct(key string) (strategicpatch.LookupPatchMeta, strategicpatch.PatchMeta, error) {
+func (p patchRules) LookupPatchMetadataForStruct(
+	key string,
+) (strategicpatch.LookupPatchMeta, strategicpatch.PatchMeta, error) {
 	field := patchRules{p.path + "." + key}
 	var meta strategicpatch.PatchMeta
 	if field.path == ".metadata.finalizers" {
@@ -64,6 +66,8 @@ func (p patchRules) LookupPatchMetadataForStruct(key string) (strategicpatch.Loo
 	return field, meta, nil
 }
 
-func (p patchRules) LookupPatchMetadataForSlice(key string) (strategicpatch.LookupPatchMeta, strategicpatch.PatchMeta, error) {
+func (p patchRules) LookupPatchMetadataForSlice(
+	key string,
+) (strategicpatch.LookupPatchMeta, strategicpatch.PatchMeta, error) {
 	return p.LookupPatchMetadataForStruct(key)
 }

@@ -38,8 +38,8 @@ func withoutSlashes(name string) string {
 }
 
 func (p pathspec) matches(name string) bool {
-	return p.text == "" || name == p.text || strings.HasPrefix(name, strings.TrimSuffix(p.text, "/")+"/") ||
-		p.flat.matches(withoutSlashes(name))
+	isBelow := p.text == "" || strings.HasPrefix(name, strings.TrimSuffix(p.text, "/")+"/")
+	return name == p.text || isBelow || p.flat.matches(withoutSlashes(name))
 }
 
 func (p pathspec) reaches(directory string) bool {

@@ -114,14 +114,15 @@ func (r *renderer) render(at string, key templateKey, given parameters) (rendere
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", at, err)
 	}
-	r.review(at, key.text, rendered)
+	r.noteDoubts(at, key.text, rendered)
 	return rendered, r.count(len(rendered))
 }
 
 // count adds to the size of the set's rows and applications.
 func (r *renderer) count(size int) error {
 	const fieldCost = 32
-	if r.printed += fieldCost + size; r.printed > limit.SetSize {
+	r.printed += fieldCost + size
+	if r.printed > limit.SetSize {
 		return limit.Exceeded("the set's rows and applications have more than %s", limit.MiB(limit.SetSize))
 	}
 	return nil
@@ -131,13 +132,20 @@ var doubtfulOutput = []struct {
 	pattern *regexp.Regexp
 	doubt   string
 }{
-	{regexp.MustCompile(`<no value>`), `prints "<no value>" for a missing key or a null. Set goTemplateOptions to ["missingkey=error"] to find a missing key.`},
-	{regexp.MustCompile(`\b\d(\.\d+)?e\+\d\d\b`), "prints a large number with an exponent, as Argo CD does. Put the number in quotes where it is defined."},
+	{regexp.MustCompile(`<no value>`), `prints "<no value>" for a missing key or a null. ` +
+		`Set goTemplateOptions to ["missingkey=error"] to find a missing key.`},
+	{regexp.MustCompile(`\b\d(\.\d+)?e\+\d\d\b`),
+		"prints a large number with an exponent, as Argo CD does. Put the number in quotes where it is defined."},
 }
 
-func (r *renderer) review(at, text, rendered string) {
+func (r *renderer) noteDoubts(at, text, rendered string) {
 	for _, output := range doubtfulOutput {
-		if doubt := at + " " + output.doubt; !r.doubted[doubt] && output.pattern.MatchString(rendered) && !output.pattern.MatchString(text) {
+		doubt := at + " " + output.doubt
+		if r.doubted[doubt] {
+			continue
+		}
+		// What the template spells out itself is meant.
+		if output.pattern.MatchString(rendered) && !output.pattern.MatchString(text) {
 			r.doubted[doubt] = true
 			r.doubts = append(r.doubts, doubt)
 		}

@@ -11,7 +11,8 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
-var errUnrepeatable = hint.With(errors.New("it gives another result each time, so apply would not do what the plan shows"),
+var errUnrepeatable = hint.With(errors.New("it gives another result each time, "+
+	"so apply would not do what the plan shows"),
 	"Put a fixed value into the generator instead, or derive one from the row, as with sha256sum.")
 
 // makeRepeatable takes chance, the clock, the time zone and the order of maps out of Sprig's functions.

@@ -46,7 +46,8 @@ func RolloutOf(set spec.Set, applications []object.Manifest) *Rollout {
 		rollout.Steps[first].Applications = append(rollout.Steps[first].Applications, name)
 		if further := slices.IndexFunc(set.Steps[first+1:], matches); further >= 0 {
 			rollout.Warnings = append(rollout.Warnings,
-				fmt.Sprintf("application %s matches steps %d and %d of the rolling sync, and goes in the first", name, first+1, first+further+2))
+				fmt.Sprintf("application %s matches steps %d and %d of the rolling sync, and goes in the first",
+					name, first+1, first+further+2))
 		}
 	}
 	for i := range rollout.Steps {

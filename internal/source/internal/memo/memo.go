@@ -71,6 +71,7 @@ func (v *Value[T]) GetIf(ctx context.Context, usable func(T) bool, produce func(
 	if err != nil {
 		return none, err
 	}
-	v.known, v.value = true, value
+	v.value = value
+	v.known = true
 	return value, nil
 }

@@ -14,6 +14,9 @@ const inChild = "GITOPS_TEST_CAPPED"
 // minutes of CPU time. A limit that does not hold fails it, and spares the machine.
 func Capped(t *testing.T, test func(t *testing.T)) {
 	t.Helper()
+	if detectsRaces {
+		t.Skip("the race detector takes more memory and time than the cap allows")
+	}
 	if os.Getenv(inChild) != "" {
 		test(t)
 		return
@@ -23,7 +26,8 @@ func Capped(t *testing.T, test func(t *testing.T)) {
 		os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
 	child.Env = append(os.Environ(), inChild+"=1")
 	output, err := child.CombinedOutput()
-	if t.Logf("%s", output); err != nil || !strings.Contains(string(output), "--- PASS: "+t.Name()) {
+	t.Logf("%s", output)
+	if err != nil || !strings.Contains(string(output), "--- PASS: "+t.Name()) {
 		t.Errorf("the capped process has not passed: %v", err)
 	}
 }
@@ -35,7 +39,8 @@ func AliasBomb() string {
 
 // Laughs is YAML whose aliases make a billion nodes.
 func Laughs() string {
-	text, previous := "a: &a x\n", "a"
+	text := "a: &a x\n"
+	previous := "a"
 	for _, name := range strings.Fields("b c d e f g h i j") {
 		text += name + ": &" + name + " [" + strings.Repeat("*"+previous+", ", 10) + "]\n"
 		previous = name

@@ -56,17 +56,20 @@ func BranchQuery(generator spec.SCMProviderGenerator) (query Query[[]Branch], er
 	case generator.GitHub != nil:
 		settings := *generator.GitHub
 		query.Endpoint, err = gitHubEndpoint(settings.API, settings.Organization, settings.TokenRef)
-		s.allBranches, s.withArchived = settings.AllBranches, !settings.ExcludeArchivedRepos
+		s.allBranches = settings.AllBranches
+		s.withArchived = !settings.ExcludeArchivedRepos
 		open = gitHubOrganization{api: query.APIURL, name: settings.Organization}.open
 	case generator.GitLab != nil:
 		settings := *generator.GitLab
 		query.Endpoint, err = gitLabEndpoint(settings.API, settings.Group, settings.TokenRef, settings.Insecure)
-		s.allBranches, s.withArchived = settings.AllBranches, settings.IncludeArchivedRepos
+		s.allBranches = settings.AllBranches
+		s.withArchived = settings.IncludeArchivedRepos
 		open = gitLabGroup{api: query.APIURL, settings: settings}.open
 	default:
 		settings := *generator.Gitea
 		query.Endpoint, err = giteaEndpoint(settings.API, settings.Owner, settings.TokenRef, settings.Insecure)
-		s.allBranches, s.withArchived = settings.AllBranches, !settings.ExcludeArchivedRepos
+		s.allBranches = settings.AllBranches
+		s.withArchived = !settings.ExcludeArchivedRepos
 		open = giteaOrganization{api: query.APIURL, name: settings.Owner}.open
 	}
 	if err != nil {
@@ -79,6 +82,7 @@ func BranchQuery(generator spec.SCMProviderGenerator) (query Query[[]Branch], er
 		return query, err
 	}
 
+	// These do not change the answer, and so are no part of the key.
 	generator.Values, generator.Template, generator.RequeueAfterSeconds = nil, nil, 0
 	query.Key = "scmProvider " + object.Canonical(generator)
 	query.ask = func(ctx context.Context, client *http.Client) ([]Branch, error) {
@@ -99,7 +103,8 @@ func (s scan) branches(org organization) ([]Branch, error) {
 	}
 	branches := []Branch{}
 	for _, repo := range repositories {
-		if repo.isKnownToBeEmpty || repo.isArchived && !s.withArchived || !s.filters.mayPass(repo) {
+		isExcluded := repo.isArchived && !s.withArchived
+		if repo.isKnownToBeEmpty || isExcluded || !s.filters.mayPass(repo) {
 			continue
 		}
 		heads, err := s.heads(org, repo)
@@ -117,7 +122,11 @@ func (s scan) branches(org organization) ([]Branch, error) {
 		}
 	}
 	order := func(a, b Branch) int {
-		return cmp.Or(cmp.Compare(a.Organization, b.Organization), cmp.Compare(a.Repository, b.Repository), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(
+			cmp.Compare(a.Organization, b.Organization),
+			cmp.Compare(a.Repository, b.Repository),
+			cmp.Compare(a.Name, b.Name),
+		)
 	}
 	slices.SortStableFunc(branches, order)
 	return slices.CompactFunc(branches, func(a, b Branch) bool { return order(a, b) == 0 }), nil

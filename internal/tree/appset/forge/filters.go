@@ -28,7 +28,8 @@ func (c *compiler) compile(filter int, field string, pattern *string) condition 
 	}
 	compiled, err := regexp.Compile(*pattern)
 	if err != nil {
-		c.err = hint.With(fmt.Errorf("filters[%d].%s: %w", filter, field, err), "Write a regular expression in Go's syntax, which has no lookahead.")
+		c.err = hint.With(fmt.Errorf("filters[%d].%s: %w", filter, field, err),
+			"Write a regular expression in Go's syntax, which has no lookahead.")
 	}
 	return condition{compiled}
 }

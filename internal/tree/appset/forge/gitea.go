@@ -41,7 +41,8 @@ func (g giteaPulls) list(ctx context.Context, httpClient *http.Client) ([]PullRe
 		return nil, err
 	}
 	pulls, err := giteaPages(func(page gitea.ListOptions) ([]*gitea.PullRequest, *gitea.Response, error) {
-		return client.ListRepoPullRequests(g.settings.Owner, g.settings.Repo, gitea.ListPullRequestsOptions{State: gitea.StateOpen, ListOptions: page})
+		options := gitea.ListPullRequestsOptions{State: gitea.StateOpen, ListOptions: page}
+		return client.ListRepoPullRequests(g.settings.Owner, g.settings.Repo, options)
 	})
 	return withLabels(convert(pulls, func(found *gitea.PullRequest) PullRequest {
 		pull := PullRequest{
@@ -83,7 +84,8 @@ func (g giteaOrganization) repositories() ([]repository, error) {
 		}
 		repos[i] = repository{
 			id: repo.ID, organization: g.name, name: repo.Name, sshURL: repo.SSHURL, httpsURL: repo.HTMLURL,
-			defaultBranch: repo.DefaultBranch, labels: convert(labels, giteaLabelName), isArchived: repo.Archived, isKnownToBeEmpty: repo.Empty,
+			defaultBranch: repo.DefaultBranch, labels: convert(labels, giteaLabelName),
+			isArchived: repo.Archived, isKnownToBeEmpty: repo.Empty,
 		}
 	}
 	return repos, nil

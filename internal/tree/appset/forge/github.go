@@ -10,7 +10,11 @@ import (
 )
 
 func newGitHub(api string, client *http.Client) (*github.Client, error) {
-	return github.NewClient(github.WithHTTPClient(client), github.WithEnterpriseURLs(api, api), github.WithDisableRateLimitCheck())
+	return github.NewClient(
+		github.WithHTTPClient(client),
+		github.WithEnterpriseURLs(api, api),
+		github.WithDisableRateLimitCheck(),
+	)
 }
 
 func gitHubPages[Item any](read func(github.ListOptions) ([]Item, *github.Response, error)) ([]Item, error) {
@@ -34,7 +38,8 @@ func (g gitHubPulls) list(ctx context.Context, httpClient *http.Client) ([]PullR
 		return nil, err
 	}
 	pulls, err := gitHubPages(func(page github.ListOptions) ([]*github.PullRequest, *github.Response, error) {
-		return client.PullRequests.List(ctx, g.settings.Owner, g.settings.Repo, &github.PullRequestListOptions{State: "open", ListOptions: page})
+		options := &github.PullRequestListOptions{State: "open", ListOptions: page}
+		return client.PullRequests.List(ctx, g.settings.Owner, g.settings.Repo, options)
 	})
 	return withLabels(convert(pulls, func(pull *github.PullRequest) PullRequest {
 		return PullRequest{
@@ -63,7 +68,8 @@ func (g gitHubOrganization) repositories() ([]repository, error) {
 	})
 	return convert(repos, func(repo *github.Repository) repository {
 		return repository{
-			id: repo.GetID(), organization: *repo.Owner.Login, name: *repo.Name, sshURL: repo.GetSSHURL(), httpsURL: repo.GetCloneURL(),
+			id: repo.GetID(), organization: *repo.Owner.Login, name: *repo.Name,
+			sshURL: repo.GetSSHURL(), httpsURL: repo.GetCloneURL(),
 			defaultBranch: repo.GetDefaultBranch(), labels: repo.Topics, isArchived: repo.GetArchived(),
 		}
 	}), err
@@ -73,14 +79,16 @@ func gitHubHead(branch *github.Branch) head { return head{*branch.Name, *branch.
 
 func (g gitHubOrganization) heads(repo repository) ([]head, error) {
 	branches, err := gitHubPages(func(page github.ListOptions) ([]*github.Branch, *github.Response, error) {
-		return g.client.Repositories.ListBranches(g.ctx, repo.organization, repo.name, &github.BranchListOptions{ListOptions: page})
+		options := &github.BranchListOptions{ListOptions: page}
+		return g.client.Repositories.ListBranches(g.ctx, repo.organization, repo.name, options)
 	})
 	return convert(branches, gitHubHead), err
 }
 
 func (g gitHubOrganization) defaultHead(repo repository) (head, error) {
 	const redirectsOfARename = 1
-	branch, _, err := g.client.Repositories.GetBranch(g.ctx, repo.organization, repo.name, repo.defaultBranch, redirectsOfARename)
+	branch, _, err := g.client.Repositories.GetBranch(
+		g.ctx, repo.organization, repo.name, repo.defaultBranch, redirectsOfARename)
 	if err != nil {
 		return head{}, err
 	}
@@ -88,6 +96,7 @@ func (g gitHubOrganization) defaultHead(repo repository) (head, error) {
 }
 
 func (g gitHubOrganization) hasPath(repo repository, commit, path string) (bool, error) {
-	_, _, _, err := g.client.Repositories.GetContents(g.ctx, repo.organization, repo.name, path, &github.RepositoryContentGetOptions{Ref: commit})
+	options := &github.RepositoryContentGetOptions{Ref: commit}
+	_, _, _, err := g.client.Repositories.GetContents(g.ctx, repo.organization, repo.name, path, options)
 	return exists(err)
 }

@@ -12,8 +12,14 @@ import (
 
 // newGitLab leaves the token, retries and rate limits to the transport.
 func newGitLab(ctx context.Context, api string, client *http.Client) (*gitlab.Client, error) {
-	return gitlab.NewClient("", gitlab.WithURLWarningLogger(slog.New(slog.DiscardHandler)), gitlab.WithBaseURL(api), gitlab.WithHTTPClient(client),
-		gitlab.WithoutRetries(), gitlab.WithCustomLimiter(noLimiter{}), gitlab.WithRequestOptions(gitlab.WithContext(ctx)))
+	return gitlab.NewClient("",
+		gitlab.WithURLWarningLogger(slog.New(slog.DiscardHandler)),
+		gitlab.WithBaseURL(api),
+		gitlab.WithHTTPClient(client),
+		gitlab.WithoutRetries(),
+		gitlab.WithCustomLimiter(noLimiter{}),
+		gitlab.WithRequestOptions(gitlab.WithContext(ctx)),
+	)
 }
 
 type noLimiter struct{}
@@ -89,7 +95,8 @@ func (g gitLabGroup) repositories() ([]repository, error) {
 	return convert(projects, func(project *gitlab.Project) repository {
 		return repository{
 			id: project.ID, organization: project.Namespace.FullPath, name: project.Path,
-			sshURL: project.SSHURLToRepo, httpsURL: project.HTTPURLToRepo, defaultBranch: project.DefaultBranch, labels: project.Topics,
+			sshURL: project.SSHURLToRepo, httpsURL: project.HTTPURLToRepo,
+			defaultBranch: project.DefaultBranch, labels: project.Topics,
 			isArchived:       project.Archived,
 			isKnownToBeEmpty: project.EmptyRepo || project.RepositoryAccessLevel == gitlab.DisabledAccessControl,
 		}

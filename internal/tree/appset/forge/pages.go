@@ -26,7 +26,8 @@ func allPages[Item any](read func(page int) ([]Item, http.Header, error)) ([]Ite
 		if page > 1 && isNotFound(err) {
 			// Callers must not take this for a list that does not exist.
 			return nil, hint.With(errors.New(withoutRequestLine(err).Error()), "The list changed while it was read. Run again.")
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		all = append(all, items...)
@@ -41,7 +42,8 @@ func allPages[Item any](read func(page int) ([]Item, http.Header, error)) ([]Ite
 			return all, nil
 		}
 	}
-	return nil, hint.With(fmt.Errorf("a list has more than %d pages", maxPages), "Narrow the query, as by state, labels or topic.")
+	return nil, hint.With(fmt.Errorf("a list has more than %d pages", maxPages),
+		"Narrow the query, as by state, labels or topic.")
 }
 
 var nextLink = regexp.MustCompile(`<([^>]*)>\s*;\s*rel="?next\b`)

@@ -42,7 +42,8 @@ func PullRequestQuery(generator spec.PullRequestGenerator) (query Query[PullRequ
 		list = gitLabPulls{query.APIURL, settings}.list
 	default:
 		settings := *generator.Gitea
-		query.Endpoint, err = giteaEndpoint(settings.API, settings.Owner+"/"+settings.Repo, settings.TokenRef, settings.Insecure)
+		repository := settings.Owner + "/" + settings.Repo
+		query.Endpoint, err = giteaEndpoint(settings.API, repository, settings.TokenRef, settings.Insecure)
 		list = giteaPulls{query.APIURL, settings}.list
 	}
 	if err != nil {
@@ -53,18 +54,20 @@ func PullRequestQuery(generator spec.PullRequestGenerator) (query Query[PullRequ
 		return query, err
 	}
 
+	// These do not change the answer, and so are no part of the key.
 	generator.Values, generator.Template, generator.RequeueAfterSeconds = nil, nil, 0
 	query.Key = "pullRequest " + object.Canonical(generator)
 	query.ask = func(ctx context.Context, client *http.Client) (PullRequestAnswer, error) {
 		pulls, err := list(ctx, client)
 		if generator.ContinueOnRepoNotFoundError && isNotFound(err) {
 			return PullRequestAnswer{RepositoryMissing: true}, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return PullRequestAnswer{}, err
 		}
 		pulls = slices.DeleteFunc(pulls, func(pull PullRequest) bool { return !filters.pass(pull) })
 		slices.SortStableFunc(pulls, func(a, b PullRequest) int { return cmp.Compare(a.Number, b.Number) })
-		// One that is opened meanwhile pushes another onto the next page, where it is read again.
+		// A pull request that is opened during the listing pushes another onto the next page, where it is read again.
 		pulls = slices.CompactFunc(pulls, func(a, b PullRequest) bool { return a.Number == b.Number })
 		return PullRequestAnswer{PullRequests: pulls}, nil
 	}

@@ -20,7 +20,8 @@ import (
 type Access struct {
 	Token, CACertificate string
 	Insecure             bool
-	// Verify overrules the generator's own insecure, which must not expose a token that is another's.
+	// Verify overrules the generator's own insecure setting. Whoever writes a generator
+	// must not be able to expose a token that the provider's configuration gives.
 	Verify bool
 }
 
@@ -43,7 +44,8 @@ func (q Query[Answer]) Ask(ctx context.Context, access Access) (answer Answer, e
 	// Neither the client libraries nor this package check each pointer in a reply.
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = hint.With(fmt.Errorf("asking for %s: the reply lacks a field that the API documents: %v", q.WebURL, cause), addressAdvice)
+			err = hint.With(fmt.Errorf("asking for %s: the reply lacks a field that the API documents: %v",
+				q.WebURL, cause), addressAdvice)
 		}
 	}()
 	if answer, err = q.ask(ctx, &http.Client{Transport: transport}); err != nil {
@@ -82,13 +84,14 @@ var subjectSegment = regexp.MustCompile(`^[\w.+-]+$`)
 func (e Endpoint) locate(api, apiPath, subject string) (Endpoint, error) {
 	parsed, err := url.Parse(api)
 	// The message leaves the URL out, since it may hold a password.
-	if err != nil || parsed.Host == "" || parsed.Scheme != "https" && parsed.Scheme != "http" || parsed.User != nil || parsed.RawQuery != "" {
+	if err != nil || !isPlainWebURL(parsed) {
 		return e, hint.With(errors.New("api is not an http or https URL without credentials and query"),
 			"Write it as https://forge.example.com, and give the token through tokenRef or the provider's repositories.")
 	}
 	for segment := range strings.SplitSeq(subject, "/") {
 		if !subjectSegment.MatchString(segment) || segment == "." || segment == ".." {
-			return e, hint.With(fmt.Errorf("%q is not the name of a repository or organization", subject), "Write it as it stands in the forge's URLs.")
+			return e, hint.With(fmt.Errorf("%q is not the name of a repository or organization", subject),
+				"Write it as it stands in the forge's URLs.")
 		}
 	}
 	host := parsed.Host
@@ -96,9 +99,16 @@ func (e Endpoint) locate(api, apiPath, subject string) (Endpoint, error) {
 		host = strings.TrimPrefix(host, "api.")
 	}
 	root := strings.TrimSuffix(strings.TrimRight(parsed.Path, "/"), apiPath)
-	e.api, e.APIURL = parsed, api
+	e.api = parsed
+	e.APIURL = api
 	e.WebURL = parsed.Scheme + "://" + host + root + "/" + subject
 	return e, nil
+}
+
+func isPlainWebURL(u *url.URL) bool {
+	isHTTP := u.Scheme == "https" || u.Scheme == "http"
+	mayHoldSecret := u.User != nil || u.RawQuery != ""
+	return isHTTP && u.Host != "" && !mayHoldSecret
 }
 
 func gitHubEndpoint(api, subject string, ref *spec.TokenRef) (Endpoint, error) {

@@ -53,7 +53,9 @@ func (t *transport) refusal(request *http.Request, status int, body []byte) erro
 	case status >= http.StatusInternalServerError:
 		return hint.With(err, "Try again when the forge has recovered.")
 	case t.token == "" && (isDenied || status == http.StatusNotFound):
-		return hint.With(err, "Check the names. No token was sent: if it is private, give one through tokenRef or the provider's repositories.")
+		return hint.With(err,
+			"Check the names. No token was sent: "+
+				"if it is private, give one through tokenRef or the provider's repositories.")
 	case isDenied:
 		return hint.With(err, "Check that the token has not expired, and that it may read repositories and pull requests.")
 	default:
