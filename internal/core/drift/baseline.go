@@ -35,6 +35,7 @@ func Accept(manifest map[string]any, answer *unstructured.Unstructured) *Baselin
 	return baseline
 }
 
+// accept keeps the server's answer on the baseline's fields, where it differs from the manifest.
 func (b *Baseline) accept(manifest map[string]any, answer *unstructured.Unstructured) {
 	accepted, _ := project(b.Fields, manifest, answer.Object).(map[string]any)
 	if !b.Fields.IsLeaf() && !reflect.DeepEqual(accepted, project(b.Fields, manifest, manifest)) {
@@ -42,12 +43,13 @@ func (b *Baseline) accept(manifest map[string]any, answer *unstructured.Unstruct
 	}
 }
 
-// within returns the part of fields that value has. That leaves out the owner's mark.
+// within returns the part of fields that value has. The owner's mark is in no manifest, so it drops out.
 func within(fields field.Set, value any) field.Set {
 	kept := field.Set{}
 	for _, step := range fields.Steps() {
 		child, found := step.In(value)
-		if below := within(fields[step], child); found && (fields[step].IsLeaf() || !below.IsLeaf()) {
+		below := within(fields[step], child)
+		if found && (fields[step].IsLeaf() || !below.IsLeaf()) {
 			kept[step] = below
 		}
 	}
@@ -57,7 +59,7 @@ func within(fields field.Set, value any) field.Set {
 // project returns the part of answer that fields cover.
 func project(fields field.Set, sent, answer any) any {
 	if fields.IsLeaf() {
-		if _, isMap := sent.(map[string]any); sent == nil || isMap && field.IsEmpty(sent) {
+		if sent == nil || isEmptyMap(sent) {
 			// What others put into an empty field is not ours to keep.
 			return sent
 		}
@@ -85,6 +87,11 @@ func project(fields field.Set, sent, answer any) any {
 		projected = append(projected, item)
 	}
 	return projected
+}
+
+func isEmptyMap(value any) bool {
+	fields, isMap := value.(map[string]any)
+	return isMap && len(fields) == 0
 }
 
 // inOrder returns the steps of fields that select an item of list, in the list's order.

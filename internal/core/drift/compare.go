@@ -13,7 +13,9 @@ import (
 )
 
 // Compare returns how live has left the baseline of manifest, apart from ignored fields.
-func (b *Baseline) Compare(manifest map[string]any, live *unstructured.Unstructured, rules ignore.Rules) ([]Change, error) {
+func (b *Baseline) Compare(
+	manifest map[string]any, live *unstructured.Unstructured, rules ignore.Rules,
+) ([]Change, error) {
 	all := managersOf(live)
 	accepted := b.Accepted
 	if accepted == nil {
@@ -21,7 +23,7 @@ func (b *Baseline) Compare(manifest map[string]any, live *unstructured.Unstructu
 	}
 	if len(rules) > 0 {
 		var err error
-		if live, accepted, err = b.withoutIgnored(manifest, accepted, live, rules); err != nil {
+		if live, accepted, err = withoutIgnored(manifest, accepted, live, rules); err != nil {
 			return nil, err
 		}
 	}
@@ -32,15 +34,23 @@ func (b *Baseline) Compare(manifest map[string]any, live *unstructured.Unstructu
 			c.changes = append(c.changes, added)
 		}
 	}
-	return slices.DeleteFunc(c.changes, func(change Change) bool { return rules.TrustsManager(change.Manager) }), nil
+	isTrusted := func(change Change) bool { return rules.TrustsManager(change.Manager) }
+	return slices.DeleteFunc(c.changes, isTrusted), nil
+}
+
+// identity holds the fields that name an object. They are in no manager's set.
+var identity = []field.Path{
+	field.Names("apiVersion"), field.Names("kind"), field.Names("metadata", "name"), field.Names("metadata", "namespace"),
 }
 
 // withoutIgnored returns copies of live and accepted whose ignored fields are both the manifest's.
-func (b *Baseline) withoutIgnored(manifest, accepted map[string]any, live *unstructured.Unstructured, rules ignore.Rules) (*unstructured.Unstructured, map[string]any, error) {
+func withoutIgnored(
+	manifest, accepted map[string]any, live *unstructured.Unstructured, rules ignore.Rules,
+) (*unstructured.Unstructured, map[string]any, error) {
 	live = live.DeepCopy()
 	whole := (&unstructured.Unstructured{Object: accepted}).DeepCopy().Object
-	// An expression may select on a field that is in no manager's set.
-	for _, path := range []field.Path{field.Names("apiVersion"), field.Names("kind"), field.Names("metadata", "name"), field.Names("metadata", "namespace")} {
+	// A jq expression may select on the object's identity.
+	for _, path := range identity {
 		if value, found := path.Get(manifest); found {
 			path.Set(whole, value)
 		}
@@ -70,11 +80,14 @@ func (c *comparison) children(parent field.Path, fields field.Set, sent, accepte
 		sentValue, _ := step.In(sent)
 		want, wanted := step.In(accepted)
 		got, present := step.In(live)
+		isLeaf := fields[step].IsLeaf()
+		isGone := wanted && !present
 		switch {
-		case fields[step].IsLeaf() && isVacant(step, sentValue):
-		case wanted && !present && (step.IsItem() || fields[step].IsLeaf()):
+		case isLeaf && isVacant(step, sentValue):
+		// Filling a vacant field is no change. additions reports it if a person has.
+		case isGone && (step.IsItem() || isLeaf):
 			c.report(Removed, path, nil)
-		case !fields[step].IsLeaf():
+		case !isLeaf:
 			c.children(path, fields[step], sentValue, want, got)
 		case c.differs(path, sentValue, want, got):
 			c.report(Changed, path, got)
@@ -84,7 +97,7 @@ func (c *comparison) children(parent field.Path, fields field.Set, sent, accepte
 }
 
 func (c *comparison) differs(path field.Path, sent, want, got any) bool {
-	if fields, isMap := sent.(map[string]any); !isMap || len(fields) > 0 {
+	if !isEmptyMap(sent) {
 		return !reflect.DeepEqual(want, got)
 	}
 	// An empty map is either open to other managers' fields, as resources is, or
@@ -107,12 +120,13 @@ func (c *comparison) order(path field.Path, fields field.Set, accepted, live any
 		return
 	}
 	want, got := inOrder(fields, acceptedList), inOrder(fields, liveList)
-	if len(want) > 1 && len(want) == len(got) && want[0].Keys() != nil && !slices.Equal(want, got) {
+	areKeyed := len(want) > 1 && want[0].Keys() != nil
+	if areKeyed && len(want) == len(got) && !slices.Equal(want, got) {
 		c.report(Reordered, path, nil)
 	}
 }
 
-// kubectl's own notes. Removing the one that restarts a workload would restart it again.
+// notDrift holds kubectl's own notes and the owner's mark. Removing restartedAt would restart the workload again.
 var notDrift = []field.Step{
 	field.Name(corev1.LastAppliedConfigAnnotation),
 	field.Name("kubectl.kubernetes.io/restartedAt"),
@@ -132,12 +146,16 @@ func (b *Baseline) additions(manifest map[string]any, live *unstructured.Unstruc
 			_, isOurs := ours[step]
 			sent, _ := path.Get(manifest)
 			value, present := path.Get(live.Object)
-			switch {
-			case !present || slices.Contains(notDrift, step):
-			case !isOurs && (theirs[step].IsLeaf() || step.IsItem() && theirs[step].HasSelf()),
-				isOurs && theirs[step].IsLeaf() && isVacant(step, sent) && !field.IsEmpty(value):
+			if !present || slices.Contains(notDrift, step) {
+				continue
+			}
+			isWhole := theirs[step].IsLeaf() || step.IsItem() && theirs[step].HasSelf()
+			isNew := !isOurs && isWhole
+			wasVacant := isOurs && isVacant(step, sent)
+			isFilled := wasVacant && theirs[step].IsLeaf() && !field.IsEmpty(value)
+			if isNew || isFilled {
 				changes = append(changes, Change{Verb: Added, Path: path, Manager: name})
-			default:
+			} else {
 				walk(name, path, theirs[step], ours[step])
 			}
 		}

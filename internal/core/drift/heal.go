@@ -38,14 +38,16 @@ func Request(manifest, live *unstructured.Unstructured, rules ignore.Rules) (*un
 	return request, nil
 }
 
-// Reclaim returns managedFields for live in which the fields that an apply of request
-// must remove are ours alone, or nil if they are already. Those are the fields of the
-// last apply, sent, that request lacks, and the ones that people have added.
+// Reclaim returns managedFields for live in which the provider alone holds the fields that an apply of
+// request must remove. It returns nil if there are no such fields. They are the fields of the last apply
+// (sent, of lastManifest) that request lacks, and the fields that people have added (among changes).
 //
 // Server-side apply removes only what no other manager holds. Taking the fields over
 // first also lets one write replace, say, a probe that was edited to another type, where
 // removing and applying in two writes would pass through an invalid object.
-func Reclaim(request, live *unstructured.Unstructured, sent field.Set, lastManifest map[string]any, changes []Change) []metav1.ManagedFieldsEntry {
+func Reclaim(
+	request, live *unstructured.Unstructured, sent field.Set, lastManifest map[string]any, changes []Change,
+) []metav1.ManagedFieldsEntry {
 	all := managersOf(live)
 	paths := append(leftOverDefaults(request, live), formerMarks(request, live)...)
 	for _, change := range changes {
@@ -62,10 +64,15 @@ func Reclaim(request, live *unstructured.Unstructured, sent field.Set, lastManif
 	if len(paths) == 0 {
 		return nil
 	}
+	return all.takeOver(paths, live.GetAPIVersion())
+}
+
+// takeOver moves paths into the provider's entry, in place, and returns the entries that still hold a field.
+func (all managers) takeOver(paths []field.Path, apiVersion string) []metav1.ManagedFieldsEntry {
 	if !slices.ContainsFunc(all, manager.isOurs) {
 		all = append(all, manager{fields: field.Set{}, ManagedFieldsEntry: metav1.ManagedFieldsEntry{
 			Manager: owner.FieldManager, Operation: metav1.ManagedFieldsOperationApply,
-			APIVersion: live.GetAPIVersion(), FieldsType: "FieldsV1",
+			APIVersion: apiVersion, FieldsType: "FieldsV1",
 		}})
 	}
 	ours := all.ours()
@@ -101,23 +108,27 @@ func leaving(parent field.Path, sent field.Set, before, request any) []field.Pat
 		isShared := len(path) == 1 || slices.Contains(field.Names("metadata", "labels", "annotations"), step)
 		if now != nil || isShared && !sent[step].IsLeaf() {
 			paths = append(paths, leaving(path, sent[step], was, now)...)
-		} else if !isVacant(step, was) && (was == "" || !field.IsEmpty(was)) {
+			continue
+		}
+		// An empty string is a value, where an empty map or list only makes room for values.
+		hadValue := was == "" || !field.IsEmpty(was)
+		if hadValue && !isVacant(step, was) {
 			paths = append(paths, path)
 		}
 	}
 	return paths
 }
 
-// formerMarks finds, on an object that is being adopted from Argo CD, the annotation by which that
-// would prune it, and the copy of the manifest, which for a Secret would keep old passwords.
+// formerMarks finds, on an object that is being adopted from Argo CD, the annotation by which Argo CD
+// would prune the object, and the copy of the manifest, which for a Secret would keep old passwords.
 func formerMarks(request, live *unstructured.Unstructured) []field.Path {
-	has := live.GetAnnotations()
-	if owner.Of(live) != "" || has[owner.ArgoTrackingKey] == "" {
+	annotations := live.GetAnnotations()
+	if owner.Of(live) != "" || annotations[owner.ArgoTrackingKey] == "" {
 		return nil
 	}
 	var paths []field.Path
 	for _, key := range []string{owner.ArgoTrackingKey, corev1.LastAppliedConfigAnnotation} {
-		if has[key] != "" && request.GetAnnotations()[key] == "" {
+		if annotations[key] != "" && request.GetAnnotations()[key] == "" {
 			paths = append(paths, field.Names("metadata", "annotations", key))
 		}
 	}
@@ -135,7 +146,8 @@ func leftOverDefaults(request, live *unstructured.Unstructured) []field.Path {
 		strategy := object.Map(request.Object, "spec", name)
 		path := field.Names("spec", name, "rollingUpdate")
 		_, isLive := path.Get(live.Object)
-		if isLive && strategy["type"] != nil && strategy["type"] != "RollingUpdate" && strategy["rollingUpdate"] == nil {
+		isOtherType := strategy["type"] != nil && strategy["type"] != "RollingUpdate"
+		if isLive && isOtherType && strategy["rollingUpdate"] == nil {
 			paths = append(paths, path)
 		}
 	}

@@ -78,25 +78,35 @@ func Managed(manifest map[string]any, live *unstructured.Unstructured) map[strin
 	return managed
 }
 
-// HandFields returns managedFields for live in which the entries that match from are one entry of another manager.
-// Server-side apply removes only what no other manager holds. It is nil if none matches.
-func HandFields(live *unstructured.Unstructured, from func(manager string) bool, to string, operation metav1.ManagedFieldsOperationType) []metav1.ManagedFieldsEntry {
+// HandFields returns managedFields for live in which the fields of the managers that from selects belong to
+// the manager named to. The new manager needs that to remove them: server-side apply removes only what no
+// other manager holds. The result is nil if from selects no manager.
+func HandFields(
+	live *unstructured.Unstructured, from func(manager string) bool,
+	to string, operation metav1.ManagedFieldsOperationType,
+) []metav1.ManagedFieldsEntry {
 	var entries []metav1.ManagedFieldsEntry
-	merged, found := field.Set{}, false
+	merged := field.Set{}
+	hasGiver := false
 	for _, m := range managersOf(live) {
 		isGiver := from(m.Manager)
-		if m.Subresource != "" || !isGiver && (m.Manager != to || m.Operation != operation) {
+		isTaker := m.Manager == to && m.Operation == operation
+		if m.Subresource == "" && (isGiver || isTaker) {
+			hasGiver = hasGiver || isGiver
+			merge(merged, m.fields)
+		} else {
 			entries = append(entries, m.ManagedFieldsEntry)
-			continue
 		}
-		found = found || isGiver
-		merge(merged, m.fields)
 	}
-	if !found {
+	if !hasGiver {
 		return nil
 	}
 	return append(entries, metav1.ManagedFieldsEntry{
-		Manager: to, Operation: operation, APIVersion: live.GetAPIVersion(), FieldsType: "FieldsV1", FieldsV1: metav1.NewFieldsV1(object.Canonical(merged)),
+		Manager:    to,
+		Operation:  operation,
+		APIVersion: live.GetAPIVersion(),
+		FieldsType: "FieldsV1",
+		FieldsV1:   metav1.NewFieldsV1(object.Canonical(merged)),
 	})
 }
 

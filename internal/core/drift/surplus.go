@@ -11,13 +11,16 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 )
 
-// WithSurplus adds to changes whatever any manager has put at or below some paths, and the manifest
-// lacks. Unlike other additions, that counts whoever has made it, and also if it is from before an adoption.
-func WithSurplus(changes []Change, paths []field.Path, manifest map[string]any, live *unstructured.Unstructured, rules ignore.Rules) ([]Change, error) {
+// WithSurplus adds to changes every value at or below paths that the manifest lacks. Compare reports only
+// what people have added since an adoption. A surplus counts whoever has added it, and whenever.
+func WithSurplus(
+	changes []Change, paths []field.Path, manifest map[string]any, live *unstructured.Unstructured, rules ignore.Rules,
+) ([]Change, error) {
 	if len(paths) == 0 {
 		return changes, nil
 	}
-	all, live := managersOf(live), live.DeepCopy()
+	all := managersOf(live)
+	live = live.DeepCopy()
 	if err := rules.Preserve(live.Object, manifest, nil); err != nil {
 		return nil, err
 	}
@@ -31,9 +34,10 @@ func WithSurplus(changes []Change, paths []field.Path, manifest map[string]any, 
 			}
 			return
 		}
-		// Argo CD adds empty fields whenever it stores an object. Only this one means something.
+		// Argo CD adds empty fields whenever it stores an object. Only an empty automated means something.
 		isSet := object.WithoutZeros(value) != nil || value != nil && path.Last() == field.Name("automated")
-		if manager := all.holder(path); isSet && manager != "" && !rules.TrustsManager(manager) {
+		manager := all.holder(path)
+		if isSet && manager != "" && !rules.TrustsManager(manager) {
 			changes = slices.DeleteFunc(changes, func(change Change) bool { return change.Path.HasPrefix(path) })
 			changes = append(changes, Change{Verb: Added, Path: path, Manager: manager})
 		}

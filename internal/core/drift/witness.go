@@ -9,8 +9,9 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 )
 
-// Witness returns the baseline of an object that a controller has applied, as live. shown is the manifest
-// with placeholders. Where the controller has made its own value for one, the field is not compared.
+// Witness returns the baseline of an object that a controller has applied, taken from the live object.
+// shown is the manifest with placeholders. Where the controller has generated its own value for a
+// placeholder, the field is not compared.
 func Witness(manifest, shown map[string]any, live *unstructured.Unstructured) *Baseline {
 	held := field.Set{}
 	for _, m := range managersOf(live) {
@@ -20,15 +21,17 @@ func Witness(manifest, shown map[string]any, live *unstructured.Unstructured) *B
 			}
 		}
 	}
-	// Whoever applies stringData holds that, and not the data that it becomes.
+	// Whoever applies stringData holds stringData, and not the data that the server makes of it.
 	for key := range object.Map(live.Object, "data") {
 		held.Add(field.Names("data", key))
 	}
 	baseline := &Baseline{Fields: within(held, manifest)}
 	for _, path := range baseline.Fields.Leaves() {
-		real, _ := path.Get(manifest)
+		planned, _ := path.Get(manifest)
 		placeholder, _ := path.Get(shown)
-		if found, _ := path.Get(live.Object); !reflect.DeepEqual(real, placeholder) && !reflect.DeepEqual(real, found) {
+		found, _ := path.Get(live.Object)
+		isHidden := !reflect.DeepEqual(planned, placeholder)
+		if isHidden && !reflect.DeepEqual(planned, found) {
 			baseline.Fields.Cut(path)
 		}
 	}

@@ -35,7 +35,8 @@ func set(parent any, path Path, value any) (changed any, ok bool) {
 		} else if !isMap {
 			return nil, false
 		}
-		if changed, ok = set(fields[name], rest, value); ok {
+		changed, ok = set(fields[name], rest, value)
+		if ok {
 			fields[name] = changed
 		}
 		return fields, ok
@@ -48,7 +49,8 @@ func set(parent any, path Path, value any) (changed any, ok bool) {
 	if i < 0 {
 		return append(list, value), len(rest) == 0
 	}
-	if changed, ok = set(list[i], rest, value); ok {
+	changed, ok = set(list[i], rest, value)
+	if ok {
 		list[i] = changed
 	}
 	return list, ok

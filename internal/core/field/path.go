@@ -68,20 +68,23 @@ func (s Step) Position(list []any) int {
 	return -1
 }
 
-// A manifest may leave out a key that the server defaults, such as a port's
-// protocol, so the item that has most of the keys, and none different, is the match.
+// bestMatch finds a keyed item. A manifest may leave out a key that the server defaults, such as
+// a port's protocol, so the match is the item that has most of the keys, and none with another value.
 func bestMatch(list []any, keys map[string]any) int {
 	best, mostKeys := -1, 0
 	for i, item := range list {
 		fields, _ := item.(map[string]any)
 		matched := 0
 		for name, want := range keys {
-			if got := fields[name]; got != nil && !reflect.DeepEqual(got, want) {
+			got := fields[name]
+			if got == nil {
+				continue
+			}
+			if !reflect.DeepEqual(got, want) {
 				matched = 0
 				break
-			} else if got != nil {
-				matched++
 			}
+			matched++
 		}
 		if matched > mostKeys {
 			best, mostKeys = i, matched

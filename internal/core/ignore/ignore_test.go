@@ -1,6 +1,8 @@
 package ignore
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
@@ -23,17 +25,23 @@ func TestPreserve(t *testing.T) {
 		rules              Rules
 		target, from, want string
 	}{
-		"a value":                  {pointer("/a"), "{a: 1, b: 1}", "{a: 2, b: 2}", "{a: 2, b: 1}"},
-		"an absence":               {pointer("/a"), "{a: 1}", "{}", "{}"},
-		"missing parents":          {pointer("/a/b"), "{}", "{a: {b: 2, c: 2}}", "{a: {b: 2}}"},
-		"escapes":                  {pointer("/a~1b~0"), "{a/b~: 1}", "{a/b~: 2}", "{a/b~: 2}"},
-		"an item that has moved":   {jq(".l[].v"), "{l: [{name: new, v: 1}, {name: a, v: 1}]}", "{l: [{name: a, v: 2}]}", "{l: [{name: new, v: 1}, {name: a, v: 2}]}"},
-		"an item that has left":    {jq(".l[].v"), "{l: [{name: a, v: 1}]}", "{l: [{name: old, v: 2}, {name: a, v: 2}]}", "{l: [{name: a, v: 2}]}"},
-		"an injected item":         {jq(`.l[] | select(.name == "x")`), "{l: [{name: a}]}", "{l: [{name: x}, {name: a}]}", "{l: [{name: x}, {name: a}]}"},
-		"items without names":      {jq(".l[] | select(. > 5)"), "{l: [1, 7, 2]}", "{l: [9, 1, 8]}", "{l: [9, 1, 8, 2]}"},
-		"a shape that is not here": {jq(".a[].b"), "{a: 1}", "{a: 2}", "{a: 1}"},
-		"several expressions":      {jq(".a, .b"), "{a: 1, b: 1}", "{a: 2, b: 2}", "{a: 2, b: 2}"},
-		"a trusted manager":        {Rules{{ManagedFieldsManagers: []string{"trusted"}}}, "{a: 1, b: 1}", "{a: 2, b: 2, c: 2}", "{a: 2, b: 1}"},
+		"a value":                   {pointer("/a"), "{a: 1, b: 1}", "{a: 2, b: 2}", "{a: 2, b: 1}"},
+		"an absence":                {pointer("/a"), "{a: 1}", "{}", "{}"},
+		"missing parents":           {pointer("/a/b"), "{}", "{a: {b: 2, c: 2}}", "{a: {b: 2}}"},
+		"escapes":                   {pointer("/a~1b~0"), "{a/b~: 1}", "{a/b~: 2}", "{a/b~: 2}"},
+		"an item that has moved":    {jq(".l[].v"), "{l: [{name: new, v: 1}, {name: a, v: 1}]}", "{l: [{name: a, v: 2}]}", "{l: [{name: new, v: 1}, {name: a, v: 2}]}"},
+		"an item that has left":     {jq(".l[].v"), "{l: [{name: a, v: 1}]}", "{l: [{name: old, v: 2}, {name: a, v: 2}]}", "{l: [{name: a, v: 2}]}"},
+		"an injected item":          {jq(`.l[] | select(.name == "x")`), "{l: [{name: a}]}", "{l: [{name: x}, {name: a}]}", "{l: [{name: x}, {name: a}]}"},
+		"items without names":       {jq(".l[] | select(. > 5)"), "{l: [1, 7, 2]}", "{l: [9, 1, 8]}", "{l: [9, 1, 8, 2]}"},
+		"a shape that is not here":  {jq(".a[].b"), "{a: 1}", "{a: 2}", "{a: 1}"},
+		"several expressions":       {jq(".a, .b"), "{a: 1, b: 1}", "{a: 2, b: 2}", "{a: 2, b: 2}"},
+		"a pointer into a list":     {pointer("/l/1/v"), "{l: [{v: 1}, {v: 1}]}", "{l: [{v: 2}, {v: 2}]}", "{l: [{v: 1}, {v: 2}]}"},
+		"a pointer past the end":    {pointer("/l/5", "/l/x", "/no/such/field"), "{l: [1]}", "{l: [2]}", "{l: [1]}"},
+		"the last item":             {jq(".l[-1].v"), "{l: [{v: 1}, {v: 1}]}", "{l: [{v: 2}, {v: 2}]}", "{l: [{v: 1}, {v: 2}]}"},
+		"a list that becomes empty": {jq(".l[]"), "{l: [1]}", "{}", "{}"},
+		"the whole object":          {jq("."), "{a: 1}", "{a: 2}", "{a: 1}"},
+		"a comment":                 {jq(".a # why"), "{a: 1}", "{a: 2}", "{a: 2}"},
+		"a trusted manager":         {Rules{{ManagedFieldsManagers: []string{"trusted"}}}, "{a: 1, b: 1}", "{a: 2, b: 2, c: 2}", "{a: 2, b: 1}"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			target := parse(t, c.target)
@@ -62,6 +70,34 @@ func TestFor(t *testing.T) {
 	} {
 		if got := len(c.rules.For(id)); got != c.want {
 			t.Errorf("%+v: %d rules match, want %d", c.rules, got, c.want)
+		}
+	}
+}
+
+func TestStringDataIsIgnoredWhereItIsApplied(t *testing.T) {
+	rules := Rules{{Kind: "*", JSONPointers: []string{"/stringData/a", "/type"}, JQPathExpressions: []string{".stringData.b"}}}
+	for kind, want := range map[string]string{"Secret": "[/data/a /type] [.data.b]", "Widget": "[/stringData/a /type] [.stringData.b]"} {
+		rule := rules.For(object.ID{Kind: kind})[0]
+		if got := fmt.Sprint(rule.JSONPointers, rule.JQPathExpressions); got != want {
+			t.Errorf("%s: got %s, want %s", kind, got, want)
+		}
+	}
+	if rules[0].JSONPointers[0] != "/stringData/a" {
+		t.Error("For has changed its rules")
+	}
+}
+
+func TestValidate(t *testing.T) {
+	for name, c := range map[string]struct{ pointer, expression, want string }{
+		"valid":               {"/spec/replicas", ".spec.containers[] | select(.name == \"a\")", "<nil>"},
+		"no slash":            {"spec", ".a", `"spec" must start with a slash`},
+		"a syntax error":      {"/a", ".a[", `".a[" is invalid`},
+		"a stray parenthesis": {"/a", ".a) | (.b", "is invalid"},
+		"an unknown function": {"/a", "nothing(.a)", "is invalid"},
+	} {
+		rules := Rules{{JSONPointers: []string{c.pointer}, JQPathExpressions: []string{c.expression}}}
+		if got := fmt.Sprint(rules.Validate()); !strings.Contains(got, c.want) {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
 }

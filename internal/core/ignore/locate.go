@@ -58,17 +58,19 @@ func pointerRoute(pointer string) []string {
 }
 
 func compile(expression string) (*gojq.Code, error) {
-	_, err := gojq.Parse(expression)
-	var query *gojq.Query
-	if err == nil {
-		query, err = gojq.Parse("path(" + expression + "\n)")
+	invalid := func(err error) error { return fmt.Errorf("the jq path expression %q is invalid: %w", expression, err) }
+	// The expression is parsed alone first, so that one with a stray parenthesis is refused.
+	if _, err := gojq.Parse(expression); err != nil {
+		return nil, invalid(err)
 	}
-	var code *gojq.Code
-	if err == nil {
-		code, err = gojq.Compile(query)
-	}
+	// The line break ends a comment at the end of the expression.
+	query, err := gojq.Parse("path(" + expression + "\n)")
 	if err != nil {
-		return nil, fmt.Errorf("the jq path expression %q is invalid: %w", expression, err)
+		return nil, invalid(err)
+	}
+	code, err := gojq.Compile(query)
+	if err != nil {
+		return nil, invalid(err)
 	}
 	return code, nil
 }
@@ -83,9 +85,11 @@ func expressionRoutes(expression string, obj map[string]any) ([][]string, error)
 	var routes [][]string
 	for results := code.RunWithContext(ctx, forJQ(obj)); ; {
 		result, more := results.Next()
-		if err, failed := result.(error); failed && errors.Is(err, context.DeadlineExceeded) {
+		err, failed := result.(error)
+		if errors.Is(err, context.DeadlineExceeded) {
 			return nil, fmt.Errorf("the jq path expression %q ran for more than %s", expression, expressionTimeLimit)
-		} else if failed || !more {
+		}
+		if failed || !more {
 			// As in Argo CD, an object that lacks the expression's shape is a miss.
 			return routes, nil
 		}
@@ -123,7 +127,7 @@ func forJQ(value any) any {
 }
 
 // follow turns a route of names and positions into a path. An item with a name of
-// its own is addressed by that, since its position may differ in the other object.
+// its own is addressed by name, since its position may differ in the other object.
 func follow(value any, route []string) (field.Path, bool) {
 	var path field.Path
 	for _, token := range route {

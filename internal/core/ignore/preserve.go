@@ -19,13 +19,13 @@ func (r Rules) Preserve(target, from map[string]any, managed map[string][]field.
 	if err != nil {
 		return err
 	}
-	selectedItems := map[string]bool{}
+	mergedLists := map[string]bool{}
 	for _, path := range slices.Concat(inTarget, inFrom) {
 		switch list := path.Parent(); {
 		case !path.Last().IsItem():
 			preserveField(target, from, path)
-		case !selectedItems[list.String()]:
-			selectedItems[list.String()] = true
+		case !mergedLists[list.String()]:
+			mergedLists[list.String()] = true
 			preserveItems(target, from, list, inTarget, inFrom)
 		}
 	}
@@ -86,6 +86,7 @@ func preserveItems(target, from map[string]any, list field.Path, inTarget, inFro
 	}
 }
 
+// selection returns the items of a list in obj, and the positions of those that paths select.
 func selection(obj map[string]any, list field.Path, paths []field.Path) (items []any, selected map[int]bool) {
 	value, _ := list.Get(obj)
 	items, _ = value.([]any)

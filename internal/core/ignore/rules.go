@@ -22,17 +22,23 @@ type Rules []spec.IgnoreDifference
 func (r Rules) For(id object.ID) Rules {
 	var matching Rules
 	for _, rule := range r {
-		if matches(rule.Group, id.Group) && matches(rule.Kind, id.Kind) &&
-			(rule.Name == "" || rule.Name == id.Name) &&
-			(rule.Namespace == "" || rule.Namespace == id.Namespace) {
-			if id.GroupKind() == object.Secret {
-				rule.JSONPointers = inData(rule.JSONPointers, "/")
-				rule.JQPathExpressions = inData(rule.JQPathExpressions, ".")
-			}
-			matching = append(matching, rule)
+		if !appliesTo(rule, id) {
+			continue
 		}
+		if id.GroupKind() == object.Secret {
+			rule.JSONPointers = inData(rule.JSONPointers, "/")
+			rule.JQPathExpressions = inData(rule.JQPathExpressions, ".")
+		}
+		matching = append(matching, rule)
 	}
 	return matching
+}
+
+func appliesTo(rule spec.IgnoreDifference, id object.ID) bool {
+	isOfKind := matches(rule.Group, id.Group) && matches(rule.Kind, id.Kind)
+	hasName := rule.Name == "" || rule.Name == id.Name
+	isInNamespace := rule.Namespace == "" || rule.Namespace == id.Namespace
+	return isOfKind && hasName && isInNamespace
 }
 
 // inData follows a Secret's stringData to data, where it is applied.

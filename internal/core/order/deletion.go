@@ -16,33 +16,21 @@ type Departure struct {
 	Waves []int
 	// Defines is the kind that a CRD adds, as "<Kind>.<group>".
 	Defines string
-	// HasFinalizers reports that a controller has to let it go.
+	// HasFinalizers reports that the object stays until a controller clears its finalizers.
 	HasFinalizers bool
 }
 
 // ForDelete returns the positions of departures, in the tiers in which they are deleted:
-// the waves in reverse, and each wave's kinds in reverse. An instance that waits on a
-// finalizer goes no later than the workloads that came with its CRD, one of which clears it.
+// the waves in reverse, and each wave's kinds in reverse.
 func ForDelete(departures []Departure) (tiers [][]int) {
-	type scope struct{ cluster, name string }
-	definers, lastWorkloads := map[scope]string{}, map[string][]int{}
-	for _, d := range departures {
-		if d.Defines != "" {
-			definers[scope{d.Cluster, d.Defines}] = d.Application
-		}
-		if last, found := lastWorkloads[d.Application]; d.Group == "apps" && (!found || CompareWaves(d.Waves, last) > 0) {
-			lastWorkloads[d.Application] = d.Waves
-		}
-	}
-	positions, waves := make([]int, len(departures)), make([][]int, len(departures))
-	for i, d := range departures {
-		positions[i], waves[i] = i, d.Waves
-		if controller, found := lastWorkloads[definers[scope{d.Cluster, d.GroupKind().String()}]]; found && d.HasFinalizers && CompareWaves(controller, d.Waves) > 0 {
-			waves[i] = controller
-		}
+	waves := deletionWaves(departures)
+	positions := make([]int, len(departures))
+	for i := range positions {
+		positions[i] = i
 	}
 	compare := func(a, b int) int {
-		return cmp.Or(CompareWaves(waves[b], waves[a]), cmp.Compare(deleteTier(departures[a].ID), deleteTier(departures[b].ID)))
+		byKind := cmp.Compare(deleteTier(departures[a].ID), deleteTier(departures[b].ID))
+		return cmp.Or(CompareWaves(waves[b], waves[a]), byKind)
 	}
 	slices.SortStableFunc(positions, compare)
 	for i, position := range positions {
@@ -54,6 +42,35 @@ func ForDelete(departures []Departure) (tiers [][]int) {
 	return tiers
 }
 
+// deletionWaves returns the waves in which each departure is deleted. Those are its own, except for a custom
+// resource with finalizers. That goes no later than the workloads of the application that has brought its
+// CRD, because one of them is the controller that clears the finalizers.
+func deletionWaves(departures []Departure) [][]int {
+	type kind struct{ cluster, name string }
+	definers := map[kind]string{}
+	lastWorkloads := map[string][]int{}
+	for _, d := range departures {
+		if d.Defines != "" {
+			definers[kind{d.Cluster, d.Defines}] = d.Application
+		}
+		last, found := lastWorkloads[d.Application]
+		isLast := !found || CompareWaves(d.Waves, last) > 0
+		if d.Group == "apps" && isLast {
+			lastWorkloads[d.Application] = d.Waves
+		}
+	}
+	waves := make([][]int, len(departures))
+	for i, d := range departures {
+		waves[i] = d.Waves
+		definer := definers[kind{d.Cluster, d.GroupKind().String()}]
+		controller, found := lastWorkloads[definer]
+		if found && d.HasFinalizers && CompareWaves(controller, d.Waves) > 0 {
+			waves[i] = controller
+		}
+	}
+	return waves
+}
+
 // CompareWaves orders two paths of waves as an apply reaches them. A missing wave is 0.
 func CompareWaves(a, b []int) int {
 	length := max(len(a), len(b))
@@ -61,8 +78,8 @@ func CompareWaves(a, b []int) int {
 	return slices.Compare(padded(a), padded(b))
 }
 
-// Custom resources go while their controller still runs, and webhooks before the
-// Service that would otherwise leave them refusing every request.
+// deleteTier has custom resources go while their controller still runs, and webhooks
+// before the Service that would otherwise leave them refusing every request.
 func deleteTier(id object.ID) int {
 	switch {
 	case !object.IsBuiltIn(id.Group):

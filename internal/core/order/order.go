@@ -17,7 +17,10 @@ import (
 // started before its ConfigMap was updated would keep the old configuration.
 var applyTiers = [][]string{
 	{"Namespace", "CustomResourceDefinition"},
-	{"ServiceAccount", "Role", "ClusterRole", "ResourceQuota", "LimitRange", "NetworkPolicy", "StorageClass", "PriorityClass", "RuntimeClass", "IngressClass"},
+	{
+		"ServiceAccount", "Role", "ClusterRole", "ResourceQuota", "LimitRange", "NetworkPolicy",
+		"StorageClass", "PriorityClass", "RuntimeClass", "IngressClass",
+	},
 	{"Secret", "ConfigMap", "RoleBinding", "ClusterRoleBinding", "PersistentVolume", "PersistentVolumeClaim", "Service"},
 }
 
@@ -53,9 +56,15 @@ const FirstWave = math.MinInt
 // Hooks sorts the hooks of a phase into waves, and those into tiers, so that a Job finds
 // its service account. A tier is sorted by name.
 func Hooks[T any](hooks []T, objectOf func(T) *unstructured.Unstructured) (tiers [][]T) {
-	hooks = slices.SortedStableFunc(slices.Values(hooks), func(a, b T) int { return cmp.Compare(objectOf(a).GetName(), objectOf(b).GetName()) })
-	for _, wave := range Group(hooks, func(hook T) int { wave, _ := object.WaveOf(objectOf(hook)); return wave }) {
-		tiers = append(tiers, ForApply(wave, func(hook T) object.ID { return object.IDOf("", objectOf(hook)) })...)
+	byName := func(a, b T) int { return cmp.Compare(objectOf(a).GetName(), objectOf(b).GetName()) }
+	idOf := func(hook T) object.ID { return object.IDOf("", objectOf(hook)) }
+	waveOf := func(hook T) int {
+		// A wave that is no number counts as 0.
+		wave, _ := object.WaveOf(objectOf(hook))
+		return wave
+	}
+	for _, wave := range Group(slices.SortedStableFunc(slices.Values(hooks), byName), waveOf) {
+		tiers = append(tiers, ForApply(wave, idOf)...)
 	}
 	return tiers
 }

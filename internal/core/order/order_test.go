@@ -83,6 +83,11 @@ func TestForDelete(t *testing.T) {
 			at("ConfigMap own", "root", 1), at("ConfigMap before", "root/child", 1, -5), at("ConfigMap after", "root/child", 1, 5),
 			at("ConfigMap beside", "root/child", 1, 0), at("ConfigMap next", "root", 2),
 		}, "next | after | own beside | before"},
+		"children in reverse, each with its own waves": {[]Departure{
+			at("ConfigMap a1", "root/a", 0, -5), at("ConfigMap a2", "root/a", 0, 5), at("ConfigMap b1", "root/b", 1, -5), at("ConfigMap b2", "root/b", 1, 5),
+		}, "b2 | b1 | a2 | a1"},
+		"an API service before its workload":       {[]Departure{at("Deployment.apps server", "root"), at("APIService.apiregistration.k8s.io api", "root")}, "api | server"},
+		"containers last":                          {[]Departure{at("Namespace shop", "root"), at("Secret secret", "root")}, "secret | shop"},
 		"an instance keeps its wave":               {[]Departure{crd, operator, free}, "operator | crd | instance"},
 		"unless it needs its controller":           {[]Departure{crd, operator, held}, "instance | operator | crd"},
 		"which is not the one on another cluster":  {[]Departure{crd, operator, elsewhere}, "operator | crd | instance"},
@@ -90,6 +95,33 @@ func TestForDelete(t *testing.T) {
 	} {
 		if got := describe(ForDelete(c.departures), func(i int) string { return c.departures[i].Name }); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestCompareWaves(t *testing.T) {
+	for name, c := range map[string]struct {
+		a, b []int
+		want int
+	}{
+		"the outer wave decides":      {[]int{0, 9}, []int{1, -9}, -1},
+		"then the inner":              {[]int{1, 2}, []int{1, 1}, 1},
+		"a missing wave is 0":         {[]int{1}, []int{1, 0}, 0},
+		"so it follows a negative":    {[]int{1}, []int{1, -1}, 1},
+		"the first wave is the first": {[]int{FirstWave}, []int{-1 << 30}, -1},
+	} {
+		if got := CompareWaves(c.a, c.b); got != c.want {
+			t.Errorf("%s: got %d, want %d", name, got, c.want)
+		}
+	}
+}
+
+func TestIsNeededByOthers(t *testing.T) {
+	for kind, want := range map[string]bool{
+		"Namespace": true, "ServiceAccount": true, "ConfigMap": true, "Deployment.apps": false, "Service.serving.knative.dev": false,
+	} {
+		if got := IsNeededByOthers(id(kind)); got != want {
+			t.Errorf("%s: got %t", kind, got)
 		}
 	}
 }

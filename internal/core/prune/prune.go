@@ -28,7 +28,8 @@ const (
 type Decision struct {
 	record.Item
 	Action Action
-	// Reason says why an object is not deleted, or why one that the policy guards is.
+	// Reason says why an object is not deleted. Beside Delete it warns that a controller
+	// deletes an object which the user may expect to stay.
 	Reason string
 }
 
@@ -44,17 +45,17 @@ func (d Decision) String() string {
 type Situation struct {
 	// Recorded is what the resource has.
 	Recorded []record.Item
-	// Wanted is what it is to have. Under Destroy that is nothing.
+	// Wanted is what the resource is to have. It is empty under Destroy.
 	Wanted       []record.Item
 	Destroy      bool
 	Applications record.Applications
-	// Unwritten are Argo CD's objects that the tree has and no longer writes. Deleting one
-	// would have Argo CD delete all that it manages.
+	// Unwritten are Argo CD's objects that the tree has and no longer writes. Deleting such
+	// an object would have Argo CD delete all that it manages.
 	Unwritten []object.ID
 	// ControlNamespace holds records, and is never deleted.
 	ControlNamespace string
 	// Undo is set when a failed apply is taken back. It holds the objects that can have no
-	// data from before it, which go whatever the policy says of data.
+	// data from before that apply, which go whatever the policy says of data.
 	Undo map[object.ID]bool
 }
 
@@ -80,8 +81,10 @@ func Decide(s Situation) []Decision {
 		if decision.Action != Delete || !IsContainer(decision.ID) || decision.IsDelegated() {
 			continue
 		}
-		if held := slices.IndexFunc(staying, func(item record.Item) bool { return holds(decision.Item, item.ID) }); held >= 0 {
-			decisions[i].Action, decisions[i].Reason = Orphan, "it holds "+staying[held].String()+", which stays"
+		inside := slices.IndexFunc(staying, func(item record.Item) bool { return contains(decision.Item, item.ID) })
+		if inside >= 0 {
+			decisions[i].Action = Orphan
+			decisions[i].Reason = "it holds " + staying[inside].String() + ", which stays"
 		}
 	}
 	return decisions
@@ -92,7 +95,7 @@ func IsContainer(id object.ID) bool {
 	return id.GroupKind() == object.Namespace || id.GroupKind() == object.CRD
 }
 
-func holds(container record.Item, id object.ID) bool {
+func contains(container record.Item, id object.ID) bool {
 	if container.Cluster != id.Cluster {
 		return false
 	}
@@ -102,55 +105,76 @@ func holds(container record.Item, id object.ID) bool {
 	return id.GroupKind().String() == container.Defines
 }
 
-// DecideOne decides on an object whatever it holds. It takes the most careful answer that any of its applications gives.
+// DecideOne decides on one object, without regard to the objects that it contains.
+// It takes the most careful answer that any of the object's applications gives.
 func (s Situation) DecideOne(item record.Item) Decision {
 	if item.IsDelegated() {
 		return s.byController(item)
 	}
-	decision := Decision{Item: item, Action: Delete}
 	if slices.Contains(s.Unwritten, item.ID) {
 		return Decision{Item: item, Action: Orphan, Reason: "the tree still has it, and no longer writes it"}
 	}
-	consider := func(action Action, reason string) {
-		if action < decision.Action {
-			decision.Action, decision.Reason = action, reason
-		}
-	}
+	decision := Decision{Item: item, Action: Delete}
 	for _, path := range item.Paths {
 		if s.Undo != nil {
-			policy := s.Applications.Nearest(path).Policy
-			policy = spec.Policy{DeleteData: policy.DeleteData || s.Undo[item.ID], DeleteCRDs: policy.DeleteCRDs || s.Undo[item.ID]}
-			consider(Situation{Destroy: true}.markers("it", item.Markers, policy))
-			consider(s.data(item, policy))
-			continue
-		}
-		if reason := s.releasedWith(path); reason != "" {
-			consider(Orphan, reason)
-			continue
-		}
-		policy := s.Applications.Nearest(path).Policy
-		// What a hook has left is no part of the source, whose pruning may be off.
-		policy.Prune = policy.Prune || item.Role == record.Hooked
-		consider(s.markers("it", item.Markers, policy))
-		consider(s.data(item, policy))
-		for child := range s.leaving(path) {
-			consider(s.markers("its application "+child, s.Applications[child].Markers, s.Applications.Nearest(record.Parent(child)).Policy))
+			s.considerUndo(&decision, path)
+		} else {
+			s.considerRemoval(&decision, path)
 		}
 	}
 	return decision
 }
 
+// consider takes an action that is more careful than the decision's.
+func (d *Decision) consider(action Action, reason string) {
+	if action < d.Action {
+		d.Action = action
+		d.Reason = reason
+	}
+}
+
+// considerRemoval applies the rules of the application at path for a prune or a destroy.
+func (s Situation) considerRemoval(d *Decision, path string) {
+	if reason := s.orphanedWith(path); reason != "" {
+		d.consider(Orphan, reason)
+		return
+	}
+	policy := s.Applications.Nearest(path).Policy
+	if d.Role == record.Hooked {
+		// What a hook has left is no part of the source, so it goes even if pruning is off.
+		policy.Prune = true
+	}
+	d.consider(byMarkers("it", d.Markers, policy, s.Destroy))
+	d.consider(s.byKind(d.Item, policy))
+	for child := range s.leaving(path) {
+		d.consider(s.byApplicationMarkers(child))
+	}
+}
+
+// considerUndo applies the rules of the application at path for a rollback. Only the
+// object's own markers and the guards on data hold then.
+func (s Situation) considerUndo(d *Decision, path string) {
+	stated := s.Applications.Nearest(path).Policy
+	isNew := s.Undo[d.ID]
+	policy := spec.Policy{DeleteData: stated.DeleteData || isNew, DeleteCRDs: stated.DeleteCRDs || isNew}
+	d.consider(byMarkers("it", d.Markers, policy, true))
+	d.consider(s.byKind(d.Item, policy))
+}
+
 // leaving yields the nested applications, from path upwards, that go as a whole.
 func (s Situation) leaving(path string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for record.Parent(path) != "" && (s.Destroy || s.Applications[path].Gone) && yield(path) {
-			path = record.Parent(path)
+		for ; record.Parent(path) != ""; path = record.Parent(path) {
+			goes := s.Destroy || s.Applications[path].Gone
+			if !goes || !yield(path) {
+				return
+			}
 		}
 	}
 }
 
-// releasedWith says why an application's objects outlive it, if they do.
-func (s Situation) releasedWith(path string) string {
+// orphanedWith says why the objects of the application at path outlive the application, or returns "".
+func (s Situation) orphanedWith(path string) string {
 	for child := range s.leaving(path) {
 		if s.Applications[child].Spared {
 			return "its application " + child + " is excluded, or no longer expanded"
@@ -165,9 +189,15 @@ func (s Situation) releasedWith(path string) string {
 	return ""
 }
 
-// markers applies the policy and the markers of an object, or of the application that it goes with.
-func (s Situation) markers(subject string, markers object.Markers, policy spec.Policy) (Action, string) {
-	if !s.Destroy {
+// byApplicationMarkers applies the markers on the manifest of a nested application that goes.
+func (s Situation) byApplicationMarkers(path string) (Action, string) {
+	parent := s.Applications.Nearest(record.Parent(path))
+	return byMarkers("its application "+path, s.Applications[path].Markers, parent.Policy, s.Destroy)
+}
+
+// byMarkers applies a policy, and the markers of the subject: an object, or the application that it goes with.
+func byMarkers(subject string, markers object.Markers, policy spec.Policy, isDestroy bool) (Action, string) {
+	if !isDestroy {
 		if !policy.Prune {
 			return Leave, "pruning is off (sync_policy.prune, or a set's applicationsSync)"
 		}
@@ -175,9 +205,9 @@ func (s Situation) markers(subject string, markers object.Markers, policy spec.P
 			return Leave, subject + " has the sync option " + option
 		}
 	}
-	// An object's own marker holds for a prune too. Its application's is about destroying that.
+	// An object's own Delete=false holds for a prune too. The application's holds only for a destroy.
 	var inherited []string
-	if s.Destroy {
+	if isDestroy {
 		inherited = policy.SyncOptions
 	}
 	if option := refusal("Delete", markers.SyncOptions, inherited); option != "" {
@@ -189,7 +219,8 @@ func (s Situation) markers(subject string, markers object.Markers, policy spec.P
 	return Delete, ""
 }
 
-func (s Situation) data(item record.Item, policy spec.Policy) (Action, string) {
+// byKind spares the control namespace, and the kinds that may hold data.
+func (s Situation) byKind(item record.Item, policy spec.Policy) (Action, string) {
 	switch {
 	case item.ID == object.NamespaceID("", s.ControlNamespace):
 		return Orphan, "it is the control namespace"
@@ -203,13 +234,17 @@ func (s Situation) data(item record.Item, policy spec.Policy) (Action, string) {
 
 // IsGuarded reports whether an object is of a kind that the policy does not allow to delete.
 func IsGuarded(item record.Item, policy spec.Policy) bool {
-	kind := item.GroupKind()
-	return (kind == object.Namespace || kind == object.Claim || kind == object.PersistentVolume) && !policy.DeleteData ||
-		kind == object.CRD && !policy.DeleteCRDs
+	switch item.GroupKind() {
+	case object.Namespace, object.Claim, object.PersistentVolume:
+		return !policy.DeleteData
+	case object.CRD:
+		return !policy.DeleteCRDs
+	}
+	return false
 }
 
 // refusal returns the option that forbids the verb, if any. An object's own option
-// beats its application's, and there is nobody to give a confirmation.
+// beats its application's. "confirm" forbids too, since nobody is there to confirm.
 func refusal(verb string, own, inherited []string) string {
 	for _, option := range slices.Concat(own, inherited) {
 		switch option {

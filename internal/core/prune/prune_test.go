@@ -23,7 +23,7 @@ func with[T any](value T, change func(*T)) T {
 	return value
 }
 
-var letters = map[Action]string{Leave: "L", Orphan: "R", Delete: "D"}
+var letters = map[Action]string{Leave: "L", Orphan: "O", Delete: "D"}
 
 func TestOneObject(t *testing.T) {
 	usual, noPrune := spec.DefaultPolicy(), spec.Policy{}
@@ -40,16 +40,16 @@ func TestOneObject(t *testing.T) {
 		"Prune=false":                   {item(object.Secret, "Prune=false"), usual, "LDDD"},
 		"the application's Prune":       {item(object.Secret), options("Prune=confirm"), "LDDD"},
 		"its own Prune beats that":      {item(object.Secret, "Prune=true"), options("Prune=false"), "DDDD"},
-		"Delete=false":                  {item(object.Secret, "Delete=false"), usual, "RRRR"},
-		"the application's Delete":      {item(object.Secret), options("Delete=false"), "DRDD"},
-		"Helm's keep":                   {with(item(object.Secret), func(i *record.Item) { i.Markers.Keep = true }), usual, "RRRR"},
-		"claim":                         {item(object.Claim), usual, "RRRD"},
-		"volume":                        {item(object.PersistentVolume), usual, "RRRD"},
+		"Delete=false":                  {item(object.Secret, "Delete=false"), usual, "OOOO"},
+		"the application's Delete":      {item(object.Secret), options("Delete=false"), "DODD"},
+		"Helm's keep":                   {with(item(object.Secret), func(i *record.Item) { i.Markers.Keep = true }), usual, "OOOO"},
+		"claim":                         {item(object.Claim), usual, "OOOD"},
+		"volume":                        {item(object.PersistentVolume), usual, "OOOD"},
 		"claim, with delete_data":       {item(object.Claim), spec.Policy{Prune: true, DeleteData: true}, "DDDD"},
-		"namespace, with delete_crds":   {item(object.Namespace), spec.Policy{Prune: true, DeleteCRDs: true}, "RRRD"},
-		"CRD, with delete_data":         {item(object.CRD), spec.Policy{Prune: true, DeleteData: true}, "RRRD"},
+		"namespace, with delete_crds":   {item(object.Namespace), spec.Policy{Prune: true, DeleteCRDs: true}, "OOOD"},
+		"CRD, with delete_data":         {item(object.CRD), spec.Policy{Prune: true, DeleteData: true}, "OOOD"},
 		"CRD, with delete_crds":         {item(object.CRD), spec.Policy{Prune: true, DeleteCRDs: true}, "DDDD"},
-		"the control namespace":         {with(item(object.Namespace), func(i *record.Item) { i.Name = "control" }), spec.Policy{Prune: true, DeleteData: true}, "RRRR"},
+		"the control namespace":         {with(item(object.Namespace), func(i *record.Item) { i.Name = "control" }), spec.Policy{Prune: true, DeleteData: true}, "OOOO"},
 		"its namesake on other cluster": {with(item(object.Namespace), func(i *record.Item) { i.Name, i.Cluster = "control", "other" }), spec.Policy{Prune: true, DeleteData: true}, "DDDD"},
 	} {
 		got := ""
@@ -106,8 +106,8 @@ func TestContainerStaysWithWhatItHolds(t *testing.T) {
 		want   string
 	}{
 		"all go":                   {widget, false, "DDD"},
-		"an instance is wanted":    {widget, true, "RR"},
-		"a Secret is kept":         {item(object.Secret, "Delete=false"), false, "RDR"},
+		"an instance is wanted":    {widget, true, "OO"},
+		"a Secret is kept":         {item(object.Secret, "Delete=false"), false, "ODO"},
 		"wanted on other clusters": {away, true, "DD"},
 	} {
 		s := Situation{
