@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -146,6 +147,52 @@ func TestFluxKeepsACommitOnlyIfItsObjectsFitThat(t *testing.T) {
 	} {
 		if c.got.Revisions[0] != c.want {
 			t.Errorf("%s: got %s, want %s", name, c.got.Revisions[0], c.want)
+		}
+	}
+}
+
+func TestEveryControllerHasATranslator(t *testing.T) {
+	manifest, application := decodeApplication(t, "source: {"+repository+", path: app}")
+	for _, engine := range slices.DeleteFunc(spec.Engines(), func(engine spec.Engine) bool { return !engine.Delegates() }) {
+		node := &tree.Node{Path: "shop", Spec: application, Sources: []render.Resolved{{Source: application.Sources[0], Tool: render.Kustomize}}}
+		handed := &tree.Tree{
+			Root:  tree.Root{Application: &application, Manifest: manifest, Engine: engine}.ForEngine(),
+			Nodes: []*tree.Node{node}, Reviewed: map[string]record.Reviewed{"shop": {Revisions: []string{"abc"}}},
+		}
+		if err := handover.Translate(t.Context(), handed, environment{}); err != nil || len(handed.Objects) == 0 {
+			t.Errorf("%s is handed %d objects: %v", engine, len(handed.Objects), err)
+		}
+		for _, obj := range handed.Objects {
+			if obj.HandedTo != engine || len(handover.Steering(obj.ID.Kind)) == 0 {
+				t.Errorf("%s is handed to %q, and is steered by %v", obj.ID, obj.HandedTo, handover.Steering(obj.ID.Kind))
+			}
+		}
+	}
+}
+
+func TestCheckAdoption(t *testing.T) {
+	const release = "apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: shop}"
+	installed := func(name, namespace, storage, chart string) string {
+		return fmt.Sprintf("%s, status: {storageNamespace: %s, history: [{name: %s, namespace: %s, chartName: %s}]}", release, storage, name, namespace, chart)
+	}
+	planned := &tree.Tree{Nodes: []*tree.Node{{Spec: spec.Application{Name: "shop"}, Sources: []render.Resolved{{ChartName: "web"}}}}}
+	manifest := map[string]any{"spec": map[string]any{"releaseName": "shop", "targetNamespace": "a", "storageNamespace": "a"}}
+	for name, c := range map[string]struct{ live, want string }{
+		"the same release":  {installed("shop", "a", "a", "web"), "<nil>"},
+		"not installed yet": {release, "<nil>"},
+		"another name":      {installed("old", "a", "a", "web"), "the name of the release"},
+		"another namespace": {installed("shop", "b", "a", "web"), "the namespace of the release"},
+		"another storage":   {installed("shop", "a", "b", "web"), "the storage namespace of the release"},
+		"another chart":     {installed("shop", "a", "a", "old"), "would change from old to web"},
+		"another cluster":   {release + ", spec: {kubeConfig: {secretRef: {name: a}}}", "has a kubeConfig"},
+		"an Application":    {"apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: shop}", "<nil>"},
+	} {
+		live, err := object.Decode("live.yaml", []byte("{"+c.live+"}"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(handover.CheckAdoption(planned, manifest, live[0].Unstructured)); !strings.Contains(got, c.want) {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
 }

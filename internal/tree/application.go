@@ -21,9 +21,10 @@ import (
 // rendered is the checked output of one application's sources. Nothing changes it.
 type rendered struct {
 	render.Result
-	// hooks are those that run, and unknownHooks those whose annotation names no phase.
+	// hooks are the hooks that run, and unknownHooks those whose annotation names no phase.
 	hooks, unknownHooks []object.Manifest
-	repeats             []string
+	// repeats are the warnings about lists that repeat a key.
+	repeats []string
 	// apis is how many APIs the render was told of.
 	apis int
 }
@@ -41,7 +42,7 @@ func (e *expander) render(ctx context.Context, n *draftNode) (err error) {
 	if err != nil {
 		return err
 	}
-	installed := slices.Contains(capabilities.APIVersions, argoCDAPI+spec.ApplicationKind.Kind)
+	hasArgoCD := slices.Contains(capabilities.APIVersions, argoCDAPI+spec.ApplicationKind.Kind)
 	capabilities = e.facts.extend(n.Cluster, capabilities)
 	output, err := e.renderSources(ctx, n, capabilities)
 	if err != nil {
@@ -49,18 +50,21 @@ func (e *expander) render(ctx context.Context, n *draftNode) (err error) {
 	}
 	n.report(output, e.root.Engine)
 	n.Sources = output.Sources
-	if n.hooks = output.hooks; len(output.Manifests)+len(n.hooks) == 0 && !n.Spec.Policy.AllowEmpty {
+	n.hooks = output.hooks
+	isEmpty := len(output.Manifests)+len(output.hooks) == 0
+	if isEmpty && !n.Spec.Policy.AllowEmpty {
 		if n.parent == nil {
 			return n.emptyError()
 		}
-		// Repositories have children that are empty on purpose. Only one that has had objects is refused.
+		// Repositories have children that are empty on purpose. Only a child that has had objects is refused.
 		n.Empty = n.emptyError()
 		n.warn("An application is empty", "Its sources render no objects.")
 	}
-	e.sort(n, output.Manifests, capabilities)
-	if installed && e.root.Nesting == "" && len(n.children) > 0 {
+	e.classify(n, output.Manifests, capabilities)
+	if hasArgoCD && e.root.Nesting == "" && len(n.children) > 0 {
 		n.warn("Nested applications are not handed to Argo CD",
-			`Argo CD is installed in this cluster, and it will not see the Applications and ApplicationSets that this application renders: the provider applies their objects itself. `+
+			`Argo CD is installed in this cluster, and it will not see the Applications and ApplicationSets `+
+				`that this application renders: the provider applies their objects itself. `+
 				`Set nested = "opaque" to write them for Argo CD, or nested = "expand" to confirm.`)
 	}
 	return nil
@@ -69,7 +73,9 @@ func (e *expander) render(ctx context.Context, n *draftNode) (err error) {
 const argoCDAPI = "argoproj.io/v1alpha1/"
 
 // renderSources renders an application, unless an earlier pass has and nothing it asked about has changed.
-func (e *expander) renderSources(ctx context.Context, n *draftNode, capabilities render.Capabilities) (*rendered, error) {
+func (e *expander) renderSources(
+	ctx context.Context, n *draftNode, capabilities render.Capabilities,
+) (*rendered, error) {
 	key := n.Path + "@" + n.Cluster + " " + n.Spec.Digest()
 	stored, _ := e.renders.Load(key)
 	earlier, _ := stored.(*rendered)
@@ -103,15 +109,25 @@ func (e *expander) renderSources(ctx context.Context, n *draftNode, capabilities
 	return output, nil
 }
 
-// missingCRDs returns the CRDs that a chart renders only while they are absent.
+// missingCRDs returns the CRDs of a first render that a second lacks. Some charts
+// render a CRD only while the cluster does not have it.
 func missingCRDs(first, second []object.Manifest) []object.Manifest {
-	return slices.DeleteFunc(slices.Clone(first), func(crd object.Manifest) bool {
-		return object.KindOf(crd.Unstructured) != object.CRD || slices.ContainsFunc(second, func(other object.Manifest) bool {
-			return object.KindOf(other.Unstructured) == object.CRD && other.GetName() == crd.GetName()
-		})
-	})
+	present := map[string]bool{}
+	for _, manifest := range second {
+		if object.KindOf(manifest.Unstructured) == object.CRD {
+			present[manifest.GetName()] = true
+		}
+	}
+	var missing []object.Manifest
+	for _, manifest := range first {
+		if object.KindOf(manifest.Unstructured) == object.CRD && !present[manifest.GetName()] {
+			missing = append(missing, manifest)
+		}
+	}
+	return missing
 }
 
+// report notes the warnings and the skipped files of a render.
 func (n *draftNode) report(output *rendered, engine spec.Engine) {
 	n.usedCapabilities = output.UsedCapabilities
 	n.warn("Rendering warning", output.Warnings...)
@@ -121,13 +137,16 @@ func (n *draftNode) report(output *rendered, engine spec.Engine) {
 	}
 	var hooks []string
 	for _, hook := range output.unknownHooks {
-		hooks = append(hooks, fmt.Sprintf("%s %s (%s)", hook.GetKind(), cmp.Or(hook.GetName(), hook.GetGenerateName()), hook.Origin))
+		name := cmp.Or(hook.GetName(), hook.GetGenerateName())
+		hooks = append(hooks, fmt.Sprintf("%s %s (%s)", hook.GetKind(), name, hook.Origin))
 	}
 	if len(hooks) > 0 {
-		n.warn("Hooks are not run", "These name no phase that Argo CD knows, so they are neither run nor applied:\n"+strings.Join(hooks, "\n"))
+		n.warn("Hooks are not run",
+			"These name no phase that Argo CD knows, so they are neither run nor applied:\n"+strings.Join(hooks, "\n"))
 	}
-	if n.Spec.HasNamespaceMetadata && engine != spec.ArgoCD {
-		n.warn("A field has no effect", "managedNamespaceMetadata is not applied. Add a Namespace with those labels and annotations to the source.")
+	if n.Spec.HasNamespaceMetadata && !engine.Capabilities().TakesManifest {
+		n.warn("A field has no effect",
+			"managedNamespaceMetadata is not applied. Add a Namespace with those labels and annotations to the source.")
 	}
 	n.checkOptions(n.Origin, n.Spec.Policy.SyncOptions)
 	for _, manifest := range output.Manifests {
@@ -152,18 +171,20 @@ func (n *draftNode) emptyError() error {
 		message += "\nskipped " + skipped.Cause.Error()
 	}
 	return hint.With(errors.New(message),
-		"Check the path, and set directory.recurse if the files are in subdirectories. If the application is meant to be empty, set sync_policy.allow_empty: that prunes all it has.")
+		"Check the path, and set directory.recurse if the files are in subdirectories. "+
+			"If the application is meant to be empty, set sync_policy.allow_empty: that prunes all it has.")
 }
 
 var projectKind = schema.GroupKind{Group: spec.ApplicationKind.Group, Kind: "AppProject"}
 
-// sort tells an application's ordinary objects from its children.
-func (e *expander) sort(n *draftNode, manifests []object.Manifest, capabilities render.Capabilities) {
+// classify tells an application's ordinary objects from its children.
+func (e *expander) classify(n *draftNode, manifests []object.Manifest, capabilities render.Capabilities) {
+	hasProjects := slices.Contains(capabilities.APIVersions, argoCDAPI+projectKind.Kind)
 	for _, manifest := range manifests {
 		kind := object.KindOf(manifest.Unstructured)
 		isNode := spec.IsNodeKind(kind)
 		// Without Argo CD a project means nothing, and must not keep its repository from applying.
-		isIdle := kind == projectKind && e.root.Nesting != Opaque && !slices.Contains(capabilities.APIVersions, argoCDAPI+kind.Kind)
+		isIdle := kind == projectKind && e.root.Nesting != Opaque && !hasProjects
 		if !isNode && !isIdle {
 			n.manifests = append(n.manifests, manifest)
 			continue

@@ -2,7 +2,6 @@ package tree
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -14,7 +13,8 @@ import (
 )
 
 func (n *draftNode) declare(manifest object.Manifest) {
-	n.declarations = append(n.declarations, record.Declaration{Path: n.Path, ID: object.IDOf(n.Cluster, manifest.Unstructured), Manifest: manifest.Object})
+	id := object.IDOf(n.Cluster, manifest.Unstructured)
+	n.declarations = append(n.declarations, record.Declaration{Path: n.Path, ID: id, Manifest: manifest.Object})
 }
 
 // addChild adds a rendered or generated Application or set, and returns its node if it needs one.
@@ -23,9 +23,10 @@ func (e *expander) addChild(parent *draftNode, manifest object.Manifest) *draftN
 	templated := parent.parent == nil && parent.Set != nil && e.root.Templated
 	if e.root.excludes(id.Name) {
 		parent.excluded = append(parent.excluded, id)
-		if e.root.Engine == spec.ArgoCD {
-			// Argo CD makes and deletes it all the same, so the plan shows it.
-			if shown, _ := (&draftNode{Node: &Node{Identity: id}}).read(manifest.Object, templated); shown != nil {
+		if e.root.Engine.Nests() {
+			// The controller makes and deletes an excluded child all the same, so the plan shows it.
+			excluded := &draftNode{Node: &Node{Identity: id}}
+			if shown, _ := excluded.read(manifest.Object, templated); shown != nil {
 				manifest.Object = shown
 			}
 			parent.declare(manifest)
@@ -44,8 +45,9 @@ func (e *expander) addChild(parent *draftNode, manifest object.Manifest) *draftN
 	} else {
 		manifest.Object = shown
 		parent.declare(manifest)
-		var isAncestor bool
-		if isAncestor, child.err = e.isAncestor(child); isAncestor {
+		var restates bool
+		restates, child.err = e.restatesAncestor(child)
+		if restates {
 			return nil
 		}
 	}
@@ -71,21 +73,22 @@ func (n *draftNode) read(manifest map[string]any, templated bool) (shown map[str
 	return manifest, n.Spec.Validate()
 }
 
-// isAncestor reports whether a node only restates one above it, as a root that
-// manages itself does. One that has an ancestor's identity and differs is a cycle.
-func (e *expander) isAncestor(n *draftNode) (bool, error) {
+// restatesAncestor reports whether a node only restates a node above it, as a root that
+// manages itself does. A node that has an ancestor's identity and other sources is a cycle.
+func (e *expander) restatesAncestor(n *draftNode) (bool, error) {
 	for ancestor := n.parent; ancestor != nil; ancestor = ancestor.parent {
 		sameName := ancestor.Identity == n.Identity
 		switch {
 		case n.Set != nil && sameName:
 			return true, nil
 		case n.Set != nil || ancestor.Set != nil:
-		// The configuration may pin its root to another branch, or add values, and still mean it.
+			// A set and an application never restate each other.
 		case e.samePaths(n.Spec, ancestor.Spec) && (sameName || sameInputs(n, ancestor)):
+			// With the same name the paths suffice: the configuration may pin its root to another branch, or add values.
 			return true, nil
 		case sameName:
-			return false, hint.With(errors.New(n.Origin.String()+": a cycle: it has the name of its ancestor "+ancestor.Path+", and other sources"),
-				"Rename one of the two, or leave this one out with exclude_applications.")
+			err := fmt.Errorf("%s: a cycle: it has the name of its ancestor %s, and other sources", n.Origin, ancestor.Path)
+			return false, hint.With(err, "Rename one of the two, or leave this one out with exclude_applications.")
 		}
 	}
 	return false, nil
@@ -93,7 +96,8 @@ func (e *expander) isAncestor(n *draftNode) (bool, error) {
 
 func (e *expander) samePaths(a, b spec.Application) bool {
 	return slices.EqualFunc(a.Sources, b.Sources, func(a, b spec.Source) bool {
-		return a.RepoURL != "" && e.env.SameRepository(a.RepoURL, b.RepoURL) && a.Chart == b.Chart && path.Clean(a.Path) == path.Clean(b.Path)
+		sameRepository := a.RepoURL != "" && e.env.SameRepository(a.RepoURL, b.RepoURL)
+		return sameRepository && a.Chart == b.Chart && path.Clean(a.Path) == path.Clean(b.Path)
 	})
 }
 
@@ -102,14 +106,18 @@ func sameInputs(n, ancestor *draftNode) bool {
 	inputs := func(application spec.Application) string {
 		var plain spec.Application
 		for _, source := range application.Sources {
-			source.RepoURL, source.Path, source.TargetRevision = "", "", cmp.Or(source.TargetRevision, "HEAD")
+			// samePaths has compared these two, in their canonical forms.
+			source.RepoURL, source.Path = "", ""
+			source.TargetRevision = cmp.Or(source.TargetRevision, "HEAD")
 			plain.Sources = append(plain.Sources, source)
 		}
 		plain.Destination.Namespace = application.Destination.DefaultNamespace()
 		return plain.Digest()
 	}
 	destination, other := n.Spec.Destination, ancestor.Spec.Destination
-	sameCluster := destination.IsHome() && n.parent.Cluster == ancestor.Cluster ||
-		!destination.IsHome() && destination.Name == other.Name && destination.Server == other.Server
+	sameCluster := destination.Name == other.Name && destination.Server == other.Server
+	if destination.IsHome() {
+		sameCluster = n.parent.Cluster == ancestor.Cluster
+	}
 	return sameCluster && inputs(n.Spec) == inputs(ancestor.Spec)
 }

@@ -25,9 +25,11 @@ type Conflict struct{ First, Second Claim }
 
 func (c Conflict) String() string {
 	if c.First.IsNode() && c.First.ID != c.Second.ID {
-		return fmt.Sprintf("%s, in %s, and %s, in %s, have one name under one parent, and so the one path %s", c.First.ID, c.First.File, c.Second.ID, c.Second.File, c.First.Path)
+		return fmt.Sprintf("%s, in %s, and %s, in %s, have one name under one parent, and so the one path %s",
+			c.First.ID, c.First.File, c.Second.ID, c.Second.File, c.First.Path)
 	}
-	return fmt.Sprintf("%s is defined twice: by %s, in %s, and by %s, in %s", c.First.ID, c.First.Path, c.First.File, c.Second.Path, c.Second.File)
+	return fmt.Sprintf("%s is defined twice: by %s, in %s, and by %s, in %s",
+		c.First.ID, c.First.Path, c.First.File, c.Second.Path, c.Second.File)
 }
 
 // Claim returns the node's claim to its identity.
@@ -41,7 +43,8 @@ func (o *Object) Claim() Claim {
 // nodeConflicts finds the nodes that share an identity, or a path, which their objects are listed under.
 func nodeConflicts(nodes []*Node) []Conflict {
 	var conflicts []Conflict
-	byIdentity, byPath := map[object.ID]*Node{}, map[string]*Node{}
+	byIdentity := map[object.ID]*Node{}
+	byPath := map[string]*Node{}
 	for _, node := range nodes {
 		first := byIdentity[node.Identity]
 		if first == nil {
@@ -51,7 +54,8 @@ func nodeConflicts(nodes []*Node) []Conflict {
 			conflicts = append(conflicts, Conflict{first.Claim(), node.Claim()})
 			continue
 		}
-		byIdentity[node.Identity], byPath[node.Path] = node, node
+		byIdentity[node.Identity] = node
+		byPath[node.Path] = node
 	}
 	return conflicts
 }

@@ -19,8 +19,8 @@ func (e *expander) clustersIn(ctx context.Context, cluster, namespace string) ([
 		return nil, err
 	}
 	var configured []spec.Cluster
-	// Argo CD runs the generators itself, and knows only its Secrets.
-	if cluster == "" && e.root.Engine != spec.ArgoCD {
+	// A controller that nests runs the generators itself, and knows only its Secrets.
+	if cluster == "" && !e.root.Engine.Nests() {
 		configured = e.env.Configured()
 	}
 	byName := map[string]spec.Cluster{}
@@ -36,10 +36,11 @@ func (e *expander) clustersIn(ctx context.Context, cluster, namespace string) ([
 	return slices.SortedFunc(maps.Values(byName), func(a, b spec.Cluster) int { return cmp.Compare(a.Name, b.Name) }), nil
 }
 
-// destination returns the cluster that an application's objects go to. "In-cluster"
-// is the one that its parent delivers to, which the node holds until now.
+// destination returns the cluster that an application's objects go to. "In-cluster" is the
+// cluster that the application's parent delivers to, which n.Cluster holds when this is called.
 func (e *expander) destination(ctx context.Context, n *draftNode) (string, error) {
-	destination, here := n.Spec.Destination, n.Cluster
+	destination := n.Spec.Destination
+	here := n.Cluster
 	if destination.IsHome() {
 		return here, nil
 	}
@@ -78,9 +79,12 @@ func (e *expander) nameOf(cluster spec.Cluster, knownIn string) string {
 		return knownIn
 	}
 	configured := e.env.Configured()
-	if !slices.ContainsFunc(configured, func(own spec.Cluster) bool { return own.Name == cluster.Name }) {
-		if i := slices.IndexFunc(configured, func(own spec.Cluster) bool { return spec.SameServer(own.Server, cluster.Server) }); i >= 0 {
-			return configured[i].Name
+	if slices.ContainsFunc(configured, func(own spec.Cluster) bool { return own.Name == cluster.Name }) {
+		return cluster.Name
+	}
+	for _, own := range configured {
+		if spec.SameServer(own.Server, cluster.Server) {
+			return own.Name
 		}
 	}
 	return cluster.Name

@@ -9,7 +9,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/appset"
 )
 
-// Environment is what a tree depends on outside its sources. Its answers hold still.
+// Environment is what a tree depends on outside its sources. Its answers do not change during an expansion.
 type Environment interface {
 	render.Fetcher
 	Render(ctx context.Context, node *Node, capabilities render.Capabilities) (render.Result, error)
@@ -26,7 +26,9 @@ type Environment interface {
 
 	// Pinned and Access serve the generators that ask a forge. token is nil
 	// unless the configuration itself names the Secret.
-	Pinned(ctx context.Context, key string, ask func(context.Context) (json.RawMessage, error)) (json.RawMessage, error)
+	Pinned(
+		ctx context.Context, key string, ask func(context.Context) (json.RawMessage, error),
+	) (json.RawMessage, error)
 	Access(ctx context.Context, webURL string, token *Token) (appset.Access, error)
 
 	// Applied returns the manifest that was recorded for the application at path, or nil.

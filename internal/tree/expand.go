@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
@@ -16,7 +18,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
 
-// Each pass after the first needs the one before to have found something new.
+// maxPasses limits how often a tree is expanded. Only a pass that finds something new is followed by another.
 const maxPasses = 6
 
 // Draft is a rendered tree whose objects have no place yet.
@@ -65,7 +67,8 @@ type expander struct {
 	facts facts
 	// renders holds what each application gave in the last pass.
 	renders sync.Map
-	slots   chan struct{}
+	// slots limits how many nodes are rendered at once.
+	slots chan struct{}
 	// nodes and size count for one pass. Past a limit nothing more is rendered, and that is the only fault.
 	nodes, size atomic.Int64
 	tooLarge    atomic.Pointer[Error]
@@ -105,16 +108,21 @@ func Expand(ctx context.Context, root Root, env Environment) (*Draft, error) {
 
 func (e *expander) rootNode() *draftNode {
 	n := &Node{Path: e.root.Name(), Origin: object.Origin{File: "the configuration"}}
-	if n.Set = e.root.Set; n.Set != nil {
-		n.Identity = e.identity(object.ID{Group: spec.SetKind.Group, Kind: spec.SetKind.Kind, Namespace: n.Set.Namespace, Name: n.Set.Name})
+	if set := e.root.Set; set != nil {
+		n.Set = set
+		n.Identity = e.identity(idOf(spec.SetKind, set.Namespace, set.Name))
 	} else {
 		n.Spec = *e.root.Application
-		kind := spec.ApplicationKind
-		n.Identity = e.identity(object.ID{Group: kind.Group, Kind: kind.Kind, Namespace: n.Spec.Namespace, Name: n.Spec.Name})
+		n.Identity = e.identity(idOf(spec.ApplicationKind, n.Spec.Namespace, n.Spec.Name))
 	}
 	return &draftNode{Node: n}
 }
 
+func idOf(kind schema.GroupKind, namespace, name string) object.ID {
+	return object.ID{Group: kind.Group, Kind: kind.Kind, Namespace: namespace, Name: name}
+}
+
+// identity returns the Identity of a node whose manifest has id.
 func (e *expander) identity(id object.ID) object.ID {
 	if id.Namespace == spec.ArgoCDNamespace || id.Namespace == e.root.ControlNamespace {
 		id.Namespace = ""
@@ -126,7 +134,8 @@ func (e *expander) expand(ctx context.Context, n *draftNode) {
 	if n.err != nil || n.Held {
 		return
 	}
-	if n.err = checkDepth(n); n.err != nil {
+	n.err = checkDepth(n)
+	if n.err != nil {
 		return
 	}
 	e.slots <- struct{}{}
@@ -152,7 +161,8 @@ func (e *expander) expand(ctx context.Context, n *draftNode) {
 	group.Wait()
 }
 
-const growthHint = "Look for an application that renders another like itself under a new name, or leave this one out with exclude_applications."
+const growthHint = "Look for an application that renders another like itself under a new name, " +
+	"or leave this one out with exclude_applications."
 
 func checkDepth(n *draftNode) error {
 	depth := 0
@@ -177,7 +187,7 @@ func (e *expander) count(n *draftNode) error {
 	for _, child := range n.children {
 		values = append(values, child.Manifest)
 	}
-	// Their nesting was checked when they were parsed.
+	// The error is about nesting, which was checked when the values were parsed.
 	size, _ := limit.Size(values, limit.TreeSize)
 	if e.size.Add(size) > limit.TreeSize {
 		return limit.Exceeded("the tree's objects have more than %s", limit.MiB(limit.TreeSize))

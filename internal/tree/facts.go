@@ -18,7 +18,8 @@ type facts struct {
 // learn adds what a draft renders, and reports whether any of it was new.
 func (f *facts) learn(draft *Draft) (isNew bool) {
 	if f.apis == nil {
-		f.apis, f.clusters = map[string][]string{}, map[string][]spec.Cluster{}
+		f.apis = map[string][]string{}
+		f.clusters = map[string][]spec.Cluster{}
 	}
 	for _, n := range draft.nodes {
 		for _, manifest := range n.manifests {
@@ -28,8 +29,10 @@ func (f *facts) learn(draft *Draft) (isNew bool) {
 				isNew = isNew || len(f.apis[n.Cluster]) > before
 			}
 			cluster, isCluster := spec.ClusterFromSecret(manifest.Unstructured)
-			if isCluster && !slices.ContainsFunc(f.clusters[n.Cluster], func(known spec.Cluster) bool { return known.Name == cluster.Name }) {
-				f.clusters[n.Cluster], isNew = append(f.clusters[n.Cluster], cluster), true
+			sameName := func(known spec.Cluster) bool { return known.Name == cluster.Name }
+			if isCluster && !slices.ContainsFunc(f.clusters[n.Cluster], sameName) {
+				f.clusters[n.Cluster] = append(f.clusters[n.Cluster], cluster)
+				isNew = true
 			}
 		}
 	}

@@ -25,7 +25,13 @@ var ErrUnknownKind = errors.New("the cluster has no kind")
 // one *Error for each node that has a fault.
 func (d *Draft) Place(ctx context.Context, scopes Scopes) (*Tree, error) {
 	t := &Tree{Root: d.root}
-	p := placer{scopes: scopes, definitions: d.Definitions(), tree: t, first: map[object.ID]*Object{}, unknown: map[string]error{}}
+	p := placer{
+		scopes:      scopes,
+		definitions: d.Definitions(),
+		tree:        t,
+		first:       map[object.ID]*Object{},
+		unknown:     map[string]error{},
+	}
 	var errs []error
 	for _, n := range d.nodes {
 		t.Nodes = append(t.Nodes, n.Node)
@@ -77,15 +83,15 @@ func (p *placer) add(obj *Object) {
 	p.tree.Objects = append(p.tree.Objects, obj)
 }
 
-// objects places the objects of one application. Of two with one identity the last
+// objects places the objects of one application. Of two objects with one identity the last
 // wins, as in Argo CD, where a later source overrides an earlier one this way.
 func (p *placer) objects(ctx context.Context, n *draftNode, manifests []object.Manifest) ([]*Object, error) {
 	var objects []*Object
 	positions := map[object.ID]int{}
 	for _, manifest := range manifests {
 		namespaced, err := p.isNamespaced(ctx, n.Cluster, manifest.GroupVersionKind())
-		// Such a kind comes with an earlier wave, as from an operator. Argo CD too takes it for namespaced.
-		if errors.Is(err, ErrUnknownKind) && spec.Option("SkipDryRunOnMissingResource", object.MarkersOf(manifest.Unstructured).SyncOptions, n.Spec.Policy.SyncOptions) == "true" {
+		if errors.Is(err, ErrUnknownKind) && n.allowsUnknownKind(manifest) {
+			// Such a kind comes with an earlier wave, as from an operator. Argo CD too takes it for namespaced.
 			namespaced, err = true, nil
 		}
 		if err != nil {
@@ -97,8 +103,9 @@ func (p *placer) objects(ctx context.Context, n *draftNode, manifests []object.M
 		} else if manifest.GetNamespace() == "" {
 			manifest.SetNamespace(n.Spec.Destination.DefaultNamespace())
 		}
-		placed := &Object{Manifest: manifest, ID: object.IDOf(n.Cluster, manifest.Unstructured), Claimants: []*Node{n.Node}}
-		placed.ID.Name = cmp.Or(placed.ID.Name, manifest.GetGenerateName())
+		id := object.IDOf(n.Cluster, manifest.Unstructured)
+		id.Name = cmp.Or(id.Name, manifest.GetGenerateName())
+		placed := &Object{Manifest: manifest, ID: id, Claimants: []*Node{n.Node}}
 		position, repeated := positions[placed.ID]
 		// Charts use one name for the hooks of several events.
 		if !repeated || object.IsHook(manifest.Unstructured) {
@@ -107,23 +114,32 @@ func (p *placer) objects(ctx context.Context, n *draftNode, manifests []object.M
 			continue
 		}
 		p.tree.Warnings = append(p.tree.Warnings, Warning{
-			Path: n.Path, Summary: "An object is defined twice",
-			Detail: fmt.Sprintf("%s is in %s and in %s. The last one is applied.", placed.ID, objects[position].Origin, placed.Origin),
+			Path:    n.Path,
+			Summary: "An object is defined twice",
+			Detail: fmt.Sprintf("%s is in %s and in %s. The last one is applied.",
+				placed.ID, objects[position].Origin, placed.Origin),
 		})
 		objects[position] = placed
 	}
 	return objects, nil
 }
 
-func (p *placer) isNamespaced(ctx context.Context, cluster string, kind schema.GroupVersionKind) (namespaced bool, err error) {
+func (n *draftNode) allowsUnknownKind(manifest object.Manifest) bool {
+	own := object.MarkersOf(manifest.Unstructured).SyncOptions
+	return spec.Option("SkipDryRunOnMissingResource", own, n.Spec.Policy.SyncOptions) == "true"
+}
+
+func (p *placer) isNamespaced(ctx context.Context, cluster string, kind schema.GroupVersionKind) (bool, error) {
 	for _, definition := range p.definitions[cluster] {
 		if definition.Serves(kind) {
 			return definition.Namespaced, nil
 		}
 	}
 	key := cluster + " " + kind.String()
-	if p.unknown[key] == nil {
-		namespaced, p.unknown[key] = p.scopes.IsNamespaced(ctx, cluster, kind)
+	if err := p.unknown[key]; err != nil {
+		return false, err
 	}
-	return namespaced, p.unknown[key]
+	namespaced, err := p.scopes.IsNamespaced(ctx, cluster, kind)
+	p.unknown[key] = err
+	return namespaced, err
 }

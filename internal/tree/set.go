@@ -37,14 +37,16 @@ func (e *expander) generate(ctx context.Context, n *draftNode) error {
 		return result.Applications, err
 	}
 	for i, manifest := range result.Applications {
-		if applied := e.env.Applied(n.Path + "/" + manifest.GetName()); applied != nil && !set.MayUpdate {
+		applied := e.env.Applied(n.Path + "/" + manifest.GetName())
+		if applied != nil && !set.MayUpdate {
 			manifest.Object = runtime.DeepCopyJSON(applied)
 		}
 		if n.parent != nil {
 			manifest.Origin.File = n.Origin.String() + " " + manifest.Origin.File
 		}
 		generated := manifest.Object
-		if child := e.addChild(n, manifest); child != nil && !set.MayUpdate {
+		child := e.addChild(n, manifest)
+		if child != nil && !set.MayUpdate {
 			child.Manifest = generated
 		}
 		result.Applications[i] = manifest
@@ -71,13 +73,17 @@ func (n *draftNode) arrange(rollout *appset.Rollout) {
 			node.Held = true
 		}
 		if len(nodes) > 0 {
-			n.warn("Some applications are not synced", fmt.Sprintf("%s: %s. What they have stays as it is.", reason, Names(nodes)))
+			detail := fmt.Sprintf("%s: %s. What they have stays as it is.", reason, Names(nodes))
+			n.warn("Some applications are not synced", detail)
 		}
 	}
 	halted := false
 	for i, step := range rollout.Steps {
 		nodes := named(step.Applications)
-		if halted = halted || step.MaxUpdate == 0 && len(nodes) > 0; halted {
+		if step.MaxUpdate == 0 && len(nodes) > 0 {
+			halted = true
+		}
+		if halted {
 			hold(nodes, fmt.Sprintf("A maxUpdate of 0 halts the rolling sync before the applications of step %d", i+1))
 		}
 		n.Steps = append(n.Steps, Step{Nodes: nodes, MaxUpdate: max(step.MaxUpdate, 1)})
@@ -96,18 +102,18 @@ func Names(nodes []*Node) string {
 
 // generatorEnvironment is what the generators of one set see.
 type generatorEnvironment struct {
-	*expander
+	expander  *expander
 	node      *draftNode
 	namespace string
 }
 
 func (g generatorEnvironment) Files(ctx context.Context, repoURL, revision string) (fs.FS, error) {
-	snapshot, err := g.env.Fetch(ctx, repoURL, revision)
+	snapshot, err := g.expander.env.Fetch(ctx, repoURL, revision)
 	return snapshot.FS, err
 }
 
 func (g generatorEnvironment) Clusters(ctx context.Context) ([]appset.Cluster, error) {
-	known, err := g.clustersIn(ctx, g.node.Cluster, g.namespace)
+	known, err := g.expander.clustersIn(ctx, g.node.Cluster, g.namespace)
 	if err != nil {
 		return nil, err
 	}
@@ -117,22 +123,27 @@ func (g generatorEnvironment) Clusters(ctx context.Context) ([]appset.Cluster, e
 		clusters = append(clusters, appset.Cluster{Cluster: cluster})
 	}
 	if !slices.ContainsFunc(known, spec.Cluster.IsHome) {
-		clusters = append(clusters, appset.Cluster{Cluster: spec.Cluster{Name: spec.HomeClusterName, Server: spec.HomeClusterServer}, Implicit: true})
+		home := spec.Cluster{Name: spec.HomeClusterName, Server: spec.HomeClusterServer}
+		clusters = append(clusters, appset.Cluster{Cluster: home, Implicit: true})
 	}
 	return clusters, nil
 }
 
-func (g generatorEnvironment) Pinned(ctx context.Context, key string, ask func(context.Context) (json.RawMessage, error)) (json.RawMessage, error) {
-	return g.env.Pinned(ctx, key, ask)
+func (g generatorEnvironment) Pinned(
+	ctx context.Context, key string, ask func(context.Context) (json.RawMessage, error),
+) (json.RawMessage, error) {
+	return g.expander.env.Pinned(ctx, key, ask)
 }
 
 // Access follows a tokenRef only for a set that the configuration states. Whoever
-// writes a nested one could otherwise send any Secret to a host of their choice.
-func (g generatorEnvironment) Access(ctx context.Context, _, webURL string, ref *appset.SecretRef) (appset.Access, error) {
+// writes a nested set could otherwise send any Secret to a host of their choice.
+func (g generatorEnvironment) Access(
+	ctx context.Context, _, webURL string, ref *appset.SecretRef,
+) (appset.Access, error) {
 	if ref != nil && g.node.parent == nil {
-		return g.env.Access(ctx, webURL, &Token{Namespace: g.namespace, Name: ref.Name, Key: ref.Key})
+		return g.expander.env.Access(ctx, webURL, &Token{Namespace: g.namespace, Name: ref.Name, Key: ref.Key})
 	}
-	access, err := g.env.Access(ctx, webURL, nil)
+	access, err := g.expander.env.Access(ctx, webURL, nil)
 	access.Verify = g.node.parent != nil && access.Token != ""
 	if err == nil && ref != nil && access.Token == "" {
 		err = hint.With(errors.New("the tokenRef of a nested set is not read"),

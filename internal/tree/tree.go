@@ -45,27 +45,32 @@ type Root struct {
 	// Exclude holds globs of the names of applications and sets to leave alone.
 	Exclude []string `json:"Exclude"`
 
-	// What follows is left out of a configuration's digest, which records hold, unless it is set.
+	// Records hold a digest of the Root. The fields below are left out of it while they are empty.
 	Engine spec.Engine `json:"Engine,omitempty"`
-	// Manifest is the root as Argo CD would have it. Only that engine has it.
+	// Manifest is the root as Argo CD would have it. Only an engine that takes a manifest has it.
 	Manifest map[string]any `json:"Manifest,omitempty"`
 	// Labels and Annotations are for the objects that are handed over.
 	Labels      map[string]string `json:"Labels,omitempty"`
 	Annotations map[string]string `json:"Annotations,omitempty"`
 }
 
-// ForEngine fills in the defaults of the root's engine, and drops what that has no use for.
+// ForEngine fills in the defaults of the root's engine, and drops what the engine has no use for.
 func (r Root) ForEngine() Root {
-	if r.Engine == spec.ArgoCD {
-		r.ControlNamespace = cmp.Or(r.ControlNamespace, object.String(r.Manifest, "metadata", "namespace"), r.Engine.ControlNamespace())
-		if r.Nesting = cmp.Or(r.Nesting, Expanded); r.Set != nil {
-			r.Set.Namespace = r.ControlNamespace
-		}
-		return r
+	engine := r.Engine.Capabilities()
+	if !engine.TakesManifest {
+		r.Manifest = nil
+		r.Templated = r.Templated && r.Set != nil
 	}
-	r.ControlNamespace = cmp.Or(r.ControlNamespace, r.Engine.ControlNamespace())
-	r.Manifest, r.Templated = nil, r.Templated && r.Set != nil
-	if r.Engine == spec.Flux {
+	stated := object.String(r.Manifest, "metadata", "namespace")
+	r.ControlNamespace = cmp.Or(r.ControlNamespace, stated, engine.ControlNamespace)
+	if engine.TakesManifest && r.Set != nil {
+		r.Set.Namespace = r.ControlNamespace
+	}
+	switch {
+	case engine.Nests:
+		r.Nesting = cmp.Or(r.Nesting, Expanded)
+	case engine.Delegates:
+		// The controller would apply a nested Application like any other object.
 		r.Nesting = Opaque
 	}
 	return r
@@ -86,13 +91,14 @@ func (r Root) excludes(name string) bool {
 	})
 }
 
-// Spares reports whether the configuration has let go of the application at a path,
-// so that its objects are released and not deleted.
+// Spares reports whether the configuration excludes, or no longer expands, the application
+// at a path, so that its objects are orphaned and not deleted.
 func (r Root) Spares(path string) bool {
 	return slices.ContainsFunc(strings.Split(path, "/")[1:], r.excludes) || r.Nesting == Opaque && !r.Owns(path)
 }
 
-// Owns reports whether the configuration itself states the node at a path: it is the root, or the root generates it.
+// Owns reports whether the configuration itself states the node at a path:
+// the node is the root, or the root generates it.
 func (r Root) Owns(path string) bool {
 	depth := strings.Count(path, "/")
 	return depth == 0 || depth == 1 && r.Set != nil
@@ -118,11 +124,12 @@ type Node struct {
 	// Cluster is where an application's objects go, and where a set is.
 	Cluster string
 
-	// Sources are what those of an application have turned out to be.
+	// Sources are an application's sources, resolved and rendered.
 	Sources []render.Resolved
 	// Cascades reports that its manifest has the finalizer by which Argo CD deletes its objects.
 	Cascades bool
-	// Empty is the error for a nested application that renders nothing and is not allowed to, should it have had objects.
+	// Empty is set on a nested application that renders nothing and is not allowed to.
+	// The caller reports this error if the application has had objects.
 	Empty error
 
 	// Generate returns the Applications that a set would have with another template.
@@ -139,7 +146,7 @@ type Node struct {
 // Step is applications that are applied together.
 type Step struct {
 	Nodes []*Node
-	// MaxUpdate is how many of them at once.
+	// MaxUpdate is how many of the nodes are applied at once.
 	MaxUpdate int
 }
 
@@ -168,7 +175,7 @@ type Tree struct {
 	// Nodes starts with the root, and has each node before its children.
 	Nodes   []*Node
 	Objects []*Object
-	// Hooks have one claimant each. One with only generateName has that as the name in its ID.
+	// Hooks have one claimant each. A hook with only a generateName has that as the name in its ID.
 	Hooks        []*Object
 	Declarations []record.Declaration
 	// Excluded are the Applications and sets that are left alone.
