@@ -2,8 +2,6 @@ package standalone
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -28,37 +26,35 @@ func (c Companion) object() *unstructured.Unstructured {
 	return &unstructured.Unstructured{Object: c.Manifest}
 }
 
-// changes passes over a suspension, for which whoever has made it has had a reason.
-func (c Companion) changes(live *unstructured.Unstructured) []drift.Change {
-	// Only a rule can fail.
-	changes, _ := c.Baseline.Compare(c.Manifest, live, nil)
-	return slices.DeleteFunc(changes, func(change drift.Change) bool { return slices.Equal(change.Path, field.Names("spec", "suspend")) })
+func (c Companion) id() object.ID { return object.IDOf("", c.object()) }
+
+func (c Companion) applied() applied {
+	// Whoever has suspended the object has had a reason.
+	return applied{manifest: c.Manifest, baseline: c.Baseline, tolerated: field.Names("spec", "suspend")}
 }
 
 // Observe adds the companion, as it is, to a resource's rendered map, and returns its drift.
-func (c Companion) Observe(ctx context.Context, client *cluster.Client, path string, rendered map[string]string) (sentences []string, err error) {
+func (c Companion) Observe(
+	ctx context.Context, client *cluster.Client, path string, rendered map[string]string,
+) (sentences []string, err error) {
 	if c.Manifest == nil {
 		return nil, nil
 	}
-	id := object.IDOf("", c.object())
 	live, err := control.Find(ctx, client, c.object())
 	if live == nil {
-		return []string{id.String() + " was deleted"}, err
+		return []string{c.id().String() + " was deleted"}, err
 	}
-	changes := c.changes(live.Unstructured)
-	for _, change := range changes {
-		sentences = append(sentences, fmt.Sprintf("%s: %s", id, change))
-	}
-	shown := c.object().DeepCopy().Object
-	drift.Overlay(shown, changes)
-	rendered[id.Key(path)] = object.Printable(shown)
-	return sentences, err
+	changes := c.applied().changes(live.Unstructured)
+	rendered[c.id().Key(path)] = printWith(changes, c.Manifest)
+	return describe(c.id(), changes), err
 }
 
-// ApplyCompanion writes the companion of a Secret, and deletes a former one that it does not continue.
-func ApplyCompanion(ctx context.Context, client *cluster.Client, s Secret, former Companion, formerOwner string) (Companion, error) {
+// ApplyCompanion writes the companion of a Secret, and deletes the former companion if that is another object.
+func ApplyCompanion(
+	ctx context.Context, client *cluster.Client, s Secret, former Companion, formerOwner string,
+) (Companion, error) {
 	next := Companion{Manifest: s.Companion}
-	isSame := former.Manifest != nil && next.Manifest != nil && object.IDOf("", former.object()) == object.IDOf("", next.object())
+	isSame := former.Manifest != nil && next.Manifest != nil && former.id() == next.id()
 	if next.Manifest != nil {
 		answer, err := next.write(ctx, client, s.Owner, former, isSame)
 		if err != nil {
@@ -72,7 +68,9 @@ func ApplyCompanion(ctx context.Context, client *cluster.Client, s Secret, forme
 	return next, former.Delete(ctx, client, formerOwner)
 }
 
-func (c Companion) write(ctx context.Context, client *cluster.Client, ownerID string, former Companion, continues bool) (*unstructured.Unstructured, error) {
+func (c Companion) write(
+	ctx context.Context, client *cluster.Client, ownerID string, former Companion, continues bool,
+) (*unstructured.Unstructured, error) {
 	request := c.object().DeepCopy()
 	resource, err := client.FreshResource(ctx, request.GroupVersionKind(), time.Now())
 	if err != nil {
@@ -82,14 +80,14 @@ func (c Companion) write(ctx context.Context, client *cluster.Client, ownerID st
 	switch {
 	case err != nil:
 		return nil, err
-	case live != nil && !continues && owner.Of(live) != ownerID:
-		return nil, hint.With(fmt.Errorf("%s exists and %s", object.IDOf("", live), owner.Describe(live)), "Choose another name, or delete it.")
-	case live != nil && continues:
-		if fields := drift.Reclaim(request, live, former.Baseline.Fields, former.Manifest, former.changes(live)); fields != nil {
-			if _, err := client.PatchMetadata(ctx, resource, live, cluster.MetadataPatch{ResourceVersion: live.GetResourceVersion(), ManagedFields: fields}); err != nil {
-				return nil, err
-			}
+	case live == nil:
+	case continues:
+		last := former.applied()
+		if err := last.reclaim(ctx, client, resource, request, live, last.changes(live)); err != nil {
+			return nil, err
 		}
+	case !isOwnedBy(ownerID, live):
+		return nil, hint.With(existsError(live), "Choose another name, or delete it.")
 	}
 	owner.Mark(request, ownerID)
 	return client.Apply(ctx, resource, request)
@@ -101,7 +99,7 @@ func (c Companion) Delete(ctx context.Context, client *cluster.Client, ownerID s
 		return nil
 	}
 	live, err := control.Find(ctx, client, c.object())
-	if live == nil || owner.Of(live.Unstructured) != ownerID {
+	if live == nil || !isOwnedBy(ownerID, live.Unstructured) {
 		return err
 	}
 	if err := client.Delete(ctx, live.Resource, live.Unstructured, metav1.DeletePropagationBackground); err != nil {
