@@ -11,7 +11,7 @@ PACKAGES ?= ./...
 VERSION :=
 
 .DEFAULT_GOAL := help
-.PHONY: help demo sandbox build package install test sweep test-controllers bench lint docs $(DEV)
+.PHONY: help demo sandbox build package install test test-unit test-race sweep test-controllers bench lint docs $(DEV)
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' GNUmakefile
@@ -34,7 +34,24 @@ install: ## Put the provider where terraform init and tofu init find it (VERSION
 # The programs come first, so that installing them counts against no test's timeout.
 test: $(DEV) ## Run the unit and acceptance tests (PACKAGES=..., TESTARGS='-run Drift')
 	@$(DEV) program $(TEST_PROGRAMS) >/dev/null
-	go test -count=1 -timeout 40m -parallel 6 $(PACKAGES) $(TESTARGS)
+	go test -count=1 -timeout 30m -parallel 8 $(PACKAGES) $(TESTARGS)
+
+# With -short, a test that needs a cluster, a browser or an installed program skips itself.
+UNIT_PACKAGES = $$(go list $(PACKAGES) | grep -v /internal/test/acceptance)
+
+test-unit: ## Run the tests that need no cluster, browser or installed program (PACKAGES=..., TESTARGS=...)
+	go test -short $(UNIT_PACKAGES) $(TESTARGS)
+
+# These have the most goroutines at work on shared data: parallel resources, applications and writes,
+# Leases, watches that break, and both controllers.
+RACE_TESTS := TestTheResourcesOfAPlanShare|TestTheRequestsOfASet|TestSetKeepsItsFinishedApplications|TestTwoLiveRuns
+RACE_TESTS := $(RACE_TESTS)|TestApplyOutlastsFaults|TestArgoCDNestedApplications|TestArgoCDSet$$|TestFluxSet
+
+test-race: export CGO_ENABLED := 1
+test-race: $(DEV) ## Run the unit tests and the most concurrent acceptance tests with the race detector (needs gcc)
+	@$(DEV) program $(TEST_PROGRAMS) >/dev/null
+	go test -race -short -timeout 20m $(UNIT_PACKAGES)
+	go test -race -count=1 -timeout 20m -parallel 4 ./internal/test/acceptance -run '^($(RACE_TESTS))'
 
 sweep: $(DEV) ## Fail every write of a create, an update and a destroy in every way (TESTARGS=-sweep.width=4)
 	@$(DEV) program $(TEST_PROGRAMS) >/dev/null
@@ -73,4 +90,4 @@ docs: $(DEV) ## Generate docs/ from the schema, templates/ and examples/
 # Built, because "go run" does not pass signals on.
 $(DEV):
 	@mkdir -p $(@D) && echo '*' >$(@D)/.gitignore
-	go build -o $@ ./internal/test/cluster/cmd/dev
+	CGO_ENABLED=0 go build -o $@ ./internal/test/cluster/cmd/dev

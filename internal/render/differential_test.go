@@ -44,6 +44,9 @@ func sortedObjects(manifests []object.Manifest) string {
 }
 
 func TestSameObjectsAsHelm(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs helm")
+	}
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS("testdata/charts")); err != nil {
 		t.Fatal(err)

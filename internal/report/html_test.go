@@ -103,6 +103,9 @@ func (t tab) isQuiet() {
 }
 
 func TestHTMLInABrowser(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs a browser")
+	}
 	profile, err := os.MkdirTemp("", "gitops-browser-")
 	if err != nil {
 		t.Fatal(err)

@@ -13,6 +13,9 @@ import (
 )
 
 func TestCauses(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs a cluster")
+	}
 	running, err := testcluster.Start(t.Context(), t.TempDir())
 	if err != nil {
 		t.Fatal(err)

@@ -54,6 +54,9 @@ func (u user) await(object, condition string) {
 }
 
 func TestClusterActsLikeARealOne(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs a cluster")
+	}
 	t.Parallel()
 	cluster, err := Start(t.Context(), t.TempDir())
 	if err != nil {

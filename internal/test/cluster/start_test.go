@@ -8,6 +8,9 @@ import (
 )
 
 func TestStartMovesOffTakenPorts(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs a cluster")
+	}
 	t.Parallel()
 	occupant, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -43,6 +46,9 @@ func TestStartMovesOffTakenPorts(t *testing.T) {
 }
 
 func TestStartErrorQuotesTheLog(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs a cluster")
+	}
 	t.Parallel()
 	impossiblePort := func() (ports, error) {
 		chosen, err := freePorts()

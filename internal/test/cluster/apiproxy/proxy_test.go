@@ -27,6 +27,9 @@ func must(t *testing.T, err error) {
 }
 
 func TestProxy(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs a cluster")
+	}
 	ctx := t.Context()
 	cluster, err := testcluster.StartAPIServer(ctx, t.TempDir())
 	must(t, err)

@@ -42,6 +42,9 @@ func TestSettingIsRead(t *testing.T) {
 
 // Stand-ins play the controllers that run there already.
 func TestClusterIsBorrowedAndGivenBack(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs a cluster")
+	}
 	t.Parallel()
 	ctx, s, setting := t.Context(), &scene{t: t}, Setting{Address: net.IPv4(127, 0, 0, 1)}
 	lender, err := testcluster.Start(ctx, t.TempDir())

@@ -54,6 +54,9 @@ type scene struct {
 
 // TestProtocol holds the real controllers, or their stand-ins, to the same scenarios and the same recordings.
 func TestProtocol(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs a cluster")
+	}
 	must := (&scene{t: t}).must
 	setting, err := FromEnvironment()
 	must(err)
