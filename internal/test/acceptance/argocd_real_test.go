@@ -86,7 +86,7 @@ func TestArgoCDSyncsEachSourceAtItsReviewedRevision(t *testing.T) {
 	w.planIsEmpty()
 	w.commit(files{"values.yaml": "mode: b"})
 	w.publishTo(site.repository, "1.1.0", webChart("shop:2"))
-	w.plan()
+	w.savePlan()
 	w.commit(files{"values.yaml": "mode: c"})
 	w.applyPlan()
 	w.equal(w.get("configmap/settings", ".data.value")+w.get("deployment/web", image), "bshop:2")
@@ -112,12 +112,12 @@ func TestArgoCDWaitsForAHookThatHasGone(t *testing.T) {
 			w.commit(files{"app/objects.yaml": stream(configMap("one", "1"), argoHook("PreSync", "", job("migrate", "fine", "parallelism: 0")))})
 			w.configure(application(onArgoCD))
 			run := w.inBackground(t, applyNow)
-			w.await("--for=create namespace/@NAME@")
-			w.await("--for=create job/migrate")
-			w.kubectl("patch job/migrate --type=merge --patch", `{"metadata":{"finalizers":null}}`)
+			w.awaitCreated("namespace/@NAME@")
+			w.awaitCreated("job/migrate")
+			w.patch("job/migrate", `{"metadata":{"finalizers":null}}`)
 			if name == "Unnoticed" {
 				// Without its marks, nothing tells Argo CD that it goes.
-				w.kubectl("patch job/migrate --type=merge --patch", `{"metadata":{"labels":null,"annotations":null}}`)
+				w.patch("job/migrate", `{"metadata":{"labels":null,"annotations":null}}`)
 			}
 			// It looks by itself for as long as it has news to record.
 			var seen string
@@ -128,13 +128,13 @@ func TestArgoCDWaitsForAHookThatHasGone(t *testing.T) {
 				}
 				return time.Since(since) > 5*time.Second
 			})
-			w.kubectl("delete job/migrate")
+			w.delete("job/migrate")
 			deleted := time.Now()
-			run.until("the hook runs again", func() bool { return w.kubectl("get jobs --output=name") != "" })
+			run.until("the hook runs again", func() bool { return w.names("jobs") != "" })
 			if took := time.Since(deleted); took > time.Minute {
 				t.Errorf("the hook ran again only after %s", took)
 			}
-			w.kubectl("patch job/migrate --patch", `{"spec":{"parallelism":1}}`)
+			w.patch("job/migrate", `{"spec":{"parallelism":1}}`)
 			run.succeeds()
 			note := "was stuck (waiting for completion of hook batch/Job/migrate), and was terminated and started again"
 			// Other tests' work can still make it look.
@@ -154,7 +154,7 @@ func TestArgoCDWaitsForASuspendedHook(t *testing.T) {
 	w.commit(files{"app/objects.yaml": stream(configMap("one", "1"), argoHook("PreSync", "", job("migrate", "fine", "suspend: true")))})
 	w.configure(application(onArgoCD, keep, `timeouts = { create = "50s" }`))
 	w.neverSays(w.fails(applyNow, "timed out", "waiting for completion of hook batch/Job/migrate"), "started again")
-	w.kubectl("patch job/migrate --patch", `{"spec":{"suspend":false}}`)
-	w.await(theApplication + " --for=jsonpath={.status.operationState.phase}=Succeeded")
+	w.patch("job/migrate", `{"spec":{"suspend":false}}`)
+	w.awaitField(theApplication, ".status.operationState.phase", "Succeeded")
 	w.has("configmap/one")
 }

@@ -28,7 +28,7 @@ func TestArgoCDLifeCycle(t *testing.T) {
 	w.equal(state.keys(), "@NAME@: Application.argoproj.io argocd/@NAME@; @NAME@: ConfigMap @NAME@/old; @NAME@: Deployment.apps @NAME@/web; "+
 		"@NAME@: Job.batch @NAME@/migrate; @NAME@: PersistentVolumeClaim @NAME@/data")
 	w.equal(w.get(theApplication, ".metadata.labels.team} {.status.sync.status} {.status.health.status"), "shop Synced Healthy")
-	w.neverSays(w.get("deployment/web", ".metadata")+w.kubectl("get deployment/web --show-managed-fields --output=yaml"), "terraform-provider-gitops")
+	w.neverSays(fmt.Sprint(w.list("deployment/web")), "terraform-provider-gitops")
 	w.planIsEmpty()
 
 	// The status says Healthy all along, and the branch moves after the review.
@@ -68,8 +68,8 @@ func TestArgoCDNestedApplications(t *testing.T) {
 	// A child's branch moves, and the controller syncs it.
 	w.commit(files{"auto/objects.yaml": stream(configMap("auto", "2"), configMap("more", "1"))})
 	w.kubectl("annotate application/@NAME@-auto --namespace=argocd argocd.argoproj.io/refresh=normal")
-	w.await("--for=create configmap/more")
-	w.await("application/@NAME@-auto --namespace=argocd --for=jsonpath={.status.operationState.phase}=Succeeded")
+	w.awaitCreated("configmap/more")
+	w.awaitField("application/@NAME@-auto --namespace=argocd", ".status.operationState.phase", "Succeeded")
 	w.planIsEmpty()
 
 	w.commit(files{"auto/objects.yaml": configMap("auto", "3"), "manual/objects.yaml": deployment("shop:2")})
@@ -139,12 +139,12 @@ func TestArgoCDSet(t *testing.T) {
 	before := w.uid("deployment/a") + w.uid("deployment/c")
 	w.configure(chartSet("direct", "a", "c"))
 	// The garbage collector may miss an Application that it is to orphan, so that must not cascade when its set goes.
-	w.kubectl("patch "+theSet+" --type=merge --patch", `{"metadata":{"finalizers":["example.com/hold"]}}`)
+	w.patch(theSet, `{"metadata":{"finalizers":["example.com/hold"]}}`)
 	run := w.inBackground(t, applyNow)
-	w.await(theSet + " --for=jsonpath={.metadata.deletionTimestamp}")
+	w.waitUntil("the set is being deleted", func() bool { return w.get(theSet, ".metadata.deletionTimestamp") != "" })
 	w.equal(w.get("application/@NAME@-a --namespace=argocd", ".metadata.finalizers"), "")
 	w.waitUntil("its Applications are orphans", func() bool { return !strings.Contains(w.get(theSet, ".metadata.finalizers"), "orphan") })
-	w.kubectl("patch "+theSet+" --type=merge --patch", `{"metadata":{"finalizers":null}}`)
+	w.patch(theSet, `{"metadata":{"finalizers":null}}`)
 	run.succeeds()
 	w.lacks("applicationset/@NAME@ --namespace=argocd", "application/@NAME@-a --namespace=argocd")
 	w.configure(chartSet("argocd", "a", "c"))
@@ -189,9 +189,9 @@ func TestArgoCDSensitiveAndGeneratedValues(t *testing.T) {
 	w.configure(withSources(sources, onArgoCD, `sensitive_values = "password: hunter2"`))
 	output := w.apply()
 	w.says(output, "Argo CD makes its own")
-	w.neverSays(output+fmt.Sprint(w.state().Rendered), "hunter2")
+	w.neverLeaks(output+fmt.Sprint(w.state().Rendered), "hunter2")
 	w.equal(w.get("configmap/given", ".data.value"), "hunter2b")
-	w.kubectl("patch configmap/made --patch", `{"data":{"value":"anew"}}`)
+	w.patch("configmap/made", `{"data":{"value":"anew"}}`)
 	w.planIsEmpty()
 }
 
@@ -201,7 +201,7 @@ func TestArgoCDSetWithSensitiveValues(t *testing.T) {
 	const generated = "application/@NAME@-a --namespace=argocd"
 	for _, password := range []string{"hunter2", "hunter3"} {
 		w.configure(strings.Replace(chartSet("argocd", "a"), "generators", fmt.Sprintf("sensitive_values = \"password: %s\"\ngenerators", password), 1))
-		w.neverSays(w.apply()+fmt.Sprint(w.state().Rendered), "hunter")
+		w.neverLeaks(w.apply()+fmt.Sprint(w.state().Rendered), "hunter")
 		w.equal(w.get("configmap/a", ".data.value"), password)
 		w.planIsEmpty()
 	}
@@ -252,7 +252,7 @@ func TestArgoCDLeaksNothingThatAFailedSyncHasWritten(t *testing.T) {
 	w.configure(application(onArgoCD, keep, `sensitive_values = "password: hunter2"`))
 	output := w.fails(applyNow, "Job.batch @NAME@/check")
 	w.equal(w.get("configmap/one", ".data.value"), "hunter2")
-	w.neverLeaks(output+w.plan().output+w.terraform("apply", "-refresh-only", "-auto-approve")+fmt.Sprint(w.state().Rendered), "hunter2")
+	w.neverLeaks(output+w.savePlan()+w.terraform("apply", "-refresh-only", "-auto-approve")+fmt.Sprint(w.state().Rendered), "hunter2")
 }
 
 // stoppedRepository returns the URL of a server that has gone.
@@ -347,7 +347,7 @@ func TestArgoCDIsLeftNoSettingThatThePlanLacks(t *testing.T) {
 
 	// As the UI does.
 	w.kubectl("patch "+theApplication+" --type=merge --field-manager=argocd-server --patch", `{"spec": {"source": {`+parameter+`}, "syncPolicy": {"automated": {}}}}`)
-	w.await("configmap/one --for=jsonpath={.data.value}=other")
+	w.awaitField("configmap/one", ".data.value", "other")
 	w.says(w.plan().drift(), ".spec.source.helm was added by argocd-server", ".spec.syncPolicy.automated was added by argocd-server")
 	w.applyPlan()
 	w.equal(w.get("configmap/one", ".data.value")+w.get(theApplication, leftOver), "planned3")
@@ -359,7 +359,7 @@ func TestArgoCDImport(t *testing.T) {
 	w.commit(files{"app/objects.yaml": deployment("shop:1")})
 	w.kubectlWith(strings.Replace(child("", "app", "project: default", "syncPolicy: {automated: {}, syncOptions: [CreateNamespace=true]}"), "@NAME@-", "@NAME@", 1),
 		"apply", "--namespace=argocd", "--filename=-")
-	w.await(theApplication + " --for=jsonpath={.status.operationState.phase}=Succeeded")
+	w.awaitField(theApplication, ".status.operationState.phase", "Succeeded")
 	before := w.uid(theApplication) + w.uid("deployment/web")
 
 	// First one that something else has made, and then, with the state lost, that same one by its record.

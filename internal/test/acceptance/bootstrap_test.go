@@ -23,7 +23,7 @@ func TestBootstrapOnly(t *testing.T) {
 	w.configure(application(once))
 	w.destroy()
 
-	w.kubectl("delete configmap/settings")
+	w.delete("configmap/settings")
 	w.says(w.deploy(stream(deployment("controller:1"), configMap("settings", "1")), once), "bootstrap_only leaves them as they are")
 	w.equal(w.get("deployment/web", image)+w.get("configmap/settings", ".data.value"), "controller:21")
 }
@@ -51,11 +51,11 @@ func TestArgoCDBootstrapExample(t *testing.T) {
 	w.useExample("bootstrap", fmt.Sprintf("kubeconfig = %q\nrepo_url = \"@REPO@\"\nchart_repository = %q\n", w.cluster.Kubeconfig, server.URL))
 
 	first := []string{"-var", "argocd_version=1.0.0"}
-	w.says(w.plan(first...).output, `"apps/@NAME@-shop: ConfigMap @NAME@/shop"`, "3 to add")
+	w.says(w.savePlan(first...), `"apps/@NAME@-shop: ConfigMap @NAME@/shop"`, "3 to add")
 	w.lacks("namespace/argocd", "customresourcedefinition/applications.argoproj.io")
 	applied := w.inBackground(t, "apply "+planFile)
-	w.await("--for=create namespace/argocd")
-	w.await("--for=create " + argoCD)
+	w.awaitCreated("namespace/argocd")
+	w.awaitCreated(argoCD)
 	uid := w.uid(argoCD)
 	runAgainst(t, empty.argoCD)
 	applied.succeeds()

@@ -73,7 +73,7 @@ func TestHelmSourceServesTheFirstPlanAndPinsARange(t *testing.T) {
 		w.publish(server, "shop", "1.0.0", "one")
 		w.write("password", server.Password)
 		w.configure(helmSource(server, writeOnlyPassword) + fromSource("1.x"))
-		w.says(w.plan().output, `value = "one"`, `password = "(sensitive, version 1)"`)
+		w.says(w.savePlan(), `value = "one"`, `password = "(sensitive, version 1)"`)
 		w.applyPlan()
 		w.planIsEmpty()
 
@@ -85,7 +85,7 @@ func TestHelmSourceServesTheFirstPlanAndPinsARange(t *testing.T) {
 		w.applyPlan()
 		w.equal(w.get("configmap/shop", ".data.value"), "reviewed")
 
-		w.plan()
+		w.savePlan()
 		w.publish(server, "shop", "1.2.0", "republished")
 		w.emptyCache()
 		w.fails("apply "+planFile, "lan again")
@@ -110,7 +110,7 @@ func TestHelmSourceLifecycle(t *testing.T) {
 	w.apply()
 	w.equal(w.get(theSecret, `.metadata.labels.argocd\.argoproj\.io/secret-type} {.data.type`), "repository "+encode("helm"))
 
-	w.kubectl("patch "+theSecret+" --patch", `{"stringData":{"password":"marker-edited","url":"https://elsewhere.example.com"}}`)
+	w.patch(theSecret, `{"stringData":{"password":"marker-edited","url":"https://elsewhere.example.com"}}`)
 	output := w.apply()
 	w.says(output, ".data.password was changed by kubectl-patch", ".data.url was changed")
 	w.neverLeaks(output, "marker-edited", server.Password)
@@ -141,7 +141,7 @@ func TestHelmSourceLifecycle(t *testing.T) {
 	w.apply()
 	w.planIsEmpty()
 
-	w.kubectl("delete " + theSecret)
+	w.delete(theSecret)
 	w.says(w.apply(), "1 added")
 	w.destroy()
 	w.lacks(theSecret)
@@ -198,7 +198,7 @@ func TestChartsAtEveryDepth(t *testing.T) {
 		repo_url = %q, chart = "patched"
 		helm     = { patches = [{ patch = jsonencode({ apiVersion = "v1", kind = "ConfigMap", metadata = { name = "patched" }, data = { value = "by a patch" } }) }] }
 	}]`, repository.URL)))
-	w.plan()
+	w.savePlan()
 	w.equal(fmt.Sprint(repository.IndexRequests(), " index, ", repository.Downloads(), " downloads"), "1 index, 4 downloads")
 	w.applyPlan()
 	w.has("configmap/child", "configmap/schemeless", "configmap/artifact", "configmap/dependency", "configmap/inflated")
@@ -249,5 +249,5 @@ func TestBadCharts(t *testing.T) {
 
 	// Nothing bad has stayed in the cache.
 	server.Intercept(nil)
-	w.plan()
+	w.savePlan()
 }

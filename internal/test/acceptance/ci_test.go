@@ -80,7 +80,7 @@ func TestCIExamples(t *testing.T) {
 			if name == "GitHub" {
 				p.says(p.run(jobOf(p, "drift"), "main", 0), "No changes")
 			}
-			p.kubectl(`patch configmap/settings --patch={"data":{"value":"edited"}}`)
+			p.patch("configmap/settings", `{"data":{"value":"edited"}}`)
 			p.says(p.run(jobOf(p, "drift"), "main", 1), "Drift in the cluster (1)", "- value: edited", "+ value: reviewed")
 		})
 	}
@@ -101,7 +101,7 @@ func newPipeline(w *workspace) *pipeline {
 	const binary = "terraform-provider-gitops"
 	mirror := filepath.Join(w.dir, "mirror/registry.terraform.io/terraformprovidergitops/gitops/0.1.0", runtime.GOOS+"_"+runtime.GOARCH)
 	w.must(os.MkdirAll(mirror, 0o755))
-	w.must(os.Link(filepath.Join(filepath.Dir(os.Getenv("TF_CLI_CONFIG_FILE")), binary), filepath.Join(mirror, binary+"_v0.1.0")))
+	w.must(os.Link(providerPath, filepath.Join(mirror, binary+"_v0.1.0")))
 	w.write("ci.tfrc", "provider_installation {\n  filesystem_mirror { path = \"@DIR@/mirror\" }\n}\n")
 	w.write("ca.pem", gitServer.CACertificate)
 	return &pipeline{workspace: w, env: map[string]string{
@@ -145,7 +145,7 @@ func (p *pipeline) run(job ciJob, branch string, wantCode int) string {
 		p.artifacts[name] = p.read("runner/" + name)
 	}
 	report, _ := os.ReadFile(filepath.Join(p.runner(), "report.md"))
-	p.neverSays(log+string(report), gitServer.Password)
+	p.neverLeaks(log+string(report), gitServer.Password)
 	return fmt.Sprintf("%s\n%s", log, report)
 }
 

@@ -51,7 +51,7 @@ func TestProviderClusters(t *testing.T) {
 	w.equal(w.get("configmap/addon", ".data.value")+w.on(other).get("configmap/addon", ".data.value"), "nearfar")
 	w.planIsEmpty()
 
-	w.on(other).kubectl("delete configmap/addon")
+	w.on(other).delete("configmap/addon")
 	w.equal(w.plan().drift(), "ConfigMap @NAME@/addon on far was deleted")
 	w.applyPlan()
 	before := w.on(other).uid("configmap/addon")
@@ -101,12 +101,12 @@ func TestClusterResourceSwitchesAnAddOnOnInTheSamePlan(t *testing.T) {
 	w.planIsEmpty()
 
 	// With the cluster unchanged, the apply has only its stored Secret.
-	w.on(other).kubectl("delete configmap/addon")
-	w.plan()
+	w.on(other).delete("configmap/addon")
+	w.savePlan()
 	w.applyPlan()
 	w.on(other).has("configmap/addon")
 
-	w.kubectl("patch "+theSecret+" --patch", `{"metadata":{"labels":{"addon":"edited","extra":"x"}},"stringData":{"config":"marker-edited"}}`)
+	w.patch(theSecret, `{"metadata":{"labels":{"addon":"edited","extra":"x"}},"stringData":{"config":"marker-edited"}}`)
 	plan = w.plan()
 	w.equal(plan.actions, "no-op")
 	w.says(plan.output, ".metadata.labels.addon was changed by kubectl-patch", ".metadata.labels.extra was added", ".data.config was changed")

@@ -41,7 +41,7 @@ func TestTheCompactFormShowsWhatChanges(t *testing.T) {
 
 	w.commit(files{"app/objects.yaml": stream(staying, configMap("changed", "new"), configMap("added", "1"))})
 	configure("second", `ignore_differences = [{ kind = "ConfigMap", name = "inline", json_pointers = ["/data/other"] }]`)
-	w.kubectl(`patch configmap edited --patch {"data":{"value":"2"}}`)
+	w.patch("configmap/edited", `{"data":{"value":"2"}}`)
 	plan := w.plan()
 	w.equal(plan.before.inFull(), "changed edited kept removed")
 	w.equal(plan.after.inFull(), "added changed edited inline kept")

@@ -73,7 +73,7 @@ func TestClusterMadeInTheSameApply(t *testing.T) {
 	}
 	w.commit(files{"app/objects.yaml": configMap("settings", "one")})
 	w.configure(cluster(1) + application())
-	w.says(w.plan().output, "rendered = (known after apply)", "The objects are not known until apply", "the provider's kubernetes")
+	w.says(w.savePlan(), "rendered = (known after apply)", "The objects are not known until apply", "the provider's kubernetes")
 	w.applyPlan()
 	w.planIsEmpty()
 
@@ -143,7 +143,7 @@ func TestConnectionReachesAnotherCluster(t *testing.T) {
 	w.connection, w.env = "null", []string{"KUBE_CONFIG_PATH=" + home.Kubeconfig}
 	w.commit(files{"app/more.yaml": configMap("more", "1")})
 	w.configure(application())
-	w.plan()
+	w.savePlan()
 	w.env = []string{"KUBE_CONFIG_PATH=" + other.Kubeconfig}
 	w.fails("apply "+planFile, "the plan was made for "+home.Host)
 	w.on(other).lacks("configmap/more")

@@ -75,12 +75,12 @@ func TestTheResourcesOfAPlanShareRequestsAndFetchesAndRenderOnce(t *testing.T) {
 	// Each kind of drift is on three resources, so that one at least is read from the shared lists.
 	for i := range 8 {
 		if name := fmt.Sprint("n", i); i < 3 {
-			w.kubectl(`patch configmap ` + name + ` --patch {"data":{"value":"2"}}`)
+			w.patch("configmap/"+name, `{"data":{"value":"2"}}`)
 		} else if i < 6 {
 			w.kubectl("label configmap " + name + " terraform-provider-gitops/owner-")
 		}
 	}
-	w.kubectl("delete serviceaccount n5 n6 n7")
+	w.delete("serviceaccount/n5 serviceaccount/n6 serviceaccount/n7")
 	output := w.terraform("plan")
 	for text, want := range map[string]int{`value = "2" -> "1"`: 3, "has lost its owner mark": 3, "was deleted": 3} {
 		if got := strings.Count(squeeze(output), text); got != want {

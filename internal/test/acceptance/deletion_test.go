@@ -14,7 +14,7 @@ func TestDataOutlivesDestroyAndIsTakenBack(t *testing.T) {
 	w := parallel(t)
 	w.deploy(stream(namespace, claim("data"), crd("Widget", "Namespaced", anySpec), service))
 	before := w.uid("pvc/data") + w.uid("namespace/@NAME@")
-	w.says(w.plan("-destroy").output, "PersistentVolumeClaim @NAME@/data is released, not deleted", "Namespace @NAME@ is released", "delete_crds")
+	w.says(w.savePlan("-destroy"), "PersistentVolumeClaim @NAME@/data is released, not deleted", "Namespace @NAME@ is released", "delete_crds")
 	w.applyPlan()
 	w.has("pvc/data", "namespace/@NAME@", widgetsCRD)
 	w.lacks("service/web")
@@ -52,7 +52,7 @@ func TestCreatedNamespaceFollowsDeleteData(t *testing.T) {
 
 func TestNamespaceOfSomeoneElseIsNeverDeleted(t *testing.T) {
 	w := parallel(t)
-	w.kubectl("create namespace @NAME@")
+	w.createNamespace("@NAME@")
 	w.deploy(service, deleteAll)
 	w.destroy()
 	w.has("namespace/@NAME@")
@@ -109,17 +109,17 @@ func TestKeepMarkers(t *testing.T) {
 func TestPruneSparesAnotherObjectOfTheSameName(t *testing.T) {
 	w := parallel(t)
 	w.deploy(stream(configMap("stays", "1"), configMap("replaced", "1")))
-	w.kubectl("delete configmap/replaced")
+	w.delete("configmap/replaced")
 	w.kubectl("create configmap replaced")
 	w.fails(applyNow, "ConfigMap @NAME@/replaced exists and was made by something else")
-	w.neverSays(w.state().Status, "synced")
+	w.equal(w.state().Status, "incomplete")
 	w.says(w.deploy(configMap("stays", "1")), "ConfigMap @NAME@/replaced is left alone")
 	w.has("configmap/replaced")
 }
 
 func TestExistingObjectsNeedAdopt(t *testing.T) {
 	w := parallel(t)
-	w.kubectl("create namespace @NAME@")
+	w.createNamespace("@NAME@")
 	w.kubectlWith(deployment("shop:0", "replicas: 2"), "apply", "--filename=-")
 	before := w.uid("deployment/web")
 	w.commit(files{"app/objects.yaml": stream(service, deployment("shop:1"))})
@@ -191,5 +191,5 @@ func TestSkippedFileIsNamedWhenSomethingIsPruned(t *testing.T) {
 	w := parallel(t)
 	w.deploy(stream(service, configMap("a", "1")))
 	w.commit(files{"app/objects.yaml": service, "app/moved.yaml": strings.Replace(configMap("a", "1"), "kind:", "knd:", 1)})
-	w.says(w.plan().output, "A file is skipped", "app/moved.yaml:1")
+	w.says(w.savePlan(), "A file is skipped", "app/moved.yaml:1")
 }

@@ -10,7 +10,7 @@ func TestDriftIsHealedEveryTime(t *testing.T) {
 	w.deploy(stream(deployment("shop:1"), service, configMap("untouched", "1")))
 	revision := w.state().Revisions[w.expand("@REPO@@main")]
 	for range 4 {
-		w.kubectl("delete service/web")
+		w.delete("service/web")
 		w.kubectl("set image deployment/web main=shop:hotfix")
 		plan := w.plan()
 		w.equal(plan.before.Status, "drifted")
@@ -44,7 +44,7 @@ func TestDriftIsReportedAndLeftWithoutSelfHeal(t *testing.T) {
 	w := parallel(t)
 	const off = "sync_policy = { self_heal = false }"
 	w.deploy(stream(configMap("a", "source"), configMap("b", "1")), off)
-	w.kubectl("patch configmap/a --patch", `{"data":{"value":"by hand"}}`)
+	w.patch("configmap/a", `{"data":{"value":"by hand"}}`)
 	w.says(w.planIsEmpty(), "Drift is left as it is", "ConfigMap @NAME@/a: .data.value was changed by kubectl-patch")
 	w.apply()
 	w.equal(w.state().Status, "drifted")
@@ -77,7 +77,7 @@ func TestFieldAddedByHandIsDriftAndByAControllerIsNot(t *testing.T) {
 	plan := w.plan()
 	w.says(plan.drift(), "containers[name=main].env[name=PASSWORD] was added by kubectl-set", ".metadata.labels.debug was added by kubectl-label",
 		"readinessProbe.httpGet.port was removed", "readinessProbe.tcpSocket.port was added by kubectl-patch")
-	w.neverSays(plan.output+plan.json, "typed-by-hand")
+	w.neverLeaks(plan.output+plan.json, "typed-by-hand")
 	w.applyPlan()
 	live := w.kubectl("get deployment/web --output=yaml")
 	w.neverSays(live, "typed-by-hand", "tcpSocket", "limits")
@@ -132,7 +132,7 @@ func TestSubtleDrift(t *testing.T) {
 func TestFieldEditedByHandStillLeavesWithTheSource(t *testing.T) {
 	w := parallel(t)
 	w.deploy("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {stays: '1', leaves: '1'}\n")
-	w.kubectl("patch configmap/a --patch", `{"data":{"leaves":"2"}}`)
+	w.patch("configmap/a", `{"data":{"leaves":"2"}}`)
 	w.deploy("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {stays: '1'}\n")
 	w.equal(w.get("configmap/a", ".data"), `{"stays":"1"}`)
 }
@@ -234,16 +234,16 @@ metadata: {name: "@NAME@-part", labels: {into: "@NAME@"}}
 rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]`)
 	}
 	w.deploy(roles("one"))
-	w.await("clusterrole/@NAME@ --for=jsonpath={.rules[0].verbs[0]}=get")
+	w.awaitField("clusterrole/@NAME@", ".rules[0].verbs[0]", "get")
 	w.planIsEmpty()
 
 	// The controller would fill the list again at once, so ask who last wrote it.
 	const filled = `.metadata.managedFields[?(@.manager=="clusterrole-aggregation-controller")].time`
-	before := w.get("clusterrole/@NAME@ --show-managed-fields", filled)
+	before := w.get("clusterrole/@NAME@", filled)
 	w.deploy(roles("two"))
 	w.planIsEmpty()
-	w.equal(w.get("clusterrole/@NAME@ --show-managed-fields", filled), before)
-	ours := w.get("clusterrole/@NAME@ --show-managed-fields", `.metadata.managedFields[?(@.manager=="terraform-provider-gitops")].fieldsV1`)
+	w.equal(w.get("clusterrole/@NAME@", filled), before)
+	ours := w.get("clusterrole/@NAME@", `.metadata.managedFields[?(@.manager=="terraform-provider-gitops")].fieldsV1`)
 	if before == "" || strings.Contains(ours, "f:rules") {
 		t.Errorf("the update took the rules from their controller: %s", ours)
 	}
@@ -256,7 +256,7 @@ func TestFieldThatOthersAlsoHoldLeavesWithTheSource(t *testing.T) {
 	for _, made := range []string{"apply", "create --field-manager=helm", "apply --server-side"} {
 		t.Run(made, func(t *testing.T) {
 			w := parallel(t)
-			w.kubectl("create namespace @NAME@")
+			w.createNamespace("@NAME@")
 			w.kubectlWith(before, append(strings.Fields(made), "--filename=-")...)
 			w.deploy(before, "adopt = true")
 			w.deploy(after)
@@ -272,7 +272,7 @@ func TestWithoutSelfHealOnlyAChangeOfObjectsUndoesDrift(t *testing.T) {
 	w.deploy(deployment("shop:1", "replicas: 1"), more...)
 	w.says(w.deploy(deployment("shop:1", "replicas: 2"), more...), "No changes")
 	w.configure(application(append(more, "wait = false")...))
-	w.plan()
+	w.savePlan()
 	w.kubectl("set image deployment/web main=hotfix:1")
 	w.applyPlan()
 	w.apply()
@@ -282,7 +282,7 @@ func TestWithoutSelfHealOnlyAChangeOfObjectsUndoesDrift(t *testing.T) {
 func TestIgnoredStringData(t *testing.T) {
 	w := parallel(t)
 	w.deploy(secret("s", "stringData: {password: placeholder}"), `ignore_differences = [{ kind = "Secret", json_pointers = ["/stringData/password"] }]`)
-	w.kubectl("patch secret/s --patch", `{"stringData":{"password":"real"}}`)
+	w.patch("secret/s", `{"stringData":{"password":"real"}}`)
 	w.planIsEmpty()
 }
 

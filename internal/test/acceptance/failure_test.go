@@ -70,7 +70,7 @@ func TestFinalizerThatBlocksDestroyIsNamedAndKept(t *testing.T) {
 	w.kubectl("patch configmap/held --field-manager=some-controller --patch", `{"metadata":{"finalizers":["example.com/hold"]}}`)
 	w.fails(destroyNow, "ConfigMap @NAME@/held", "finalizer example.com/hold")
 	w.equal(w.state().Status, "incomplete")
-	w.kubectl("patch configmap/held --patch", `{"metadata":{"finalizers":null}}`)
+	w.patch("configmap/held", `{"metadata":{"finalizers":null}}`)
 	w.destroy()
 	w.lacks(theRecord)
 }
@@ -93,7 +93,7 @@ func TestResumedCreateThatIsRefusedStaysInState(t *testing.T) {
 	w.configure(application(keep))
 	w.fails(applyNow, "has failed")
 	w.commit(files{"app/objects.yaml": stream(service, configMap("theirs", "1"))})
-	w.terraform("plan", "-out", planFile)
+	w.savePlan()
 	w.kubectl("create configmap theirs")
 	w.fails("apply "+planFile, "adopt")
 	w.fails(destroyNow, "adopt", "destroy -refresh=false")
@@ -127,7 +127,7 @@ func TestInterruptedCreateIsResumed(t *testing.T) {
 	w.configure(application(keep))
 	command := w.command(strings.Fields(applyNow)...)
 	w.must(command.Start())
-	w.await("--for=create deployment/web")
+	w.awaitCreated("deployment/web")
 	w.must(command.Process.Signal(os.Interrupt))
 	if command.Wait() == nil {
 		t.Fatal("the apply succeeded")

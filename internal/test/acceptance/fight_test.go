@@ -81,7 +81,7 @@ func TestFightWithAControllerEnds(t *testing.T) {
 	w.configure(inline("test", "@NAME@", contestedSettings("2")))
 	w.neverSays(w.apply(), `"theirs" -> "ours"`)
 	settled()
-	w.kubectl("patch configmap/settings --patch", `{"data": {"other": "by hand"}}`)
+	w.patch("configmap/settings", `{"data": {"other": "by hand"}}`)
 	w.apply()
 	settled()
 
@@ -98,7 +98,7 @@ func TestEditByAPersonIsHealedEveryTime(t *testing.T) {
 	w.configure(inline("test", "@NAME@", contestedSettings("1"), "sync_policy = { heal_limit = 1 }"))
 	w.apply()
 	for range 3 {
-		w.kubectl("patch configmap/settings --patch", `{"data": {"contested": "by hand"}}`)
+		w.patch("configmap/settings", `{"data": {"contested": "by hand"}}`)
 		w.neverSays(w.apply(), "ignore_differences")
 		w.equal(w.get("configmap/settings", ".data.contested"), "ours")
 	}

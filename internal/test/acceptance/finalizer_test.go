@@ -92,7 +92,7 @@ func TestTerminatingNamespaceIsAwaitedThenCreated(t *testing.T) {
 			w.configure(inline("test", "@NAME@", objects))
 			apply := w.inBackground(t, applyNow)
 			apply.until("it has waited", func() bool { return proxy.Count(isRenewal) > 0 })
-			w.kubectl("patch configmap/held --patch", `{"metadata": {"finalizers": null}}`)
+			w.patch("configmap/held", `{"metadata": {"finalizers": null}}`)
 			apply.succeeds()
 			w.has("namespace/@NAME@", "service/web")
 			if w.uid("namespace/@NAME@") == old {

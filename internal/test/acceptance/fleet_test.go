@@ -68,7 +68,7 @@ func TestArgoCDAppliesWhatTheFleetExamplePlans(t *testing.T) {
 	config := fmt.Sprintf(`{"bearerToken": %q, "tlsClientConfig": {"caData": %q}}`, us.Token, base64.StdEncoding.EncodeToString([]byte(us.CACertificate)))
 	w.kubectlWith(fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: us, labels: {argocd.argoproj.io/secret-type: cluster}},
 stringData: {name: us, server: %q, config: %q}}`, us.Host, config), "apply", "--namespace=argocd", "--filename=-")
-	t.Cleanup(func() { w.kubectl("delete secret/us --namespace=argocd") })
+	t.Cleanup(func() { w.delete("secret/us --namespace=argocd") })
 	w.must(os.CopyFS(w.repo.Dir(), os.DirFS("../../../examples/fleet/repository")))
 	w.useExample("fleet", fmt.Sprintf("engine = \"argocd\"\nrepo_url = \"@REPO@\"\nkubeconfigs = { home = %q, us = %q }\n", w.cluster.Kubeconfig, us.Kubeconfig))
 
@@ -116,7 +116,7 @@ stringData: {name: us, server: %q, config: %q}}`, us.Host, config), "apply", "--
 func (w *workspace) collectApplied(applied map[string]string, path, at string, application unstructured.Unstructured) {
 	w.t.Helper()
 	for _, resource := range object.Maps(object.Map(application.Object, "status")["resources"]) {
-		live := w.parse(w.kubectl(fmt.Sprintf("get %s.%s/%s --namespace=%s --output=json", resource["kind"], resource["group"], resource["name"], resource["namespace"])))
+		live := w.list(fmt.Sprintf("%s.%s/%s --namespace=%s", resource["kind"], object.String(resource, "group"), resource["name"], resource["namespace"]))[0]
 		sent := w.parse(live.GetAnnotations()[corev1.LastAppliedConfigAnnotation])
 		annotations := sent.GetAnnotations()
 		if delete(annotations, "argocd.argoproj.io/tracking-id"); len(annotations) == 0 {
@@ -140,11 +140,4 @@ func (w *workspace) parse(text string) (obj unstructured.Unstructured) {
 	w.t.Helper()
 	w.must(obj.UnmarshalJSON([]byte(text)))
 	return obj
-}
-
-func (w *workspace) list(what string) []unstructured.Unstructured {
-	w.t.Helper()
-	var list unstructured.UnstructuredList
-	w.must(list.UnmarshalJSON([]byte(w.kubectl("get --output=json " + what))))
-	return list.Items
 }

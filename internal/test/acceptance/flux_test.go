@@ -49,7 +49,7 @@ func TestFluxHelmRelease(t *testing.T) {
 	t.Logf("the update to a version that Flux had not seen took %s", time.Since(started))
 	w.equal(w.get("deployment/web", image), "shop:2")
 
-	w.kubectl("delete configmap/settings")
+	w.delete("configmap/settings")
 	w.equal(w.plan().drift(), "ConfigMap @NAME@/settings was deleted")
 	w.applyPlan()
 	w.has("configmap/settings")
@@ -64,7 +64,7 @@ func TestFluxHelmRelease(t *testing.T) {
 	w.fails(applyNow, "HelmRelease.helm.toolkit.fluxcd.io flux-system/@NAME@ is suspended")
 	w.equal(w.get(theRelease, ".spec.suspend} {.spec.chart.spec.version"), "true 1.1.0")
 	w.fails(destroyNow, "is suspended")
-	w.kubectl("patch "+theRelease+" --type=merge --patch", `{"spec":{"suspend":null}}`)
+	w.patch(theRelease, `{"spec":{"suspend":null}}`)
 
 	w.destroy()
 	w.lacks(theRelease, "deployment/web", "helmrepository/@NAME@-charts --namespace=flux-system")
@@ -76,7 +76,7 @@ func TestFluxRegistryAndHiddenValues(t *testing.T) {
 	w.publishTo(server, "1.0.0", webChart("shop:1"))
 	for version, password := range []string{"hunter2", "hunter3"} {
 		fluxRelease(w, server, "1.0.0", fmt.Sprintf("sensitive_values_wo = \"password: %s\"\nsensitive_values_wo_version = %d", password, version))
-		w.neverSays(w.apply()+w.read("terraform.tfstate")+w.get(theRelease, ".spec"), password)
+		w.neverLeaks(w.apply()+w.read("terraform.tfstate")+w.get(theRelease, ".spec"), password)
 		w.equal(w.get("configmap/settings", ".data.value"), "fast"+password)
 	}
 	w.planIsEmpty()
@@ -93,7 +93,7 @@ func TestFluxResetsAReleaseThatIsOutOfRetries(t *testing.T) {
 	w.commit(files{"app/Chart.yaml": chartFile, "app/templates/a.yaml": strings.Replace(configMap("one", "1"), "{name:", `{namespace: "@NAME@-late", name:`, 1)})
 	w.configure(application(onFlux, keep))
 	w.fails(applyNow, "HelmRelease.helm.toolkit.fluxcd.io flux-system/@NAME@ has failed", "@NAME@-late")
-	w.kubectl("create namespace @NAME@-late")
+	w.createNamespace("@NAME@-late")
 	w.apply()
 	w.has("configmap/one --namespace=@NAME@-late")
 }
@@ -166,7 +166,7 @@ func TestFluxKustomization(t *testing.T) {
 	w.deploy(deployment("shop:3"), onFlux, `sync_policy = { automated = true }`)
 	moved := w.commit(files{"app/objects.yaml": deployment("shop:4")})
 	w.kubectl("annotate --overwrite --field-manager=flux gitrepository/@NAME@ --namespace=flux-system reconcile.fluxcd.io/requestedAt=now")
-	w.await(theKustomization + " --for=jsonpath={.status.lastAppliedRevision}=main@sha1:" + moved)
+	w.awaitField(theKustomization, ".status.lastAppliedRevision", "main@sha1:"+moved)
 	w.planIsEmpty()
 
 	w.destroy()
@@ -198,11 +198,11 @@ func TestFluxAppliesACommitWithItsValues(t *testing.T) {
 
 	// A failure leaves Flux held, and the next apply lets it go.
 	release("fourth", "shop:4", keep)
-	w.plan()
-	w.kubectl("patch helmchart/flux-system-@NAME@ --namespace=flux-system --type=merge --patch", `{"spec":{"suspend":true}}`)
+	w.savePlan()
+	w.patch("helmchart/flux-system-@NAME@ --namespace=flux-system", `{"spec":{"suspend":true}}`)
 	w.fails("apply "+planFile, "is suspended")
 	isAt(`shop:2 4 [{"name":"the-end-of-terraform-apply"}]`)
-	w.kubectl("patch helmchart/flux-system-@NAME@ --namespace=flux-system --type=merge --patch", `{"spec":{"suspend":null}}`)
+	w.patch("helmchart/flux-system-@NAME@ --namespace=flux-system", `{"spec":{"suspend":null}}`)
 	w.apply()
 	isAt("shop:4 5")
 	w.planIsEmpty()
@@ -215,7 +215,7 @@ func TestFluxUpgradesOnceForAChangeAndDrift(t *testing.T) {
 	heal := func(mode, version string) {
 		t.Helper()
 		if version != "1" {
-			w.kubectl("patch configmap/two --type=merge --patch", `{"data":{"value":"edited"}}`)
+			w.patch("configmap/two", `{"data":{"value":"edited"}}`)
 		}
 		w.configure(withSources(`[{ repo_url = "@REPO@", path = "app", target_revision = "main", helm = { values = ["mode: `+mode+`"] } }]`, onFlux))
 		w.apply()
@@ -238,13 +238,13 @@ func theirGitRepository(ref string) string {
 // Someone else's Kustomization is at a commit that has other objects in the new directory.
 func TestFluxAdoptsACommitWithItsPath(t *testing.T) {
 	w := withFlux(t)
-	w.kubectl("create namespace @NAME@")
+	w.createNamespace("@NAME@")
 	theirs := w.commit(files{"a/map.yaml": configMap("data", "1"), "b/map.yaml": configMap("other", "1")})
 	w.kubectlWith(theirGitRepository(`commit: "`+theirs+`"`)+`
 {apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: "@NAME@"},
  spec: {interval: 1h, path: a, prune: true, targetNamespace: "@NAME@", sourceRef: {kind: GitRepository, name: "@NAME@"}}}
 `, "apply", "--namespace=flux-system", "--filename=-")
-	w.await(theKustomization + " --for=condition=Ready")
+	w.awaitCondition(theKustomization, "Ready")
 	uid := w.uid("configmap/data")
 	w.commit(files{"b/map.yaml": configMap("data", "1"), "a/map.yaml": configMap("other", "1")})
 	w.configure(withSources(`[{ repo_url = "@REPO@", path = "b", target_revision = "main" }]`, onFlux, "adopt = true"))
@@ -271,7 +271,7 @@ func TestFluxAppliesACommitWithItsPath(t *testing.T) {
 func TestFluxAdoptsOnlyAReleaseThatItWouldKeep(t *testing.T) {
 	w := withFlux(t)
 	w.commit(files{"app/Chart.yaml": chartFile, "app/values.yaml": "mode: planned", "app/templates/a.yaml": configMap("one", "{{ .Values.mode }}")})
-	w.kubectl("create namespace @NAME@")
+	w.createNamespace("@NAME@")
 	w.kubectlWith(theirGitRepository("branch: main")+`
 apiVersion: helm.toolkit.fluxcd.io/v2
 kind: HelmRelease
@@ -280,7 +280,7 @@ spec:
   {interval: 1h, releaseName: theirs, targetNamespace: "@NAME@", storageNamespace: "@NAME@", maxHistory: 3, values: {mode: other},
    chart: {spec: {chart: app, sourceRef: {kind: GitRepository, name: "@NAME@"}}}}
 `, "apply", "--namespace=flux-system", "--filename=-")
-	w.await(theRelease + " --for=condition=Ready")
+	w.awaitCondition(theRelease, "Ready")
 	uid := w.uid("configmap/one")
 
 	w.configure(application(onFlux, "adopt = true"))
@@ -294,9 +294,9 @@ spec:
 	w.fails("plan", "the chart of the release", "to wrapper, and Flux would uninstall it")
 
 	adopt("app")
-	w.kubectl("patch "+theRelease+" --type=merge --patch", `{"spec":{"kubeConfig":{"secretRef":{"name":"far"}}}}`)
+	w.patch(theRelease, `{"spec":{"kubeConfig":{"secretRef":{"name":"far"}}}}`)
 	w.fails("plan", "has a kubeConfig")
-	w.kubectl("patch "+theRelease+" --type=merge --patch", `{"spec":{"kubeConfig":null}}`)
+	w.patch(theRelease, `{"spec":{"kubeConfig":null}}`)
 
 	w.says(w.apply(), "flux-system/@NAME@ has .spec.values, and the configuration does not", "has .spec.ref.branch")
 	w.equal(w.uid("configmap/one")+w.get("configmap/one", ".data.value")+w.get(theRelease, ".spec.maxHistory"), uid+"planned3")

@@ -110,14 +110,14 @@ func TestChecksumIsNoBareHashAndStillRolls(t *testing.T) {
 		w.commit(chart(password))
 		output := w.apply()
 		w.says(output, `"checksum/secret" = "(sensitive`)
-		w.neverSays(output+w.read("terraform.tfstate"), w.get("deployment/web", checksum))
+		w.neverLeaks(output+w.read("terraform.tfstate"), w.get("deployment/web", checksum))
 		w.planIsEmpty()
 	}
 }
 
 func TestAdoptionIsAnUpgradeEvenWhenResumed(t *testing.T) {
 	w := parallel(t)
-	w.kubectl("create namespace @NAME@")
+	w.createNamespace("@NAME@")
 	w.kubectl("create configmap settings")
 	w.kubectl("create secret generic login --from-literal=password=marker-from-helm")
 	chart := func(image string) files {
@@ -160,5 +160,5 @@ func TestDeleteHookRepeatsNoHiddenValue(t *testing.T) {
 	w.write("write-only.yaml", "label: marker no label")
 	w.configure(application(`sensitive_values_wo = file("write-only.yaml")`))
 	w.apply()
-	w.neverLeaks(squeeze(w.fails(destroyNow, "the pre-delete hook")), "marker no label")
+	w.neverLeaks(w.fails(destroyNow, "the pre-delete hook"), "marker no label")
 }

@@ -14,7 +14,7 @@ func TestArgoHookWithOnlyGenerateName(t *testing.T) {
 	for _, value := range []string{"1", "2"} {
 		w.commit(files{"app/objects.yaml": stream(generatedHook, configMap("settings", value))})
 		w.configure(application())
-		w.terraform("plan", "-out", planFile)
+		w.savePlan()
 		w.applyPlan()
 		name := w.ran()
 		if w.says(name, "migrate-"); runs[name] {

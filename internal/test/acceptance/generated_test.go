@@ -70,9 +70,9 @@ func TestGeneratedValuesAreMadeOnce(t *testing.T) {
 	w.says(w.get("configmap/settings", ".data.url"), "https://second:")
 	w.equal(differs(), "")
 
-	w.kubectl("delete secret/login")
-	w.kubectl("patch configmap/settings --patch", `{"data":{"url":"marker-edited"}}`)
-	w.neverSays(w.apply(), "marker-edited")
+	w.delete("secret/login")
+	w.patch("configmap/settings", `{"data":{"url":"marker-edited"}}`)
+	w.neverLeaks(w.apply(), "marker-edited")
 	w.equal(differs(), "")
 
 	w.configure(withValues("host: b.example.com"))
@@ -94,9 +94,9 @@ func TestGeneratedValuesAreMadeOnce(t *testing.T) {
 	w.equal(differs(), "")
 
 	// With the record, the values are gone, and the plan has to say so.
-	w.kubectl("delete configmap/settings")
-	w.plan()
-	w.kubectl("delete " + theRecord)
+	w.delete("configmap/settings")
+	w.savePlan()
+	w.delete(theRecord)
 	w.fails("apply "+planFile, "has gone since the plan")
 	w.says(w.apply(), "~ password")
 	w.planIsEmpty()
@@ -117,7 +117,7 @@ func TestChartThatReusesItsPassword(t *testing.T) {
 	w.planIsEmpty()
 	password := w.secretValue("login", "password")
 	heal := func() {
-		w.kubectl("patch secret/login --patch", `{"stringData":{"password":"marker-edited"}}`)
+		w.patch("secret/login", `{"stringData":{"password":"marker-edited"}}`)
 		w.says(w.apply(), ".data.password was changed by kubectl-patch")
 		w.equal(w.secretValue("login", "password"), password)
 	}
@@ -138,7 +138,7 @@ func TestChartThatReusesItsPassword(t *testing.T) {
 
 func TestAdoptionKeepsALookedUpPassword(t *testing.T) {
 	w := parallel(t)
-	w.kubectl("create namespace @NAME@")
+	w.createNamespace("@NAME@")
 	w.kubectl("create secret generic login --from-literal=password=marker-from-helm")
 	w.commit(reusing("secret.yaml"))
 	w.configure(application("adopt = true"))
@@ -150,7 +150,7 @@ func TestAdoptionKeepsALookedUpPassword(t *testing.T) {
 
 func TestLookupsHoldStillAndStayInTheirNamespace(t *testing.T) {
 	w := parallel(t)
-	w.kubectl("create namespace @NAME@")
+	w.createNamespace("@NAME@")
 	w.kubectl("create configmap theirs --from-literal=value=one")
 	w.kubectl("create secret generic theirs --from-literal=token=marker-one")
 	w.commit(files{"app/Chart.yaml": chartFile, "app/templates/a.yaml": `apiVersion: v1
@@ -167,16 +167,16 @@ data:
 	w.equal(w.get("configmap/seen", ".data"), `{"rest":"kube-system 1 0 0","token":"MARKER-ONE","value":"one"}`)
 	w.planIsEmpty()
 
-	w.kubectl("patch configmap/theirs --patch", `{"data":{"value":"reviewed"}}`)
-	w.plan()
-	w.kubectl("patch configmap/theirs --patch", `{"data":{"value":"later"}}`)
+	w.patch("configmap/theirs", `{"data":{"value":"reviewed"}}`)
+	w.savePlan()
+	w.patch("configmap/theirs", `{"data":{"value":"later"}}`)
 	w.applyPlan()
 	w.equal(w.get("configmap/seen", ".data.value"), "reviewed")
 
-	w.kubectl("patch secret/theirs --patch", `{"stringData":{"token":"marker-two"}}`)
+	w.patch("secret/theirs", `{"stringData":{"token":"marker-two"}}`)
 	plan := w.plan()
 	w.says(plan.output, `~ token = "(GENERATED)" -> "(GENERATED)-`)
-	w.kubectl("patch secret/theirs --patch", `{"stringData":{"token":"marker-three"}}`)
+	w.patch("secret/theirs", `{"stringData":{"token":"marker-three"}}`)
 	w.fails("apply "+planFile, "has changed since the plan")
 	output += plan.json + w.apply() + w.planIsEmpty() + w.read("terraform.tfstate")
 	w.equal(w.get("configmap/seen", ".data.token"), "MARKER-THREE")
@@ -234,7 +234,7 @@ func TestSensitiveValuesReachTheClusterAndShowOnlyThatTheyChange(t *testing.T) {
 
 	// Without a new version, not even an apply for another reason sends the new value.
 	set("marker-b", "marker-y", 1)
-	w.kubectl("delete configmap/exposed")
+	w.delete("configmap/exposed")
 	review("marker-b", "marker-x", false)
 	set("marker-b", "marker-y", 2)
 	review("marker-b", "marker-y", true)
@@ -255,7 +255,7 @@ func TestNothingLeaks(t *testing.T) {
 		chart[strings.TrimPrefix(name, "app/")] = content
 	}
 	w.must(server.Publish(chart))
-	w.kubectl("create namespace @NAME@")
+	w.createNamespace("@NAME@")
 	w.kubectl("create secret generic theirs --from-literal=token=marker-looked-up")
 	var seen, states strings.Builder
 	step := func(password, writeOnly string, version int, succeeds bool) {
@@ -276,8 +276,8 @@ func TestNothingLeaks(t *testing.T) {
 	}
 	step("marker-first", "{token: marker-write-only}", 1, true)
 	generated := w.secretValue("generated", "password")
-	w.kubectl("patch secret/login --patch", `{"stringData":{"password":"marker-by-hand"}}`)
-	w.kubectl("patch configmap/exposed --patch", `{"data":{"password":"MARKER-FIRST-EDITED"}}`)
+	w.patch("secret/login", `{"stringData":{"password":"marker-by-hand"}}`)
+	w.patch("configmap/exposed", `{"data":{"password":"MARKER-FIRST-EDITED"}}`)
 	step("marker-second", "{token: marker-write-only-too}", 2, true)
 	step("marker-refused", "{token: marker-write-only}", 3, false)
 	step("against-the-schema", "{token: marker-write-only}", 4, false)

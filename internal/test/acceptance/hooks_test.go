@@ -1,9 +1,13 @@
 package acceptance
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 func hook(events, weight, policy, manifest string) string {
@@ -13,9 +17,19 @@ func hook(events, weight, policy, manifest string) string {
 // ran lists the Jobs that have made a pod since the last call, in order. The events outlive the Jobs.
 func (w *workspace) ran() string {
 	w.t.Helper()
-	names := w.kubectl("get events --field-selector=reason=SuccessfulCreate,involvedObject.kind=Job --sort-by=.metadata.resourceVersion", "--output=jsonpath={.items[*].involvedObject.name}")
-	w.kubectl("delete events --all --wait=false")
-	return names
+	const podsOfJobs = "events --field-selector=reason=SuccessfulCreate,involvedObject.kind=Job"
+	events := w.list(podsOfJobs)
+	// Resource versions are decimal counts of the cluster's writes.
+	slices.SortFunc(events, func(a, b unstructured.Unstructured) int {
+		first, second := a.GetResourceVersion(), b.GetResourceVersion()
+		return cmp.Or(cmp.Compare(len(first), len(second)), cmp.Compare(first, second))
+	})
+	var names []string
+	for _, event := range events {
+		names = append(names, w.field(event.Object, ".involvedObject.name"))
+		w.delete("event/" + event.GetName())
+	}
+	return strings.Join(names, " ")
 }
 
 func TestHelmHooks(t *testing.T) {
@@ -40,7 +54,7 @@ func TestHelmHooks(t *testing.T) {
 	}
 	w.planIsEmpty()
 
-	w.kubectl("delete job/installed deployment/web")
+	w.delete("job/installed deployment/web")
 	w.equal(w.plan().drift(), "Deployment.apps @NAME@/web was deleted")
 	w.applyPlan()
 	w.equal(w.ran(), "")
@@ -50,7 +64,7 @@ func TestHelmHooks(t *testing.T) {
 		w.says(w.ran(), "z-light upgraded-")
 		w.planIsEmpty()
 	}
-	w.equal(fmt.Sprint(strings.Count(w.kubectl("get jobs --output=name"), "upgraded-")), "1")
+	w.equal(fmt.Sprint(strings.Count(w.names("jobs"), "upgraded-")), "1")
 
 	w.must(w.repo.Remove())
 	w.destroy("-refresh=false")
@@ -99,7 +113,7 @@ func TestHooksOfChildren(t *testing.T) {
 
 func TestHookDeletesNothingOfOthersAndNoData(t *testing.T) {
 	w := parallel(t)
-	w.kubectl("create namespace @NAME@")
+	w.createNamespace("@NAME@")
 	w.kubectl("create configmap theirs")
 	w.commit(files{"app/objects.yaml": hook("pre-install", "0", "", configMap("theirs", "1"))})
 	w.configure(application())
@@ -111,7 +125,7 @@ func TestHookDeletesNothingOfOthersAndNoData(t *testing.T) {
 		hook("pre-install", "1", "", configMap("late", "1")),
 	)})
 	apply := w.inBackground(t, applyNow)
-	w.await("--for=create job/gate")
+	w.awaitCreated("job/gate")
 	w.kubectl("create configmap late")
 	w.openGate()
 	apply.fails("it exists and was made by something else")

@@ -26,7 +26,7 @@ func TestImmutableFieldsAreRecreatedOnlyOnRequest(t *testing.T) {
 	before := uids()
 
 	w.commit(files{"app/objects.yaml": objects("2", "")})
-	plan := w.terraform("plan", "-out", planFile)
+	plan := w.savePlan()
 	_, warnings, _ := strings.Cut(plan[strings.Index(plan, "\nPlan: "):], "Warning: ")
 	w.says(warnings, "Job.batch @NAME@/seed", "spec.template", "Deployment.apps @NAME@/web", "spec.selector", "ConfigMap @NAME@/frozen", "data", "Force=true")
 	w.fails("apply "+planFile, "immutable", "Force=true")

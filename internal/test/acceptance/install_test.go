@@ -122,7 +122,7 @@ func (w *workspace) initAndApply(source string) string {
 	w.write("main.tf", strings.Replace(requiredProviders, "terraformprovidergitops/gitops", source, 1)+w.withProvider(inline("test", "@NAME@", configMap("installed", "1"))))
 	output := w.terraform("init")
 	w.says(output, "Installed "+source+" v"+installedVersion)
-	plan := w.terraform("plan", "-out", planFile)
+	plan := w.savePlan()
 	w.says(plan, "@NAME@: ConfigMap @NAME@/installed")
 	w.neverSays(plan, "development overrides")
 	w.applyPlan()

@@ -61,7 +61,7 @@ func TestLifecycle(t *testing.T) {
 				PreConfig: func() {
 					w.lacks("service/web")
 					w.equal(w.get("configmap/settings", ".data.value"), "two")
-					w.kubectl("delete configmap/settings")
+					w.delete("configmap/settings")
 				},
 				Config:           config,
 				ConfigPlanChecks: before(plancheck.ExpectResourceAction(address, plancheck.ResourceActionUpdate)),
@@ -88,7 +88,7 @@ func TestPlanShowsFieldsOnCreateUpdateAndDestroy(t *testing.T) {
 			w.program = program
 			w.commit(files{"app/objects.yaml": stream(deployment("shop:1"), service)})
 			w.configure(application())
-			w.says(w.plan().output, `"@NAME@: Deployment.apps @NAME@/web" = jsonencode(`, `+ image = "shop:1"`)
+			w.says(w.savePlan(), `"@NAME@: Deployment.apps @NAME@/web" = jsonencode(`, `+ image = "shop:1"`)
 			w.applyPlan()
 			w.planIsEmpty()
 
@@ -100,7 +100,7 @@ func TestPlanShowsFieldsOnCreateUpdateAndDestroy(t *testing.T) {
 			w.applyPlan()
 			w.equal(w.get("deployment/web", image), "shop:2")
 
-			w.kubectl("delete service/web")
+			w.delete("service/web")
 			w.apply()
 			w.has("service/web")
 			w.planIsEmpty()
@@ -117,7 +117,7 @@ func TestCommitThatChangesNoObjectPlansNothing(t *testing.T) {
 	w.commit(files{"README.md": "words", "app/objects.yaml": "# a comment\n" + configMap("settings", "one")})
 	w.planIsEmpty()
 
-	w.kubectl("delete configmap/settings")
+	w.delete("configmap/settings")
 	w.apply()
 	w.equal(w.state().Revisions[w.expand("@REPO@@main")], applied)
 }
@@ -126,7 +126,7 @@ func TestApplyShipsTheReviewedCommitFromAnEmptyCache(t *testing.T) {
 	w := parallel(t)
 	w.deploy(configMap("settings", "one"))
 	reviewed := w.commit(files{"app/objects.yaml": configMap("settings", "reviewed")})
-	w.plan()
+	w.savePlan()
 	w.commit(files{"app/objects.yaml": configMap("settings", "later")})
 	w.emptyCache()
 	w.applyPlan()
@@ -134,19 +134,19 @@ func TestApplyShipsTheReviewedCommitFromAnEmptyCache(t *testing.T) {
 	w.equal(w.state().Revisions[w.expand("@REPO@@main")], reviewed)
 
 	w.planIsEmpty("-refresh=false")
-	w.says(w.plan().output, `"reviewed" -> "later"`)
+	w.says(w.savePlan(), `"reviewed" -> "later"`)
 }
 
 func TestFirstApplyNeverShipsWhatWasNotReviewed(t *testing.T) {
 	w := parallel(t)
 	w.commit(files{"app/objects.yaml": configMap("settings", "reviewed")})
 	w.configure(application())
-	w.plan()
+	w.savePlan()
 	w.commit(files{"app/objects.yaml": configMap("settings", "later")})
 	w.fails("apply "+planFile, "inconsistent final plan")
 	w.lacks("configmap/settings", theRecord)
 
-	w.plan()
+	w.savePlan()
 	w.commit(files{"README.md": "changes no object"})
 	w.applyPlan()
 	w.equal(w.get("configmap/settings", ".data.value"), "later")
@@ -190,7 +190,7 @@ func TestReviewedCommitLostToAForcePush(t *testing.T) {
 	w := parallel(t)
 	w.deploy(configMap("settings", "one"))
 	w.commit(files{"app/objects.yaml": configMap("settings", "reviewed")})
-	w.plan()
+	w.savePlan()
 	w.git("reset", "--hard", "HEAD~")
 	w.commit(files{"app/objects.yaml": configMap("settings", "forced")})
 	w.git("reflog", "expire", "--expire=now", "--all")
@@ -245,7 +245,7 @@ func TestManifestPrunesOnlyWhenItSaysSo(t *testing.T) {
 	w.says(w.planIsEmpty(), "ConfigMap @NAME@/b has left the source")
 
 	w.write("application.yaml", argoManifest+"  syncPolicy: {automated: {prune: true}}\n")
-	w.says(w.plan().output, "More objects will be deleted", "ConfigMap @NAME@/b")
+	w.says(w.savePlan(), "More objects will be deleted", "ConfigMap @NAME@/b")
 	w.applyPlan()
 	w.lacks("configmap/b")
 
@@ -297,13 +297,13 @@ func TestLostRecordIsMadeAgainFromState(t *testing.T) {
 	w := parallel(t)
 	w.deploy(stream(service, configMap("leaves", "1")))
 	old := w.uid("service/web")
-	w.kubectl("delete " + theRecord)
+	w.delete(theRecord)
 	w.says(w.deploy(service), "The record is gone")
 	w.equal(w.uid("service/web"), old)
 	w.lacks("configmap/leaves")
 	w.planIsEmpty()
 
-	w.kubectl("delete " + theRecord)
+	w.delete(theRecord)
 	w.destroy()
 	w.lacks("service/web", theRecord)
 }

@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -20,6 +21,8 @@ var (
 	home      *testcluster.Cluster
 	gitServer *gitserver.Server
 	programs  = map[string]string{}
+	// providerPath is the provider that this run has built.
+	providerPath string
 	// second starts, on first use, another whole control plane.
 	second func() (*testcluster.Cluster, error)
 )
@@ -27,15 +30,16 @@ var (
 func TestMain(m *testing.M) {
 	code, err := run(m)
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "setting up:", err)
+		fmt.Fprintln(os.Stderr, err)
 		code = 1
 	}
 	os.Exit(code)
 }
 
 func run(m *testing.M) (int, error) {
-	// Property tests are repeatable and short, unless the command line asks for more.
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "8", "rapid.shrinktime": "10s", "rapid.nofailfile": "true"} {
+	// Property tests are short, unless the command line asks for more.
+	defaults := map[string]string{"rapid.checks": "8", "rapid.shrinktime": "10s", "rapid.nofailfile": "true"}
+	for name, value := range defaults {
 		if err := flag.Set(name, value); err != nil {
 			return 0, err
 		}
@@ -52,14 +56,15 @@ func run(m *testing.M) (int, error) {
 			return 0, err
 		}
 	}
-	cliConfig, err := testcluster.BuildProvider(ctx, filepath.Join(dir, "provider"))
+	if realControllers, err = controllers.FromEnvironment(); err != nil {
+		return 0, err
+	}
+	providerPath = filepath.Join(dir, "provider", "terraform-provider-gitops")
+	cliConfig, err := testcluster.BuildProvider(ctx, filepath.Dir(providerPath), buildFlags()...)
 	if err != nil {
 		return 0, err
 	}
-	if err := setEnvironment(cliConfig); err != nil {
-		return 0, err
-	}
-	if realControllers, err = controllers.FromEnvironment(); err != nil {
+	if err := setEnvironment(dir, cliConfig); err != nil {
 		return 0, err
 	}
 	if gitServer, err = gitserver.StartOn(filepath.Join(dir, "git"), realControllers.Address); err != nil {
@@ -80,13 +85,56 @@ func run(m *testing.M) (int, error) {
 		return cluster, err
 	})
 	defer prepareHandover(ctx, filepath.Join(dir, "handover"))()
-	return m.Run(), nil
+	code := m.Run()
+	return code, racesOfTheProvider(dir)
+}
+
+// buildFlags shorten the provider's long waits, unless the provider or its controllers are too slow for that.
+func buildFlags() []string {
+	// Without symbols the link takes half the time. Stack traces do not need them.
+	const stripped = "-ldflags=-s -w"
+	const speedup = "github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/pace.speedup"
+	switch {
+	case detectsRaces:
+		return []string{"-race", stripped}
+	case realControllers.AreReal():
+		return []string{stripped}
+	}
+	return []string{stripped + " -X " + speedup + "=3"}
+}
+
+// raceReports starts the name of the file in which a provider process reports its data races.
+const raceReports = "race"
+
+func racesOfTheProvider(dir string) error {
+	paths, err := filepath.Glob(filepath.Join(dir, raceReports+".*"))
+	for _, path := range paths {
+		report, readErr := os.ReadFile(path)
+		err = errors.Join(err, readErr, fmt.Errorf("the provider has a data race:\n%s", report))
+	}
+	return err
+}
+
+// gitConfig stands in for the developer's. The servers of the tests bring their own authorities, and
+// reading the system's is most of the time that git takes for a request.
+func gitConfig(dir string) (path string, err error) {
+	noAuthorities := filepath.Join(dir, "no-authorities")
+	if err := os.Mkdir(noAuthorities, 0o700); err != nil {
+		return "", err
+	}
+	path = filepath.Join(dir, "gitconfig")
+	return path, os.WriteFile(path, fmt.Appendf(nil, "[http]\nsslCAPath = %q\n", noAuthorities), 0o600)
 }
 
 // setEnvironment also keeps the tests away from any cluster that the developer has configured.
-func setEnvironment(cliConfig string) error {
+func setEnvironment(dir, cliConfig string) error {
+	git, err := gitConfig(dir)
+	if err != nil {
+		return err
+	}
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "KUBE") || strings.HasPrefix(name, "TF_") {
+		name, _, _ := strings.Cut(variable, "=")
+		if strings.HasPrefix(name, "KUBE") || strings.HasPrefix(name, "TF_") {
 			if err := os.Unsetenv(name); err != nil {
 				return err
 			}
@@ -97,6 +145,8 @@ func setEnvironment(cliConfig string) error {
 		"TF_CLI_CONFIG_FILE": cliConfig, "TF_IN_AUTOMATION": "1", "TF_CLI_ARGS": "-no-color", "CHECKPOINT_DISABLE": "1",
 		// Making keys and collecting garbage are a third of a short command's time.
 		"TF_DISABLE_PLUGIN_TLS": "1", "GOGC": "300",
+		"GIT_CONFIG_GLOBAL": git,
+		"GORACE":            "atexit_sleep_ms=0 log_path=" + filepath.Join(dir, raceReports),
 	} {
 		if err := os.Setenv(name, value); err != nil {
 			return err

@@ -42,7 +42,7 @@ var generatedToken = "{{- $token := randAlphaNum 16 }}\n" + secret("token", `str
 // workloads says which objects, pods and passwords there are.
 func (w *workspace) workloads() string {
 	return w.get("deployments,services", ".items[*].metadata.uid") + w.get("pods --selector=app=web", ".items[*].metadata.uid") +
-		w.kubectl("get secrets --field-selector=type=Opaque", "--output=jsonpath={.items[*].metadata.uid} {.items[*].data}")
+		w.get("secrets --field-selector=type=Opaque", ".items[*].metadata.uid} {.items[*].data")
 }
 
 func TestMovingInFromHelmRelease(t *testing.T) {
@@ -102,7 +102,7 @@ func TestMovingInFromKubernetesManifests(t *testing.T) {
 	w := parallel(t)
 	w.program = "tofu"
 	w.alsoUse(t, "kubernetes", fmt.Sprintf("config_path = %q", home.Kubeconfig))
-	w.kubectl("create namespace @NAME@")
+	w.createNamespace("@NAME@")
 	manifest := func(label, text string) string {
 		return fmt.Sprintf("resource \"kubernetes_manifest\" %q {\nmanifest = yamldecode(%q)\n}\n", label, strings.Replace(text, "{name: web}", "{name: web, namespace: @NAME@}", 1))
 	}
@@ -126,7 +126,7 @@ func TestMovingInFromKubernetesManifests(t *testing.T) {
 // Argo CD applies as kubectl does, under its own name, on the client unless ServerSideApply=true.
 func TestMovingInFromArgoCD(t *testing.T) {
 	w := parallel(t)
-	w.kubectl("create namespace @NAME@")
+	w.createNamespace("@NAME@")
 	tracked := func(manifest, kind, name string) string {
 		return withAnnotation(manifest, fmt.Sprintf("argocd.argoproj.io/tracking-id: '@NAME@:%s:@NAME@/%s'", kind, name))
 	}

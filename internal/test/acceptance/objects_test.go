@@ -14,7 +14,7 @@ func TestCRDAndInstancesInOneApplication(t *testing.T) {
 	w.has("widgets.@NAME@.example.com/small", "planets.@NAME@.example.com/mars")
 	w.planIsEmpty()
 
-	w.kubectl("delete crd/widgets.@NAME@.example.com")
+	w.delete("crd/widgets.@NAME@.example.com")
 	w.says(w.plan().drift(), "Widget.@NAME@.example.com @NAME@/small was deleted")
 	w.applyPlan()
 	w.has("widgets.@NAME@.example.com/small")
@@ -79,7 +79,7 @@ func TestRecordLargerThanASecret(t *testing.T) {
 		return secret(name, "stringData: {noise: "+text.String()+"}")
 	}
 	chunks := func() int {
-		return len(strings.Fields(w.kubectl("get secrets --output=name --selector=terraform-provider-gitops/chunk")))
+		return len(w.list("secrets --selector=terraform-provider-gitops/chunk"))
 	}
 	const here = `control_namespace = "@NAME@"`
 	w.deploy(stream(noise("a"), noise("b"), noise("c")), here)
@@ -97,7 +97,7 @@ func TestRecordLargerThanASecret(t *testing.T) {
 func TestRecordOfANewerFormatIsLeftAlone(t *testing.T) {
 	w := parallel(t)
 	w.deploy(service)
-	w.kubectl("patch "+theRecord+" --patch", `{"stringData":{"format":"99"}}`)
+	w.patch(theRecord, `{"stringData":{"format":"99"}}`)
 	w.fails(destroyNow+" -refresh=false", "has format 99", "Upgrade the provider")
 	w.has("service/web", theRecord)
 }
@@ -189,7 +189,7 @@ func TestChartThatTestsForAnotherResourcesCRD(t *testing.T) {
 	crds := inline("crds", "@NAME@-crds", crd("Widget", "Namespaced", anySpec))
 	const after = "depends_on = [gitops_application.crds]"
 	w.configure(crds + application(after))
-	w.says(w.plan().output, "The next plan will not be empty", "api_versions: @NAME@.example.com/v1")
+	w.says(w.savePlan(), "The next plan will not be empty", "api_versions: @NAME@.example.com/v1")
 	w.configure(crds + application(after, `api_versions = ["@NAME@.example.com/v1"]`))
 	w.neverSays(w.apply(), "will not be empty")
 	w.planIsEmpty()

@@ -42,7 +42,7 @@ func (w *workspace) history(version string, count int) string {
 // mark makes the namespace, and returns a version to ask for its history from.
 func (w *workspace) mark() string {
 	w.t.Helper()
-	w.kubectl("create namespace @NAME@")
+	w.createNamespace("@NAME@")
 	return w.kubectl("create configmap mark --output=jsonpath={.metadata.resourceVersion}")
 }
 
@@ -113,7 +113,7 @@ func TestHooksOfArgo(t *testing.T) {
 	w.has("job/a-second")
 
 	// A heal writes what has drifted, and nothing else.
-	w.kubectl("delete service/web")
+	w.delete("service/web")
 	earlier := len(proxy.Requests())
 	w.apply()
 	var written []string
@@ -142,7 +142,7 @@ func TestSyncOptions(t *testing.T) {
 	w.commit(files{"app/objects.yaml": stream(withContainer(deployment("shop:1"), "typo: 1"), withAnnotation(custom("Cart", "one", "{}"), late))})
 	w.configure(application(`sync_policy = { sync_options = ["Validate=false", "PrunePropagationPolicy=orphan"] }`))
 	apply := w.inBackground(t, applyNow)
-	w.await("--for=create namespace/@NAME@")
+	w.awaitCreated("namespace/@NAME@")
 	w.kubectlWith(crd("Cart", "Cluster", anySpec), "apply", "--filename=-")
 	apply.succeeds()
 	w.says(apply.output.String(), "no field .spec.template.spec.containers.typo")
@@ -152,7 +152,7 @@ func TestSyncOptions(t *testing.T) {
 	w.apply()
 	w.equal(w.uid("carts.@NAME@.example.com/one"), cart)
 	w.lacks("deployment/web")
-	w.says(w.kubectl("get replicasets --output=name"), "replicaset.apps/web-")
+	w.says(w.names("replicasets"), "web-")
 	w.planIsEmpty()
 }
 

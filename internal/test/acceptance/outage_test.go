@@ -57,7 +57,7 @@ func TestApplyOutlastsFaultsOfTheServer(t *testing.T) {
 	w.must(proxy.Restart(func() {
 		w.lacks("configmap/later")
 		w.openGate()
-		w.await("--for=condition=Available deployment/web")
+		w.awaitCondition("deployment/web", "Available")
 		time.Sleep(3 * time.Second)
 	}))
 	apply.succeeds()
@@ -85,7 +85,7 @@ func TestOnlyRefusalsInARowEndAWatch(t *testing.T) {
 func TestExecTokenThatExpiresDuringAWait(t *testing.T) {
 	w := parallel(t)
 	proxy := w.behindProxy(t)
-	w.kubectl("create namespace @NAME@")
+	w.createNamespace("@NAME@")
 	w.kubectl("create serviceaccount deployer")
 	w.kubectl("create clusterrolebinding @NAME@ --clusterrole=cluster-admin --serviceaccount=@NAME@:deployer")
 	renewed := w.kubectl("create token deployer")

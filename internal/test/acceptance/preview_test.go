@@ -21,7 +21,7 @@ func newPreview(t *testing.T, variables string) *workspace {
 
 func (w *workspace) previewIsGone() {
 	w.t.Helper()
-	w.lacks("namespace/@NAME@", "secret,lease gitops.@NAME@ --namespace=gitops-system")
+	w.lacks("namespace/@NAME@", theRecord, theLease)
 	w.neverSays(w.read("terraform.tfstate"), "gitops_application")
 	w.waitUntil("the volume is reclaimed", func() bool {
 		return w.get("persistentvolumes", `.items[?(@.spec.claimRef.namespace=="@NAME@")].metadata.name`) == ""

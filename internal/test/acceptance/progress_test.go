@@ -17,12 +17,12 @@ func TestProgressAndHealthChecks(t *testing.T) {
 	// Nothing changes, so the second of these lines comes only with time.
 	const waiting = "@NAME@: 2/3 ready; wave 1; waiting for Cart.@NAME@.example.com @NAME@/one: "
 	apply.until("it has said twice what it waits for", func() bool { return strings.Count(w.read("progress.log"), w.expand(waiting)) >= 2 })
-	w.kubectl("patch carts.@NAME@.example.com/one --type=merge --patch", `{"spec":{"phase":"Full"}}`)
+	w.patch("carts.@NAME@.example.com/one", `{"spec":{"phase":"Full"}}`)
 	apply.succeeds()
 	w.says(w.read("terraform.log"), waiting)
 	w.says(w.read("progress.log"), "@NAME@: 3/3 ready; done")
 
-	w.kubectl("patch carts.@NAME@.example.com/one --type=merge --patch", `{"spec":{"phase":"Lost"}}`)
+	w.patch("carts.@NAME@.example.com/one", `{"spec":{"phase":"Lost"}}`)
 	w.equal(w.plan().before.Health, "Degraded")
 
 	w.kubectl("patch service/web --field-manager=operator --patch", addFinalizer)
@@ -57,7 +57,7 @@ action "gitops_sync" "typo" {
 	w.equal(w.ran(), "migrate")
 
 	w.commit(files{"app/objects.yaml": stream(deployment("slow:2"), argoHook("PreSync", "", job("migrate", "fine")))})
-	w.kubectl("delete deployment/web")
+	w.delete("deployment/web")
 	w.says(w.apply("-invoke=action.gitops_sync.plain"), "@NAME@: 0/1 ready; wave 0; waiting for Deployment.apps @NAME@/web", "@NAME@: 1/1 ready; done")
 	w.equal(w.get("deployment/web", image)+w.ran(), "slow:1")
 	w.apply("-invoke=action.gitops_sync.hooks")

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/seed"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -25,6 +27,7 @@ import (
 // and the next apply undoes it. For a longer run: -rapid.checks=100 -rapid.seed=0.
 func TestPropertyEditsAreReportedAndUndone(t *testing.T) {
 	definitions := parallel(t)
+	seed.Rapid(t)
 	definitions.deploy(crd("Widget", "Namespaced", anySpec))
 	config := rest.CopyConfig(home.Config)
 	config.WarningHandler = rest.NoWarnings{}

@@ -34,7 +34,7 @@ func (w *workspace) issueToken(token string) {
 	w.write("credential.json", fmt.Sprintf(`{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","status":{"token":%q}}`, token))
 }
 
-// isRenewal matches the one write that comes by the clock. One shows that a run has been at work for seconds.
+// isRenewal matches the one write that comes by the clock. One shows that a run has been at work for a while.
 func isRenewal(r apiproxy.Request) bool { return r.Resource == "leases" && r.Method == http.MethodPut }
 
 // runningCommand is a Terraform command that goes on while the test acts.
@@ -78,14 +78,16 @@ func (r *runningCommand) until(what string, happened func() bool) {
 
 func (r *runningCommand) succeeds() {
 	r.w.t.Helper()
-	if <-r.ended; r.err != nil {
+	<-r.ended
+	if r.err != nil {
 		r.w.t.Fatalf("terraform failed:\n%s", &r.output)
 	}
 }
 
 func (r *runningCommand) fails(texts ...string) {
 	r.w.t.Helper()
-	if <-r.ended; r.err == nil {
+	<-r.ended
+	if r.err == nil {
 		r.w.t.Fatalf("terraform succeeded:\n%s", &r.output)
 	}
 	r.w.says(r.output.String(), texts...)
@@ -93,7 +95,7 @@ func (r *runningCommand) fails(texts ...string) {
 
 func (w *workspace) waitUntil(what string, happened func() bool) {
 	w.t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !happened(); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(2 * time.Minute); !happened(); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			w.t.Fatalf("gave up waiting until %s", what)
 		}

@@ -45,7 +45,7 @@ func TestApplyAfterAHalfFinishedDeletionRunsTheInstallHooks(t *testing.T) {
 			proxy.SetRule(refusingToDelete("last"))
 			w.fails(destroyNow, apiproxy.Message)
 			installs(w)
-			w.kubectl("delete configmap/first")
+			w.delete("configmap/first")
 			w.apply()
 			w.equal(w.ran(), "")
 		},

@@ -1,9 +1,7 @@
 package acceptance
 
 import (
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -12,7 +10,7 @@ import (
 // report passes a plan to the provider's own binary.
 func (w *workspace) report(plan savedPlan) string {
 	w.t.Helper()
-	command := exec.Command(filepath.Join(filepath.Dir(os.Getenv("TF_CLI_CONFIG_FILE")), "terraform-provider-gitops"), "report", "--format", "text", "-")
+	command := exec.Command(providerPath, "report", "--format", "text", "-")
 	command.Stdin = strings.NewReader(plan.json)
 	output, err := command.CombinedOutput()
 	if err != nil {
@@ -32,8 +30,8 @@ func TestReportOfRealPlans(t *testing.T) {
 			kept := annotated("kept", "helm.sh/resource-policy: keep")
 			w.deploy(stream(configMap("both", "one"), configMap("pruned", "one"), configMap("lost", "one"), kept, login("hunter1")))
 			w.commit(files{"app/objects.yaml": stream(configMap("both", "two"), configMap("lost", "one"), login("hunter2"))})
-			w.kubectl(`patch configmap/both --patch={"data":{"value":"edited"}}`)
-			w.kubectl("delete configmap/lost")
+			w.patch("configmap/both", `{"data":{"value":"edited"}}`)
+			w.delete("configmap/lost")
 			w.configure(application() + `
 resource "terraform_data" "later" { input = "@REPO@" }
 resource "gitops_application" "unknown" {
@@ -56,7 +54,7 @@ resource "gitops_helm_source" "charts" {
 				"Change in the source: @@ data @@ apiVersion: v1 data: - value: one + value: two",
 				"- password: (sensitive) + password: (sensitive ",
 				"url: https://charts.example.com", "terraform_data.later is of another provider")
-			w.neverSays(report, "hunter", "aHVudGVy")
+			w.neverLeaks(report, "hunter")
 
 			w.configure(application())
 			w.says(w.report(w.plan("-refresh-only")), "Drift in the cluster (2)", "Drift, which this plan leaves as it is", "0 added, 0 changed, 0 removed, 2 drifted")

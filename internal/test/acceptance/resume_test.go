@@ -58,9 +58,9 @@ func TestRetryRunsAJobAgainThatItNeverGotToAwait(t *testing.T) {
 	proxy := w.behindProxy(t)
 	refusal := apiproxy.Fault{Status: http.StatusUnprocessableEntity, Do: func() {
 		w.waitUntil("the Job has run", func() bool {
-			return w.kubectl("get events --field-selector=reason=SuccessfulCreate --output=name") != ""
+			return w.names("events --field-selector=reason=SuccessfulCreate") != ""
 		})
-		w.await("--for=delete job/migrate")
+		w.awaitGone("job/migrate")
 	}}
 	proxy.SetRule(func(r apiproxy.Request) (fault apiproxy.Fault) {
 		if r.IsWrite() && r.Resource == "deployments" {
@@ -77,8 +77,8 @@ func TestObjectThatAnotherMakesDuringTheWaitIsRefused(t *testing.T) {
 	w := parallel(t)
 	w.configure(inline("test", "@NAME@", stream(gated(job("first", "fine")), inWave("1", configMap("shared", "1")), inWave("2", job("last", "failing")))))
 	apply := w.inBackground(t, applyNow)
-	w.await("--for=create namespace/@NAME@")
-	w.await("--for=create job/first")
+	w.awaitCreated("namespace/@NAME@")
+	w.awaitCreated("job/first")
 	other := w.sibling()
 	other.configure(inline("test", "@NAME@-other", configMap("shared", "theirs")))
 	other.apply()
@@ -89,7 +89,7 @@ func TestObjectThatAnotherMakesDuringTheWaitIsRefused(t *testing.T) {
 
 func TestBootstrapLeavesAHooksObjectThatExists(t *testing.T) {
 	w := parallel(t)
-	w.kubectl("create namespace @NAME@")
+	w.createNamespace("@NAME@")
 	w.kubectl("create configmap hooked --from-literal=value=theirs")
 	w.deploy(stream(service, argoHook("PreSync", "", configMap("hooked", "1"))), "sync_policy = { bootstrap_only = true }")
 	w.equal(w.get("configmap/hooked", ".data.value"), "theirs")

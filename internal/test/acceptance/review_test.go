@@ -70,7 +70,7 @@ func TestSavedPlanPrunesNothingThatItDidNotShow(t *testing.T) {
 	other := w.sibling()
 	other.write("terraform.tfstate", w.read("terraform.tfstate"))
 	w.commit(files{"app/objects.yaml": configMap("a", "2")})
-	w.plan()
+	w.savePlan()
 	other.deploy(stream(configMap("a", "3"), configMap("b", "1")))
 	w.fails("apply "+planFile, "another run has added ConfigMap @NAME@/b")
 	w.has("configmap/b")

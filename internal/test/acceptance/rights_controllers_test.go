@@ -13,7 +13,7 @@ const unreadWorkloads = `in the namespace "@NAME@"`
 // underController returns a workspace with the roles of a controller's example, and none yet on the workloads.
 func underController(t *testing.T, w *workspace, example string) *restricted {
 	r := restrict(t, w, example)
-	r.kubectl("create namespace @NAME@")
+	r.createNamespace("@NAME@")
 	return r
 }
 
@@ -47,7 +47,7 @@ func TestArgoCDWithTheLeastRights(t *testing.T) {
 	r.commit(files{"app/objects.yaml": stream(deployment("slow:1"), configMap("old", "1"), nested), "below/map.yaml": configMap("below", "1")})
 	r.configure(clusterToken + application(onArgoCD))
 
-	r.says(r.as(r.planner).plan().output, "Some objects cannot be checked before the apply", unreadWorkloads)
+	r.says(r.as(r.planner).savePlan(), "Some objects cannot be checked before the apply", unreadWorkloads)
 	r.refusesWithoutWorkloads(r.applier, applyNow)
 
 	r.grant("workloads.yaml", "@NAME@")
@@ -58,7 +58,7 @@ func TestArgoCDWithTheLeastRights(t *testing.T) {
 	r.ship()
 	r.has("deployment/web", "deployment/a", "configmap/below")
 
-	r.kubectl(`patch configmap/below --patch={"data":{"value":"edited"}}`)
+	r.patch("configmap/below", `{"data":{"value":"edited"}}`)
 	r.commit(files{"app/objects.yaml": stream(deployment("slow:2"), nested)})
 	r.says(r.ship().drift(), "ConfigMap @NAME@/below")
 	r.equal(r.get("deployment/web", image)+r.get("configmap/below", ".data.value"), "slow:21")
@@ -91,7 +91,7 @@ func TestFluxWithTheLeastRights(t *testing.T) {
 	release("1.0.0", "slow:1")
 	r.configure(clusterToken + application(onFlux))
 
-	r.says(r.as(r.planner).plan().output, "Some objects cannot be checked before the apply", unreadWorkloads)
+	r.says(r.as(r.planner).savePlan(), "Some objects cannot be checked before the apply", unreadWorkloads)
 	r.refusesWithoutWorkloads(r.applier, applyNow)
 
 	r.grant("workloads.yaml", "@NAME@")
@@ -102,7 +102,7 @@ func TestFluxWithTheLeastRights(t *testing.T) {
 	r.ship()
 	r.has("deployment/web", "configmap/plain")
 
-	r.kubectl("delete configmap/settings")
+	r.delete("configmap/settings")
 	release("1.1.0", "slow:2")
 	r.equal(r.ship().drift(), "ConfigMap @NAME@/settings was deleted")
 	r.equal(r.get("deployment/web", image)+" "+r.get("configmap/plain configmap/settings", ".items[*].data.value"), "slow:2 1.1.0 hunter2")

@@ -87,7 +87,7 @@ func (r *restricted) verbs(token, namespace, resource string) string {
 func TestCredentialsForAFewNamespaces(t *testing.T) {
 	r := newRestricted(t)
 	for _, namespace := range []string{"@NAME@", "@NAME@-other"} {
-		r.kubectl("create namespace " + namespace)
+		r.createNamespace(namespace)
 		r.grant("namespace.yaml", namespace)
 	}
 	elsewhere := strings.Replace(configMap("far", "1"), "name: far", "name: far, namespace: '@NAME@-other'", 1)
@@ -101,7 +101,7 @@ func TestCredentialsForAFewNamespaces(t *testing.T) {
 	r.ship()
 	r.has("deployment/web", "configmap/far --namespace=@NAME@-other")
 
-	r.kubectl(`patch configmap/near --patch={"data":{"value":"edited"}}`)
+	r.patch("configmap/near", `{"data":{"value":"edited"}}`)
 	r.commit(files{"app/objects.yaml": strings.Replace(objects, "slow", "shop:2", 1)})
 	configure("two")
 	r.says(r.ship().drift(), "ConfigMap @NAME@/near")
@@ -150,7 +150,7 @@ func TestPlanAndApplyOnTwoRunners(t *testing.T) {
 	for round, version := range []string{"1.0.0", "1.1.0"} {
 		release(version)
 		rotate("hunter-plan-" + version)
-		r.neverSays(r.as(r.planner).plan().output, "Warning: Some objects")
+		r.neverSays(r.as(r.planner).savePlan(), "Warning: Some objects")
 		archive, err := zip.OpenReader(filepath.Join(r.dir, planFile))
 		r.must(err)
 		for _, file := range archive.File {

@@ -59,8 +59,8 @@ func TestFailedCreateLeavesWhatOthersHaveComeToUse(t *testing.T) {
 		crd("Cart", "Cluster", anySpec), gated(job("migrate", "failing")),
 	)))
 	apply := w.inBackground(t, applyNow)
-	w.await("--for=create namespace/@NAME@")
-	w.await("--for=create job/migrate")
+	w.awaitCreated("namespace/@NAME@")
+	w.awaitCreated("job/migrate")
 	w.kubectl("create configmap theirs --from-literal=value=1 --namespace=@NAME@-person")
 	w.kubectl("create serviceaccount theirs --namespace=@NAME@-bare")
 	other := w.sibling()
@@ -110,12 +110,12 @@ func TestRollbackGoesBackPastAKeptFailure(t *testing.T) {
 
 func TestInterruptedCreateIsRolledBack(t *testing.T) {
 	w := parallel(t)
-	w.kubectl("create namespace @NAME@")
+	w.createNamespace("@NAME@")
 	w.commit(files{"app/objects.yaml": stream(service, deployment("unpullable"))})
 	w.configure(application())
 	command := w.command(strings.Fields(applyNow)...)
 	w.must(command.Start())
-	w.await("--for=create deployment/web")
+	w.awaitCreated("deployment/web")
 	w.must(command.Process.Signal(os.Interrupt))
 	if command.Wait() == nil {
 		t.Fatal("the apply succeeded")
@@ -130,7 +130,7 @@ func TestFailedRollbackLeavesAllForDestroy(t *testing.T) {
 	w.configure(application(`timeouts = { delete = "8s" }`))
 	w.fails(applyNow, "Job.batch @NAME@/migrate has failed", "the rollback failed too", "finalizer example.com/hold")
 	w.equal(w.state().Status, "incomplete")
-	w.kubectl("patch configmap/held --patch", `{"metadata":{"finalizers":null}}`)
+	w.patch("configmap/held", `{"metadata":{"finalizers":null}}`)
 	w.destroy()
 	w.lacks("configmap/held", "jobs", theRecord)
 }
@@ -157,7 +157,7 @@ func TestSetKeepsItsFinishedApplications(t *testing.T) {
 
 func TestRetryRepeatsAWholeAttempt(t *testing.T) {
 	w := parallel(t)
-	w.kubectl("create namespace @NAME@")
+	w.createNamespace("@NAME@")
 	w.commit(files{"app/objects.yaml": stream(argoHook("PreSync", "", job("before", "fine")), service, argoHook("PostSync", "", job("after", "failing")))})
 	const retry = `sync_policy = { retry = { limit = 2, backoff = { duration = "10ms" } } }`
 	w.configure(application(retry))
@@ -175,11 +175,11 @@ func TestRetryRepeatsAWholeAttempt(t *testing.T) {
 // The run has read the cluster's APIs before the CRD was there, and nothing else makes it read them again.
 func TestFailedCreateLeavesACRDThatIsInUse(t *testing.T) {
 	w := parallel(t)
-	w.kubectl("create namespace @NAME@")
+	w.createNamespace("@NAME@")
 	w.configure(inline("test", "@NAME@", stream(crd("Cart", "Cluster", anySpec), gated(job("migrate", "failing")))))
 	apply := w.inBackground(t, applyNow)
-	w.await("--for=create job/migrate")
-	w.await("--for=condition=Established crd/carts.@NAME@.example.com")
+	w.awaitCreated("job/migrate")
+	w.awaitCondition("crd/carts.@NAME@.example.com", "Established")
 	w.kubectlWith(`{"apiVersion": "@NAME@.example.com/v1", "kind": "Cart", "metadata": {"name": "theirs"}, "spec": {"a": 1}}`,
 		"create", "--raw=/apis/@NAME@.example.com/v1/carts?fieldManager=kubectl", "--filename=-")
 	w.openGate()

@@ -1,9 +1,6 @@
 package acceptance
 
 import (
-	"crypto/sha256"
-	"encoding/base64"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -15,23 +12,6 @@ import (
 
 func secret(name, fields string) string {
 	return fmt.Sprintf("apiVersion: v1\nkind: Secret\nmetadata: {name: %s}\n%s\n", name, fields)
-}
-
-func encode(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
-
-// neverLeaks fails if text has a password in clear, in base64, or as a bare hash of either.
-func (w *workspace) neverLeaks(text string, passwords ...string) {
-	w.t.Helper()
-	for _, password := range passwords {
-		for _, form := range []string{password, encode(password)} {
-			sum := sha256.Sum256([]byte(form))
-			for _, trace := range []string{form, hex.EncodeToString(sum[:6])} {
-				if i := strings.Index(text, trace); i >= 0 {
-					w.t.Fatalf("%s has leaked: %s", password, text[max(0, i-200):i+len(trace)])
-				}
-			}
-		}
-	}
 }
 
 func TestSecretsAreMaskedAndChangesShow(t *testing.T) {
@@ -60,7 +40,7 @@ func TestSecretsAreMaskedAndChangesShow(t *testing.T) {
 		w.equal(w.get("secret/login", ".data.password"), encode(password))
 	}
 
-	w.kubectl("patch secret/login --patch", `{"stringData":{"password":"marker-by-hand","extra":"marker-extra"}}`)
+	w.patch("secret/login", `{"stringData":{"password":"marker-by-hand","extra":"marker-extra"}}`)
 	w.says(review().drift(), ".data.password was changed by kubectl-patch", ".data.extra was added")
 	w.equal(w.get("secret/login", ".data"), fmt.Sprintf(`{"password":%q,"user":%q}`, encode("marker-first"), encode("marker-user")))
 
@@ -91,7 +71,7 @@ func TestErrorsDoNotRepeatASecret(t *testing.T) {
 
 func TestAdmissionCannotRepeatASecret(t *testing.T) {
 	w := parallel(t)
-	w.kubectl("create namespace @NAME@")
+	w.createNamespace("@NAME@")
 	w.kubectlWith(`apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata: {name: "@NAME@"}

@@ -71,7 +71,7 @@ func TestTypedSet(t *testing.T) {
 		"@NAME@: Application.argoproj.io gitops-system/@NAME@-a1; @NAME@: Application.argoproj.io gitops-system/@NAME@-b1")
 	w.planIsEmpty()
 
-	w.kubectl("delete configmap/a1")
+	w.delete("configmap/a1")
 	w.configure(typedSet(rows("a1")))
 	w.apply()
 	w.has("configmap/a1")
@@ -235,7 +235,7 @@ func TestPullRequestsArePinnedAndNeverCutShort(t *testing.T) {
 	w.apply()
 	open(1, 2, 3)
 	forge.Next(1, forgeserver.RateLimit(time.Second))
-	w.plan()
+	w.savePlan()
 	open(4)
 	w.applyPlan()
 	w.has("configmap/branch1", "configmap/branch2", "configmap/branch3")

@@ -10,12 +10,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/seed"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/apiproxy"
 )
 
 var (
 	sweepAll   = flag.Bool("sweep.all", false, "fail every write in every way, not a sample")
-	sweepSeed  = flag.Uint64("sweep.seed", 1, "the seed of the sample of writes to fail")
 	sweepWidth = flag.Int("sweep.width", 12, "how many life cycles of the sweep run at once")
 )
 
@@ -94,7 +95,7 @@ func TestSweep(t *testing.T) {
 	t.Parallel()
 	writes := writesOfALifeCycle(t)
 	longest := len(slices.MaxFunc(writes, func(a, b []sweptWrite) int { return len(a) - len(b) }))
-	random := rand.New(rand.NewPCG(*sweepSeed, 0))
+	random := rand.New(rand.NewPCG(seed.Value(t), 0))
 	cycles, cases := map[string]func(*testing.T){}, 0
 	add := func(name string, choose func(of []sweptWrite) *sweptFault) {
 		var faults []*sweptFault

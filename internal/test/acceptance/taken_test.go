@@ -32,7 +32,7 @@ func TestObjectsThatAnotherAdoptsDuringTheWaitStayTheirs(t *testing.T) {
 			w.apply()
 			w.configure(inline("test", "@NAME@", stream(objects("2"), gated(job("gate", "fine"))), "adopt = true"))
 			apply := w.inBackground(t, applyNow)
-			w.await("--for=create job/gate")
+			w.awaitCreated("job/gate")
 			other := w.sibling()
 			other.configure(inline("test", "@NAME@-other", stream(configMap("early", "theirs"), configMap("late", "theirs")), "adopt = true"))
 			other.apply()
@@ -53,7 +53,7 @@ func TestObjectsThatChangeJustBeforeTheirWrite(t *testing.T) {
 		configMap("busy-pruned", "1"), annotated("busy-kept", kept), configMap("taken-pruned", "1"), annotated("taken-kept", kept))))
 	w.apply()
 	w.configure(inline("test", "@NAME@", stream(configMap("quiet", "2"), configMap("busy", "2"))))
-	w.plan()
+	w.savePlan()
 
 	before := len(proxy.Requests())
 	proxy.SetRule(func(r apiproxy.Request) (fault apiproxy.Fault) {

@@ -177,7 +177,7 @@ func TestOpaqueApplicationsAreOrdinaryObjects(t *testing.T) {
 	w.cluster = secondCluster(t)
 	w.connection = fmt.Sprintf("{ config_path = %q }", w.cluster.Kubeconfig)
 	w.kubectlWith(strings.NewReplacer("@NAME@.example.com", "argoproj.io", "name: v1", "name: v1alpha1", "- name: v1\n", "- name: v1alpha1\n").Replace(crd("Application", "Namespaced", anySpec)), "apply", "--filename=-")
-	w.await("--for=condition=Established crd/applications.argoproj.io")
+	w.awaitCondition("crd/applications.argoproj.io", "Established")
 	w.commit(files{"app/a.yaml": strings.Replace(child("a", "a"), ", namespace: argocd", "", 1), "a/a.yaml": configMap("a", "1")})
 	w.configure(application())
 	w.says(w.apply(), "Nested applications are not handed to Argo CD")

@@ -23,7 +23,7 @@ kind: Secret
 metadata: {name: "@NAME@-far", labels: {argocd.argoproj.io/secret-type: cluster}}
 stringData: {name: "@NAME@-far", server: %q, config: '{"bearerToken": "refused", "tlsClientConfig": {"caData": %q}}'}
 `, far.URL, encode(far.CACertificate)), "create", "--namespace=argocd", "--filename=-")
-	t.Cleanup(func() { w.kubectl("delete secret/@NAME@-far --namespace=argocd") })
+	t.Cleanup(func() { w.delete("secret/@NAME@-far --namespace=argocd") })
 
 	// The stand-in delivers to no other cluster, so it is a failed apply that leaves the record with an object there.
 	atHome := application(onArgoCD, keep, "sync_policy = { prune = false }")

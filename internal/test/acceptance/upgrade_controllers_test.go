@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	testcluster "github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/controllers"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/controllers/standin"
@@ -23,9 +22,9 @@ func testUpgradeUnderControllers(w stagedFixture) {
 	w.kubectl("set image deployment/web deployment/queue main=edited")
 	w.kubectl("scale deployment/web --replicas=2")
 	w.kubectl("set image deployment/portal main=edited --namespace=@NAME@-portal")
-	w.kubectl("patch configmap/child --patch", `{"data":{"colour":"red"}}`)
-	w.kubectl("patch helmrepository/charts --namespace=flux-system --type=merge --patch", `{"spec":{"interval":"1m"}}`)
-	w.kubectl("delete configmap/dev configmap/once")
+	w.patch("configmap/child", `{"data":{"colour":"red"}}`)
+	w.patch("helmrepository/charts --namespace=flux-system", `{"spec":{"interval":"1m"}}`)
+	w.delete("configmap/dev configmap/once")
 
 	// The stored baselines and rules find each edit, and nothing else.
 	plan := w.plan("-var=stage=stored")
@@ -35,14 +34,14 @@ func testUpgradeUnderControllers(w stagedFixture) {
 	w.says(plan.json, "Deployment.apps @NAME@/web"+edited, "Deployment.apps @NAME@/queue"+edited, "Deployment.apps @NAME@-portal/portal"+edited,
 		"ConfigMap @NAME@/child: .data.colour was changed", "ConfigMap @NAME@/dev was deleted", "flux-system/charts: .spec.interval was changed")
 	w.neverSays(plan.json, ".spec.replicas was changed")
-	w.neverSays(plan.output, "fixture-token", "fixture-licence", w.secretValue("login", "password"))
+	w.neverLeaks(plan.output, "fixture-token", "fixture-licence", w.secretValue("login", "password"))
 }
 
 // moveToOwnCluster keeps a fixture from the shared controllers, which cannot reach its sources.
-// It is restored on an API server with their CRDs, where nothing changes the stored statuses.
+// It is restored on a cluster with their CRDs, where nothing changes the stored statuses yet.
 func (w *workspace) moveToOwnCluster(t *testing.T) {
 	start := testcluster.StartAPIServer
-	if *fixtureToWrite != "" {
+	if *fixtureToWrite != "" || w.name == allEngines {
 		start = testcluster.Start
 	}
 	cluster, err := start(t.Context(), t.TempDir())
@@ -52,16 +51,14 @@ func (w *workspace) moveToOwnCluster(t *testing.T) {
 	if *fixtureToWrite != "" {
 		return
 	}
-	var definitions []string
 	for _, product := range []standin.Product{standin.ArgoCD, standin.Flux} {
 		crds, err := product.CRDs()
 		w.must(err)
 		for _, crd := range crds {
-			definitions = append(definitions, object.Canonical(crd.Object))
+			w.create(crd)
 		}
 	}
-	w.kubectlWith(strings.Join(definitions, "\n"), "create", "--validate=false", "--filename=-")
-	w.await("--for=condition=Established customresourcedefinitions --all")
+	w.awaitCondition("customresourcedefinitions", "Established")
 }
 
 // startControllers serves the sources where HTTP_PROXY points. The stand-ins run in this
@@ -78,7 +75,12 @@ func (w stagedFixture) startControllers(t *testing.T) {
 	t.Cleanup(proxy.Close)
 	// git reads only this spelling.
 	w.must(os.Setenv("http_proxy", proxy.URL))
-	for _, provide := range []provideController{realControllers.ProvideArgoCD, realControllers.ProvideFlux} {
+	w.provide(t, realControllers)
+}
+
+// provide runs Argo CD and Flux on the fixture's cluster until the test ends.
+func (w stagedFixture) provide(t *testing.T, setting controllers.Setting) {
+	for _, provide := range []provideController{setting.ProvideArgoCD, setting.ProvideFlux} {
 		provided, err := provide(t.Context(), w.cluster, t.TempDir(), controllers.Servers{Git: gitServer})
 		w.must(err)
 		t.Cleanup(provided.Stop)

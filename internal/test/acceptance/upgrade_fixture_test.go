@@ -57,11 +57,12 @@ func stageFixture(t *testing.T, fixture compatibility.Fixture) stagedFixture {
 	charts := startCharts(t, start, chartserver.Options{PlainHTTP: true})
 	charts.SetPassword("fixture-login")
 	w.must(charts.Publish(chart))
+	w.name = fixture.Name
 	staged := stagedFixture{workspace: w, fixture: fixture, handsOver: controllerEngine.Match(configuration), sources: w.sourceProxy(charts)}
 	proxy := httptest.NewServer(staged.sources)
 	t.Cleanup(proxy.Close)
 	w.env = []string{"http_proxy=" + proxy.URL, "HTTP_PROXY=" + proxy.URL, "no_proxy=", "NO_PROXY="}
-	w.name, w.provider = fixture.Name, "repositories = []"
+	w.provider = "repositories = []"
 	if staged.handsOver {
 		w.moveToOwnCluster(t)
 	}
@@ -79,6 +80,9 @@ func (w *workspace) commitRepeatably(written files) string {
 	return commit
 }
 
+// ownRepository is a URL of the fixture's repository that no other fixture has.
+func (w *workspace) ownRepository() string { return "http://git.example.test/" + w.name + ".git" }
+
 // sourceProxy gives the test's servers the same URLs in every run. Stored digests cover
 // those URLs, so they cannot be replaced afterwards.
 func (w *workspace) sourceProxy(charts *chartserver.Server) http.Handler {
@@ -86,6 +90,7 @@ func (w *workspace) sourceProxy(charts *chartserver.Server) http.Handler {
 	authorities.AppendCertsFromPEM([]byte(gitServer.CACertificate))
 	targets := map[string]string{
 		"http://git.example.test/deploy.git": w.repo.HTTPSURL(),
+		w.ownRepository():                    w.repo.HTTPSURL(),
 		"http://charts.example.test":         strings.Replace(strings.TrimSuffix(charts.URL, "/charts"), "oci:", "http:", 1),
 	}
 	return &httputil.ReverseProxy{
@@ -112,7 +117,11 @@ func (w stagedFixture) record(t *testing.T, providerDir string) {
 	}
 	kinds := "namespaces," + fixtureKinds
 	if w.handsOver {
-		w.startControllers(t)
+		if w.name == allEngines {
+			w.startStandIns(t)
+		} else {
+			w.startControllers(t)
+		}
 		kinds += "," + handedKinds
 	}
 	w.apply("-var=stage=first")
@@ -159,7 +168,7 @@ func (w stagedFixture) restore() {
 		}
 	}
 	w.write("terraform.tfstate", string(compatibility.Rewrite(state, strings.NewReplacer(replacements...).Replace)))
-	w.await("--for=condition=Available deployments --all")
+	w.awaitCondition("deployments", "Available")
 }
 
 // restoreObject returns the new UID. A create makes its caller the manager of all fields, so a patch puts the managers back.
@@ -171,15 +180,17 @@ func (w stagedFixture) restoreObject(stored *unstructured.Unstructured, replacer
 	obj.SetUID("")
 	text, err := obj.MarshalJSON()
 	w.must(err)
-	namespace := "--namespace=" + obj.GetNamespace()
-	uid = w.kubectlWith(string(compatibility.Rewrite(text, replacer.Replace)), "create", namespace, "--validate=false", "--filename=-", "--output=jsonpath={.metadata.uid}")
-	command := "patch --type=merge " + namespace + " " + obj.GetKind() + "/" + obj.GetName()
+	w.must(obj.UnmarshalJSON(compatibility.Rewrite(text, replacer.Replace)))
+	uid = string(w.create(obj).GetUID())
+	reference := obj.GetKind() + "/" + obj.GetName() + " --namespace=" + obj.GetNamespace()
 	// No controller will write these again. An Application's status is no subresource, so the create has brought it.
-	if status := obj.Object["status"]; w.handsOver && status != nil && !slices.Contains([]string{"Application", "Namespace", "Service"}, obj.GetKind()) {
-		w.kubectl(command+" --subresource=status --patch", replacer.Replace(object.Canonical(map[string]any{"status": status})))
+	status := obj.Object["status"]
+	hasStatusAlready := slices.Contains([]string{"Application", "Namespace", "Service"}, obj.GetKind())
+	if w.handsOver && status != nil && !hasStatusAlready {
+		w.patch(reference, object.Canonical(fields{"status": status}), "status")
 	}
 	patch, err := json.Marshal(map[string]map[string][]metav1.ManagedFieldsEntry{"metadata": {"managedFields": managers}})
 	w.must(err)
-	w.kubectl(command+" --patch", string(patch))
+	w.patch(reference, string(patch))
 	return uid
 }

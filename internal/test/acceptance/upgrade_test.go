@@ -25,7 +25,7 @@ var (
 //
 //	make test PACKAGES=./internal/test/acceptance TESTARGS='-run TestUpgrade -write-fixture NAME'
 //
-// A fixture with Argo CD or Flux also needs HTTP_PROXY=http://127.0.0.1:PORT in the
+// A fixture whose Argo CD or Flux reads a chart server also needs HTTP_PROXY=http://127.0.0.1:PORT in the
 // environment of that command, with any free port.
 func TestUpgrade(t *testing.T) {
 	t.Parallel()
@@ -47,9 +47,12 @@ func TestUpgrade(t *testing.T) {
 			w := stageFixture(t, fixture)
 			w.restore()
 			testStoredPlans(w)
-			if w.handsOver {
+			switch {
+			case fixture.Name == allEngines:
+				testUpgradeOfAllEngines(t, w)
+			case w.handsOver:
 				testUpgradeUnderControllers(w)
-			} else {
+			default:
 				testUpgrade(w)
 			}
 		})
@@ -70,22 +73,24 @@ func testStoredPlans(w stagedFixture) {
 
 func testUpgrade(w stagedFixture) {
 	stable := func() string {
-		return w.kubectl("get secret/login secret/reused deployment/web configmap/child service/halfway", "--output=jsonpath={.items[*].metadata.uid} {.items[*].data}") +
+		return w.get("secret/login secret/reused deployment/web configmap/child service/halfway", ".items[*].metadata.uid} {.items[*].data") +
 			w.get("deployment/web", checksum)
 	}
 	before, password := stable(), w.secretValue("login", "password")
 	w.kubectl("scale deployment/web --replicas=2")
-	w.neverSays(w.apply("-var=stage=upgraded"), `~ password = "(generated)`, password, "fixture-token", "fixture-licence")
+	output := w.apply("-var=stage=upgraded")
+	w.neverSays(output, `~ password = "(generated)`)
+	w.neverLeaks(output, password, "fixture-token", "fixture-licence")
 	w.equal(stable(), before)
 	w.equal(w.ran(), "post-upgrade")
 	w.equal(w.get("deployment/web", image+"} {.spec.replicas} {.spec.template.spec.containers[0].env"), "shop:2 2")
-	w.equal(w.kubectl("get configmap/dev configmap/prod", "--output=jsonpath={.items[*].metadata.annotations.region}"), "north north")
+	w.equal(w.get("configmap/dev configmap/prod", ".items[*].metadata.annotations.region"), "north north")
 	w.lacks("configmap/before")
 	w.planIsEmpty("-var=stage=upgraded")
 
 	w.destroy("-var=stage=upgraded", "-refresh=false")
 	w.equal(w.ran(), "pre-delete")
-	w.equal(w.kubectl("get "+fixtureKinds+" --output=name --field-selector=metadata.name!=kube-root-ca.crt"), "configmap/kept")
+	w.equal(w.get(fixtureKinds+" --field-selector=metadata.name!=kube-root-ca.crt", ".items[*].kind} {.items[*].metadata.name"), "ConfigMap kept")
 }
 
 // changedResources lists what the plan does, to all resources.
@@ -134,7 +139,7 @@ func TestWhatANewerReleaseHasStoredIsLeftAlone(t *testing.T) {
 	refused(applyNow, "managed by newer provider version")
 
 	w.write(stateFile, state)
-	w.kubectl("patch "+theRecord+" --patch", `{"stringData":{"format":"99"}}`)
+	w.patch(theRecord, `{"stringData":{"format":"99"}}`)
 	refused(applyNow, "has format 99", "Upgrade the provider")
 	w.lacks("configmap/added")
 }

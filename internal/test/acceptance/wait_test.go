@@ -54,7 +54,7 @@ func TestJobRemovedByItsTTLIsDone(t *testing.T) {
 	w := parallel(t)
 	once := job("once", "shop:1", "ttlSecondsAfterFinished: 0")
 	w.deploy(stream(once, configMap("settings", "1")), `timeouts = { create = "2m" }`)
-	w.await("--for=delete job/once")
+	w.awaitGone("job/once")
 	w.planIsEmpty()
 
 	// A second run would stay, since nothing may make its pod now.
@@ -70,7 +70,7 @@ func TestFailedJobIsNotDoneForBeingRemoved(t *testing.T) {
 	w.commit(files{"app/job.yaml": job("once", "failing", "ttlSecondsAfterFinished: 0")})
 	for range 2 {
 		w.fails(applyNow, "Job.batch @NAME@/once has failed")
-		w.await("--for=delete job/once")
+		w.awaitGone("job/once")
 	}
 }
 
@@ -99,7 +99,7 @@ func TestJobThatEndsAndGoesWhileItIsNotWatched(t *testing.T) {
 		})
 		proxy.EndWatches()
 		w.openGate()
-		w.await("--for=delete job/once")
+		w.awaitGone("job/once")
 		return w, apply
 	}
 	sideBySide(t, 4, map[string]func(*testing.T){

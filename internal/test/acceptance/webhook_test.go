@@ -86,14 +86,14 @@ func TestWebhookOfTheSameApplicationThatIsNotServingYet(t *testing.T) {
 
 func TestAdmissionRefusalShowsInThePlan(t *testing.T) {
 	w := parallel(t)
-	w.kubectl("create namespace @NAME@")
+	w.createNamespace("@NAME@")
 	w.kubectlWith(w.serveWebhook(t, "Validating", "services", func(*admissionv1.AdmissionRequest) *admissionv1.AdmissionResponse {
 		return &admissionv1.AdmissionResponse{Result: &metav1.Status{Message: "Services need a team label"}}
 	}), "create", "--filename=-")
 	w.untilRefused("create service clusterip probe --tcp=80 --dry-run=server")
 
 	w.configure(inline("test", "@NAME@", stream(service, configMap("settings", "1"))))
-	w.says(w.terraform("plan", "-out", planFile), "The cluster would refuse an object", "Service @NAME@/web", "Services need a team label")
+	w.says(w.savePlan(), "The cluster would refuse an object", "Service @NAME@/web", "Services need a team label")
 	w.fails("apply "+planFile, "Service @NAME@/web", "Services need a team label", "removed again")
 	w.lacks("configmap/settings")
 }
@@ -101,7 +101,7 @@ func TestAdmissionRefusalShowsInThePlan(t *testing.T) {
 func TestMutatingWebhookThatRewritesOurField(t *testing.T) {
 	w := parallel(t)
 	var writes atomic.Int32
-	w.kubectl("create namespace @NAME@")
+	w.createNamespace("@NAME@")
 	w.kubectlWith(w.serveWebhook(t, "Mutating", "deployments", func(request *admissionv1.AdmissionRequest) *admissionv1.AdmissionResponse {
 		var sent appsv1.Deployment
 		if json.Unmarshal(request.Object.Raw, &sent) != nil {

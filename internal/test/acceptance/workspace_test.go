@@ -36,7 +36,7 @@ type workspace struct {
 
 	program string
 	env     []string
-	// cluster is where kubectl goes.
+	// cluster is where kubectl and the references to objects go.
 	cluster *testcluster.Cluster
 	// connection and provider are the kubernetes attribute and any further ones.
 	connection, provider string
@@ -72,7 +72,7 @@ func (w *workspace) sibling() *workspace {
 	return &other
 }
 
-// on returns the workspace with kubectl pointed at another cluster.
+// on returns the workspace with kubectl and its references pointed at another cluster.
 func (w *workspace) on(cluster *testcluster.Cluster) *workspace {
 	other := *w
 	other.cluster = cluster
@@ -179,7 +179,12 @@ func (w *workspace) command(args ...string) *exec.Cmd {
 
 func (w *workspace) try(args ...string) (output string, code int) {
 	w.t.Helper()
-	text, err := w.command(args...).CombinedOutput()
+	command := w.command(args...)
+	if w.mayAttach() {
+		stop := w.attachProvider(command)
+		defer func() { output += stop() }()
+	}
+	text, err := command.CombinedOutput()
 	var exit *exec.ExitError
 	if errors.As(err, &exit) {
 		return string(text), exit.ExitCode()
@@ -233,34 +238,6 @@ func (w *workspace) planIsEmpty(args ...string) string {
 	return output
 }
 
-// Terraform wraps diagnostics and aligns attributes, so comparisons ignore white space.
-func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-func (w *workspace) says(output string, texts ...string) {
-	w.t.Helper()
-	for _, text := range texts {
-		if !strings.Contains(squeeze(output), squeeze(w.expand(text))) {
-			w.t.Fatalf("missing %q in:\n%s", w.expand(text), output)
-		}
-	}
-}
-
-func (w *workspace) neverSays(output string, texts ...string) {
-	w.t.Helper()
-	for _, text := range texts {
-		if strings.Contains(squeeze(output), squeeze(w.expand(text))) {
-			w.t.Fatalf("found %q in:\n%s", w.expand(text), output)
-		}
-	}
-}
-
-func (w *workspace) equal(got, want string) {
-	w.t.Helper()
-	if want = w.expand(want); got != want {
-		w.t.Fatalf("got %q, want %q", got, want)
-	}
-}
-
 // exports are the computed attributes of a resource.
 type exports struct {
 	ID        string            `json:"id"`
@@ -304,9 +281,16 @@ type savedPlan struct {
 
 const planFile = "saved.tfplan"
 
+// savePlan writes the plan file, and returns what Terraform has printed.
+func (w *workspace) savePlan(args ...string) string {
+	w.t.Helper()
+	return w.terraform(append([]string{"plan", "-out", planFile}, args...)...)
+}
+
+// plan is savePlan and a second command, which reads the file.
 func (w *workspace) plan(args ...string) savedPlan {
 	w.t.Helper()
-	plan := savedPlan{output: w.terraform(append([]string{"plan", "-out", planFile}, args...)...)}
+	plan := savedPlan{output: w.savePlan(args...)}
 	text, err := w.command("show", "-json", planFile).Output()
 	w.must(err)
 	var shown struct {

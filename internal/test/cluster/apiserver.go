@@ -33,6 +33,7 @@ func (c *Cluster) runAPIServer(ctx context.Context, chosen ports) error {
 		"--service-account-signing-key-file=" + c.path(keyFile),
 		"--service-cluster-ip-range=" + serviceRange,
 		"--allow-privileged",
+		"--enable-priority-and-fairness=false",              // its bookkeeping costs CPU time, even when the server is idle
 		"--disable-admission-plugins=TaintNodesByCondition", // only the node lifecycle controller lifts its taint
 	}
 	streams, err := c.etcdReportsWatchProgress(ctx)

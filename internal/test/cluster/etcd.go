@@ -31,9 +31,9 @@ func (c *Cluster) runEtcd(ctx context.Context, chosen ports) error {
 		"--initial-advertise-peer-urls="+peer,
 		"--initial-cluster="+member+"="+peer,
 		"--unsafe-no-fsync",
-		// A lone member still sits out an election before it serves.
-		"--heartbeat-interval=20",
-		"--election-timeout=100",
+		// A lone member still sits out an election before it serves. Quicker heartbeats would cost CPU time for ever.
+		"--heartbeat-interval=100",
+		"--election-timeout=500",
 	)
 	if err != nil {
 		return err

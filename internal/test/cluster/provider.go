@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/program"
 )
@@ -27,7 +28,7 @@ const cliConfig = `provider_installation {
 
 // BuildProvider builds the provider into dir. With TF_CLI_CONFIG_FILE set to
 // the returned path, Terraform and OpenTofu use that build, and need no init.
-func BuildProvider(ctx context.Context, dir string) (cliConfigPath string, err error) {
+func BuildProvider(ctx context.Context, dir string, buildFlags ...string) (cliConfigPath string, err error) {
 	root, err := program.RepositoryRoot()
 	if err != nil {
 		return "", err
@@ -36,7 +37,8 @@ func BuildProvider(ctx context.Context, dir string) (cliConfigPath string, err e
 	if err != nil {
 		return "", err
 	}
-	if err := program.GoBuild(ctx, root, filepath.Join(dir, "terraform-provider-gitops"), "."); err != nil {
+	path := filepath.Join(dir, "terraform-provider-gitops")
+	if err := program.GoBuild(ctx, root, path, slices.Concat(buildFlags, []string{"."})...); err != nil {
 		return "", fmt.Errorf("building the provider: %w", err)
 	}
 	cliConfigPath = filepath.Join(dir, "dev.tfrc")

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/child"
@@ -70,7 +71,11 @@ func (m goModule) install(ctx context.Context, dir string) error {
 
 // GoBuild runs "go build" with args in a module, and writes the program to an absolute path.
 func GoBuild(ctx context.Context, moduleDir, programPath string, args ...string) error {
-	_, err := output(goCommand(ctx, moduleDir, append([]string{"build", "-o", programPath}, args...)...))
+	command := goCommand(ctx, moduleDir, append([]string{"build", "-o", programPath}, args...)...)
+	if slices.Contains(args, "-race") {
+		command.Env = append(command.Env, "CGO_ENABLED=1") // the race detector is a C library
+	}
+	_, err := output(command)
 	return err
 }
 
