@@ -28,6 +28,11 @@ type Capabilities struct {
 	Recreates bool
 	// RepeatsInstallHooks reports that a chart's install hooks run at every sync, and not only at the first.
 	RepeatsInstallHooks bool
+
+	// TransfersInPlace reports that a resource can change to and from this engine and keep its workloads.
+	TransfersInPlace bool
+	// HowToOrphan tells a user, in sentences, how to remove the controller's objects and keep the workloads.
+	HowToOrphan string
 }
 
 var capabilities = map[Engine]Capabilities{
@@ -35,6 +40,7 @@ var capabilities = map[Engine]Capabilities{
 		Title:            "the provider",
 		ControlNamespace: "gitops-system",
 		Recreates:        true,
+		TransfersInPlace: true,
 	},
 	ArgoCD: {
 		Title:               "Argo CD",
@@ -45,12 +51,15 @@ var capabilities = map[Engine]Capabilities{
 		TakesManifest:       true,
 		Recreates:           true,
 		RepeatsInstallHooks: true,
+		TransfersInPlace:    true,
+		HowToOrphan:         "Delete its Application or ApplicationSet without cascading (argocd app delete --cascade=false).",
 	},
 	Flux: {
 		Title:            "Flux",
 		ControlNamespace: "flux-system",
 		Delegates:        true,
 		InstallsReleases: true,
+		HowToOrphan:      "Suspend its HelmReleases and Kustomizations, and then delete them, which leaves the workloads.",
 	},
 }
 
