@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
@@ -158,20 +158,20 @@ func (c *checkout) followed(ctx context.Context, base, target *side) []string {
 }
 
 // mirrors read the repository's pinned revisions from the checkout, which needs no login. What a shallow one lacks comes from the remote.
-func (c *checkout) mirrors(ctx context.Context) []plan.Override {
-	var mirrors []plan.Override
+func (c *checkout) mirrors(ctx context.Context) []pin.Override {
+	var mirrors []pin.Override
 	var tags []string
 	for _, ref := range c.refs(ctx) {
 		if ref.isTag {
 			tags = append(tags, ref.name)
 		} else {
-			mirrors = append(mirrors, plan.Override{TargetRevisions: []string{ref.name}, URL: fileURL(c.top), Revision: ref.commit})
+			mirrors = append(mirrors, pin.Override{TargetRevisions: []string{ref.name}, URL: fileURL(c.top), Revision: ref.commit})
 		}
 	}
 	if !slices.Equal(c.lines(ctx, "rev-parse", "--is-shallow-repository"), []string{"true"}) {
-		return append(mirrors, plan.Override{URL: fileURL(c.top)})
+		return append(mirrors, pin.Override{URL: fileURL(c.top)})
 	} else if len(tags) > 0 {
-		return append(mirrors, plan.Override{TargetRevisions: tags, URL: fileURL(c.top)})
+		return append(mirrors, pin.Override{TargetRevisions: tags, URL: fileURL(c.top)})
 	}
 	return mirrors
 }

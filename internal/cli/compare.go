@@ -10,6 +10,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/hidden"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
@@ -104,7 +105,7 @@ func newShower(base forest, display plan.Display) *shower {
 			known = append(known, r.rendering.Tree)
 		}
 	}
-	return &shower{display: display, mask: object.NewMask(plan.ManifestsOf(known...)), tag: regexp.MustCompile(`"\(sensitive [0-9a-f]{16}\)"`)}
+	return &shower{display: display, mask: object.NewMask(hidden.ManifestsOf(known...)), tag: regexp.MustCompile(`"\(sensitive [0-9a-f]{16}\)"`)}
 }
 
 // show returns a root's rendered map, with the root's own manifest in it.

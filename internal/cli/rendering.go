@@ -13,6 +13,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/admit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
@@ -54,7 +55,7 @@ func (r *rendering) newRun(p Process) (*plan.Run, error) {
 		} else if !isDirectory(p.path(dir)) {
 			return nil, fmt.Errorf("--override: %s is not a directory", dir)
 		}
-		options.Overrides = append(options.Overrides, plan.Override{RepoURL: url, Path: p.path(dir)})
+		options.Overrides = append(options.Overrides, pin.Override{RepoURL: url, Path: p.path(dir)})
 	}
 	for _, secret := range r.secrets {
 		// What follows the sign is not repeated, in case it is the token itself.
@@ -65,7 +66,7 @@ func (r *rendering) newRun(p Process) (*plan.Run, error) {
 		options.Repositories = append(options.Repositories, source.Credential{URL: url, Password: os.Getenv(variable)})
 	}
 	run := plan.NewRun(cluster.NewFleet(cluster.Connection{}, nil), options)
-	run.Command = &plan.Command{}
+	run.Command = &pin.Command{}
 	for _, file := range r.clusterFiles {
 		clusters, err := p.readClusters(file)
 		if err != nil {

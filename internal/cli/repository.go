@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 )
@@ -20,7 +21,7 @@ type ownRepository struct {
 	followed []string
 	// defaults are the names of the default branch.
 	defaults []string
-	mirrors  []plan.Override
+	mirrors  []pin.Override
 }
 
 func (c *diffCommand) ownRepository(ctx context.Context, clone *checkout, base, target *side) ownRepository {
@@ -47,7 +48,7 @@ func (c *diffCommand) ownRepository(ctx context.Context, clone *checkout, base, 
 // the stores, so that another repository's branch is the same commit for both.
 func (o ownRepository) runAt(shared *plan.Run, s *side) *plan.Run {
 	run := &plan.Run{Sources: shared.Sources, Charts: shared.Charts, Clusters: shared.Clusters, Command: shared.Command}
-	add := func(overrides ...plan.Override) {
+	add := func(overrides ...pin.Override) {
 		for _, override := range overrides {
 			for _, override.RepoURL = range o.urls {
 				run.Overrides = append(run.Overrides, override)
@@ -73,7 +74,7 @@ func (o ownRepository) addRevisions(input *report.Input, base, target forest) {
 	}
 	before, after := revisions(base), revisions(target)
 	isRedirected := slices.ContainsFunc(slices.Concat(base, target), func(r *root) bool {
-		return r.rendering != nil && slices.ContainsFunc(r.rendering.Previews, func(used plan.Override) bool { return o.isNamedBy(used.RepoURL) })
+		return r.rendering != nil && slices.ContainsFunc(r.rendering.Previews, func(used pin.Override) bool { return o.isNamedBy(used.RepoURL) })
 	})
 	if !isRedirected {
 		input.Notes = append(input.Notes, report.Item{Text: "No source follows this repository, so only the roots can differ. If manifests name it by another URL than its remotes, give that as --repo."})

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
@@ -91,11 +92,11 @@ func (c *diffCommand) toMergeBase(ctx context.Context, clone *checkout, base, ta
 }
 
 // redirect is the override that reads the repository from this side.
-func (s *side) redirect(clone *checkout, revisions []string) plan.Override {
+func (s *side) redirect(clone *checkout, revisions []string) pin.Override {
 	if s.commit == "" {
-		return plan.Override{TargetRevisions: revisions, Path: s.dir}
+		return pin.Override{TargetRevisions: revisions, Path: s.dir}
 	}
-	return plan.Override{TargetRevisions: revisions, URL: fileURL(clone.top), Revision: s.commit}
+	return pin.Override{TargetRevisions: revisions, URL: fileURL(clone.top), Revision: s.commit}
 }
 
 // findRoots reads the roots that have these names within the repository.

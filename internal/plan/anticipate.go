@@ -5,46 +5,53 @@ import (
 	"sync"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 )
 
-// Anticipation is a Pin that runs while the cluster is read, on the guess that the record is as state remembers it.
+// Anticipation pins a resource's sources while a refresh reads the cluster. It guesses that the record is as
+// private state remembers it.
 type Anticipation struct {
 	run     *Run
 	input   Input
 	guess   Memory
-	pins    Pins
+	pins    pin.Pins
 	running sync.WaitGroup
 	isUsed  bool
 }
 
-// Anticipate starts to pin a resource. Its result has to be closed.
+// Anticipate starts to pin a resource. The caller has to close the result.
 func (r *Run) Anticipate(ctx context.Context, in Input, remembered Memory) *Anticipation {
 	a := &Anticipation{run: r, input: in, guess: remembered}
 	if remembered.ID != "" {
-		a.running.Go(func() { a.pins = r.Pin(ctx, in, remembered) })
+		a.running.Go(func() { a.pins = r.pinSources(ctx, in, remembered) })
 	}
 	return a
 }
 
-// Pin is Run.Pin for the refreshed memory. It renders again only if the guess was wrong.
-func (a *Anticipation) Pin(ctx context.Context, refreshed Memory) Pins {
-	if a.running.Wait(); a.guess.ID == "" || a.guess.renderDigest() != refreshed.renderDigest() {
-		a.Close()
-		a.pins = a.run.Pin(ctx, a.input, refreshed)
+// Pin returns what the moving inputs of the resource are now. It renders again only if the guess was wrong.
+func (a *Anticipation) Pin(ctx context.Context, refreshed Memory) pin.Pins {
+	a.running.Wait()
+	if a.guess.ID == "" || a.guess.renderDigest() != refreshed.renderDigest() {
+		a.run.drafts.Delete(a.input.ID())
+		a.pins = a.run.pinSources(ctx, a.input, refreshed)
 	}
 	a.isUsed = true
 	return a.pins
 }
 
-// Close keeps a render from a guess that was not confirmed away from the plan.
+// Close discards the render of a guess that Pin has not confirmed, so that the plan cannot use it.
 func (a *Anticipation) Close() {
-	if a.running.Wait(); !a.isUsed {
+	a.running.Wait()
+	if !a.isUsed {
 		a.run.drafts.Delete(a.input.ID())
 	}
 }
 
-// renderDigest leaves out only what Pin is known not to read.
+// renderDigest leaves out only what pinSources is known not to read.
 func (m Memory) renderDigest() string {
-	m.Pins, m.Applied, m.Managed, m.Fights = Pins{}, "", nil, nil
+	m.Pins = pin.Pins{}
+	m.Applied = ""
+	m.Managed = nil
+	m.Fights = nil
 	return object.Digest(m)
 }

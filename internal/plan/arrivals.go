@@ -15,17 +15,20 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
-// Terraform plans resources that do not depend on each other side by side, so the
-// one with the CRD may start a moment after the one with its instances.
+// arrivalGrace is how long a plan waits for a missing CRD to be announced. Terraform plans resources that do not
+// depend on each other side by side, so the resource with a CRD may start a moment after one with its instances.
 const arrivalGrace = 2 * time.Second
 
 // arrivals are the CRDs that the resources of a run are about to install.
 type arrivals struct {
-	lock        sync.Mutex
+	lock sync.Mutex
+	// definitions are by cluster.
 	definitions map[string][]object.Definition
-	unknown     bool
-	rendering   int
-	// changed is closed and replaced whenever any of the above is.
+	// hasUnknown reports that a resource cannot be rendered before the apply, and so may bring any kind.
+	hasUnknown bool
+	// rendering counts the renders that are under way.
+	rendering int
+	// changed is closed at the next change of the fields above. It is nil while nobody waits.
 	changed chan struct{}
 }
 
@@ -39,13 +42,11 @@ func (a *arrivals) update(change func()) {
 	}
 }
 
-// busy counts a render as under way until its result is called.
-func (a *arrivals) busy() (done func()) {
+// beginRender counts a render as under way until done is called.
+func (a *arrivals) beginRender() (done func()) {
 	a.update(func() { a.rendering++ })
 	return func() { a.update(func() { a.rendering-- }) }
 }
-
-func (a *arrivals) expectUnknown() { a.update(func() { a.unknown = true }) }
 
 func (a *arrivals) announce(definitions map[string][]object.Definition) {
 	a.update(func() {
@@ -58,10 +59,10 @@ func (a *arrivals) announce(definitions map[string][]object.Definition) {
 	})
 }
 
-func (a *arrivals) find(cluster string, kind schema.GroupVersionKind) (object.Definition, bool) {
+func (a *arrivals) find(clusterName string, kind schema.GroupVersionKind) (object.Definition, bool) {
 	a.lock.Lock()
 	defer a.lock.Unlock()
-	for _, definition := range a.definitions[cluster] {
+	for _, definition := range a.definitions[clusterName] {
 		if definition.Serves(kind) {
 			return definition, true
 		}
@@ -73,65 +74,77 @@ func (a *arrivals) find(cluster string, kind schema.GroupVersionKind) (object.De
 func (a *arrivals) absent(capabilities map[string]cluster.Capabilities) []string {
 	a.lock.Lock()
 	defer a.lock.Unlock()
-	var names []string
+	var apis []string
 	for name, has := range capabilities {
 		for _, definition := range a.definitions[name] {
-			names = append(names, slices.DeleteFunc(definition.APIVersions(), func(api string) bool { return slices.Contains(has.APIVersions, api) })...)
+			apis = append(apis, without(definition.APIVersions(), has.APIVersions)...)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return slices.Compact(slices.Sorted(slices.Values(apis)))
 }
 
-// await looks for a kind until the run's other resources have gone quiet.
-func (a *arrivals) await(ctx context.Context, cluster string, kind schema.GroupVersionKind) (definition object.Definition, found, unknown bool) {
+// without removes some texts from a list, in place.
+func without(list, removed []string) []string {
+	return slices.DeleteFunc(list, func(text string) bool { return slices.Contains(removed, text) })
+}
+
+// await looks for a kind until the run's other resources have gone quiet. mayArrive reports, of a kind that is not
+// found, that a resource which cannot be rendered yet may bring it.
+func (a *arrivals) await(
+	ctx context.Context, clusterName string, kind schema.GroupVersionKind,
+) (definition object.Definition, found, mayArrive bool) {
 	for {
 		a.lock.Lock()
 		if a.changed == nil {
 			a.changed = make(chan struct{})
 		}
-		changed, idle, unknown := a.changed, a.rendering == 0, a.unknown
+		changed := a.changed
+		isIdle := a.rendering == 0
+		hasUnknown := a.hasUnknown
 		a.lock.Unlock()
-		if definition, found := a.find(cluster, kind); found {
+		if definition, found := a.find(clusterName, kind); found {
 			return definition, true, false
 		}
 		var quiet <-chan time.Time
-		if idle {
+		if isIdle {
 			quiet = time.After(arrivalGrace)
 		}
 		select {
 		case <-changed:
 		case <-quiet:
-			return object.Definition{}, false, unknown
+			return object.Definition{}, false, hasUnknown
 		case <-ctx.Done():
 			return object.Definition{}, false, false
 		}
 	}
 }
 
-// ExpectUnknown notes that a resource cannot be rendered before the apply, and so
-// may bring kinds that others use.
-func (r *Run) ExpectUnknown() { r.arriving.expectUnknown() }
+// ExpectUnknown notes that a resource cannot be rendered before the apply, and so may bring kinds that others use.
+func (r *Run) ExpectUnknown() { r.arrivals.update(func() { r.arrivals.hasUnknown = true }) }
 
-// ArrivalWarnings says if a rendering will change once the run's other resources have
-// installed their CRDs. It cannot count on them: whether they are planned first is
-// chance, unless depends_on says so, and a provider is not told of that.
+// ArrivalWarnings warns if a rendering will change once the run's other resources have installed their CRDs.
+// The rendering itself cannot count on those CRDs: whether their resources are planned first is chance, unless
+// depends_on says so, and a provider is not told of depends_on.
 func (r *Run) ArrivalWarnings(ctx context.Context, in Input, memory Memory, rendering *Rendering) []tree.Warning {
-	absent := slices.DeleteFunc(r.arriving.absent(rendering.Pins.Capabilities), func(api string) bool { return slices.Contains(rendering.APIs, api) })
+	absent := without(r.arrivals.absent(rendering.Pins.Capabilities), rendering.APIs)
 	if !rendering.UsedCapabilities || len(absent) == 0 {
 		return nil
 	}
-	in.APIVersions, memory.Pins = slices.Concat(in.APIVersions, absent), rendering.Pins
-	p := newPinner(r, in, memory)
-	d, err := tree.Expand(ctx, in.Root, p)
+	in.APIVersions = slices.Concat(in.APIVersions, absent)
+	memory.Pins = rendering.Pins
+	env := r.newEnvironment(in, memory, r.recordOf(in, memory), nil)
+	expanded, err := tree.Expand(ctx, in.Root, env)
 	if err != nil {
 		return nil
 	}
-	later, err := p.place(ctx, d, nil)
-	if err != nil || slices.EqualFunc(later.Objects, rendering.Objects, func(a, b *tree.Object) bool { return reflect.DeepEqual(a.Object, b.Object) }) {
+	later, err := env.place(ctx, expanded, nil)
+	isSame := func(a, b *tree.Object) bool { return reflect.DeepEqual(a.Object, b.Object) }
+	if err != nil || slices.EqualFunc(later.Objects, rendering.Objects, isSame) {
 		return nil
 	}
 	return []tree.Warning{{
 		Path: in.Root.Name(), Summary: "The next plan will not be empty",
-		Detail: "A chart tests for an API that another resource installs in this apply. To have its effect in this plan, add it to api_versions: " + strings.Join(absent, ", "),
+		Detail: "A chart tests for an API that another resource installs in this apply. " +
+			"To have its effect in this plan, add it to api_versions: " + strings.Join(absent, ", "),
 	}}
 }

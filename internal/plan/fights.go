@@ -13,14 +13,15 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
+// defaultHealLimit is that of sync_policy.heal_limit.
 const defaultHealLimit = 3
 
-// Fight is a field that a controller has changed, and how often running that has been healed.
+// Fight is a field that a controller keeps changing, and how many times in a row an apply has healed it.
 type Fight struct {
 	Object  object.ID  `json:"object"`
 	Path    field.Path `json:"path"`
 	Manager string     `json:"manager"`
-	// Value is a digest, under the mask, of what the source says. Another value is another heal.
+	// Value is a digest, under the mask, of what the source says. With another value the count starts again.
 	Value string `json:"value"`
 	Heals int    `json:"heals,omitempty"`
 	// Conceded reports that the field is left to the controller.
@@ -28,24 +29,32 @@ type Fight struct {
 }
 
 func (f Fight) isSame(other Fight) bool {
-	return f.Object == other.Object && slices.Equal(f.Path, other.Path) && f.Manager == other.Manager && f.Value == other.Value
+	isSameField := f.Object == other.Object && slices.Equal(f.Path, other.Path)
+	return isSameField && f.Manager == other.Manager && f.Value == other.Value
 }
 
-// concede takes out of changes those that have been healed often enough, and returns the
-// object's fights. One that a refresh does not find again is over, and is forgotten.
-func concede(rec *record.Record, entry *record.Entry, changes []drift.Change, before []Fight) (rest []drift.Change, fights []Fight) {
+// concede returns an object's fights, and its changes without those that have been healed often enough.
+// A fight of before that is not found again is over, and is forgotten.
+func concede(
+	rec *record.Record, entry *record.Entry, changes []drift.Change, before []Fight,
+) (rest []drift.Change, fights []Fight) {
 	for _, change := range changes {
 		sent, isShown := change.Path.Get(entry.AsShown())
-		if change.Verb != drift.Changed || change.Manager == "" || owner.IsPerson(change.Manager) || !isShown {
+		isByController := change.Manager != "" && !owner.IsPerson(change.Manager)
+		if change.Verb != drift.Changed || !isByController || !isShown {
 			rest = append(rest, change)
 			continue
 		}
-		fight := Fight{Object: entry.ID, Path: change.Path, Manager: change.Manager, Value: rec.Ledger.Mask.Digest(object.Canonical(sent))}
+		fight := Fight{
+			Object: entry.ID, Path: change.Path, Manager: change.Manager,
+			Value: rec.Ledger.Mask.Digest(object.Canonical(sent)),
+		}
 		if i := slices.IndexFunc(before, fight.isSame); i >= 0 {
 			fight.Heals = before[i].Heals
 		}
 		fight.Conceded = fight.Heals >= cmp.Or(rec.Applications[entry.Paths[0]].Policy.HealLimit, defaultHealLimit)
-		if fights = append(fights, fight); !fight.Conceded {
+		fights = append(fights, fight)
+		if !fight.Conceded {
 			rest = append(rest, change)
 		}
 	}
@@ -77,11 +86,13 @@ func Conceded(fights []Fight) map[object.ID][]field.Path {
 func fightWarnings(path string, fights []Fight) []tree.Warning {
 	var warnings []tree.Warning
 	for _, fight := range fights {
-		if id := fight.Object; fight.Conceded {
+		id := fight.Object
+		if fight.Conceded {
 			warnings = append(warnings, tree.Warning{
 				Path: path, Summary: "A controller keeps undoing a heal",
-				Detail: fmt.Sprintf("%s: %s has changed %s back %d times running, so that is no longer healed. Change the source or the controller, "+
-					"or settle it with this entry of ignore_differences:\n  { group = %q, kind = %q, name = %q, managed_fields_managers = [%q] }",
+				Detail: fmt.Sprintf("%s: %s has changed %s back %d times running, so that is no longer healed. "+
+					"Change the source or the controller, or settle it with this entry of ignore_differences:\n"+
+					"  { group = %q, kind = %q, name = %q, managed_fields_managers = [%q] }",
 					id, fight.Manager, fight.Path, fight.Heals, id.Group, id.Kind, id.Name, fight.Manager),
 			})
 		}

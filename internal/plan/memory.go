@@ -6,6 +6,8 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/hidden"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 )
 
 // Status says whether the cluster holds what was applied.
@@ -19,7 +21,7 @@ const (
 	Incomplete Status = "incomplete"
 )
 
-// State is what a resource exports, and what it remembers unseen.
+// State is what a resource exports, and its private state.
 type State struct {
 	Rendered  map[string]string
 	Revisions map[string]string
@@ -32,12 +34,12 @@ type State struct {
 // Memory is a resource's private state. What a refresh writes here travels in the
 // saved plan and reaches the apply, which is how the reviewed commit gets shipped.
 type Memory struct {
-	Pins Pins `json:"pins,omitzero"`
+	Pins pin.Pins `json:"pins,omitzero"`
 	// ID is that of the record, which a rename is about to change.
 	ID string `json:"id,omitempty"`
 	// Engine is that of the record.
 	Engine spec.Engine `json:"engine,omitempty"`
-	// Bootstrapped reports that the objects have been left to their next owner, and that there is no record.
+	// Bootstrapped reports that a resource with bootstrap_only has orphaned its objects and removed its record.
 	Bootstrapped bool `json:"bootstrapped,omitempty"`
 	record.Ledger
 	// Lost reports that the record is gone, and with it what was generated.
@@ -56,8 +58,11 @@ type Memory struct {
 
 	// Predecessor is what the resource was moved from, until an apply has finished.
 	Predecessor owner.Predecessor `json:"predecessor,omitzero"`
-	// Replaced is set only by the plan of a create. In a replacement that plan's memory
-	// reaches the delete, and its Engine is the successor's.
+
+	// The fields below are set only by the plan of a create. In a replacement, Terraform gives the memory of that
+	// plan to the destroy of the old instance. Pins and Engine are then the successor's too.
+
+	// Replaced reports that another instance follows in this apply.
 	Replaced bool `json:"replaced,omitempty"`
 	// Successor is the id of the resource that replaces this one, if that is known.
 	Successor string `json:"successor,omitempty"`
@@ -65,27 +70,38 @@ type Memory struct {
 	Preview bool `json:"preview,omitempty"`
 }
 
+func (m Memory) hiddenPrior() hidden.Prior {
+	return hidden.Prior{
+		ID: m.ID, Ledger: m.Ledger, Items: m.Items, Applications: m.Applications, Lost: m.Lost, Home: m.Home,
+	}
+}
+
 // UnderRoot returns the state as it would be had its root always had this name, so
 // that a rename changes nothing of what is known about the applications below it.
 func (s State) UnderRoot(name string) State {
-	rendered, items := s.Rendered, s.Memory.Items
-	s.Rendered, s.Memory.Items, s.Memory.Applications = map[string]string{}, nil, s.Memory.Applications.UnderRoot(name)
-	for key, text := range rendered {
-		s.Rendered[record.UnderRoot(key, name)] = text
+	renamed := s
+	renamed.Rendered = map[string]string{}
+	for key, text := range s.Rendered {
+		renamed.Rendered[record.UnderRoot(key, name)] = text
 	}
-	for _, item := range items {
-		s.Memory.Items = append(s.Memory.Items, item.UnderRoot(name))
+	renamed.Memory.Items = nil
+	for _, item := range s.Memory.Items {
+		renamed.Memory.Items = append(renamed.Memory.Items, item.UnderRoot(name))
 	}
-	return s
+	renamed.Memory.Applications = s.Memory.Applications.UnderRoot(name)
+	return renamed
 }
 
-// Outline returns what memory knows of a record, to stand in for one that is lost. It is nil if that is nothing.
+// Outline returns what memory knows of a record, to stand in for the record if that is lost.
+// It returns nil if memory has no objects.
 func (m Memory) Outline(id, instance string) *record.Record {
 	if len(m.Items) == 0 {
 		return nil
 	}
-	outline := &record.Record{ID: id, Instance: instance, Engine: m.Engine, Clusters: m.Clusters, Applications: m.Applications, Applies: 1, Unfinished: true}
-	outline.Ledger, outline.Lost = m.Ledger, true
+	outline := &record.Record{
+		ID: id, Instance: instance, Engine: m.Engine, Clusters: m.Clusters, Applications: m.Applications,
+		Ledger: m.Ledger, Applies: 1, Unfinished: true, Lost: true,
+	}
 	if !m.Lost {
 		outline.Ledger.Losses++
 	}

@@ -16,7 +16,7 @@ func TestMissingObjectHasDriftedOnlyIfItWasApplied(t *testing.T) {
 		"not made again by a failed run": {record.Entry{Baseline: &drift.Baseline{}}, 1},
 		"never applied":                  {record.Entry{}, 0},
 	} {
-		if got := sentences(&test.entry, record.Observed{Missing: true}); len(got) != test.want {
+		if got := driftSentences(&test.entry, record.Observed{Missing: true}); len(got) != test.want {
 			t.Errorf("%s: got %q, want %d sentences", name, got, test.want)
 		}
 	}

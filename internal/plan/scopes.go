@@ -10,12 +10,14 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
-// scopes finds a kind in the cluster, or among the CRDs of the run's other resources.
+// scopes says whether a kind is namespaced. It finds the kind in the cluster, or among the CRDs of the run's other
+// resources.
 type scopes struct {
 	run *Run
 	// promised are the resource's api_versions.
@@ -32,19 +34,21 @@ func (s scopes) IsNamespaced(ctx context.Context, name string, kind schema.Group
 	if err != nil {
 		return false, err
 	}
-	if definition, found := s.run.arriving.find(name, kind); found {
+	if definition, found := s.run.arrivals.find(name, kind); found {
 		return definition.Namespaced, nil
 	}
-	// Another provider may have installed it earlier in this apply.
-	if resource, err := client.FreshResource(ctx, kind, time.Now()); !errors.Is(err, cluster.ErrNotServed) {
-		return resource.Namespaced, err
+	// Another provider may have installed the kind earlier in this apply.
+	served, err := client.FreshResource(ctx, kind, time.Now())
+	if !errors.Is(err, cluster.ErrNotServed) {
+		return served.Namespaced, err
 	}
-	groupVersion := kind.GroupVersion().String()
-	promised := slices.Contains(s.promised, groupVersion) || slices.Contains(s.promised, groupVersion+"/"+kind.Kind)
-	definition, found, unknown := s.run.arriving.await(ctx, name, kind)
+	definition, found, mayArrive := s.run.arrivals.await(ctx, name, kind)
 	if found {
 		return definition.Namespaced, nil
-	} else if promised || unknown {
+	}
+	groupVersion := kind.GroupVersion().String()
+	isPromised := slices.Contains(s.promised, groupVersion) || slices.Contains(s.promised, groupVersion+"/"+kind.Kind)
+	if isPromised || mayArrive {
 		return false, hint.With(fmt.Errorf("the kind %s of %s %w", kind.Kind, groupVersion, cluster.ErrPending),
 			"Add whatever installs its CRD to depends_on.")
 	}
@@ -55,12 +59,33 @@ func unknownKind(ctx context.Context, client *cluster.Client, kind schema.GroupV
 	unknown := fmt.Errorf("%w %s in %s", tree.ErrUnknownKind, kind.Kind, kind.GroupVersion())
 	served, _ := client.Versions(ctx, kind.GroupKind())
 	var versions []string
-	for _, resource := range served {
-		versions = append(versions, resource.APIVersion())
+	for _, version := range served {
+		versions = append(versions, version.APIVersion())
 	}
 	if len(versions) > 0 {
 		return hint.With(unknown, "Change apiVersion to one that it serves: %s.", strings.Join(versions, ", "))
 	}
-	return hint.With(unknown, "Check the spelling of apiVersion and kind. If another resource installs its CRD in this apply, "+
-		"add that one to depends_on and, unless it is of this provider, add %q to api_versions. If an earlier wave does, give the object the sync option SkipDryRunOnMissingResource=true.", kind.GroupVersion().String())
+	return hint.With(unknown, "Check the spelling of apiVersion and kind. "+
+		"If another resource installs its CRD in this apply, add that one to depends_on and, "+
+		"unless it is of this provider, add %q to api_versions. "+
+		"If an earlier wave does, give the object the sync option SkipDryRunOnMissingResource=true.",
+		kind.GroupVersion().String())
+}
+
+// clusterScoped are the kinds of Kubernetes itself that have no namespace.
+var clusterScoped = []string{
+	"APIService", "CSIDriver", "CSINode", "CertificateSigningRequest", "ClusterRole", "ClusterRoleBinding",
+	"ClusterTrustBundle", "CustomResourceDefinition", "DeviceClass", "DeviceTaintRule", "FlowSchema", "IPAddress",
+	"IngressClass", "MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding", "MutatingWebhookConfiguration",
+	"Namespace", "Node", "PersistentVolume", "PodSecurityPolicy", "PriorityClass", "PriorityLevelConfiguration",
+	"ResourceSlice", "RuntimeClass", "ServiceCIDR", "StorageClass", "StorageVersionMigration",
+	"ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding", "ValidatingWebhookConfiguration",
+	"VolumeAttachment", "VolumeAttributesClass",
+}
+
+// offlineScopes asks no cluster. It takes a kind that it does not know to be namespaced, as Argo CD does.
+type offlineScopes struct{}
+
+func (offlineScopes) IsNamespaced(_ context.Context, _ string, kind schema.GroupVersionKind) (bool, error) {
+	return !object.IsBuiltIn(kind.Group) || !slices.Contains(clusterScoped, kind.Kind), nil
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
@@ -17,6 +19,8 @@ import (
 type applicationKind struct{}
 
 func (applicationKind) typeName() string { return "_application" }
+
+func (applicationKind) manifestKind() schema.GroupKind { return spec.ApplicationKind }
 
 func (applicationKind) description() string {
 	return "An application: the objects that some sources render, applied to a cluster. " +
@@ -107,7 +111,9 @@ func (applicationKind) root(raw tftypes.Value) (tree.Root, error) {
 		return root, cmp.Or(application.Validate(), err)
 	}
 	ignored := application.IgnoreDifferences
-	if application, root.Manifest, err = applicationFromManifest(model.Manifest); model.IgnoreDifferences != nil {
+	// The root points to application.
+	application, root.Manifest, err = applicationFromManifest(model.Manifest)
+	if model.IgnoreDifferences != nil {
 		application.IgnoreDifferences = ignored
 	}
 	return root, err

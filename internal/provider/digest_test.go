@@ -150,7 +150,7 @@ func TestTheDigestOfAConfigurationNeverChanges(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				if got := config.Digest(); got != want {
+				if got := config.Input.Digest(); got != want {
 					t.Errorf("got %s, want %s", got, want)
 				}
 			})

@@ -3,9 +3,6 @@ package provider
 import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
-
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 )
 
 const (
@@ -47,20 +44,4 @@ func exportAttributes() attributeMap {
 		},
 		healthAttribute: text("The worst health among the objects at the last refresh: `Healthy`, `Suspended`, `Progressing`, `Missing` or `Degraded`."),
 	}
-}
-
-func (a attributes) state(memory plan.Memory) plan.State {
-	return plan.State{
-		Rendered: a.textMap(renderedAttribute), Revisions: a.textMap(revisionsAttribute),
-		Status: plan.Status(a.text(statusAttribute)), Drift: a.texts(driftAttribute), Health: health.Status(a.text(healthAttribute)),
-		Memory: memory,
-	}
-}
-
-func (a attributes) setState(state plan.State) {
-	a.setTextMap(renderedAttribute, state.Rendered)
-	a.setTextMap(revisionsAttribute, state.Revisions)
-	a.setText(statusAttribute, string(state.Status))
-	a.setTexts(driftAttribute, state.Drift)
-	a.setText(healthAttribute, string(state.Health))
 }

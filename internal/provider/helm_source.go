@@ -10,11 +10,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover/flux"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/standalone"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/chart"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
@@ -64,7 +63,9 @@ func (helmSourceKind) secret(_ *plan.Run, values attributes) standalone.Secret {
 	url := strings.TrimPrefix(values.text("url"), ociScheme)
 	secret.Public["type"], secret.Public["url"] = "helm", url
 	for key, isSet := range map[string]bool{
-		"enableOCI": !strings.Contains(url, "://"), "insecure": plain(values["insecure"]) == true, "insecureOCIForceHttp": plain(values["plain_http"]) == true,
+		"enableOCI":            !strings.Contains(url, "://"),
+		"insecure":             values.flag("insecure"),
+		"insecureOCIForceHttp": values.flag("plain_http"),
 	} {
 		if isSet {
 			secret.Public[key] = "true"
@@ -76,22 +77,14 @@ func (helmSourceKind) secret(_ *plan.Run, values attributes) standalone.Secret {
 		}
 	}
 	if password := values.text("password") + values.text("password_wo"); password != "" {
-		secret.Private["password"], secret.InState = password, values.text("password") != ""
+		secret.Private["password"] = password
+		secret.InState = values.text("password") != ""
 	}
-	if values.text("engine") == string(spec.Flux) {
-		// Flux reads the login under the same keys as Argo CD, so one Secret serves it and the plan.
-		if secret.Public[spec.HelmRepositoryKey] = secret.Path; values.text("ca_certificate") != "" {
-			secret.Public[spec.FluxCAKey] = values.text("ca_certificate")
-		}
-		repository := spec.RepositoryFromSecret(secret.Object())
-		secret.Companion = flux.NewHelmRepository(repository, secret.Path, url, values.text("interval"))
-		object.Map(secret.Companion, "metadata")["namespace"] = secret.Namespace
-	}
-	return secret
+	return withHelmRepository(secret, values)
 }
 
 func (helmSourceKind) imported(state attributes, live *unstructured.Unstructured) {
-	repository := plan.RepositoryOf(live)
+	repository := pin.CredentialOf(live)
 	if !strings.Contains(repository.URL, "://") {
 		repository.URL = ociScheme + repository.URL
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover/flux"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/control"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/standalone"
@@ -16,9 +17,32 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
-func checkFluxSource(ctx context.Context, run *plan.Run, secret standalone.Secret) error {
+// Under Flux, a Helm source has a HelmRepository as the companion of its Secret.
+
+// withHelmRepository adds the HelmRepository to a Helm source's Secret, if its engine is Flux.
+func withHelmRepository(secret standalone.Secret, values attributes) standalone.Secret {
+	if spec.EngineNamed(values.text("engine")) != spec.Flux {
+		return secret
+	}
+	// Flux reads the login under the same keys as Argo CD, so one Secret serves both Flux and the plan.
+	secret.Public[spec.HelmRepositoryKey] = secret.Path
+	if certificate := values.text("ca_certificate"); certificate != "" {
+		secret.Public[spec.FluxCAKey] = certificate
+	}
+	repository := spec.RepositoryFromSecret(secret.Object())
+	secret.Companion = flux.NewHelmRepository(repository, secret.Path, secret.Public["url"], values.text("interval"))
+	object.Map(secret.Companion, "metadata")["namespace"] = secret.Namespace
+	return secret
+}
+
+// checkHelmRepository refuses a HelmRepository that Flux could not serve. A Secret without one passes.
+func checkHelmRepository(ctx context.Context, run *plan.Run, secret standalone.Secret) error {
+	if secret.Companion == nil {
+		return nil
+	}
 	if secret.Public["insecure"] != "" {
-		return hint.With(errors.New("insecure cannot be handed to Flux, which always checks a certificate"), "Give ca_certificate in its place.")
+		return hint.With(errors.New("insecure cannot be handed to Flux, which always checks a certificate"),
+			"Give ca_certificate in its place.")
 	}
 	if err := run.CheckKind(ctx, spec.Flux, spec.HelmRepository); !plan.IsPending(err) {
 		return err
@@ -26,18 +50,27 @@ func checkFluxSource(ctx context.Context, run *plan.Run, secret standalone.Secre
 	return nil
 }
 
-// resumeCompanion takes up the HelmRepository of an imported Helm source, and puts its interval into state.
-func resumeCompanion(ctx context.Context, client *cluster.Client, secret standalone.Secret, state attributes) (standalone.Companion, error) {
+// importHelmRepository takes up the HelmRepository of an imported Secret, if it has one, and puts its interval into
+// state.
+func importHelmRepository(
+	ctx context.Context, clusters *cluster.Fleet, secret standalone.Secret, state attributes,
+) (standalone.Companion, error) {
 	if secret.Companion == nil {
 		return standalone.Companion{}, nil
+	}
+	client, err := clusters.Client(ctx, cluster.Home)
+	if err != nil {
+		return standalone.Companion{}, err
 	}
 	live, err := control.Find(ctx, client, &unstructured.Unstructured{Object: secret.Companion})
 	if live == nil {
 		return standalone.Companion{}, err
 	}
-	if fields, interval := object.Map(secret.Companion, "spec"), object.String(live.Object, "spec", "interval"); interval != fields["interval"] {
-		fields["interval"] = interval
+	wanted := object.Map(secret.Companion, "spec")
+	if interval := object.String(live.Object, "spec", "interval"); interval != wanted["interval"] {
+		wanted["interval"] = interval
 		state.setText("interval", interval)
 	}
-	return standalone.Companion{Manifest: secret.Companion, Baseline: drift.Accept(secret.Companion, live.Unstructured)}, nil
+	baseline := drift.Accept(secret.Companion, live.Unstructured)
+	return standalone.Companion{Manifest: secret.Companion, Baseline: baseline}, nil
 }

@@ -3,126 +3,93 @@ package provider
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"strings"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"sigs.k8s.io/yaml"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
 )
 
 // ImportState takes the arguments of the last apply from the record. The refresh that follows finds the rest.
-func (r *treeResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	id, engine := r.importedID(req, &resp.Diagnostics)
-	if id == "" {
+func (r *treeResource) ImportState(
+	ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse,
+) {
+	diags := &resp.Diagnostics
+	id, isValid := r.importID(req, diags)
+	if !isValid {
 		return
 	}
-	namespace, name := record.SplitID(id)
+	namespace, name := record.SplitID(id.ID)
 	stateType := resp.State.Raw.Type()
-	rec, err := r.recordToImport(ctx, id)
-	if errors.Is(err, errNoRecord) && engine == string(spec.ArgoCD) {
-		if err = r.importRunning(ctx, id, resp); err == nil {
-			return
-		}
-	}
-	if err == nil && engine != "" && engine != rec.Engine.Name() {
-		err = hint.With(fmt.Errorf("%s has the engine %s", id, rec.Engine.Name()), "Import it as %s:%s, and change the engine afterwards.", rec.Engine.Name(), id)
-	}
+	imported, err := r.applications.Import(ctx, id, r.kind.manifestKind())
 	var state attributes
 	if err == nil {
-		state, err = decodeArguments(rec.Arguments, stateType)
+		state, err = decodeArguments(imported.Arguments, stateType)
 	}
 	if err != nil {
-		addError(&resp.Diagnostics, fmt.Sprintf("Cannot import application %q", name), err)
+		addError(diags, fmt.Sprintf("Cannot import application %q", name), err)
 		return
 	}
-	if rec.Arguments == nil {
-		warn(&resp.Diagnostics, name, "The record has no configuration", "An earlier release has written it. Write the resource's block by hand: its first apply changes no object that is the same.")
+	if imported.Manifest != "" {
+		state.setText("manifest", imported.Manifest)
+		saveMemory(ctx, resp.Private, imported.Memory, diags)
+	} else {
+		state.setText(idAttribute, id.ID)
 	}
-	state.setText(idAttribute, id)
-	r.setEngine(state, rec.Engine, namespace)
+	if imported.Manifest == "" && imported.Arguments == nil {
+		warn(diags, name, "The record has no configuration", "An earlier release has written it. "+
+			"Write the resource's block by hand: its first apply changes no object that is the same.")
+	}
+	r.setEngine(state, imported.Engine, namespace)
 	resp.State.Raw = state.object(stateType)
-	setIdentity(resp.Identity, id)
-}
-
-var errNoRecord = errors.New("the cluster has no record")
-
-// importRunning takes an Application or a set that something else has made. Like a moved resource, it has no id until its first apply.
-func (r *treeResource) importRunning(ctx context.Context, id string, resp *resource.ImportStateResponse) error {
-	namespace, name := record.SplitID(id)
-	kind := spec.ApplicationKind
-	if r.kind == (setKind{}) {
-		kind = spec.SetKind
-	}
-	manifest, err := r.run.Running(ctx, kind, namespace, name)
-	if err != nil {
-		return err
-	}
-	text, err := yaml.JSONToYAML([]byte(object.Canonical(manifest.Object)))
-	state := nullAttributes(resp.State.Raw.Type())
-	state.setText("manifest", string(text))
-	r.setEngine(state, spec.ArgoCD, namespace)
-	resp.State.Raw = state.object(resp.State.Raw.Type())
-	saveMemory(ctx, resp.Private, plan.Memory{Predecessor: owner.Predecessor{Object: object.IDOf("", manifest)}}, &resp.Diagnostics)
-	setIdentity(resp.Identity, id)
-	return err
-}
-
-func (r *treeResource) recordToImport(ctx context.Context, id string) (*record.Record, error) {
-	if err := r.checkConnectionIsKnown(); err != nil {
-		return nil, err
-	}
-	rec, err := r.run.Record(ctx, id)
-	if err != nil {
-		return nil, err
-	} else if rec == nil {
-		return nil, hint.With(fmt.Errorf("%w of %s", errNoRecord, id),
-			"Import finds what this provider has applied. To take over objects that something else has made, set adopt = true.")
-	}
-	var recorded resourceKind = applicationKind{}
-	if _, name := record.SplitID(id); rec.Applications[name].IsSet() {
-		recorded = setKind{}
-	}
-	if len(rec.Applications) > 0 && recorded != r.kind {
-		return nil, hint.With(fmt.Errorf("%s is a gitops%s", id, recorded.typeName()), "Import it into a resource of that type.")
-	}
-	return rec, nil
+	setIdentity(resp.Identity, id.ID)
 }
 
 // ImportState leaves all but the name to the refresh that follows, which reads the Secret.
-func (r *secretResource) ImportState(_ context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	id, engine := r.importedID(req, &resp.Diagnostics)
-	if id == "" {
+func (r *secretResource) ImportState(
+	_ context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse,
+) {
+	id, isValid := r.importID(req, &resp.Diagnostics)
+	if !isValid {
 		return
 	}
-	namespace, name := record.SplitID(id)
-	if err := r.checkConnectionIsKnown(); err != nil {
-		addError(&resp.Diagnostics, fmt.Sprintf("Cannot import gitops%s %q", r.kind.typeName(), name), err)
+	namespace, name := record.SplitID(id.ID)
+	if err := lifecycle.CheckConnectionIsKnown(r.unknown); err != nil {
+		addError(&resp.Diagnostics, r.cannot("import", name), err)
 		return
 	}
 	state := nullAttributes(resp.State.Raw.Type())
-	state.setText(idAttribute, id)
+	state.setText(idAttribute, id.ID)
 	state.setText("name", name)
-	for _, known := range spec.EngineNames {
-		if engine == "" && spec.EngineNamed(known).ControlNamespace() == namespace {
-			engine = known
-		}
-	}
-	r.setEngine(state, spec.EngineNamed(cmp.Or(engine, r.defaultEngine)), namespace)
+	r.setEngine(state, id.GuessEngine(spec.EngineNamed(r.defaultEngine)), namespace)
 	resp.State.Raw = state.object(resp.State.Raw.Type())
-	setIdentity(resp.Identity, id)
+	setIdentity(resp.Identity, id.ID)
 }
 
-func (c *configured) checkConnectionIsKnown() error {
-	if len(c.unknown) == 0 {
-		return nil
+// importID returns what an import names, by an id or by an identity.
+func (c *configured) importID(req resource.ImportStateRequest, diags *diag.Diagnostics) (lifecycle.ImportID, bool) {
+	id, err := lifecycle.ParseImportID(req.ID)
+	if req.ID == "" && req.Identity != nil {
+		identity := attributesOf(req.Identity.Raw)
+		namespace := cmp.Or(identity.text("control_namespace"), spec.EngineNamed(c.defaultEngine).ControlNamespace())
+		id = lifecycle.ImportID{ID: namespace + "/" + identity.text("name")}
+		err = lifecycle.ValidateID(id.ID)
 	}
-	return hint.With(errors.New("the provider's "+strings.Join(c.unknown, " and ")+" is not known yet"), "First apply what it depends on, with -target.")
+	if err != nil {
+		addError(diags, "Invalid import id", err)
+	}
+	return id, err == nil
+}
+
+// setEngine states an imported resource's engine and control namespace, where the defaults would give others.
+func (c *configured) setEngine(state attributes, engine spec.Engine, namespace string) {
+	if spec.EngineNamed(cmp.Or(state.text("engine"), c.defaultEngine)) != engine {
+		state.setText("engine", engine.Name())
+	}
+	if namespace != engine.ControlNamespace() && state.text("manifest") == "" {
+		state.setText("control_namespace", namespace)
+	}
 }

@@ -27,8 +27,9 @@ type storedMemory struct {
 }
 
 func loadMemory[Memory any](ctx context.Context, private privateState, diags *diag.Diagnostics) (memory Memory) {
-	text, found := private.GetKey(ctx, memoryKey)
-	if diags.Append(found...); len(text) == 0 {
+	text, failures := private.GetKey(ctx, memoryKey)
+	diags.Append(failures...)
+	if len(text) == 0 {
 		return memory
 	}
 	var stored storedMemory

@@ -11,11 +11,13 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/progress"
 )
 
-// progress returns where the lines of one operation go. done, called after the last, warns if the file could not be written.
+// progress returns where the lines of one operation go. The caller calls done after the last line, which warns if
+// progress_file could not be written.
 func (c *configured) progress(ctx context.Context, diags *diag.Diagnostics) (report engine.Progress, done func()) {
 	var failure error
 	report = func(line string) {
-		if tflog.Info(ctx, line); c.progressFile != "" {
+		tflog.Info(ctx, line)
+		if c.progressFile != "" {
 			failure = cmp.Or(failure, progress.Append(c.progressFile, line))
 		}
 	}

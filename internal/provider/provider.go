@@ -18,7 +18,9 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/direct"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/flux"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 )
 
 const typeName = "gitops"
@@ -30,18 +32,18 @@ type gitopsProvider struct {
 
 var _ provider.ProviderWithActions = (*gitopsProvider)(nil)
 
-// configured is what resources and data sources get from the provider, for one run.
+// configured is what resources, data sources and actions get from the provider, for one run.
 type configured struct {
-	run                  *plan.Run
-	engine               engine.Engine
-	flux                 flux.Controller
-	defaultEngine        string
-	display              plan.Display
-	progressFile, dryRun string
+	run          *plan.Run
+	engine       engine.Engine
+	applications lifecycle.Applications
+	secrets      lifecycle.Secrets
+
+	defaultEngine string
+	display       plan.Display
+	progressFile  string
 	// unknown names the provider's attributes that have no value before the apply.
 	unknown []string
-	// isApplying is set by the first apply. Until then a provider cannot tell a second plan from a first.
-	isApplying atomic.Bool
 }
 
 func (p *gitopsProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
@@ -64,19 +66,27 @@ func (p *gitopsProvider) Configure(ctx context.Context, req provider.ConfigureRe
 		members[name] = cluster.Member{Connection: member.connection(), Labels: member.Labels, Annotations: member.Annotations}
 	}
 	clusters := cluster.NewFleet(home, members)
-	fluxController := flux.New()
 	data := &configured{
 		run: plan.NewRun(clusters, plan.Options{
 			CacheDir:     model.CacheDir,
 			Repositories: convert(model.Repositories, repositoryModel.credential),
-			Overrides:    convert(model.SourceOverrides, func(m overrideModel) plan.Override { return plan.Override(m) }),
+			Overrides:    convert(model.SourceOverrides, func(m overrideModel) pin.Override { return pin.Override(m) }),
 		}),
-		engine: direct.New(clusters, map[spec.Engine]engine.Controller{spec.ArgoCD: argocd.New(), spec.Flux: fluxController}),
-		flux:   fluxController, defaultEngine: model.Engine,
-		display:      plan.Display{CRDSchemas: model.ShowCRDSchemas, Compact: model.CompactRendered},
-		unknown:      unknownAttributes(req.Config.Raw),
-		progressFile: model.ProgressFile, dryRun: model.DryRun,
+		defaultEngine: model.Engine,
+		display:       plan.Display{CRDSchemas: model.ShowCRDSchemas, Compact: model.CompactRendered},
+		progressFile:  model.ProgressFile,
+		unknown:       unknownAttributes(req.Config.Raw),
 	}
+	// This is where the controllers are registered.
+	fluxController := flux.New()
+	data.engine = direct.New(clusters, map[spec.Engine]engine.Controller{
+		spec.ArgoCD: argocd.New(),
+		spec.Flux:   fluxController,
+	})
+	data.secrets = lifecycle.Secrets{Run: data.run, Fetch: fluxController.Fetch}
+	data.applications = lifecycle.NewApplications(data.run, data.engine, lifecycle.Options{
+		Display: data.display, DryRun: lifecycle.DryRun(model.DryRun), Unknown: data.unknown,
+	})
 	p.data.Store(data)
 	resp.ResourceData, resp.DataSourceData, resp.ActionData = data, data, data
 }

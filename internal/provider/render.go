@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
@@ -62,18 +63,17 @@ func (d *renderDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 		return
 	}
 	var kind resourceKind = applicationKind{}
-	if _, err := spec.OnlyManifest(config.text("manifest"), spec.SetKind); err == nil || !config["generators"].IsNull() {
+	_, notASet := spec.OnlyManifest(config.text("manifest"), spec.SetKind)
+	if notASet == nil || !config["generators"].IsNull() {
 		kind = setKind{}
 	}
 	root, err := kind.root(req.Config.Raw)
 	if err != nil {
 		addError(diags, "Invalid application", err)
+		return
 	}
 	if allowEmpty, isSet := plain(attributesOf(config["sync_policy"])["allow_empty"]).(bool); isSet {
 		root.Policy.AllowEmpty = &allowEmpty
-	}
-	if diags.HasError() {
-		return
 	}
 	input := decode[renderingModel](req.Config.Raw).input(root)
 	input.Offline = true
@@ -82,11 +82,14 @@ func (d *renderDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 	if err == nil {
 		rendered, err = plan.Show(rendering.Tree, d.display)
 	}
+	var messages lifecycle.Messages
 	if err != nil {
-		addRenderErrors(diags, root.Name(), err)
+		messages.FailRender(root.Name(), err)
+		addMessages(diags, messages)
 		return
 	}
-	addWarnings(diags, rendering.Warnings)
+	messages.Warn(rendering.Warnings)
+	addMessages(diags, messages)
 	var paths []string
 	for _, node := range rendering.Nodes {
 		if node.Set == nil {

@@ -8,11 +8,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	kubeschema "k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
-// treeResource is the life cycle of a resource that renders a tree and applies it.
+// treeResource is a resource that renders a tree and applies it.
 type treeResource struct {
 	*configured
 	identified
@@ -24,7 +27,9 @@ type resourceKind interface {
 	typeName() string
 	description() string
 	attributes() attributeMap
-	// root has the root's name even with an error, if that can be had.
+	// manifestKind is the kind of the root as an Argo CD manifest.
+	manifestKind() kubeschema.GroupKind
+	// root reads a configuration or a state. Even with an error the root has its name, if that is stated.
 	root(raw tftypes.Value) (tree.Root, error)
 }
 
@@ -54,7 +59,9 @@ func (r *treeResource) Configure(_ context.Context, req resource.ConfigureReques
 // ValidateConfig catches what takes several attributes to see, such as a misspelt key in a generator.
 func (r *treeResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	config := attributesOf(req.Config.Raw)
-	if template, isSet := config["template"]; isSet && !template.IsNull() && !config["generators"].IsNull() && config.text("name") != "" && req.Config.Raw.IsFullyKnown() {
+	template, isSet := config["template"]
+	isTemplatedSet := isSet && !template.IsNull() && !config["generators"].IsNull()
+	if isTemplatedSet && config.text("name") != "" && req.Config.Raw.IsFullyKnown() {
 		if _, err := r.read(req.Config.Raw); err != nil {
 			addError(&resp.Diagnostics, "Invalid application", err)
 		}
@@ -62,16 +69,16 @@ func (r *treeResource) ValidateConfig(ctx context.Context, req resource.Validate
 }
 
 // read reads a configuration or a state. What is unknown counts as not set.
-func (r *treeResource) read(raw tftypes.Value) (desired, error) {
+func (r *treeResource) read(raw tftypes.Value) (lifecycle.Config, error) {
 	root, err := r.kind.root(raw)
 	var defaultEngine string
 	// Terraform validates before it configures the provider.
 	if r.configured != nil {
 		defaultEngine = r.defaultEngine
 	}
-	want := decode[settingsModel](raw).desired(root, defaultEngine)
+	config := decode[settingsModel](raw).config(root, defaultEngine)
 	if err == nil && attributesOf(raw)["health_checks"].IsFullyKnown() {
-		_, err = health.Compile(want.healthChecks)
+		_, err = health.Compile(config.HealthChecks)
 	}
-	return want, err
+	return config, err
 }

@@ -7,7 +7,6 @@ import (
 	"maps"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -15,12 +14,11 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/standalone"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 )
 
-// secretResource is the life cycle of a resource that is one Secret in Argo CD's format.
+// secretResource is a resource that is one Secret in Argo CD's format.
 type secretResource struct {
 	*configured
 	identified
@@ -82,17 +80,6 @@ func (r *secretResource) secretOf(values attributes) standalone.Secret {
 	return r.kind.secret(r.run, values)
 }
 
-// withHome runs an operation on the home cluster, and reports its failure.
-func (r *secretResource) withHome(ctx context.Context, verb string, secret standalone.Secret, diags *diag.Diagnostics, do func(*cluster.Client) error) {
-	client, err := r.run.Clusters.Client(ctx, cluster.Home)
-	if err == nil {
-		err = do(client)
-	}
-	if err != nil {
-		addError(diags, fmt.Sprintf("Cannot %s gitops%s %q", verb, r.kind.typeName(), secret.Path), err)
-	}
-}
-
 // secret reads what all such resources have in common.
 func (a attributes) secret(prefix, secretType, versionAttribute string) standalone.Secret {
 	namespace, name := a.text("control_namespace"), a.text("name")
@@ -106,13 +93,4 @@ func (a attributes) secret(prefix, secretType, versionAttribute string) standalo
 		secret.Version = fmt.Sprint(version)
 	}
 	return secret
-}
-
-func (a attributes) setSecretState(rendered map[string]string, drift []string) {
-	a.setTextMap(renderedAttribute, rendered)
-	a.setTexts(driftAttribute, drift)
-	a.setText(statusAttribute, string(plan.Synced))
-	if len(drift) > 0 {
-		a.setText(statusAttribute, string(plan.Drifted))
-	}
 }

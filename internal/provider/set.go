@@ -13,6 +13,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	kubeschema "k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
@@ -22,6 +24,8 @@ import (
 type setKind struct{}
 
 func (setKind) typeName() string { return "_application_set" }
+
+func (setKind) manifestKind() kubeschema.GroupKind { return spec.SetKind }
 
 func (setKind) description() string {
 	return "An application set: one application for each row of some generators. " +
@@ -107,12 +111,16 @@ func (m stepModel) spec() spec.RolloutStep {
 
 func (setKind) root(raw tftypes.Value) (tree.Root, error) {
 	model := decode[setModel](raw)
-	set, err := spec.Set{Name: model.Name}, errors.New("the set has no template")
+	set := spec.Set{Name: model.Name}
 	var manifest map[string]any
-	if model.Manifest != "" {
+	var err error
+	switch {
+	case model.Manifest != "":
 		set, manifest, err = setFromManifest(model.Manifest)
-	} else if model.Template != nil {
+	case model.Template != nil:
 		set, manifest, err = model.set(attributesOf(raw)["generators"])
+	default:
+		err = errors.New("the set has no template")
 	}
 	if preserve, isSet := plain(attributesOf(raw)["preserve_resources_on_deletion"]).(bool); isSet {
 		set.PreserveResources = preserve

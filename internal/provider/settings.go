@@ -12,10 +12,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/hidden"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
@@ -47,7 +48,9 @@ type renderingModel struct {
 }
 
 func (m renderingModel) input(root tree.Root) plan.Input {
-	root.ControlNamespace, root.Nesting, root.Exclude = m.ControlNamespace, tree.Nesting(m.Nested), m.ExcludeApplications
+	root.ControlNamespace = m.ControlNamespace
+	root.Nesting = tree.Nesting(m.Nested)
+	root.Exclude = m.ExcludeApplications
 	return plan.Input{Root: root.ForEngine(), KubeVersion: m.KubeVersion, APIVersions: m.APIVersions}
 }
 
@@ -114,42 +117,32 @@ type settingsModel struct {
 	RotateGenerated  string `tfsdk:"rotate_generated"`
 }
 
-// desired is a resource's configuration in plain Go.
-type desired struct {
-	plan.Input
-	wait         bool
-	adopt        bool
-	keep         bool
-	bootstrap    bool
-	healthChecks []spec.HealthCheck
-}
-
-func (m settingsModel) desired(root tree.Root, defaultEngine string) desired {
-	if root.Engine = spec.EngineNamed(cmp.Or(m.Engine, defaultEngine)); root.Engine != spec.Direct {
-		root.Labels, root.Annotations = m.Labels, m.Annotations
+func (m settingsModel) config(root tree.Root, defaultEngine string) lifecycle.Config {
+	root.Engine = spec.EngineNamed(cmp.Or(m.Engine, defaultEngine))
+	if root.Engine.Delegates() {
+		root.Labels = m.Labels
+		root.Annotations = m.Annotations
 	}
 	root.Policy = m.SyncPolicy.spec()
 	input := m.input(root)
 	input.Rotation = m.RotateGenerated
-	// The schema has checked both.
-	input.Sensitive.Values, _ = parseSensitive(m.SensitiveValues)
-	input.Sensitive.WriteOnly, _ = parseSensitive(m.WriteOnly)
-	input.Sensitive.WriteOnlyShape, input.Sensitive.WriteOnlyVersion = plan.Shape(input.Sensitive.WriteOnly), strconv.FormatInt(m.WriteOnlyVersion, 10)
-	return desired{
-		Input: input, wait: m.Wait == nil || *m.Wait, adopt: m.Adopt, keep: m.OnFailure == "keep", bootstrap: m.SyncPolicy.BootstrapOnly,
-		healthChecks: convert(m.HealthChecks, func(check healthCheckModel) spec.HealthCheck { return spec.HealthCheck(check) }),
+	input.Sensitive = m.sensitive()
+	return lifecycle.Config{
+		Input:         input,
+		Wait:          m.Wait == nil || *m.Wait,
+		Adopt:         m.Adopt,
+		KeepFailed:    m.OnFailure == "keep",
+		BootstrapOnly: m.SyncPolicy.BootstrapOnly,
+		HealthChecks:  convert(m.HealthChecks, func(check healthCheckModel) spec.HealthCheck { return spec.HealthCheck(check) }),
 	}
 }
 
-// adoption takes the prior state, which is empty for a create.
-func (d desired) adoption(state attributes) adopt.Mode {
-	switch {
-	case d.bootstrap:
-		return adopt.Bootstrap
-	case !d.adopt:
-		return adopt.Nothing
-	case state.flag("adopt"):
-		return adopt.New
+func (m settingsModel) sensitive() hidden.Sensitive {
+	// The schema has checked both texts.
+	values, _ := parseSensitive(m.SensitiveValues)
+	writeOnly, _ := parseSensitive(m.WriteOnly)
+	return hidden.Sensitive{
+		Values: values, WriteOnly: writeOnly,
+		WriteOnlyShape: hidden.Shape(writeOnly), WriteOnlyVersion: strconv.FormatInt(m.WriteOnlyVersion, 10),
 	}
-	return adopt.All
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
 )
 
 // syncAction is gitops_sync.
@@ -26,7 +27,7 @@ func (a *syncAction) Schema(_ context.Context, _ action.SchemaRequest, resp *act
 		MarkdownDescription: "Syncs an application or a set to the revision that was last applied, and shows its progress live. " +
 			"It undoes drift and waits until all is ready. It reads no source, and prunes nothing.",
 		Attributes: map[string]schema.Attribute{
-			idAttribute: schema.StringAttribute{Required: true, MarkdownDescription: "The resource's `id`.", Validators: []validator.String{check{"id", validateID}}},
+			idAttribute: schema.StringAttribute{Required: true, MarkdownDescription: "The resource's `id`.", Validators: []validator.String{check{"id", lifecycle.ValidateID}}},
 			"run_hooks": schema.BoolAttribute{Optional: true, MarkdownDescription: "Run the sync hooks and Helm's upgrade hooks too. Default: `false`."},
 			"timeout":   schema.StringAttribute{Optional: true, MarkdownDescription: "How long it may take. Default: `10m`.", Validators: []validator.String{durationCheck}},
 		},
@@ -43,10 +44,13 @@ func (a *syncAction) Invoke(ctx context.Context, req action.InvokeRequest, resp 
 	defer cancel()
 	report, done := a.progress(ctx, &resp.Diagnostics)
 	defer done()
-	warnings, err := a.engine.Sync(ctx, engine.Sync{ID: config.text(idAttribute), RunHooks: config.flag("run_hooks"), Progress: func(line string) {
-		report(line)
-		resp.SendProgress(action.InvokeProgressEvent{Message: line})
-	}})
+	warnings, err := a.engine.Sync(ctx, engine.Sync{
+		ID: config.text(idAttribute), RunHooks: config.flag("run_hooks"),
+		Progress: func(line string) {
+			report(line)
+			resp.SendProgress(action.InvokeProgressEvent{Message: line})
+		},
+	})
 	_, name := record.SplitID(config.text(idAttribute))
 	warn(&resp.Diagnostics, name, "Notes on the sync", warnings...)
 	if err != nil {

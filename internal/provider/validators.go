@@ -2,14 +2,11 @@ package provider
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
 )
 
 // check validates a string with a function of the package that will read it.
@@ -30,17 +27,10 @@ func (c check) ValidateString(_ context.Context, req validator.StringRequest, re
 		return
 	}
 	if err := c.validate(req.ConfigValue.ValueString()); err != nil {
-		resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+c.what, explain(err))
+		resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+c.what, lifecycle.Explain(err))
 	}
 }
 
 func siblings(names ...string) []path.Expression {
 	return convert(names, func(name string) path.Expression { return path.MatchRelative().AtParent().AtName(name) })
-}
-
-func validateID(id string) error {
-	if namespace, name := record.SplitID(id); spec.ValidateNamespace(namespace) != nil || spec.ValidateName(name) != nil {
-		return hint.With(fmt.Errorf("%q is no id", id), "The id is <control_namespace>/<name>, such as %s/shop.", spec.Direct.ControlNamespace())
-	}
-	return nil
 }

@@ -1,0 +1,39 @@
+package lifecycle
+
+import (
+	"context"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
+)
+
+// managed is the ordinary mode: the resource owns its objects from its create until its destroy.
+type managed struct{ shared *shared }
+
+func (m managed) refresh(ctx context.Context, request RefreshRequest, out *Messages) Refreshed {
+	return refresh(ctx, m.shared, request, out)
+}
+
+func (m managed) plan(ctx context.Context, request PlanRequest, out *Messages) Planned {
+	terms := ownership{adoption: adoptionOf(request.Config, request.Prior), isExclusive: true}
+	return planChange(ctx, m.shared, request, terms, out)
+}
+
+func (m managed) apply(ctx context.Context, request ApplyRequest, out *Messages) Applied {
+	return apply(ctx, m.shared, request, adoptionOf(request.Config, request.Prior), out)
+}
+
+func (m managed) destroy(ctx context.Context, request DestroyRequest, out *Messages) *Instance {
+	return destroy(ctx, m.shared, request, m.shared.engine.Destroy, out)
+}
+
+// adoptionOf returns which objects of others an apply may take. Only the apply that turns adopt on takes back what
+// another resource has taken. Otherwise two resources with adopt would take an object from each other at every run.
+func adoptionOf(config Config, prior Instance) adopt.Mode {
+	switch {
+	case !config.Adopt:
+		return adopt.Nothing
+	case prior.Adopt:
+		return adopt.New
+	}
+	return adopt.All
+}

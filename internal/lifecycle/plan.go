@@ -1,0 +1,202 @@
+package lifecycle
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+)
+
+// PlanRequest asks for the plan of a create or an update.
+type PlanRequest struct {
+	// Config has zero values for the arguments that are not known yet.
+	Config Config
+	// Unknown names those arguments.
+	Unknown []string
+	// IDIsUnknown and PolicyIsUnknown report that such an argument decides the id, or is the sync policy.
+	IDIsUnknown, PolicyIsUnknown bool
+	// Reconfigured reports that the configuration differs from that of the last apply.
+	Reconfigured bool
+
+	Creating bool
+	// Prior is the zero Instance for a create.
+	Prior Instance
+	// Replaced is the private state of the instance that a create replaces, if Terraform passes it.
+	Replaced plan.Memory
+}
+
+// remembered returns the private state of the instance that has the resource's objects now.
+func (r PlanRequest) remembered() plan.Memory {
+	if r.Creating {
+		return r.Replaced
+	}
+	return r.Prior.State.Memory
+}
+
+// Planned is the result of a plan. What it does not set stays as Terraform has proposed it.
+type Planned struct {
+	// ID is empty if it is not known yet.
+	ID string
+	// State has the exports. It is nil if the plan is empty, has failed, or does not know the objects.
+	State *plan.State
+	// These report which exports only the apply can tell. Without the objects, none of them is known.
+	ObjectsUnknown, RevisionsUnknown, HealthUnknown bool
+	// Memory is the private state of a create. In a replacement it reaches the destroy of the old instance.
+	Memory *plan.Memory
+}
+
+// ownership is the terms on which a resource has its objects.
+type ownership struct {
+	adoption adopt.Mode
+	// isExclusive reports that no other resource may claim the same objects.
+	isExclusive bool
+}
+
+// Terraform's destroy first makes an ordinary plan, which a provider cannot tell from any other. So an error in the
+// plan of an existing resource says how to get past it.
+const (
+	destroyWithoutSource = "To remove the application without its source, run terraform destroy -refresh=false, " +
+		"or delete its block."
+	destroyWithoutPlan = "To remove the application instead, run terraform destroy -refresh=false, or delete its block."
+)
+
+// planning is the plan of one create or update.
+type planning struct {
+	shared  *shared
+	request PlanRequest
+	terms   ownership
+	out     *Messages
+
+	// prior is the state that the plan starts from.
+	prior plan.State
+	// followsDestroy marks the second plan of a replacement, which Terraform makes once the old instance is destroyed.
+	followsDestroy bool
+}
+
+func planChange(ctx context.Context, s *shared, request PlanRequest, terms ownership, out *Messages) Planned {
+	in := request.Config.Input
+	p := planning{shared: s, request: request, terms: terms, out: out, prior: request.Prior.State}
+	var id string
+	if !request.IDIsUnknown {
+		id = in.ID()
+	}
+	if request.Creating {
+		if err := s.roster.noteFate(id, toBeCreated); err != nil {
+			out.Fail(changesAddress, err)
+			return Planned{ID: id}
+		}
+		left, found := s.replacements.leftFor(in.ID())
+		p.prior.Memory.Pins = left.pins
+		p.followsDestroy = found
+	}
+	planned, rendering := p.planObjects(ctx)
+	planned.ID = id
+	if request.Creating {
+		planned.Memory = new(successorMemory(id, in.Root.Engine, rendering, s.run.RefusesApply()))
+	}
+	return planned
+}
+
+// planObjects returns the rendering too, or nil if there is no plan of the objects.
+func (p planning) planObjects(ctx context.Context) (Planned, *plan.Rendering) {
+	run, in := p.shared.run, p.request.Config.Input
+	unknown := slices.Clone(p.request.Unknown)
+	for _, name := range p.shared.options.Unknown {
+		unknown = append(unknown, "the provider's "+name)
+	}
+	if len(unknown) > 0 {
+		return p.planUnknown("The value of " + strings.Join(unknown, " and ") + " is not known yet."), nil
+	}
+	prior := p.prior.UnderRoot(in.Root.Name())
+	rendering, proposal, err := propose(ctx, p.shared, p.request.Prior.ID, prior, in)
+	switch {
+	case plan.IsPending(err):
+		return p.planUnknown(err.Error() + "."), nil
+	case err != nil && p.request.Creating && !p.shared.roster.hasID(in.ID()):
+		p.out.FailRender(in.Root.Name(), err)
+		return Planned{}, nil
+	case err != nil:
+		p.out.FailRender(in.Root.Name(), err, destroyWithoutSource)
+		return Planned{}, nil
+	}
+	if err := p.checkClaims(ctx, rendering.Tree); err != nil {
+		p.out.Fail(cannot("plan", in.Root.Name()), err)
+		return Planned{}, nil
+	}
+	// The destroy of a replacement may have left a failed create to be resumed. An error in the plan that follows
+	// would drop that create from state.
+	if proposal.Converge && !p.followsDestroy {
+		review(ctx, p.shared, p.reviewRequest(rendering), p.out)
+	}
+	p.out.Warn(append(proposal.Warnings, run.ArrivalWarnings(ctx, in, prior.Memory, rendering)...))
+	return plannedExports(prior, proposal, p.request.Reconfigured), rendering
+}
+
+func (p planning) planUnknown(reason string) Planned {
+	p.shared.run.ExpectUnknown()
+	p.out.WarnOf(p.request.Config.Input.Root.Name(), "The objects are not known until apply",
+		reason+" This plan cannot show what will be applied or pruned. "+
+			"To review that, first apply what it depends on, with -target.")
+	return Planned{ObjectsUnknown: true}
+}
+
+// checkClaims refuses a tree that defines something twice, or that claims what another resource has.
+func (p planning) checkClaims(ctx context.Context, t *tree.Tree) error {
+	if err := checkDefinedOnce(ctx, p.shared.run.Clusters, t); err != nil || !p.terms.isExclusive {
+		return err
+	}
+	in := p.request.Config.Input
+	claimant := claimant{
+		id: in.ID(), priorID: p.request.Prior.ID, digest: in.Digest(), adopts: p.request.Config.Adopt,
+		wanted: treeClaims(t), remembered: p.request.remembered(),
+	}
+	return p.shared.claims.check(claimant, p.shared.roster.hasInstance, func(namespace string) ([]*record.Record, error) {
+		return listRecords(ctx, p.shared.run.Clusters, namespace)
+	})
+}
+
+func (p planning) reviewRequest(rendering *plan.Rendering) engine.Review {
+	in, remembered := p.request.Config.Input, p.request.remembered()
+	request := engine.Review{
+		ID: in.ID(), PriorID: p.request.Prior.ID, ReplacedID: remembered.ID, Outline: remembered.Outline(in.ID(), ""),
+		Rendering: rendering, Adoption: p.terms.adoption, Predecessor: p.prior.Memory.Predecessor,
+		Drifted: len(p.prior.Drift) > 0, DryRun: p.shared.options.DryRun.isSent(p.shared.isApplying.Load()),
+	}
+	if p.request.Creating {
+		request.Resumable = p.shared.roster.resumableBy(in.Root.Engine)
+	}
+	return request
+}
+
+// propose makes the shown render, and sets it against the prior state. Plan and apply both start with it.
+func propose(
+	ctx context.Context, s *shared, priorID string, prior plan.State, in plan.Input,
+) (*plan.Rendering, plan.Proposal, error) {
+	rendering, err := s.run.Render(ctx, in, prior.Memory)
+	if err != nil {
+		return nil, plan.Proposal{}, err
+	}
+	proposal, err := plan.Propose(priorID, prior, in, rendering, s.options.Display)
+	return rendering, proposal, err
+}
+
+// plannedExports returns the exports that applying a proposal will give.
+func plannedExports(prior plan.State, proposal plan.Proposal, reconfigured bool) Planned {
+	if !proposal.Converge && !reconfigured {
+		return Planned{}
+	}
+	next := prior
+	next.Revisions = proposal.Revisions
+	if !proposal.LeaveDrift {
+		next.Rendered = proposal.Rendered
+		next.Status = plan.Synced
+		next.Drift = nil
+	}
+	// With unknown revisions only a change in the objects stops the apply, and not a commit that changes none.
+	return Planned{State: &next, HealthUnknown: true, RevisionsUnknown: proposal.RevisionsMayMove}
+}

@@ -1,0 +1,61 @@
+// Package pin answers what a render asks of the world outside its configuration: commits, charts, the
+// APIs of clusters, cluster Secrets and forges. It notes each answer as a pin, so that the render of an
+// apply gets the answers that its plan got.
+package pin
+
+import (
+	"encoding/json"
+	"reflect"
+	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+)
+
+// Pins fix whatever could move between a plan and its apply. They are stored in private state.
+type Pins struct {
+	// Commits are by "<canonical repository>@<target revision>".
+	Commits map[string]string `json:"commits,omitempty"`
+	// Capabilities are by cluster.
+	Capabilities map[string]cluster.Capabilities `json:"capabilities,omitempty"`
+	// Answers are what chart repositories, forges, cluster Secrets and lookups have said, by the question.
+	// No answer contains a secret.
+	Answers map[string]json.RawMessage `json:"answers,omitempty"`
+}
+
+// How the questions for charts and artifacts start.
+const (
+	chartQuestion    = "chart "
+	artifactQuestion = "artifact "
+)
+
+// Covers reports whether p pins every commit, chart and artifact that other does.
+func (p Pins) Covers(other Pins) bool {
+	for key := range other.Commits {
+		if p.Commits[key] == "" {
+			return false
+		}
+	}
+	for question := range other.Answers {
+		isRevision := strings.HasPrefix(question, chartQuestion) || strings.HasPrefix(question, artifactQuestion)
+		if isRevision && p.Answers[question] == nil {
+			return false
+		}
+	}
+	return true
+}
+
+// AgreesWith reports whether p and other are equal on all that both pin.
+func (p Pins) AgreesWith(other Pins) bool {
+	return agree(p.Commits, other.Commits) &&
+		agree(p.Capabilities, other.Capabilities) &&
+		agree(p.Answers, other.Answers)
+}
+
+func agree[V any](a, b map[string]V) bool {
+	for key, value := range a {
+		if other, both := b[key]; both && !reflect.DeepEqual(value, other) {
+			return false
+		}
+	}
+	return true
+}

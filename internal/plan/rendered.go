@@ -1,0 +1,192 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/ignore"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+)
+
+// Display holds the choices about how objects are shown.
+type Display struct {
+	// CRDSchemas shows schemas in full, in place of their digests.
+	CRDSchemas bool
+	// Compact asks a refresh for the compact form.
+	Compact bool
+}
+
+// Show returns the rendered map of a tree that has no state.
+func Show(t *tree.Tree, display Display) (map[string]string, error) {
+	return ShowMasked(t, display, object.Mask{})
+}
+
+// ShowMasked is Show under a mask with a key. The secret values that the mask was not made from get a tag.
+func ShowMasked(t *tree.Tree, display Display, mask object.Mask) (map[string]string, error) {
+	var prior State
+	prior.Memory.Mask = mask
+	m := newRenderedMap(display, prior)
+	return m.entries, m.addTree(t)
+}
+
+// renderedMap builds the attribute rendered. Plan and refresh share it, so that equal objects give equal text.
+type renderedMap struct {
+	display Display
+	prior   State
+	// priorKeys holds a key of each object in the prior state, where its path may have been another.
+	priorKeys map[object.ID]string
+
+	entries map[string]string
+	// undrifted is entries as they would be without drift.
+	undrifted map[string]string
+	// unpreserved are the changed objects of which the prior state has only a digest, and so no ignored fields.
+	unpreserved []object.ID
+}
+
+func newRenderedMap(display Display, prior State) *renderedMap {
+	m := &renderedMap{
+		display: display, prior: prior, priorKeys: map[object.ID]string{},
+		entries: map[string]string{}, undrifted: map[string]string{},
+	}
+	for _, item := range prior.Memory.Items {
+		m.priorKeys[item.ID] = item.Key(item.Paths[0])
+	}
+	return m
+}
+
+// digest identifies the map as it would be without drift. Memory.Applied stores it.
+func (m *renderedMap) digest() string { return object.Digest(m.undrifted) }
+
+func (m *renderedMap) addTree(t *tree.Tree) error {
+	applications := applicationsOf(t, nil)
+	for _, obj := range t.Objects {
+		rules := applications.Rules(itemOf(obj))
+		observed := record.Observed{Managed: m.prior.Memory.Managed[obj.ID.String()]}
+		for _, node := range obj.Claimants {
+			if err := m.addObject(obj.ID, node.Path, obj.Object, rules, observed); err != nil {
+				return err
+			}
+		}
+	}
+	m.addDeclarations(t.Declarations)
+	for _, hook := range t.Hooks {
+		m.addHook(hook.ID, hook.Claimants[0].Path, hook.Object)
+	}
+	return nil
+}
+
+// addEntry shows a recorded object as it was observed.
+func (m *renderedMap) addEntry(entry *record.Entry, rules ignore.Rules, observed record.Observed) error {
+	for _, path := range entry.Paths {
+		if entry.Manifest != nil {
+			if err := m.addObject(entry.ID, path, entry.AsShown(), rules, observed); err != nil {
+				return err
+			}
+			continue
+		}
+		// The record was lost, and with it the manifest to compare with. State still has its text.
+		key := entry.Key(path)
+		if text, known := m.prior.Rendered[key]; known && !observed.Missing {
+			m.entries[key] = text
+		}
+	}
+	return nil
+}
+
+func (m *renderedMap) addDeclarations(declarations []record.Declaration) {
+	for _, declaration := range declarations {
+		m.addFixed(declaration.ID, declaration.Path, object.Printable(declaration.Manifest))
+	}
+}
+
+func (m *renderedMap) addHook(id object.ID, path string, manifest map[string]any) {
+	// Only an ignore rule can fail.
+	text, _ := m.text(id, manifest, "", nil, record.Observed{})
+	m.addFixed(id, path, text)
+}
+
+// addFixed adds an entry that never drifts.
+func (m *renderedMap) addFixed(id object.ID, path, text string) {
+	key := m.freeKey(id, path)
+	m.entries[key] = text
+	m.undrifted[key] = text
+}
+
+// freeKey numbers a key that is taken: by a hook of the same name for another event,
+// or by the other side of a conflict between two applications of one path.
+func (m *renderedMap) freeKey(id object.ID, path string) string {
+	key := id.Key(path)
+	for number := 2; m.undrifted[key] != ""; number++ {
+		key = fmt.Sprintf("%s (%d)", id.Key(path), number)
+	}
+	return key
+}
+
+// addObject shows an object as it was observed. A missing object has no entry, so that the plan adds it.
+func (m *renderedMap) addObject(
+	id object.ID, path string, manifest map[string]any, rules ignore.Rules, observed record.Observed,
+) error {
+	key := m.freeKey(id, path)
+	prior := cmp.Or(m.prior.Rendered[key], m.prior.Rendered[m.priorKeys[id]])
+	if observed.Missing {
+		prior = ""
+	}
+	undrifted, err := m.text(id, manifest, prior, rules, record.Observed{Managed: observed.Managed})
+	if err != nil {
+		return fmt.Errorf("%s: %w", key, err)
+	}
+	m.undrifted[key] = undrifted
+	if len(rules) > 0 && object.IsDigest(prior) && prior != object.DigestText(undrifted) {
+		m.unpreserved = append(m.unpreserved, id)
+	}
+	switch {
+	case len(observed.Changes) > 0:
+		m.entries[key], err = m.text(id, manifest, prior, rules, observed)
+	case !observed.Missing:
+		m.entries[key] = undrifted
+	}
+	return err
+}
+
+// text writes one entry. Ignored fields stay as the prior entry has them, since no
+// apply changes them while the object exists.
+func (m *renderedMap) text(
+	id object.ID, manifest map[string]any, prior string, rules ignore.Rules, observed record.Observed,
+) (string, error) {
+	shown := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(manifest)}
+	drift.Overlay(shown.Object, observed.Changes)
+	m.prior.Memory.Mask.Apply(id.Cluster, shown)
+	if !m.display.CRDSchemas {
+		object.FoldSchemas(shown)
+	}
+	if prior != "" && len(rules) > 0 && !object.IsDigest(prior) {
+		var before map[string]any
+		if err := kubejson.Unmarshal([]byte(prior), &before); err != nil {
+			return "", fmt.Errorf("reading it from state: %w", err)
+		}
+		if err := rules.Preserve(shown.Object, before, observed.Managed); err != nil {
+			return "", err
+		}
+	}
+	return object.Printable(shown.Object), nil
+}
+
+// keepHeld gives held applications the entries that they have in the prior state, and leaves them out of the digest.
+func (m *renderedMap) keepHeld(applications record.Applications) {
+	isHeld := func(key string) bool { return applications[key[:strings.IndexAny(key, ":@")]].Held }
+	maps.DeleteFunc(m.undrifted, func(key, _ string) bool { return isHeld(key) })
+	for key, text := range m.prior.Rendered {
+		if isHeld(key) {
+			m.entries[key] = text
+		}
+	}
+}

@@ -1,0 +1,160 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/standalone"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
+)
+
+// The methods here translate Terraform's calls on a cluster or a Helm source for lifecycle.Secrets, and its results back.
+
+func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	identify(resp.Identity, &req.State)
+	diags := &resp.Diagnostics
+	memory := loadMemory[standalone.Memory](ctx, req.Private, diags)
+	if len(r.unknown) > 0 || diags.HasError() {
+		return
+	}
+	state := attributesOf(req.State.Raw)
+	secret := r.secretOf(state)
+	fail := func(err error) { addError(diags, r.cannot("refresh", secret.Path), err) }
+	live, err := r.secrets.Live(ctx, secret)
+	if err != nil {
+		fail(err)
+		return
+	}
+	if live == nil {
+		resp.State.RemoveResource(ctx)
+		return
+	}
+	if isImported := state[statusAttribute].IsNull(); isImported {
+		r.kind.imported(state, live)
+		secret = r.secretOf(state)
+		memory = standalone.Resume(secret, live)
+		if memory.Companion, err = importHelmRepository(ctx, r.run.Clusters, secret, state); err != nil {
+			fail(err)
+			return
+		}
+		saveMemory(ctx, resp.Private, memory, diags)
+	}
+	refreshed, err := r.secrets.Refresh(ctx, secret, memory, live)
+	if err != nil {
+		fail(err)
+		return
+	}
+	state.setSecretState(refreshed)
+	resp.State.Raw = state.object(req.State.Raw.Type())
+}
+
+func (r *secretResource) ModifyPlan(
+	ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
+) {
+	if r.configured == nil {
+		return
+	}
+	if !req.State.Raw.IsNull() {
+		r.secrets.Withdraw(r.secretOf(attributesOf(req.State.Raw)))
+	}
+	if req.Plan.Raw.IsNull() {
+		return
+	}
+	secret := r.secretOf(attributesOf(req.Config.Raw))
+	planned := attributesOf(req.Plan.Raw)
+	planned.setSecretState(lifecycle.SecretState{Rendered: secret.Rendered()})
+	planned.setText(idAttribute, secret.Namespace+"/"+secret.Path)
+	unknown := unknownAttributes(req.Config.Raw)
+	if r.isIDUnknown(unknown) {
+		planned.setUnknown(idAttribute)
+	}
+	if len(unknown) > 0 || len(r.unknown) > 0 {
+		planned.setUnknown(renderedAttribute)
+		r.secrets.PlanUnknown(secret, fmt.Sprintf("a value of gitops%s %q", r.kind.typeName(), secret.Path))
+	} else {
+		if err := checkHelmRepository(ctx, r.run, secret); err != nil {
+			addError(&resp.Diagnostics, r.cannot("plan", secret.Path), err)
+		}
+		r.secrets.Plan(secret)
+	}
+	resp.Plan.Raw = planned.object(req.Plan.Raw.Type())
+}
+
+func (r *secretResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	defer identify(resp.Identity, &resp.State)
+	ctx, cancel := withTimeout(ctx, attributesOf(req.Plan.Raw), "create")
+	defer cancel()
+	secret := r.secretOf(attributesOf(req.Config.Raw))
+	if applied := r.apply(ctx, secret, nil, standalone.Memory{}, &resp.Diagnostics); applied != nil {
+		resp.State.Raw = appliedSecret(req.Plan.Raw, secret, *applied)
+		saveMemory(ctx, resp.Private, applied.Memory, &resp.Diagnostics)
+	}
+}
+
+func (r *secretResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	defer identify(resp.Identity, &resp.State)
+	ctx, cancel := withTimeout(ctx, attributesOf(req.Plan.Raw), "update")
+	defer cancel()
+	memory := loadMemory[standalone.Memory](ctx, req.Private, &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
+		return
+	}
+	secret := r.secretOf(attributesOf(req.Config.Raw))
+	prior := r.secretOf(attributesOf(req.State.Raw))
+	if applied := r.apply(ctx, secret, &prior, memory, &resp.Diagnostics); applied != nil {
+		resp.State.Raw = appliedSecret(req.Plan.Raw, secret, *applied)
+		saveMemory(ctx, resp.Private, applied.Memory, &resp.Diagnostics)
+	}
+}
+
+// apply returns nil if it has failed before the Secret was written.
+func (r *secretResource) apply(
+	ctx context.Context, secret standalone.Secret, prior *standalone.Secret, memory standalone.Memory,
+	diags *diag.Diagnostics,
+) (applied *lifecycle.SecretState) {
+	err := r.kind.verify(ctx, r.run, secret)
+	if err == nil {
+		applied, err = r.secrets.Apply(ctx, secret, prior, memory)
+	}
+	if err != nil {
+		addError(diags, r.cannot("apply", secret.Path), err)
+	}
+	return applied
+}
+
+// appliedSecret returns the state of an applied Secret, with the arguments of its plan.
+func appliedSecret(planned tftypes.Value, secret standalone.Secret, applied lifecycle.SecretState) tftypes.Value {
+	state := attributesOf(planned)
+	state.setText(idAttribute, secret.Namespace+"/"+secret.Path)
+	state.setSecretState(applied)
+	return state.object(planned.Type())
+}
+
+func (r *secretResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	state := attributesOf(req.State.Raw)
+	ctx, cancel := withTimeout(ctx, state, "delete")
+	defer cancel()
+	memory := loadMemory[standalone.Memory](ctx, req.Private, &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
+		return
+	}
+	secret := r.secretOf(state)
+	if err := r.secrets.Destroy(ctx, secret, memory); err != nil {
+		addError(&resp.Diagnostics, r.cannot("destroy", secret.Path), err)
+	}
+}
+
+// cannot returns the summary of a failed operation.
+func (r *secretResource) cannot(verb, name string) string {
+	return fmt.Sprintf("Cannot %s gitops%s %q", verb, r.kind.typeName(), name)
+}
+
+func (a attributes) setSecretState(state lifecycle.SecretState) {
+	a.setTextMap(renderedAttribute, state.Rendered)
+	a.setTexts(driftAttribute, state.Drift)
+	a.setText(statusAttribute, string(state.Status()))
+}
