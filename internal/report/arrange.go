@@ -16,7 +16,9 @@ func (c *comparison) arrange(r *Report) {
 	owners := map[string]int{}
 	paths := make([][]string, len(c.pairs))
 	for i, p := range c.pairs {
-		paths[i] = slices.DeleteFunc(p.before.paths(), func(path string) bool { return p.after.has(path) || !c.isNeeded(node{p, path}) })
+		paths[i] = slices.DeleteFunc(p.before.paths(), func(path string) bool {
+			return p.after.has(path) || !c.isNeeded(node{p, path})
+		})
 		paths[i] = append(paths[i], p.after.paths()...)
 		slices.SortFunc(paths[i], comparePaths)
 		for _, path := range paths[i] {
@@ -32,7 +34,8 @@ func (c *comparison) arrange(r *Report) {
 				application.Label += " (" + p.Address + ")"
 			}
 			if application.Action != Unchanged || isAncestor[path] {
-				applications, isAncestor[record.Parent(path)] = append(applications, application), true
+				applications = append(applications, application)
+				isAncestor[record.Parent(path)] = true
 			}
 			if application.Action == Unchanged && application.Kind == "" && c.selects(node{p, path}) {
 				r.Unchanged++
@@ -47,7 +50,8 @@ func (c *comparison) arrange(r *Report) {
 	}
 }
 
-// isNeeded reports whether an application that goes has a place in the tree: a renamed one has its successor's.
+// isNeeded reports whether an application that goes needs a place in the report's tree.
+// A renamed application is shown at its successor's place, unless one of its children needs the old one.
 func (c *comparison) isNeeded(n node) bool {
 	_, isRenamed := c.successor[n]
 	return !isRenamed || slices.ContainsFunc(n.before.paths(), func(child string) bool {
@@ -57,10 +61,13 @@ func (c *comparison) isNeeded(n node) bool {
 
 func (c *comparison) application(n node) *Application {
 	a := &Application{Path: n.path, Label: n.path, Address: n.Address, Action: Unchanged}
-	switch declaration := n.declaration(); {
+	declaration := n.declaration()
+	isNestedSet := declaration != nil && declaration.ID.GroupKind() == spec.SetKind
+	isRootSet := record.Parent(n.path) == "" && n.Root.Set != nil
+	switch {
 	case n.Standalone:
 		a.Kind = "Secret"
-	case declaration != nil && declaration.ID.GroupKind() == spec.SetKind, record.Parent(n.path) == "" && n.Root.Set != nil:
+	case isNestedSet || isRootSet:
 		a.Kind = "set"
 	}
 	if !c.selects(n) {
@@ -69,21 +76,25 @@ func (c *comparison) application(n node) *Application {
 	}
 	former := c.formerOf(n)
 	_, hasSuccessor := c.successor[n]
+	hasDrifted := slices.ContainsFunc(c.changes[n], func(change *Change) bool { return change.is(Drifted) })
 	switch {
 	case hasSuccessor:
 	case !n.after.has(n.path):
 		a.Action = Removed
-	case !former.before.has(former.path) && !slices.ContainsFunc(c.changes[n], func(change *Change) bool { return change.is(Drifted) }):
+	case !former.before.has(former.path) && !hasDrifted:
 		a.Action = Added
 	case c.isRenamedItself(n):
-		a.Action, a.Former = Renamed, former.path
+		a.Action = Renamed
+		a.Former = former.path
 		c.addReruns(n)
 	case len(c.changes[n]) > 0:
 		a.Action = Changed
 		c.addReruns(n)
 	}
 	a.Changes = c.changes[n]
-	slices.SortStableFunc(a.Changes, func(x, y *Change) int { return cmp.Or(y.weight()-x.weight(), x.ID.Compare(y.ID)) })
+	slices.SortStableFunc(a.Changes, func(x, y *Change) int {
+		return cmp.Or(y.weight()-x.weight(), x.ID.Compare(y.ID))
+	})
 	for _, change := range a.Changes {
 		change.Application = a
 	}
@@ -94,9 +105,11 @@ func (n node) declaration() *Entry {
 	return cmp.Or(n.after.declarations[n.path], n.before.declarations[n.path])
 }
 
-// selects reports whether the options ask for an application. It has the labels of its ancestors, under its own.
+// selects reports whether the options ask for an application.
+// An application inherits its ancestors' labels.
 func (c *comparison) selects(n node) bool {
-	isNamed, inherited := len(c.Applications) == 0, labels.Set{}
+	isNamed := len(c.Applications) == 0
+	inherited := labels.Set{}
 	for ; n.path != ""; n = n.parent() {
 		isNamed = isNamed || matchesAny(c.Applications, n.path, path.Base(n.path), path.Base(c.formerOf(n).path))
 		if c.Selector != nil {

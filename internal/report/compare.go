@@ -8,7 +8,6 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 )
 
 // pair is a Tree that is being compared.
@@ -20,7 +19,7 @@ type pair struct {
 	drift map[object.ID][]string
 	// mixed are the drifted objects whose applied form is not known.
 	mixed map[object.ID]bool
-	// decisions holds those that have been asked for.
+	// decisions caches the decisions on the objects that leave, for each set of rules.
 	decisions map[rules]map[object.ID]prune.Decision
 	// policies holds, by path, the applications of after that have been read.
 	policies map[string]*record.Application
@@ -35,7 +34,8 @@ type comparison struct {
 	pairs []*pair
 	// former and successor link the two sides of a rename.
 	former, successor map[node]node
-	specs             map[*Entry]string
+	// specs caches the canonical spec of each declaration.
+	specs map[*Entry]string
 	// matched holds the entries of before that an entry of after continues.
 	matched map[*Entry]bool
 	changes map[node][]*Change
@@ -45,15 +45,24 @@ type comparison struct {
 // Compare makes the change model.
 func Compare(input Input, options Options) *Report {
 	c := &comparison{
-		Options: options, former: map[node]node{}, successor: map[node]node{},
-		specs: map[*Entry]string{}, matched: map[*Entry]bool{}, changes: map[node][]*Change{},
+		Options:   options,
+		former:    map[node]node{},
+		successor: map[node]node{},
+		specs:     map[*Entry]string{},
+		matched:   map[*Entry]bool{},
+		changes:   map[node][]*Change{},
 	}
 	r := &Report{
-		Title: options.Title, Warnings: slices.Clone(input.Warnings), Notes: input.Notes, Conflicts: input.Conflicts, Revisions: input.Revisions,
+		Title:     options.Title,
+		Warnings:  slices.Clone(input.Warnings),
+		Notes:     input.Notes,
+		Conflicts: input.Conflicts,
+		Revisions: input.Revisions,
 	}
 	for _, t := range input.Trees {
 		p, unplaced := newPair(t)
-		c.pairs, r.Warnings = append(c.pairs, p), append(r.Warnings, unplaced...)
+		c.pairs = append(c.pairs, p)
+		r.Warnings = append(r.Warnings, unplaced...)
 	}
 	c.findRenames()
 	for _, p := range c.pairs {
@@ -121,20 +130,22 @@ func (c *comparison) arrive(p *pair, e *Entry) {
 	if old != nil && from.Destroys && from == p {
 		destroyed, caveat = p.fate(old)
 	}
-	var isMadeAnew, mayBeMadeAnew bool
+	var isRecreated, mayBeRecreated bool
 	if old != nil && differs && !change.Mixed {
-		isMadeAnew, mayBeMadeAnew = p.forcing(e)
+		isRecreated, mayBeRecreated = p.recreation(e)
 	}
+	isOnlyDigestChanged := differs && object.IsDigest(e.Text)
 	switch {
 	case old == nil && change.Drift == nil:
-		if change.Action = Added; object.IsDigest(e.Text) {
+		change.Action = Added
+		if object.IsDigest(e.Text) {
 			change.Note = onlyDigest
 		}
 	case destroyed == Deleted:
 		change.Action, change.Note = Recreated, strings.TrimSuffix("its resource is replaced; "+caveat, "; ")
-	case isMadeAnew:
+	case isRecreated:
 		change.Action, change.Note = Recreated, "it has the sync options Force=true and Replace=true"
-	case moved && change.Diff == nil && (!differs || !object.IsDigest(e.Text)):
+	case moved && change.Diff == nil && !isOnlyDigestChanged:
 		change.Action = Moved
 	case change.Drift != nil && (change.Diff == nil || change.Mixed):
 		change.Action = Drifted
@@ -147,7 +158,7 @@ func (c *comparison) arrive(p *pair, e *Entry) {
 	case change.Diff == nil:
 		c.hidden++
 		return
-	case mayBeMadeAnew:
+	case mayBeRecreated:
 		change.Note = "it has Force=true, and so is re-created if the change is to an immutable field"
 	}
 	if moved {
@@ -162,8 +173,11 @@ func (c *comparison) leave(p *pair, e *Entry) {
 	c.addDrift(change, p, e)
 	if others := p.after.byID[e.ID]; others != nil {
 		change.Action, change.Note = Removed, "it stays with "+others[0].Path
-	} else if change.Action, change.Note = p.fate(e); change.Action != Kept {
-		change.Diff = c.diff(p, e, nil)
+	} else {
+		change.Action, change.Note = p.fate(e)
+		if change.Action != Kept {
+			change.Diff = c.diff(p, e, nil)
+		}
 	}
 	c.note(cmp.Or(c.successor[node{p, e.Path}], node{p, e.Path}), change)
 }
@@ -183,11 +197,11 @@ func (c *comparison) addReruns(n node) {
 		return
 	}
 	events := []object.Event{object.PreSync, object.Sync, object.PostSync, object.PreUpgrade, object.PostUpgrade}
-	if n.Engine == string(spec.ArgoCD) {
-		// It does not tell an install from an upgrade.
+	if n.Engine.Capabilities().RepeatsInstallHooks {
 		events = append(events, object.PreInstall, object.PostInstall)
 	}
 	for _, e := range n.after.byPath[n.path] {
+		// The search of the text saves decoding every object.
 		if !strings.Contains(e.Text, `/hook"`) || !object.RunsAt(e.Object(), events...) {
 			continue
 		}

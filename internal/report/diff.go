@@ -25,11 +25,12 @@ func (l Line) isChange() bool { return l.Op == '+' || l.Op == '-' }
 // diffObjects gives an object that only one side has in full, and nil if no line that counts differs.
 func diffObjects(before, after *unstructured.Unstructured, options Options) Diff {
 	a, b := yamlLines(before.Object), yamlLines(after.Object)
+	isOneSided := len(a) == 0 || len(b) == 0
 	var all Diff
 	add := func(op byte, lines []yamlLine) {
 		for _, line := range lines {
-			isIgnored := op != ' ' && len(a) > 0 && len(b) > 0 &&
-				slices.ContainsFunc(options.IgnoreLines, func(pattern *regexp.Regexp) bool { return pattern.MatchString(line.text) })
+			matches := func(pattern *regexp.Regexp) bool { return pattern.MatchString(line.text) }
+			isIgnored := op != ' ' && !isOneSided && slices.ContainsFunc(options.IgnoreLines, matches)
 			if !isIgnored {
 				all = append(all, Line{op, line.text, line.within})
 			} else if op == '+' {
@@ -45,7 +46,7 @@ func diffObjects(before, after *unstructured.Unstructured, options Options) Diff
 		done = edit.End
 	}
 	add(' ', a[done:])
-	if len(a) == 0 || len(b) == 0 {
+	if isOneSided {
 		return all
 	}
 	return all.hunks(options.Context)
@@ -93,7 +94,8 @@ func (d Diff) hunks(context int) Diff {
 		for end < len(d) && end-i <= context && !d[end].isChange() {
 			end++
 		}
-		hunks, done = append(hunks, d[start:end]...), end
+		hunks = append(hunks, d[start:end]...)
+		done = end
 	}
 	return hunks
 }
@@ -102,7 +104,8 @@ func (d Diff) hunks(context int) Diff {
 func (d Diff) essence() string {
 	var text strings.Builder
 	for _, line := range d {
-		if line.isChange() && (line.within != "metadata" || !strings.HasPrefix(line.Text, "  namespace: ")) {
+		isNamespace := line.within == "metadata" && strings.HasPrefix(line.Text, "  namespace: ")
+		if line.isChange() && !isNamespace {
 			text.WriteString(string(line.Op) + line.within + "\n" + line.Text + "\n")
 		}
 	}

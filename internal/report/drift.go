@@ -12,15 +12,24 @@ import (
 // newPair takes the drift out of Before, so that what remains against After is the
 // source's change. It also returns the sentences that are about no entry.
 func newPair(t Tree) (p *pair, unplaced []Item) {
-	p = &pair{Tree: t, live: newSide(t.Before), after: newSide(t.After), drift: map[object.ID][]string{}, mixed: map[object.ID]bool{}}
-	p.policies, p.decisions = map[string]*record.Application{}, map[rules]map[object.ID]prune.Decision{}
-	if p.before = p.live; len(t.Drift) == 0 {
+	p = &pair{
+		Tree:      t,
+		live:      newSide(t.Before),
+		after:     newSide(t.After),
+		drift:     map[object.ID][]string{},
+		mixed:     map[object.ID]bool{},
+		decisions: map[rules]map[object.ID]prune.Decision{},
+		policies:  map[string]*record.Application{},
+	}
+	if len(t.Drift) == 0 {
+		p.before = p.live
 		return p, nil
 	}
 	ids := idsByName(t.Before, t.Applied, t.After)
 	for _, sentence := range t.Drift {
 		if id, rest, found := subjectOf(sentence, ids); found {
-			p.drift[id], p.mixed[id] = append(p.drift[id], rest), true
+			p.drift[id] = append(p.drift[id], rest)
+			p.mixed[id] = true
 		} else {
 			unplaced = append(unplaced, Item{t.Address, "has drifted: " + sentence})
 		}
@@ -32,7 +41,8 @@ func newPair(t Tree) (p *pair, unplaced []Item) {
 			text = t.After[key]
 		}
 		if id := parseEntry(key, text).ID; p.drift[id] != nil && !object.IsDigest(text) {
-			before[key], p.mixed[id] = text, false
+			before[key] = text
+			p.mixed[id] = false
 		}
 	}
 	p.before = newSide(before)
@@ -64,7 +74,8 @@ func subjectOf(sentence string, ids map[string]object.ID) (id object.ID, rest st
 
 // withoutDrifted returns the entries that no sentence is about.
 func withoutDrifted(rendered map[string]string, sentences []string) map[string]string {
-	ids, drifted := idsByName(rendered), map[object.ID]bool{}
+	ids := idsByName(rendered)
+	drifted := map[object.ID]bool{}
 	for _, sentence := range sentences {
 		id, _, _ := subjectOf(sentence, ids)
 		drifted[id] = true
@@ -74,16 +85,23 @@ func withoutDrifted(rendered map[string]string, sentences []string) map[string]s
 	return clean
 }
 
-// addDrift notes the drift of an entry of before, which is nil if that is gone and its applied form is not known.
+// addDrift notes the drift of an object. applied is the object's entry of before,
+// or nil if the object is gone and its applied form is not known.
 func (c *comparison) addDrift(change *Change, p *pair, applied *Entry) {
-	if change.Drift = p.drift[change.ID]; change.Drift == nil {
+	change.Drift = p.drift[change.ID]
+	if change.Drift == nil {
 		return
 	}
-	change.LeavesDrift, change.Mixed = p.LeavesDrift, p.mixed[change.ID] && !p.LeavesDrift
+	change.LeavesDrift = p.LeavesDrift
+	change.Mixed = p.mixed[change.ID] && !p.LeavesDrift
 	if applied == nil {
 		return
 	}
-	if live := p.live.bySlot[applied.slotAt(applied.Path)]; live != nil && live.Text != applied.Text && !object.IsDigest(live.Text) && !object.IsDigest(applied.Text) {
+	live := p.live.bySlot[applied.slotAt(applied.Path)]
+	if live == nil || live.Text == applied.Text {
+		return
+	}
+	if !object.IsDigest(live.Text) && !object.IsDigest(applied.Text) {
 		change.DriftDiff = c.diff(p, live, applied)
 	}
 }

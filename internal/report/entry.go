@@ -29,7 +29,8 @@ func Entries(rendered map[string]string) []*Entry {
 	slices.SortFunc(entries, func(a, b *Entry) int {
 		if a.Path != b.Path {
 			return comparePaths(a.Path, b.Path)
-		} else if a.ID != b.ID {
+		}
+		if a.ID != b.ID {
 			return a.ID.Compare(b.ID)
 		}
 		return strings.Compare(a.Number, b.Number)
@@ -58,7 +59,7 @@ func parseEntry(key, text string) *Entry {
 	return e
 }
 
-// Object decodes the entry. That of a digest has no fields.
+// Object decodes the entry. The object of a nil entry, or of a digest, has no fields.
 func (e *Entry) Object() *unstructured.Unstructured {
 	obj := &unstructured.Unstructured{}
 	if e == nil || kubejson.Unmarshal([]byte(e.Text), &obj.Object) != nil {

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
@@ -18,48 +16,68 @@ func (p *pair) fate(e *Entry) (action Action, note string) {
 	if p.isOnlyShown(e) {
 		return Removed, ""
 	}
-	if p.Bootstrapped {
+	if p.Bootstrap {
 		return Kept, "bootstrap_only has left it to its next owner"
 	}
-	direct := p.decisionOn(e, rules{})
-	decision := direct
-	if p.Engine != "" && p.Engine != SomeEngine {
-		decision = p.decisionOn(e, rules{engine: spec.Engine(p.Engine)})
+	decision := p.decisionOn(e, rules{engine: p.Engine})
+	if decision.Action == prune.Delete {
+		return Deleted, p.noteOnDeletion(e)
 	}
-	deletes := func(r rules) bool { return p.decisionOn(e, r).Action == prune.Delete }
-	atBest := rules{engine: spec.Flux, isHopeful: true}
-	isInDoubt := p.Engine == string(spec.Flux) && decision.Action == prune.Delete && !deletes(atBest)
-	switch {
-	case isInDoubt && e.ID.GroupKind() == object.CRD && !decision.Markers.Keep:
-		return Deleted, "unless it is in a chart's crds/, which the plan does not tell: Helm keeps those, and deletes those in templates/"
-	case isInDoubt && p.decisionOn(e, atBest).Release.Object != "":
-		return Deleted, "unless a HelmRelease applies it, which the plan does not tell: " + p.decisionOn(e, atBest).Reason
-	case isInDoubt:
-		return Deleted, "unless a Kustomization applies it, which the plan does not tell: " + p.decisionOn(e, atBest).Reason
-	case decision.Action == prune.Delete && direct.Action != prune.Delete:
-		return Deleted, "the controller does not spare it, though " + direct.Reason
-	case decision.Action == prune.Delete:
-		return Deleted, ""
-	case p.Engine == SomeEngine && (deletes(rules{engine: spec.ArgoCD}) || deletes(rules{engine: spec.Flux})):
-		return Deleted, "if a controller applies it; the direct engine releases it: " + decision.Reason
-	case p.Unconfigured && deletes(rules{sparesLeast: true}) && decision.Action == prune.Leave:
-		return Deleted, "once it is pruned, which is not automatic"
-	case p.Unconfigured && deletes(rules{sparesLeast: true}):
-		return Deleted, "but by default the provider releases it: " + decision.Reason
-	case p.Unconfigured && deletes(rules{engine: spec.ArgoCD, sparesLeast: true}):
-		return Deleted, "if Argo CD prunes it; the provider keeps it: " + decision.Reason
-	case decision.Action == prune.Leave:
+	if condition := p.mayBeDeleted(e, decision); condition != "" {
+		return Deleted, condition
+	}
+	if decision.Action == prune.Leave {
 		return Kept, "not pruned: " + decision.Reason
 	}
 	return Kept, "released: " + decision.Reason
 }
 
+// noteOnDeletion says why a deletion is in doubt, or why it may surprise. It returns "" for a plain deletion.
+func (p *pair) noteOnDeletion(e *Entry) string {
+	if p.Engine.Capabilities().InstallsReleases {
+		if doubt := p.doubtAboutRelease(e); doubt != "" {
+			return doubt
+		}
+	}
+	if byProvider := p.decisionOn(e, rules{}); byProvider.Action != prune.Delete {
+		return "the controller does not spare it, though " + byProvider.Reason
+	}
+	return ""
+}
+
+// mayBeDeleted is for an object that stays by what is known. It says how an engine or
+// a sync_policy that is not known would delete the object, or returns "" if none would.
+func (p *pair) mayBeDeleted(e *Entry, known prune.Decision) string {
+	deletes := func(r rules) bool { return p.decisionOn(e, r).Action == prune.Delete }
+	engineDeletes := func(engine spec.Engine) bool { return deletes(rules{engine: engine}) }
+	if p.Engine == SomeEngine && slices.ContainsFunc(spec.Engines(), engineDeletes) {
+		return "if a controller applies it; the direct engine releases it: " + known.Reason
+	}
+	if !p.Unconfigured {
+		return ""
+	}
+	if deletes(rules{sparesLeast: true}) {
+		if known.Action == prune.Leave {
+			return "once it is pruned, which is not automatic"
+		}
+		return "but by default the provider releases it: " + known.Reason
+	}
+	// The root is a manifest in a repository, which a controller may have been given directly.
+	for _, engine := range spec.Engines() {
+		if engine.Capabilities().TakesManifest && deletes(rules{engine: engine, sparesLeast: true}) {
+			return "if " + engine.Title() + " prunes it; the provider keeps it: " + known.Reason
+		}
+	}
+	return ""
+}
+
 // rules are one way in which a tree may be applied.
 type rules struct {
+	// engine applies the tree. SomeEngine has the provider's rules.
 	engine spec.Engine
 	// sparesLeast stands for the sync_policy that deletes most, in place of the resource's.
 	sparesLeast bool
-	// isHopeful takes an object to be where Flux would keep it, if the entries do not tell where it is.
+	// isHopeful takes an object to be where it would be kept, if the entries do not tell whether a Helm release has it.
 	isHopeful bool
 }
 
@@ -74,68 +92,31 @@ func (p *pair) decisionOn(e *Entry, r rules) prune.Decision {
 	return p.decisions[r][e.ID]
 }
 
-// delegate says who applies an item. Under Flux, the entries do not tell a chart's crds/ from its templates/, nor a
-// HelmRelease's objects from a Kustomization's. So unless the rules are hopeful, it is put where it is deleted.
-func (p *pair) delegate(item *record.Item, path string, r rules) {
-	has := func(kind schema.GroupVersionKind) bool {
-		return slices.ContainsFunc(p.before.byPath[path], func(other *Entry) bool { return other.ID.GroupKind() == kind.GroupKind() })
-	}
-	if item.AppliedBy = r.engine; r.engine != spec.Flux || !has(spec.HelmRelease) {
-		return
-	}
-	if r.isHopeful {
-		item.File = "crds/"
-	}
-	if !has(spec.Kustomization) || prune.IsKeptByHelm(*item) == r.isHopeful {
-		item.Release.Object = path
-	}
-}
-
 // isOnlyShown reports whether an entry is one of Argo CD's that is not written to the cluster.
 func (p *pair) isOnlyShown(e *Entry) bool {
 	isProject := e.ID.Group == spec.ApplicationKind.Group && e.ID.Kind == "AppProject"
-	return (e.isNode() || isProject) && p.Root.Nesting != tree.Opaque && p.Engine != string(spec.ArgoCD)
+	isWritten := p.Root.Nesting == tree.Opaque || p.Engine.Nests()
+	return (e.isNode() || isProject) && !isWritten
 }
 
-// decide asks what an apply asks, with the part of a record that the entries tell.
+// decide puts to package prune the question that an apply would, with as much of a record as the entries tell.
 func (p *pair) decide(override spec.PolicyOverride, r rules) map[object.ID]prune.Decision {
-	situation := prune.Situation{Destroy: p.Destroys, Applications: record.Applications{}, ControlNamespace: p.Root.ControlNamespace}
-	for _, path := range p.before.paths() {
-		application := p.recorded(p.before, path, override)
-		application.Gone = !p.Destroys && record.Parent(path) != ""
-		application.Spared = application.Gone && p.Root.Spares(path)
-		situation.Applications[path] = application
+	situation := prune.Situation{
+		Destroy:          p.Destroys,
+		Applications:     p.applications(override),
+		ControlNamespace: p.Root.ControlNamespace,
 	}
-	if paths := p.after.paths(); !p.Destroys && len(paths) > 0 && len(p.before.entries) > 0 {
-		root, _, _ := strings.Cut(p.before.entries[0].Path, "/")
-		for _, path := range paths {
-			situation.Applications[record.UnderRoot(path, root)] = p.recorded(p.after, path, override)
-		}
+	if !p.Destroys {
 		for id := range p.after.byID {
 			situation.Wanted = append(situation.Wanted, record.Item{ID: id})
 		}
 	}
 	for _, e := range p.before.entries {
-		claims := p.before.byID[e.ID]
-		if claims[0] != e || !p.Destroys && p.after.byID[e.ID] != nil {
-			continue
+		isFirstClaim := p.before.byID[e.ID][0] == e
+		leaves := p.Destroys || p.after.byID[e.ID] == nil
+		if isFirstClaim && leaves {
+			situation.Recorded = append(situation.Recorded, p.itemOf(e, r))
 		}
-		obj := e.Object()
-		item := record.Item{ID: e.ID, Markers: object.MarkersOf(obj)}
-		// What Flux is handed, the provider deletes itself.
-		if r.engine != spec.Flux || !strings.HasSuffix(e.ID.Group, ".toolkit.fluxcd.io") || e.ID.Namespace != p.Root.ControlNamespace {
-			p.delegate(&item, e.Path, r)
-		}
-		if object.IsHook(obj) {
-			item.Role = record.Hooked
-		}
-		if definition, isCRD := object.DefinitionOf(obj); isCRD {
-			item.Defines = definition.Kind.String()
-		}
-		for _, claim := range claims {
-			item.Paths = append(item.Paths, claim.Path)
-		}
-		situation.Recorded = append(situation.Recorded, item)
 	}
 	decisions := map[object.ID]prune.Decision{}
 	for _, decision := range prune.Decide(situation) {
@@ -144,18 +125,65 @@ func (p *pair) decide(override spec.PolicyOverride, r rules) map[object.ID]prune
 	return decisions
 }
 
-// recorded takes an application that it cannot read to prune, so that no deletion is played down.
+// applications returns the applications of both sides, as a record would have them during the apply.
+func (p *pair) applications(override spec.PolicyOverride) record.Applications {
+	all := record.Applications{}
+	for _, path := range p.before.paths() {
+		application := p.recorded(p.before, path, override)
+		application.Gone = !p.Destroys && record.Parent(path) != ""
+		application.Spared = application.Gone && p.Root.Spares(path)
+		all[path] = application
+	}
+	if p.Destroys || len(p.before.entries) == 0 {
+		return all
+	}
+	// The applications that stay replace those that were just marked as gone.
+	root, _, _ := strings.Cut(p.before.entries[0].Path, "/")
+	for _, path := range p.after.paths() {
+		all[record.UnderRoot(path, root)] = p.recorded(p.after, path, override)
+	}
+	return all
+}
+
+// itemOf returns what a record would hold of an entry of before.
+func (p *pair) itemOf(e *Entry, r rules) record.Item {
+	obj := e.Object()
+	item := record.Item{ID: e.ID, Markers: object.MarkersOf(obj)}
+	switch {
+	case !r.engine.Capabilities().InstallsReleases:
+		item.AppliedBy = r.engine
+	case !p.isHandedToFlux(e):
+		item.AppliedBy = r.engine
+		p.guessRelease(&item, e.Path, r.isHopeful)
+	}
+	if object.IsHook(obj) {
+		item.Role = record.Hooked
+	}
+	if definition, isCRD := object.DefinitionOf(obj); isCRD {
+		item.Defines = definition.Kind.String()
+	}
+	for _, claim := range p.before.byID[e.ID] {
+		item.Paths = append(item.Paths, claim.Path)
+	}
+	return item
+}
+
+// recorded returns what a record would hold of the application at path. If its manifest
+// cannot be read, the application is taken to prune, so that no deletion is played down.
 func (p *pair) recorded(s *side, path string, override spec.PolicyOverride) record.Application {
 	declaration := s.declarations[path].Object()
 	application := record.Application{Policy: spec.DefaultPolicy(), Markers: object.MarkersOf(declaration)}
-	application.Cascades = declaration.Object == nil || p.Unconfigured || slices.ContainsFunc(declaration.GetFinalizers(), spec.IsArgoCDFinalizer)
+	hasFinalizer := slices.ContainsFunc(declaration.GetFinalizers(), spec.IsArgoCDFinalizer)
+	application.Cascades = hasFinalizer || declaration.Object == nil || p.Unconfigured
 	var set *spec.Set
 	switch {
 	case record.Parent(path) == "":
-		if set = p.Root.Set; p.Root.Application != nil {
+		set = p.Root.Set
+		if p.Root.Application != nil {
 			application.Policy = p.Root.Application.Policy
 		}
 	case p.Root.Templated && p.Root.Owns(path):
+		// The configuration's template has generated it, so it has the default policy.
 	case object.KindOf(declaration) == spec.SetKind:
 		if read, err := spec.SetFromManifest(declaration.Object); err == nil {
 			set = &read
@@ -167,7 +195,8 @@ func (p *pair) recorded(s *side, path string, override spec.PolicyOverride) reco
 	}
 	if set != nil {
 		application.Identity = object.ID{Group: spec.SetKind.Group, Kind: spec.SetKind.Kind}
-		application.Policy.Prune, application.Preserves = set.MayDelete, set.PreserveResources
+		application.Policy.Prune = set.MayDelete
+		application.Preserves = set.PreserveResources
 	}
 	application.Policy = override.Over(application.Policy)
 	return application

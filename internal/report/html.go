@@ -22,7 +22,7 @@ var (
 	pageScript string
 )
 
-// The provider starts far more often than it writes a report.
+// page is parsed on first use, since the provider starts far more often than it writes a report.
 var page = sync.OnceValue(func() *template.Template {
 	// A browser reads line ends as LF before it takes the digest.
 	style, script := strings.ReplaceAll(pageStyle, "\r", ""), strings.ReplaceAll(pageScript, "\r", "")
@@ -30,14 +30,21 @@ var page = sync.OnceValue(func() *template.Template {
 		sum := sha256.Sum256([]byte(text))
 		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 	}
-	policy := fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; base-uri 'none'; form-action 'none'", digest(style), digest(script))
+	policy := fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; base-uri 'none'; form-action 'none'",
+		digest(style), digest(script))
 	return template.Must(template.New("page").Funcs(template.FuncMap{
-		"style":  func() template.CSS { return template.CSS(style) },
-		"script": func() template.JS { return template.JS(script) },
-		"policy": func() template.HTMLAttr { return template.HTMLAttr(`content="` + policy + `"`) },
-		"text":   clipped, "rows": Diff.rows, "count": func(d Diff, op string) int { return d.count(op[0]) },
-		"class": class, "chips": chips,
-		"sign": Action.sign, "status": (*branch).status, "driftTitle": (*Change).driftTitle, "diffTitle": (*Change).diffTitle,
+		"style":      func() template.CSS { return template.CSS(style) },
+		"script":     func() template.JS { return template.JS(script) },
+		"policy":     func() template.HTMLAttr { return template.HTMLAttr(`content="` + policy + `"`) },
+		"text":       clipped,
+		"rows":       Diff.rows,
+		"count":      func(d Diff, op string) int { return d.count(op[0]) },
+		"class":      class,
+		"chips":      chips,
+		"sign":       Action.sign,
+		"status":     (*branch).status,
+		"driftTitle": (*Change).driftTitle,
+		"diffTitle":  (*Change).diffTitle,
 	}).Parse(pageTemplate))
 })
 
@@ -77,11 +84,14 @@ func chips(counts string) (all []chip) {
 // row is a line of a diff, cut around the part that differs from the line which it replaces.
 type row struct{ Class, Start, Marked, End string }
 
+var rowClasses = map[byte]string{'+': "add", '-': "del", '@': "hunk", ' ': "same"}
+
 func (d Diff) rows() []row {
 	rows := make([]row, len(d))
 	for i, line := range d {
-		rows[i] = row{Class: map[byte]string{'+': "add", '-': "del", '@': "hunk", ' ': "same"}[line.Op], Start: line.String()}
+		rows[i] = row{Class: rowClasses[line.Op], Start: line.String()}
 	}
+	// Where as many added lines follow some removed ones, each is marked against its counterpart.
 	for start := 0; start < len(d); start++ {
 		middle := start
 		for middle < len(d) && d[middle].Op == '-' {

@@ -64,7 +64,8 @@ func (Markdown) items(l list, prefix string) string {
 func (m Markdown) section(s *section, entries []*entry) string {
 	var out strings.Builder
 	if s.Branch == nil {
-		fmt.Fprintf(&out, "\n<details><summary><b>%s</b>: %s %s</summary>\n\n%s", s.Members.Title, codeElement(entries[0].ID.Kind), entries[0].Action, m.items(s.Members, ""))
+		fmt.Fprintf(&out, "\n<details><summary><b>%s</b>: %s %s</summary>\n\n%s",
+			s.Members.Title, codeElement(entries[0].ID.Kind), entries[0].Action, m.items(s.Members, ""))
 	} else {
 		fmt.Fprintf(&out, "\n<details><summary>%s: %s</summary>\n", codeElement(s.Branch.Label), s.Branch.Counts)
 	}
@@ -79,7 +80,8 @@ func (m Markdown) section(s *section, entries []*entry) string {
 
 func (m Markdown) entry(e *entry) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "\n**%s** %s\n", capitalised(string(e.Action)), strings.TrimSuffix(code(e.ID.String())+": "+prose(e.Note), ": "))
+	subject := strings.TrimSuffix(code(e.ID.String())+": "+prose(e.Note), ": ")
+	fmt.Fprintf(&out, "\n**%s** %s\n", capitalised(string(e.Action)), subject)
 	if e.Drift != nil {
 		fmt.Fprintf(&out, "\n%s:\n", e.driftTitle())
 		for _, sentence := range e.Drift {
@@ -111,7 +113,8 @@ func fenced(lines []string) string {
 	body := strings.Join(lines, "\n")
 	longest, run := 2, 0
 	for i := range len(body) {
-		if run++; body[i] != '`' {
+		run++
+		if body[i] != '`' {
 			run = 0
 		}
 		longest = max(longest, run)
@@ -124,7 +127,8 @@ func fenced(lines []string) string {
 func code(text string) string {
 	if text == "" {
 		return ""
-	} else if strings.ContainsAny(text, "`<") {
+	}
+	if strings.ContainsAny(text, "`<") {
 		return codeElement(text)
 	}
 	return "`" + clipped(text) + "`"
@@ -134,7 +138,8 @@ func code(text string) string {
 func codeElement(text string) string {
 	var out strings.Builder
 	for _, r := range clipped(text) {
-		if strings.ContainsRune("`<>&|$\\*_[]~!#@:\"'{}", r) || r == '.' && strings.EqualFold(out.String()[max(0, out.Len()-3):], "www") {
+		startsLink := r == '.' && strings.EqualFold(out.String()[max(0, out.Len()-3):], "www")
+		if strings.ContainsRune("`<>&|$\\*_[]~!#@:\"'{}", r) || startsLink {
 			fmt.Fprintf(&out, "&#%d;", r)
 		} else {
 			out.WriteRune(r)
@@ -149,12 +154,22 @@ func prose(text string) string {
 	for i, word := range words {
 		inner := strings.TrimLeft(word, "(")
 		core := strings.TrimRight(inner, ",.;:)")
-		isWord := !strings.HasPrefix(core, "-") && !strings.HasPrefix(core, "'") &&
-			!strings.ContainsFunc(core, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '\'' })
 		// A first word such as "1." would start a list.
-		if !isWord || i == 0 && core != word && strings.Trim(core, "0123456789") == "" {
+		startsList := i == 0 && core != word && strings.Trim(core, "0123456789") == ""
+		if startsList || !isOrdinaryWord(core) {
 			words[i] = word[:len(word)-len(inner)] + code(core) + inner[len(core):]
 		}
 	}
 	return strings.ReplaceAll(strings.Join(words, " "), "` `", " ")
+}
+
+// isOrdinaryWord allows letters and digits, and after the first of them hyphens and apostrophes.
+func isOrdinaryWord(text string) bool {
+	for i, r := range text {
+		isJoiner := i > 0 && strings.ContainsRune("-'", r)
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && !isJoiner {
+			return false
+		}
+	}
+	return true
 }

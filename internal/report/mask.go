@@ -17,7 +17,8 @@ func maskRest(before, after *unstructured.Unstructured) {
 	}
 	old := map[string]string{}
 	object.VisitSecretValues(before, func(holder map[string]any, key string) {
-		if old[key] = object.Canonical(holder[key]); !isMasked(holder[key]) {
+		old[key] = object.Canonical(holder[key])
+		if !isMasked(holder[key]) {
 			holder[key] = object.Sensitive
 		}
 	})

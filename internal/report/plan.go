@@ -20,7 +20,9 @@ func FromPlan(data []byte) (Input, error) {
 		return Input{}, err
 	}
 	r := planReader{
-		unrefreshed: map[string]resourceChange{}, providers: map[string]string{}, configs: plan.Configuration.Providers,
+		unrefreshed: map[string]resourceChange{},
+		providers:   map[string]string{},
+		configs:     plan.Configuration.Providers,
 		instanceKey: regexp.MustCompile(`\[("(\\.|[^"\\])*"|\d+)\]`),
 	}
 	plan.Configuration.Root.providers("", r.providers)
@@ -38,8 +40,10 @@ func FromPlan(data []byte) (Input, error) {
 	changes := plan.Changes
 	// A refresh-only plan has no changes, and its drift stays.
 	for _, drifted := range plan.Drift {
-		if drifted.isOurs() && !slices.ContainsFunc(plan.Changes, func(change resourceChange) bool { return change.Address == drifted.Address }) {
-			drifted.Change.Actions, drifted.Change.Before = []string{"no-op"}, drifted.Change.After
+		isSame := func(change resourceChange) bool { return change.Address == drifted.Address }
+		if drifted.isOurs() && !slices.ContainsFunc(plan.Changes, isSame) {
+			drifted.Change.Actions = []string{"no-op"}
+			drifted.Change.Before = drifted.Change.After
 			changes = append(changes, drifted)
 		}
 	}
@@ -54,6 +58,7 @@ type planReader struct {
 	Input
 	// unrefreshed holds the resources that the refresh has changed, by address.
 	unrefreshed map[string]resourceChange
+	// providers holds the key in configs of each resource's provider, by its address without instance keys.
 	providers   map[string]string
 	configs     map[string]providerConfig
 	instanceKey *regexp.Regexp
@@ -63,87 +68,159 @@ func (r *planReader) warn(subject, text string) { r.Warnings = append(r.Warnings
 
 func (r *planReader) note(subject, text string) { r.Notes = append(r.Notes, Item{subject, text}) }
 
+// read adds what the plan does to one resource.
 func (r *planReader) read(resource resourceChange) error {
-	address, actions := resource.Address, strings.Join(resource.Change.Actions, ", ")
-	switch {
-	case resource.Mode == "data" && resource.Type == "gitops_render":
-		r.note(address, "is read at apply, so its conflicts are not known.")
-		return nil
-	case resource.Mode == "data":
-		return nil
-	case !resource.isOurs():
-		if actions != "no-op" {
-			r.note(address, "is of another provider, and is not shown here: "+actions+".")
-		}
-		return nil
-	case resource.Deposed != "":
-		r.warn(address, "has an instance left from a failed replacement, which is destroyed with whatever only it still owns.")
+	if !r.admit(resource) {
 		return nil
 	}
-	refresh := r.unrefreshed[address].Change
-	before, err1 := decodeValues(address, resource.Change.Before)
-	after, err2 := decodeValues(address, resource.Change.After)
-	applied, err3 := decodeValues(address, refresh.Before)
-	if err := errors.Join(err1, err2, err3); err != nil {
+	s, err := r.decode(resource)
+	if err != nil {
 		return err
 	}
+	r.noteHistory(s)
+	if s.actions == "forget" {
+		r.note(s.address, "leaves Terraform's state. Its objects stay in the cluster.")
+		return nil
+	}
+	r.noteActions(s)
+	r.addRevisions(s.before.Revisions, s.after.Revisions)
+	r.Trees = append(r.Trees, r.treeOf(s))
+	return nil
+}
+
+// admit reports whether the report shows a resource's objects. If it does not, it notes why, where that matters.
+func (r *planReader) admit(resource resourceChange) bool {
+	address := resource.Address
+	switch {
+	case resource.Mode == "data":
+		if resource.Type == "gitops_render" {
+			r.note(address, "is read at apply, so its conflicts are not known.")
+		}
+	case !resource.isOurs():
+		if actions := strings.Join(resource.Change.Actions, ", "); actions != "no-op" {
+			r.note(address, "is of another provider, and is not shown here: "+actions+".")
+		}
+	case resource.Deposed != "":
+		r.warn(address,
+			"has an instance left from a failed replacement, which is destroyed with whatever only it still owns.")
+	default:
+		return true
+	}
+	return false
+}
+
+// step is the planned change of one of the provider's resources, decoded.
+type step struct {
+	resource resourceChange
+	address  string
+	// actions are Terraform's, as in "delete, create".
+	actions string
+	// applied is the state from before the refresh, if the refresh has changed it.
+	applied, before, after values
+}
+
+func (r *planReader) decode(resource resourceChange) (step, error) {
+	s := step{resource: resource, address: resource.Address, actions: strings.Join(resource.Change.Actions, ", ")}
+	var beforeErr, afterErr, appliedErr error
+	s.before, beforeErr = decodeValues(s.address, resource.Change.Before)
+	s.after, afterErr = decodeValues(s.address, resource.Change.After)
+	s.applied, appliedErr = decodeValues(s.address, r.unrefreshed[s.address].Change.Before)
+	return s, errors.Join(beforeErr, afterErr, appliedErr)
+}
+
+// resumes reports whether the step continues an apply that did not finish. Terraform
+// shows that as a replacement if the apply was a create, and the id then stays the same.
+func (s step) resumes() bool {
+	if s.before.Status != "incomplete" || s.actions == "delete" {
+		return false
+	}
+	return s.actions != "delete, create" || s.after.ID == s.before.ID
+}
+
+// destroys reports whether the resource's objects are destroyed, before any new ones are made.
+func (s step) destroys() bool {
+	return s.actions == "delete" || s.actions == "delete, create" && !s.resumes()
+}
+
+func (s step) keepsObjects() bool {
+	return s.after.Rendered != nil && maps.Equal(s.before.Rendered, s.after.Rendered) && len(s.before.Drift) == 0
+}
+
+func (s step) hasUnknownObjects() bool { return isUnknown(s.resource.Change.AfterUnknown, "rendered") }
+
+// noteHistory notes where a resource comes from, and what the refresh has found.
+func (r *planReader) noteHistory(s step) {
+	if previous := s.resource.PreviousAddress; previous != "" && previous != s.address {
+		r.note(s.address, "was "+previous+" before. That changes no object.")
+	}
+	if s.resource.Change.Importing != nil {
+		r.note(s.address, "is imported.")
+	}
+	if slices.Equal(r.unrefreshed[s.address].Change.Actions, []string{"delete"}) {
+		r.warn(s.address, "is in state and was not found in the cluster. Terraform's warnings say why.")
+	}
+}
+
+// noteActions notes what the diff of a resource's objects does not tell.
+func (r *planReader) noteActions(s step) {
+	switch {
+	case s.resumes():
+		r.note(s.address, "has an apply that did not finish. This one resumes it in place.")
+	case s.actions == "create, delete":
+		r.warn(s.address, "is replaced under create_before_destroy: "+
+			"the new instance takes the objects over, or the apply is refused.")
+	case s.actions == "update" && s.keepsObjects():
+		r.note(s.address, "is updated, and none of its objects changes.")
+	}
+	if s.after.Policy.Bootstrap && strings.Contains(s.actions, "create") {
+		r.note(s.address, "has bootstrap_only: it creates what is missing, and changes no object that exists.")
+	}
+	if s.hasUnknownObjects() {
+		r.warn(s.address, "has objects that are not known until apply. "+
+			"This report cannot show what it will add, change or delete.")
+	}
+}
+
+func (r *planReader) treeOf(s step) Tree {
 	t := Tree{
-		Address: address, Bootstrapped: before.Policy.BootstrapOnly, Standalone: resource.Type == "gitops_helm_source" || resource.Type == "gitops_cluster",
-		Before: before.Rendered, After: after.Rendered, Drift: before.Drift, Applied: withoutDrifted(applied.Rendered, applied.Drift),
-		LeavesDrift: len(after.Drift) > 0, Connection: r.providers[r.instanceKey.ReplaceAllString(address, "")], Adopts: after.Adopt,
+		Address:     s.address,
+		Standalone:  s.resource.Type == "gitops_helm_source" || s.resource.Type == "gitops_cluster",
+		Before:      s.before.Rendered,
+		After:       s.after.Rendered,
+		Drift:       s.before.Drift,
+		Applied:     withoutDrifted(s.applied.Rendered, s.applied.Drift),
+		LeavesDrift: len(s.after.Drift) > 0,
+		Destroys:    s.destroys(),
+		Bootstrap:   s.before.Policy.Bootstrap,
+		Connection:  r.providers[r.instanceKey.ReplaceAllString(s.address, "")],
+		Adopts:      s.after.Adopt,
 	}
 	// What is destroyed goes by the rules that it had, and anything else by those that it gets.
-	ruleBy := func(v values) {
-		t.Engine = string(spec.EngineNamed(cmp.Or(v.Engine, r.configs[t.Connection].engine())))
-		t.Root = v.root(resource.Type, t.Engine)
+	ruling := s.after
+	if t.Destroys {
+		ruling = s.before
 	}
-	ruleBy(after)
-	if resource.PreviousAddress != "" && resource.PreviousAddress != address {
-		r.note(address, "was "+resource.PreviousAddress+" before. That changes no object.")
+	t.Engine = spec.EngineNamed(cmp.Or(ruling.Engine, r.configs[t.Connection].engine()))
+	if !slices.Contains(spec.Engines(), t.Engine) {
+		t.Engine = SomeEngine
 	}
-	if resource.Change.Importing != nil {
-		r.note(address, "is imported.")
-	}
-	if slices.Equal(refresh.Actions, []string{"delete"}) {
-		r.warn(address, "is in state and was not found in the cluster. Terraform's warnings say why.")
-	}
-	switch {
-	case actions == "delete":
-		t.Destroys = true
-		ruleBy(before)
-	case actions == "forget":
-		r.note(address, "leaves Terraform's state. Its objects stay in the cluster.")
-		return nil
-	case before.Status == "incomplete" && (actions != "delete, create" || after.ID == before.ID):
-		r.note(address, "has an apply that did not finish. This one resumes it in place.")
-	case actions == "delete, create":
-		t.Destroys = true
-		ruleBy(before)
-	case actions == "create, delete":
-		r.warn(address, "is replaced under create_before_destroy: the new instance takes the objects over, or the apply is refused.")
-	case actions == "update" && after.Rendered != nil && maps.Equal(before.Rendered, after.Rendered) && len(before.Drift) == 0:
-		r.note(address, "is updated, and none of its objects changes.")
-	}
-	if after.Policy.BootstrapOnly && strings.Contains(actions, "create") {
-		r.note(address, "has bootstrap_only: it creates what is missing, and changes no object that exists.")
-	}
-	if isUnknown(resource.Change.AfterUnknown, "rendered") {
-		r.warn(address, "has objects that are not known until apply. This report cannot show what it will add, change or delete.")
-		if !t.Destroys {
-			t.After, t.Applied, t.LeavesDrift = t.Before, nil, false
-		}
+	t.Root = ruling.root(s.resource.Type, t.Engine)
+	if s.hasUnknownObjects() && !t.Destroys {
+		// No change can be shown, so none is.
+		t.After = t.Before
+		t.Applied = nil
+		t.LeavesDrift = false
 	}
 	if t.LeavesDrift {
 		t.After = undrifted(t)
 	}
-	r.addRevisions(before.Revisions, after.Revisions)
-	r.Trees = append(r.Trees, t)
-	return nil
+	return t
 }
 
 // undrifted returns what the sources say of a tree whose plan only repeats the cluster.
 func undrifted(t Tree) map[string]string {
-	after, clean := map[string]string{}, withoutDrifted(t.Applied, t.Drift)
+	after := map[string]string{}
+	clean := withoutDrifted(t.Applied, t.Drift)
 	maps.Copy(after, t.After)
 	for key, text := range t.Applied {
 		if _, isClean := clean[key]; !isClean && !object.IsDigest(text) {
@@ -160,7 +237,8 @@ func isUnknown(afterUnknown json.RawMessage, name string) bool {
 
 func (in *Input) addRevisions(before, after map[string]string) {
 	for _, source := range slices.Sorted(maps.Keys(after)) {
-		if revision := (Revision{source, before[source], after[source]}); revision.Before != revision.After && !slices.Contains(in.Revisions, revision) {
+		revision := Revision{source, before[source], after[source]}
+		if revision.Before != revision.After && !slices.Contains(in.Revisions, revision) {
 			in.Revisions = append(in.Revisions, revision)
 		}
 	}
@@ -173,7 +251,7 @@ func RevisionsBetween(before, after map[string]string) []Revision {
 	return in.Revisions
 }
 
-// readConflicts finds those of gitops_render. A resource with a conflict fails its plan.
+// readConflicts finds the conflicts of gitops_render. A resource with a conflict fails its plan.
 func (r *planReader) readConflicts(module stateModule) (err error) {
 	for _, resource := range module.Resources {
 		if resource.Type != "gitops_render" || !resource.isOurs() {

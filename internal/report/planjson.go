@@ -37,6 +37,11 @@ type planJSON struct {
 	} `json:"configuration"`
 }
 
+// hasPlannedParts tells a plan from a state, which terraform show prints in a like format.
+func (p planJSON) hasPlannedParts() bool {
+	return p.PlannedValues != nil || p.Changes != nil || p.Drift != nil
+}
+
 type providerConfig struct {
 	Expressions struct {
 		// Engine is raw, since another provider may have anything under this name.
@@ -44,15 +49,16 @@ type providerConfig struct {
 	} `json:"expressions"`
 }
 
-// engine is the default of the provider's resources.
+// engine names the default engine of the provider's resources, if the configuration has one.
 func (p providerConfig) engine() string {
 	var expression struct {
 		Value string `json:"constant_value"`
 	}
 	if p.Expressions.Engine == nil {
 		return ""
-	} else if json.Unmarshal(p.Expressions.Engine, &expression) != nil || expression.Value == "" {
-		return SomeEngine
+	}
+	if json.Unmarshal(p.Expressions.Engine, &expression) != nil || expression.Value == "" {
+		return string(SomeEngine)
 	}
 	return expression.Value
 }
@@ -126,26 +132,37 @@ type values struct {
 	Adopt            bool         `json:"adopt"`
 	Preserve         *bool        `json:"preserve_resources_on_deletion"`
 	Policy           struct {
-		Prune         *bool    `json:"prune"`
-		DeleteData    *bool    `json:"delete_data"`
-		DeleteCRDs    *bool    `json:"delete_crds"`
-		SyncOptions   []string `json:"sync_options"`
-		BootstrapOnly bool     `json:"bootstrap_only"`
+		Prune       *bool    `json:"prune"`
+		DeleteData  *bool    `json:"delete_data"`
+		DeleteCRDs  *bool    `json:"delete_crds"`
+		SyncOptions []string `json:"sync_options"`
+		Bootstrap   bool     `json:"bootstrap_only"`
 	} `json:"sync_policy"`
 }
 
 func decodeValues(address string, text json.RawMessage) (v values, err error) {
 	if len(text) > 0 && json.Unmarshal(text, &v) != nil {
-		return v, hint.With(fmt.Errorf("the attributes of %s are not those of this provider", address), "Make the report with the release of the provider that made the plan.")
+		return v, hint.With(fmt.Errorf("the attributes of %s are not those of this provider", address),
+			"Make the report with the release of the provider that made the plan.")
 	}
 	return v, nil
 }
 
-// root has what decides on deletions. A manifest that is unknown leaves the defaults.
-func (v values) root(resourceType, engine string) tree.Root {
+// root returns the part of a tree's root that decides on deletions. A manifest that is unknown leaves the defaults.
+func (v values) root(resourceType string, engine spec.Engine) tree.Root {
+	if engine == SomeEngine {
+		engine = spec.Direct
+	}
 	root := tree.Root{
-		ControlNamespace: cmp.Or(v.ControlNamespace, spec.EngineNamed(engine).ControlNamespace(), spec.Direct.ControlNamespace()), Nesting: v.Nested, Exclude: v.Exclude,
-		Policy: spec.PolicyOverride{Prune: v.Policy.Prune, DeleteData: v.Policy.DeleteData, DeleteCRDs: v.Policy.DeleteCRDs, SyncOptions: v.Policy.SyncOptions},
+		ControlNamespace: cmp.Or(v.ControlNamespace, engine.ControlNamespace()),
+		Nesting:          v.Nested,
+		Exclude:          v.Exclude,
+		Policy: spec.PolicyOverride{
+			Prune:       v.Policy.Prune,
+			DeleteData:  v.Policy.DeleteData,
+			DeleteCRDs:  v.Policy.DeleteCRDs,
+			SyncOptions: v.Policy.SyncOptions,
+		},
 	}
 	if resourceType != "gitops_application_set" {
 		if manifest, err := spec.OnlyManifest(v.Manifest, spec.ApplicationKind); err == nil {
@@ -155,7 +172,8 @@ func (v values) root(resourceType, engine string) tree.Root {
 		}
 		return root
 	}
-	root.Set, root.Templated = &spec.Set{MayDelete: true}, v.Manifest == ""
+	root.Set = &spec.Set{MayDelete: true}
+	root.Templated = v.Manifest == ""
 	if manifest, err := spec.OnlyManifest(v.Manifest, spec.SetKind); err == nil {
 		if set, err := spec.SetFromManifest(manifest.Object); err == nil {
 			root.Set = &set
@@ -171,7 +189,8 @@ func (v values) root(resourceType, engine string) tree.Root {
 func decodePlan(data []byte) (*planJSON, error) {
 	const next = "Give it the output of: terraform plan -out=tfplan && terraform show -json tfplan"
 	if bytes.HasPrefix(data, []byte("PK\x03\x04")) {
-		return nil, hint.With(errors.New("this is a saved plan in Terraform's binary format, not JSON"), "Convert it: terraform show -json FILE | terraform-provider-gitops report -")
+		return nil, hint.With(errors.New("this is a saved plan in Terraform's binary format, not JSON"),
+			"Convert it: terraform show -json FILE | terraform-provider-gitops report -")
 	}
 	// PowerShell redirects in UTF-16.
 	data, notText := object.ReadText("the plan", data)
@@ -188,17 +207,19 @@ func decodePlan(data []byte) (*planJSON, error) {
 	case bytes.HasPrefix(data, []byte(`{"@level"`)):
 		err = errors.New("this is the log that terraform plan -json prints, not a plan")
 	case bytes.HasPrefix(data, []byte("[command]")):
-		return nil, hint.With(errors.New("it starts with a line from setup-terraform's wrapper"), "Set terraform_wrapper: false on that action.")
+		return nil, hint.With(errors.New("it starts with a line from setup-terraform's wrapper"),
+			"Set terraform_wrapper: false on that action.")
 	case data[0] != '{':
 		err = errors.New("this is not a plan in JSON")
 	case isSyntax:
 		err = fmt.Errorf("the JSON is broken or cut short at byte %d", syntax.Offset)
 	case err != nil, plan.FormatVersion == "":
 		err = errors.New("this JSON is not a Terraform plan")
-	case plan.PlannedValues == nil && plan.Changes == nil && plan.Drift == nil && !plan.Errored:
+	case !plan.hasPlannedParts() && !plan.Errored:
 		err = errors.New("this is a state, not a plan: terraform show was given no plan file")
 	case !strings.HasPrefix(plan.FormatVersion, "1."):
-		return nil, hint.With(fmt.Errorf("the plan has format %.10q, and this release reads 1.x", plan.FormatVersion), "Upgrade the provider.")
+		return nil, hint.With(fmt.Errorf("the plan has format %.10q, and this release reads 1.x", plan.FormatVersion),
+			"Upgrade the provider.")
 	default:
 		return &plan, nil
 	}

@@ -42,7 +42,8 @@ func (c *comparison) findRenames() {
 				}
 			}
 			if highest > 0 {
-				c.former[best], c.successor[old] = old, best
+				c.former[best] = old
+				c.successor[old] = best
 			}
 		}
 	}
@@ -52,8 +53,10 @@ func (c *comparison) findRenames() {
 func (c *comparison) likeness(old, candidate node) int {
 	const certain = 1 << 30
 	sameName := path.Base(old.path) == path.Base(candidate.path)
+	followsParent := sameName && c.successor[old.parent()] == candidate.parent()
+	areRootsOfOneTree := old.parent() == candidate.parent() && old.parent().path == ""
 	switch {
-	case sameName && c.successor[old.parent()] == candidate.parent(), old.parent() == candidate.parent() && old.parent().path == "":
+	case followsParent || areRootsOfOneTree:
 		return certain
 	case sameName:
 		return certain - 1
@@ -71,7 +74,8 @@ func (c *comparison) likeness(old, candidate node) int {
 		return 1 + shared
 	}
 	// A chart names its objects after the application, so they may all be new.
-	if stated := c.specOf(old.before.declarations[old.path]); stated != "" && stated == c.specOf(candidate.after.declarations[candidate.path]) {
+	stated := c.specOf(old.before.declarations[old.path])
+	if stated != "" && stated == c.specOf(candidate.after.declarations[candidate.path]) {
 		return 1
 	}
 	return 0

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -31,8 +32,8 @@ type Tree struct {
 	Root tree.Root
 	// Unconfigured reports that a resource's sync_policy may still be laid over Root.
 	Unconfigured bool
-	// Engine is "" where the provider applies, and else argocd, flux or, if the plan does not tell, SomeEngine.
-	Engine string
+	// Engine is SomeEngine if the plan does not tell.
+	Engine spec.Engine
 	// Standalone marks a resource that is one Secret, and no application.
 	Standalone bool
 
@@ -44,16 +45,16 @@ type Tree struct {
 	LeavesDrift bool
 	// Destroys reports that Before is destroyed, before After is made if there is one.
 	Destroys bool
-	// Bootstrapped reports that the objects of Before have been left to their next owner.
-	Bootstrapped bool
+	// Bootstrap reports bootstrap_only: the objects of Before have been left to their next owner.
+	Bootstrap bool
 
 	// An object can move to another tree that has the same Connection and Adopts.
 	Connection string
 	Adopts     bool
 }
 
-// SomeEngine is any of the three.
-const SomeEngine = "unknown"
+// SomeEngine stands for an engine that the plan does not name, and so for any.
+const SomeEngine spec.Engine = "unknown"
 
 // Options choose what a report holds.
 type Options struct {
@@ -105,9 +106,9 @@ const (
 	Rerun     Action = "runs again"
 	Drifted   Action = "drifted"
 	Recreated Action = "re-created"
-	// Removed leaves the tree, and was never in a cluster or is in another application too.
+	// A Removed object leaves the tree, and was never in a cluster or is in another application too.
 	Removed Action = "removed"
-	// Kept leaves the tree and stays in the cluster.
+	// A Kept object leaves the tree and stays in the cluster.
 	Kept    Action = "kept"
 	Deleted Action = "deleted"
 )

@@ -35,7 +35,8 @@ func newSide(rendered map[string]string) *side {
 	}
 	for _, e := range s.entries {
 		s.bySlot[e.slotAt(e.Path)] = e
-		s.byID[e.ID], s.byPath[e.Path] = append(s.byID[e.ID], e), append(s.byPath[e.Path], e)
+		s.byID[e.ID] = append(s.byID[e.ID], e)
+		s.byPath[e.Path] = append(s.byPath[e.Path], e)
 		for above := record.Parent(e.Path); above != "" && !s.has(above); above = record.Parent(above) {
 			s.byPath[above] = nil
 		}

@@ -48,7 +48,8 @@ func (r *Report) countApplications() string {
 
 func (r *Report) countObjects() string {
 	n, drifted := countActions(r.changes())
-	counts := counter{fmt.Sprintf("%d added, %d changed, %d removed", n[Added], n[Changed], n[Deleted]+n[Kept]+n[Removed])}
+	removed := n[Deleted] + n[Kept] + n[Removed]
+	counts := counter{fmt.Sprintf("%d added, %d changed, %d removed", n[Added], n[Changed], removed)}
 	counts.add(n[Recreated], "re-created")
 	counts.add(n[Rerun], "run again")
 	counts.add(n[Moved], "moved")
@@ -59,7 +60,8 @@ func (r *Report) countObjects() string {
 func countActions(changes []*Change) (n map[Action]int, drifted int) {
 	n = map[Action]int{}
 	for _, change := range changes {
-		if n[change.Action]++; change.Drift != nil {
+		n[change.Action]++
+		if change.Drift != nil {
 			drifted++
 		}
 	}
@@ -100,7 +102,8 @@ func (r *Report) alerts() []list {
 	byAction := map[Action][]Item{}
 	for _, c := range r.changes() {
 		where := "in " + c.Application.Label
-		byAction[c.Action] = append(byAction[c.Action], about(Item{c.ID.String(), strings.TrimSuffix(where+", "+c.Note, ", ")}, c))
+		item := Item{c.ID.String(), strings.TrimSuffix(where+", "+c.Note, ", ")}
+		byAction[c.Action] = append(byAction[c.Action], about(item, c))
 		if c.Drift != nil {
 			drift = append(drift, about(Item{c.ID.String(), where + ": " + strings.Join(c.Drift, "; ")}, c))
 		}

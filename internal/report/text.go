@@ -20,6 +20,8 @@ func (t Text) paint(colour, text string) string {
 
 var signColours = map[string]string{"+": green, "-": red, "!": yellow, "~": yellow, "@": cyan}
 
+var toneColours = map[string]string{"danger": bold + ";" + red, "warning": bold + ";" + yellow}
+
 func (t Text) write(v *view) string {
 	var out strings.Builder
 	out.WriteString(t.paint(bold, clipped(v.Title)) + "\n\n")
@@ -27,7 +29,7 @@ func (t Text) write(v *view) string {
 		fmt.Fprintf(&out, "%s: %s\n", tally.Label, tally.Counts)
 	}
 	for _, alert := range v.Alerts {
-		out.WriteString(t.list(alert, map[string]string{"danger": bold + ";" + red, "warning": bold + ";" + yellow}[alert.Tone]))
+		out.WriteString(t.list(alert, toneColours[alert.Tone]))
 	}
 	if len(v.Outline) > 0 {
 		out.WriteString("\n" + t.paint(bold, "Tree") + "\n")
@@ -89,7 +91,8 @@ func (t Text) heading(s *section) string {
 
 func (t Text) entry(e *entry) string {
 	var out strings.Builder
-	title := strings.TrimSuffix(fmt.Sprintf("%s %s: %s, %s", e.Action.sign(), clipped(e.ID.String()), e.Action, clipped(e.Note)), ", ")
+	title := fmt.Sprintf("%s %s: %s, %s", e.Action.sign(), clipped(e.ID.String()), e.Action, clipped(e.Note))
+	title = strings.TrimSuffix(title, ", ")
 	out.WriteString("\n  " + t.paint(bold+";"+signColours[e.Action.sign()], title) + "\n")
 	diff := func(d Diff) {
 		for _, line := range d {

@@ -89,8 +89,14 @@ func (r *Report) view() *view {
 		v.Sections = append(v.Sections, s)
 	}
 	for _, application := range r.Applications {
-		b := &branch{Application: application, Number: -1, Depth: strings.Count(application.Path, "/"), Counts: countChanges(application.Changes)}
-		if v.Outline = append(v.Outline, b); len(application.Changes) == 0 {
+		b := &branch{
+			Application: application,
+			Number:      -1,
+			Depth:       strings.Count(application.Path, "/"),
+			Counts:      countChanges(application.Changes),
+		}
+		v.Outline = append(v.Outline, b)
+		if len(application.Changes) == 0 {
 			continue
 		}
 		b.Number = len(v.Sections)
@@ -106,7 +112,8 @@ func (r *Report) view() *view {
 	}
 	revisions := list{Title: "Revisions"}
 	for _, revision := range r.Revisions {
-		revisions.Items = append(revisions.Items, Item{revision.Source, strings.TrimPrefix(short(revision.Before)+" to "+short(revision.After), " to ")})
+		move := strings.TrimPrefix(short(revision.Before)+" to "+short(revision.After), " to ")
+		revisions.Items = append(revisions.Items, Item{revision.Source, move})
 	}
 	v.Lists = withItems(list{Title: "Notes", Items: r.Notes}, revisions)
 	return v
@@ -117,7 +124,10 @@ func (r *Report) groups() [][]*Change {
 	var groups [][]*Change
 	positions := map[string]int{}
 	for _, c := range r.changes() {
-		key := fmt.Sprintf("%q", []any{c.ID.GroupKind().String(), c.Action, c.Note, c.Diff.essence(), c.Drift, c.DriftDiff.essence(), c.driftTitle()})
+		key := fmt.Sprintf("%q", []any{
+			c.ID.GroupKind().String(), c.Action, c.Note, c.Diff.essence(),
+			c.Drift, c.DriftDiff.essence(), c.driftTitle(),
+		})
 		if c.Diff == nil && c.DriftDiff == nil {
 			key += c.ID.Name
 		}
@@ -130,7 +140,8 @@ func (r *Report) groups() [][]*Change {
 		if found {
 			groups[i] = append(groups[i], c)
 		} else {
-			positions[key], groups = len(groups), append(groups, []*Change{c})
+			positions[key] = len(groups)
+			groups = append(groups, []*Change{c})
 		}
 	}
 	groups = slices.DeleteFunc(groups, func(same []*Change) bool { return len(same) < 2 })

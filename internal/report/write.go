@@ -23,25 +23,35 @@ func (r *Report) Write(format Format, maxLength int) (string, error) {
 	if maxLength == 0 || len(whole) <= maxLength {
 		return whole, nil
 	}
-	const all = math.MaxInt
 	var frame string
-	// Long lists give way to diffs, and diffs to alerts.
-	for _, limits := range []listLimits{{all, all}, {all, 100}, {all, 30}, {all, 10}, {all, 3}, {300, 3}, {100, 3}, {30, 3}, {10, 3}, {3, 1}, {1, 0}, {0, 0}} {
+	for _, limits := range shorterLists {
 		frame = format.write(v.cut(nil, limits, maxLength))
-		if len(frame) <= maxLength/2 || len(frame) <= maxLength && limits.others <= 10 {
+		leavesHalf := len(frame) <= maxLength/2
+		isShortEnough := len(frame) <= maxLength && limits.others <= 10
+		if leavesHalf || isShortEnough {
 			return v.fill(format, limits, maxLength, maxLength-len(frame)), nil
 		}
 	}
-	return "", hint.With(fmt.Errorf("the summary alone takes %d bytes, and the limit is %d", len(frame), maxLength), "Raise --max-length, or set it to 0 for no limit.")
+	return "", hint.With(fmt.Errorf("the summary alone takes %d bytes, and the limit is %d", len(frame), maxLength),
+		"Raise --max-length, or set it to 0 for no limit.")
 }
 
 // listLimits are the most items in an alert, and in any other list.
 type listLimits struct{ alerts, others int }
 
+const unlimited = math.MaxInt
+
+// shorterLists are the limits that are tried in turn. Long lists give way to diffs, and diffs to alerts.
+var shorterLists = []listLimits{
+	{unlimited, unlimited}, {unlimited, 100}, {unlimited, 30}, {unlimited, 10}, {unlimited, 3},
+	{300, 3}, {100, 3}, {30, 3}, {10, 3}, {3, 1}, {1, 0}, {0, 0},
+}
+
 // fill spends the room on entries: the most important first, and among equals as many as fit.
 func (v *view) fill(format Format, limits listLimits, maxLength, room int) string {
 	var entries, chosen []*entry
-	sizes, headings := map[*entry]int{}, map[*section]int{}
+	sizes := map[*entry]int{}
+	headings := map[*section]int{}
 	for _, s := range v.Sections {
 		limited := *s
 		limited.Members = s.Members.limited(limits.others)
@@ -55,7 +65,10 @@ func (v *view) fill(format Format, limits listLimits, maxLength, room int) strin
 	})
 	for _, e := range entries {
 		if cost := sizes[e] + headings[e.Section]; cost <= room {
-			chosen, room, headings[e.Section] = append(chosen, e), room-cost, 0
+			chosen = append(chosen, e)
+			room -= cost
+			// The section's heading is paid for only once.
+			headings[e.Section] = 0
 		}
 	}
 	// The list of what is left out may have grown by a longer name.
@@ -94,14 +107,9 @@ func (v *view) cut(chosen []*entry, limits listLimits, maxLength int) *view {
 		if len(shown.Entries) > 0 {
 			cut.Sections = append(cut.Sections, &shown)
 		}
-		switch objects += len(missing); {
-		case len(missing) == 0:
-		case s.Branch == nil:
-			leftOut.Items = append(leftOut.Items, Item{missing[0].ID.String(), fmt.Sprintf("%s in %s and %d more", missing[0].Action, missing[0].Application.Label, len(missing)-1)})
-		case len(missing) == 1:
-			leftOut.Items = append(leftOut.Items, Item{s.Branch.Label, missing[0].ID.String() + ", " + string(missing[0].Action)})
-		default:
-			leftOut.Items = append(leftOut.Items, Item{s.Branch.Label, countChanges(missing)})
+		objects += len(missing)
+		if len(missing) > 0 {
+			leftOut.Items = append(leftOut.Items, s.describeMissing(missing))
 		}
 	}
 	what := "the diffs of " + plural(objects, "object")
@@ -109,7 +117,8 @@ func (v *view) cut(chosen []*entry, limits listLimits, maxLength int) *view {
 		what = "the ends of long lists"
 	}
 	if len(v.Outline) > limits.others {
-		cut.Outline, what = nil, "the tree, and "+what
+		cut.Outline = nil
+		what = "the tree, and " + what
 	}
 	leftOut = leftOut.limited(limits.others)
 	leftOut.Title = fmt.Sprintf("Left out to stay within %d bytes: %s", maxLength, what)
@@ -117,9 +126,23 @@ func (v *view) cut(chosen []*entry, limits listLimits, maxLength int) *view {
 	return cut
 }
 
+// describeMissing names the changes that were cut from a section.
+func (s *section) describeMissing(missing []*Change) Item {
+	first := missing[0]
+	switch {
+	case s.Branch == nil:
+		text := fmt.Sprintf("%s in %s and %d more", first.Action, first.Application.Label, len(missing)-1)
+		return Item{first.ID.String(), text}
+	case len(missing) == 1:
+		return Item{s.Branch.Label, first.ID.String() + ", " + string(first.Action)}
+	}
+	return Item{s.Branch.Label, countChanges(missing)}
+}
+
 func (l list) limited(most int) list {
 	if len(l.Items) > most {
-		l.Items, l.More = l.Items[:most], len(l.Items)-most
+		l.More = len(l.Items) - most
+		l.Items = l.Items[:most]
 	}
 	return l
 }

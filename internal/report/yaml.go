@@ -30,7 +30,8 @@ func (w *yamlWriter) mapping(fields map[string]any, lead, indent, within string)
 		keys = slices.Insert(slices.Delete(keys, i, i+1), 0, "name")
 	}
 	for _, key := range keys {
-		head, field := lead+quoted(key)+":", strings.TrimPrefix(within+"."+key, ".")
+		head := lead + quoted(key) + ":"
+		field := strings.TrimPrefix(within+"."+key, ".")
 		if inner, isMap := fields[key].(map[string]any); isMap && len(inner) > 0 {
 			w.lines = append(w.lines, yamlLine{head, within})
 			w.mapping(inner, indent+"  ", indent+"  ", field)
@@ -96,17 +97,20 @@ func quoted(text string) string {
 }
 
 func isPlain(text string) bool {
-	if text == "" || text != strings.TrimSpace(text) || strings.HasSuffix(text, ":") || strings.Contains(text, ": ") || strings.Contains(text, " #") ||
-		strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
+	hasSyntax := strings.HasSuffix(text, ":") || strings.Contains(text, ": ") || strings.Contains(text, " #")
+	hasUnprintable := strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) })
+	isEmptyOrPadded := text == "" || text != strings.TrimSpace(text)
+	if isEmptyOrPadded || hasSyntax || hasUnprintable {
 		return false
 	}
 	first, last := []rune(text)[0], rune(text[len(text)-1])
 	switch {
 	case unicode.IsDigit(first):
-		// Quantities such as 100m and 1Gi.
+		// Quantities such as 100m and 1Gi, and versions such as 1.2.3.
 		return strings.ContainsRune("imshMG", last) || strings.Count(text, ".") > 1 && !strings.Contains(text, ":")
 	case unicode.IsLetter(first):
-		return !slices.Contains([]string{"true", "false", "yes", "no", "on", "off", "y", "n", "null"}, strings.ToLower(text))
+		keywords := []string{"true", "false", "yes", "no", "on", "off", "y", "n", "null"}
+		return !slices.Contains(keywords, strings.ToLower(text))
 	}
 	return strings.ContainsRune("/($", first) || strings.HasPrefix(text, "--") && !strings.HasPrefix(text, "---")
 }
