@@ -33,7 +33,8 @@ func git(ctx context.Context, dir string, args ...string) (string, error) {
 func checkoutAt(ctx context.Context, dir string) (*checkout, error) {
 	output, err := git(ctx, dir, "rev-parse", "--show-toplevel", "--show-cdup")
 	if err != nil {
-		return nil, hint.With(fmt.Errorf("%s is not in a git checkout: %w", dir, err), "Run this in a clone of the repository, or give two directories and --repo.")
+		return nil, hint.With(fmt.Errorf("%s is not in a git checkout: %w", dir, err),
+			"Run this in a clone of the repository, or give two directories and --repo.")
 	}
 	top, up, _ := strings.Cut(output, "\n")
 	c := &checkout{top: filepath.FromSlash(top), spelt: filepath.Join(dir, up)}
@@ -43,16 +44,18 @@ func checkoutAt(ctx context.Context, dir string) (*checkout, error) {
 	return c, nil
 }
 
+// resolved resolves the symbolic links in as much of a path as exists.
 func resolved(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	} else if dir := filepath.Dir(path); dir != path {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if dir := filepath.Dir(path); dir != path {
 		return filepath.Join(resolved(dir), filepath.Base(path))
 	}
 	return path
 }
 
-// lines is for questions to which a failure is the answer none.
+// lines returns the lines that a git command prints. A failure counts as no lines.
 func (c *checkout) lines(ctx context.Context, args ...string) []string {
 	output, _ := git(ctx, c.top, args...)
 	return strings.FieldsFunc(output, func(r rune) bool { return r == '\n' || r == 0 })
@@ -80,7 +83,8 @@ func (c *checkout) urls(ctx context.Context) []string {
 	urls := []string{fileURL(c.top), fileURL(c.spelt), c.top, c.spelt, "."}
 	for _, setting := range c.lines(ctx, "config", "--get-regexp", `^remote\..*\.(url|pushurl)$`) {
 		_, remote, _ := strings.Cut(setting, " ")
-		if urls = append(urls, remote); filepath.IsAbs(remote) {
+		urls = append(urls, remote)
+		if filepath.IsAbs(remote) {
 			urls = append(urls, fileURL(remote))
 		}
 	}
@@ -98,10 +102,17 @@ type ref struct {
 // refs has the remotes' branches first, since those are what a cluster would get.
 func (c *checkout) refs(ctx context.Context) []ref {
 	var refs []ref
-	for _, line := range c.lines(ctx, "for-each-ref", "--sort=-refname", "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes", "refs/tags") {
-		if fields := append(strings.Fields(line), ""); len(fields) > 2 {
-			refs = append(refs, ref{branchName(fields[1]), fields[0], strings.HasPrefix(fields[1], "refs/tags/"), branchName(fields[2])})
-		}
+	const format = "--format=%(objectname) %(refname) %(symref)"
+	lines := c.lines(ctx, "for-each-ref", "--sort=-refname", format, "refs/heads", "refs/remotes", "refs/tags")
+	for _, line := range lines {
+		commit, names, _ := strings.Cut(line, " ")
+		name, target, _ := strings.Cut(names, " ")
+		refs = append(refs, ref{
+			name:   branchName(name),
+			commit: commit,
+			isTag:  strings.HasPrefix(name, "refs/tags/"),
+			target: branchName(target),
+		})
 	}
 	return refs
 }
@@ -128,27 +139,21 @@ func (c *checkout) defaults(ctx context.Context) []string {
 	return names
 }
 
-// followed returns the revisions that mean "this repository as it moves": the default
-// branch, and the branches that are compared. A source at any other is pinned, and a merge does not move it.
+// followed returns the revisions that mean "this repository as it moves": the default branch, and the
+// branches that are compared. A source at any other revision is pinned, and a merge does not move it.
 func (c *checkout) followed(ctx context.Context, base, target *side) []string {
 	names := c.defaults(ctx)
-	namesBase := false
-	for _, s := range []*side{target, base} {
-		revision := "HEAD"
-		if s.commit != "" {
-			revision = s.name[:max(1, strings.IndexAny(s.name+"~", "~^"))]
-		}
-		refs := c.lines(ctx, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", revision)
-		if len(refs) == 0 {
-			refs = c.lines(ctx, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "refs/remotes/origin/"+revision)
-		}
-		if namesBase = len(refs) == 1 && refs[0] != "HEAD" && !strings.HasPrefix(refs[0], "refs/tags/"); namesBase {
-			names = append(names, branchName(refs[0]))
-		}
+	if branch := c.branchOf(ctx, target); branch != "" {
+		names = append(names, branch)
 	}
-	for _, ref := range c.refs(ctx) {
-		if !ref.isTag && !namesBase && ref.commit == base.commit {
-			names = append(names, ref.name)
+	if branch := c.branchOf(ctx, base); branch != "" {
+		names = append(names, branch)
+	} else {
+		// The base names no branch, so it stands for every branch that is at its commit.
+		for _, ref := range c.refs(ctx) {
+			if !ref.isTag && ref.commit == base.commit {
+				names = append(names, ref.name)
+			}
 		}
 	}
 	for _, name := range slices.Clone(names) {
@@ -157,7 +162,30 @@ func (c *checkout) followed(ctx context.Context, base, target *side) []string {
 	return names
 }
 
-// mirrors read the repository's pinned revisions from the checkout, which needs no login. What a shallow one lacks comes from the remote.
+// branchOf returns the branch that a side names, as main~1 names main, or "". A directory names the current branch.
+func (c *checkout) branchOf(ctx context.Context, s *side) string {
+	revision := "HEAD"
+	if s.commit != "" {
+		revision = s.name
+		if end := strings.IndexAny(s.name, "~^"); end >= 0 {
+			revision = s.name[:max(1, end)]
+		}
+	}
+	fullNames := func(name string) []string {
+		return c.lines(ctx, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", name)
+	}
+	refs := fullNames(revision)
+	if len(refs) == 0 {
+		refs = fullNames("refs/remotes/origin/" + revision)
+	}
+	if len(refs) != 1 || refs[0] == "HEAD" || strings.HasPrefix(refs[0], "refs/tags/") {
+		return ""
+	}
+	return branchName(refs[0])
+}
+
+// mirrors read the repository's pinned revisions from the checkout, which needs no login.
+// What a shallow clone lacks comes from the remote.
 func (c *checkout) mirrors(ctx context.Context) []pin.Override {
 	var mirrors []pin.Override
 	var tags []string
@@ -165,12 +193,15 @@ func (c *checkout) mirrors(ctx context.Context) []pin.Override {
 		if ref.isTag {
 			tags = append(tags, ref.name)
 		} else {
-			mirrors = append(mirrors, pin.Override{TargetRevisions: []string{ref.name}, URL: fileURL(c.top), Revision: ref.commit})
+			mirrors = append(mirrors, pin.Override{
+				TargetRevisions: []string{ref.name}, URL: fileURL(c.top), Revision: ref.commit,
+			})
 		}
 	}
 	if !slices.Equal(c.lines(ctx, "rev-parse", "--is-shallow-repository"), []string{"true"}) {
 		return append(mirrors, pin.Override{URL: fileURL(c.top)})
-	} else if len(tags) > 0 {
+	}
+	if len(tags) > 0 {
 		return append(mirrors, pin.Override{TargetRevisions: tags, URL: fileURL(c.top)})
 	}
 	return mirrors
@@ -194,11 +225,13 @@ func (c *checkout) gaps(ctx context.Context, base, target *side) []report.Item {
 	for _, line := range c.lines(ctx, "ls-files", "-z", "-t", "--stage") {
 		state, name, _ := strings.Cut(line, "\t")
 		path := filepath.Join(c.top, name)
-		if strings.HasPrefix(state, "S ") {
+		isOutsideSparse := strings.HasPrefix(state, "S ")
+		isSubmodule := strings.Contains(state, " 160000 ")
+		if isOutsideSparse {
 			if _, err := os.Lstat(path); err != nil {
 				absent = append(absent, name)
 			}
-		} else if strings.Contains(state, " 160000 ") {
+		} else if isSubmodule {
 			if entries, err := os.ReadDir(path); err == nil && len(entries) == 0 {
 				absent = append(absent, name)
 			}
@@ -211,7 +244,8 @@ func (c *checkout) gaps(ctx context.Context, base, target *side) []report.Item {
 	if len(absent) > 1 {
 		text += fmt.Sprintf(" (%d such paths in all)", len(absent))
 	}
-	return []report.Item{{Subject: absent[0], Text: text + ". What is absent counts as deleted: check it out, or compare two revisions."}}
+	text += ". What is absent counts as deleted: check it out, or compare two revisions."
+	return []report.Item{{Subject: absent[0], Text: text}}
 }
 
 // explain adds the next step to a failure to read a commit of a partial clone.
@@ -219,6 +253,7 @@ func (c *checkout) explain(ctx context.Context, err error) error {
 	if err == nil || len(c.lines(ctx, "config", "--get-regexp", `^remote\..*\.partialclonefilter$`)) == 0 {
 		return err
 	}
-	// The next step that err has is for a remote.
-	return hint.With(errors.New(err.Error()), "This is a partial clone, which lacks files of the commit. Clone it without --filter, or check both sides out and give their directories.")
+	// The hint in err is about a remote, so only its text is kept.
+	return hint.With(errors.New(err.Error()), "This is a partial clone, which lacks files of the commit. "+
+		"Clone it without --filter, or check both sides out and give their directories.")
 }

@@ -42,7 +42,7 @@ type command interface {
 }
 
 type definition struct {
-	command
+	command                           command
 	name, arguments, summary, details string
 }
 
@@ -50,7 +50,8 @@ func definitions() []definition {
 	return []definition{
 		{&reportCommand{}, "report", "PLAN.json", "Write a report of a Terraform plan",
 			"PLAN.json is the output of \"terraform show -json PLANFILE\". With -, it is read from standard input."},
-		{&diffCommand{}, "diff", "--base REV --target REV|DIR [ROOT.yaml...]", "Write that report between two revisions, with no cluster and no state",
+		{&diffCommand{}, "diff", "--base REV --target REV|DIR [ROOT.yaml...]",
+			"Write that report between two revisions, with no cluster and no state",
 			"A root is a file of Applications or ApplicationSets, or a directory to look for them in. With none, the\n" +
 				"whole repository is searched. Sources that name this repository are read from each side in turn."},
 		{&renderCommand{}, "render", "ROOT.yaml...", "Print a tree of applications as a YAML stream",
@@ -60,9 +61,10 @@ func definitions() []definition {
 
 func (d definition) flags() *pflag.FlagSet {
 	flags := pflag.NewFlagSet(d.name, pflag.ContinueOnError)
-	flags.SortFlags, flags.Usage = false, func() {}
+	flags.SortFlags = false
+	flags.Usage = func() {}
 	flags.SetOutput(io.Discard)
-	d.declare(flags)
+	d.command.declare(flags)
 	return flags
 }
 
@@ -73,7 +75,9 @@ type Flag struct{ Command, Name, Shorthand, Type, Default string }
 func Flags() []Flag {
 	var all []Flag
 	for _, d := range definitions() {
-		d.flags().VisitAll(func(f *pflag.Flag) { all = append(all, Flag{d.name, f.Name, f.Shorthand, f.Value.Type(), f.DefValue}) })
+		d.flags().VisitAll(func(f *pflag.Flag) {
+			all = append(all, Flag{d.name, f.Name, f.Shorthand, f.Value.Type(), f.DefValue})
+		})
 	}
 	return all
 }
@@ -123,23 +127,32 @@ func (p Process) dispatch(ctx context.Context, args []string) (code int, err err
 			continue
 		}
 		flags := d.flags()
-		if err := flags.Parse(args[1:]); errors.Is(err, pflag.ErrHelp) {
-			return succeeded, p.print(fmt.Sprintf("Usage: %s %s [options] %s\n\n%s. Secrets are masked.\n\n%s\n\nOptions:\n%s",
-				program, d.name, d.arguments, d.summary, d.details, flags.FlagUsagesWrapped(120)))
-		} else if err != nil {
+		err := flags.Parse(args[1:])
+		if errors.Is(err, pflag.ErrHelp) {
+			return succeeded, p.print(d.help(flags))
+		}
+		if err != nil {
 			return failed, usageError(d.name, err)
 		}
-		return d.run(ctx, p, flags.Args())
+		return d.command.run(ctx, p, flags.Args())
 	}
-	return failed, hint.With(fmt.Errorf("%q is not a command", args[0]), "The commands are report, diff, render and version. See: %s --help", program)
+	return failed, hint.With(fmt.Errorf("%q is not a command", args[0]),
+		"The commands are report, diff, render and version. See: %s --help", program)
+}
+
+func (d definition) help(flags *pflag.FlagSet) string {
+	return fmt.Sprintf("Usage: %s %s [options] %s\n\n%s. Secrets are masked.\n\n%s\n\nOptions:\n%s",
+		program, d.name, d.arguments, d.summary, d.details, flags.FlagUsagesWrapped(120))
 }
 
 func overview() string {
-	text := "Usage: " + program + " COMMAND [options]\n\nA Terraform provider, which Terraform starts with no arguments, and these commands:\n\n"
+	text := "Usage: " + program + " COMMAND [options]\n\n" +
+		"A Terraform provider, which Terraform starts with no arguments, and these commands:\n\n"
 	for _, d := range definitions() {
 		text += fmt.Sprintf("  %-8s %s\n", d.name, d.summary)
 	}
-	return text + "  version  Print the version\n\nEach has --help. The exit code is 0, or 2 after an error, or with --exit-code 1 for changes.\n"
+	return text + "  version  Print the version\n\n" +
+		"Each has --help. The exit code is 0, or 2 after an error, or with --exit-code 1 for changes.\n"
 }
 
 func usageError(name string, err error) error {
@@ -152,9 +165,15 @@ func inFlags(next string) string {
 		next += " Here, give a token with --token URL=VARIABLE, and the rest in your own git, SSH or Helm configuration."
 	}
 	return strings.NewReplacer(
-		"exclude_applications", "--exclude", "an entry in source_overrides", "--override URL=DIR", "kube_version", "--kube-version",
-		"api_versions", "--api-versions", "`cache_dir`", "--cache-dir", "`repo_url`", "repoURL", "`target_revision`", "targetRevision",
-		"sync_policy.allow_empty", "syncPolicy.automated.allowEmpty", "the provider's repositories", "--token URL=VARIABLE",
+		"exclude_applications", "--exclude",
+		"an entry in source_overrides", "--override URL=DIR",
+		"kube_version", "--kube-version",
+		"api_versions", "--api-versions",
+		"`cache_dir`", "--cache-dir",
+		"`repo_url`", "repoURL",
+		"`target_revision`", "targetRevision",
+		"sync_policy.allow_empty", "syncPolicy.automated.allowEmpty",
+		"the provider's repositories", "--token URL=VARIABLE",
 	).Replace(next)
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -17,57 +18,93 @@ import (
 )
 
 // compareSides turns two rendered sides into what a report is made from.
-func compareSides(base, target *side, own ownRepository, display plan.Display) (input report.Input, err error) {
-	s := newShower(base.forest, display)
-	unpaired := slices.Clone(base.forest)
-	take := func(fits func(*root) bool) (found *root) {
-		if i := slices.IndexFunc(unpaired, fits); i >= 0 {
-			found = unpaired[i]
-			unpaired = slices.Delete(unpaired, i, i+1)
-		}
-		return found
+func compareSides(base, target *side, own ownRepository, display plan.Display) (report.Input, error) {
+	input := report.Input{
+		Conflicts: target.forest.conflicts(),
+		Warnings:  append(baseWarnings(base, target), unreadableWarnings(base, target)...),
+		Notes:     notesOn(base, target),
 	}
-	former := map[*root]*root{}
-	for _, sameFile := range []bool{true, false} {
-		for _, r := range target.forest {
-			if former[r] == nil {
-				former[r] = take(func(old *root) bool { return old.Name() == r.Name() && (!sameFile || old.file() == r.file()) })
+	printer := newMaskedPrinter(base.forest, display)
+	for _, pair := range pairRoots(base.forest, target.forest) {
+		before, beforeErr := printer.print(pair.before)
+		after, afterErr := printer.print(pair.after)
+		if err := cmp.Or(beforeErr, afterErr); err != nil {
+			return report.Input{}, err
+		}
+		last := cmp.Or(pair.after, pair.before)
+		input.Trees = append(input.Trees, report.Tree{
+			Address:      last.file(),
+			Root:         last.Root,
+			Unconfigured: true,
+			Adopts:       true,
+			Destroys:     pair.after == nil,
+			Before:       before,
+			After:        after,
+		})
+	}
+	own.addRevisions(&input, base.forest, target.forest)
+	return input, nil
+}
+
+// rootPair is one root on both sides. It has nil for a side that lacks the root.
+type rootPair struct{ before, after *root }
+
+// pairRoots pairs the roots of one name, and among those first the roots of one file.
+func pairRoots(base, target forest) []rootPair {
+	pairs := make([]rootPair, len(target))
+	unpaired := slices.Clone(base)
+	for _, needsSameFile := range []bool{true, false} {
+		for i, r := range target {
+			pairs[i].after = r
+			match := slices.IndexFunc(unpaired, func(old *root) bool {
+				return old.Name() == r.Name() && (!needsSameFile || old.file() == r.file())
+			})
+			if pairs[i].before == nil && match >= 0 {
+				pairs[i].before = unpaired[match]
+				unpaired = slices.Delete(unpaired, match, match+1)
 			}
 		}
 	}
-	add := func(old, r *root) {
-		last := cmp.Or(r, old)
-		input.Trees = append(input.Trees, report.Tree{
-			Address: last.file(), Root: last.Root, Unconfigured: true, Adopts: true, Destroys: r == nil, Before: s.show(old), After: s.show(r),
-		})
-	}
-	for _, r := range target.forest {
-		add(former[r], r)
-	}
 	for _, old := range unpaired {
-		add(old, nil)
+		pairs = append(pairs, rootPair{before: old})
 	}
-	input.Conflicts, input.Warnings = target.forest.conflicts(), baseWarnings(base, target)
-	input.Notes = []report.Item{{Text: "From " + base.String() + " to " + target.String() + ", with no cluster: lookups find nothing, and drift is not seen."}}
-	for _, file := range slices.Sorted(maps.Keys(target.unreadable)) {
-		if old := base.unreadable[file]; old == nil {
-			input.Warnings = append(input.Warnings, report.Item{Text: "This looks like an Application and cannot be read: " + target.unreadable[file].Error()})
-		}
-	}
+	return pairs
+}
+
+// notesOn says what is compared, and gives the warnings that the target's trees have and the base's do not.
+func notesOn(base, target *side) []report.Item {
+	notes := []report.Item{{
+		Text: fmt.Sprintf("From %s to %s, with no cluster: lookups find nothing, and drift is not seen.", base, target),
+	}}
 	known := base.forest.warnings()
 	for _, warning := range target.forest.warnings() {
 		if !slices.Contains(known, warning) {
-			input.Notes = append(input.Notes, warning)
+			notes = append(notes, warning)
 		}
 	}
 	for _, r := range target.forest {
-		note := report.Item{Subject: r.file(), Text: "is read without the kustomization beside it, so what that changes is not shown. Give a root whose source is the kustomization."}
-		if r.isKustomized && !r.managesItself() && !slices.Contains(input.Notes, note) {
-			input.Notes = append(input.Notes, note)
+		note := report.Item{
+			Subject: r.file(),
+			Text: "is read without the kustomization beside it, so what that changes is not shown. " +
+				"Give a root whose source is the kustomization.",
+		}
+		if r.isKustomized && !r.managesItself() && !slices.Contains(notes, note) {
+			notes = append(notes, note)
 		}
 	}
-	own.addRevisions(&input, base.forest, target.forest)
-	return input, s.err
+	return notes
+}
+
+// unreadableWarnings names the files that the change has made unreadable.
+func unreadableWarnings(base, target *side) []report.Item {
+	var items []report.Item
+	for _, file := range slices.Sorted(maps.Keys(target.unreadable)) {
+		if base.unreadable[file] == nil {
+			text := "This looks like an Application and cannot be read: " + target.unreadable[file].Error()
+			items = append(items, report.Item{Text: text})
+		}
+	}
+	return items
 }
 
 func baseWarnings(base, target *side) []report.Item {
@@ -85,46 +122,53 @@ func baseWarnings(base, target *side) []report.Item {
 	}
 	var items []report.Item
 	for _, fault := range faults {
-		items = append(items, report.Item{Text: "The base is broken here, so this part shows as new and its deletions are not known: " + fault.Error()})
+		text := "The base is broken here, so this part shows as new and its deletions are not known: " + fault.Error()
+		items = append(items, report.Item{Text: text})
 	}
 	return items
 }
 
-// shower shows both sides under one mask, whose key is made here and thrown away.
-type shower struct {
+// maskedPrinter prints both sides under one mask, whose key is made here and thrown away.
+type maskedPrinter struct {
 	display plan.Display
 	mask    object.Mask
-	tag     *regexp.Regexp
-	err     error
+	// tag matches the mask of a value that the base does not have.
+	tag *regexp.Regexp
 }
 
-func newShower(base forest, display plan.Display) *shower {
+func newMaskedPrinter(base forest, display plan.Display) *maskedPrinter {
 	var known []*tree.Tree
 	for _, r := range base {
 		if r.rendering != nil {
 			known = append(known, r.rendering.Tree)
 		}
 	}
-	return &shower{display: display, mask: object.NewMask(hidden.ManifestsOf(known...)), tag: regexp.MustCompile(`"\(sensitive [0-9a-f]{16}\)"`)}
+	return &maskedPrinter{
+		display: display,
+		mask:    object.NewMask(hidden.ManifestsOf(known...)),
+		tag:     regexp.MustCompile(`"\(sensitive [0-9a-f]{16}\)"`),
+	}
 }
 
-// show returns a root's rendered map, with the root's own manifest in it.
-func (s *shower) show(r *root) map[string]string {
+// print returns a root's rendered map, with the root's own manifest in it.
+func (p *maskedPrinter) print(r *root) (map[string]string, error) {
 	if r == nil || r.rendering == nil {
-		return nil
+		return nil, nil
 	}
-	rendered, err := plan.ShowMasked(r.rendering.Tree, s.display, s.mask)
-	s.err = cmp.Or(s.err, err)
+	rendered, err := plan.ShowMasked(r.rendering.Tree, p.display, p.mask)
+	if err != nil {
+		return nil, err
+	}
 	for key, text := range rendered {
 		// A digest would differ in every run, and say no more.
 		if strings.Contains(text, `"(sensitive `) {
-			rendered[key] = s.tag.ReplaceAllLiteralString(text, `"`+report.NewValue+`"`)
+			rendered[key] = p.tag.ReplaceAllLiteralString(text, `"`+report.NewValue+`"`)
 		}
 	}
 	if !r.managesItself() {
 		rendered[object.IDOf("", r.manifest.Unstructured).Key(r.Name())] = object.Printable(r.manifest.Object)
 	}
-	return rendered
+	return rendered, nil
 }
 
 func (r *root) managesItself() bool {

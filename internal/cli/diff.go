@@ -17,8 +17,8 @@ import (
 )
 
 type diffCommand struct {
-	reporting
-	rendering
+	reporting        reporting
+	rendering        rendering
 	base, target     string
 	mergeBase        bool
 	repos, redirects []string
@@ -28,18 +28,20 @@ type diffCommand struct {
 func (c *diffCommand) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&c.base, "base", "HEAD", "the `REV` or directory before the change")
 	flags.StringVar(&c.target, "target", ".", "the `REV` or directory after it; . is the working tree")
-	flags.BoolVar(&c.mergeBase, "merge-base", false, "compare from where the target has left the base, as a pull request does")
+	flags.BoolVar(&c.mergeBase, "merge-base", false,
+		"compare from where the target has left the base, as a pull request does")
 	flags.StringArrayVar(&c.repos, "repo", nil, "a `URL` by which manifests name this repository, besides its remotes")
 	flags.StringSliceVar(&c.redirects, "redirect-revision", nil,
-		"redirect the sources at this `REVISION`, or with * all (default: HEAD, the default branch and the compared branches)")
+		"redirect the sources at this `REVISION`, or with * all "+
+			"(default: HEAD, the default branch and the compared branches)")
 	c.reporting.declare(flags, "GitOps diff")
 	flags.BoolVar(&c.display.CRDSchemas, "show-crd-schemas", false, "show the schemas of CRDs, not their digests")
 	c.rendering.declare(flags)
 }
 
 func (c *diffCommand) run(ctx context.Context, p Process, args []string) (int, error) {
-	run, err := c.newRun(p)
-	if err = errors.Join(c.check(), err); err != nil {
+	run, err := c.rendering.newRun(p)
+	if err = errors.Join(c.reporting.check(), err); err != nil {
 		return failed, usageError("diff", err)
 	}
 	clone, base, target, err := c.findSides(ctx, p, args)
@@ -61,10 +63,10 @@ func (c *diffCommand) run(ctx context.Context, p Process, args []string) (int, e
 	var group sync.WaitGroup
 	group.Go(func() {
 		run := own.runAt(run, base)
-		base.forest = c.grow(base.roots, func(r *root) { c.renderWhatWorks(ctx, run, r) })
+		base.forest = c.rendering.grow(base.roots, func(r *root) { c.renderWhatWorks(ctx, run, r) })
 	})
 	targetRun := own.runAt(run, target)
-	target.forest = c.grow(target.roots, func(r *root) { r.rendering, r.err = c.render(ctx, targetRun, r.Root) })
+	target.forest = c.rendering.growWith(ctx, targetRun, target.roots)
 	group.Wait()
 	if err := errors.Join(target.forest.err(), ctx.Err()); err != nil {
 		return failed, err
@@ -74,11 +76,13 @@ func (c *diffCommand) run(ctx context.Context, p Process, args []string) (int, e
 		return failed, err
 	}
 	input.Warnings = append(input.Warnings, clone.gaps(ctx, base, target)...)
-	return c.write(p, input)
+	return c.reporting.write(p, input)
 }
 
-// findRoots gives both sides their roots. One from outside the repository is the same on both.
-func (p Process) findRoots(ctx context.Context, run *plan.Run, clone *checkout, base, target *side, args []string) error {
+// findRoots gives both sides their roots. A root from outside the repository is the same on both.
+func (p Process) findRoots(
+	ctx context.Context, run *plan.Run, clone *checkout, base, target *side, args []string,
+) error {
 	dirs := []string{target.dir, base.dir}
 	if clone != nil {
 		dirs = append(dirs, clone.top)
@@ -97,10 +101,13 @@ func (p Process) findRoots(ctx context.Context, run *plan.Run, clone *checkout, 
 			return err
 		}
 		for _, r := range outside {
-			base.roots, target.roots = append(base.roots, r), append(target.roots, new(*r))
+			base.roots = append(base.roots, r)
+			target.roots = append(target.roots, new(*r))
 		}
 	}
-	if err := errors.Join(base.findRoots(ctx, run, clone, names), target.findRoots(ctx, run, clone, names), target.invalid); err != nil {
+	baseErr := base.findRoots(ctx, run, clone, names)
+	targetErr := target.findRoots(ctx, run, clone, names)
+	if err := errors.Join(baseErr, targetErr, target.invalid); err != nil {
 		return err
 	}
 	var errs []error
@@ -127,7 +134,7 @@ func (p Process) findRoots(ctx context.Context, run *plan.Run, clone *checkout, 
 func (c *diffCommand) renderWhatWorks(ctx context.Context, run *plan.Run, r *root) {
 	var exclude []string
 	for {
-		rendering, err := c.render(ctx, run, r.Root, exclude...)
+		rendering, err := c.rendering.render(ctx, run, r.Root, exclude...)
 		if err == nil {
 			r.rendering = rendering
 			return
@@ -139,7 +146,8 @@ func (c *diffCommand) renderWhatWorks(ctx context.Context, run *plan.Run, r *roo
 				r.broken = hint.Split(err)
 				return
 			}
-			r.broken, exclude = append(r.broken, one), append(exclude, path.Base(located.Path))
+			r.broken = append(r.broken, one)
+			exclude = append(exclude, path.Base(located.Path))
 		}
 	}
 }

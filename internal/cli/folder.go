@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 func writeFolder(dir string, documents []document) error {
@@ -23,7 +24,8 @@ func writeFolder(dir string, documents []document) error {
 		if err := os.MkdirAll(folder, 0o777); err != nil {
 			return err
 		}
-		name := fileName(strings.Join(slices.DeleteFunc([]string{d.ID.Kind, d.ID.Namespace, d.ID.Name}, func(part string) bool { return part == "" }), "_"))
+		parts := slices.DeleteFunc([]string{d.ID.Kind, d.ID.Namespace, d.ID.Name}, func(s string) bool { return s == "" })
+		name := fileName(strings.Join(parts, "_"))
 		if err := createNew(filepath.Join(folder, name), d.text); err != nil {
 			return err
 		}
@@ -37,7 +39,8 @@ func createNew(stem, text string) error {
 		file, err := os.OpenFile(name+".yaml", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		if errors.Is(err, fs.ErrExist) {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		_, err = file.WriteString(text)
@@ -48,7 +51,8 @@ func createNew(stem, text string) error {
 // fileName is valid on every system, and leads nowhere else.
 func fileName(name string) string {
 	name = strings.Map(func(r rune) rune {
-		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || strings.ContainsRune("._-", r) {
+		isAlphanumeric := r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
+		if isAlphanumeric || strings.ContainsRune("._-", r) {
 			return r
 		}
 		return '-'

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"path"
 	"runtime"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
@@ -19,18 +21,28 @@ import (
 // forest is the rendered trees of some roots.
 type forest []*root
 
-// grow renders the candidates, and returns those that no other's tree has. One in a directory
-// that another names as a source waits for that, so that hardly anything is rendered twice.
+// growWith is grow for roots that fail as a whole if any of their applications does.
+func (r *rendering) growWith(ctx context.Context, run *plan.Run, candidates []*root) forest {
+	return r.grow(candidates, func(c *root) { c.rendering, c.err = r.render(ctx, run, c.Root) })
+}
+
+// grow renders the candidates, and returns those that are in no other candidate's tree. A candidate in a directory
+// that another names as a source is rendered after that other, so that hardly anything is rendered twice.
 func (r *rendering) grow(candidates []*root, render func(*root)) forest {
 	var grown forest
 	for _, c := range candidates {
 		c.peers = candidates
 	}
 	waiting := slices.DeleteFunc(slices.Clone(candidates), func(c *root) bool {
-		return slices.ContainsFunc(r.exclude, func(glob string) bool { matched, _ := path.Match(glob, c.Name()); return matched })
+		return slices.ContainsFunc(r.exclude, func(glob string) bool {
+			matched, _ := path.Match(glob, c.Name())
+			return matched
+		})
 	})
 	for len(waiting) > 0 {
-		now := slices.DeleteFunc(slices.Clone(waiting), func(c *root) bool { return slices.ContainsFunc(waiting, c.liesInSourceOf) })
+		now := slices.DeleteFunc(slices.Clone(waiting), func(c *root) bool {
+			return slices.ContainsFunc(waiting, c.liesInSourceOf)
+		})
 		if len(now) == 0 {
 			now = slices.Clone(waiting)
 		}
@@ -41,7 +53,9 @@ func (r *rendering) grow(candidates []*root, render func(*root)) forest {
 		}
 		_ = group.Wait() // Each root keeps its own error.
 		grown = append(grown, now...)
-		waiting = slices.DeleteFunc(waiting, func(c *root) bool { return slices.Contains(now, c) || slices.ContainsFunc(grown, c.isInTreeOf) })
+		waiting = slices.DeleteFunc(waiting, func(c *root) bool {
+			return slices.Contains(now, c) || slices.ContainsFunc(grown, c.isInTreeOf)
+		})
 	}
 	for i := len(grown) - 1; i >= 0; i-- {
 		if slices.ContainsFunc(grown, grown[i].isInTreeOf) {
@@ -58,7 +72,8 @@ func (r *root) liesInSourceOf(other *root) bool {
 		return false
 	}
 	for _, source := range other.Application.Sources {
-		if dir := path.Clean(source.Path); source.Path != "" && (dir == "." || strings.Contains("/"+r.file(), "/"+dir+"/")) {
+		dir := path.Clean(source.Path)
+		if source.Path != "" && (dir == "." || strings.Contains("/"+r.file(), "/"+dir+"/")) {
 			return true
 		}
 	}
@@ -71,27 +86,38 @@ func (r *root) isInTreeOf(other *root) bool {
 	}
 	kind := object.KindOf(r.manifest.Unstructured)
 	isExcluded := func(id object.ID) bool { return id.Name == r.Name() && id.GroupKind() == kind }
-	return slices.ContainsFunc(other.rendering.Excluded, isExcluded) || slices.ContainsFunc(other.rendering.Nodes[1:], func(node *tree.Node) bool {
-		switch {
-		case node.Identity.GroupKind() != kind:
-			return false
-		case r.isKustomized && node.Origin.Line == 0:
-			likeness := r.likenessTo(node)
-			return likeness > 0 && !slices.ContainsFunc(r.peers, func(peer *root) bool { return peer.likenessTo(node) > likeness })
-		}
-		return node.Identity.Name == r.Name() && (strings.HasSuffix("/"+r.file(), "/"+node.Origin.File) || strings.HasSuffix(node.Origin.File, "/"+r.file()))
-	})
+	nested := other.rendering.Nodes[1:]
+	return slices.ContainsFunc(other.rendering.Excluded, isExcluded) || slices.ContainsFunc(nested, r.states)
 }
 
-// likenessTo is 0 unless a kustomization may have made the node of this root, by a prefix, a suffix
-// and patches. Of several roots it is highest for that with the node's paths, and then the longest name.
+// states reports whether the root's manifest is the one from which a node of another tree was made.
+func (r *root) states(node *tree.Node) bool {
+	if node.Identity.GroupKind() != object.KindOf(r.manifest.Unstructured) {
+		return false
+	}
+	// What a kustomization puts out has no line, and does not say which file it comes from.
+	if r.isKustomized && node.Origin.Line == 0 {
+		likeness := r.likenessTo(node)
+		isMoreAlike := func(peer *root) bool { return peer.likenessTo(node) > likeness }
+		return likeness > 0 && !slices.ContainsFunc(r.peers, isMoreAlike)
+	}
+	// The two paths may start from different directories.
+	isSameFile := strings.HasSuffix("/"+r.file(), "/"+node.Origin.File) ||
+		strings.HasSuffix(node.Origin.File, "/"+r.file())
+	return isSameFile && node.Identity.Name == r.Name()
+}
+
+// likenessTo is 0 unless a kustomization may have made the node from this root, by a prefix, a suffix and
+// patches. It is highest for a root with the node's name or paths, and then for the root with the longest name.
 func (r *root) likenessTo(node *tree.Node) int {
-	if !r.isKustomized || !strings.Contains(node.Identity.Name, r.Name()) || object.KindOf(r.manifest.Unstructured) != node.Identity.GroupKind() {
+	isSameKind := object.KindOf(r.manifest.Unstructured) == node.Identity.GroupKind()
+	if !r.isKustomized || !isSameKind || !strings.Contains(node.Identity.Name, r.Name()) {
 		return 0
 	}
+	samePath := func(a, b spec.Source) bool { return a.Path == b.Path && a.Chart == b.Chart }
+	hasSamePaths := r.Application != nil && slices.EqualFunc(r.Application.Sources, node.Spec.Sources, samePath)
 	likeness := len(r.Name())
-	if r.Name() == node.Identity.Name || r.Application != nil &&
-		slices.EqualFunc(r.Application.Sources, node.Spec.Sources, func(a, b spec.Source) bool { return a.Path == b.Path && a.Chart == b.Chart }) {
+	if r.Name() == node.Identity.Name || hasSamePaths {
 		likeness += len(node.Identity.Name)
 	}
 	return likeness
@@ -111,7 +137,8 @@ func (f forest) err() error {
 				fault = path.Base(located.Path) + located.Err.Error()
 			}
 			if !seen[fault] {
-				all, seen[fault] = append(all, one), true
+				all = append(all, one)
+				seen[fault] = true
 			}
 		}
 	}
@@ -135,11 +162,14 @@ func (f forest) conflicts() []string {
 			claims = append(claims, obj.Claim())
 		}
 		for i, claim := range claims {
-			if other, isTaken := first[claim.ID]; isTaken {
-				// Two roots of one name are for two clusters, or all else follows from that.
-				if sentences = append(sentences, tree.Conflict{First: other, Second: claim}.String()); i == 0 {
-					break
-				}
+			other, isTaken := first[claim.ID]
+			if !isTaken {
+				continue
+			}
+			sentences = append(sentences, tree.Conflict{First: other, Second: claim}.String())
+			if i == 0 {
+				// Two roots of one name are meant for two clusters, or else cause all their other conflicts.
+				break
 			}
 		}
 		for _, claim := range slices.Backward(claims) {
@@ -156,10 +186,12 @@ func (f forest) warnings() []report.Item {
 			continue
 		}
 		for _, warning := range r.rendering.Warnings {
-			items = append(items, report.Item{Subject: warning.Path, Text: warning.Summary + ": " + strings.ReplaceAll(warning.Detail, "\n", " ")})
+			text := warning.Summary + ": " + strings.ReplaceAll(warning.Detail, "\n", " ")
+			items = append(items, report.Item{Subject: warning.Path, Text: text})
 		}
 		for _, skipped := range r.rendering.Skipped {
-			items = append(items, report.Item{Subject: skipped.Path, Text: "A file is skipped: " + skipped.Cause.Error()})
+			text := "A file is skipped: " + skipped.Cause.Error()
+			items = append(items, report.Item{Subject: skipped.Path, Text: text})
 		}
 	}
 	return items

@@ -20,19 +20,21 @@ import (
 )
 
 type renderCommand struct {
-	rendering
+	rendering   rendering
 	outputDir   string
 	ignoreKinds report.Kinds
 }
 
 func (c *renderCommand) declare(flags *pflag.FlagSet) {
-	flags.StringVar(&c.outputDir, "output-dir", "", "write a file for each object, in a folder for each application, to an empty `DIR`")
-	flags.StringSliceVar((*[]string)(&c.ignoreKinds), "ignore-kind", nil, "leave out objects of a `KIND`, such as Secret or *.argoproj.io")
+	flags.StringVar(&c.outputDir, "output-dir", "",
+		"write a file for each object, in a folder for each application, to an empty `DIR`")
+	flags.StringSliceVar((*[]string)(&c.ignoreKinds), "ignore-kind", nil,
+		"leave out objects of a `KIND`, such as Secret or *.argoproj.io")
 	c.rendering.declare(flags)
 }
 
 func (c *renderCommand) run(ctx context.Context, p Process, args []string) (int, error) {
-	run, err := c.newRun(p)
+	run, err := c.rendering.newRun(p)
 	if len(args) == 0 {
 		err = errors.New("give at least one file with an Application or an ApplicationSet")
 	}
@@ -40,7 +42,8 @@ func (c *renderCommand) run(ctx context.Context, p Process, args []string) (int,
 		return failed, usageError("render", err)
 	}
 	if entries, _ := os.ReadDir(p.path(c.outputDir)); c.outputDir != "" && len(entries) > 0 {
-		return failed, hint.With(fmt.Errorf("%s is not empty", c.outputDir), "Remove it, or name another directory. An earlier render's files would pass for this one's.")
+		return failed, hint.With(fmt.Errorf("%s is not empty", c.outputDir),
+			"Remove it, or name another directory. An earlier render's files would pass for this one's.")
 	}
 	var candidates []*root
 	for _, name := range args {
@@ -53,7 +56,7 @@ func (c *renderCommand) run(ctx context.Context, p Process, args []string) (int,
 	for _, candidate := range candidates {
 		run.Command.Reviewed = append(run.Command.Reviewed, candidate.Root)
 	}
-	grown := c.grow(withoutRepeats(candidates), func(r *root) { r.rendering, r.err = c.render(ctx, run, r.Root) })
+	grown := c.rendering.growWith(ctx, run, withoutRepeats(candidates))
 	if err := grown.err(); err != nil {
 		return failed, err
 	}

@@ -22,18 +22,23 @@ import (
 
 // rendering holds the options of both commands that render.
 type rendering struct {
-	kubeVersion, cacheDir                                  string
-	apiVersions, exclude, overrides, clusterFiles, secrets []string
+	kubeVersion, cacheDir                                 string
+	apiVersions, exclude, overrides, clusterFiles, tokens []string
 }
 
 func (r *rendering) declare(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&r.overrides, "override", nil, "read a repository from a directory, as `URL=DIR`")
-	flags.StringSliceVar(&r.exclude, "exclude", nil, "do not render the applications and sets whose name matches `GLOB`")
+	flags.StringSliceVar(&r.exclude, "exclude", nil,
+		"do not render the applications and sets whose name matches `GLOB`")
 	flags.StringVar(&r.kubeVersion, "kube-version", "", "the Kubernetes `VERSION` that charts see")
-	flags.StringSliceVar(&r.apiVersions, "api-versions", nil, "an `API` that charts see, as group/version or group/version/Kind")
-	flags.StringArrayVar(&r.clusterFiles, "clusters", nil, "a `FILE` of Argo CD's cluster Secrets, for the clusters generator")
-	flags.StringArrayVar(&r.secrets, "token", nil, "log in to repositories and forges with the token in an environment variable, as `URL=VARIABLE`")
-	flags.StringVar(&r.cacheDir, "cache-dir", "", "keep repositories and charts in `DIR` (default: the provider's cache)")
+	flags.StringSliceVar(&r.apiVersions, "api-versions", nil,
+		"an `API` that charts see, as group/version or group/version/Kind")
+	flags.StringArrayVar(&r.clusterFiles, "clusters", nil,
+		"a `FILE` of Argo CD's cluster Secrets, for the clusters generator")
+	flags.StringArrayVar(&r.tokens, "token", nil,
+		"log in to repositories and forges with the token in an environment variable, as `URL=VARIABLE`")
+	flags.StringVar(&r.cacheDir, "cache-dir", "",
+		"keep repositories and charts in `DIR` (default: the provider's cache)")
 }
 
 // newRun returns a run that reaches no cluster.
@@ -52,18 +57,20 @@ func (r *rendering) newRun(p Process) (*plan.Run, error) {
 		url, dir, _ := strings.Cut(override, "=")
 		if url == "" || dir == "" {
 			return nil, fmt.Errorf("--override is %q, not URL=DIR", source.Redact(override))
-		} else if !isDirectory(p.path(dir)) {
+		}
+		if !isDirectory(p.path(dir)) {
 			return nil, fmt.Errorf("--override: %s is not a directory", dir)
 		}
 		options.Overrides = append(options.Overrides, pin.Override{RepoURL: url, Path: p.path(dir)})
 	}
-	for _, secret := range r.secrets {
+	for _, token := range r.tokens {
 		// What follows the sign is not repeated, in case it is the token itself.
-		url, variable, _ := strings.Cut(secret, "=")
+		url, variable, _ := strings.Cut(token, "=")
 		if os.Getenv(variable) == "" {
 			return nil, errors.New("--token takes URL=VARIABLE, with the name of an environment variable that is set")
 		}
-		options.Repositories = append(options.Repositories, source.Credential{URL: url, Password: os.Getenv(variable)})
+		login := source.Credential{URL: url, Password: os.Getenv(variable)}
+		options.Repositories = append(options.Repositories, login)
 	}
 	run := plan.NewRun(cluster.NewFleet(cluster.Connection{}, nil), options)
 	run.Command = &pin.Command{}
@@ -89,7 +96,8 @@ func (p Process) readClusters(file string) (clusters []spec.Cluster, err error) 
 	}
 	if err == nil && len(clusters) == 0 {
 		err = hint.With(fmt.Errorf("%s holds no cluster Secret", file),
-			"Each needs the label %s=%s, and the keys name and server. Its config is not needed.", spec.SecretTypeLabel, spec.ClusterSecretType)
+			"Each needs the label %s=%s, and the keys name and server. Its config is not needed.",
+			spec.SecretTypeLabel, spec.ClusterSecretType)
 	}
 	return clusters, err
 }
@@ -99,7 +107,10 @@ func isDirectory(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func (r *rendering) render(ctx context.Context, run *plan.Run, root tree.Root, exclude ...string) (*plan.Rendering, error) {
+func (r *rendering) render(
+	ctx context.Context, run *plan.Run, root tree.Root, exclude ...string,
+) (*plan.Rendering, error) {
 	root.Exclude = append(exclude, r.exclude...)
-	return run.Render(ctx, plan.Input{Root: root, KubeVersion: r.kubeVersion, APIVersions: r.apiVersions, Offline: true}, plan.Memory{})
+	input := plan.Input{Root: root, KubeVersion: r.kubeVersion, APIVersions: r.apiVersions, Offline: true}
+	return run.Render(ctx, input, plan.Memory{})
 }

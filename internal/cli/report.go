@@ -10,12 +10,12 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 )
 
-type reportCommand struct{ reporting }
+type reportCommand struct{ reporting reporting }
 
 func (c *reportCommand) declare(flags *pflag.FlagSet) { c.reporting.declare(flags, "GitOps plan") }
 
 func (c *reportCommand) run(_ context.Context, p Process, args []string) (int, error) {
-	err := c.check()
+	err := c.reporting.check()
 	if len(args) != 1 {
 		err = errors.New("give one file with a plan in JSON, or - for standard input")
 	}
@@ -33,5 +33,5 @@ func (c *reportCommand) run(_ context.Context, p Process, args []string) (int, e
 		}
 		return failed, fmt.Errorf("%s: %w", args[0], err)
 	}
-	return c.write(p, input)
+	return c.reporting.write(p, input)
 }

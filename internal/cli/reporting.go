@@ -29,13 +29,17 @@ func (r *reporting) declare(flags *pflag.FlagSet, title string) {
 	r.flags = flags
 	flags.StringVar(&r.format, "format", "markdown", "the `FORMAT`: markdown, html or text")
 	flags.StringVarP(&r.output, "output", "o", "", "write to `FILE`, not to standard output")
-	flags.IntVar(&r.maxLength, "max-length", 0, "leave out whole sections to stay within `BYTES`; 0 is no limit (default 65536 for markdown, else 0)")
+	flags.IntVar(&r.maxLength, "max-length", 0,
+		"leave out whole sections to stay within `BYTES`; 0 is no limit (default 65536 for markdown, else 0)")
 	flags.StringVar(&r.options.Title, "title", title, "the heading, as `TEXT`")
 	flags.IntVar(&r.options.Context, "context", 3, "show `N` unchanged lines around a change")
 	flags.StringVar(&r.colour, "color", "auto", "`WHEN` to colour text: auto, always or never")
-	flags.StringSliceVar(&r.options.Applications, "app", nil, "report only applications whose name or path matches `GLOB`, and those below them")
-	flags.StringVarP(&r.selector, "selector", "l", "", "report only applications whose labels, or their ancestors', match `SELECTOR`")
-	flags.StringSliceVar((*[]string)(&r.options.IgnoreKinds), "ignore-kind", nil, "leave out objects of a `KIND`, such as ConfigMap or *.cert-manager.io")
+	flags.StringSliceVar(&r.options.Applications, "app", nil,
+		"report only applications whose name or path matches `GLOB`, and those below them")
+	flags.StringVarP(&r.selector, "selector", "l", "",
+		"report only applications whose labels, or their ancestors', match `SELECTOR`")
+	flags.StringSliceVar((*[]string)(&r.options.IgnoreKinds), "ignore-kind", nil,
+		"leave out objects of a `KIND`, such as ConfigMap or *.cert-manager.io")
 	flags.StringArrayVar(&r.ignoreLines, "ignore-line", nil, "do not count a change to a line that matches `REGEXP`")
 	flags.BoolVar(&r.exitCode, "exit-code", false, "exit with 1 if there is a change, drift, a conflict or a warning")
 }
@@ -82,7 +86,8 @@ func (r *reporting) write(p Process, input report.Input) (int, error) {
 	case "html":
 		format = report.HTML{}
 	case "text":
-		format = report.Text{Colour: r.colour == "always" || r.colour == "auto" && r.output == "" && p.takesColour()}
+		isTerminal := r.output == "" && p.takesColour()
+		format = report.Text{Colour: r.colour == "always" || r.colour == "auto" && isTerminal}
 	}
 	changes := report.Compare(input, r.options)
 	isSelecting := len(r.options.Applications) > 0 || r.selector != ""
@@ -91,9 +96,12 @@ func (r *reporting) write(p Process, input report.Input) (int, error) {
 		changes.Warnings = append(changes.Warnings, report.Item{Text: "The selection matches no application."})
 	}
 	text, err := changes.Write(format, r.maxLength)
-	if err == nil && r.output == "" {
+	if err != nil {
+		return failed, err
+	}
+	if r.output == "" {
 		err = p.print(text)
-	} else if err == nil {
+	} else {
 		err = os.WriteFile(p.path(r.output), []byte(text), 0o666)
 	}
 	if r.exitCode && changes.HasChanges() {

@@ -13,7 +13,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 )
 
-// ownRepository is the one that the two sides are of.
+// ownRepository is the repository whose two sides are compared.
 type ownRepository struct {
 	clone *checkout
 	urls  []string
@@ -32,7 +32,8 @@ func (c *diffCommand) ownRepository(ctx context.Context, clone *checkout, base, 
 		}
 	}
 	if clone != nil {
-		own.urls, own.mirrors = append(own.urls, clone.urls(ctx)...), clone.mirrors(ctx)
+		own.urls = append(own.urls, clone.urls(ctx)...)
+		own.mirrors = clone.mirrors(ctx)
 		if own.followed == nil {
 			own.followed = clone.followed(ctx, base, target)
 		}
@@ -50,7 +51,8 @@ func (o ownRepository) runAt(shared *plan.Run, s *side) *plan.Run {
 	run := &plan.Run{Sources: shared.Sources, Charts: shared.Charts, Clusters: shared.Clusters, Command: shared.Command}
 	add := func(overrides ...pin.Override) {
 		for _, override := range overrides {
-			for _, override.RepoURL = range o.urls {
+			for _, url := range o.urls {
+				override.RepoURL = url
 				run.Overrides = append(run.Overrides, override)
 			}
 		}
@@ -73,24 +75,33 @@ func (o ownRepository) addRevisions(input *report.Input, base, target forest) {
 		return all
 	}
 	before, after := revisions(base), revisions(target)
+	isOwn := func(used pin.Override) bool { return o.isNamedBy(used.RepoURL) }
 	isRedirected := slices.ContainsFunc(slices.Concat(base, target), func(r *root) bool {
-		return r.rendering != nil && slices.ContainsFunc(r.rendering.Previews, func(used pin.Override) bool { return o.isNamedBy(used.RepoURL) })
+		return r.rendering != nil && slices.ContainsFunc(r.rendering.Previews, isOwn)
 	})
 	if !isRedirected {
-		input.Notes = append(input.Notes, report.Item{Text: "No source follows this repository, so only the roots can differ. If manifests name it by another URL than its remotes, give that as --repo."})
+		input.Notes = append(input.Notes, report.Item{
+			Text: "No source follows this repository, so only the roots can differ. " +
+				"If manifests name it by another URL than its remotes, give that as --repo.",
+		})
 	}
 	for _, key := range slices.Sorted(maps.Keys(after)) {
 		at := strings.LastIndex(key, "@")
 		switch {
 		case at < 0 || !o.isNamedBy(key[:at]):
-		case o.followed == nil || slices.Contains(o.followed, key[at+1:]):
+		case o.follows(key[at+1:]):
 			delete(after, key)
 		default:
-			input.Notes = append(input.Notes, report.Item{Subject: key, Text: "is this repository at a revision that is not compared, and is the same on both sides. See --redirect-revision."})
+			input.Notes = append(input.Notes, report.Item{
+				Subject: key,
+				Text: "is this repository at a revision that is not compared, and is the same on both sides. " +
+					"See --redirect-revision.",
+			})
 		}
 	}
 	redirected := o.redirectedIn(target)
-	if len(redirected) > 1 && slices.ContainsFunc(redirected, func(name string) bool { return !slices.Contains(o.defaults, name) }) {
+	isOtherBranch := func(name string) bool { return !slices.Contains(o.defaults, name) }
+	if len(redirected) > 1 && slices.ContainsFunc(redirected, isOtherBranch) {
 		input.Notes = append(input.Notes, report.Item{Text: "Sources at " + strings.Join(redirected, ", ") +
 			" are all read from each side. A merge moves only one of them: name that with --redirect-revision."})
 	}
@@ -104,7 +115,8 @@ func (o ownRepository) redirectedIn(f forest) []string {
 		for _, node := range r.rendering.Nodes {
 			for _, s := range node.Spec.Sources {
 				revision := cmp.Or(s.TargetRevision, "HEAD")
-				if name := strings.TrimPrefix(revision, "refs/heads/"); !names[name] && (o.followed == nil || slices.Contains(o.followed, revision)) && o.isNamedBy(s.RepoURL) {
+				name := strings.TrimPrefix(revision, "refs/heads/")
+				if !names[name] && o.follows(revision) && o.isNamedBy(s.RepoURL) {
 					names[name] = true
 				}
 			}
@@ -113,6 +125,13 @@ func (o ownRepository) redirectedIn(f forest) []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
+// follows reports whether a source at a revision is read from each side.
+func (o ownRepository) follows(revision string) bool {
+	return o.followed == nil || slices.Contains(o.followed, revision)
+}
+
 func (o ownRepository) isNamedBy(repoURL string) bool {
-	return slices.ContainsFunc(o.urls, func(url string) bool { return strings.EqualFold(source.Canonical(url), source.Canonical(repoURL)) })
+	return slices.ContainsFunc(o.urls, func(url string) bool {
+		return strings.EqualFold(source.Canonical(url), source.Canonical(repoURL))
+	})
 }

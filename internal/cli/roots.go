@@ -39,7 +39,7 @@ func (r *root) file() string { return r.manifest.Origin.File }
 // rootsIn returns the Applications and sets among manifests, and an error for each that is not valid.
 func rootsIn(manifests []object.Manifest) (roots []*root, err error) {
 	for _, manifest := range manifests {
-		r := &root{Root: tree.Root{ControlNamespace: spec.Direct.ControlNamespace()}, manifest: manifest}
+		r := &root{Root: tree.Root{}.ForEngine(), manifest: manifest}
 		var invalid error
 		switch object.KindOf(manifest.Unstructured) {
 		case spec.SetKind:
@@ -47,7 +47,8 @@ func rootsIn(manifests []object.Manifest) (roots []*root, err error) {
 			*r.Set, invalid = spec.SetFromManifest(manifest.Object)
 		case spec.ApplicationKind:
 			r.Application = new(spec.Application)
-			if *r.Application, invalid = spec.FromManifest(manifest.Object); invalid == nil {
+			*r.Application, invalid = spec.FromManifest(manifest.Object)
+			if invalid == nil {
 				invalid = r.Application.Validate()
 			}
 		default:
@@ -70,7 +71,8 @@ func rootsOfFile(name string, data []byte) ([]*root, error) {
 	}
 	roots, err := rootsIn(manifests)
 	if err == nil && len(roots) == 0 {
-		err = hint.With(fmt.Errorf("%s holds no Application and no ApplicationSet", name), "A root is a manifest of one of these kinds, of the group argoproj.io.")
+		err = hint.With(fmt.Errorf("%s holds no Application and no ApplicationSet", name),
+			"A root is a manifest of one of these kinds, of the group argoproj.io.")
 	}
 	return roots, err
 }
@@ -78,16 +80,13 @@ func rootsOfFile(name string, data []byte) ([]*root, error) {
 // search is what a look through a directory has found.
 type search struct {
 	roots []*root
-	// unreadable holds, by file, why what looks like an Application is none.
+	// unreadable holds, by file, why something that looks like an Application cannot be read as one.
 	unreadable map[string]error
 }
 
 // searchRoots looks through dir. It passes over charts, whose templates are no manifests, and what skip says.
 func searchRoots(files fs.FS, dir string, skip func(name string) bool) (search, error) {
 	found := search{unreadable: map[string]error{}}
-	has := func(dir string, names ...string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { _, err := fs.Stat(files, path.Join(dir, name)); return err == nil })
-	}
 	err := fs.WalkDir(files, dir, func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil && name != dir:
@@ -95,41 +94,75 @@ func searchRoots(files fs.FS, dir string, skip func(name string) bool) (search, 
 			return nil
 		case err != nil:
 			return err
-		case entry.IsDir() && name != dir && (skip(name) || slices.Contains([]string{".git", ".terraform", "node_modules"}, entry.Name()) ||
-			entry.Name() == "templates" && has(path.Dir(name), "Chart.yaml")):
-			return fs.SkipDir
-		case !entry.Type().IsRegular() || skip(name) || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))):
-			return nil
-		}
-		data, err := fs.ReadFile(files, name)
-		var roots []*root
-		if err == nil {
-			roots, err = rootsAmong(name, data)
-		}
-		isKustomized := len(roots) > 0 || err != nil
-		isKustomized = isKustomized && slices.ContainsFunc([]string{path.Dir(name), path.Dir(path.Dir(name))}, func(dir string) bool {
-			return has(dir, "kustomization.yaml", "kustomization.yml", "Kustomization")
-		})
-		for _, r := range roots {
-			r.isKustomized = isKustomized
-		}
-		// Beside a kustomization, half an Application is a patch.
-		if found.roots = append(found.roots, roots...); err != nil && (!isKustomized || errors.Is(err, object.ErrNotText) || strings.Contains(err.Error(), "invalid YAML")) {
-			found.unreadable[name] = err
+		case entry.IsDir():
+			if name != dir && (skip(name) || holdsNoManifests(files, name)) {
+				return fs.SkipDir
+			}
+		case entry.Type().IsRegular() && !skip(name) && isManifestFile(name):
+			found.addFile(files, name)
 		}
 		return nil
 	})
 	return found, err
 }
 
-// rootsAmong reads only the documents that look like one, since a repository holds all sorts of YAML.
+func holdsNoManifests(files fs.FS, dir string) bool {
+	switch path.Base(dir) {
+	case ".git", ".terraform", "node_modules":
+		return true
+	case "templates":
+		return hasAny(files, path.Dir(dir), "Chart.yaml")
+	}
+	return false
+}
+
+func isManifestFile(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
+}
+
+func hasAny(files fs.FS, dir string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, err := fs.Stat(files, path.Join(dir, name))
+		return err == nil
+	})
+}
+
+// addFile adds the roots of one file, and why some cannot be read.
+func (s *search) addFile(files fs.FS, name string) {
+	data, err := fs.ReadFile(files, name)
+	var roots []*root
+	if err == nil {
+		roots, err = rootsAmong(name, data)
+	}
+	if len(roots) == 0 && err == nil {
+		return
+	}
+	isKustomized := slices.ContainsFunc([]string{path.Dir(name), path.Dir(path.Dir(name))}, func(dir string) bool {
+		return hasAny(files, dir, "kustomization.yaml", "kustomization.yml", "Kustomization")
+	})
+	for _, r := range roots {
+		r.isKustomized = isKustomized
+	}
+	s.roots = append(s.roots, roots...)
+	if err == nil {
+		return
+	}
+	// Beside a kustomization, half an Application is a patch. Only a file that is no YAML is at fault there.
+	isNoYAML := errors.Is(err, object.ErrNotText) || strings.Contains(err.Error(), "invalid YAML")
+	if !isKustomized || isNoYAML {
+		s.unreadable[name] = err
+	}
+}
+
+// rootsAmong reads only the documents that look like a root, since a repository holds all sorts of YAML.
 func rootsAmong(name string, data []byte) (roots []*root, err error) {
 	text, notText := object.ReadText(name, data)
 	if notText != nil && object.Mentions(data, "argoproj.io/v1alpha1") {
 		return nil, notText
 	}
 	for _, document := range object.Split(name, text) {
-		if !bytes.Contains(document.Text, []byte("argoproj.io/v1alpha1")) || !bytes.Contains(document.Text, []byte("Application")) {
+		mentions := func(text string) bool { return bytes.Contains(document.Text, []byte(text)) }
+		if !mentions("argoproj.io/v1alpha1") || !mentions("Application") {
 			continue
 		}
 		manifests, unreadable := document.Manifests()
@@ -137,7 +170,8 @@ func rootsAmong(name string, data []byte) (roots []*root, err error) {
 			continue
 		}
 		found, invalid := rootsIn(manifests)
-		roots, err = append(roots, found...), errors.Join(err, unreadable, invalid)
+		roots = append(roots, found...)
+		err = errors.Join(err, unreadable, invalid)
 	}
 	return roots, err
 }
@@ -170,7 +204,8 @@ func withoutRepeats(roots []*root) []*root {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(roots, func(r *root) bool {
 		key := r.manifest.Origin.String() + " " + r.Name()
-		defer func() { seen[key] = true }()
-		return seen[key]
+		isRepeat := seen[key]
+		seen[key] = true
+		return isRepeat
 	})
 }

@@ -43,7 +43,9 @@ func (s *side) String() string {
 }
 
 // findSides looks for the checkout where the sides are, then where the roots are, then in the working directory.
-func (c *diffCommand) findSides(ctx context.Context, p Process, roots []string) (clone *checkout, base, target *side, err error) {
+func (c *diffCommand) findSides(
+	ctx context.Context, p Process, roots []string,
+) (clone *checkout, base, target *side, err error) {
 	places := []string{p.path(c.target), p.path(c.base)}
 	for _, name := range roots {
 		places = append(places, filepath.Dir(p.path(name)))
@@ -67,7 +69,8 @@ func (p Process) sideOf(ctx context.Context, clone *checkout, flag, name string)
 	s := &side{name: name, commit: clone.commit(ctx, name)}
 	switch isDir := isDirectory(p.path(name)); {
 	case isDir && s.commit != "":
-		return nil, hint.With(fmt.Errorf("%s %s is both a revision and a directory", flag, name), "Write ./%s for the directory, or %s~0 for the revision.", name, name)
+		return nil, hint.With(fmt.Errorf("%s %s is both a revision and a directory", flag, name),
+			"Write ./%s for the directory, or %s~0 for the revision.", name, name)
 	case isDir && clone != nil && p.path(name) == p.Dir:
 		s.dir = clone.top
 	case isDir:
@@ -82,11 +85,14 @@ func (p Process) sideOf(ctx context.Context, clone *checkout, flag, name string)
 func (c *diffCommand) toMergeBase(ctx context.Context, clone *checkout, base, target *side) (err error) {
 	if !c.mergeBase {
 		return nil
-	} else if base.commit == "" {
+	}
+	if base.commit == "" {
 		return errors.New("--merge-base needs a revision as --base")
 	}
-	if base.commit, err = git(ctx, clone.top, "merge-base", base.commit, cmp.Or(target.commit, "HEAD")); err != nil {
-		return hint.With(fmt.Errorf("%s and %s have no common ancestor in this checkout", base.name, target.name), "Fetch more of their history.")
+	base.commit, err = git(ctx, clone.top, "merge-base", base.commit, cmp.Or(target.commit, "HEAD"))
+	if err != nil {
+		return hint.With(fmt.Errorf("%s and %s have no common ancestor in this checkout", base.name, target.name),
+			"Fetch more of their history.")
 	}
 	return nil
 }
@@ -105,7 +111,10 @@ func (s *side) findRoots(ctx context.Context, run *plan.Run, clone *checkout, na
 	if s.commit != "" {
 		s.files, err = run.Sources.Open(ctx, fileURL(clone.top), s.commit)
 		err = clone.explain(ctx, err)
-	} else if s.files, err = source.OpenDirectory(s.dir); clone != nil && s.dir == clone.top {
+	} else {
+		s.files, err = source.OpenDirectory(s.dir)
+	}
+	if clone != nil && s.dir == clone.top {
 		skip = clone.ignored(ctx)
 	}
 	if err != nil {
@@ -117,7 +126,8 @@ func (s *side) findRoots(ctx context.Context, run *plan.Run, clone *checkout, na
 		info, err := fs.Stat(s.files, name)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
-			s.missing, err = append(s.missing, name), nil
+			s.missing = append(s.missing, name)
+			continue
 		case err == nil && info.IsDir():
 			found, err = searchRoots(s.files, name, skip)
 		case err == nil:
@@ -126,7 +136,8 @@ func (s *side) findRoots(ctx context.Context, run *plan.Run, clone *checkout, na
 				found.roots, err = rootsOfFile(name, data)
 			}
 		}
-		s.roots, s.invalid = append(s.roots, found.roots...), errors.Join(s.invalid, err)
+		s.roots = append(s.roots, found.roots...)
+		s.invalid = errors.Join(s.invalid, err)
 		maps.Copy(s.unreadable, found.unreadable)
 	}
 	s.roots = withoutRepeats(s.roots)
