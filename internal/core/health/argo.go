@@ -2,6 +2,7 @@ package health
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -19,7 +20,8 @@ const argoGroup = "argoproj.io"
 func rollout(live *unstructured.Unstructured, _ Facts) Result {
 	status := statusOf(live)
 	workload := live.GetAnnotations()["rollout.argoproj.io/workload-generation"]
-	workloadIsBehind := specOf(live)["workloadRef"] != nil && workload != "" && workload != object.String(status, "workloadObservedGeneration")
+	usesWorkload := specOf(live)["workloadRef"] != nil && workload != ""
+	workloadIsBehind := usesWorkload && workload != object.String(status, "workloadObservedGeneration")
 	if status["observedGeneration"] == nil || isBehind(live, status["observedGeneration"]) || workloadIsBehind {
 		return unobserved(live)
 	}
@@ -42,9 +44,13 @@ func rollout(live *unstructured.Unstructured, _ Facts) Result {
 
 // awaitsPromotion tells a pause that someone has to end from one that ends by itself.
 func awaitsPromotion(live *unstructured.Unstructured) bool {
-	strategy, pauses := object.Map(specOf(live), "strategy"), object.Maps(statusOf(live)["pauseConditions"])
-	if paused := specOf(live)["paused"] == true; paused || len(pauses) == 0 {
-		return paused
+	strategy := object.Map(specOf(live), "strategy")
+	pauses := object.Maps(statusOf(live)["pauseConditions"])
+	if specOf(live)["paused"] == true {
+		return true
+	}
+	if len(pauses) == 0 {
+		return false
 	}
 	switch object.String(pauses[0], "reason") {
 	case "CanaryPauseStep":
@@ -60,7 +66,7 @@ func awaitsPromotion(live *unstructured.Unstructured) bool {
 // runsToAnEnd reports whether live is one of Argo's kinds that run once and report a phase.
 func runsToAnEnd(live *unstructured.Unstructured) bool {
 	kind := object.KindOf(live)
-	return kind.Group == argoGroup && (kind.Kind == "AnalysisRun" || kind.Kind == "Experiment" || kind.Kind == "Workflow")
+	return kind.Group == argoGroup && slices.Contains([]string{"AnalysisRun", "Experiment", "Workflow"}, kind.Kind)
 }
 
 func argoRun(live *unstructured.Unstructured, _ Facts) Result {

@@ -17,7 +17,7 @@ func deployment(live *unstructured.Unstructured, _ Facts) Result {
 	return Result{}
 }
 
-// Nothing replaces the pods of such a DaemonSet, and kstatus would wait for that.
+// kstatus would wait for the pods of an OnDelete DaemonSet to be replaced, which nothing does.
 func daemonSet(live *unstructured.Unstructured, _ Facts) Result {
 	observed := statusOf(live)["observedGeneration"] == live.GetGeneration()
 	if observed && object.Map(live.Object, "spec", "updateStrategy")["type"] == "OnDelete" {
@@ -27,7 +27,7 @@ func daemonSet(live *unstructured.Unstructured, _ Facts) Result {
 }
 
 // IsOldFailure reports whether live only repeats the missed deadline that it had before
-// a write. A Deployment keeps that for a moment after it has seen its new generation.
+// a write. A Deployment keeps that condition for a moment after it has seen its new generation.
 func IsOldFailure(before, live *unstructured.Unstructured) bool {
 	progress := func(obj *unstructured.Unstructured) map[string]any {
 		for _, condition := range object.Maps(statusOf(obj)["conditions"]) {
@@ -37,7 +37,10 @@ func IsOldFailure(before, live *unstructured.Unstructured) bool {
 		}
 		return nil
 	}
-	return before != nil && before.GetGeneration() != live.GetGeneration() && progress(before) != nil && reflect.DeepEqual(progress(before), progress(live))
+	if before == nil || before.GetGeneration() == live.GetGeneration() {
+		return false
+	}
+	return progress(before) != nil && reflect.DeepEqual(progress(before), progress(live))
 }
 
 // kstatus is content once a Job has started. An apply wants its outcome.
@@ -73,19 +76,20 @@ func pod(live *unstructured.Unstructured, _ Facts) Result {
 
 // kstatus does not wait for a load balancer.
 func service(live *unstructured.Unstructured, _ Facts) Result {
-	if specOf(live)["type"] == "LoadBalancer" && len(object.Maps(object.Map(statusOf(live), "loadBalancer")["ingress"])) == 0 {
+	addresses := object.Maps(object.Map(statusOf(live), "loadBalancer")["ingress"])
+	if specOf(live)["type"] == "LoadBalancer" && len(addresses) == 0 {
 		return Result{Progressing, "the load balancer has no address"}
 	}
 	return Result{}
 }
 
-// An autoscaler has to find its target. Metrics come only once that has run for a while.
+// An autoscaler has to find its target. Metrics come only once the target has run for a while.
 func autoscaler(live *unstructured.Unstructured, _ Facts) Result {
 	if isBehind(live, statusOf(live)["observedGeneration"]) {
 		return unobserved(live)
 	}
 	holder := statusOf(live)
-	// autoscaling/v1 has no field for them.
+	// autoscaling/v1 has no field for conditions, and keeps them in an annotation.
 	var annotated []any
 	if json.Unmarshal([]byte(live.GetAnnotations()["autoscaling.alpha.kubernetes.io/conditions"]), &annotated) == nil {
 		holder = map[string]any{"conditions": annotated}
@@ -94,14 +98,15 @@ func autoscaler(live *unstructured.Unstructured, _ Facts) Result {
 }
 
 // A claim that waits for its first consumer is as ready as it can be: the consumer
-// may be a CronJob, and one that runs now is awaited itself.
+// may be a CronJob, and a consumer that runs now is awaited itself.
 func claim(live *unstructured.Unstructured, facts Facts) Result {
 	if statusOf(live)["phase"] == "Lost" {
 		return Result{Degraded, "the claim has lost its volume"}
 	}
 	class, _ := specOf(live)["storageClassName"].(string)
 	hasConsumer := live.GetAnnotations()["volume.kubernetes.io/selected-node"] != ""
-	if statusOf(live)["phase"] == "Pending" && !hasConsumer && class != "" && facts.BindsOnFirstUse(class) {
+	isUnused := statusOf(live)["phase"] == "Pending" && !hasConsumer
+	if isUnused && class != "" && facts.BindsOnFirstUse(class) {
 		return Result{Healthy, "the claim waits for its first consumer"}
 	}
 	return Result{}

@@ -51,7 +51,12 @@ func conditionsIn(live *unstructured.Unstructured, holder map[string]any) condit
 	for _, fields := range object.Maps(holder["conditions"]) {
 		// Some controllers write 0 for a generation that they do not track.
 		if observed := fields["observedGeneration"]; observed == int64(0) || !isBehind(live, observed) {
-			current = append(current, condition{object.String(fields, "type"), object.String(fields, "status"), object.String(fields, "reason"), object.String(fields, "message")})
+			current = append(current, condition{
+				kind:    object.String(fields, "type"),
+				status:  object.String(fields, "status"),
+				reason:  object.String(fields, "reason"),
+				message: object.String(fields, "message"),
+			})
 		}
 	}
 	return current

@@ -11,24 +11,28 @@ import (
 
 // Crossplane's own groups hold no managed resources. Their kinds are ready at once, unless they have a rule.
 var crossplaneGroups = []string{
-	"apiextensions.crossplane.io", "ops.crossplane.io", "pkg.crossplane.io", "protection.crossplane.io", "secrets.crossplane.io",
+	"apiextensions.crossplane.io", "ops.crossplane.io",
+	"pkg.crossplane.io", "protection.crossplane.io", "secrets.crossplane.io",
 }
 
 // Each provider has these kinds beside its managed resources. They get no conditions.
-var providerSettings = []string{"ProviderConfig", "ClusterProviderConfig", "ProviderConfigUsage", "ClusterProviderConfigUsage", "StoreConfig"}
+var providerSettings = []string{
+	"ProviderConfig", "ClusterProviderConfig", "ProviderConfigUsage", "ClusterProviderConfigUsage", "StoreConfig",
+}
 
 func isManagedResource(live *unstructured.Unstructured) bool {
 	kind := object.KindOf(live)
 	if strings.HasSuffix(kind.Group, ".upbound.io") && slices.Contains(strings.Split(kind.Group, "."), "spaces") {
 		return false
 	}
-	return (strings.HasSuffix(kind.Group, ".crossplane.io") || strings.HasSuffix(kind.Group, ".upbound.io")) &&
-		!slices.Contains(crossplaneGroups, kind.Group) && !slices.Contains(providerSettings, kind.Kind)
+	isOfProvider := strings.HasSuffix(kind.Group, ".crossplane.io") || strings.HasSuffix(kind.Group, ".upbound.io")
+	return isOfProvider && !slices.Contains(crossplaneGroups, kind.Group) && !slices.Contains(providerSettings, kind.Kind)
 }
 
 // isComposite knows a composite or a claim, whose group is its author's, by the fields that Crossplane adds.
 func isComposite(live *unstructured.Unstructured) bool {
-	return slices.ContainsFunc([]string{"compositionRef", "compositionSelector", "compositionUpdatePolicy", "compositeDeletePolicy"}, func(field string) bool {
+	added := []string{"compositionRef", "compositionSelector", "compositionUpdatePolicy", "compositeDeletePolicy"}
+	return slices.ContainsFunc(added, func(field string) bool {
 		return specOf(live)[field] != nil || object.Map(specOf(live), "crossplane")[field] != nil
 	})
 }

@@ -21,11 +21,14 @@ const costLimit = 1_000_000
 
 // The libraries are those of Flux's healthCheckExprs, so that its expressions carry over.
 var environment = sync.OnceValues(func() (*cel.Env, error) {
-	return cel.NewEnv(cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), ext.Strings(), ext.Sets(), ext.Encoders())
+	return cel.NewEnv(cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true),
+		ext.Strings(), ext.Sets(), ext.Encoders())
 })
 
 // CEL keeps these names for its types. A field of such a name is reached through self.
-var typeNames = []string{"bool", "bytes", "double", "int", "list", "map", "null_type", "optional_type", "string", "type", "uint"}
+var typeNames = []string{
+	"bool", "bytes", "double", "int", "list", "map", "null_type", "optional_type", "string", "type", "uint",
+}
 
 // ValidateExpression returns why text is not a CEL expression that can give a bool.
 func ValidateExpression(text string) error {

@@ -21,13 +21,16 @@ func externalSecret(live *unstructured.Unstructured, facts Facts) Result {
 func syncsOnce(spec map[string]any) bool {
 	interval, err := time.ParseDuration(object.String(spec, "refreshInterval"))
 	policy := object.String(spec, "refreshPolicy")
-	return policy == "CreatedOnce" || object.Map(spec, "target")["immutable"] == true || policy != "OnChange" && err == nil && interval == 0
+	isImmutable := object.Map(spec, "target")["immutable"] == true
+	neverRefreshes := policy != "OnChange" && err == nil && interval == 0
+	return policy == "CreatedOnce" || isImmutable || neverRefreshes
 }
 
 // The operator's conditions name no generation. syncedResourceVersion is "<generation>-<hash>".
 func syncedSecret(live *unstructured.Unstructured, _ Facts) Result {
 	result := conditionsOf(live).require("Ready")
-	if synced, _, _ := strings.Cut(object.String(statusOf(live), "syncedResourceVersion"), "-"); result.Status == Healthy && isBehind(live, synced) {
+	synced, _, _ := strings.Cut(object.String(statusOf(live), "syncedResourceVersion"), "-")
+	if result.Status == Healthy && isBehind(live, synced) {
 		return unobserved(live)
 	}
 	return result
@@ -35,7 +38,8 @@ func syncedSecret(live *unstructured.Unstructured, _ Facts) Result {
 
 func clusterExternalSecret(live *unstructured.Unstructured, _ Facts) Result {
 	if failures := object.Maps(statusOf(live)["failedNamespaces"]); len(failures) > 0 {
-		return Result{Progressing, fmt.Sprintf("namespace %s: %s", object.String(failures[0], "namespace"), object.String(failures[0], "reason"))}
+		namespace, reason := object.String(failures[0], "namespace"), object.String(failures[0], "reason")
+		return Result{Progressing, fmt.Sprintf("namespace %s: %s", namespace, reason)}
 	}
 	// Older operators keep a history, with the present last.
 	all := conditionsOf(live)

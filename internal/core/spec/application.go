@@ -13,7 +13,7 @@ const (
 // Application is a set of sources and the place where their objects go.
 type Application struct {
 	Name string `json:"name"`
-	// Namespace is that of its manifest, if it has one.
+	// Namespace is the namespace of the application's manifest, if it has one.
 	Namespace         string             `json:"namespace,omitempty"`
 	Project           string             `json:"project,omitempty"`
 	Destination       Destination        `json:"destination"`
@@ -49,7 +49,9 @@ type Destination struct {
 
 // IsHome reports whether the destination is the provider's own cluster.
 func (d Destination) IsHome() bool {
-	return (d.Name == "" || d.Name == HomeClusterName) && (d.Server == "" || SameServer(d.Server, HomeClusterServer))
+	namesHome := d.Name == "" || d.Name == HomeClusterName
+	servesHome := d.Server == "" || SameServer(d.Server, HomeClusterServer)
+	return namesHome && servesHome
 }
 
 // DefaultNamespace is where namespaced objects go that name no namespace.

@@ -33,7 +33,7 @@ type Cluster struct {
 	Project     string            `json:"project,omitempty"`
 	Labels      map[string]string `json:"labels,omitempty"`
 	Annotations map[string]string `json:"annotations,omitempty"`
-	// Secret is the one that describes it, if one does.
+	// Secret is the Secret that describes the cluster, if there is one.
 	Secret object.ID `json:"secret,omitzero"`
 }
 
@@ -51,7 +51,8 @@ func (c Cluster) Over(other Cluster) Cluster {
 		return merged
 	}
 	c.Server = cmp.Or(c.Server, other.Server)
-	c.Labels, c.Annotations = merge(other.Labels, c.Labels), merge(other.Annotations, c.Annotations)
+	c.Labels = merge(other.Labels, c.Labels)
+	c.Annotations = merge(other.Annotations, c.Annotations)
 	return c
 }
 
@@ -77,10 +78,14 @@ func ClusterFromSecret(obj *unstructured.Unstructured) (Cluster, bool) {
 	}
 	server := strings.TrimRight(strings.TrimSpace(SecretValue(obj, "server")), "/")
 	cluster := Cluster{
-		Name: cmp.Or(strings.TrimSpace(SecretValue(obj, "name")), server), Server: server, Project: SecretValue(obj, "project"),
-		Labels: obj.GetLabels(), Annotations: obj.GetAnnotations(), Secret: object.IDOf("", obj),
+		Name:        cmp.Or(strings.TrimSpace(SecretValue(obj, "name")), server),
+		Server:      server,
+		Project:     SecretValue(obj, "project"),
+		Labels:      obj.GetLabels(),
+		Annotations: obj.GetAnnotations(),
+		Secret:      object.IDOf("", obj),
 	}
-	// It holds a copy of the credentials.
+	// kubectl's annotation holds a copy of the credentials.
 	delete(cluster.Annotations, corev1.LastAppliedConfigAnnotation)
 	return cluster, cluster.Name != ""
 }

@@ -49,14 +49,14 @@ func OnlyManifest(text string, kind schema.GroupKind) (object.Manifest, error) {
 	if err != nil {
 		return object.Manifest{}, err
 	}
+	const next = "Give exactly one %s. Other objects go into a source's objects."
 	if len(manifests) != 1 {
-		err = fmt.Errorf("the manifest holds %d objects", len(manifests))
-	} else if found := object.KindOf(manifests[0].Unstructured); found != kind {
-		err = fmt.Errorf("the manifest is of kind %s", found)
-	} else {
-		return manifests[0], nil
+		return object.Manifest{}, hint.With(fmt.Errorf("the manifest holds %d objects", len(manifests)), next, kind)
 	}
-	return object.Manifest{}, hint.With(err, "Give exactly one %s. Other objects go into a source's objects.", kind)
+	if found := object.KindOf(manifests[0].Unstructured); found != kind {
+		return object.Manifest{}, hint.With(fmt.Errorf("the manifest is of kind %s", found), next, kind)
+	}
+	return manifests[0], nil
 }
 
 // FromManifest reads an Argo CD Application. Call Validate on the result.
@@ -67,7 +67,8 @@ func FromManifest(manifest map[string]any) (Application, error) {
 			"Correct the type of that field. Revisions and parameter values that look like numbers need quotes.")
 	}
 	if len(argo.Spec.SourceHydrator) > 0 && string(argo.Spec.SourceHydrator) != "null" {
-		return Application{}, hint.With(errors.New("sourceHydrator is not supported"), "Name the dry source, or the hydrated branch, as the source.")
+		return Application{}, hint.With(errors.New("sourceHydrator is not supported"),
+			"Name the dry source, or the hydrated branch, as the source.")
 	}
 	syncPolicy := argo.Spec.SyncPolicy
 	application := Application{
@@ -86,7 +87,8 @@ func FromManifest(manifest map[string]any) (Application, error) {
 			SyncOptions:     syncPolicy.SyncOptions,
 		},
 	}
-	// Repositories have these in odd forms, and neither decides what is rendered.
+	// Repositories have retry and managedNamespaceMetadata in odd forms. Neither decides
+	// what is rendered, so neither may fail the application.
 	_ = json.Unmarshal(syncPolicy.Retry, &application.Policy.Retry)
 	application.HasNamespaceMetadata = bytes.Contains(syncPolicy.ManagedNamespaceMetadata, []byte(`":"`))
 	if source := argo.Spec.Source; len(application.Sources) == 0 && source != nil {

@@ -34,7 +34,7 @@ type PolicyOverride struct {
 	AllowEmpty      *bool `json:"AllowEmpty"`
 	DeleteData      *bool `json:"DeleteData"`
 	DeleteCRDs      *bool `json:"DeleteCRDs"`
-	// What is not set here is left out of a configuration's digest, which records hold.
+	// Records hold a digest of these settings. The fields below are left out of it while they are not set.
 	SyncOptions []string `json:"SyncOptions,omitempty"`
 	HealLimit   int      `json:"HealLimit,omitempty"`
 	Retry       *Retry   `json:"Retry,omitempty"`
@@ -49,15 +49,17 @@ func (o PolicyOverride) Automates() bool { return o.Automated != nil && *o.Autom
 func (o PolicyOverride) Over(policy Policy) Policy {
 	// Options are overridden one by one, so that none takes away a child's Delete=false.
 	if len(o.SyncOptions) > 0 {
-		policy.SyncOptions = slices.Concat(o.SyncOptions, slices.DeleteFunc(slices.Clone(policy.SyncOptions), func(option string) bool {
+		inherited := slices.DeleteFunc(slices.Clone(policy.SyncOptions), func(option string) bool {
 			name, _, _ := strings.Cut(option, "=")
 			return Option(name, o.SyncOptions) != ""
-		}))
+		})
+		policy.SyncOptions = slices.Concat(o.SyncOptions, inherited)
 	}
 	if stated := Option("CreateNamespace", o.SyncOptions); stated != "" {
 		policy.CreateNamespace = stated != "false"
 	}
-	if policy.HealLimit = cmp.Or(o.HealLimit, policy.HealLimit); o.Retry != nil {
+	policy.HealLimit = cmp.Or(o.HealLimit, policy.HealLimit)
+	if o.Retry != nil {
 		policy.Retry = *o.Retry
 	}
 	for setting, stated := range map[*bool]*bool{

@@ -30,7 +30,7 @@ func (r Retry) Pause(failures int) (time.Duration, bool) {
 	return time.Duration(min(pause, float64(longest))), r.Limit < 0 || failures <= r.Limit
 }
 
-// ParseBackoff reads a duration of a Backoff. One that is invalid is five seconds, and an error.
+// ParseBackoff reads a duration of a Backoff. For an invalid text it returns five seconds and an error.
 func ParseBackoff(text string) (time.Duration, error) {
 	if _, err := strconv.Atoi(text); err == nil {
 		text += "s"

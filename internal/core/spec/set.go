@@ -117,7 +117,8 @@ func (s Set) Validate() error {
 	}
 	for i, option := range s.GoTemplateOptions {
 		at := fmt.Sprintf("goTemplateOptions[%d]", i)
-		if err := oneOf(at, option, "missingkey=error", "missingkey=zero", "missingkey=default", "missingkey=invalid"); err != nil {
+		err := oneOf(at, option, "missingkey=error", "missingkey=zero", "missingkey=default", "missingkey=invalid")
+		if err != nil {
 			return err
 		}
 	}

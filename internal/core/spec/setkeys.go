@@ -89,11 +89,13 @@ func (s *shape) readMap(at string, fields map[string]any, keys spelling) (map[st
 		name, field := key, s.item
 		if s.kind == reflect.Struct {
 			name = names[key]
-			if field = s.fields[name]; field == nil {
+			field = s.fields[name]
+			if field == nil {
 				return nil, unknownKey(at, key, slices.Sorted(maps.Keys(names)))
 			}
 		}
-		if isData := s.kind == reflect.Map && field.kind == reflect.Interface; fields[key] == nil && !isData {
+		isData := s.kind == reflect.Map && field.kind == reflect.Interface
+		if fields[key] == nil && !isData {
 			continue
 		}
 		value, err := field.read(at+"."+key, fields[key], keys)
@@ -158,7 +160,8 @@ func unknownKey(at, key string, known []string) error {
 	bare := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 	typos := func(name string) int { return levenshtein.Distance(bare(key), bare(name), nil) }
 	err := fmt.Errorf("%s: unknown key %q", at, key)
-	if nearest := slices.MinFunc(known, func(a, b string) int { return typos(a) - typos(b) }); typos(nearest) <= maxTypos {
+	nearest := slices.MinFunc(known, func(a, b string) int { return typos(a) - typos(b) })
+	if typos(nearest) <= maxTypos {
 		return hint.With(err, "Did you mean %q?", nearest)
 	}
 	return hint.With(err, "The keys here are: %s.", strings.Join(known, ", "))

@@ -55,7 +55,8 @@ func (s Selector) validate(at string) error {
 		if err := requirement.validate(at, "In", "NotIn", "Exists", "DoesNotExist"); err != nil {
 			return err
 		}
-		if compares := requirement.Operator == "In" || requirement.Operator == "NotIn"; compares != (len(requirement.Values) > 0) {
+		needsValues := requirement.Operator == "In" || requirement.Operator == "NotIn"
+		if needsValues != (len(requirement.Values) > 0) {
 			return hint.With(fmt.Errorf("%s: %s has %d values", at, requirement.Operator, len(requirement.Values)),
 				"Give In and NotIn at least one value, and Exists and DoesNotExist none.")
 		}

@@ -83,10 +83,14 @@ func templateShape() *shape {
 	source.fields["kustomize"].fields["version"] = stringShape
 	source.fields["plugin"] = structShape(fields{
 		"name": stringShape, "env": pairs,
-		"parameters": listShape(structShape(fields{"name": stringShape, "string": stringShape, "array": texts, "map": textMap})),
+		"parameters": listShape(structShape(fields{
+			"name": stringShape, "string": stringShape, "array": texts, "map": textMap,
+		})),
 	})
 	syncPolicy := structShape(fields{
-		"automated":                structShape(fields{"enabled": boolShape, "prune": boolShape, "selfHeal": boolShape, "allowEmpty": boolShape}),
+		"automated": structShape(fields{
+			"enabled": boolShape, "prune": boolShape, "selfHeal": boolShape, "allowEmpty": boolShape,
+		}),
 		"syncOptions":              texts,
 		"managedNamespaceMetadata": structShape(fields{"labels": textMap, "annotations": textMap}),
 		"retry": structShape(fields{
@@ -95,7 +99,10 @@ func templateShape() *shape {
 		}),
 	})
 	return structShape(fields{
-		"metadata": structShape(fields{"name": stringShape, "namespace": stringShape, "labels": textMap, "annotations": textMap, "finalizers": texts}),
+		"metadata": structShape(fields{
+			"name": stringShape, "namespace": stringShape,
+			"labels": textMap, "annotations": textMap, "finalizers": texts,
+		}),
 		"spec": structShape(fields{
 			"project":              stringShape,
 			"destination":          shapeOf(reflect.TypeFor[Destination]()),

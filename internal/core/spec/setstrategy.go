@@ -40,7 +40,8 @@ func (s *Set) readStrategy(value any) error {
 		return nil
 	}
 	order := strategy.DeletionOrder
-	s.Steps, s.ReverseDeletion = strategy.RollingSync.Steps, strings.EqualFold(order, "Reverse")
+	s.Steps = strategy.RollingSync.Steps
+	s.ReverseDeletion = strings.EqualFold(order, "Reverse")
 	if order != "" && !strings.EqualFold(order, "Reverse") && !strings.EqualFold(order, "AllAtOnce") {
 		return oneOf("strategy.deletionOrder", order, "AllAtOnce", "Reverse")
 	}
@@ -60,7 +61,12 @@ func (s RolloutStep) validate(at string) error {
 			return err
 		}
 	}
-	if limit := s.MaxUpdate; limit != nil && (limit.IntVal < 0 || limit.Type == intstr.String && !percentage.MatchString(limit.StrVal)) {
+	limit := s.MaxUpdate
+	if limit == nil {
+		return nil
+	}
+	isOtherText := limit.Type == intstr.String && !percentage.MatchString(limit.StrVal)
+	if limit.IntVal < 0 || isOtherText {
 		return hint.With(fmt.Errorf("%s.maxUpdate: %q is neither a count nor a percentage", at, limit),
 			`Use a whole number of 0 or more, without quotes, or a percentage such as "25%%".`)
 	}

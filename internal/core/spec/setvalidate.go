@@ -86,7 +86,8 @@ func chooseOne(at, what string, supported, unsupported map[string]bool) (string,
 	}
 	switch chosen := chosenNames(supported); len(chosen) {
 	case 0:
-		return "", hint.With(fmt.Errorf("%s names no %s", at, what), "Give one of: %s. One without settings is written {}.", choices)
+		return "", hint.With(fmt.Errorf("%s names no %s", at, what),
+			"Give one of: %s. One without settings is written {}.", choices)
 	case 1:
 		return chosen[0], nil
 	default:

@@ -12,11 +12,15 @@ import (
 func (g PullRequestGenerator) validate(at string) error {
 	forge, err := chooseOne(at, "forge",
 		map[string]bool{"github": g.GitHub != nil, "gitlab": g.GitLab != nil, "gitea": g.Gitea != nil},
-		map[string]bool{"azuredevops": g.AzureDevOps != nil, "bitbucket": g.Bitbucket != nil, "bitbucketServer": g.BitbucketServer != nil})
+		map[string]bool{
+			"azuredevops": g.AzureDevOps != nil,
+			"bitbucket":   g.Bitbucket != nil, "bitbucketServer": g.BitbucketServer != nil,
+		})
 	for i, filter := range g.Filters {
 		at := fmt.Sprintf("%s.filters[%d]", at, i)
 		err = cmp.Or(err, validatePattern(at+".branchMatch", filter.BranchMatch),
-			validatePattern(at+".targetBranchMatch", filter.TargetBranchMatch), validatePattern(at+".titleMatch", filter.TitleMatch))
+			validatePattern(at+".targetBranchMatch", filter.TargetBranchMatch),
+			validatePattern(at+".titleMatch", filter.TitleMatch))
 	}
 	if err != nil {
 		return err
@@ -27,11 +31,12 @@ func (g PullRequestGenerator) validate(at string) error {
 		return cmp.Or(required(at+".owner", g.GitHub.Owner), required(at+".repo", g.GitHub.Repo),
 			g.GitHub.TokenRef.validate(at), refuseAppSecret(at, g.GitHub.AppSecretName))
 	case g.GitLab != nil:
-		return cmp.Or(required(at+".project", g.GitLab.Project), g.GitLab.TokenRef.validate(at), refuseCARef(at, g.GitLab.CARef),
+		return cmp.Or(required(at+".project", g.GitLab.Project),
+			g.GitLab.TokenRef.validate(at), refuseCARef(at, g.GitLab.CARef),
 			validateChoice(at+".pullRequestState", g.GitLab.PullRequestState, "opened", "closed", "merged", "locked", "all"))
 	default:
-		return cmp.Or(required(at+".api", g.Gitea.API), required(at+".owner", g.Gitea.Owner), required(at+".repo", g.Gitea.Repo),
-			g.Gitea.TokenRef.validate(at))
+		return cmp.Or(required(at+".api", g.Gitea.API), required(at+".owner", g.Gitea.Owner),
+			required(at+".repo", g.Gitea.Repo), g.Gitea.TokenRef.validate(at))
 	}
 }
 
@@ -53,11 +58,14 @@ func (g SCMProviderGenerator) validate(at string) error {
 	at += "." + forge
 	switch {
 	case g.GitHub != nil:
-		return cmp.Or(required(at+".organization", g.GitHub.Organization), g.GitHub.TokenRef.validate(at), refuseAppSecret(at, g.GitHub.AppSecretName))
+		return cmp.Or(required(at+".organization", g.GitHub.Organization),
+			g.GitHub.TokenRef.validate(at), refuseAppSecret(at, g.GitHub.AppSecretName))
 	case g.GitLab != nil:
-		return cmp.Or(required(at+".group", g.GitLab.Group), g.GitLab.TokenRef.validate(at), refuseCARef(at, g.GitLab.CARef))
+		return cmp.Or(required(at+".group", g.GitLab.Group),
+			g.GitLab.TokenRef.validate(at), refuseCARef(at, g.GitLab.CARef))
 	default:
-		return cmp.Or(required(at+".api", g.Gitea.API), required(at+".owner", g.Gitea.Owner), g.Gitea.TokenRef.validate(at))
+		return cmp.Or(required(at+".api", g.Gitea.API), required(at+".owner", g.Gitea.Owner),
+			g.Gitea.TokenRef.validate(at))
 	}
 }
 

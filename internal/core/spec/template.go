@@ -10,7 +10,7 @@ import (
 // They travel under this key, so that they are filled in with everything else.
 const extrasKey = "configuration"
 
-// SourceExtras are those of one source.
+// SourceExtras are the settings of one source that Argo CD has no field for.
 type SourceExtras struct {
 	Objects []string         `json:"objects"`
 	Values  []string         `json:"values,omitempty"`
@@ -22,7 +22,8 @@ func extrasOf(sources []Source) []SourceExtras {
 	for i, source := range sources {
 		extras[i].Objects = source.Objects
 		if source.Helm != nil {
-			extras[i].Values, extras[i].Patches = source.Helm.ValueLayers, source.Helm.Patches
+			extras[i].Values = source.Helm.ValueLayers
+			extras[i].Patches = source.Helm.Patches
 		}
 	}
 	return extras
@@ -48,11 +49,15 @@ func (t Template) Manifest() (map[string]any, error) {
 		IgnoreDifferences []IgnoreDifference `json:"ignoreDifferences,omitempty"`
 		Extras            []SourceExtras     `json:"configuration"`
 	}
-	var manifest map[string]any
-	err := recode(struct {
+	typed := struct {
 		Metadata metadata        `json:"metadata"`
 		Spec     applicationSpec `json:"spec"`
-	}{metadata{t.Name, t.Labels, t.Annotations}, applicationSpec{t.Project, t.Destination, t.Sources, t.IgnoreDifferences, extrasOf(t.Sources)}}, &manifest)
+	}{
+		Metadata: metadata{t.Name, t.Labels, t.Annotations},
+		Spec:     applicationSpec{t.Project, t.Destination, t.Sources, t.IgnoreDifferences, extrasOf(t.Sources)},
+	}
+	var manifest map[string]any
+	err := recode(typed, &manifest)
 	return manifest, err
 }
 
@@ -72,7 +77,8 @@ func FromTemplate(manifest map[string]any) (Application, map[string]any, error) 
 		source := &application.Sources[i]
 		source.Objects = extras[i].Objects
 		if source.Helm != nil {
-			source.Helm.ValueLayers, source.Helm.Patches = extras[i].Values, extras[i].Patches
+			source.Helm.ValueLayers = extras[i].Values
+			source.Helm.Patches = extras[i].Patches
 		}
 	}
 	application.Policy.Prune = true
@@ -84,7 +90,7 @@ func FromTemplate(manifest map[string]any) (Application, map[string]any, error) 
 
 // TakeExtras removes the configuration's own fields from the spec of a Template's manifest, and returns them.
 func TakeExtras(fields map[string]any) (extras []SourceExtras) {
-	// Manifest has written them.
+	// Template.Manifest has written the extras, so they decode.
 	_ = recode(fields[extrasKey], &extras)
 	delete(fields, extrasKey)
 	return extras

@@ -40,7 +40,8 @@ const maxNameLength = 240
 func ValidateName(name string) error {
 	if len(validation.IsDNS1123Subdomain(name)) > 0 || len(name) > maxNameLength {
 		return hint.With(fmt.Errorf("%q is not a valid application name", name),
-			"Use at most %d lower-case letters, digits, dashes and dots, starting and ending with a letter or digit.", maxNameLength)
+			"Use at most %d lower-case letters, digits, dashes and dots, starting and ending with a letter or digit.",
+			maxNameLength)
 	}
 	return nil
 }

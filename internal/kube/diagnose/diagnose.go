@@ -26,14 +26,18 @@ type Cause struct {
 }
 
 // Glance finds the likeliest cause with at most two list requests. redact is given
-// each text from the cluster before that is altered.
-func Glance(ctx context.Context, client *cluster.Client, live *unstructured.Unstructured, redact func(string) string) Cause {
+// each text from the cluster before the text is cut or cleaned.
+func Glance(
+	ctx context.Context, client *cluster.Client, live *unstructured.Unstructured, redact func(string) string,
+) Cause {
 	i := inquiry{client, live, redact}
 	return i.glance(ctx, i.workload(ctx))
 }
 
 // Explain is Glance with the evidence: pods, claims, events, and the log of a Job or a Pod.
-func Explain(ctx context.Context, client *cluster.Client, live *unstructured.Unstructured, redact func(string) string) Cause {
+func Explain(
+	ctx context.Context, client *cluster.Client, live *unstructured.Unstructured, redact func(string) string,
+) Cause {
 	i := inquiry{client, live, redact}
 	found := i.workload(ctx)
 	cause := i.glance(ctx, found)
@@ -53,7 +57,8 @@ func Explain(ctx context.Context, client *cluster.Client, live *unstructured.Uns
 		if n == 0 && cause.Summary == i.describe(fault) {
 			cause.Summary = line
 		}
-		lines = append(append(lines, line), i.pendingClaims(ctx, fault.pod)...)
+		lines = append(lines, line)
+		lines = append(lines, i.pendingClaims(ctx, fault.pod)...)
 	}
 	lines = slices.Concat(lines, found.notes, i.recentWarnings(events, append(lines, cause.Summary)))
 	for _, line := range lines {
@@ -67,6 +72,7 @@ func Explain(ctx context.Context, client *cluster.Client, live *unstructured.Uns
 	return cause
 }
 
+// inquiry is the search for why one live object is not ready.
 type inquiry struct {
 	client *cluster.Client
 	live   *unstructured.Unstructured
@@ -90,14 +96,15 @@ func (i inquiry) obstacle(ctx context.Context, found workload) string {
 	case found.replicaSet != nil:
 		for _, condition := range object.Maps(object.Map(found.replicaSet.Object, "status")["conditions"]) {
 			if condition["type"] == "ReplicaFailure" && condition["status"] == "True" {
-				return i.line("replicaset "+found.replicaSet.GetName(), object.String(condition, "reason"), object.String(condition, "message"))
+				subject := "replicaset " + found.replicaSet.GetName()
+				return i.line(subject, object.String(condition, "reason"), object.String(condition, "message"))
 			}
 		}
 		return ""
 	case kind == object.Pod, kind == deploymentKind:
 		return ""
 	}
-	return i.lastWord(ctx, i.live)
+	return i.lastWarning(ctx, i.live)
 }
 
 // list returns what it can: a failed request only makes for a poorer answer.
@@ -106,6 +113,7 @@ func (i inquiry) list(ctx context.Context, query cluster.Query) []unstructured.U
 	return items
 }
 
+// typed converts items to a Go type, and drops those that do not fit it.
 func typed[T any](items ...unstructured.Unstructured) []*T {
 	var converted []*T
 	for _, item := range items {

@@ -19,8 +19,8 @@ import (
 const maxEvents = 5
 
 var (
-	eventResource = cluster.Resource{GroupVersionResource: corev1.SchemeGroupVersion.WithResource("events"), Namespaced: true}
-	claimResource = cluster.Resource{GroupVersionResource: corev1.SchemeGroupVersion.WithResource("persistentvolumeclaims"), Namespaced: true}
+	eventResource = namespaced(corev1.SchemeGroupVersion.WithResource("events"))
+	claimResource = namespaced(corev1.SchemeGroupVersion.WithResource("persistentvolumeclaims"))
 )
 
 type event struct {
@@ -31,7 +31,7 @@ type event struct {
 
 func byTime(a, b event) int { return a.seen.Compare(b.seen) }
 
-// events returns those of one object, and of no earlier one of its name, the newest last.
+// events returns the events of one object, the newest last. Those of an earlier object of its name are left out.
 func (i inquiry) events(ctx context.Context, about metav1.Object) []event {
 	query := cluster.Query{
 		Resource:  eventResource,
@@ -45,16 +45,19 @@ func (i inquiry) events(ctx context.Context, about metav1.Object) []event {
 			times = append(times, e.Series.LastObservedTime.Time)
 		}
 		events = append(events, event{
-			subject: strings.ToLower(e.InvolvedObject.Kind) + " " + e.InvolvedObject.Name, reason: e.Reason, message: e.Message,
-			warning: e.Type == corev1.EventTypeWarning, seen: slices.MaxFunc(times, time.Time.Compare),
+			subject: strings.ToLower(e.InvolvedObject.Kind) + " " + e.InvolvedObject.Name,
+			reason:  e.Reason,
+			message: e.Message,
+			warning: e.Type == corev1.EventTypeWarning,
+			seen:    slices.MaxFunc(times, time.Time.Compare),
 		})
 	}
 	slices.SortStableFunc(events, byTime)
 	return events
 }
 
-// lastWord returns the newest warning about obj since it was last applied, unless a pod was made after it.
-func (i inquiry) lastWord(ctx context.Context, obj *unstructured.Unstructured) string {
+// lastWarning returns the newest warning about obj since it was last applied, unless a pod was made after it.
+func (i inquiry) lastWarning(ctx context.Context, obj *unstructured.Unstructured) string {
 	var applied time.Time
 	for _, entry := range obj.GetManagedFields() {
 		if entry.Manager == owner.FieldManager && entry.Time != nil && entry.Time.After(applied) {
@@ -65,7 +68,7 @@ func (i inquiry) lastWord(ctx context.Context, obj *unstructured.Unstructured) s
 	for _, e := range i.events(ctx, obj) {
 		switch {
 		case e.seen.Before(applied):
-		// What a claim waits for is not a warning.
+		// A claim tells what it waits for in a normal event.
 		case e.warning, object.KindOf(obj) == object.Claim && !last.warning:
 			last = e
 		case e.reason == "SuccessfulCreate" && e.seen.After(last.seen):
@@ -75,7 +78,7 @@ func (i inquiry) lastWord(ctx context.Context, obj *unstructured.Unstructured) s
 	return i.line(last.subject, last.reason, last.message)
 }
 
-// recentWarnings returns the newest of those that the lines so far do not tell, one for each message.
+// recentWarnings returns the newest warnings that no line of told has, one for each message.
 func (i inquiry) recentWarnings(events []event, told []string) []string {
 	slices.SortStableFunc(events, byTime)
 	var lines []string
@@ -85,7 +88,8 @@ func (i inquiry) recentWarnings(events []event, told []string) []string {
 		isTold := func(other string) bool {
 			return other == line || message != "" && strings.HasSuffix(other, ": "+message)
 		}
-		if e.warning && len(lines) < maxEvents && !slices.ContainsFunc(told, isTold) && !slices.ContainsFunc(lines, isTold) {
+		isNew := !slices.ContainsFunc(told, isTold) && !slices.ContainsFunc(lines, isTold)
+		if e.warning && isNew && len(lines) < maxEvents {
 			lines = append(lines, "event of "+line)
 		}
 	}
@@ -105,7 +109,7 @@ func (i inquiry) pendingClaims(ctx context.Context, pod *corev1.Pod) []string {
 		}
 		claim, err := i.client.Get(ctx, claimResource, pod.Namespace, name)
 		if err == nil && claim != nil && object.Map(claim.Object, "status")["phase"] == string(corev1.ClaimPending) {
-			lines = append(lines, cmp.Or(i.lastWord(ctx, claim), "persistentvolumeclaim "+name+": Pending"))
+			lines = append(lines, cmp.Or(i.lastWarning(ctx, claim), "persistentvolumeclaim "+name+": Pending"))
 		}
 	}
 	return lines

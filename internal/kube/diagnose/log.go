@@ -21,12 +21,13 @@ const (
 
 // log returns the end of the one log that says most, or how to get it.
 func (i inquiry) log(ctx context.Context, pods []*corev1.Pod) []string {
-	pod, container := telling(pods)
+	pod, container := containerToShow(pods)
 	if pod == nil {
 		return nil
 	}
 	leftOut := func(why string) []string {
-		return []string{fmt.Sprintf("the log is left out, since %s: kubectl logs --namespace %s %s --container %s", why, pod.Namespace, pod.Name, container)}
+		command := fmt.Sprintf("kubectl logs --namespace %s %s --container %s", pod.Namespace, pod.Name, container)
+		return []string{"the log is left out, since " + why + ": " + command}
 	}
 	secrets, unread := i.secretsOf(ctx, pod)
 	if unread != "" {
@@ -36,11 +37,12 @@ func (i inquiry) log(ctx context.Context, pods []*corev1.Pod) []string {
 	if err != nil {
 		return leftOut("it cannot be read")
 	}
-	// The caller's redaction may change a part of one of these, and the rest must not show.
+	// The caller's redaction may change a part of a secret, and the rest of that secret must not show.
 	for _, secret := range secrets {
 		secrets = append(secrets, i.redact(secret))
 	}
-	log = strings.TrimRight(clean(log, func(text string) string { return object.RedactTexts(i.redact(text), secrets) }), " \t\n")
+	redact := func(text string) string { return object.RedactTexts(i.redact(text), secrets) }
+	log = strings.TrimRight(clean(log, redact), " \t\n")
 	if log == "" {
 		return nil
 	}
@@ -52,8 +54,8 @@ func (i inquiry) log(ctx context.Context, pods []*corev1.Pod) []string {
 	return []string{shown}
 }
 
-// telling returns the newest container that has failed, or else one that still runs.
-func telling(pods []*corev1.Pod) (*corev1.Pod, string) {
+// containerToShow returns the newest container that has failed, or else one that still runs.
+func containerToShow(pods []*corev1.Pod) (*corev1.Pod, string) {
 	for _, pod := range pods {
 		if f := faultOf(pod); f.rank > starting && f.container != "" {
 			return pod, f.container

@@ -39,7 +39,8 @@ func faultsOf(pods []*corev1.Pod) []fault {
 	}
 	slices.SortStableFunc(all, func(a, b fault) int { return cmp.Compare(b.rank, a.rank) })
 	for _, f := range all {
-		if f.rank != none && len(distinct) < maxPods && !slices.ContainsFunc(distinct, func(seen fault) bool { return seen.reason == f.reason }) {
+		isRepeat := slices.ContainsFunc(distinct, func(seen fault) bool { return seen.reason == f.reason })
+		if f.rank != none && !isRepeat && len(distinct) < maxPods {
 			distinct = append(distinct, f)
 		}
 	}
@@ -95,8 +96,13 @@ func containerFault(pod *corev1.Pod, status corev1.ContainerStatus) fault {
 }
 
 func isHopeless(waiting *corev1.ContainerStateWaiting) bool {
-	return waiting.Reason == "InvalidImageName" || waiting.Reason == "ErrImageNeverPull" ||
-		waiting.Reason == "CreateContainerConfigError" && strings.HasPrefix(waiting.Message, "container has runAsNonRoot")
+	switch waiting.Reason {
+	case "InvalidImageName", "ErrImageNeverPull":
+		return true
+	case "CreateContainerConfigError":
+		return strings.HasPrefix(waiting.Message, "container has runAsNonRoot")
+	}
+	return false
 }
 
 // A pod's image can be changed in place, and its status follows later.

@@ -18,7 +18,8 @@ func (i inquiry) line(parts ...string) string {
 	return cut(strings.Join(strings.Fields(clean(strings.Join(parts, ": "), i.redact)), " "), maxMessageBytes)
 }
 
-// clean redacts text and removes what would steer a terminal. That may join the pieces of a secret, so it redacts again.
+// clean redacts text and removes what would steer a terminal.
+// The removal may join the pieces of a secret, so clean then redacts again.
 func clean(text string, redact func(string) string) string {
 	text = redact(text)
 	printable := strings.Map(func(r rune) rune {

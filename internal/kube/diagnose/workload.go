@@ -24,12 +24,16 @@ var (
 	daemonSetKind   = schema.GroupKind{Group: "apps", Kind: "DaemonSet"}
 	replicaSetKind  = schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
 
-	podResource        = cluster.Resource{GroupVersionResource: corev1.SchemeGroupVersion.WithResource("pods"), Namespaced: true}
-	replicaSetResource = cluster.Resource{GroupVersionResource: appsv1.SchemeGroupVersion.WithResource("replicasets"), Namespaced: true}
+	podResource        = namespaced(corev1.SchemeGroupVersion.WithResource("pods"))
+	replicaSetResource = namespaced(appsv1.SchemeGroupVersion.WithResource("replicasets"))
 )
 
-// workload is what runs the current revision of an object. The pods of an older one are
-// left out, or they would fail the apply that mends them.
+func namespaced(resource schema.GroupVersionResource) cluster.Resource {
+	return cluster.Resource{GroupVersionResource: resource, Namespaced: true}
+}
+
+// workload is what runs the current revision of an object. The pods of an older revision
+// are left out, or they would fail the apply that mends them.
 type workload struct {
 	replicaSet *unstructured.Unstructured
 	// pods has the newest first.
@@ -53,18 +57,23 @@ func (i inquiry) workload(ctx context.Context) workload {
 			return reflect.DeepEqual(templateOf(set), templateOf(i.live))
 		})
 	case kind == health.Rollout && observed && object.String(status, "currentPodHash") != "":
-		return i.throughReplicaSet(ctx, "rollouts-pod-template-hash="+object.String(status, "currentPodHash"), func(*unstructured.Unstructured) bool { return true })
+		selector := "rollouts-pod-template-hash=" + object.String(status, "currentPodHash")
+		return i.throughReplicaSet(ctx, selector, func(*unstructured.Unstructured) bool { return true })
 	case kind == daemonSetKind:
 		generation := i.live.GetAnnotations()[appsv1.DeprecatedTemplateGeneration]
-		return workload{pods: slices.DeleteFunc(i.podsOf(ctx, i.live), func(pod *corev1.Pod) bool { return pod.Labels["pod-template-generation"] != generation })}
+		isOlder := func(pod *corev1.Pod) bool { return pod.Labels["pod-template-generation"] != generation }
+		return workload{pods: slices.DeleteFunc(i.podsOf(ctx, i.live), isOlder)}
 	case kind == statefulSetKind && observed:
 		return i.statefulSet(ctx, object.String(status, "updateRevision"))
 	}
 	return workload{}
 }
 
-func (i inquiry) throughReplicaSet(ctx context.Context, selector string, isCurrent func(*unstructured.Unstructured) bool) workload {
-	for _, set := range i.list(ctx, cluster.Query{Resource: replicaSetResource, Namespace: i.live.GetNamespace(), Labels: selector}) {
+func (i inquiry) throughReplicaSet(
+	ctx context.Context, selector string, isCurrent func(*unstructured.Unstructured) bool,
+) workload {
+	query := cluster.Query{Resource: replicaSetResource, Namespace: i.live.GetNamespace(), Labels: selector}
+	for _, set := range i.list(ctx, query) {
 		if metav1.IsControlledBy(&set, i.live) && isCurrent(&set) {
 			return workload{replicaSet: &set, pods: i.podsOf(ctx, &set)}
 		}
@@ -79,26 +88,32 @@ func (i inquiry) statefulSet(ctx context.Context, revision string) workload {
 		if pod.Labels[appsv1.StatefulSetRevisionLabel] == revision {
 			found.pods = append(found.pods, pod)
 		} else if ordered && found.notes == nil && faultOf(pod).rank > starting {
-			found.notes = []string{fmt.Sprintf("pod %s of an older revision is not ready, and the StatefulSet waits for it: delete that pod", pod.Name)}
+			const note = "pod %s of an older revision is not ready, and the StatefulSet waits for it: delete that pod"
+			found.notes = []string{fmt.Sprintf(note, pod.Name)}
 		}
 	}
 	return found
 }
 
 func (i inquiry) podsOf(ctx context.Context, controller *unstructured.Unstructured) []*corev1.Pod {
-	pods := typed[corev1.Pod](i.list(ctx, cluster.Query{Resource: podResource, Namespace: controller.GetNamespace(), Labels: selectorOf(controller)})...)
+	query := cluster.Query{Resource: podResource, Namespace: controller.GetNamespace(), Labels: selectorOf(controller)}
+	pods := typed[corev1.Pod](i.list(ctx, query)...)
 	pods = slices.DeleteFunc(pods, func(pod *corev1.Pod) bool {
 		// The pod of a failed Job may be on its way out, and still has its log.
-		return !metav1.IsControlledBy(pod, controller) || pod.DeletionTimestamp != nil && object.KindOf(controller) != object.Job
+		isLeaving := pod.DeletionTimestamp != nil && object.KindOf(controller) != object.Job
+		return isLeaving || !metav1.IsControlledBy(pod, controller)
 	})
-	slices.SortStableFunc(pods, func(a, b *corev1.Pod) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
+	slices.SortStableFunc(pods, func(a, b *corev1.Pod) int {
+		return b.CreationTimestamp.Compare(a.CreationTimestamp.Time)
+	})
 	return pods
 }
 
 // selectorOf only narrows a request. Ownership decides what counts.
 func selectorOf(controller *unstructured.Unstructured) string {
 	var fields metav1.LabelSelector
-	if runtime.DefaultUnstructuredConverter.FromUnstructured(object.Map(controller.Object, "spec", "selector"), &fields) != nil {
+	stated := object.Map(controller.Object, "spec", "selector")
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(stated, &fields) != nil {
 		return ""
 	}
 	selector, err := metav1.LabelSelectorAsSelector(&fields)
