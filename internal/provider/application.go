@@ -29,9 +29,12 @@ func (applicationKind) description() string {
 
 func (applicationKind) attributes() attributeMap {
 	attributes := attributeMap{
-		"name": optionalText("The application's name. It is unique within `control_namespace`. Under `direct` a change keeps every object; under a controller it is refused.",
+		"name": optionalText(
+			"The application's name. It is unique within `control_namespace`. "+
+				"Under `direct` a change keeps every object; under a controller it is refused.",
 			check{"name", spec.ValidateName}, exactlyOneOf("manifest"), alsoRequires("sources")),
-		"manifest": optionalText("An Argo CD Application in YAML or JSON, in place of `name`, `project`, `destination` and `sources`.",
+		"manifest": optionalText(
+			"An Argo CD Application in YAML or JSON, in place of `name`, `project`, `destination` and `sources`.",
 			check{"manifest", func(text string) error { _, _, err := applicationFromManifest(text); return err }},
 			conflictsWith("project", "destination", "sources")),
 	}
@@ -39,27 +42,36 @@ func (applicationKind) attributes() attributeMap {
 	return attributes
 }
 
-// applicationAttributes are those of an application that a set's template has too.
+// applicationAttributes are the arguments of an application that a set's template has too.
 func applicationAttributes(namespaceChecks ...validator.String) attributeMap {
 	return attributeMap{
-		"project": optionalText("The Argo CD project, which only the `argocd` engine enforces. Sources read it as `ARGOCD_APP_PROJECT_NAME`. Default: `default`."),
+		"project": optionalText(
+			"The Argo CD project, which only the `argocd` engine enforces. " +
+				"Sources read it as `ARGOCD_APP_PROJECT_NAME`. Default: `default`."),
 		"destination": optionalObject("Where the objects go. Default: the home cluster.", attributeMap{
-			"namespace": optionalText("The namespace of namespaced objects that name none. Default: `default`.", namespaceChecks...),
-			"name":      optionalText("The cluster, by name. The home cluster is `in-cluster`.", conflictsWith("server")),
-			"server":    optionalText("The cluster, by the URL of its API server. The home cluster is `https://kubernetes.default.svc`."),
+			"namespace": optionalText("The namespace of namespaced objects that name none. Default: `default`.",
+				namespaceChecks...),
+			"name": optionalText("The cluster, by name. The home cluster is `in-cluster`.", conflictsWith("server")),
+			"server": optionalText(
+				"The cluster, by the URL of its API server. The home cluster is `https://kubernetes.default.svc`."),
 		}),
 		"sources": optionalObjects("Where the objects come from. If two sources render one object, the later one wins.",
 			sourceAttributes(), listvalidator.SizeAtLeast(1)),
-		"ignore_differences": optionalObjects("Fields that are set when their object is created and are the cluster's from then on: "+
-			"no plan shows them change, and no apply changes them. If set, this replaces a manifest's list.", attributeMap{
-			"group":                   optionalText("The API group, as a glob. Default: the core group."),
-			"kind":                    requiredText("The kind, as a glob."),
-			"name":                    optionalText("The object's name. Default: any."),
-			"namespace":               optionalText("Its namespace. Default: any."),
-			"json_pointers":           optionalTexts("Fields, such as `/spec/replicas`.", check{"JSON pointer", ignore.ValidatePointer}),
-			"jq_path_expressions":     optionalTexts("Fields, such as `.webhooks[]?.clientConfig.caBundle`.", check{"jq path expression", ignore.ValidateExpression}),
-			"managed_fields_managers": optionalTexts("Field managers, such as `kube-controller-manager`, whose fields are ignored."),
-		}),
+		"ignore_differences": optionalObjects(
+			"Fields that are set when their object is created and are the cluster's from then on: "+
+				"no plan shows them change, and no apply changes them. If set, this replaces a manifest's list.",
+			attributeMap{
+				"group":     optionalText("The API group, as a glob. Default: the core group."),
+				"kind":      requiredText("The kind, as a glob."),
+				"name":      optionalText("The object's name. Default: any."),
+				"namespace": optionalText("Its namespace. Default: any."),
+				"json_pointers": optionalTexts("Fields, such as `/spec/replicas`.",
+					check{"JSON pointer", ignore.ValidatePointer}),
+				"jq_path_expressions": optionalTexts("Fields, such as `.webhooks[]?.clientConfig.caBundle`.",
+					check{"jq path expression", ignore.ValidateExpression}),
+				"managed_fields_managers": optionalTexts(
+					"Field managers, such as `kube-controller-manager`, whose fields are ignored."),
+			}),
 	}
 }
 
@@ -92,11 +104,15 @@ type ignoreModel struct {
 	ManagedFieldsManagers []string `tfsdk:"managed_fields_managers"`
 }
 
+func (m ignoreModel) spec() spec.IgnoreDifference { return spec.IgnoreDifference(m) }
+
 func (m applicationSpecModel) spec() spec.Application {
 	return spec.Application{
-		Name: m.Name, Project: m.Project, Destination: spec.Destination(m.Destination),
+		Name:              m.Name,
+		Project:           m.Project,
+		Destination:       spec.Destination(m.Destination),
 		Sources:           convert(m.Sources, sourceModel.spec),
-		IgnoreDifferences: convert(m.IgnoreDifferences, func(rule ignoreModel) spec.IgnoreDifference { return spec.IgnoreDifference(rule) }),
+		IgnoreDifferences: convert(m.IgnoreDifferences, ignoreModel.spec),
 		Policy:            spec.DefaultPolicy(),
 	}
 }

@@ -13,7 +13,8 @@ import (
 // import can restore them. They come from a plan or a state, and so have no write-only value.
 
 func encodeArguments(resource tftypes.Value, schemaType tftypes.Type) json.RawMessage {
-	fields, exports := map[string]any{}, exportAttributes()
+	fields := map[string]any{}
+	exports := exportAttributes()
 	for name, value := range attributesOf(resource) {
 		if exports[name] != nil || value.IsNull() {
 			continue
@@ -28,7 +29,7 @@ func encodeArguments(resource tftypes.Value, schemaType tftypes.Type) json.RawMe
 	return text
 }
 
-// decodeArguments passes over those that a later release has added.
+// decodeArguments passes over the arguments that a later release of the provider has added.
 func decodeArguments(text json.RawMessage, schemaType tftypes.Type) (attributes, error) {
 	if text == nil {
 		return nullAttributes(schemaType), nil
@@ -42,11 +43,15 @@ func decodeArguments(text json.RawMessage, schemaType tftypes.Type) (attributes,
 	return attributesOf(value), nil
 }
 
-// keepEquivalentGenerators keeps those of state if the planned ones differ only as a tuple does from a list.
-// A generated configuration has tuples, which the framework takes for no change, and Terraform for one.
+// keepEquivalentGenerators keeps the generators of state if the planned ones differ only as a tuple does from a list.
+// A generated configuration has tuples. The framework takes them for no change, and Terraform for a change.
 func (a attributes) keepEquivalentGenerators(state attributes) {
 	const name = "generators"
-	if before, had := state[name]; had && !a[name].IsNull() && a[name].IsFullyKnown() && reflect.DeepEqual(plain(a[name]), plain(before)) {
+	before, had := state[name]
+	if !had || a[name].IsNull() || !a[name].IsFullyKnown() {
+		return
+	}
+	if reflect.DeepEqual(plain(a[name]), plain(before)) {
 		a[name] = before
 	}
 }

@@ -39,16 +39,24 @@ func optionalTextMap(description string) schema.MapAttribute {
 	}
 }
 
-func optionalObject(description string, attributes attributeMap, validators ...validator.Object) schema.SingleNestedAttribute {
-	return schema.SingleNestedAttribute{Optional: true, MarkdownDescription: description, Attributes: attributes, Validators: validators, CustomType: typeOf(attributes)}
+func optionalObject(
+	description string, attributes attributeMap, validators ...validator.Object,
+) schema.SingleNestedAttribute {
+	return schema.SingleNestedAttribute{
+		Optional: true, MarkdownDescription: description, Attributes: attributes, Validators: validators,
+		CustomType: typeOf(attributes),
+	}
 }
 
-// typeOf is the type that the framework would otherwise derive anew for each value below the attribute.
+// typeOf returns the type of nested attributes. Unless a schema states it, the framework derives it again for each
+// value below the attribute.
 func typeOf(attributes attributeMap) basetypes.ObjectTypable {
 	return schema.NestedAttributeObject{Attributes: attributes}.Type()
 }
 
-func optionalObjects(description string, attributes attributeMap, validators ...validator.List) schema.ListNestedAttribute {
+func optionalObjects(
+	description string, attributes attributeMap, validators ...validator.List,
+) schema.ListNestedAttribute {
 	return schema.ListNestedAttribute{
 		Optional: true, MarkdownDescription: description,
 		NestedObject: schema.NestedAttributeObject{Attributes: attributes, CustomType: typeOf(attributes)},

@@ -20,23 +20,31 @@ type clusterKind struct{}
 func (clusterKind) typeName() string { return "_cluster" }
 
 func (clusterKind) description() string {
-	return "A cluster as generators see it, stored as Argo CD's cluster Secret. Its labels and annotations carry Terraform's outputs into templates. " +
+	return "A cluster as generators see it, stored as Argo CD's cluster Secret. " +
+		"Its labels and annotations carry Terraform's outputs into templates. " +
 		"A set that has it in `depends_on` sees a change to it in the same plan."
 }
 
 func (clusterKind) attributes() attributeMap {
 	return attributeMap{
-		"name":        requiredText("The cluster's name. The home cluster is `in-cluster`.", check{"name", spec.ValidateName}),
-		"server":      optionalText("The URL of its API server. Default: that of the provider's cluster of this name, and otherwise `" + spec.HomeClusterServer + "`, the home cluster."),
-		"labels":      optionalTextMap("Labels, which generators select by. They lie over those of the provider's cluster of this name."),
+		"name": requiredText("The cluster's name. The home cluster is `in-cluster`.",
+			check{"name", spec.ValidateName}),
+		"server": optionalText(
+			"The URL of its API server. Default: that of the provider's cluster of this name, and otherwise `" +
+				spec.HomeClusterServer + "`, the home cluster."),
+		"labels": optionalTextMap(
+			"Labels, which generators select by. They lie over those of the provider's cluster of this name."),
 		"annotations": optionalTextMap("Annotations, likewise."),
 		"config_wo": schema.StringAttribute{
 			Optional: true, Sensitive: true, WriteOnly: true,
-			MarkdownDescription: "Argo CD's JSON with the credentials, in neither plan nor state. The provider connects with it unless its own `clusters` has this name or server. " +
+			MarkdownDescription: "Argo CD's JSON with the credentials, in neither plan nor state. " +
+				"The provider connects with it unless its own `clusters` has this name or server. " +
 				"It never runs a program that this names.",
 			Validators: []validator.String{check{"config", cluster.ValidateConfig}, alsoRequires("server")},
 		},
-		"config_wo_version": schema.Int64Attribute{Optional: true, MarkdownDescription: "Change this to send a new `config_wo`."},
+		"config_wo_version": schema.Int64Attribute{
+			Optional: true, MarkdownDescription: "Change this to send a new `config_wo`.",
+		},
 	}
 }
 
@@ -61,7 +69,8 @@ func (clusterKind) imported(state attributes, live *unstructured.Unstructured) {
 	if !registration.IsHome() {
 		state.setText("server", registration.Server)
 	}
-	for name, values := range map[string]map[string]string{"labels": registration.Labels, "annotations": registration.Annotations} {
+	metadata := map[string]map[string]string{"labels": registration.Labels, "annotations": registration.Annotations}
+	for name, values := range metadata {
 		if len(values) > 0 {
 			state.setTextMap(name, values)
 		}

@@ -15,7 +15,7 @@ import (
 )
 
 // combination is a rule about an attribute and its siblings, in the words of the framework's
-// validators. Those walk the whole configuration for each name, which took a quarter of a plan.
+// validators. The framework's own walk the whole configuration for each name, which took a quarter of a plan.
 type combination struct {
 	names []string
 	// faults is given the siblings that are set and those that are not.
@@ -46,7 +46,8 @@ func alsoRequires(names ...string) combination {
 
 func exactlyOneOf(names ...string) combination {
 	return combination{names, func(own path.Path, isSet bool, set, unset []path.Path) []string {
-		all, count := path.Paths(slices.Concat([]path.Path{own}, set, unset)), len(set)
+		all := path.Paths(slices.Concat([]path.Path{own}, set, unset))
+		count := len(set)
 		if isSet {
 			count++
 		}
@@ -60,7 +61,7 @@ func exactlyOneOf(names ...string) combination {
 	}}
 }
 
-// validate takes what is unknown for neither set nor unset. Terraform validates again once it is known.
+// validate counts an unknown sibling as neither set nor unset. Terraform validates again once the sibling is known.
 func (c combination) validate(config tfsdk.Config, own path.Path, value attr.Value, diags *diag.Diagnostics) {
 	if value.IsUnknown() {
 		return
@@ -78,7 +79,8 @@ func (c combination) validate(config tfsdk.Config, own path.Path, value attr.Val
 	}
 	var set, unset []path.Path
 	for _, name := range c.names {
-		switch sibling, exists := as[map[string]tftypes.Value](parent)[name]; {
+		sibling, exists := as[map[string]tftypes.Value](parent)[name]
+		switch {
 		case !exists || !sibling.IsKnown():
 		case sibling.IsNull():
 			unset = append(unset, own.ParentPath().AtName(name))

@@ -49,10 +49,21 @@ type execModel struct {
 
 func (m connectionModel) connection() cluster.Connection {
 	connection := cluster.Connection{
-		Host: m.Host, TLSServerName: m.TLSServerName, ProxyURL: m.ProxyURL, Insecure: m.Insecure, CACertificate: m.ClusterCACertificate,
-		Token: m.Token, Username: m.Username, Password: m.Password, ClientCertificate: m.ClientCertificate, ClientKey: m.ClientKey,
-		Exec:        (*cluster.Exec)(m.Exec),
-		ConfigPaths: m.ConfigPaths, Context: m.ConfigContext, ContextAuthInfo: m.ConfigContextAuthInfo, ContextCluster: m.ConfigContextCluster,
+		Host:              m.Host,
+		TLSServerName:     m.TLSServerName,
+		ProxyURL:          m.ProxyURL,
+		Insecure:          m.Insecure,
+		CACertificate:     m.ClusterCACertificate,
+		Token:             m.Token,
+		Username:          m.Username,
+		Password:          m.Password,
+		ClientCertificate: m.ClientCertificate,
+		ClientKey:         m.ClientKey,
+		Exec:              (*cluster.Exec)(m.Exec),
+		ConfigPaths:       m.ConfigPaths,
+		Context:           m.ConfigContext,
+		ContextAuthInfo:   m.ConfigContextAuthInfo,
+		ContextCluster:    m.ConfigContextCluster,
 	}
 	if m.ConfigPath != "" {
 		connection.ConfigPaths = []string{m.ConfigPath}
@@ -60,10 +71,13 @@ func (m connectionModel) connection() cluster.Connection {
 	return connection
 }
 
-// connectionAttributes takes what to say of each attribute's environment variable.
+// connectionAttributes returns the attributes of a connection. mention returns the words about an attribute's
+// environment variable.
 func connectionAttributes(mention func(variable string) string) map[string]schema.Attribute {
 	text := func(description, variable string, validators ...validator.String) schema.StringAttribute {
-		return schema.StringAttribute{Optional: true, MarkdownDescription: description + mention(variable), Validators: validators}
+		return schema.StringAttribute{
+			Optional: true, MarkdownDescription: description + mention(variable), Validators: validators,
+		}
 	}
 	secret := func(description, variable string) schema.StringAttribute {
 		return schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: description + mention(variable)}
@@ -86,14 +100,25 @@ func connectionAttributes(mention func(variable string) string) map[string]schem
 			Optional: true, ElementType: types.StringType,
 			MarkdownDescription: "Kubeconfig files to merge. All must exist." + mention("KUBE_CONFIG_PATHS"),
 		},
-		"insecure": schema.BoolAttribute{Optional: true, MarkdownDescription: "Do not check the server's certificate. Default: `false`." + mention("KUBE_INSECURE")},
+		"insecure": schema.BoolAttribute{
+			Optional:            true,
+			MarkdownDescription: "Do not check the server's certificate. Default: `false`." + mention("KUBE_INSECURE"),
+		},
 		"exec": schema.SingleNestedAttribute{
 			Optional: true, MarkdownDescription: "A program that prints credentials.",
 			Attributes: map[string]schema.Attribute{
-				"api_version": schema.StringAttribute{Required: true, MarkdownDescription: "The version of the credentials that it prints, such as `client.authentication.k8s.io/v1beta1`."},
-				"command":     schema.StringAttribute{Required: true, MarkdownDescription: "The program."},
-				"args":        schema.ListAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: "Its arguments."},
-				"env":         schema.MapAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: "Variables to add to its environment."},
+				"api_version": schema.StringAttribute{
+					Required: true,
+					MarkdownDescription: "The version of the credentials that it prints, " +
+						"such as `client.authentication.k8s.io/v1beta1`.",
+				},
+				"command": schema.StringAttribute{Required: true, MarkdownDescription: "The program."},
+				"args": schema.ListAttribute{
+					Optional: true, ElementType: types.StringType, MarkdownDescription: "Its arguments.",
+				},
+				"env": schema.MapAttribute{
+					Optional: true, ElementType: types.StringType, MarkdownDescription: "Variables to add to its environment.",
+				},
 			},
 		},
 	}

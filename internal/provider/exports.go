@@ -16,10 +16,12 @@ const (
 )
 
 const (
-	renderedDescription = "The objects as canonical JSON, by `<application path>: <Kind>[.<group>] [<namespace>/]<name>`. " +
+	renderedDescription = "The objects as canonical JSON, by `<application path>: <Kind>[.<group>] " +
+		"[<namespace>/]<name>`. " +
 		"Away from the home cluster the path ends in `@<cluster>`. " +
 		"A Secret's values are masked, and a CRD's schemas stand as digests."
-	revisionsDescription = "The commit or digest of each source, by `<repo_url>@<target_revision>`, and the version of each chart, by `<repo_url>/<chart>@<target_revision>`."
+	revisionsDescription = "The commit or digest of each source, by `<repo_url>@<target_revision>`, and the version " +
+		"of each chart, by `<repo_url>/<chart>@<target_revision>`."
 )
 
 func exportAttributes() attributeMap {
@@ -27,11 +29,14 @@ func exportAttributes() attributeMap {
 		return schema.StringAttribute{Computed: true, MarkdownDescription: description}
 	}
 	return attributeMap{
-		idAttribute:       text("`<control_namespace>/<name>`."),
-		instanceAttribute: text("Ties this resource instance to its record in the cluster, so that destroying another one of the same name deletes nothing."),
+		idAttribute: text("`<control_namespace>/<name>`."),
+		instanceAttribute: text(
+			"Ties this resource instance to its record in the cluster, so that destroying another one of the same " +
+				"name deletes nothing."),
 		renderedAttribute: schema.MapAttribute{
 			Computed: true, ElementType: types.StringType,
-			MarkdownDescription: renderedDescription + " A refresh writes drift into it and, with `compact_rendered`, digests of what does not change.",
+			MarkdownDescription: renderedDescription + " A refresh writes drift into it and, with `compact_rendered`, " +
+				"digests of what does not change.",
 		},
 		revisionsAttribute: schema.MapAttribute{
 			Computed: true, ElementType: types.StringType,
@@ -40,8 +45,11 @@ func exportAttributes() attributeMap {
 		statusAttribute: text("`synced`, `drifted`, or `incomplete` if the last apply did not finish."),
 		driftAttribute: schema.ListAttribute{
 			Computed: true, ElementType: types.StringType,
-			MarkdownDescription: "One sentence for each difference from what was applied: the object, the field, and the field manager that changed it.",
+			MarkdownDescription: "One sentence for each difference from what was applied: the object, the field, " +
+				"and the field manager that changed it.",
 		},
-		healthAttribute: text("The worst health among the objects at the last refresh: `Healthy`, `Suspended`, `Progressing`, `Missing` or `Degraded`."),
+		healthAttribute: text(
+			"The worst health among the objects at the last refresh: `Healthy`, `Suspended`, `Progressing`, " +
+				"`Missing` or `Degraded`."),
 	}
 }

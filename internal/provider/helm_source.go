@@ -25,32 +25,41 @@ type helmSourceKind struct{}
 func (helmSourceKind) typeName() string { return "_helm_source" }
 
 func (helmSourceKind) description() string {
-	return "A Helm repository or an OCI registry and its login, stored as Argo CD's repository Secret, and under `flux` also as a HelmRepository. Applying it checks that the repository answers. " +
+	return "A Helm repository or an OCI registry and its login, stored as Argo CD's repository Secret, and under " +
+		"`flux` also as a HelmRepository. Applying it checks that the repository answers. " +
 		"An application that refers to its `url` can use it in the first plan."
 }
 
 func (helmSourceKind) attributes() attributeMap {
 	return attributeMap{
-		"name":     requiredText("The source's name.", check{"name", spec.ValidateName}),
-		"url":      requiredText("`https://…`, `http://…` or `oci://…`. The login also serves the URLs below it.", check{"URL", validateSourceURL}),
+		"name": requiredText("The source's name.", check{"name", spec.ValidateName}),
+		"url": requiredText("`https://…`, `http://…` or `oci://…`. The login also serves the URLs below it.",
+			check{"URL", validateSourceURL}),
 		"username": optionalText("The user for basic authentication."),
 		"password": schema.StringAttribute{
 			Optional: true, Sensitive: true, MarkdownDescription: "The password or token. It is kept in state.",
 			Validators: []validator.String{conflictsWith("password_wo")},
 		},
-		"password_wo":         schema.StringAttribute{Optional: true, Sensitive: true, WriteOnly: true, MarkdownDescription: "The same, in neither plan nor state."},
-		"password_wo_version": schema.Int64Attribute{Optional: true, MarkdownDescription: "Change this to send a new `password_wo`."},
-		"ca_certificate":      optionalText("The PEM certificate of an authority to trust, besides the system's."),
-		"insecure":            optionalFlag("Do not check the server's certificate. Default: `false`."),
-		"plain_http":          optionalFlag("Reach a registry without TLS. Default: `false`."),
-		"interval":            optionalText("How often Flux fetches the index. No apply waits for that, and other engines have no interval. Default: `10m`.", durationCheck),
-		"timeouts":            timeoutsAttribute(),
+		"password_wo": schema.StringAttribute{
+			Optional: true, Sensitive: true, WriteOnly: true, MarkdownDescription: "The same, in neither plan nor state.",
+		},
+		"password_wo_version": schema.Int64Attribute{
+			Optional: true, MarkdownDescription: "Change this to send a new `password_wo`.",
+		},
+		"ca_certificate": optionalText("The PEM certificate of an authority to trust, besides the system's."),
+		"insecure":       optionalFlag("Do not check the server's certificate. Default: `false`."),
+		"plain_http":     optionalFlag("Reach a registry without TLS. Default: `false`."),
+		"interval": optionalText(
+			"How often Flux fetches the index. No apply waits for that, and other engines have no interval. "+
+				"Default: `10m`.", durationCheck),
+		"timeouts": timeoutsAttribute(),
 	}
 }
 
 func validateSourceURL(url string) error {
 	if source.Redact(url) != url {
-		return hint.With(errors.New("the URL has a login or a query"), "It is shown in the plan. Use username and password_wo.")
+		return hint.With(errors.New("the URL has a login or a query"),
+			"It is shown in the plan. Use username and password_wo.")
 	}
 	return chart.ValidateURL(url)
 }
@@ -88,7 +97,10 @@ func (helmSourceKind) imported(state attributes, live *unstructured.Unstructured
 	if !strings.Contains(repository.URL, "://") {
 		repository.URL = ociScheme + repository.URL
 	}
-	for name, text := range map[string]string{"url": repository.URL, "username": repository.Username, "ca_certificate": repository.CACertificate} {
+	texts := map[string]string{
+		"url": repository.URL, "username": repository.Username, "ca_certificate": repository.CACertificate,
+	}
+	for name, text := range texts {
 		if text != "" {
 			state.setText(name, text)
 		}

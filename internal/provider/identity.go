@@ -19,10 +19,16 @@ var (
 	_ resource.ResourceWithIdentity = (*secretResource)(nil)
 )
 
-func (identified) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+func (identified) IdentitySchema(
+	_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse,
+) {
 	resp.IdentitySchema.Attributes = map[string]identityschema.Attribute{
-		"name":              identityschema.StringAttribute{RequiredForImport: true, Description: "The resource's `name`, or that in its manifest."},
-		"control_namespace": identityschema.StringAttribute{OptionalForImport: true, Description: "Its `control_namespace`. Default: that of the provider's engine."},
+		"name": identityschema.StringAttribute{
+			RequiredForImport: true, Description: "The resource's `name`, or that in its manifest.",
+		},
+		"control_namespace": identityschema.StringAttribute{
+			OptionalForImport: true, Description: "Its `control_namespace`. Default: that of the provider's engine.",
+		},
 	}
 }
 

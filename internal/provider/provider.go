@@ -55,7 +55,9 @@ func (p *gitopsProvider) Schema(_ context.Context, _ provider.SchemaRequest, res
 }
 
 // Configure contacts nothing, so that a cluster can be created in the same apply.
-func (p *gitopsProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+func (p *gitopsProvider) Configure(
+	ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse,
+) {
 	model := decode[providerModel](req.Config.Raw)
 	home, err := model.Kubernetes.connection().WithEnvironment(os.Getenv)
 	if err != nil {
@@ -63,7 +65,9 @@ func (p *gitopsProvider) Configure(ctx context.Context, req provider.ConfigureRe
 	}
 	members := map[string]cluster.Member{}
 	for name, member := range model.Clusters {
-		members[name] = cluster.Member{Connection: member.connection(), Labels: member.Labels, Annotations: member.Annotations}
+		members[name] = cluster.Member{
+			Connection: member.connection(), Labels: member.Labels, Annotations: member.Annotations,
+		}
 	}
 	clusters := cluster.NewFleet(home, members)
 	data := &configured{

@@ -25,12 +25,14 @@ type providerModel struct {
 
 func providerSchema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Plans the rendered Kubernetes objects of GitOps applications, applies what was reviewed, and shows drift as a change.",
+		MarkdownDescription: "Plans the rendered Kubernetes objects of GitOps applications, " +
+			"applies what was reviewed, and shows drift as a change.",
 		Attributes: map[string]schema.Attribute{
 			"kubernetes": schema.SingleNestedAttribute{
 				Optional: true,
-				MarkdownDescription: "The home cluster, which manifests call `in-cluster` or `https://kubernetes.default.svc`. " +
-					"An attribute beats its variable. `KUBECONFIG`, `~/.kube/config` and a pod's service account are used only if you name them.",
+				MarkdownDescription: "The home cluster, which manifests call `in-cluster` or " +
+					"`https://kubernetes.default.svc`. An attribute beats its variable. " +
+					"`KUBECONFIG`, `~/.kube/config` and a pod's service account are used only if you name them.",
 				Attributes: connectionAttributes(func(variable string) string { return " Variable: `" + variable + "`." }),
 			},
 			"clusters": schema.MapNestedAttribute{
@@ -42,29 +44,40 @@ func providerSchema() schema.Schema {
 			},
 			"source_overrides": schema.ListNestedAttribute{
 				Optional: true,
-				MarkdownDescription: "Redirects of repositories, at every depth of every tree. The first that matches counts. " +
-					"`revision` and `path` are for previews: the plan warns, and the apply refuses.",
+				MarkdownDescription: "Redirects of repositories, at every depth of every tree. " +
+					"The first that matches counts. `revision` and `path` are for previews: the plan warns, " +
+					"and the apply refuses.",
 				NestedObject: schema.NestedAttributeObject{Attributes: overrideAttributes()},
 			},
 			"repositories": schema.ListNestedAttribute{
 				Optional: true,
-				MarkdownDescription: "Credentials for git repositories, Helm repositories, OCI registries and the forges that generators ask. The entries whose `url` is a prefix of a repository's are tried from the longest, " +
-					"then Helm sources, and then your own git, SSH, Helm and Docker configuration.",
+				MarkdownDescription: "Credentials for git repositories, Helm repositories, " +
+					"OCI registries and the forges that generators ask. " +
+					"The entries whose `url` is a prefix of a repository's are tried from the longest, then Helm sources, " +
+					"and then your own git, SSH, Helm and Docker configuration.",
 				NestedObject: schema.NestedAttributeObject{Attributes: repositoryAttributes()},
 			},
 			"cache_dir": schema.StringAttribute{
-				Optional:            true,
-				MarkdownDescription: "Where fetched repositories and charts are kept. Runs may share it, and it may be deleted between runs. Default: `terraform-provider-gitops` in the user's cache directory.",
+				Optional: true,
+				MarkdownDescription: "Where fetched repositories and charts are kept. " +
+					"Runs may share it, and it may be deleted between runs. " +
+					"Default: `terraform-provider-gitops` in the user's cache directory.",
 			},
-			"progress_file": optionalText("A file to which applies and destroys add their progress, line by line, such as `/dev/tty` or one that a pipeline follows. Default: only Terraform's log, at the level `INFO`."),
+			"progress_file": optionalText(
+				"A file to which applies and destroys add their progress, line by line, " +
+					"such as `/dev/tty` or one that a pipeline follows. Default: only Terraform's log, at the level `INFO`."),
 			"engine": schema.StringAttribute{
 				Optional: true, Validators: []validator.String{stringvalidator.OneOf(spec.EngineNames...)},
-				MarkdownDescription: "The `engine` of resources that name none: `direct`, `argocd` or `flux`. Default: `direct`.",
+				MarkdownDescription: "The `engine` of resources that name none: `direct`, `argocd` or `flux`. " +
+					"Default: `direct`.",
 			},
-			"dry_run": optionalText("What a plan makes of an object that the API server refuses in a dry run: `warn`, the default; `error`; or `off`, which sends none. "+
-				"Without the right to write an object, it is not checked.", stringvalidator.OneOf("warn", "error", "off")),
-			"compact_rendered": optionalFlag("Have a refresh put `sha256:` digests in the place of the entries of `rendered` that do not change. " +
-				"Objects that change are still shown in full. It is for trees of thousands of objects. Default: `false`."),
+			"dry_run": optionalText(
+				"What a plan makes of an object that the API server refuses in a dry run: `warn`, the default; `error`; "+
+					"or `off`, which sends none. Without the right to write an object, it is not checked.",
+				stringvalidator.OneOf("warn", "error", "off")),
+			"compact_rendered": optionalFlag(
+				"Have a refresh put `sha256:` digests in the place of the entries of `rendered` that do not change. " +
+					"Objects that change are still shown in full. It is for trees of thousands of objects. Default: `false`."),
 			"show_crd_schemas": schema.BoolAttribute{
 				Optional:            true,
 				MarkdownDescription: "Show the schemas of CRDs in `rendered`, in place of their digests. Default: `false`.",
@@ -104,21 +117,39 @@ func repositoryAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
 		"url": schema.StringAttribute{
 			Required: true, Validators: []validator.String{stringvalidator.LengthAtLeast(1)},
-			MarkdownDescription: "A repository's URL, or a prefix of it that ends at a `/`. Scheme, host and port must match, so HTTPS and SSH each need an entry.",
+			MarkdownDescription: "A repository's URL, or a prefix of it that ends at a `/`. " +
+				"Scheme, host and port must match, so HTTPS and SSH each need an entry.",
 		},
-		"username":        schema.StringAttribute{Optional: true, MarkdownDescription: "The user for HTTPS. Default: `x-access-token`, if there is a password."},
-		"password":        schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: "The password or token for HTTPS."},
-		"ssh_private_key": schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: "A private key for SSH, without a passphrase."},
-		"known_hosts":     schema.StringAttribute{Optional: true, MarkdownDescription: "The SSH host keys to accept, as in a `known_hosts` file. Default: your own."},
-		"ca_certificate":  schema.StringAttribute{Optional: true, MarkdownDescription: "The PEM certificate of the authority to trust for HTTPS. Default: the system's."},
-		"insecure":        schema.BoolAttribute{Optional: true, MarkdownDescription: "Do not check the server's certificate or host key. Default: `false`."},
-		"plain_http":      optionalFlag("Reach an OCI registry without TLS. Default: `false`."),
-		"github_app": optionalObject("A GitHub App, whose installation token serves git over HTTPS and the generators.", attributeMap{
-			"id":              requiredText("The App's number or client ID."),
-			"installation_id": optionalText("The installation's number. Default: the installation for the repository's owner."),
-			"private_key":     schema.StringAttribute{Required: true, Sensitive: true, MarkdownDescription: "The App's key, in PEM."},
-			"api_url":         optionalText("The URL of GitHub's API. Default: the API of the repository's host."),
-		}),
+		"username": schema.StringAttribute{
+			Optional: true, MarkdownDescription: "The user for HTTPS. Default: `x-access-token`, if there is a password.",
+		},
+		"password": schema.StringAttribute{
+			Optional: true, Sensitive: true, MarkdownDescription: "The password or token for HTTPS.",
+		},
+		"ssh_private_key": schema.StringAttribute{
+			Optional: true, Sensitive: true, MarkdownDescription: "A private key for SSH, without a passphrase.",
+		},
+		"known_hosts": schema.StringAttribute{
+			Optional: true, MarkdownDescription: "The SSH host keys to accept, as in a `known_hosts` file. Default: your own.",
+		},
+		"ca_certificate": schema.StringAttribute{
+			Optional:            true,
+			MarkdownDescription: "The PEM certificate of the authority to trust for HTTPS. Default: the system's.",
+		},
+		"insecure": schema.BoolAttribute{
+			Optional: true, MarkdownDescription: "Do not check the server's certificate or host key. Default: `false`.",
+		},
+		"plain_http": optionalFlag("Reach an OCI registry without TLS. Default: `false`."),
+		"github_app": optionalObject("A GitHub App, whose installation token serves git over HTTPS and the generators.",
+			attributeMap{
+				"id": requiredText("The App's number or client ID."),
+				"installation_id": optionalText(
+					"The installation's number. Default: the installation for the repository's owner."),
+				"private_key": schema.StringAttribute{
+					Required: true, Sensitive: true, MarkdownDescription: "The App's key, in PEM.",
+				},
+				"api_url": optionalText("The URL of GitHub's API. Default: the API of the repository's host."),
+			}),
 	}
 }
 
@@ -135,9 +166,12 @@ func overrideAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
 		"repo_url":         requiredText("The repository, in any of its spellings.", stringvalidator.LengthAtLeast(1)),
 		"target_revisions": optionalTexts("Redirect only the sources at these revisions. Default: all."),
-		"url":              optionalText("A mirror to read in its place.", stringvalidator.AtLeastOneOf(siblings("revision", "path")...)),
-		"revision":         optionalText("A revision to read in place of each source's own, such as a pull request's branch."),
-		"path":             optionalText("A directory, such as a checkout, to read in its place.", conflictsWith("url", "revision")),
-		"allow_apply":      optionalFlag("Let a preview be applied. Default: `false`."),
+		"url": optionalText("A mirror to read in its place.",
+			stringvalidator.AtLeastOneOf(siblings("revision", "path")...)),
+		"revision": optionalText(
+			"A revision to read in place of each source's own, such as a pull request's branch."),
+		"path": optionalText("A directory, such as a checkout, to read in its place.",
+			conflictsWith("url", "revision")),
+		"allow_apply": optionalFlag("Let a preview be applied. Default: `false`."),
 	}
 }

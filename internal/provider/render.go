@@ -20,7 +20,9 @@ type renderDataSource struct{ *configured }
 
 var _ datasource.DataSourceWithConfigure = (*renderDataSource)(nil)
 
-func (d *renderDataSource) Metadata(_ context.Context, req datasource.MetadataRequest, resp *datasource.MetadataResponse) {
+func (d *renderDataSource) Metadata(
+	_ context.Context, req datasource.MetadataRequest, resp *datasource.MetadataResponse,
+) {
 	resp.TypeName = req.ProviderTypeName + "_render"
 }
 
@@ -32,18 +34,26 @@ func (d *renderDataSource) Schema(_ context.Context, _ datasource.SchemaRequest,
 		check{"name", spec.ValidateName}, exactlyOneOf("manifest"))
 	arguments["manifest"] = optionalText("An Argo CD Application or ApplicationSet in YAML or JSON.",
 		exactlyOneOf("sources", "generators"), conflictsWith("project", "destination"))
-	arguments["sync_policy"] = optionalObject("As for an application.", attributeMap{"allow_empty": syncPolicyAttributes()["allow_empty"]})
+	arguments["sync_policy"] = optionalObject("As for an application.",
+		attributeMap{"allow_empty": syncPolicyAttributes()["allow_empty"]})
 	texts := func(description string) schema.ListAttribute {
 		return schema.ListAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: description}
 	}
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "The tree of an application or a set, rendered without a cluster. Charts see `kube_version` and `api_versions`, " +
-			"a kind that is not known is taken to be namespaced, and cluster Secrets are read only if it depends on a `gitops_cluster`.",
+		MarkdownDescription: "The tree of an application or a set, rendered without a cluster. " +
+			"Charts see `kube_version` and `api_versions`, a kind that is not known is taken to be namespaced, " +
+			"and cluster Secrets are read only if it depends on a `gitops_cluster`.",
 		Attributes: map[string]schema.Attribute{
-			renderedAttribute:  schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: renderedDescription},
-			revisionsAttribute: schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: revisionsDescription},
-			"applications":     texts("The path of each application, parents first."),
-			"conflicts":        texts("One sentence for each application or object that is defined twice, which a resource would refuse. Both sides are in `rendered`."),
+			renderedAttribute: schema.MapAttribute{
+				Computed: true, ElementType: types.StringType, MarkdownDescription: renderedDescription,
+			},
+			revisionsAttribute: schema.MapAttribute{
+				Computed: true, ElementType: types.StringType, MarkdownDescription: revisionsDescription,
+			},
+			"applications": texts("The path of each application, parents first."),
+			"conflicts": texts(
+				"One sentence for each application or object that is defined twice, which a resource would refuse. " +
+					"Both sides are in `rendered`."),
 		},
 	}
 	for name, argument := range arguments {
@@ -51,7 +61,9 @@ func (d *renderDataSource) Schema(_ context.Context, _ datasource.SchemaRequest,
 	}
 }
 
-func (d *renderDataSource) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
+func (d *renderDataSource) Configure(
+	_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse,
+) {
 	d.configured, _ = req.ProviderData.(*configured)
 }
 
@@ -59,7 +71,8 @@ func (d *renderDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 	diags := &resp.Diagnostics
 	config := attributesOf(req.Config.Raw)
 	if slices.Contains(d.unknown, "source_overrides") || slices.Contains(d.unknown, "clusters") {
-		diags.AddError("Cannot render yet", "The provider's source_overrides or clusters are not known until apply. Add what they come from to this data source's depends_on.")
+		diags.AddError("Cannot render yet", "The provider's source_overrides or clusters are not known until apply. "+
+			"Add what they come from to this data source's depends_on.")
 		return
 	}
 	var kind resourceKind = applicationKind{}

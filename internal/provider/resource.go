@@ -22,7 +22,7 @@ type treeResource struct {
 	kind resourceKind
 }
 
-// resourceKind is what tells one such resource from another: how its root is stated.
+// resourceKind is what differs between gitops_application and gitops_application_set: how the root is stated.
 type resourceKind interface {
 	typeName() string
 	description() string
@@ -57,7 +57,9 @@ func (r *treeResource) Configure(_ context.Context, req resource.ConfigureReques
 }
 
 // ValidateConfig catches what takes several attributes to see, such as a misspelt key in a generator.
-func (r *treeResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+func (r *treeResource) ValidateConfig(
+	ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse,
+) {
 	config := attributesOf(req.Config.Raw)
 	template, isSet := config["template"]
 	isTemplatedSet := isSet && !template.IsNull() && !config["generators"].IsNull()

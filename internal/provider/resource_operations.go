@@ -12,7 +12,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
 )
 
-// The methods here translate Terraform's calls on an application or a set for lifecycle.Applications, and its results back.
+// The methods here translate between Terraform and lifecycle.Applications.
 
 func (r *treeResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	identify(resp.Identity, &req.State)

@@ -15,23 +15,32 @@ type revisionDataSource struct{ *configured }
 
 var _ datasource.DataSourceWithConfigure = (*revisionDataSource)(nil)
 
-func (d *revisionDataSource) Metadata(_ context.Context, req datasource.MetadataRequest, resp *datasource.MetadataResponse) {
+func (d *revisionDataSource) Metadata(
+	_ context.Context, req datasource.MetadataRequest, resp *datasource.MetadataResponse,
+) {
 	resp.TypeName = req.ProviderTypeName + "_revision"
 }
 
 func (d *revisionDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "The commit that a branch, tag or range stands for. Terraform keeps it in the saved plan, " +
-			"so using it as a `target_revision` pins even an application's first apply. It needs no cluster.",
+		MarkdownDescription: "The commit that a branch, tag or range stands for. " +
+			"Terraform keeps it in the saved plan, so using it as a `target_revision` pins even an application's first " +
+			"apply. It needs no cluster.",
 		Attributes: map[string]schema.Attribute{
-			"repo_url":        schema.StringAttribute{Required: true, MarkdownDescription: "A git repository: HTTPS, SSH or `file://`."},
-			"target_revision": schema.StringAttribute{Optional: true, MarkdownDescription: "A branch, tag, commit, or semver range of tags. Default: `HEAD`."},
-			"revision":        schema.StringAttribute{Computed: true, MarkdownDescription: "The full commit hash."},
+			"repo_url": schema.StringAttribute{
+				Required: true, MarkdownDescription: "A git repository: HTTPS, SSH or `file://`.",
+			},
+			"target_revision": schema.StringAttribute{
+				Optional: true, MarkdownDescription: "A branch, tag, commit, or semver range of tags. Default: `HEAD`.",
+			},
+			"revision": schema.StringAttribute{Computed: true, MarkdownDescription: "The full commit hash."},
 		},
 	}
 }
 
-func (d *revisionDataSource) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
+func (d *revisionDataSource) Configure(
+	_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse,
+) {
 	d.configured, _ = req.ProviderData.(*configured)
 }
 

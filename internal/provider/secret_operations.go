@@ -12,7 +12,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
 )
 
-// The methods here translate Terraform's calls on a cluster or a Helm source for lifecycle.Secrets, and its results back.
+// The methods here translate between Terraform and lifecycle.Secrets.
 
 func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	identify(resp.Identity, &req.State)

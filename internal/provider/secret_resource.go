@@ -25,7 +25,7 @@ type secretResource struct {
 	kind secretKind
 }
 
-// secretKind is what tells one such resource from another.
+// secretKind is what differs between gitops_cluster and gitops_helm_source.
 type secretKind interface {
 	typeName() string
 	description() string
@@ -52,14 +52,18 @@ func (r *secretResource) Metadata(_ context.Context, req resource.MetadataReques
 func (r *secretResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	exports := exportAttributes()
 	attributes := attributeMap{
-		"engine":            optionalText("The engine whose applications use it: `direct`, `argocd` or `flux`. Default: the provider's.", stringvalidator.OneOf(spec.EngineNames...)),
-		"control_namespace": optionalText("The namespace of the Secret. It is created if missing. "+controlNamespaceDefaults, check{"namespace", spec.ValidateNamespace}),
-		idAttribute:         exports[idAttribute],
-		driftAttribute:      exports[driftAttribute],
-		statusAttribute:     schema.StringAttribute{Computed: true, MarkdownDescription: "`synced` or `drifted`."},
+		"engine": optionalText(
+			"The engine whose applications use it: `direct`, `argocd` or `flux`. Default: the provider's.",
+			stringvalidator.OneOf(spec.EngineNames...)),
+		"control_namespace": optionalText("The namespace of the Secret. It is created if missing. "+controlNamespaceDefaults,
+			check{"namespace", spec.ValidateNamespace}),
+		idAttribute:     exports[idAttribute],
+		driftAttribute:  exports[driftAttribute],
+		statusAttribute: schema.StringAttribute{Computed: true, MarkdownDescription: "`synced` or `drifted`."},
 		renderedAttribute: schema.MapAttribute{
 			Computed: true, ElementType: types.StringType,
-			MarkdownDescription: "The Secret as canonical JSON, with credentials masked and its other data decoded, and any object that Flux needs beside it.",
+			MarkdownDescription: "The Secret as canonical JSON, with credentials masked and its other data decoded, " +
+				"and any object that Flux needs beside it.",
 		},
 	}
 	maps.Copy(attributes, r.kind.attributes())
@@ -70,7 +74,8 @@ func (r *secretResource) Configure(_ context.Context, req resource.ConfigureRequ
 	r.configured, _ = req.ProviderData.(*configured)
 }
 
-// secretOf reads a configuration or a state. The provider's engine may have changed since a state was written, so its id says where the Secret is.
+// secretOf reads a configuration or a state. The provider's engine may have changed since a state was written, so
+// the id in a state says where the Secret is.
 func (r *secretResource) secretOf(values attributes) standalone.Secret {
 	values = maps.Clone(values)
 	engine := spec.EngineNamed(cmp.Or(values.text("engine"), r.defaultEngine))
@@ -80,7 +85,7 @@ func (r *secretResource) secretOf(values attributes) standalone.Secret {
 	return r.kind.secret(r.run, values)
 }
 
-// secret reads what all such resources have in common.
+// secret reads what the Secrets of all kinds have in common. prefix starts the Secret's name and its owner mark.
 func (a attributes) secret(prefix, secretType, versionAttribute string) standalone.Secret {
 	namespace, name := a.text("control_namespace"), a.text("name")
 	secret := standalone.Secret{

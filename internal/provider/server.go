@@ -24,10 +24,10 @@ type frameworkServer interface {
 	tfprotov6.ListResourceServer
 }
 
-// server is the framework's server, with a shorter way for the three calls that a plan makes for
-// each application. In those the framework walks every value
-// a dozen times, for blocks, defaults, plan modifiers and semantic equality, and the schemas
-// have none: that was half of the provider's work. Whatever is unusual still goes to the framework.
+// server is the framework's server, with a fast path for the three calls that a plan makes for each application:
+// upgrade, refresh and plan. In those the framework walks every value a dozen times, for blocks, defaults, plan
+// modifiers and semantic equality. The schemas have none of these, and the walks were half of the provider's work.
+// Whatever is unusual still goes to the framework, and tests compare the two.
 type server struct {
 	frameworkServer
 	provider *gitopsProvider
@@ -45,7 +45,11 @@ type shape struct {
 // NewServer returns the provider as Terraform speaks to it.
 func NewServer(version string) tfprotov6.ProviderServer {
 	p := &gitopsProvider{version: version}
-	s := &server{frameworkServer: providerserver.NewProtocol6(p)().(frameworkServer), provider: p, shapes: map[string]func() *shape{}}
+	s := &server{
+		frameworkServer: providerserver.NewProtocol6(p)().(frameworkServer),
+		provider:        p,
+		shapes:          map[string]func() *shape{},
+	}
 	for _, kind := range []resourceKind{applicationKind{}, setKind{}} {
 		s.shapes[typeName+kind.typeName()] = sync.OnceValue(func() *shape { return shapeOf(kind) })
 	}
@@ -53,22 +57,36 @@ func NewServer(version string) tfprotov6.ProviderServer {
 }
 
 func shapeOf(kind resourceKind) *shape {
-	ctx, r := context.Background(), &treeResource{kind: kind}
+	ctx := context.Background()
+	r := &treeResource{kind: kind}
 	var values resource.SchemaResponse
 	var identity resource.IdentitySchemaResponse
 	r.Schema(ctx, resource.SchemaRequest{}, &values)
 	r.IdentitySchema(ctx, resource.IdentitySchemaRequest{}, &identity)
-	return &shape{kind, values.Schema, identity.IdentitySchema, values.Schema.Type().TerraformType(ctx), identity.IdentitySchema.Type().TerraformType(ctx)}
+	return &shape{
+		kind:         kind,
+		schema:       values.Schema,
+		identity:     identity.IdentitySchema,
+		valueType:    values.Schema.Type().TerraformType(ctx),
+		identityType: identity.IdentitySchema.Type().TerraformType(ctx),
+	}
 }
 
-func (s *server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
-	if find := s.shapes[req.TypeName]; find != nil && req.RawState != nil && req.Version == find().schema.Version {
-		if state, err := stateFromJSON(req.RawState.JSON, find().valueType.(tftypes.Object)); err == nil {
-			encoded, err := tfprotov6.NewDynamicValue(find().valueType, state)
-			return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &encoded}, err
-		}
+func (s *server) UpgradeResourceState(
+	ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest,
+) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	find := s.shapes[req.TypeName]
+	if find == nil || req.RawState == nil || req.Version != find().schema.Version {
+		return s.frameworkServer.UpgradeResourceState(ctx, req)
 	}
-	return s.frameworkServer.UpgradeResourceState(ctx, req)
+	valueType := find().valueType.(tftypes.Object)
+	state, err := stateFromJSON(req.RawState.JSON, valueType)
+	if err != nil {
+		// The framework words the error.
+		return s.frameworkServer.UpgradeResourceState(ctx, req)
+	}
+	encoded, err := tfprotov6.NewDynamicValue(valueType, state)
+	return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &encoded}, err
 }
 
 // stateFromJSON reads the rendered map by itself, since tftypes would scan each entry three times over.
@@ -80,7 +98,8 @@ func stateFromJSON(text []byte, valueType tftypes.Object) (tftypes.Value, error)
 	values := attributes{}
 	for name, attributeType := range valueType.AttributeTypes {
 		var err error
-		switch text := stored[name]; {
+		text := stored[name]
+		switch {
 		case text == nil || string(text) == "null":
 			values[name] = tftypes.NewValue(attributeType, nil)
 		case name == renderedAttribute:
@@ -100,18 +119,25 @@ func stateFromJSON(text []byte, valueType tftypes.Object) (tftypes.Value, error)
 
 // call is what a refresh and a plan have in common.
 type call struct {
-	*shape
+	shape    *shape
 	resource *treeResource
 	state    tfsdk.State
 	identity *tfsdk.ResourceIdentity
 	memory   []byte
 }
 
-// open returns nil unless the instance is an application with no private state but our own.
-func (s *server) open(typeName string, state *tfprotov6.DynamicValue, identity *tfprotov6.ResourceIdentityData, private []byte) *call {
-	var keys map[string][]byte
-	find, data := s.shapes[typeName], s.provider.data.Load()
-	if find == nil || data == nil || state == nil || len(private) > 0 && (json.Unmarshal(private, &keys) != nil || len(keys) != 1 || keys[memoryKey] == nil) {
+// open decodes the prior instance of a refresh or a plan. It returns nil for a call that the framework has to serve:
+// one for another type of resource, before the provider is configured, or with data that it cannot decode.
+func (s *server) open(
+	typeName string, state *tfprotov6.DynamicValue, identity *tfprotov6.ResourceIdentityData, private []byte,
+) *call {
+	find := s.shapes[typeName]
+	data := s.provider.data.Load()
+	if find == nil || data == nil || state == nil {
+		return nil
+	}
+	memory, isAllOurs := onlyMemory(private)
+	if !isAllOurs {
 		return nil
 	}
 	shape := find()
@@ -124,12 +150,28 @@ func (s *server) open(typeName string, state *tfprotov6.DynamicValue, identity *
 		return nil
 	}
 	return &call{
-		shape: shape, resource: &treeResource{configured: data, kind: shape.kind}, memory: keys[memoryKey],
-		state: tfsdk.State{Schema: shape.schema, Raw: values}, identity: &tfsdk.ResourceIdentity{Schema: shape.identity, Raw: identifiers},
+		shape:    shape,
+		resource: &treeResource{configured: data, kind: shape.kind},
+		state:    tfsdk.State{Schema: shape.schema, Raw: values},
+		identity: &tfsdk.ResourceIdentity{Schema: shape.identity, Raw: identifiers},
+		memory:   memory,
 	}
 }
 
-// answer is what the responses to both have in common.
+// onlyMemory returns the memory in a private state, and reports whether that is all of it.
+// The framework has keys of its own there, as after an import.
+func onlyMemory(private []byte) (memory []byte, isAll bool) {
+	if len(private) == 0 {
+		return nil, true
+	}
+	var keys map[string][]byte
+	if err := json.Unmarshal(private, &keys); err != nil {
+		return nil, false
+	}
+	return keys[memoryKey], len(keys) == 1 && keys[memoryKey] != nil
+}
+
+// answer is what the responses to a refresh and a plan have in common.
 type answer struct {
 	identity    *tfprotov6.ResourceIdentityData
 	private     []byte
@@ -138,7 +180,9 @@ type answer struct {
 
 func (c *call) answer(ctx context.Context, private privateState, diags diag.Diagnostics) (a answer, err error) {
 	for _, one := range diags {
-		converted := &tfprotov6.Diagnostic{Severity: tfprotov6.DiagnosticSeverityWarning, Summary: one.Summary(), Detail: one.Detail()}
+		converted := &tfprotov6.Diagnostic{
+			Severity: tfprotov6.DiagnosticSeverityWarning, Summary: one.Summary(), Detail: one.Detail(),
+		}
 		if one.Severity() == diag.SeverityError {
 			converted.Severity = tfprotov6.DiagnosticSeverityError
 		}
@@ -149,7 +193,7 @@ func (c *call) answer(ctx context.Context, private privateState, diags diag.Diag
 			return a, err
 		}
 	}
-	identity, err := tfprotov6.NewDynamicValue(c.identityType, c.identity.Raw)
+	identity, err := tfprotov6.NewDynamicValue(c.shape.identityType, c.identity.Raw)
 	a.identity = &tfprotov6.ResourceIdentityData{IdentityData: &identity}
 	return a, err
 }
@@ -157,7 +201,9 @@ func (c *call) answer(ctx context.Context, private privateState, diags diag.Diag
 // newLike makes a value of a type that the framework does not export.
 func newLike[T any](*T) *T { return new(T) }
 
-func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+func (s *server) ReadResource(
+	ctx context.Context, req *tfprotov6.ReadResourceRequest,
+) (*tfprotov6.ReadResourceResponse, error) {
 	c := s.open(req.TypeName, req.CurrentState, req.CurrentIdentity, req.Private)
 	if c == nil {
 		return s.frameworkServer.ReadResource(ctx, req)
@@ -170,60 +216,73 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 	if err != nil {
 		return nil, err
 	}
-	state, err := tfprotov6.NewDynamicValue(c.valueType, resp.State.Raw)
-	return &tfprotov6.ReadResourceResponse{NewState: &state, NewIdentity: a.identity, Private: a.private, Diagnostics: a.diagnostics}, err
+	state, err := tfprotov6.NewDynamicValue(c.shape.valueType, resp.State.Raw)
+	return &tfprotov6.ReadResourceResponse{
+		NewState: &state, NewIdentity: a.identity, Private: a.private, Diagnostics: a.diagnostics,
+	}, err
 }
 
-func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+func (s *server) PlanResourceChange(
+	ctx context.Context, req *tfprotov6.PlanResourceChangeRequest,
+) (*tfprotov6.PlanResourceChangeResponse, error) {
 	c := s.open(req.TypeName, req.PriorState, req.PriorIdentity, req.PriorPrivate)
 	if c == nil || req.Config == nil || req.ProposedNewState == nil {
 		return s.frameworkServer.PlanResourceChange(ctx, req)
 	}
-	config, err := req.Config.Unmarshal(c.valueType)
-	proposed := c.state.Raw
-	if err == nil && (len(req.PriorState.MsgPack) == 0 || !bytes.Equal(req.PriorState.MsgPack, req.ProposedNewState.MsgPack)) {
-		proposed, err = req.ProposedNewState.Unmarshal(c.valueType)
-	}
-	if err != nil || proposed.IsNull() {
+	config, configErr := req.Config.Unmarshal(c.shape.valueType)
+	proposed, proposedErr := c.proposed(req)
+	if configErr != nil || proposedErr != nil || proposed.IsNull() {
 		return s.frameworkServer.PlanResourceChange(ctx, req)
 	}
-	resp := resource.ModifyPlanResponse{Plan: tfsdk.Plan{Schema: c.schema, Raw: c.firstDraft(config, proposed)}, Identity: c.identity}
+	draft := tfsdk.Plan{Schema: c.shape.schema, Raw: c.firstDraft(config, proposed)}
+	resp := resource.ModifyPlanResponse{Plan: draft, Identity: c.identity}
 	resp.Private = newLike(resp.Private)
 	resp.Diagnostics = resp.Private.SetKey(ctx, memoryKey, c.memory)
 	c.resource.ModifyPlan(ctx, resource.ModifyPlanRequest{
-		Config: tfsdk.Config{Schema: c.schema, Raw: config}, State: c.state, Plan: resp.Plan, Identity: c.identity, Private: resp.Private,
+		Config: tfsdk.Config{Schema: c.shape.schema, Raw: config},
+		State:  c.state, Plan: draft, Identity: c.identity, Private: resp.Private,
 	}, &resp)
 	a, err := c.answer(ctx, resp.Private, resp.Diagnostics)
 	if err != nil {
 		return nil, err
 	}
-	planned, err := tfprotov6.NewDynamicValue(c.valueType, resp.Plan.Raw)
-	return &tfprotov6.PlanResourceChangeResponse{PlannedState: &planned, PlannedIdentity: a.identity, PlannedPrivate: a.private, Diagnostics: a.diagnostics}, err
+	planned, err := tfprotov6.NewDynamicValue(c.shape.valueType, resp.Plan.Raw)
+	return &tfprotov6.PlanResourceChangeResponse{
+		PlannedState: &planned, PlannedIdentity: a.identity, PlannedPrivate: a.private, Diagnostics: a.diagnostics,
+	}, err
+}
+
+// proposed returns the state that Terraform proposes. Mostly that is the prior state, which is decoded already.
+func (c *call) proposed(req *tfprotov6.PlanResourceChangeRequest) (tftypes.Value, error) {
+	if prior := req.PriorState.MsgPack; len(prior) > 0 && bytes.Equal(prior, req.ProposedNewState.MsgPack) {
+		return c.state.Raw, nil
+	}
+	return req.ProposedNewState.Unmarshal(c.shape.valueType)
 }
 
 // firstDraft is the plan that the framework would start from: without write-only values
 // and, if anything else has changed, with the exports unknown.
 func (c *call) firstDraft(config, proposed tftypes.Value) tftypes.Value {
 	planned, stated := attributesOf(proposed), attributesOf(config)
-	for name, attribute := range c.schema.Attributes {
+	for name, attribute := range c.shape.schema.Attributes {
 		if attribute.IsWriteOnly() {
 			planned[name] = tftypes.NewValue(planned[name].Type(), nil)
 		}
 	}
-	// As a whole, so that a dynamic value is compared as the framework does.
-	if isChanged := c.state.Raw.IsNull() || !c.withoutRendered(planned).Equal(c.withoutRendered(attributesOf(c.state.Raw))); isChanged {
-		for name, attribute := range c.schema.Attributes {
+	// The objects are compared whole, so that a dynamic value is compared as the framework does it.
+	if c.state.Raw.IsNull() || !c.withoutRendered(planned).Equal(c.withoutRendered(attributesOf(c.state.Raw))) {
+		for name, attribute := range c.shape.schema.Attributes {
 			if attribute.IsComputed() && stated[name].IsNull() {
 				planned.setUnknown(name)
 			}
 		}
 	}
-	return planned.object(c.valueType)
+	return planned.object(c.shape.valueType)
 }
 
 // withoutRendered leaves out what Terraform has only copied from state, and is slow to compare.
 func (c *call) withoutRendered(values attributes) tftypes.Value {
 	values = maps.Clone(values)
 	values.setTextMap(renderedAttribute, nil)
-	return values.object(c.valueType)
+	return values.object(c.shape.valueType)
 }

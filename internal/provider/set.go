@@ -34,18 +34,22 @@ func (setKind) description() string {
 
 func (setKind) attributes() attributeMap {
 	attributes := setAttributes()
-	attributes["name"] = optionalText("The set's name. It is unique, among applications too, within `control_namespace`. Under `direct` a change keeps every object; under a controller it is refused.",
+	attributes["name"] = optionalText(
+		"The set's name. It is unique, among applications too, within `control_namespace`. "+
+			"Under `direct` a change keeps every object; under a controller it is refused.",
 		check{"name", spec.ValidateName}, exactlyOneOf("manifest"), alsoRequires("generators"))
-	attributes["manifest"] = optionalText("An Argo CD ApplicationSet in YAML or JSON, in place of `name`, `generators`, `template` and `rolling_sync`.",
+	attributes["manifest"] = optionalText(
+		"An Argo CD ApplicationSet in YAML or JSON, in place of `name`, `generators`, `template` and `rolling_sync`.",
 		check{"manifest", func(text string) error { _, _, err := setFromManifest(text); return err }})
 	attributes["preserve_resources_on_deletion"] = schema.BoolAttribute{
-		Optional:            true,
-		MarkdownDescription: "Leave an application's objects in the cluster when the application, or the set, goes. Default: `false`, or a manifest's own field.",
+		Optional: true,
+		MarkdownDescription: "Leave an application's objects in the cluster when the application, or the set, goes. " +
+			"Default: `false`, or a manifest's own field.",
 	}
 	return attributes
 }
 
-// setAttributes are those that state a set, beside its name.
+// setAttributes are the arguments that state a set, beside its name.
 func setAttributes() attributeMap {
 	notWithManifest := siblings("manifest")
 	template := applicationAttributes()
@@ -55,21 +59,30 @@ func setAttributes() attributeMap {
 	return attributeMap{
 		"generators": schema.DynamicAttribute{
 			Optional: true,
-			MarkdownDescription: "A list of Argo CD's generators, with their keys in snake_case: `list`, `clusters`, `git`, `matrix`, `merge`, " +
-				"and `pull_request` and `scm_provider` for GitHub, GitLab and Gitea. Your own keys, as in list elements, stay as they are.",
-			Validators: []validator.Dynamic{dynamicvalidator.ConflictsWith(notWithManifest...), dynamicvalidator.AlsoRequires(siblings("template")...)},
+			MarkdownDescription: "A list of Argo CD's generators, with their keys in snake_case: `list`, `clusters`, " +
+				"`git`, `matrix`, `merge`, and `pull_request` and `scm_provider` for GitHub, GitLab and Gitea. " +
+				"Your own keys, as in list elements, stay as they are.",
+			Validators: []validator.Dynamic{
+				dynamicvalidator.ConflictsWith(notWithManifest...),
+				dynamicvalidator.AlsoRequires(siblings("template")...),
+			},
 		},
-		"template": optionalObject("The application for each row. Every string is a Go template, and a missing key is an error.",
+		"template": optionalObject(
+			"The application for each row. Every string is a Go template, and a missing key is an error.",
 			template, alsoRequires("generators")),
-		"rolling_sync": optionalObjects("Steps. Each starts when the one before is ready, and a failed one stops the rest. An application in no step is not synced.", attributeMap{
-			"match_labels": optionalTextMap("Labels that the step's applications have."),
-			"match_expressions": optionalObjects("Conditions on their labels.", attributeMap{
-				"key":      requiredText("The label."),
-				"operator": requiredText("`In` or `NotIn`.", stringvalidator.OneOf("In", "NotIn")),
-				"values":   schema.ListAttribute{Required: true, ElementType: types.StringType, MarkdownDescription: "The values."},
-			}),
-			"max_update": optionalText("How many at once, as a number or as in `25%`. `0` halts here. Default: all."),
-		}, alsoRequires("generators")),
+		"rolling_sync": optionalObjects(
+			"Steps. Each starts when the one before is ready, and a failed one stops the rest. "+
+				"An application in no step is not synced.", attributeMap{
+				"match_labels": optionalTextMap("Labels that the step's applications have."),
+				"match_expressions": optionalObjects("Conditions on their labels.", attributeMap{
+					"key":      requiredText("The label."),
+					"operator": requiredText("`In` or `NotIn`.", stringvalidator.OneOf("In", "NotIn")),
+					"values": schema.ListAttribute{
+						Required: true, ElementType: types.StringType, MarkdownDescription: "The values.",
+					},
+				}),
+				"max_update": optionalText("How many at once, as a number or as in `25%`. `0` halts here. Default: all."),
+			}, alsoRequires("generators")),
 	}
 }
 
@@ -86,6 +99,10 @@ type templateModel struct {
 	Annotations map[string]string `tfsdk:"annotations"`
 }
 
+func (m templateModel) manifest() (map[string]any, error) {
+	return spec.Template{Application: m.spec(), Labels: m.Labels, Annotations: m.Annotations}.Manifest()
+}
+
 type stepModel struct {
 	MatchLabels      map[string]string  `tfsdk:"match_labels"`
 	MatchExpressions []requirementModel `tfsdk:"match_expressions"`
@@ -98,10 +115,13 @@ type requirementModel struct {
 	Values   []string `tfsdk:"values"`
 }
 
+func (m requirementModel) spec() spec.Requirement { return spec.Requirement(m) }
+
 func (m stepModel) spec() spec.RolloutStep {
-	step := spec.RolloutStep{MatchExpressions: convert(m.MatchExpressions, func(r requirementModel) spec.Requirement { return spec.Requirement(r) })}
+	step := spec.RolloutStep{MatchExpressions: convert(m.MatchExpressions, requirementModel.spec)}
 	for _, key := range slices.Sorted(maps.Keys(m.MatchLabels)) {
-		step.MatchExpressions = append(step.MatchExpressions, spec.Requirement{Key: key, Operator: "In", Values: []string{m.MatchLabels[key]}})
+		hasLabel := spec.Requirement{Key: key, Operator: "In", Values: []string{m.MatchLabels[key]}}
+		step.MatchExpressions = append(step.MatchExpressions, hasLabel)
 	}
 	if m.MaxUpdate != "" {
 		step.MaxUpdate = new(intstr.Parse(m.MaxUpdate))
@@ -128,7 +148,7 @@ func (setKind) root(raw tftypes.Value) (tree.Root, error) {
 	return tree.Root{Set: &set, Manifest: manifest, Templated: model.Manifest == ""}, err
 }
 
-// set goes by way of a manifest, so that both forms are checked alike.
+// set builds a manifest from the arguments and reads that, so that a set is checked alike in both of its forms.
 func (m setModel) set(generators tftypes.Value) (spec.Set, map[string]any, error) {
 	named := spec.Set{Name: m.Name}
 	list, isList := plain(generators).([]any)
@@ -142,13 +162,16 @@ func (m setModel) set(generators tftypes.Value) (spec.Set, map[string]any, error
 	if len(m.Template.Sources) == 0 {
 		return named, nil, hint.With(errors.New("the template has no sources"), "Give it at least one.")
 	}
-	template, err := spec.Template{Application: m.Template.spec(), Labels: m.Template.Labels, Annotations: m.Template.Annotations}.Manifest()
+	template, err := m.Template.manifest()
 	if err != nil {
 		return named, nil, err
 	}
-	fields := map[string]any{"generators": list, "template": template, "goTemplate": true, "goTemplateOptions": []string{"missingkey=error"}}
+	fields := map[string]any{
+		"generators": list, "template": template, "goTemplate": true, "goTemplateOptions": []string{"missingkey=error"},
+	}
 	if m.RollingSync != nil {
-		fields["strategy"] = map[string]any{"type": "RollingSync", "rollingSync": map[string]any{"steps": convert(m.RollingSync, stepModel.spec)}}
+		steps := convert(m.RollingSync, stepModel.spec)
+		fields["strategy"] = map[string]any{"type": "RollingSync", "rollingSync": map[string]any{"steps": steps}}
 	}
 	manifest := map[string]any{"metadata": map[string]any{"name": m.Name}, "spec": fields}
 	set, err := spec.SetFromManifest(manifest)

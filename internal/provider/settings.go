@@ -26,16 +26,25 @@ const controlNamespaceDefaults = "Default: `gitops-system`, `argocd` or `flux-sy
 // renderingAttributes are the arguments, beside its root, that shape a tree.
 func renderingAttributes() attributeMap {
 	return attributeMap{
-		"control_namespace": optionalText("The namespace of the record, the list of what was applied, and of the objects that are handed over. It is created if missing, and never deleted. "+
-			controlNamespaceDefaults+" Under `argocd` a manifest's own namespace comes first.",
+		"control_namespace": optionalText(
+			"The namespace of the record, the list of what was applied, and of the objects that are handed over. "+
+				"It is created if missing, and never deleted. "+
+				controlNamespaceDefaults+" Under `argocd` a manifest's own namespace comes first.",
 			check{"namespace", spec.ValidateNamespace}),
-		"nested": optionalText("`expand`, the default, renders and applies the Applications and ApplicationSets that sources hold; `direct` does not write them. "+
-			"`opaque` writes them as ordinary objects, and releases what was applied for them. Under `flux` they are always opaque.", stringvalidator.OneOf(string(tree.Expanded), string(tree.Opaque))),
-		"exclude_applications": optionalTexts("Globs of the names of nested or generated applications and sets to leave alone. What was applied for them is released, never deleted.",
+		"nested": optionalText(
+			"`expand`, the default, renders and applies the Applications and ApplicationSets that sources hold; "+
+				"`direct` does not write them. `opaque` writes them as ordinary objects, "+
+				"and releases what was applied for them. Under `flux` they are always opaque.",
+			stringvalidator.OneOf(string(tree.Expanded), string(tree.Opaque))),
+		"exclude_applications": optionalTexts(
+			"Globs of the names of nested or generated applications and sets to leave alone. "+
+				"What was applied for them is released, never deleted.",
 			check{"glob", func(pattern string) error { _, err := path.Match(pattern, ""); return err }}),
 		"kube_version": optionalText("The Kubernetes version that charts see. Default: the destination's.",
 			check{"Kubernetes version", func(text string) error { _, err := version.ParseGeneric(text); return err }}),
-		"api_versions": optionalTexts("APIs to add to the destination's, as `group/version` or `group/version/Kind`: those that another resource installs in the same apply."),
+		"api_versions": optionalTexts(
+			"APIs to add to the destination's, as `group/version` or `group/version/Kind`: " +
+				"those that another resource installs in the same apply."),
 	}
 }
 
@@ -55,31 +64,46 @@ func (m renderingModel) input(root tree.Root) plan.Input {
 }
 
 // settingsAttributes are the arguments that every resource with a tree has. None has
-// a schema default, since only one that is set may beat a manifest's own field.
+// a schema default, since only an argument that is set may beat a manifest's own field.
 func settingsAttributes() attributeMap {
 	attributes := attributeMap{
-		"engine": optionalText("Who applies: `direct`, the provider itself, which needs nothing installed in the cluster, or a running `argocd` or `flux`. "+
-			"A change between `direct` and `argocd` keeps every object. Default: the provider's.", stringvalidator.OneOf(spec.EngineNames...)),
-		"labels":      optionalTextMap("Labels of the objects that are handed to Argo CD or Flux. `direct` has none of those."),
+		"engine": optionalText(
+			"Who applies: `direct`, the provider itself, which needs nothing installed in the cluster, "+
+				"or a running `argocd` or `flux`. A change between `direct` and `argocd` keeps every object. "+
+				"Default: the provider's.",
+			stringvalidator.OneOf(spec.EngineNames...)),
+		"labels": optionalTextMap(
+			"Labels of the objects that are handed to Argo CD or Flux. `direct` has none of those."),
 		"annotations": optionalTextMap("Their annotations."),
-		"sync_policy": optionalObject("What an apply may do. An attribute that is set beats the field of every manifest in the tree.", syncPolicyAttributes()),
-		"wait":        optionalFlag("Wait until the objects are ready. `false` skips only the last wait: waves and steps still gate. Default: `true`."),
-		"adopt":       optionalFlag("Take over objects that exist already and belong to something else. Default: `false`, which refuses them."),
-		"on_failure": optionalText("`rollback`, the default, removes what a failed first apply has made, and restores the last good render after a later one. `keep` leaves it all, to debug.",
+		"sync_policy": optionalObject(
+			"What an apply may do. An attribute that is set beats the field of every manifest in the tree.",
+			syncPolicyAttributes()),
+		"wait": optionalFlag(
+			"Wait until the objects are ready. `false` skips only the last wait: waves and steps still gate. " +
+				"Default: `true`."),
+		"adopt": optionalFlag(
+			"Take over objects that exist already and belong to something else. Default: `false`, which refuses them."),
+		"on_failure": optionalText(
+			"`rollback`, the default, removes what a failed first apply has made, "+
+				"and restores the last good render after a later one. `keep` leaves it all, to debug.",
 			stringvalidator.OneOf("rollback", "keep")),
 		"health_checks": healthChecksAttribute(),
 		"timeouts":      timeoutsAttribute(),
 		"sensitive_values": schema.StringAttribute{
 			Optional: true, Sensitive: true, Validators: []validator.String{sensitiveCheck},
-			MarkdownDescription: "Helm values in YAML, laid over all others of the resource's own Helm sources. They are kept in state, " +
-				"and their strings and numbers are never shown, wherever a template puts them.",
+			MarkdownDescription: "Helm values in YAML, laid over all others of the resource's own Helm sources. " +
+				"They are kept in state, and their strings and numbers are never shown, wherever a template puts them.",
 		},
 		"sensitive_values_wo": schema.StringAttribute{
 			Optional: true, Sensitive: true, WriteOnly: true, Validators: []validator.String{sensitiveCheck},
 			MarkdownDescription: "The same, in neither plan nor state. They lie over `sensitive_values`. Not under `argocd`.",
 		},
-		"sensitive_values_wo_version": schema.Int64Attribute{Optional: true, MarkdownDescription: "Change this to send new `sensitive_values_wo`."},
-		"rotate_generated":            optionalText("Any text. A change of it makes anew all the values that charts generate, such as passwords and certificates. Only under `direct`."),
+		"sensitive_values_wo_version": schema.Int64Attribute{
+			Optional: true, MarkdownDescription: "Change this to send new `sensitive_values_wo`.",
+		},
+		"rotate_generated": optionalText(
+			"Any text. A change of it makes anew all the values that charts generate, " +
+				"such as passwords and certificates. Only under `direct`."),
 	}
 	maps.Copy(attributes, renderingAttributes())
 	return attributes
@@ -133,7 +157,7 @@ func (m settingsModel) config(root tree.Root, defaultEngine string) lifecycle.Co
 		Adopt:         m.Adopt,
 		KeepFailed:    m.OnFailure == "keep",
 		BootstrapOnly: m.SyncPolicy.BootstrapOnly,
-		HealthChecks:  convert(m.HealthChecks, func(check healthCheckModel) spec.HealthCheck { return spec.HealthCheck(check) }),
+		HealthChecks:  convert(m.HealthChecks, healthCheckModel.spec),
 	}
 }
 

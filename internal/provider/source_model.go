@@ -26,7 +26,8 @@ func (m sourceModel) spec() spec.Source {
 		RepoURL: m.RepoURL, TargetRevision: m.TargetRevision, Path: m.Path, Chart: m.Chart, Ref: m.Ref, Objects: m.Objects,
 		Helm: m.Helm.spec(), Kustomize: m.Kustomize.spec(), Directory: m.Directory.spec(),
 	}
-	if m.RepoURL != "" && m.Path == "" && m.Chart == "" && m.Ref == "" {
+	namesContent := m.Path != "" || m.Chart != "" || m.Ref != ""
+	if m.RepoURL != "" && !namesContent {
 		source.Path = "."
 	}
 	return source
@@ -53,17 +54,25 @@ type fileParameterModel struct {
 	Path string `tfsdk:"path"`
 }
 
+func (m fileParameterModel) spec() spec.HelmFileParameter { return spec.HelmFileParameter(m) }
+
 func (m *helmModel) spec() *spec.Helm {
 	if m == nil {
 		return nil
 	}
 	return &spec.Helm{
-		ReleaseName: m.ReleaseName, Namespace: m.Namespace,
-		ValueFiles: m.ValueFiles, IgnoreMissingValueFiles: m.IgnoreMissingValueFiles, ValueLayers: m.Values,
-		Parameters:     slices.Concat(helmParameters(m.Parameters, false), helmParameters(m.StringParameters, true)),
-		FileParameters: convert(m.FileParameters, func(p fileParameterModel) spec.HelmFileParameter { return spec.HelmFileParameter(p) }),
-		SkipCRDs:       m.SkipCRDs, Patches: convert(m.Patches, patchModel.spec), SkipSchemaValidation: m.SkipSchemaValidation,
-		KubeVersion: m.KubeVersion, APIVersions: m.APIVersions,
+		ReleaseName:             m.ReleaseName,
+		Namespace:               m.Namespace,
+		ValueFiles:              m.ValueFiles,
+		IgnoreMissingValueFiles: m.IgnoreMissingValueFiles,
+		ValueLayers:             m.Values,
+		Parameters:              slices.Concat(helmParameters(m.Parameters, false), helmParameters(m.StringParameters, true)),
+		FileParameters:          convert(m.FileParameters, fileParameterModel.spec),
+		SkipCRDs:                m.SkipCRDs,
+		Patches:                 convert(m.Patches, patchModel.spec),
+		SkipSchemaValidation:    m.SkipSchemaValidation,
+		KubeVersion:             m.KubeVersion,
+		APIVersions:             m.APIVersions,
 	}
 }
 
@@ -98,6 +107,10 @@ type replicaModel struct {
 	Count int64  `tfsdk:"count"`
 }
 
+func (m replicaModel) spec() spec.KustomizeReplica {
+	return spec.KustomizeReplica{Name: m.Name, Count: json.Number(strconv.FormatInt(m.Count, 10))}
+}
+
 type patchModel struct {
 	Path    string            `tfsdk:"path"`
 	Patch   string            `tfsdk:"patch"`
@@ -124,16 +137,23 @@ func (m *kustomizeModel) spec() *spec.Kustomize {
 		return nil
 	}
 	return &spec.Kustomize{
-		NamePrefix: m.NamePrefix, NameSuffix: m.NameSuffix, Namespace: m.Namespace, Images: m.Images,
-		Replicas: convert(m.Replicas, func(r replicaModel) spec.KustomizeReplica {
-			return spec.KustomizeReplica{Name: r.Name, Count: json.Number(strconv.FormatInt(r.Count, 10))}
-		}),
-		CommonLabels: m.CommonLabels, ForceCommonLabels: m.ForceCommonLabels,
-		LabelWithoutSelector: m.LabelWithoutSelector, LabelIncludeTemplates: m.LabelIncludeTemplates,
-		CommonAnnotations: m.CommonAnnotations, ForceCommonAnnotations: m.ForceCommonAnnotations, CommonAnnotationsEnvsubst: m.CommonAnnotationsEnvsubst,
-		Patches:    convert(m.Patches, patchModel.spec),
-		Components: m.Components, IgnoreMissingComponents: m.IgnoreMissingComponents,
-		KubeVersion: m.KubeVersion, APIVersions: m.APIVersions,
+		NamePrefix:                m.NamePrefix,
+		NameSuffix:                m.NameSuffix,
+		Namespace:                 m.Namespace,
+		Images:                    m.Images,
+		Replicas:                  convert(m.Replicas, replicaModel.spec),
+		CommonLabels:              m.CommonLabels,
+		ForceCommonLabels:         m.ForceCommonLabels,
+		LabelWithoutSelector:      m.LabelWithoutSelector,
+		LabelIncludeTemplates:     m.LabelIncludeTemplates,
+		CommonAnnotations:         m.CommonAnnotations,
+		ForceCommonAnnotations:    m.ForceCommonAnnotations,
+		CommonAnnotationsEnvsubst: m.CommonAnnotationsEnvsubst,
+		Patches:                   convert(m.Patches, patchModel.spec),
+		Components:                m.Components,
+		IgnoreMissingComponents:   m.IgnoreMissingComponents,
+		KubeVersion:               m.KubeVersion,
+		APIVersions:               m.APIVersions,
 	}
 }
 
@@ -163,7 +183,9 @@ func (m *directoryModel) spec() *spec.Directory {
 	directory := &spec.Directory{Recurse: m.Recurse, Include: m.Include, Exclude: m.Exclude}
 	if m.Jsonnet != nil {
 		variable := func(v jsonnetVariableModel) spec.JsonnetVariable { return spec.JsonnetVariable(v) }
-		directory.Jsonnet = &spec.Jsonnet{ExtVars: convert(m.Jsonnet.ExtVars, variable), TLAs: convert(m.Jsonnet.TLAs, variable), Libs: m.Jsonnet.Libs}
+		directory.Jsonnet = &spec.Jsonnet{
+			ExtVars: convert(m.Jsonnet.ExtVars, variable), TLAs: convert(m.Jsonnet.TLAs, variable), Libs: m.Jsonnet.Libs,
+		}
 	}
 	return directory
 }

@@ -11,22 +11,31 @@ import (
 
 func sourceAttributes() attributeMap {
 	return attributeMap{
-		"repo_url": optionalText("A git repository (HTTPS, SSH or `file://`), a Helm repository, an OCI registry, or a plain directory, which is read as it is on disk. "+
-			"Nothing outside it is read.", stringvalidator.LengthAtLeast(1), exactlyOneOf("objects")),
-		"target_revision": optionalText("A branch, tag, commit, or semver range of tags such as `1.x`; a chart's version or range; or an artifact's tag or digest. Default: `HEAD`, or the latest."),
-		"chart":           optionalText("The chart to pull from `repo_url`.", conflictsWith("path", "ref", "kustomize", "directory")),
-		"path":            optionalText("The directory to render. Default: the repository's root, or nothing if `ref` is set."),
-		"ref":             optionalText("A name by which other sources' value files reach this repository's root, as `$<ref>/values.yaml`."),
+		"repo_url": optionalText(
+			"A git repository (HTTPS, SSH or `file://`), a Helm repository, an OCI registry, or a plain directory, "+
+				"which is read as it is on disk. Nothing outside it is read.",
+			stringvalidator.LengthAtLeast(1), exactlyOneOf("objects")),
+		"target_revision": optionalText(
+			"A branch, tag, commit, or semver range of tags such as `1.x`; a chart's version or range; " +
+				"or an artifact's tag or digest. Default: `HEAD`, or the latest."),
+		"chart": optionalText("The chart to pull from `repo_url`.",
+			conflictsWith("path", "ref", "kustomize", "directory")),
+		"path": optionalText(
+			"The directory to render. Default: the repository's root, or nothing if `ref` is set."),
+		"ref": optionalText(
+			"A name by which other sources' value files reach this repository's root, as `$<ref>/values.yaml`."),
 		"objects": schema.ListAttribute{
 			Optional: true, Sensitive: true, ElementType: types.StringType,
-			MarkdownDescription: "YAML or JSON documents, in place of a repository. The plan shows them in `rendered`, where Secrets are masked, and not here. " +
+			MarkdownDescription: "YAML or JSON documents, in place of a repository. " +
+				"The plan shows them in `rendered`, where Secrets are masked, and not here. " +
 				"Like every attribute, they are kept in state as written.",
 			Validators: []validator.List{
 				listvalidator.NoNullValues(),
 				conflictsWith("target_revision", "path", "chart", "ref", "helm", "kustomize", "directory"),
 			},
 		},
-		"helm": optionalObject("Renders the path as a Helm chart. A path with a `Chart.yaml` and no kustomization is one anyway.",
+		"helm": optionalObject(
+			"Renders the path as a Helm chart. A path with a `Chart.yaml` and no kustomization is one anyway.",
 			helmAttributes(), conflictsWith("kustomize", "directory")),
 		"kustomize": optionalObject("Edits to the path's kustomization.",
 			kustomizeAttributes(), conflictsWith("directory")),
@@ -38,17 +47,23 @@ func helmAttributes() attributeMap {
 	return attributeMap{
 		"release_name": optionalText("The release's name, as templates see it. Default: the application's name."),
 		"namespace":    optionalText("The release's namespace, as templates see it. Default: the destination's."),
-		"value_files": optionalTexts("Values files or globs, relative to the chart. A leading `/` means the repository's root, " +
-			"and `$<ref>/` that of another source. Later ones win."),
+		"value_files": optionalTexts(
+			"Values files or globs, relative to the chart. " +
+				"A leading `/` means the repository's root, and `$<ref>/` that of another source. Later ones win."),
 		"ignore_missing_value_files": optionalFlag("Pass over value files that do not exist. Default: `false`."),
-		"values":                     optionalTexts("YAML documents laid over the value files. Later ones win. The plan shows what they render to outside a Secret, even if they are marked sensitive: use `sensitive_values` for that."),
-		"parameters":                 optionalTextMap("Values by path, typed as by `--set`. They beat `values`."),
-		"string_parameters":          optionalTextMap("Values by path that stay strings, as by `--set-string`. They beat `parameters`."),
+		"values": optionalTexts(
+			"YAML documents laid over the value files. Later ones win. " +
+				"The plan shows what they render to outside a Secret, even if they are marked sensitive: " +
+				"use `sensitive_values` for that."),
+		"parameters": optionalTextMap("Values by path, typed as by `--set`. They beat `values`."),
+		"string_parameters": optionalTextMap(
+			"Values by path that stay strings, as by `--set-string`. They beat `parameters`."),
 		"file_parameters": optionalObjects("Values read from files, as by `--set-file`. They beat all others.", attributeMap{
 			"name": requiredText("The value's path."),
 			"path": requiredText("The file, found as value files are."),
 		}),
-		"patches":                patchesAttribute("Kustomize patches on the chart's output, in place of a post-renderer. They see objects before the default namespace is set."),
+		"patches": patchesAttribute("Kustomize patches on the chart's output, in place of a " +
+			"post-renderer. They see objects before the default namespace is set."),
 		"skip_crds":              optionalFlag("Leave out the chart's `crds` directory. Default: `false`."),
 		"skip_schema_validation": optionalFlag("Do not check the values against `values.schema.json`. Default: `false`."),
 		"kube_version":           optionalText("The Kubernetes version that this chart sees. Default: the destination's."),
@@ -61,23 +76,32 @@ func kustomizeAttributes() attributeMap {
 		"name_prefix": optionalText("Replaces the kustomization's `namePrefix`."),
 		"name_suffix": optionalText("Replaces its `nameSuffix`."),
 		"namespace":   optionalText("Replaces its `namespace`."),
-		"images":      optionalTexts("Images, as for `kustomize edit set image`: `name:tag`, `name@digest` or `old=new:tag`."),
+		"images": optionalTexts(
+			"Images, as for `kustomize edit set image`: `name:tag`, `name@digest` or `old=new:tag`."),
 		"replicas": optionalObjects("Replica counts.", attributeMap{
-			"name":  requiredText("The workload's name."),
-			"count": schema.Int64Attribute{Required: true, MarkdownDescription: "Its replicas.", Validators: []validator.Int64{int64validator.AtLeast(0)}},
+			"name": requiredText("The workload's name."),
+			"count": schema.Int64Attribute{
+				Required: true, MarkdownDescription: "Its replicas.", Validators: []validator.Int64{int64validator.AtLeast(0)},
+			},
 		}),
-		"common_labels":               optionalTextMap("Labels for all objects, selectors included."),
-		"force_common_labels":         optionalFlag("Let `common_labels` replace labels that the kustomization has. Default: `false`."),
-		"label_without_selector":      optionalFlag("Keep `common_labels` out of selectors and templates. Default: `false`."),
-		"label_include_templates":     optionalFlag("With `label_without_selector`, still label templates. Default: `false`."),
-		"common_annotations":          optionalTextMap("Annotations for all objects."),
-		"force_common_annotations":    optionalFlag("Let `common_annotations` replace annotations that the kustomization has. Default: `false`."),
-		"common_annotations_envsubst": optionalFlag("Substitute the `ARGOCD_APP_*` variables in `common_annotations`. Default: `false`."),
-		"patches":                     patchesAttribute("Patches to add to the kustomization's."),
-		"components":                  optionalTexts("Components to add, relative to the path."),
-		"ignore_missing_components":   optionalFlag("Pass over components that do not exist. Default: `false`."),
-		"kube_version":                optionalText("The Kubernetes version that `helmCharts` see. Default: the destination's."),
-		"api_versions":                optionalTexts("The APIs that `helmCharts` see, in place of the destination's."),
+		"common_labels": optionalTextMap("Labels for all objects, selectors included."),
+		"force_common_labels": optionalFlag(
+			"Let `common_labels` replace labels that the kustomization has. Default: `false`."),
+		"label_without_selector": optionalFlag(
+			"Keep `common_labels` out of selectors and templates. Default: `false`."),
+		"label_include_templates": optionalFlag(
+			"With `label_without_selector`, still label templates. Default: `false`."),
+		"common_annotations": optionalTextMap("Annotations for all objects."),
+		"force_common_annotations": optionalFlag(
+			"Let `common_annotations` replace annotations that the kustomization has. Default: `false`."),
+		"common_annotations_envsubst": optionalFlag(
+			"Substitute the `ARGOCD_APP_*` variables in `common_annotations`. Default: `false`."),
+		"patches":                   patchesAttribute("Patches to add to the kustomization's."),
+		"components":                optionalTexts("Components to add, relative to the path."),
+		"ignore_missing_components": optionalFlag("Pass over components that do not exist. Default: `false`."),
+		"kube_version": optionalText(
+			"The Kubernetes version that `helmCharts` see. Default: the destination's."),
+		"api_versions": optionalTexts("The APIs that `helmCharts` see, in place of the destination's."),
 	}
 }
 
@@ -94,7 +118,10 @@ func patchesAttribute(description string) schema.Attribute {
 			"label_selector":      optionalText("A selector of their labels. Default: any."),
 			"annotation_selector": optionalText("A selector of their annotations. Default: any."),
 		}),
-		"options": schema.MapAttribute{Optional: true, ElementType: types.BoolType, MarkdownDescription: "`allowNameChange` and `allowKindChange`. Default: both `false`."},
+		"options": schema.MapAttribute{
+			Optional: true, ElementType: types.BoolType,
+			MarkdownDescription: "`allowNameChange` and `allowKindChange`. Default: both `false`.",
+		},
 	})
 }
 
@@ -106,7 +133,8 @@ func directoryAttributes() attributeMap {
 	}
 	return attributeMap{
 		"recurse": optionalFlag("Read subdirectories too. Default: `false`."),
-		"include": optionalText("A glob of the files to read, relative to the path. `*` crosses `/`, and `{a,b}` is either. Default: all."),
+		"include": optionalText(
+			"A glob of the files to read, relative to the path. `*` crosses `/`, and `{a,b}` is either. Default: all."),
 		"exclude": optionalText("A glob of the files to leave out. It beats `include`."),
 		"jsonnet": optionalObject("The inputs of `.jsonnet` files.", attributeMap{
 			"ext_vars": optionalObjects("External variables.", variable),

@@ -23,7 +23,8 @@ func timeoutsAttribute() schema.Attribute {
 		return optionalText("How long "+operation+" may take, such as `90s` or `1h`. Default: `10m`.", durationCheck)
 	}
 	return optionalObject("Limits on each operation.", attributeMap{
-		"create": timeout("the first apply"), "update": timeout("a later apply"), "delete": timeout("a destroy, or the rollback of a failed apply,"),
+		"create": timeout("the first apply"), "update": timeout("a later apply"),
+		"delete": timeout("a destroy, or the rollback of a failed apply,"),
 	})
 }
 

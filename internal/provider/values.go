@@ -141,7 +141,8 @@ func convert[From, To any](items []From, each func(From) To) []To {
 
 // plain converts a dynamic value to what JSON would decode to. What is null or unknown is nil.
 func plain(value tftypes.Value) any {
-	switch kind := value.Type(); {
+	kind := value.Type()
+	switch {
 	case value.IsNull() || !value.IsKnown():
 		return nil
 	case kind.Is(tftypes.String):
