@@ -40,3 +40,56 @@ func TestASetThatWasHandedOverEmptyMayStaySo(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestWhichTransitionsAreRefused(t *testing.T) {
+	const renamed = "gitops-system/store"
+	inRelease := func(name, release string) record.Item {
+		handling := record.Handling{AppliedBy: spec.Flux, Release: record.Release{Object: release}}
+		return record.Item{ID: configMap(name, "").ID, Handling: handling}
+	}
+	for _, test := range []struct {
+		name             string
+		priorID          string
+		was, now         spec.Engine
+		recorded, wanted []record.Item
+		want             string
+	}{
+		{name: "a create under a controller", now: spec.Flux},
+		{name: "direct to Argo CD", priorID: shopID, now: spec.ArgoCD},
+		{name: "Argo CD to direct, with a rename", priorID: renamed, was: spec.ArgoCD},
+		{name: "a rename under direct", priorID: renamed},
+		{name: "direct to Flux", priorID: shopID, now: spec.Flux, want: "from direct to flux in place\nTo keep the workloads:"},
+		{name: "Flux to direct", priorID: shopID, was: spec.Flux, want: "Suspend its HelmReleases"},
+		{name: "Argo CD to Flux", priorID: shopID, was: spec.ArgoCD, now: spec.Flux, want: "--cascade=false"},
+		{
+			name: "a rename under Argo CD", priorID: renamed, was: spec.ArgoCD, now: spec.ArgoCD,
+			want: `apply with engine = "direct" first, which any name and Argo CD can follow. Or:`,
+		},
+		{
+			name: "a rename under Flux", priorID: renamed, was: spec.Flux, now: spec.Flux,
+			want: "Flux would take gitops-system/shop for another application",
+		},
+		{
+			name: "from a Kustomization to a release", priorID: shopID, was: spec.Flux, now: spec.Flux,
+			recorded: []record.Item{inRelease("a", "")}, wanted: []record.Item{inRelease("a", "one")},
+			want: "annotation kustomize.toolkit.fluxcd.io/prune: disabled.",
+		},
+		{
+			name: "from a release that goes", priorID: shopID, was: spec.Flux, now: spec.Flux,
+			recorded: []record.Item{inRelease("a", "one")}, wanted: []record.Item{inRelease("a", "two")},
+			want: "when it uninstalls the HelmRelease one",
+		},
+		{
+			name: "from a release that stays", priorID: shopID, was: spec.Flux, now: spec.Flux,
+			recorded: []record.Item{inRelease("a", "one")}, wanted: []record.Item{inRelease("a", "two"), inRelease("b", "one")},
+		},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			in, _ := shop()
+			in.Root.Engine = test.now
+			prior := State{Memory: Memory{Engine: test.was, Items: test.recorded}}
+			c := change{priorID: test.priorID, prior: prior, input: in, target: Target{Items: test.wanted}}
+			checkError(t, c.checkTransition(), test.want)
+		})
+	}
+}

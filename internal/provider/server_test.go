@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 )
 
-func TestTheShortWayHasNothingToSkip(t *testing.T) {
+func TestTheFastPathHasNothingToSkip(t *testing.T) {
 	var check func(name string, value reflect.Value)
 	check = func(name string, value reflect.Value) {
 		features := []string{"Blocks", "Default", "PlanModifiers"}
