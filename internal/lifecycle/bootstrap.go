@@ -56,7 +56,7 @@ func (b bootstrap) apply(ctx context.Context, request ApplyRequest, out *Message
 	if instance == nil || out.HasError() || instance.State.Memory.Bootstrapped {
 		return applied
 	}
-	_, err := b.end(ctx, engine.Destroy{
+	_, err := b.shared.engine.EndBootstrap(ctx, engine.Destroy{
 		ID: instance.ID, Instance: instance.InstanceID, Outline: instance.outline(), Progress: request.Progress,
 	})
 	if err != nil {
@@ -72,10 +72,5 @@ func (b bootstrap) destroy(ctx context.Context, request DestroyRequest, out *Mes
 	if request.Prior.State.Memory.Bootstrapped {
 		return nil
 	}
-	return destroy(ctx, b.shared, request, b.end, out)
-}
-
-func (b bootstrap) end(ctx context.Context, request engine.Destroy) (warnings []string, err error) {
-	request.LetGo = true
-	return b.shared.engine.Destroy(ctx, request)
+	return destroy(ctx, b.shared, request, b.shared.engine.EndBootstrap, out)
 }

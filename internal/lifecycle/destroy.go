@@ -49,7 +49,7 @@ func destroy(ctx context.Context, s *shared, request DestroyRequest, remove remo
 	}
 	warnings, err := remove(ctx, engine.Destroy{
 		ID: prior.ID, Instance: prior.InstanceID, Outline: prior.outline(),
-		Replaced: memory.Replaced, Resumed: isResumed, Progress: request.Progress,
+		Replaced: memory.Replaced, Resumed: isResumed, SuccessorEngine: memory.Engine, Progress: request.Progress,
 	})
 	out.WarnOf(prior.name(), "Notes on the destroy", warnings...)
 	if err != nil {

@@ -25,6 +25,7 @@ type Engine interface {
 	ReviewDestroy(ctx context.Context, outline *record.Record) []tree.Warning
 	Apply(ctx context.Context, request engine.Apply) (engine.Result, error)
 	Destroy(ctx context.Context, request engine.Destroy) (warnings []string, err error)
+	EndBootstrap(ctx context.Context, request engine.Destroy) (warnings []string, err error)
 }
 
 // Options are the provider's settings that bear on the life cycle.

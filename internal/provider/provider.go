@@ -15,7 +15,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/argocd"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/direct"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/delegate"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/flux"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
@@ -35,7 +35,7 @@ var _ provider.ProviderWithActions = (*gitopsProvider)(nil)
 // configured is what resources, data sources and actions get from the provider, for one run.
 type configured struct {
 	run          *plan.Run
-	engine       engine.Engine
+	engine       *engine.Engine
 	applications lifecycle.Applications
 	secrets      lifecycle.Secrets
 
@@ -83,7 +83,7 @@ func (p *gitopsProvider) Configure(
 	}
 	// This is where the controllers are registered.
 	fluxController := flux.New()
-	data.engine = direct.New(clusters, map[spec.Engine]engine.Controller{
+	data.engine = engine.New(clusters, delegate.Controllers{
 		spec.ArgoCD: argocd.New(),
 		spec.Flux:   fluxController,
 	})

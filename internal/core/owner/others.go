@@ -45,8 +45,10 @@ func Deliverer(live *unstructured.Unstructured) (tool, name string) {
 		tracked = labels["app.kubernetes.io/instance"]
 	}
 	for _, mark := range [][2]string{
-		{"the ApplicationSet", SetOf(live)}, {argoCD, tracked},
-		{"the Flux Kustomization", labels["kustomize.toolkit.fluxcd.io/name"]}, {"the Flux HelmRelease", labels["helm.toolkit.fluxcd.io/name"]},
+		{"the ApplicationSet", SetOf(live)},
+		{argoCD, tracked},
+		{"the Flux Kustomization", labels["kustomize.toolkit.fluxcd.io/name"]},
+		{"the Flux HelmRelease", labels["helm.toolkit.fluxcd.io/name"]},
 		{HelmRelease, annotation(live, helmReleaseKey)},
 	} {
 		if mark[1] != "" {
@@ -67,7 +69,8 @@ func isArgoCD(entry metav1.ManagedFieldsEntry) bool {
 func IsPerson(manager string) bool {
 	tool, _, _ := strings.Cut(strings.ToLower(manager), "-")
 	// Browsers and Lens give their HTTP clients' names.
-	return slices.Contains([]string{"kubectl", "oc", "k9s", "dashboard", "headlamp", "mozilla"}, tool) || manager == "node-fetch"
+	tools := []string{"kubectl", "oc", "k9s", "dashboard", "headlamp", "mozilla"}
+	return slices.Contains(tools, tool) || manager == "node-fetch"
 }
 
 // IsSomeonesWork reports whether a person, or another provider, has written live. What
@@ -75,10 +78,11 @@ func IsPerson(manager string) bool {
 func IsSomeonesWork(live *unstructured.Unstructured) bool {
 	if len(live.GetManagedFields()) == 0 {
 		// An object that is only a name, as service accounts often are, has no manager to tell by.
-		return len(live.GetOwnerReferences()) == 0 && (live.GetKind() != "ServiceAccount" || live.GetName() != "default")
+		isDefaultAccount := live.GetKind() == "ServiceAccount" && live.GetName() == "default"
+		return len(live.GetOwnerReferences()) == 0 && !isDefaultAccount
 	}
 	return slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
-		isProvider := entry.Manager != FieldManager && (entry.Manager == "HashiCorp" || strings.HasPrefix(strings.ToLower(entry.Manager), "terraform"))
-		return IsPerson(entry.Manager) || isProvider
+		isProvider := entry.Manager == "HashiCorp" || strings.HasPrefix(strings.ToLower(entry.Manager), "terraform")
+		return IsPerson(entry.Manager) || isProvider && entry.Manager != FieldManager
 	})
 }

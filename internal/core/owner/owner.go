@@ -22,7 +22,7 @@ const (
 	Prefix = FieldManager + "/"
 	// Key is an annotation that holds the owner's id, and a label that holds its Hash.
 	Key = Prefix + "owner"
-	// DisclaimerKey is an annotation on objects that their owner does not render.
+	// DisclaimerKey is an annotation that says why an object is not its owner's to apply, whatever its mark says.
 	DisclaimerKey = Prefix + "hold"
 	// RecordKey is a label on the Secrets of a record, and holds the Hash of its id.
 	RecordKey = Prefix + "record"
@@ -44,6 +44,9 @@ const (
 	// Bootstrapped objects were installed for another owner to take.
 	Bootstrapped = "bootstrapped"
 )
+
+// IsProvider reports whether a field manager is this provider.
+func IsProvider(manager string) bool { return manager == FieldManager }
 
 // Hash shortens an id to a label value.
 func Hash(id string) string {
@@ -104,7 +107,8 @@ func IsFree(live *unstructured.Unstructured) bool {
 // MayDelete reports whether live is the very object that the resource applied. No
 // UID is recorded when a run died between writing the record and the object.
 func (n Names) MayDelete(live *unstructured.Unstructured, recorded types.UID) bool {
-	return n.Owns(live, recorded) && (recorded == "" || live.GetUID() == recorded) && Disclaimer(live) != Orphaned
+	isSameObject := recorded == "" || live.GetUID() == recorded
+	return isSameObject && n.Owns(live, recorded) && Disclaimer(live) != Orphaned
 }
 
 // IsForeign reports whether live is part of another application, of this provider

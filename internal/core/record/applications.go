@@ -33,17 +33,18 @@ type Application struct {
 	Releases string `json:"releases,omitempty"`
 	// Synced is how far it has been synced.
 	Synced SyncState `json:"synced,omitempty"`
-	// Reviewed and Cascades are as in its tree, if that is handed over.
+	// Reviewed is what a controller is to deliver of it.
 	Reviewed Reviewed `json:"reviewed,omitzero"`
-	Cascades bool     `json:"cascades,omitempty"`
+	// Cascades reports that Argo CD deletes its objects with it.
+	Cascades bool `json:"cascades,omitempty"`
 	// Ran are the events of its deletion whose hooks have run.
 	Ran []object.Event `json:"ran,omitempty"`
 
 	// Held marks an application that a RollingSync does not get to, and all below it.
 	Held bool `json:"held,omitempty"`
-	// Gone marks one that has left the tree while the record still has objects of it.
+	// Gone marks an application that has left the tree while the record still has objects of it.
 	Gone bool `json:"gone,omitempty"`
-	// Spared marks one that is gone because the configuration has let go of it.
+	// Spared marks an application that is gone because it is excluded, or no longer expanded. Its objects are orphaned.
 	Spared bool `json:"spared,omitempty"`
 }
 
@@ -116,6 +117,9 @@ func (a Applications) IsHeld(item Item) bool {
 	return true
 }
 
+// IsActive reports whether an apply syncs the application.
+func (a Application) IsActive() bool { return !a.Gone && !a.Held }
+
 // IsSet tells a set from an application.
 func (a Application) IsSet() bool { return a.Identity.GroupKind() == spec.SetKind }
 
@@ -136,7 +140,7 @@ func (a Applications) Option(item Item, name string) string {
 	return spec.Option(name, item.Markers.SyncOptions, a[item.Paths[0]].Policy.SyncOptions)
 }
 
-// IsRecreated reports whether an object has asked to be deleted and made again whenever it changes.
+// IsRecreated reports whether an object has asked to be re-created whenever it changes.
 func (a Applications) IsRecreated(item Item) bool {
 	return a.Option(item, "Force") == "true" && a.Option(item, "Replace") == "true"
 }

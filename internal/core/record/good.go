@@ -13,7 +13,8 @@ func (r *Record) KeepGood() {
 		return
 	}
 	good := *r
-	good.Applications, good.Entries = maps.Clone(r.Applications), nil
+	good.Applications = maps.Clone(r.Applications)
+	good.Entries = nil
 	// Generated values are only ever added to, so the record itself has those of both.
 	good.Vault.Generated = nil
 	for _, entry := range r.Entries {
@@ -57,7 +58,9 @@ func (r *Record) Promote(paths []string, hooks []Hook, declarations []Declaratio
 		}
 	}
 	good.Entries = Sorted(now)
-	good.Hooks = Replace(good.Hooks, hooks, func(hook Hook) bool { return isPromoted(hook.Paths[0]) && !r.Applications[hook.Paths[0]].Gone })
+	good.Hooks = Replace(good.Hooks, hooks, func(hook Hook) bool {
+		return isPromoted(hook.Path()) && !r.Applications[hook.Path()].Gone
+	})
 	good.Declarations = Replace(good.Declarations, declarations, func(d Declaration) bool {
 		return isPromoted(d.Path) || isPromoted(d.Path+"/"+d.ID.Name)
 	})
@@ -65,7 +68,13 @@ func (r *Record) Promote(paths []string, hooks []Hook, declarations []Declaratio
 
 // Replace returns old with the items that match exchanged for those of next that do.
 func Replace[T any](old, next []T, matches func(T) bool) []T {
-	return append(slices.DeleteFunc(slices.Clone(old), matches), slices.DeleteFunc(slices.Clone(next), func(item T) bool { return !matches(item) })...)
+	replaced := slices.DeleteFunc(slices.Clone(old), matches)
+	for _, item := range next {
+		if matches(item) {
+			replaced = append(replaced, item)
+		}
+	}
+	return replaced
 }
 
 // Restore goes back to the last good render in all but the entries, which follow their
@@ -75,17 +84,27 @@ func (r *Record) Restore() {
 	applications := maps.Clone(good.Applications)
 	for path, application := range r.Applications {
 		if _, had := applications[path]; !had {
-			application.Gone, application.Held, application.Synced = true, false, NeverSynced
+			application.Gone, application.Held = true, false
+			application.Synced = NeverSynced
 			applications[path] = application
 		}
 	}
-	r.Spec, r.Applications, r.Hooks, r.Declarations, r.HealthChecks = good.Spec, applications, good.Hooks, good.Declarations, good.HealthChecks
-	r.Arguments, r.Ledger, r.Vault.WriteOnly, r.Vault.Applications = good.Arguments, good.Ledger, good.Vault.WriteOnly, good.Vault.Applications
+	r.Applications = applications
+	r.Spec = good.Spec
+	r.Arguments = good.Arguments
+	r.Hooks = good.Hooks
+	r.Declarations = good.Declarations
+	r.HealthChecks = good.HealthChecks
+	r.Ledger = good.Ledger
+	r.Vault.WriteOnly = good.Vault.WriteOnly
+	r.Vault.Applications = good.Vault.Applications
 }
 
 // Settle makes the record's render the good one.
 func (r *Record) Settle() {
-	r.Unfinished, r.Good, r.Entries = false, nil, slices.Clone(r.Entries)
+	r.Unfinished = false
+	r.Good = nil
+	r.Entries = slices.Clone(r.Entries)
 	for i, entry := range r.Entries {
 		r.Entries[i] = new(*entry)
 		r.Entries[i].Added = false

@@ -9,12 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
@@ -84,13 +80,28 @@ func (r *Record) IsResumable(spec string) bool {
 
 // HasTakenOver reports whether a create that has not finished has written objects that it did not make.
 func (r *Record) HasTakenOver() bool {
-	return slices.ContainsFunc(r.Entries, func(entry *Entry) bool { return entry.Role == Rendered && entry.UID != "" && !entry.Added })
+	return slices.ContainsFunc(r.Entries, func(entry *Entry) bool {
+		return entry.Role == Rendered && entry.UID != "" && !entry.Added
+	})
 }
 
 // ExistsError refuses the record of another resource.
 func ExistsError(id string) error {
 	return hint.With(fmt.Errorf("the cluster already has an application %s, of another resource or state", id),
-		"Give this one another name. If it is that one at a new address, add a moved block; if its state is lost, run: terraform import <address> %s", id)
+		"Give this one another name. If it is that one at a new address, add a moved block; "+
+			"if its state is lost, run: terraform import <address> %s", id)
+}
+
+// RootPath returns the path of the tree's root, which is the resource's name.
+func (r *Record) RootPath() string {
+	_, name := SplitID(r.ID)
+	return name
+}
+
+// ControlNamespace returns the namespace that holds the record.
+func (r *Record) ControlNamespace() string {
+	namespace, _ := SplitID(r.ID)
+	return namespace
 }
 
 // Names returns the ids under which the record's objects may be marked.
@@ -115,10 +126,13 @@ func (r *Record) Rules(item Item) ignore.Rules { return r.Applications.Rules(ite
 func (r *Record) Renamed(id string, stale *Record) *Record {
 	renamed := *r
 	renamed.FormerIDs = slices.DeleteFunc(r.Names(), func(former string) bool { return former == id })
-	renamed.ID, renamed.Stored.Version = id, ""
+	renamed.ID = id
+	renamed.Stored.Version = ""
 	_, name := SplitID(id)
 	renamed.Applications = r.Applications.UnderRoot(name)
-	renamed.Entries, renamed.Hooks, renamed.Declarations = nil, slices.Clone(r.Hooks), slices.Clone(r.Declarations)
+	renamed.Entries = nil
+	renamed.Hooks = slices.Clone(r.Hooks)
+	renamed.Declarations = slices.Clone(r.Declarations)
 	for _, entry := range r.Entries {
 		moved := *entry
 		moved.Item = entry.UnderRoot(name)
@@ -137,114 +151,6 @@ func (r *Record) Renamed(id string, stale *Record) *Record {
 		renamed.Stored = stale.Stored
 	}
 	return &renamed
-}
-
-// Role is why an object is in the record.
-type Role string
-
-// The roles of an object.
-const (
-	// Rendered objects come from a source.
-	Rendered Role = ""
-	// Left objects have left their source and were not pruned.
-	Left Role = "left"
-	// Hooked objects were made by a hook.
-	Hooked Role = "hook"
-	// Implicit namespaces were made by create_namespace.
-	Implicit Role = "implicit"
-)
-
-// Item is what deciding an object's removal needs to know.
-type Item struct {
-	object.ID
-	APIVersion string `json:"apiVersion"`
-	Role       Role   `json:"role,omitempty"`
-	// Paths are the applications that render the object.
-	Paths []string `json:"paths"`
-	// File is where it was written.
-	File    string         `json:"file,omitempty"`
-	Markers object.Markers `json:"markers,omitzero"`
-	// Templated reports that a chart may have rendered it.
-	Templated bool `json:"templated,omitempty"`
-	// Defines is the kind that a CRD adds, as "<Kind>.<group>".
-	Defines string `json:"defines,omitempty"`
-	Handling
-}
-
-// IsInCRDsDirectory reports a CRD from a chart's crds/, which Helm installs first and never deletes.
-func (i Item) IsInCRDsDirectory() bool {
-	return i.GroupKind() == object.CRD && strings.Contains("/"+i.File, "/crds/")
-}
-
-// GroupVersionKind returns the type under which the object was applied.
-func (i Item) GroupVersionKind() schema.GroupVersionKind {
-	return schema.FromAPIVersionAndKind(i.APIVersion, i.Kind)
-}
-
-// Forms are an object as it is applied and as it is shown.
-type Forms struct {
-	Manifest map[string]any `json:"manifest,omitempty"`
-	// Shown has placeholders for values that the plan may not show. It is nil if there are none.
-	Shown map[string]any `json:"shown,omitempty"`
-}
-
-// Object returns the manifest, itself and not a copy.
-func (f Forms) Object() *unstructured.Unstructured {
-	return &unstructured.Unstructured{Object: f.Manifest}
-}
-
-// AsShown returns the object as the plan has it.
-func (f Forms) AsShown() map[string]any {
-	if f.Shown == nil {
-		return f.Manifest
-	}
-	return f.Shown
-}
-
-// Entry is an object as it was last applied. One that is about to be applied for
-// the first time has neither UID nor Baseline.
-type Entry struct {
-	Item
-	Forms
-	UID      types.UID       `json:"uid,omitempty"`
-	Baseline *drift.Baseline `json:"baseline,omitempty"`
-	// Ignored holds the rules that were in force at that apply.
-	Ignored ignore.Rules `json:"ignored,omitempty"`
-	// Unproven marks a Job that an apply awaited and did not see complete, so
-	// that its removal by its TTL does not pass for success.
-	Unproven bool `json:"unproven,omitempty"`
-	// Absent marks an object that a controller has not applied, although it has synced its application.
-	Absent bool `json:"absent,omitempty"`
-	// Added marks an object that did not exist before an apply which has not finished.
-	Added bool `json:"added,omitempty"`
-	// Superseded marks what a hook has left in an earlier run than its last, until it is pruned.
-	Superseded bool `json:"superseded,omitempty"`
-}
-
-// IsRecorded tells an entry of a record from the empty one that stands for an object without an entry.
-func (e *Entry) IsRecorded() bool { return e.Paths != nil }
-
-// HasRunAndGone reports whether the object's absence is its own doing: it is a Job that completed and has a TTL.
-func (e *Entry) HasRunAndGone() bool {
-	return e.UID != "" && !e.Unproven && health.RemovesItself(e.Object())
-}
-
-// Hook is a hook as its source has it. Its item has the name that the plan shows.
-type Hook struct {
-	Item
-	Forms
-}
-
-// Hidden returns the values that the manifest has and the plan does not.
-func (f Forms) Hidden() []string {
-	return append(object.Hidden(f.Manifest, f.AsShown()), object.ContentsOf(f.Object())...)
-}
-
-// RealItem returns the item of the object that a run of the hook makes.
-func (h Hook) RealItem(name string) Item {
-	item := h.Item
-	item.Name = name
-	return item
 }
 
 // EntriesByID returns the entries themselves, in a new map. A nil record has none.

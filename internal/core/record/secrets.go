@@ -39,8 +39,12 @@ type Vault struct {
 
 // Begin stores the values of an apply that is about to write.
 func (r *Record) Begin(ledger Ledger, vault Vault) {
-	ledger.Rotation, ledger.Calls, ledger.Visible = r.Ledger.Rotation, slices.Concat(r.Ledger.Calls, ledger.Calls), slices.Concat(r.Ledger.Visible, ledger.Visible)
-	r.Ledger, r.Vault, r.Lost = ledger, vault, false
+	// Until the apply has finished, the values of the last one have to stay known too.
+	ledger.Rotation = r.Ledger.Rotation
+	ledger.Calls = slices.Concat(r.Ledger.Calls, ledger.Calls)
+	ledger.Visible = slices.Concat(r.Ledger.Visible, ledger.Visible)
+	r.Ledger, r.Vault = ledger, vault
+	r.Lost = false
 }
 
 // Finish drops what only an unfinished apply needs.

@@ -18,6 +18,10 @@ type Capabilities struct {
 	Nests bool
 	// HasOwnDestinations reports that the controller may deploy to clusters which the provider cannot reach.
 	HasOwnDestinations bool
+	// AppliesClientSide reports that the controller applies as kubectl does by default, unless a sync option says otherwise.
+	AppliesClientSide bool
+	// KeepsCRDs reports that the controller never deletes a CRD.
+	KeepsCRDs bool
 
 	// TakesManifest reports that the controller is given the root as an Application or ApplicationSet manifest.
 	// Such a controller also acts on the fields that the provider only passes on, such as managedNamespaceMetadata.
@@ -48,6 +52,8 @@ var capabilities = map[Engine]Capabilities{
 		Delegates:           true,
 		Nests:               true,
 		HasOwnDestinations:  true,
+		AppliesClientSide:   true,
+		KeepsCRDs:           true,
 		TakesManifest:       true,
 		Recreates:           true,
 		RepeatsInstallHooks: true,

@@ -8,7 +8,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/delegate"
 )
 
 func stateFrom(t *testing.T, text string) (s state) {
@@ -40,7 +40,7 @@ func TestJudge(t *testing.T) {
 		healthy + ", sync: {revision: new, " + compared + "}, resources: [{kind: ConfigMap, name: a, status: OutOfSync, requiresPruning: true}]": health.Healthy,
 	} {
 		s := stateFrom(t, "{spec: {source: {path: app, helm: {}}}, status: {"+status+"}}")
-		if got := judge(s, engine.Delivery{Wait: true, Watched: true}, []string{"new"}, true); got.Status != want {
+		if got := judge(s, delegate.Delivery{Wait: true, Watched: true}, []string{"new"}, true); got.Status != want {
 			t.Errorf("%s: got %v, want %s", status, got, want)
 		}
 	}
@@ -92,17 +92,17 @@ func TestOnlyWhatThePlanRemovesIsPruned(t *testing.T) {
 		shown    = "{kind: ConfigMap, name: shown, status: OutOfSync, requiresPruning: true}"
 		stranger = "{kind: ConfigMap, name: stranger, status: OutOfSync, requiresPruning: true}"
 	)
-	d := engine.Delivery{Leaving: []object.ID{{Kind: "ConfigMap", Name: "shown"}}, Has: func(id object.ID) bool { return id.Name == "shown" }}
+	d := delegate.Delivery{Leaving: []object.ID{{Kind: "ConfigMap", Name: "shown"}}, Has: func(id object.ID) bool { return id.Name == "shown" }}
 	d.Policy.Prune, d.Revisions = true, []string{"new"}
 	for _, c := range []struct {
-		work            engine.Work
+		work            delegate.Work
 		resources, want string
 	}{
-		{engine.Change, shown, "true[]"},
-		{engine.Change, stranger, "false[]"},
-		{engine.Restore, shown + ", " + stranger, "false[]true[{ ConfigMap  shown}]"},
-		{engine.Verify, shown + ", " + stranger, "true[{ ConfigMap  shown}]"},
-		{engine.Verify, stranger, ""},
+		{delegate.Change, shown, "true[]"},
+		{delegate.Change, stranger, "false[]"},
+		{delegate.Restore, shown + ", " + stranger, "false[]true[{ ConfigMap  shown}]"},
+		{delegate.Verify, shown + ", " + stranger, "true[{ ConfigMap  shown}]"},
+		{delegate.Verify, stranger, ""},
 	} {
 		s, got := stateFrom(t, "{status: {sync: {revision: new}, resources: ["+c.resources+"]}}"), ""
 		d.Work = c.work

@@ -10,12 +10,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/delegate"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/control"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
@@ -24,8 +23,8 @@ import (
 type Controller struct{ applications, sets *control.Program }
 
 var (
-	_ engine.Controller = Controller{}
-	_ engine.Detacher   = Controller{}
+	_ delegate.Controller = Controller{}
+	_ delegate.Detacher   = Controller{}
 )
 
 // New returns a Controller that has not heard from Argo CD yet.
@@ -33,18 +32,22 @@ func New() Controller {
 	program := func(name string) *control.Program {
 		return &control.Program{Name: name, Pods: "app.kubernetes.io/name=" + name, Overlooks: true}
 	}
-	return Controller{applications: program("argocd-application-controller"), sets: program("argocd-applicationset-controller")}
+	return Controller{
+		applications: program("argocd-application-controller"),
+		sets:         program("argocd-applicationset-controller"),
+	}
 }
 
 // Check refuses nothing: Argo CD has no object that it is told to leave alone.
 func (Controller) Check(*unstructured.Unstructured) error { return nil }
 
 // Deliver syncs an Application, or has a set generate its own.
-func (c Controller) Deliver(ctx context.Context, d engine.Delivery) error {
+func (c Controller) Deliver(ctx context.Context, d delegate.Delivery) error {
 	manifest := d.Objects[0]
 	live, err := control.Find(ctx, d.Client, manifest)
 	if live == nil {
-		return cmp.Or(err, hint.With(fmt.Errorf("Argo CD has not made %s", object.IDOf("", manifest)), "If its parent follows a branch that has moved, plan again."))
+		missing := fmt.Errorf("Argo CD has not made %s", object.IDOf("", manifest))
+		return cmp.Or(err, hint.With(missing, "If its parent follows a branch that has moved, plan again."))
 	}
 	defer d.Await(live.String(), "")
 	if object.KindOf(manifest) == spec.SetKind {
@@ -54,35 +57,27 @@ func (c Controller) Deliver(ctx context.Context, d engine.Delivery) error {
 }
 
 // Standing reads an Application's status, or compares a set's Applications with those that it is to have.
-func (c Controller) Standing(ctx context.Context, subject engine.Subject) (standing record.Standing, err error) {
+func (c Controller) Standing(ctx context.Context, subject delegate.Subject) (record.Standing, error) {
 	live, err := control.Find(ctx, subject.Client, subject.Objects[0])
 	if live == nil || !hasSpec(live.Unstructured, subject.Objects[0]) {
-		return standing, err
+		return record.Standing{}, err
 	}
-	if object.KindOf(live.Unstructured) == spec.SetKind {
-		generated, err := generatedBy(ctx, live)
-		standing.Arrived = len(generated) == len(subject.Generated) && !slices.ContainsFunc(subject.Generated, func(wanted *unstructured.Unstructured) bool {
-			return generated[wanted.GetName()] == nil || !hasSpec(generated[wanted.GetName()].Unstructured, wanted)
-		})
-		return standing, err
+	if object.KindOf(live.Unstructured) != spec.SetKind {
+		return control.Decode[state](live.Unstructured).standing(subject.Revisions), nil
 	}
-	s := control.Decode[state](live.Unstructured)
-	standing.Health, standing.Arrived = health.Status(s.Status.Health.Status), s.hasSynced(subject.Revisions)
-	if last := s.Status.OperationState; last != nil && s.hasSynced(last.SyncResult.list()) {
-		standing.At = last.SyncResult.list()
-	}
-	if s.isAt(subject.Revisions) {
-		standing.Arrived = standing.Arrived || s.Status.Sync.Status == synced
-		for _, name := range s.unsynced() {
-			standing.Drifted = append(standing.Drifted, name.id())
-		}
-	}
-	return standing, nil
+	generated, err := generatedBy(ctx, live)
+	differs := slices.ContainsFunc(subject.Generated, func(wanted *unstructured.Unstructured) bool {
+		found := generated[wanted.GetName()]
+		return found == nil || !hasSpec(found.Unstructured, wanted)
+	})
+	return record.Standing{Arrived: len(generated) == len(subject.Generated) && !differs}, err
 }
 
 // Inventory reads an Application's resources, as of its last comparison.
-func (Controller) Inventory(ctx context.Context, subject engine.Subject, stays bool) (items []record.Item, err error) {
-	if s := control.Decode[state](subject.Objects[0]); stays && (!s.isAutomated() || !s.Spec.SyncPolicy.Automated.Prune) {
+func (Controller) Inventory(ctx context.Context, subject delegate.Subject, stays bool) (items []record.Item, err error) {
+	wanted := control.Decode[state](subject.Objects[0])
+	prunesByItself := wanted.isAutomated() && wanted.Spec.SyncPolicy.Automated.Prune
+	if stays && !prunesByItself {
 		return nil, nil
 	}
 	live, err := control.Find(ctx, subject.Client, subject.Objects[0])
@@ -91,11 +86,14 @@ func (Controller) Inventory(ctx context.Context, subject engine.Subject, stays b
 	}
 	for _, r := range control.Decode[state](live.Unstructured).Status.Resources {
 		if !r.Hook {
-			items = append(items, record.Item{ID: r.id(), APIVersion: schema.GroupVersion{Group: r.Group, Version: r.Version}.String()})
+			items = append(items, record.Item{ID: r.id(), APIVersion: r.kind().GroupVersion().String()})
 		}
 	}
 	return items, nil
 }
 
-// IsManager knows the name under which Argo CD applies.
-func (Controller) IsManager(name string) bool { return name == owner.ArgoCDManager }
+// HasInventory is true of an Application. A set has only Applications.
+func (Controller) HasInventory(kind schema.GroupKind) bool { return kind == spec.ApplicationKind }
+
+// FieldManager is the same for every workload.
+func (Controller) FieldManager(record.Item) string { return owner.ArgoCDManager }

@@ -9,12 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/delegate"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/control"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
@@ -30,7 +28,7 @@ const (
 var errInterrupted = errors.New("the sync has been stuck, or has given way to another")
 
 // operate runs one sync to its end.
-func (a application) operate(ctx context.Context, d engine.Delivery, sync syncRequest) (err error) {
+func (a application) operate(ctx context.Context, d delegate.Delivery, sync syncRequest) (err error) {
 	for range attempts {
 		token := control.Token()
 		if err = a.start(ctx, d, sync, token); err == nil {
@@ -40,11 +38,12 @@ func (a application) operate(ctx context.Context, d engine.Delivery, sync syncRe
 			return err
 		}
 	}
-	return hint.With(fmt.Errorf("%s: %d times over, %w", a, attempts, err), "Look at the operation in Argo CD, and apply again.")
+	return hint.With(fmt.Errorf("%s: %d times over, %w", a, attempts, err),
+		"Look at the operation in Argo CD, and apply again.")
 }
 
 // start asks for a sync once no other is under way. What is left of an earlier one would be resumed, so it goes.
-func (a application) start(ctx context.Context, d engine.Delivery, sync syncRequest, token string) error {
+func (a application) start(ctx context.Context, d delegate.Delivery, sync syncRequest, token string) error {
 	request := operation{Sync: sync, Info: []info{{owner.FieldManager, token}}}
 	request.InitiatedBy.Username = owner.FieldManager
 	for {
@@ -65,13 +64,14 @@ func (a application) start(ctx context.Context, d engine.Delivery, sync syncRequ
 }
 
 // follow waits for the operation with a token, and returns its outcome.
-func (a application) follow(ctx context.Context, d engine.Delivery, token string, wanted []string) error {
+func (a application) follow(ctx context.Context, d delegate.Delivery, token string, wanted []string) error {
 	isOurs := func(s state) bool {
 		return s.Status.OperationState != nil && s.Status.OperationState.Operation.token() == token
 	}
 	isOver := func(s state) bool { return s.Operation == nil || s.Operation.token() != token }
 	a.tell("Argo CD has yet to start the sync")
-	if err := a.program.Await(ctx, a.Object, func() bool { return isOurs(a.state()) || isOver(a.state()) }, nil); err != nil {
+	hasStarted := func() bool { return isOurs(a.state()) || isOver(a.state()) }
+	if err := a.program.Await(ctx, a.Object, hasStarted, nil); err != nil {
 		return err
 	}
 	stuck, err := a.watch(ctx, d, func(s state) bool {
@@ -79,14 +79,14 @@ func (a application) follow(ctx context.Context, d engine.Delivery, token string
 			d.Starting()
 		}
 		return isOver(s) || s.Status.OperationState.isBlocked()
-	}, nil)
+	}, func(time.Duration) bool { return false })
 	s := a.state()
 	switch last := s.Status.OperationState; {
 	case err != nil:
 		d.Starting()
 		return err
 	case stuck:
-		a.report.Note(fmt.Sprintf("The sync of %s was stuck (%s), and was terminated and started again.", a, last.Message))
+		a.report.Warn(fmt.Sprintf("The sync of %s was stuck (%s), and was terminated and started again.", a, last.Message))
 		return cmp.Or(a.terminate(ctx), errInterrupted)
 	case !isOurs(s):
 		return errInterrupted
@@ -95,19 +95,22 @@ func (a application) follow(ctx context.Context, d engine.Delivery, token string
 		return cmp.Or(a.terminate(ctx), refusal(a.Object, last.Message))
 	case last.hasLostAHook():
 		// Whether Argo CD notices that, or stays stuck, is chance.
-		a.report.Note(fmt.Sprintf("The sync of %s has lost a hook (%s), and was started again.", a, last.Message))
+		a.report.Warn(fmt.Sprintf("The sync of %s has lost a hook (%s), and was started again.", a, last.Message))
 		return errInterrupted
 	case last.Phase != succeeded:
 		return hint.With(fmt.Errorf("Argo CD has failed to sync %s: %s", a, last.failure()), "Correct it, and apply again.")
 	case !last.SyncResult.are(wanted):
-		return hint.With(fmt.Errorf("Argo CD has synced %s at %s, and not at %s", a, strings.Join(last.SyncResult.list(), ", "), strings.Join(wanted, ", ")), "Plan again.")
+		got, want := strings.Join(last.SyncResult.list(), ", "), strings.Join(wanted, ", ")
+		return hint.With(fmt.Errorf("Argo CD has synced %s at %s, and not at %s", a, got, want), "Plan again.")
 	}
 	return nil
 }
 
-// watch follows the present operation until isDone, or until it is stuck. isPatient, if it
-// is not nil, can call it so even while what it waits for is at work.
-func (a application) watch(ctx context.Context, d engine.Delivery, isDone func(state) bool, isPatient func(still time.Duration) bool) (stuck bool, err error) {
+// watch follows the present operation until isDone, or until it is stuck. isOverdue is given the time since the
+// operation last moved, and can declare it stuck even while what it waits for is at work.
+func (a application) watch(
+	ctx context.Context, d delegate.Delivery, isDone func(state) bool, isOverdue func(still time.Duration) bool,
+) (stuck bool, err error) {
 	var seen string
 	moved := time.Now()
 	for {
@@ -127,42 +130,43 @@ func (a application) watch(ctx context.Context, d engine.Delivery, isDone func(s
 		if done || err != nil {
 			return false, err
 		}
-		if still := time.Since(moved); isPatient != nil && !isPatient(still) || still > stallTime && a.isIdling(ctx, d) {
+		if still := time.Since(moved); isOverdue(still) || still > stallTime && a.isIdling(ctx, d) {
 			return true, nil
 		}
 	}
 }
 
 // isIdling reports that the operation waits for things of which none is at work, such as a hook that its TTL has removed.
-func (a application) isIdling(ctx context.Context, d engine.Delivery) bool {
+func (a application) isIdling(ctx context.Context, d delegate.Delivery) bool {
 	last := a.state().Status.OperationState
 	if last == nil || !d.Watched || len(last.awaited()) == 0 {
 		return false
 	}
 	return !slices.ContainsFunc(last.awaited(), func(r resource) bool {
 		// Argo CD may have its own idea of when any other resource is healthy.
-		return r.HookType == "" || d.IsAtWork(ctx, schema.GroupVersionKind{Group: r.Group, Version: r.Version, Kind: r.Kind}, r.Namespace, r.Name)
+		return r.HookType == "" || d.IsAtWork(ctx, r.kind(), r.Namespace, r.Name)
 	})
 }
 
 // awaitIdle sees the end of an operation that is under way, and reports whether there was one.
-func (a application) awaitIdle(ctx context.Context, d engine.Delivery, wanted []string) (waited bool, err error) {
+func (a application) awaitIdle(ctx context.Context, d delegate.Delivery, wanted []string) (waited bool, err error) {
 	if a.state().Operation == nil {
 		return false, nil
 	}
 	a.tell("another sync is under way")
-	patience := cluster.Forever
+	allowance := cluster.Forever
 	if deadline, isLimited := ctx.Deadline(); isLimited {
-		patience = time.Until(deadline) / 3
+		allowance = time.Until(deadline) / 3
 	}
-	isOver := func(s state) bool { return s.Operation == nil || d.Work == engine.Restore || isObsolete(s, wanted) }
+	isOver := func(s state) bool { return s.Operation == nil || d.Work == delegate.Restore || isObsolete(s, wanted) }
 	_, err = a.watch(ctx, d, isOver, func(still time.Duration) bool {
 		// An automated sync of what is wanted is as good as ours, and gets as long.
-		return still < patience || a.state().isAutomated() && a.state().isOperationAt(wanted)
+		isAsGoodAsOurs := a.state().isAutomated() && a.state().isOperationAt(wanted)
+		return still >= allowance && !isAsGoodAsOurs
 	})
 	if s := a.state(); err == nil && s.Operation != nil {
-		if last := s.Status.OperationState; last != nil && d.Work != engine.Restore {
-			a.report.Note(fmt.Sprintf("An earlier sync of %s was stuck or out of date (%s), and was terminated.", a, last.Message))
+		if last := s.Status.OperationState; last != nil && d.Work != delegate.Restore {
+			a.report.Warn(fmt.Sprintf("An earlier sync of %s was stuck or out of date (%s), and was terminated.", a, last.Message))
 		}
 		err = a.terminate(ctx)
 	}
@@ -176,15 +180,18 @@ func isObsolete(s state, wanted []string) bool {
 	case last == nil || last.Phase != running:
 		return false
 	case last.isBlocked() || last.FinishedAt != "":
-		// The second has failed, and waits for its retry.
+		// A running operation with a finishing time has failed, and waits for its retry.
 		return true
 	case s.isOperationAt(wanted) || len(last.awaited()) == 0:
 		return false
 	}
-	return last.Operation.token() != "" || !slices.ContainsFunc(last.awaited(), func(r resource) bool { return r.HookType != "" })
+	isOurs := last.Operation.token() != ""
+	runsHook := slices.ContainsFunc(last.awaited(), func(r resource) bool { return r.HookType != "" })
+	return isOurs || !runsHook
 }
 
-// terminate ends the present operation. One that Argo CD has not taken up, or that a sync window keeps it from ending, is withdrawn.
+// terminate ends the present operation. It withdraws an operation that Argo CD has not taken up,
+// or that a sync window keeps Argo CD from ending.
 func (a application) terminate(ctx context.Context) error {
 	a.tell("terminating its sync")
 	err := a.Change(ctx, func() map[string]any {

@@ -15,13 +15,15 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/delegate"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/control"
 )
 
 // Remove deletes an Application, or a set and its Applications, with cascade.
-func (c Controller) Remove(ctx context.Context, client *cluster.Client, handed *unstructured.Unstructured, report engine.Reporter) error {
+func (c Controller) Remove(
+	ctx context.Context, client *cluster.Client, handed *unstructured.Unstructured, report delegate.Reporter,
+) error {
 	live, err := control.Find(ctx, client, handed)
 	if live == nil || live.GetUID() != handed.GetUID() {
 		return err
@@ -52,14 +54,15 @@ func (c Controller) Remove(ctx context.Context, client *cluster.Client, handed *
 
 func (a application) remove(ctx context.Context, addFinalizer bool) (err error) {
 	defer func() {
-		if a.tell(""); errors.Is(err, control.ErrDeleted) || apierrors.IsNotFound(err) {
+		a.tell("")
+		if errors.Is(err, control.ErrDeleted) || apierrors.IsNotFound(err) {
 			err = nil
 		}
 	}()
 	if err := a.Reload(ctx); err != nil {
 		return err
 	}
-	// It has applied nothing, and its finalizer might never be removed.
+	// An Application that has applied nothing needs no cascade, and its finalizer might never be removed.
 	if s := a.state(); s.Status.OperationState == nil && (s.Status.Sync.Status == "" || s.fault(invalidSpec) != "") {
 		return detach(ctx, a.Object)
 	}
@@ -75,7 +78,8 @@ func (a application) remove(ctx context.Context, addFinalizer bool) (err error) 
 	for {
 		// An operation keeps Argo CD from deleting, and an automated one may have started since.
 		isHeldUp := func() bool { return a.state().Operation != nil || a.state().fault("DeletionError") != "" }
-		// It may overlook a deletion like any request, and then has to be nudged. A slow one is no sign that it has stopped.
+		// Argo CD may overlook a deletion like any request, and then has to be nudged.
+		// A slow deletion is no sign that it has stopped.
 		if err := a.program.Await(ctx, a.Object, isHeldUp, func() bool { return true }); err != nil {
 			return fmt.Errorf("Argo CD has not finished deleting its objects: %w", err)
 		}
@@ -87,7 +91,8 @@ func (a application) remove(ctx context.Context, addFinalizer bool) (err error) 
 		}
 		// Argo CD tries again.
 		message := a.state().fault("DeletionError")
-		if cleared, err := a.AwaitFor(ctx, settlingTime, func() bool { return a.state().fault("DeletionError") == "" }); !cleared {
+		isCleared := func() bool { return a.state().fault("DeletionError") == "" }
+		if cleared, err := a.AwaitFor(ctx, settlingTime, isCleared); !cleared {
 			return cmp.Or(err, refusal(a.Object, message))
 		}
 	}
@@ -125,9 +130,12 @@ func detach(ctx context.Context, live *control.Object) error {
 	}
 	// Argo CD puts back the finalizers of delete hooks, so the deletion holds only for the state without them.
 	err := live.Try(ctx, func() error {
-		others := slices.DeleteFunc(live.GetFinalizers(), func(finalizer string) bool { return strings.Contains(finalizer, "argocd.argoproj.io") })
+		others := slices.DeleteFunc(live.GetFinalizers(), func(finalizer string) bool {
+			return strings.Contains(finalizer, "argocd.argoproj.io")
+		})
 		if len(others) < len(live.GetFinalizers()) {
-			if err := live.Patch(ctx, map[string]any{"metadata": map[string]any{"finalizers": others, "resourceVersion": live.GetResourceVersion()}}); err != nil {
+			metadata := map[string]any{"finalizers": others, "resourceVersion": live.GetResourceVersion()}
+			if err := live.Patch(ctx, map[string]any{"metadata": metadata}); err != nil {
 				return err
 			}
 		}
@@ -162,7 +170,8 @@ func endCascade(ctx context.Context, set *control.Object) error {
 	}
 	for _, one := range generated {
 		err := one.Change(ctx, func() map[string]any {
-			return map[string]any{"metadata": map[string]any{"finalizers": slices.DeleteFunc(one.GetFinalizers(), spec.IsArgoCDFinalizer)}}
+			others := slices.DeleteFunc(one.GetFinalizers(), spec.IsArgoCDFinalizer)
+			return map[string]any{"metadata": map[string]any{"finalizers": others}}
 		})
 		if err != nil && !errors.Is(err, control.ErrDeleted) && !apierrors.IsNotFound(err) {
 			return err

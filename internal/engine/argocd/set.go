@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/delegate"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/control"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
@@ -22,7 +22,7 @@ const (
 )
 
 // generate returns once a set has been reconciled at its present spec, and has the Applications of the plan.
-func (c Controller) generate(ctx context.Context, set *control.Object, d engine.Delivery) error {
+func (c Controller) generate(ctx context.Context, set *control.Object, d delegate.Delivery) error {
 	d.Starting()
 	d.Await(set.String(), "Argo CD has yet to generate its applications")
 	fault := func() string { return control.Decode[state](set.Unstructured).fault(setError) }
@@ -32,9 +32,11 @@ func (c Controller) generate(ctx context.Context, set *control.Object, d engine.
 		if err := set.Annotate(ctx, map[string]string{setRefresh: "true"}); err != nil {
 			return err
 		}
-		if changed, err := set.AwaitFor(ctx, settlingTime, func() bool { return fault() != before }); err != nil {
+		changed, err := set.AwaitFor(ctx, settlingTime, func() bool { return fault() != before })
+		if err != nil {
 			return err
-		} else if !changed {
+		}
+		if !changed {
 			return refusal(set, before)
 		}
 	}
@@ -42,7 +44,8 @@ func (c Controller) generate(ctx context.Context, set *control.Object, d engine.
 	for range 2 {
 		if err := request(ctx, c.sets, set, setRefresh, "true", func() bool { return fault() != "" }); err != nil {
 			return err
-		} else if fault() != "" {
+		}
+		if fault() != "" {
 			return refusal(set, fault())
 		}
 	}
@@ -52,13 +55,17 @@ func (c Controller) generate(ctx context.Context, set *control.Object, d engine.
 	}
 	for _, wanted := range d.Generated {
 		if generated[wanted.GetName()] == nil {
-			return hint.With(fmt.Errorf("%s has not generated %s, which the plan showed", set, wanted.GetName()), "Its generators see something else by now, or in Argo CD. Plan again.")
+			return hint.With(fmt.Errorf("%s has not generated %s, which the plan showed", set, wanted.GetName()),
+				"Its generators see something else by now, or in Argo CD. Plan again.")
 		}
 		delete(generated, wanted.GetName())
 	}
-	maps.DeleteFunc(generated, func(_ string, application *control.Object) bool { return application.GetDeletionTimestamp() != nil })
+	maps.DeleteFunc(generated, func(_ string, application *control.Object) bool {
+		return application.GetDeletionTimestamp() != nil
+	})
 	if len(generated) > 0 {
-		d.Note(fmt.Sprintf("%s also has applications that the plan did not show: %s.", set, strings.Join(slices.Sorted(maps.Keys(generated)), ", ")))
+		names := strings.Join(slices.Sorted(maps.Keys(generated)), ", ")
+		d.Warn(fmt.Sprintf("%s also has applications that the plan did not show: %s.", set, names))
 	}
 	d.Await(set.String(), "")
 	return d.Applied(true)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
@@ -71,7 +73,9 @@ func (r revisions) list() []string {
 }
 
 func (r revisions) are(wanted []string) bool {
-	return slices.EqualFunc(r.list(), wanted, func(a, b string) bool { return strings.TrimPrefix(a, "v") == strings.TrimPrefix(b, "v") })
+	return slices.EqualFunc(r.list(), wanted, func(a, b string) bool {
+		return strings.TrimPrefix(a, "v") == strings.TrimPrefix(b, "v")
+	})
 }
 
 type condition struct {
@@ -101,6 +105,10 @@ type resource struct {
 	Hook            bool   `json:"hook"`
 	HookType        string `json:"hookType"`
 	HookPhase       string `json:"hookPhase"`
+}
+
+func (r resource) kind() schema.GroupVersionKind {
+	return schema.GroupVersionKind{Group: r.Group, Version: r.Version, Kind: r.Kind}
 }
 
 type operation struct {
@@ -171,7 +179,8 @@ func (s state) fault(types ...string) string {
 // isCompared reports whether the status is about the spec as it is now.
 func (s state) isCompared() bool {
 	compared := s.Status.Sync.ComparedTo
-	return s.Spec.sources.equal(compared.sources) && object.SameButForZeros(s.Spec.Destination["namespace"], compared.Destination["namespace"]) &&
+	return s.Spec.sources.equal(compared.sources) &&
+		object.SameButForZeros(s.Spec.Destination["namespace"], compared.Destination["namespace"]) &&
 		object.SameButForZeros(s.Spec.IgnoreDifferences, compared.IgnoreDifferences)
 }
 
@@ -190,7 +199,8 @@ func (s state) hasSynced(wanted []string) bool {
 	return s.isOperationAt(wanted) && s.Status.OperationState.Phase == succeeded
 }
 
-// unsynced returns the resources that a sync would write. One that two applications have is out of sync in one of them for ever.
+// unsynced returns the resources that a sync would write. It leaves out a resource that two applications share,
+// which is out of sync in one of them for ever.
 func (s state) unsynced() (names []resourceName) {
 	for _, r := range s.Status.Resources {
 		isShared := slices.ContainsFunc(s.Status.Conditions, func(c condition) bool {

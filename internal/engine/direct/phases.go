@@ -5,209 +5,172 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/order"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/recovery"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/hook"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/walk"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/write"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/parallel"
 )
 
-// application syncs one application, as often as its retry policy allows. A child's
-// failure is final, since the child has had its own attempts.
-func (w *walk) application(ctx context.Context, u unit, path string, awaited bool) bool {
-	for failures := 1; ; failures++ {
-		pause, again := w.record.Applications[path].Policy.Retry.Pause(failures)
-		t := &attempt{walk: w, unit: u, path: path, release: w.releases[path], isLast: !again}
-		err := t.run(ctx, awaited)
-		if err == nil || errors.Is(err, errStopped) {
-			return err == nil
-		}
-		if deadline, limited := ctx.Deadline(); again && u.running.Err() == nil && (!limited || time.Until(deadline) > pause) {
-			w.progress.Stage(path, fmt.Sprintf("attempt %d has failed, and the next starts in %s", failures, pause))
-			if cluster.Pause(u.running, pause) == nil && w.reread(ctx, w.byPath[path]) == nil {
-				w.reopen(w.byPath[path])
-				cause, _, _ := strings.Cut(err.Error(), "\n")
-				w.notes.add(fmt.Sprintf("An attempt at %s failed, and was repeated: %s", path, cause))
-				continue
-			}
-		}
-		w.fail(u, path, err)
-		return false
-	}
+// phases is one attempt at an application: the hooks before, the waves, and the hooks after.
+type phases struct {
+	driver  *Driver
+	attempt walk.Attempt
+	sync    recovery.Sync
+	hooks   *hook.Runner
 }
 
-// reopen has the next attempt write again what has gone, or asks to be made anew. Its absence would pass for success.
-func (w *walk) reopen(steps []*step) {
-	for _, s := range steps {
-		s.lock.Lock()
-		if live := w.survey.get(s.ID); s.Role == record.Rendered && (live == nil || w.wantsAnew(s, live)) {
-			s.written = false
-		}
-		s.lock.Unlock()
-	}
+func newPhases(d *Driver, attempt walk.Attempt) *phases {
+	p := &phases{driver: d, attempt: attempt, sync: d.Syncs[attempt.Path]}
+	p.hooks = &hook.Runner{Session: d.Session, Waiter: d.Waiter, Prepare: p.prepareHook, Made: d.HookObjects.Add}
+	return p
 }
 
-// attempt is one pass of an application through its phases.
-type attempt struct {
-	*walk
-	unit
-	release
-	path   string
-	isLast bool
-	runner *hookRunner
-}
-
-func (t *attempt) run(ctx context.Context, awaited bool) error {
-	if t.record.Engine != spec.Direct {
-		return t.deliverApplication(ctx, t.unit, t.path, awaited)
-	}
-	t.runner = &hookRunner{operation: t.operation, prepare: t.prepareHook, made: t.keepItem}
-	err := t.runHooks(ctx, t.hooks, t.pre, object.PreSync)
-	if t.hasWaited = t.hasWaited || len(hooksOf(t.hooks, t.pre, object.PreSync)) > 0; err == nil {
-		err = t.waves(ctx, awaited || len(hooksOf(t.hooks, t.post, object.PostSync)) > 0)
-	}
+func (p *phases) run(ctx context.Context) error {
+	err := p.runPhases(ctx)
 	if err == nil {
-		err = t.runHooks(ctx, t.hooks, t.post, object.PostSync)
-	}
-	if err == nil {
-		return t.runner.tidy(ctx, true)
+		return p.hooks.CleanUp(ctx, true)
 	}
 	// As in Argo CD, a sync that is interrupted has not failed.
-	if errors.Is(ctx.Err(), context.Canceled) {
-		return err
-	}
-	closing, cancel := afterwards(ctx, t.request.CleanupTime)
-	defer cancel()
-	var hookErr error
-	if !errors.Is(err, errStopped) || t.hasFailed(t.path) {
-		hookErr = t.runInTurn(closing, closing, t.hooks, object.SyncFail)
-	}
-	if hookErr = errors.Join(hookErr, t.runner.tidy(closing, false)); hookErr != nil {
-		t.notes.add(fmt.Sprintf("After the failure of %s: %v", t.path, hookErr))
+	if !errors.Is(ctx.Err(), context.Canceled) {
+		p.afterFailure(ctx, err)
 	}
 	return err
 }
 
-// member is an object, a Sync hook or a child application in a wave.
-type member struct {
-	wave  int
-	step  *step
-	hook  *record.Hook
-	child string
+func (p *phases) runPhases(ctx context.Context) error {
+	running := p.attempt.Unit.Running
+	before := []object.Event{p.sync.Pre, object.PreSync}
+	after := []object.Event{p.sync.Post, object.PostSync}
+	// A hook that has started runs to its end under ctx, since a migration that is cut off helps nobody.
+	if err := p.runHooks(ctx, running, p.sync.Hooks, before...); err != nil {
+		return err
+	}
+	if len(hook.At(p.sync.Hooks, before...)) > 0 {
+		p.attempt.Unit.HasWaited = true
+	}
+	hasHooksAfter := len(hook.At(p.sync.Hooks, after...)) > 0
+	if err := p.runWaves(ctx, p.attempt.Awaited || hasHooksAfter); err != nil {
+		return err
+	}
+	return p.runHooks(ctx, running, p.sync.Hooks, after...)
 }
 
-func (t *attempt) waves(ctx context.Context, awaited bool) error {
-	var members []member
-	for _, s := range t.byPath[t.path] {
-		members = append(members, member{wave: s.wave(), step: s})
+// afterFailure runs the SyncFail hooks and the delete policies. Their own faults are only warnings.
+func (p *phases) afterFailure(ctx context.Context, failure error) {
+	cleaning, cancel := session.Afterwards(ctx, p.driver.CleanupTime)
+	defer cancel()
+	var err error
+	// An application that was stopped for a sibling's failure has not failed itself.
+	if !errors.Is(failure, session.ErrStopped) || p.attempt.HasFailedBelow() {
+		err = p.runHooks(cleaning, cleaning, p.sync.Hooks, object.SyncFail)
 	}
-	for _, hook := range hooksOf(t.hooks, object.Sync) {
-		wave, _ := object.WaveOf(hook.Object())
-		members = append(members, member{wave: wave, hook: &hook})
+	if err = errors.Join(err, p.hooks.CleanUp(cleaning, false)); err != nil {
+		p.driver.Session.Warnings.Addf("After the failure of %s: %v", p.attempt.Path, err)
 	}
-	for _, child := range t.children[t.path] {
-		members = append(members, member{wave: t.record.Applications[child].Wave, child: child})
-	}
-	waves := order.Group(members, func(m member) int { return m.wave })
-	for i, wave := range waves {
-		if number := wave[0].wave; number != order.FirstWave {
-			t.progress.Stage(t.path, fmt.Sprintf("wave %d", number))
+}
+
+// runWaves awaits each wave before the next. awaited asks for the last one to be awaited too.
+func (p *phases) runWaves(ctx context.Context, awaited bool) error {
+	s, path := p.driver.Session, p.attempt.Path
+	waves := wavesOf(p.driver.Batch.Of(path), p.sync.Hooks, p.attempt.Children, s.Record().Applications)
+	for i, w := range waves {
+		// The first wave has only the implicit namespaces, which are neither shown nor waited for.
+		isNumbered := w.number != order.FirstWave
+		if isNumbered {
+			s.Progress.Stage(path, fmt.Sprintf("wave %d", w.number))
 		}
-		if err := t.wave(ctx, wave, awaited || i < len(waves)-1); err != nil {
+		isLast := i == len(waves)-1
+		if err := p.runWave(ctx, w, awaited || !isLast); err != nil {
 			return err
 		}
-		t.hasWaited = t.hasWaited || wave[0].wave != order.FirstWave
+		if isNumbered {
+			p.attempt.Unit.HasWaited = true
+		}
 	}
 	return nil
 }
 
-// wave writes its objects, and then awaits them, its hooks and its children side by side.
-func (t *attempt) wave(ctx context.Context, members []member, gate bool) error {
-	var steps []*step
-	var early, late []record.Hook
-	var tasks []func() error
-	for _, m := range members {
-		switch {
-		case m.step != nil:
-			steps = append(steps, m.step)
-			m.step.late.Store(t.hasWaited)
-			m.step.gates.CompareAndSwap(false, gate)
-		case m.hook != nil && order.IsNeededByOthers(m.hook.ID):
-			early = append(early, *m.hook)
-		case m.hook != nil:
-			late = append(late, *m.hook)
-		default:
-			tasks = append(tasks, func() error { return stoppedUnless(t.node(ctx, t.unit, m.child, gate)) })
-		}
+// runWave writes the wave's objects, and then awaits them, its hooks and its children side by side.
+func (p *phases) runWave(ctx context.Context, w *wave, awaited bool) error {
+	batch, running := p.driver.Batch, p.attempt.Unit.Running
+	for _, step := range w.steps {
+		step.Schedule(p.attempt.Unit.HasWaited, awaited)
 	}
-	if err := t.runHooks(ctx, early, object.Sync); err != nil {
+	if err := p.runHooks(ctx, running, w.earlyHooks, object.Sync); err != nil {
 		return err
 	}
-	for _, tier := range order.ForApply(steps, (*step).id) {
-		if t.running.Err() != nil {
-			return errStopped
+	for _, tier := range write.Tiers(w.steps) {
+		if running.Err() != nil {
+			return session.ErrStopped
 		}
-		if err := forAll(tier, func(s *step) error { return t.ensure(ctx, s) }); err != nil {
+		if err := batch.Ensure(ctx, tier); err != nil {
 			return err
 		}
 	}
-	// Such a hook may be waiting for an object that has failed, so it is not awaited to its end.
-	tasks = append(tasks, func() error { return t.runInTurn(t.running, t.running, late, object.Sync) })
-	if gate {
-		tasks = append(tasks, func() error { return t.awaitSteps(t.running, steps) })
+
+	var tasks []func() error
+	for _, child := range w.children {
+		tasks = append(tasks, func() error { return p.attempt.SyncChild(ctx, child, awaited) })
 	}
-	var stopped atomic.Bool
-	err := forAll(tasks, func(task func() error) error {
+	// A late hook may be waiting for an object that has failed, so a failure cuts it off.
+	tasks = append(tasks, func() error { return p.runHooks(running, running, w.lateHooks, object.Sync) })
+	if awaited {
+		tasks = append(tasks, func() error { return batch.Writer.Await(running, w.steps) })
+	}
+	return p.sideBySide(tasks)
+}
+
+// sideBySide returns the failures of tasks, and session.ErrStopped only if there is no other.
+// In the last attempt the first failure stops the rest.
+func (p *phases) sideBySide(tasks []func() error) error {
+	var isStopped atomic.Bool
+	err := parallel.All(tasks, func(task func() error) error {
 		err := task()
-		if errors.Is(err, errStopped) {
-			stopped.Store(true)
+		if errors.Is(err, session.ErrStopped) {
+			isStopped.Store(true)
 			return nil
-		} else if err != nil && t.isLast {
-			t.stop(errStopped)
+		}
+		if err != nil && p.attempt.IsLast {
+			p.attempt.Unit.Stop()
 		}
 		return err
 	})
-	if err == nil && stopped.Load() {
-		return errStopped
+	if err == nil && isStopped.Load() {
+		return session.ErrStopped
 	}
 	return err
 }
 
-// runHooks lets a hook finish that has started, since a migration that is cut off helps nobody.
-func (t *attempt) runHooks(ctx context.Context, hooks []record.Hook, events ...object.Event) error {
-	return t.runInTurn(ctx, t.running, hooks, events...)
-}
-
-// runInTurn starts no hook after starting has ended. Applications may have a hook of one name, and then take turns with it.
-func (t *attempt) runInTurn(ctx, starting context.Context, hooks []record.Hook, events ...object.Event) error {
-	if hooks = hooksOf(hooks, events...); len(hooks) == 0 {
+// runHooks is hook.Runner.Run for those of the hooks that run at the events. The last event names the phase.
+func (p *phases) runHooks(ctx, starting context.Context, hooks []record.Hook, events ...object.Event) error {
+	hooks = hook.At(hooks, events...)
+	if len(hooks) == 0 {
 		return nil
 	}
 	if phase := events[len(events)-1]; phase != object.Sync {
-		t.progress.Stage(t.path, string(phase)+" hooks")
+		p.driver.Session.Progress.Stage(p.attempt.Path, string(phase)+" hooks")
 	}
-	var names []string
-	for _, hook := range hooks {
-		names = append(names, hook.ID.String())
-	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		turn, _ := t.turns.LoadOrStore(name, &sync.Mutex{})
-		turn.(*sync.Mutex).Lock()
-		defer turn.(*sync.Mutex).Unlock()
-	}
-	return t.runner.run(ctx, starting, hooks, events...)
+	endTurn := p.driver.turns.take(hooks)
+	defer endTurn()
+	return p.hooks.Run(ctx, starting, hooks, events...)
 }
 
-// prepareHook makes what a hook needs. As in Helm, a chart's CRDs come before its first
-// hook, which may be there to fill or to migrate them.
-func (t *attempt) prepareHook(ctx context.Context, item record.Item) error {
-	crds := slices.DeleteFunc(slices.Clone(t.byPath[t.path]), func(s *step) bool {
-		return !s.IsInCRDsDirectory() || t.pre != object.PreInstall
-	})
-	return forEach(slices.Concat(crds, t.needsOf(item)), func(s *step) error { return t.ensure(ctx, s) })
+// prepareHook makes what a hook needs. As in Helm, an install makes the CRDs of a chart's crds directory before
+// its first hook, which may be there to fill or to migrate them.
+func (p *phases) prepareHook(ctx context.Context, item record.Item) error {
+	batch := p.driver.Batch
+	var crds []*write.Step
+	if p.sync.Pre == object.PreInstall {
+		crds = slices.DeleteFunc(slices.Clone(batch.Of(p.attempt.Path)), func(step *write.Step) bool {
+			return !step.IsInCRDsDirectory()
+		})
+	}
+	return batch.Ensure(ctx, append(crds, batch.NeedsOf(item)...))
 }

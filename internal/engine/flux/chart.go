@@ -16,15 +16,15 @@ import (
 //
 // A HelmRepository fetches its index once an interval. A chart that asks for a newer
 // version stalls until then, while the repository stays ready and the release just waits.
-func (d delivery) buildChart(ctx context.Context, source *control.Object, template map[string]any) (version string, err error) {
+func (d delivery) buildChart(ctx context.Context, source *control.Object, template map[string]any) (string, error) {
 	chart, err := d.awaitChart(ctx, template)
 	if err != nil {
 		return "", err
 	}
-	defer d.Await(chart.String(), "")
-	// One whose source has nothing yet waits for that, and may never be decided.
+	defer d.request.Await(chart.String(), "")
+	// A chart whose source has no artifact yet waits for that, and may never be decided.
 	if stateOf(source).isReady() || stateOf(source).Spec.Type == "oci" {
-		if err := d.await(ctx, chart, state.isDecided); err != nil {
+		if err := d.reconciler.await(ctx, chart, state.isDecided); err != nil {
 			return "", err
 		}
 	}
@@ -33,16 +33,18 @@ func (d delivery) buildChart(ctx context.Context, source *control.Object, templa
 	}
 	// A registry has no index, and its HelmRepository no status.
 	if source.GetKind() == spec.HelmRepository.Kind && stateOf(source).Spec.Type != "oci" {
-		if err := d.reconcile(ctx, source, nil); err != nil {
+		if err := d.reconciler.reconcile(ctx, source, nil); err != nil {
 			return "", err
 		}
 	}
 	for attempt, pause := 1, cluster.Backoff(); ; attempt++ {
-		err := d.reconcile(ctx, chart, nil)
+		err := d.reconciler.reconcile(ctx, chart, nil)
 		s := stateOf(chart)
 		// Until source-controller's cache has the new index, the chart's answer is about the old one.
 		isCurrent := s.Status.ObservedSourceArtifactRevision == stateOf(source).Status.Artifact.Revision
-		if err == nil && isRevision(s.Status.Artifact.Revision, d.revision) || isCurrent || attempt == attempts/2 || ctx.Err() != nil {
+		isBuilt := err == nil && isRevision(s.Status.Artifact.Revision, d.revision)
+		isLast := attempt == attempts/2 || ctx.Err() != nil
+		if isBuilt || isCurrent || isLast {
 			return s.Status.Artifact.Revision, err
 		}
 		if err := cluster.Pause(ctx, pause()); err != nil {
@@ -55,16 +57,19 @@ func (d delivery) buildChart(ctx context.Context, source *control.Object, templa
 func (d delivery) awaitChart(ctx context.Context, template map[string]any) (*control.Object, error) {
 	namespace := d.consumer.GetNamespace()
 	for isLast := false; ; isLast = true {
-		chart, err := control.Get(ctx, d.Client, spec.HelmChart, namespace, namespace+"-"+d.consumer.GetName())
+		chart, err := control.Get(ctx, d.request.Client, spec.HelmChart, namespace, namespace+"-"+d.consumer.GetName())
 		if err != nil {
 			return nil, err
-		} else if chart != nil && isMadeFrom(chart, template) {
-			return chart, d.Check(chart.Unstructured)
-		} else if isLast {
-			return nil, hint.With(fmt.Errorf("%s has no chart: %s", d.consumer, stateOf(d.consumer).message()), "Correct it, and apply again.")
 		}
-		// It writes the chart before it echoes.
-		if err := d.request(ctx, d.consumer, nil); err != nil {
+		if chart != nil && isMadeFrom(chart, template) {
+			return chart, d.reconciler.flux.Check(chart.Unstructured)
+		}
+		if isLast {
+			return nil, hint.With(fmt.Errorf("%s has no chart: %s", d.consumer, stateOf(d.consumer).message()),
+				"Correct it, and apply again.")
+		}
+		// helm-controller writes the chart before it echoes a request.
+		if err := d.reconciler.request(ctx, d.consumer, nil); err != nil {
 			return nil, err
 		}
 	}
@@ -72,7 +77,8 @@ func (d delivery) awaitChart(ctx context.Context, template map[string]any) (*con
 
 func isMadeFrom(chart *control.Object, template map[string]any) bool {
 	fields := object.Map(chart.Object, "spec")
-	return !slices.ContainsFunc([][]string{{"chart"}, {"version"}, {"sourceRef", "kind"}, {"sourceRef", "name"}}, func(names []string) bool {
+	compared := [][]string{{"chart"}, {"version"}, {"sourceRef", "kind"}, {"sourceRef", "name"}}
+	return !slices.ContainsFunc(compared, func(names []string) bool {
 		wanted := object.String(template, names...)
 		return wanted != "" && wanted != object.String(fields, names...)
 	})

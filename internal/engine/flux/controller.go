@@ -12,14 +12,22 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/delegate"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/control"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+)
+
+// The programs of Flux.
+const (
+	sourceController    = "source-controller"
+	helmController      = "helm-controller"
+	kustomizeController = "kustomize-controller"
 )
 
 // Controller is Flux.
@@ -31,15 +39,17 @@ type Controller struct {
 }
 
 var (
-	_ engine.Controller = Controller{}
-	_ engine.Holder     = Controller{}
+	_ delegate.Controller = Controller{}
+	_ delegate.Freezer    = Controller{}
 )
 
 // New returns a Controller that has not heard from Flux yet.
 func New() Controller {
 	c := Controller{programs: map[string]*control.Program{}, turns: &sync.Map{}}
 	for group, name := range map[string]string{
-		spec.GitRepository.Group: "source-controller", spec.HelmRelease.Group: "helm-controller", spec.Kustomization.Group: "kustomize-controller",
+		spec.GitRepository.Group: sourceController,
+		spec.HelmRelease.Group:   helmController,
+		spec.Kustomization.Group: kustomizeController,
 	} {
 		c.programs[group] = &control.Program{Name: name, Pods: "app=" + name, Namespace: spec.Flux.ControlNamespace()}
 	}
@@ -51,13 +61,16 @@ func (Controller) Check(live *unstructured.Unstructured) error {
 	if !control.Decode[state](live).Spec.Suspend {
 		return nil
 	}
-	return hint.With(fmt.Errorf("%s is suspended", object.IDOf("", live)), "Resume it when you are ready, as with flux resume, and run again.")
+	return hint.With(fmt.Errorf("%s is suspended", object.IDOf("", live)),
+		"Resume it when you are ready, as with flux resume, and run again.")
 }
 
 // consumers returns the HelmReleases and Kustomizations of an application, in the order of its sources.
-func consumers(subject engine.Subject) []*unstructured.Unstructured {
-	found := slices.DeleteFunc(slices.Clone(subject.Objects), func(obj *unstructured.Unstructured) bool { return !spec.IsFluxConsumer(object.KindOf(obj)) })
-	// Those after the first add their number to its name.
+func consumers(subject delegate.Subject) []*unstructured.Unstructured {
+	found := slices.DeleteFunc(slices.Clone(subject.Objects), func(obj *unstructured.Unstructured) bool {
+		return !spec.IsFluxConsumer(object.KindOf(obj))
+	})
+	// The consumers after the first have its name with their number added.
 	slices.SortFunc(found, func(a, b *unstructured.Unstructured) int {
 		return cmp.Or(len(a.GetName())-len(b.GetName()), strings.Compare(a.GetName(), b.GetName()))
 	})
@@ -65,7 +78,7 @@ func consumers(subject engine.Subject) []*unstructured.Unstructured {
 }
 
 // Deliver has each source of an application fetched and applied.
-func (c Controller) Deliver(ctx context.Context, d engine.Delivery) error {
+func (c Controller) Deliver(ctx context.Context, d delegate.Delivery) error {
 	synced := false
 	for i, manifest := range consumers(d.Subject) {
 		live, err := control.Find(ctx, d.Client, manifest)
@@ -73,10 +86,12 @@ func (c Controller) Deliver(ctx context.Context, d engine.Delivery) error {
 			return cmp.Or(err, fmt.Errorf("%s %w", object.IDOf("", manifest), control.ErrDeleted))
 		}
 		s := stateOf(live)
-		if d.Work == engine.Verify && len(d.Drifted) == 0 && s.isReady() && isRevision(s.deployed(), d.Revisions[i]) {
+		isDeployed := s.isReady() && isRevision(s.deployed(), d.Revisions[i])
+		if isDeployed && d.Work == delegate.Verify && len(d.Drifted) == 0 {
 			continue
 		}
-		if err := (delivery{Controller: c, Delivery: d, consumer: live, revision: d.Revisions[i]}).run(ctx); err != nil {
+		one := delivery{request: d, reconciler: reconciler{c, d.Reporter}, consumer: live, revision: d.Revisions[i]}
+		if err := one.run(ctx); err != nil {
 			return err
 		}
 		synced = true
@@ -85,7 +100,7 @@ func (c Controller) Deliver(ctx context.Context, d engine.Delivery) error {
 }
 
 // Standing reads the status of an application's HelmReleases and Kustomizations.
-func (Controller) Standing(ctx context.Context, subject engine.Subject) (record.Standing, error) {
+func (Controller) Standing(ctx context.Context, subject delegate.Subject) (record.Standing, error) {
 	all := consumers(subject)
 	standing := record.Standing{Arrived: len(all) > 0}
 	for i, manifest := range all {
@@ -95,27 +110,47 @@ func (Controller) Standing(ctx context.Context, subject engine.Subject) (record.
 		}
 		deployed := stateOf(live).deployed()
 		standing.Arrived = standing.Arrived && isRevision(deployed, subject.Revisions[i])
-		standing.At = append(standing.At, revisionIn(deployed, object.String(manifest.Object, "spec", "chart", "spec", "reconcileStrategy") != ""))
+		isChartFromGit := object.String(manifest.Object, "spec", "chart", "spec", "reconcileStrategy") != ""
+		standing.At = append(standing.At, revisionIn(deployed, isChartFromGit))
 	}
 	return standing, nil
 }
 
+// HasInventory is true of a HelmRelease and a Kustomization.
+func (Controller) HasInventory(kind schema.GroupKind) bool { return spec.IsFluxConsumer(kind) }
+
+// FieldManager is the name of the program that applies a workload.
+func (Controller) FieldManager(workload record.Item) string {
+	if workload.Release.Object != "" {
+		return helmController
+	}
+	return kustomizeController
+}
+
 // Remove deletes an object. Flux's finalizer then uninstalls or prunes what it has applied.
-func (c Controller) Remove(ctx context.Context, client *cluster.Client, handed *unstructured.Unstructured, report engine.Reporter) error {
+func (c Controller) Remove(
+	ctx context.Context, client *cluster.Client, handed *unstructured.Unstructured, report delegate.Reporter,
+) error {
 	live, err := control.Find(ctx, client, handed)
 	if live == nil || live.GetUID() != handed.GetUID() {
 		return err
 	}
-	// Flux would let it go, and leave its workloads.
+	// Flux would delete a suspended consumer without its workloads.
 	if err := c.Check(live.Unstructured); err != nil && spec.IsFluxConsumer(object.KindOf(handed)) {
 		return err
 	}
-	if err := client.Delete(ctx, live.Resource, live.Unstructured, metav1.DeletePropagationBackground); err != nil || c.programs[live.Resource.Group] == nil {
+	if err := client.Delete(ctx, live.Resource, live.Unstructured, metav1.DeletePropagationBackground); err != nil {
 		return err
+	}
+	program := c.programs[live.Resource.Group]
+	if program == nil {
+		// A Secret with values or a login has no finalizer to wait for.
+		return nil
 	}
 	defer report.Await(live.String(), "")
 	report.Await(live.String(), "Flux is removing it")
-	err = c.programs[live.Resource.Group].Await(ctx, live, func() bool { return false }, func() bool { return stateOf(live).isReconciling() })
+	untilDeleted := func() bool { return false }
+	err = program.Await(ctx, live, untilDeleted, func() bool { return stateOf(live).isReconciling() })
 	if errors.Is(err, control.ErrDeleted) {
 		return nil
 	}
@@ -128,11 +163,11 @@ func (c Controller) Fetch(ctx context.Context, client *cluster.Client, manifest 
 	if live == nil || stateOf(live).Spec.Type == "oci" {
 		return err
 	}
-	return delivery{Controller: c, Delivery: engine.Delivery{Reporter: silent{}}}.reconcile(ctx, live, nil)
+	return reconciler{c, silent{}}.reconcile(ctx, live, nil)
 }
 
 type silent struct{}
 
 func (silent) Await(string, string) {}
 
-func (silent) Note(string) {}
+func (silent) Warn(string) {}

@@ -9,17 +9,19 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/delegate"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/control"
 )
 
-// Inventory reads those of an application's HelmReleases and Kustomizations. A HelmRelease has one since Flux 2.8.
-func (Controller) Inventory(ctx context.Context, subject engine.Subject, _ bool) (items []record.Item, err error) {
+// Inventory reads the inventories of an application's HelmReleases and Kustomizations.
+// A HelmRelease has an inventory since Flux 2.8.
+func (Controller) Inventory(ctx context.Context, subject delegate.Subject, _ bool) (items []record.Item, err error) {
 	for _, manifest := range consumers(subject) {
 		live, err := control.Find(ctx, subject.Client, manifest)
 		if err != nil {
 			return nil, err
-		} else if live == nil {
+		}
+		if live == nil {
 			continue
 		}
 		for _, entry := range stateOf(live).Status.Inventory.Entries {

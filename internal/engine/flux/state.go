@@ -59,7 +59,7 @@ func (s state) source() reference {
 	return cmp.Or(s.Spec.SourceRef, s.Spec.ChartRef, s.Spec.Chart.Spec.SourceRef)
 }
 
-// condition returns one that is about the present generation, or nil.
+// condition returns a condition that is about the present generation, or nil.
 func (s state) condition(conditionType string, status metav1.ConditionStatus) *metav1.Condition {
 	for _, c := range s.Status.Conditions {
 		if c.Type == conditionType && c.Status == status && c.ObservedGeneration == s.Metadata.Generation {
@@ -90,11 +90,16 @@ func (s state) message() string {
 	return "Flux has not looked at it yet"
 }
 
+// passingReasons are those of a failure that waits for another of Flux's objects.
+var passingReasons = []string{"SourceNotReady", "ArtifactFailed", "DependencyNotReady", "NoSourceArtifact"}
+
 // isPassing reports a failure that another attempt may not have.
 func (s state) isPassing() bool {
 	ready := meta.FindStatusCondition(s.Status.Conditions, "Ready")
-	return ready == nil || ready.Status != metav1.ConditionFalse || strings.Contains(ready.Message, "the object has been modified") ||
-		slices.Contains([]string{"SourceNotReady", "ArtifactFailed", "DependencyNotReady", "NoSourceArtifact"}, ready.Reason)
+	if ready == nil || ready.Status != metav1.ConditionFalse {
+		return true
+	}
+	return slices.Contains(passingReasons, ready.Reason) || strings.Contains(ready.Message, "the object has been modified")
 }
 
 // deployed is the revision that a HelmRelease or a Kustomization has applied.
@@ -118,8 +123,10 @@ func (s state) release() int {
 func isRevision(flux, reviewed string) bool {
 	digest := reviewed[strings.LastIndex(reviewed, ":")+1:]
 	const abbreviation = 12
-	return strings.TrimPrefix(flux, "v") == strings.TrimPrefix(reviewed, "v") || strings.HasSuffix(flux, ":"+digest) ||
-		len(digest) > abbreviation && strings.Contains(flux, "+") && strings.HasSuffix(flux, digest[:abbreviation])
+	isVersion := strings.TrimPrefix(flux, "v") == strings.TrimPrefix(reviewed, "v")
+	isChartFromSource := len(digest) > abbreviation && strings.Contains(flux, "+") &&
+		strings.HasSuffix(flux, digest[:abbreviation])
+	return isVersion || isChartFromSource || strings.HasSuffix(flux, ":"+digest)
 }
 
 // revisionIn returns one of Flux's revisions as a source's target revision.

@@ -5,28 +5,38 @@ import (
 	"fmt"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 )
 
 // Apply sends obj by server-side apply, taking its fields from other managers.
-func (c *Client) Apply(ctx context.Context, resource Resource, obj *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	patch := func(patchType types.PatchType, body any, force *bool) (*unstructured.Unstructured, error) {
-		return c.patch(ctx, resource, obj, patchType, body, force)
-	}
-	live, err := patch(types.ApplyPatchType, obj.Object, new(true))
+func (c *Client) Apply(
+	ctx context.Context, resource Resource, obj *unstructured.Unstructured,
+) (*unstructured.Unstructured, error) {
+	return c.apply(ctx, resource, obj, nil)
+}
+
+func (c *Client) apply(
+	ctx context.Context, resource Resource, obj *unstructured.Unstructured, dryRun []string,
+) (*unstructured.Unstructured, error) {
+	forced := metav1.PatchOptions{Force: new(true), DryRun: dryRun}
+	live, err := c.patch(ctx, resource, obj, types.ApplyPatchType, obj.Object, forced)
 	refused := refusedNulls(err)
 	if len(refused) == 0 {
 		return live, err
 	}
 	mended := obj.DeepCopy()
-	if emptied := mendNulls(mended.Object, "", "", refused); len(emptied) > 0 {
-		if live, err = patch(types.JSONPatchType, emptied, nil); err != nil || dryRun(ctx) != nil {
+	emptied := mendNulls(mended.Object, "", "", refused)
+	if len(emptied) > 0 {
+		live, err = c.patch(ctx, resource, obj, types.JSONPatchType, emptied, metav1.PatchOptions{DryRun: dryRun})
+		// A dry run has emptied nothing, so the apply that would follow cannot be checked.
+		if err != nil || dryRun != nil {
 			return live, err
 		}
 		mended.SetResourceVersion(live.GetResourceVersion())
 	}
-	return patch(types.ApplyPatchType, mended.Object, new(true))
+	return c.patch(ctx, resource, obj, types.ApplyPatchType, mended.Object, forced)
 }
 
 // refusedNulls returns the fields of a custom resource that may not be null. A create
@@ -57,7 +67,8 @@ func mendNulls(value any, path, pointer string, refused map[string]bool) (emptie
 	switch value := value.(type) {
 	case []any:
 		for i, item := range value {
-			emptied = append(emptied, mendNulls(item, fmt.Sprintf("%s[%d]", path, i), fmt.Sprintf("%s/%d", pointer, i), refused)...)
+			itemPath, itemPointer := fmt.Sprintf("%s[%d]", path, i), fmt.Sprintf("%s/%d", pointer, i)
+			emptied = append(emptied, mendNulls(item, itemPath, itemPointer, refused)...)
 		}
 	case map[string]any:
 		for name, item := range value {

@@ -28,9 +28,20 @@ const requestTimeout = 90 * time.Second
 
 // Client talks to one cluster. It is safe for concurrent use.
 type Client struct {
+	// Name is the cluster's name in the fleet.
+	Name string
 	// Host is the API server's address, for messages.
 	Host string
 
+	// All clients of one cluster share api and cache.
+	api   *restClients
+	cache *cache
+	// guards have to agree before each write.
+	guards []WriteGuard
+}
+
+// restClients are client-go's ways to one API server.
+type restClients struct {
 	dynamic   dynamic.Interface
 	raw       rest.Interface
 	watches   dynamic.Interface
@@ -38,7 +49,10 @@ type Client struct {
 	core      corev1client.CoreV1Interface
 	leases    coordinationv1client.LeasesGetter
 	discovery *discovery.DiscoveryClient
+}
 
+// cache holds what a run asks a cluster only once.
+type cache struct {
 	identityLock sync.Mutex
 	identity     *types.UID
 
@@ -47,7 +61,7 @@ type Client struct {
 	capabilities *Capabilities
 }
 
-func newClient(connection Connection) (*Client, error) {
+func newClient(name string, connection Connection) (*Client, error) {
 	config, err := connection.restConfig()
 	if err != nil {
 		return nil, err
@@ -56,20 +70,20 @@ func newClient(connection Connection) (*Client, error) {
 	config.WarningHandlerWithContext = warningHandler{}
 	// The server's priority and fairness does the limiting.
 	config.QPS = -1
-	client := &Client{Host: config.Host}
+	client := &Client{Name: name, Host: config.Host, api: &restClients{}, cache: &cache{}}
 	if address, err := url.Parse(config.Host); err == nil {
 		client.Host = address.Redacted()
 	}
 	unlimited := rest.CopyConfig(config)
 	config.Timeout = requestTimeout
 	var errs [7]error
-	client.watches, errs[0] = dynamic.NewForConfig(unlimited)
-	client.dynamic, errs[1] = dynamic.NewForConfig(config)
-	client.metadata, errs[2] = metadata.NewForConfig(config)
-	client.core, errs[3] = corev1client.NewForConfig(config)
-	client.discovery, errs[4] = discovery.NewDiscoveryClientForConfig(config)
-	client.leases, errs[5] = coordinationv1client.NewForConfig(config)
-	client.raw, errs[6] = rest.UnversionedRESTClientFor(dynamic.ConfigFor(config))
+	client.api.watches, errs[0] = dynamic.NewForConfig(unlimited)
+	client.api.dynamic, errs[1] = dynamic.NewForConfig(config)
+	client.api.metadata, errs[2] = metadata.NewForConfig(config)
+	client.api.core, errs[3] = corev1client.NewForConfig(config)
+	client.api.discovery, errs[4] = discovery.NewDiscoveryClientForConfig(config)
+	client.api.leases, errs[5] = coordinationv1client.NewForConfig(config)
+	client.api.raw, errs[6] = rest.UnversionedRESTClientFor(dynamic.ConfigFor(config))
 	for _, err := range errs {
 		if err != nil {
 			return nil, hint.With(fmt.Errorf("the connection to %s is invalid: %w", client.Host, err),
@@ -81,30 +95,30 @@ func newClient(connection Connection) (*Client, error) {
 
 // Secrets returns a typed client for the Secrets of a namespace.
 func (c *Client) Secrets(namespace string) corev1client.SecretInterface {
-	return c.core.Secrets(namespace)
+	return c.api.core.Secrets(namespace)
 }
 
 // Leases returns a typed client for the Leases of a namespace.
 func (c *Client) Leases(namespace string) coordinationv1client.LeaseInterface {
-	return c.leases.Leases(namespace)
+	return c.api.leases.Leases(namespace)
 }
 
 // Identity tells this cluster from any other, whatever its address: it is the UID
 // of kube-system. It is empty if the credentials may not read that.
 func (c *Client) Identity(ctx context.Context) (types.UID, error) {
-	c.identityLock.Lock()
-	defer c.identityLock.Unlock()
-	if c.identity == nil {
+	c.cache.identityLock.Lock()
+	defer c.cache.identityLock.Unlock()
+	if c.cache.identity == nil {
 		switch namespace, err := c.Get(ctx, Namespaces, "", metav1.NamespaceSystem); {
 		case apierrors.IsForbidden(err), err == nil && namespace == nil:
-			c.identity = new(types.UID)
+			c.cache.identity = new(types.UID)
 		case err != nil:
 			return "", fmt.Errorf("identifying the cluster: %w", err)
 		default:
-			c.identity = new(namespace.GetUID())
+			c.cache.identity = new(namespace.GetUID())
 		}
 	}
-	return *c.identity, nil
+	return *c.cache.identity, nil
 }
 
 // Explain adds the next step to an error of the connection or the credentials.
@@ -115,7 +129,8 @@ func (c *Client) Explain(err error) error {
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded) && !errors.As(err, &transport):
 		return err
 	case errors.As(err, &untrusted):
-		return hint.With(err, "The certificate of %s is not trusted. Set cluster_ca_certificate, or tls_server_name if the name differs.", c.Host)
+		return hint.With(err, "The certificate of %s is not trusted. "+
+			"Set cluster_ca_certificate, or tls_server_name if the name differs.", c.Host)
 	case errors.As(err, &transport):
 		return hint.With(err, "Check that the API server at %s is up and reachable from here, and that the provider's connection names the right one.", c.Host)
 	case apierrors.IsUnauthorized(err):

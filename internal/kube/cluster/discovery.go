@@ -49,19 +49,19 @@ type apis struct {
 // discover returns an answer that was asked for after since. The first answer of a
 // run also fixes its capabilities.
 func (c *Client) discover(ctx context.Context, since time.Time) (*apis, error) {
-	c.apiLock.Lock()
-	defer c.apiLock.Unlock()
-	if c.apis != nil && !c.apis.asked.Before(since) {
-		return c.apis, nil
+	c.cache.apiLock.Lock()
+	defer c.cache.apiLock.Unlock()
+	if c.cache.apis != nil && !c.cache.apis.asked.Before(since) {
+		return c.cache.apis, nil
 	}
 	found := &apis{asked: time.Now(), resources: map[schema.GroupKind][]Resource{}}
 	kubeVersion := sync.OnceValues(func() (string, error) { return c.version(ctx) })
-	if c.capabilities == nil {
+	if c.cache.capabilities == nil {
 		go func() { _, _ = kubeVersion() }()
 	}
 	var lists []*metav1.APIResourceList
 	err := c.Read(ctx, func() (err error) {
-		_, lists, err = c.discovery.ServerGroupsAndResourcesWithContext(ctx)
+		_, lists, err = c.api.discovery.ServerGroupsAndResourcesWithContext(ctx)
 		if partial, isPartial := errors.AsType[*discovery.ErrGroupDiscoveryFailed](err); isPartial {
 			found.failed = partial.Groups
 			return nil
@@ -92,7 +92,7 @@ func (c *Client) discover(ctx context.Context, since time.Time) (*apis, error) {
 			names = append(names, list.GroupVersion+"/"+served.Kind)
 		}
 	}
-	if c.capabilities == nil {
+	if c.cache.capabilities == nil {
 		version, err := kubeVersion()
 		if err != nil {
 			return nil, fmt.Errorf("reading the cluster's version: %w", err)
@@ -102,15 +102,15 @@ func (c *Client) discover(ctx context.Context, since time.Time) (*apis, error) {
 			names = append(names, groupVersion.String())
 		}
 		slices.Sort(names)
-		c.capabilities = &Capabilities{KubeVersion: version, APIVersions: slices.Compact(names)}
+		c.cache.capabilities = &Capabilities{KubeVersion: version, APIVersions: slices.Compact(names)}
 	}
-	c.apis = found
+	c.cache.apis = found
 	return found, nil
 }
 
 func (c *Client) version(ctx context.Context) (version string, err error) {
 	err = c.Read(ctx, func() error {
-		info, err := c.discovery.ServerVersionWithContext(ctx)
+		info, err := c.api.discovery.ServerVersionWithContext(ctx)
 		if err == nil {
 			version = info.GitVersion
 		}
@@ -125,7 +125,7 @@ func (c *Client) Capabilities(ctx context.Context) (Capabilities, error) {
 	if _, err := c.discover(ctx, time.Time{}); err != nil {
 		return Capabilities{}, err
 	}
-	return *c.capabilities, nil
+	return *c.cache.capabilities, nil
 }
 
 // Rediscover reads the cluster's APIs again, unless that was done after since.

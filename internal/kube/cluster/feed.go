@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -57,7 +56,8 @@ func (f feeder) Listed(items []unstructured.Unstructured) bool {
 	for i := range items {
 		f.states[items[i].GetUID()] = state{obj: &items[i]}
 	}
-	f.lists, f.failure = f.lists+1, nil
+	f.lists++
+	f.failure = nil
 	f.wakeAll()
 	return false
 }
@@ -129,7 +129,8 @@ func (f *Feed) Follow(ctx context.Context, objects []*unstructured.Unstructured,
 			if now.obj == nil || now == passed[i] {
 				continue
 			}
-			if passed[i] = now; now.deleted && now.obj.GetGeneration() < obj.GetGeneration() {
+			passed[i] = now
+			if now.deleted && now.obj.GetGeneration() < obj.GetGeneration() {
 				now.obj = obj
 			}
 			if changed(now.obj, now.deleted) {
@@ -150,8 +151,8 @@ func (f *Feed) Follow(ctx context.Context, objects []*unstructured.Unstructured,
 }
 
 func (f *Feed) lookUp(ctx context.Context, obj *unstructured.Unstructured) (state, error) {
-	query := f.query
-	query.Namespace, query.Fields = obj.GetNamespace(), fields.OneTermEqualSelector("metadata.name", obj.GetName()).String()
+	query := ByName(f.query.Resource, obj.GetNamespace(), obj.GetName())
+	query.Labels = f.query.Labels
 	items, _, err := f.client.List(ctx, query)
 	if len(items) == 0 || items[0].GetUID() != obj.GetUID() {
 		return state{obj, true}, err

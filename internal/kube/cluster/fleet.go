@@ -41,7 +41,12 @@ type Fleet struct {
 // NewFleet returns the fleet of a home cluster and the provider's other clusters. A
 // member that is named in-cluster only lends its labels and annotations to the home cluster.
 func NewFleet(home Connection, members map[string]Member) *Fleet {
-	fleet := &Fleet{secretIndex: newSecretIndex(), members: members, clients: map[string]func() (*Client, error){}, namespaces: map[string][]string{}}
+	fleet := &Fleet{
+		members:     members,
+		clients:     map[string]func() (*Client, error){},
+		namespaces:  map[string][]string{},
+		secretIndex: newSecretIndex(),
+	}
 	fleet.connect(Home, home)
 	for name, member := range members {
 		if name != spec.HomeClusterName {
@@ -57,7 +62,7 @@ func (f *Fleet) connect(name string, connection Connection) func() (*Client, err
 	defer f.lock.Unlock()
 	if f.clients[name] == nil {
 		f.clients[name] = sync.OnceValues(func() (*Client, error) {
-			client, err := newClient(connection)
+			client, err := newClient(name, connection)
 			if err != nil && name != Home {
 				err = fmt.Errorf("cluster %s: %w", name, err)
 			}
@@ -103,13 +108,6 @@ func (f *Fleet) Expected(name string) []string {
 
 // Client returns the client of a cluster: from the provider's configuration, or else from its Secret.
 func (f *Fleet) Client(ctx context.Context, name string) (*Client, error) {
-	if ctx.Value(optionalKey{}) != nil && !f.Reaches(ctx, name) {
-		return nil, fmt.Errorf("%w %s", ErrUnknownCluster, name)
-	}
-	return f.client(ctx, name)
-}
-
-func (f *Fleet) client(ctx context.Context, name string) (*Client, error) {
 	f.lock.Lock()
 	connect := f.clients[name]
 	f.lock.Unlock()

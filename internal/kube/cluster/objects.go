@@ -9,12 +9,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/fields"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/dynamic"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 )
 
 // Resources that every cluster serves.
@@ -30,6 +29,12 @@ type Query struct {
 	Namespace string
 	Labels    string
 	Fields    string
+}
+
+// ByName returns the query for one object.
+func ByName(resource Resource, namespace, name string) Query {
+	selector := fields.OneTermEqualSelector("metadata.name", name)
+	return Query{Resource: resource, Namespace: namespace, Fields: selector.String()}
 }
 
 func (q Query) options() metav1.ListOptions {
@@ -51,7 +56,8 @@ func (c *Client) List(ctx context.Context, query Query) (items []unstructured.Un
 		if resource.Group == "" {
 			root = "/api"
 		}
-		answer := c.raw.Get().AbsPath(root, resource.APIVersion()).NamespaceIfScoped(namespace, namespace != "").Resource(resource.Resource).
+		answer := c.api.raw.Get().AbsPath(root, resource.APIVersion()).
+			NamespaceIfScoped(namespace, namespace != "").Resource(resource.Resource).
 			SpecificallyVersionedParams(new(query.options()), metav1.ParameterCodec, metav1.SchemeGroupVersion).Do(ctx)
 		if body, _ := answer.Raw(); answer.Error() == nil {
 			return kubejson.Unmarshal(body, &list)
@@ -63,9 +69,9 @@ func (c *Client) List(ctx context.Context, query Query) (items []unstructured.Un
 	} else if err != nil {
 		return nil, "", fmt.Errorf("listing %s: %w", query.Resource.GroupResource(), err)
 	}
-	for _, fields := range list.Items {
+	for _, content := range list.Items {
 		// The items of a built-in kind do not say what they are.
-		item := unstructured.Unstructured{Object: fields}
+		item := unstructured.Unstructured{Object: content}
 		if item.GetKind() == "" {
 			item.SetAPIVersion(list.APIVersion)
 			item.SetKind(strings.TrimSuffix(list.Kind, "List"))
@@ -79,7 +85,7 @@ func (c *Client) List(ctx context.Context, query Query) (items []unstructured.Un
 func (c *Client) ListMetadata(ctx context.Context, query Query) ([]*unstructured.Unstructured, error) {
 	var list *metav1.PartialObjectMetadataList
 	err := c.Read(ctx, func() (err error) {
-		list, err = c.metadata.Resource(query.Resource.GroupVersionResource).Namespace(query.Namespace).List(ctx, query.options())
+		list, err = c.api.metadata.Resource(query.Resource.GroupVersionResource).Namespace(query.Namespace).List(ctx, query.options())
 		return err
 	})
 	if apierrors.IsNotFound(err) {
@@ -115,86 +121,8 @@ func (c *Client) Get(ctx context.Context, resource Resource, namespace, name str
 	return live, err
 }
 
-type dryRunKey struct{}
-
-// AsDryRun returns a context whose creates and patches are checked, and not stored.
-func AsDryRun(ctx context.Context) context.Context {
-	return context.WithValue(ctx, dryRunKey{}, []string{metav1.DryRunAll})
-}
-
-func dryRun(ctx context.Context) []string {
-	stages, _ := ctx.Value(dryRunKey{}).([]string)
-	return stages
-}
-
-// Create creates obj, and fails if it exists.
-func (c *Client) Create(ctx context.Context, resource Resource, obj *unstructured.Unstructured) (live *unstructured.Unstructured, err error) {
-	err = c.Write(ctx, func() (err error) {
-		live, err = c.in(resource, obj.GetNamespace()).Create(ctx, obj, metav1.CreateOptions{FieldManager: owner.FieldManager, DryRun: dryRun(ctx)})
-		return err
-	})
-	return live, err
-}
-
-// MetadataPatch is a JSON merge patch of an object's metadata. A nil annotation is removed.
-type MetadataPatch struct {
-	// ResourceVersion and UID are preconditions.
-	ResourceVersion string                      `json:"resourceVersion,omitempty"`
-	UID             types.UID                   `json:"uid,omitempty"`
-	Labels          map[string]string           `json:"labels,omitempty"`
-	Annotations     map[string]*string          `json:"annotations,omitempty"`
-	ManagedFields   []metav1.ManagedFieldsEntry `json:"managedFields,omitempty"`
-}
-
-// PatchMetadata patches the metadata of live.
-func (c *Client) PatchMetadata(ctx context.Context, resource Resource, live *unstructured.Unstructured, patch MetadataPatch) (*unstructured.Unstructured, error) {
-	return c.patch(ctx, resource, live, types.MergePatchType, map[string]MetadataPatch{"metadata": patch}, nil)
-}
-
-// Merge applies a JSON merge patch to live.
-func (c *Client) Merge(ctx context.Context, resource Resource, live *unstructured.Unstructured, patch map[string]any) (*unstructured.Unstructured, error) {
-	return c.patch(ctx, resource, live, types.MergePatchType, patch, nil)
-}
-
-// DeleteUnchanged deletes live, and answers with a conflict if that has changed since it was read.
-func (c *Client) DeleteUnchanged(ctx context.Context, resource Resource, live *unstructured.Unstructured, propagation metav1.DeletionPropagation) error {
-	err := c.Write(ctx, func() error {
-		return c.in(resource, live.GetNamespace()).Delete(ctx, live.GetName(), metav1.DeleteOptions{
-			Preconditions: metav1.NewRVDeletionPrecondition(live.GetResourceVersion()).Preconditions, PropagationPolicy: &propagation,
-		})
-	})
-	if apierrors.IsNotFound(err) {
-		return nil
-	}
-	return err
-}
-
-func (c *Client) patch(ctx context.Context, resource Resource, obj *unstructured.Unstructured, patchType types.PatchType, body any, force *bool) (live *unstructured.Unstructured, err error) {
-	text := []byte(object.Canonical(body))
-	err = c.Write(ctx, func() (err error) {
-		live, err = c.in(resource, obj.GetNamespace()).Patch(ctx, obj.GetName(), patchType, text,
-			metav1.PatchOptions{FieldManager: owner.FieldManager, Force: force, DryRun: dryRun(ctx)})
-		return err
-	})
-	return live, err
-}
-
-// Delete deletes live, and never another object that has since taken its name.
-func (c *Client) Delete(ctx context.Context, resource Resource, live *unstructured.Unstructured, propagation metav1.DeletionPropagation) error {
-	err := c.Write(ctx, func() error {
-		return c.in(resource, live.GetNamespace()).Delete(ctx, live.GetName(), metav1.DeleteOptions{
-			Preconditions:     metav1.NewUIDPreconditions(string(live.GetUID())),
-			PropagationPolicy: &propagation,
-		})
-	})
-	if apierrors.IsNotFound(err) || apierrors.IsConflict(err) && strings.Contains(err.Error(), "UID") {
-		return nil
-	}
-	return err
-}
-
 func (c *Client) in(resource Resource, namespace string) dynamic.ResourceInterface {
-	return c.dynamic.Resource(resource.GroupVersionResource).Namespace(resource.scope(namespace))
+	return c.api.dynamic.Resource(resource.GroupVersionResource).Namespace(resource.scope(namespace))
 }
 
 // scope drops the namespace that an object was given before its kind was known to have none.

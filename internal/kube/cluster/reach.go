@@ -9,14 +9,6 @@ import (
 // A cluster behind a firewall does not refuse a connection, and just never answers.
 const reachingTime = 5 * time.Second
 
-type optionalKey struct{}
-
-// WithOptionalDestinations returns a context in which a cluster that the fleet does not reach is
-// an unknown one. A controller has ways into clusters that the provider has not.
-func WithOptionalDestinations(ctx context.Context) context.Context {
-	return context.WithValue(ctx, optionalKey{}, true)
-}
-
 // Reaches reports whether a cluster's Secret gets the provider into it. For a cluster that
 // the configuration names it is true, so that a fault there is reported.
 func (f *Fleet) Reaches(ctx context.Context, name string) bool {
@@ -24,7 +16,7 @@ func (f *Fleet) Reaches(ctx context.Context, name string) bool {
 		return true
 	}
 	answer, _ := f.reached.LoadOrStore(name, sync.OnceValue(func() bool {
-		client, err := f.client(ctx, name)
+		client, err := f.Client(ctx, name)
 		if err != nil {
 			return false
 		}

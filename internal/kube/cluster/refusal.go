@@ -1,7 +1,10 @@
 package cluster
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -93,4 +96,19 @@ func DropUndeclared(obj *unstructured.Unstructured, err error) (dropped []string
 	}
 	drop(obj.Object, "")
 	return dropped
+}
+
+var webhookName = regexp.MustCompile(`failed calling webhook "[^"]*"`)
+
+// Summarize names a passing fault, without the words in which a server may repeat an object.
+func Summarize(fault error) string {
+	if IsUnanswered(fault) {
+		return cmp.Or(webhookName.FindString(fault.Error()), "failed calling a webhook")
+	}
+	var status apierrors.APIStatus
+	if errors.As(fault, &status) {
+		code := int(status.Status().Code)
+		return fmt.Sprintf("the API server answers %d %s", code, http.StatusText(code))
+	}
+	return fault.Error()
 }

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/util/wait"
 )
@@ -34,48 +34,65 @@ func Pause(ctx context.Context, duration time.Duration) error {
 	}
 }
 
-type (
-	patienceKey struct{}
-	guardKey    struct{}
-)
+type outageKey struct{}
 
-// WithPatience returns a context whose requests outlast an API server that is overloaded
+// OutlastOutages returns a context whose requests wait for an API server that is overloaded
 // or restarting. Each fault that is waited out goes to report.
-func WithPatience(ctx context.Context, report func(fault error)) context.Context {
-	return context.WithValue(ctx, patienceKey{}, report)
+func OutlastOutages(ctx context.Context, report func(fault error)) context.Context {
+	return context.WithValue(ctx, outageKey{}, report)
 }
 
-// WithWriteGuard returns a context in which guard has to agree before each write. It may block.
-func WithWriteGuard(ctx context.Context, guard func(context.Context) error) context.Context {
-	return context.WithValue(ctx, guardKey{}, func(inner context.Context) error {
-		return cmp.Or(checkGuard(ctx, inner), guard(inner))
-	})
-}
-
-func checkGuard(holder, ctx context.Context) error {
-	if guard, found := holder.Value(guardKey{}).(func(context.Context) error); found {
-		return guard(ctx)
-	}
-	return nil
-}
-
-// Retry repeats an attempt for as long as limit allows for its last error.
-// If ctx cuts an attempt short, the error is that of the one before, which says more.
-func Retry(ctx context.Context, limit func(error) time.Duration, attempt func(again bool) error) error {
-	started, delay := time.Now(), Backoff()
-	var last error
-	for {
-		err := attempt(last != nil)
-		if last != nil && ctx.Err() != nil && errors.Is(err, ctx.Err()) {
-			return last
-		}
-		if last = err; err == nil || ctx.Err() != nil || time.Since(started) >= limit(err) {
+// Retry repeats an attempt until it succeeds, or until failures have used up the window that they have.
+// A window opens at its first failure and runs only while its failures are retried, so neither a slow
+// attempt nor a long wait for something else uses it up.
+//
+// If ctx cuts an attempt short, Retry returns the error of the attempt before, which says more.
+func Retry(ctx context.Context, windowOf func(error) time.Duration, attempt func(again bool) error) error {
+	delay := Backoff()
+	used := map[time.Duration]time.Duration{}
+	err := attempt(false)
+	for err != nil && ctx.Err() == nil {
+		window, failedAt := windowOf(err), time.Now()
+		if used[window] >= window {
 			return err
 		}
-		if report, found := ctx.Value(patienceKey{}).(func(error)); found {
+		if report, found := ctx.Value(outageKey{}).(func(error)); found {
 			report(err)
 		}
 		if Pause(ctx, delay()) != nil {
+			return err
+		}
+		next := attempt(true)
+		if ctx.Err() != nil && errors.Is(next, ctx.Err()) {
+			return err
+		}
+		used[window] += time.Since(failedAt)
+		err = next
+	}
+	return err
+}
+
+// eagerAttempts follow each other without a pause, since most conflicts come from one other write.
+const eagerAttempts = 4
+
+// RetryOnConflict calls write with live and, after each conflict, with the object as the cluster has it by
+// then, which is nil if it has gone. It makes at most that many attempts, and tells write which is the last.
+// A write over nil is always the last.
+func (c *Client) RetryOnConflict(
+	ctx context.Context, resource Resource, live *unstructured.Unstructured, attempts int,
+	write func(latest *unstructured.Unstructured, isLast bool) error,
+) error {
+	delay := Backoff()
+	for attempt := 1; ; attempt++ {
+		isLast := live == nil || attempt == attempts
+		err := write(live, isLast)
+		if isLast || !apierrors.IsConflict(err) {
+			return err
+		}
+		if attempt >= eagerAttempts && Pause(ctx, delay()) != nil {
+			return err
+		}
+		if live, err = c.Get(ctx, resource, live.GetNamespace(), live.GetName()); err != nil {
 			return err
 		}
 	}
@@ -83,8 +100,8 @@ func Retry(ctx context.Context, limit func(error) time.Duration, attempt func(ag
 
 // Read makes a request, again if the server or the way to it has a passing fault.
 func (c *Client) Read(ctx context.Context, request func() error) error {
-	limit := func(err error) time.Duration {
-		if ctx.Value(patienceKey{}) != nil {
+	windowOf := func(err error) time.Duration {
+		if ctx.Value(outageKey{}) != nil {
 			return outage(err)
 		}
 		// A plan rides out a hiccup, and does not wait for a server that is down.
@@ -93,15 +110,17 @@ func (c *Client) Read(ctx context.Context, request func() error) error {
 		}
 		return min(outage(err), 2*time.Second)
 	}
-	return c.Explain(Retry(ctx, limit, func(bool) error { return request() }))
+	return c.Explain(Retry(ctx, windowOf, func(bool) error { return request() }))
 }
 
 // Write is Read for a request that changes something. The server may have taken an
 // attempt whose answer was lost, so the caller has to expect its own work as a conflict.
 func (c *Client) Write(ctx context.Context, request func() error) error {
 	return c.Read(ctx, func() error {
-		if err := checkGuard(ctx, ctx); err != nil {
-			return err
+		for _, guard := range c.guards {
+			if err := guard(ctx); err != nil {
+				return err
+			}
 		}
 		return request()
 	})
@@ -111,8 +130,7 @@ func (c *Client) Write(ctx context.Context, request func() error) error {
 func outage(err error) time.Duration {
 	var status apierrors.APIStatus
 	if !errors.As(err, &status) {
-		if isUnreachable(err) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || utilnet.IsConnectionReset(err) ||
-			utilnet.IsHTTP2ConnectionLost(err) || utilnet.IsProbableEOF(err) || utilnet.IsTimeout(err) || strings.Contains(err.Error(), "stream error") {
+		if isUnreachable(err) || isCutOff(err) {
 			return Forever
 		}
 		return 0
@@ -136,4 +154,15 @@ func outage(err error) time.Duration {
 func isUnreachable(err error) bool {
 	var network *net.OpError
 	return errors.As(err, &network) && network.Op != "remote error"
+}
+
+// isCutOff reports that a connection broke or stalled during a request.
+func isCutOff(err error) bool {
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF), utilnet.IsProbableEOF(err):
+		return true
+	case utilnet.IsConnectionReset(err), utilnet.IsHTTP2ConnectionLost(err), utilnet.IsTimeout(err):
+		return true
+	}
+	return strings.Contains(err.Error(), "stream error")
 }

@@ -20,7 +20,7 @@ var ErrPending = errors.New("is not known yet")
 // secretIndex holds the Secrets of Argo CD's types that a run has read or planned.
 type secretIndex struct {
 	secretsLock sync.Mutex
-	// stored holds a *shelved for each shelf.
+	// stored holds a *secretList for each secretQuery.
 	stored sync.Map
 	// planned are in the home cluster, by type and then by "<namespace>/<name>".
 	planned map[string]map[string]*unstructured.Unstructured
@@ -30,7 +30,7 @@ type secretIndex struct {
 	pending map[string]string
 }
 
-type shelf struct{ cluster, namespace, secretType string }
+type secretQuery struct{ cluster, namespace, secretType string }
 
 func newSecretIndex() *secretIndex {
 	return &secretIndex{
@@ -94,8 +94,8 @@ func (f *Fleet) StoredSecrets(ctx context.Context, cluster, secretType string, n
 	found, errs := make([][]*unstructured.Unstructured, len(namespaces)), make([]error, len(namespaces))
 	var group sync.WaitGroup
 	for i, namespace := range namespaces {
-		stored, _ := f.stored.LoadOrStore(shelf{cluster, namespace, secretType}, &shelved{})
-		group.Go(func() { found[i], errs[i] = stored.(*shelved).get(ctx, client, namespace, secretType) })
+		stored, _ := f.stored.LoadOrStore(secretQuery{cluster, namespace, secretType}, &secretList{})
+		group.Go(func() { found[i], errs[i] = stored.(*secretList).get(ctx, client, namespace, secretType) })
 	}
 	group.Wait()
 	if failed := slices.IndexFunc(errs, func(err error) bool { return err != nil }); failed >= 0 {
@@ -104,14 +104,14 @@ func (f *Fleet) StoredSecrets(ctx context.Context, cluster, secretType string, n
 	return slices.Concat(found...), nil
 }
 
-// shelved is what a shelf holds, once that has been read.
-type shelved struct {
+// secretList is the answer to a secretQuery, once that has been read.
+type secretList struct {
 	lock    sync.Mutex
 	isRead  bool
 	secrets []*unstructured.Unstructured
 }
 
-func (s *shelved) get(ctx context.Context, client *Client, namespace, secretType string) ([]*unstructured.Unstructured, error) {
+func (s *secretList) get(ctx context.Context, client *Client, namespace, secretType string) ([]*unstructured.Unstructured, error) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	if !s.isRead {

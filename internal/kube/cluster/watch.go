@@ -9,7 +9,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
@@ -29,29 +28,42 @@ func (c *Client) Follow(ctx context.Context, query Query, version string, follow
 	return c.follow(ctx, query, version, follower, func(error) {})
 }
 
+const (
+	// A server that has just started refuses every request until it has read its roles.
+	toleratedRefusals = 3
+	// Where no watch stays open, as behind some proxies, lists have to do.
+	toleratedStalls = 3
+)
+
 // follow tells answered of each watch that opens, and of each request that fails.
-func (c *Client) follow(ctx context.Context, query Query, version string, follower Follower, answered func(error)) error {
-	for delay, refusals, stalls := Backoff(), 0, 0; ; {
+func (c *Client) follow(
+	ctx context.Context, query Query, version string, follower Follower, answered func(error),
+) error {
+	delay := Backoff()
+	var refusals, stalls int
+	for {
 		started := time.Now()
 		reached, done, err := c.followOnce(ctx, query, version, follower, func() { answered(nil) })
 		if done {
 			return nil
 		}
-		if answered(err); apierrors.IsForbidden(err) {
-			// A server that has just started refuses all until it has read its roles.
-			if refusals++; refusals > 3 {
-				return c.Explain(err)
-			}
+		answered(err)
+		if apierrors.IsForbidden(err) {
+			refusals++
 		} else if err == nil {
 			refusals = 0
+		}
+		if refusals > toleratedRefusals {
+			return c.Explain(err)
 		}
 		if err == nil && time.Since(started) > time.Second {
 			stalls = 0
 		} else if !isUnreachable(err) {
 			stalls++
 		}
-		// Where no watch stays open, as behind some proxies, the lists have to do.
-		if version = reached; stalls > 3 || err != nil && outage(err) == 0 {
+		version = reached
+		isLasting := err != nil && outage(err) == 0
+		if isLasting || stalls > toleratedStalls {
 			version, stalls = "", 0
 		}
 		if stopped := Pause(ctx, delay()); stopped != nil {
@@ -80,7 +92,7 @@ func (c *Client) followOnce(ctx context.Context, query Query, version string, fo
 	}
 	options := query.options()
 	options.ResourceVersion, options.AllowWatchBookmarks = version, true
-	watcher, err := c.watches.Resource(query.Resource.GroupVersionResource).Namespace(query.Resource.scope(query.Namespace)).Watch(ctx, options)
+	watcher, err := c.api.watches.Resource(query.Resource.GroupVersionResource).Namespace(query.Resource.scope(query.Namespace)).Watch(ctx, options)
 	if err != nil {
 		return version, false, err
 	}
@@ -95,7 +107,8 @@ func (c *Client) followOnce(ctx context.Context, query Query, version string, fo
 			}
 			break
 		}
-		if version = obj.GetResourceVersion(); event.Type != watch.Bookmark && follower.Changed(obj, event.Type == watch.Deleted) {
+		version = obj.GetResourceVersion()
+		if event.Type != watch.Bookmark && follower.Changed(obj, event.Type == watch.Deleted) {
 			return version, true, nil
 		}
 	}
@@ -104,7 +117,7 @@ func (c *Client) followOnce(ctx context.Context, query Query, version string, fo
 
 // AwaitGone waits until live no longer exists. Its error names the finalizers that hold it.
 func (c *Client) AwaitGone(ctx context.Context, resource Resource, live *unstructured.Unstructured) error {
-	query := Query{Resource: resource, Namespace: live.GetNamespace(), Fields: fields.OneTermEqualSelector("metadata.name", live.GetName()).String()}
+	query := ByName(resource, live.GetNamespace(), live.GetName())
 	follower := &departure{last: live}
 	err := c.Follow(ctx, query, "", follower)
 	// A Namespace says what it still holds.

@@ -8,10 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"strings"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -63,7 +63,8 @@ func (o *Object) Annotate(ctx context.Context, annotations map[string]string) er
 	return o.Patch(ctx, map[string]any{"metadata": map[string]any{"annotations": annotations}})
 }
 
-// Change is Patch for fields that depend on the object's state. If that changes first, fields is called again. It may return nil.
+// Change is Patch for fields that depend on the object's state. If the object changes first, fields is
+// called again. fields returns nil if there is nothing to patch.
 func (o *Object) Change(ctx context.Context, fields func() map[string]any) error {
 	return o.Try(ctx, func() error {
 		patch := fields()
@@ -79,20 +80,13 @@ func (o *Object) Change(ctx context.Context, fields func() map[string]any) error
 
 // Try repeats an attempt, with the object read again, for as long as that ends in a conflict.
 func (o *Object) Try(ctx context.Context, attempt func() error) error {
-	limit := func(err error) time.Duration {
-		if apierrors.IsConflict(err) {
-			return cluster.Forever
-		}
-		return 0
-	}
-	return cluster.Retry(ctx, limit, func(again bool) error {
-		if again {
-			if err := o.Reload(ctx); err != nil {
+	return o.Client.RetryOnConflict(ctx, o.Resource, o.Unstructured, math.MaxInt,
+		func(latest *unstructured.Unstructured, _ bool) error {
+			if err := o.update(latest); err != nil {
 				return err
 			}
-		}
-		return attempt()
-	})
+			return attempt()
+		})
 }
 
 // ErrDeleted means that an object has gone while it was worked on.
@@ -101,12 +95,19 @@ var ErrDeleted = errors.New("has been deleted")
 // Reload reads the object again.
 func (o *Object) Reload(ctx context.Context) error {
 	live, err := o.Client.Get(ctx, o.Resource, o.GetNamespace(), o.GetName())
-	if err == nil && (live == nil || live.GetUID() != o.GetUID()) {
-		return fmt.Errorf("%s %w", o, ErrDeleted)
-	} else if err == nil {
-		o.Unstructured = live
+	if err != nil {
+		return err
 	}
-	return err
+	return o.update(live)
+}
+
+// update takes a later state of the object. live may be nil, or another object of the same name.
+func (o *Object) update(live *unstructured.Unstructured) error {
+	if live == nil || live.GetUID() != o.GetUID() {
+		return fmt.Errorf("%s %w", o, ErrDeleted)
+	}
+	o.Unstructured = live
+	return nil
 }
 
 // Await keeps the object current until done, which sees each of its states, holds.
@@ -115,7 +116,7 @@ func (o *Object) Await(ctx context.Context, done func() bool) error {
 		return nil
 	}
 	f := &follower{Object: o, done: done}
-	query := cluster.Query{Resource: o.Resource, Namespace: o.GetNamespace(), Fields: "metadata.name=" + o.GetName()}
+	query := cluster.ByName(o.Resource, o.GetNamespace(), o.GetName())
 	if err := o.Client.Follow(ctx, query, o.GetResourceVersion(), f); err != nil || !f.gone {
 		return err
 	}
@@ -140,14 +141,16 @@ type follower struct {
 }
 
 func (f *follower) Listed(items []unstructured.Unstructured) bool {
-	if f.gone = len(items) == 0; f.gone {
+	if len(items) == 0 {
+		f.gone = true
 		return true
 	}
 	return f.Changed(&items[0], false)
 }
 
 func (f *follower) Changed(live *unstructured.Unstructured, deleted bool) bool {
-	if f.gone = deleted || live.GetUID() != f.GetUID(); f.gone {
+	if deleted || live.GetUID() != f.GetUID() {
+		f.gone = true
 		return true
 	}
 	f.Unstructured = live

@@ -33,38 +33,44 @@ type Program struct {
 	Name string
 	// Pods selects its pods. They are in the namespace of its objects, or else in Namespace.
 	Pods, Namespace string
-	// Overlooks marks one that may miss a request: Argo CD writes its own, older copy of an object into its cache.
+	// Overlooks reports that the program may miss a request, and has to be nudged.
+	// Argo CD does, when it writes its own, older copy of an object into its cache.
 	Overlooks bool
 	// heard holds when it has last answered, by cluster and namespace.
 	heard sync.Map
 }
 
-type scope struct {
-	client    *cluster.Client
-	namespace string
-}
+type scope struct{ cluster, namespace string }
 
-// Await is Object.Await for an answer from the program, and fails if that is not running. It takes for a sign of life an
-// answer about any object of the namespace, a ready pod, and whatever isBusy, which may be nil, finds in the object.
+// Await is Object.Await for an answer from the program, and fails if the program is not running. The signs
+// of life are an answer about any object of the namespace, a ready pod, and isBusy, which may be nil.
 func (p *Program) Await(ctx context.Context, o *Object, answered, isBusy func() bool) error {
-	where := scope{o.Client, o.GetNamespace()}
 	if answered() {
 		return nil
 	}
+	where := scope{o.Client.Name, o.GetNamespace()}
 	for {
 		since := time.Now()
-		if done, err := p.awaitOnce(ctx, o, answered); done || err != nil {
-			if done || errors.Is(err, ErrDeleted) {
-				p.heard.Store(where, time.Now())
-			}
+		done, err := p.awaitOnce(ctx, o, answered)
+		if done || errors.Is(err, ErrDeleted) {
+			p.heard.Store(where, time.Now())
+		}
+		if done || err != nil {
 			return err
 		}
-		if last, found := p.heard.Load(where); found && last.(time.Time).After(since) || isBusy != nil && isBusy() || p.hasReadyPod(ctx, where) {
+		isAtWork := isBusy != nil && isBusy()
+		if isAtWork || p.hasAnswered(where, since) || p.hasReadyPod(ctx, o.Client, where.namespace) {
 			continue
 		}
-		return hint.With(fmt.Errorf("%s is not running, or does not watch the namespace %s: it has not answered about %s in %s", p.Name, where.namespace, o, silence),
-			"Check its pods (%s), and that control_namespace is where it looks.", p.Pods)
+		err = fmt.Errorf("%s is not running, or does not watch the namespace %s: it has not answered about %s in %s",
+			p.Name, where.namespace, o, silence)
+		return hint.With(err, "Check its pods (%s), and that control_namespace is where it looks.", p.Pods)
 	}
+}
+
+func (p *Program) hasAnswered(where scope, since time.Time) bool {
+	last, found := p.heard.Load(where)
+	return found && last.(time.Time).After(since)
 }
 
 func (p *Program) awaitOnce(ctx context.Context, o *Object, answered func() bool) (done bool, err error) {
@@ -81,12 +87,21 @@ func (p *Program) awaitOnce(ctx context.Context, o *Object, answered func() bool
 	return done, err
 }
 
-func (p *Program) hasReadyPod(ctx context.Context, where scope) bool {
-	resource, err := where.client.Resource(ctx, corev1.SchemeGroupVersion.WithKind(object.Pod.Kind))
-	return err == nil && slices.ContainsFunc(slices.Compact([]string{where.namespace, cmp.Or(p.Namespace, where.namespace)}), func(namespace string) bool {
-		pods, _, _ := where.client.List(ctx, cluster.Query{Resource: resource, Namespace: namespace, Labels: p.Pods, Fields: "status.phase=Running"})
-		return slices.ContainsFunc(pods, func(pod unstructured.Unstructured) bool {
-			return health.Of(&pod, health.Facts{}).Status == health.Healthy
-		})
-	})
+func (p *Program) hasReadyPod(ctx context.Context, client *cluster.Client, namespace string) bool {
+	resource, err := client.Resource(ctx, corev1.SchemeGroupVersion.WithKind(object.Pod.Kind))
+	if err != nil {
+		return false
+	}
+	isReady := func(pod unstructured.Unstructured) bool {
+		return health.Of(&pod, health.Facts{}).Status == health.Healthy
+	}
+	for _, namespace := range slices.Compact([]string{namespace, cmp.Or(p.Namespace, namespace)}) {
+		query := cluster.Query{Resource: resource, Namespace: namespace, Labels: p.Pods, Fields: "status.phase=Running"}
+		// Pods that cannot be listed are no sign of life.
+		pods, _, _ := client.List(ctx, query)
+		if slices.ContainsFunc(pods, isReady) {
+			return true
+		}
+	}
+	return false
 }

@@ -53,14 +53,14 @@ type Lease struct {
 
 // Acquire takes a Lease, and makes its namespace if that is missing. While another run
 // holds it, waiting is told of that run. The context that it returns ends if the Lease is
-// lost, and writes under that context, or any made from it, wait while it is in doubt.
+// lost. The caller must put Guard before every write that the Lease protects.
 func Acquire(ctx context.Context, client *cluster.Client, namespace, name string, waiting func(holder string)) (context.Context, *Lease, error) {
 	host, _ := os.Hostname()
 	l := &Lease{client: client, namespace: namespace, name: name, holder: host + "/" + strings.ToLower(rand.Text()[:10])}
 	if err := l.acquire(ctx, waiting); err != nil {
 		return ctx, nil, fmt.Errorf("taking the Lease %s/%s: %w", namespace, name, err)
 	}
-	held, lose := context.WithCancelCause(cluster.WithWriteGuard(ctx, l.guard))
+	held, lose := context.WithCancelCause(ctx)
 	// Cleaning up after a timeout needs the Lease too.
 	renewing, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var group sync.WaitGroup
@@ -74,7 +74,9 @@ func Acquire(ctx context.Context, client *cluster.Client, namespace, name string
 
 // Release ends the Lease, and its guard of writes. If that fails, it expires.
 func (l *Lease) Release(ctx context.Context) error {
-	if l.stopRenewing(); l.released.Swap(true) || l.lost.Load() {
+	l.stopRenewing()
+	wasReleased := l.released.Swap(true)
+	if wasReleased || l.lost.Load() {
 		return nil
 	}
 	return l.delete(ctx)
@@ -225,7 +227,8 @@ func (l *Lease) keep(ctx context.Context, lose context.CancelCauseFunc) {
 	}
 }
 
-func (l *Lease) guard(ctx context.Context) error {
+// Guard is a cluster.WriteGuard. It waits while the Lease is in doubt, and refuses once it is lost.
+func (l *Lease) Guard(ctx context.Context) error {
 	for !l.lost.Load() {
 		if l.released.Load() || time.Since(*l.renewed.Load()) < validity {
 			return nil

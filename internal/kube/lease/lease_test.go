@@ -44,7 +44,7 @@ func TestHolderStopsWritingBeforeItsLeaseExpires(t *testing.T) {
 		guard := func() error {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 			defer cancel()
-			return l.guard(ctx)
+			return l.Guard(ctx)
 		}
 		renew()
 		if time.Sleep(2 * renewal); guard() != nil {

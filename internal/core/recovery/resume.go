@@ -1,0 +1,142 @@
+package recovery
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+)
+
+// Start is what an apply knows of its resource before it reads a record.
+type Start struct {
+	ID string
+	// PriorID is empty for a create, and differs from ID for a rename.
+	PriorID string
+	// Instance is the resource instance in Terraform's state.
+	Instance string
+	// Spec is a digest of the configuration.
+	Spec string
+	// Outline stands in for a record that is lost. It may be nil.
+	Outline *record.Record
+}
+
+// IsCreate reports whether Terraform's state lacks the resource.
+func (s Start) IsCreate() bool { return s.PriorID == "" }
+
+// IsRename reports whether the resource has another id in Terraform's state.
+func (s Start) IsRename() bool { return !s.IsCreate() && s.PriorID != s.ID }
+
+// Resumption is the record that an apply goes on with.
+type Resumption struct {
+	Record *record.Record
+	// TakesOver reports that a create has found its record finished, by a run whose state Terraform did not store.
+	TakesOver bool
+}
+
+// Resume chooses the record of an apply. existing is stored under the id, and former under the prior id of a
+// rename. Either may be nil, and Resume may change them.
+func Resume(start Start, existing, former *record.Record) (Resumption, error) {
+	if existing != nil && existing.Instance != start.Instance {
+		if !start.IsCreate() || !existing.IsResumable(start.Spec) {
+			return Resumption{}, record.ExistsError(start.ID)
+		}
+	}
+	rec := chooseRecord(start, existing, former)
+	rec.Instance = start.Instance
+	followOutline(rec, start.Outline)
+
+	takesOver := start.IsCreate() && rec.Phase() != record.Creating
+	if takesOver {
+		// If this create fails, Terraform replaces it, and only a create that never finished is resumed in place.
+		rec.Applies, rec.Good = 0, nil
+	}
+	return Resumption{Record: rec, TakesOver: takesOver}, nil
+}
+
+func chooseRecord(start Start, existing, former *record.Record) *record.Record {
+	if former != nil && former.Instance == start.Instance {
+		// A record under the new id is that of this rename, interrupted, unless this rename undoes an earlier one.
+		if existing == nil || slices.Contains(former.FormerIDs, start.ID) {
+			return former.Renamed(start.ID, existing)
+		}
+	}
+	switch {
+	case existing != nil:
+		return existing
+	case start.Outline != nil:
+		return start.Outline.Renamed(start.ID, nil)
+	}
+	return &record.Record{ID: start.ID}
+}
+
+// followOutline takes over the revisions that the plan has found a controller to have delivered by itself
+// since the last apply. A rollback goes back to those.
+func followOutline(rec, outline *record.Record) {
+	if outline == nil || !rec.Engine.Delegates() || rec.Unfinished {
+		return
+	}
+	for path, application := range rec.Applications {
+		if seen := outline.Applications[path].Reviewed; seen.Revisions != nil {
+			application.Reviewed = seen
+			rec.Applications[path] = application
+		}
+	}
+}
+
+// CheckReviewed refuses to prune an object that the plan did not know of. outline is what the plan knew, or nil.
+func CheckReviewed(outline *record.Record, removals []prune.Decision) error {
+	if outline == nil {
+		return nil
+	}
+	reviewed := outline.EntriesByID()
+	for _, removal := range removals {
+		isPruned := removal.Action == prune.Delete && removal.Role == record.Rendered && !removal.IsDelegated()
+		if isPruned && reviewed[removal.ID] == nil {
+			err := fmt.Errorf("another run has added %s since the plan, and this one would prune it", removal.ID)
+			return hint.With(err, "Nothing was changed. Plan again, with a refresh.")
+		}
+	}
+	return nil
+}
+
+// IsRenamedTo reports whether other continues rec under another id. Terraform's state does not know of
+// such a record if the run of the rename was killed.
+func IsRenamedTo(rec, other *record.Record) bool {
+	if other.Instance != rec.Instance {
+		return false
+	}
+	return rec.Lost || other.Applies > rec.Applies || slices.Contains(other.FormerIDs, rec.ID)
+}
+
+// Destruction is Terraform's deletion of one resource instance.
+type Destruction struct {
+	ID       string
+	Instance string
+	// Replaced reports that another instance follows in this apply.
+	Replaced bool
+	// Resumed reports that the successor would go on with a create that has failed.
+	Resumed bool
+}
+
+// Destroys reports whether the objects of rec, which may be nil, are to be removed.
+// Where a user would expect that and they are not, warning says so.
+func (d Destruction) Destroys(rec *record.Record) (destroys bool, warning string) {
+	if rec == nil {
+		return false, "The cluster has no record of " + d.ID + ", so nothing was deleted."
+	}
+	isFailedCreate := rec.Phase() == record.Creating
+	switch {
+	case rec.Instance != d.Instance:
+		// Under create_before_destroy the successor has taken the record over.
+		return false, ""
+	case isFailedCreate && d.Resumed:
+		// Terraform replaces a resource whose create failed. Its successor resumes that create.
+		return false, ""
+	case isFailedCreate && d.Replaced && rec.HasTakenOver():
+		return false, "The failed create of " + d.ID + " has taken over objects that were there before it, " +
+			"so nothing was deleted. A replacement with the same id resumes it. To remove it, import it and destroy that."
+	}
+	return true, ""
+}

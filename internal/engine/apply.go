@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+)
+
+// Apply asks for a resource to be created or updated.
+type Apply struct {
+	ID string
+	// PriorID is empty for a create, and differs from ID for a rename.
+	PriorID string
+	// Instance is the resource instance in Terraform's state.
+	Instance string
+	// Outline stands in for a record that is lost, and may be nil.
+	Outline *record.Record
+
+	// Render makes the real render. It is called once no other run can change the values in the record.
+	Render    func(context.Context) (*plan.Real, error)
+	Revisions map[string]string
+	// Spec is a digest of the configuration.
+	Spec string
+	// Arguments are the configuration itself, for the record to keep.
+	Arguments json.RawMessage
+
+	Adoption adopt.Mode
+	// Predecessor's objects are taken over whatever Adoption says.
+	Predecessor owner.Predecessor
+	// Wait asks for the last objects to be awaited too.
+	Wait         bool
+	HealthChecks []spec.HealthCheck
+	// LeaveDrift asks for the settings to be recorded, and for no object to be written.
+	LeaveDrift bool
+	// Conceded are the fields whose drift is left to a controller.
+	Conceded map[object.ID][]field.Path
+
+	// Keep asks for a failure to be left as it is. Otherwise undoing it may take CleanupTime.
+	Keep        bool
+	CleanupTime time.Duration
+	Progress    Progress
+}
+
+// Result is how far an apply got.
+type Result struct {
+	// Observation is the state that the apply left, or nil if it has no record of its own.
+	Observation *record.Observation
+	Warnings    []string
+	// Aftermath says, in sentences, what became of an apply that failed.
+	Aftermath string
+	// Undone reports that all is as it was before the apply.
+	Undone bool
+}
+
+// Apply converges on a tree: the record first, then the objects, then what has left. Its result holds even with an error.
+func (e *Engine) Apply(ctx context.Context, request Apply) (result Result, err error) {
+	if other, found := e.instances.LoadOrStore(request.ID, request.Instance); found && other != request.Instance {
+		return result, hint.With(fmt.Errorf("two resources have the id %s", request.ID), "Give one of them another name.")
+	}
+	ctx, lock, err := e.lock(ctx, request.Progress, request.ID, cmp.Or(request.PriorID, request.ID))
+	defer func() { result.Warnings = lock.End(ctx, err) }()
+	if err != nil {
+		return result, err
+	}
+	real, err := request.Render(ctx)
+	if err != nil {
+		return result, err
+	}
+	s, change, err := e.prepare(ctx, lock, request, real)
+	if err != nil {
+		return result, err
+	}
+
+	if request.LeaveDrift {
+		s.Record().Revisions = request.Revisions
+		if err := s.Inventory.Save(ctx); err != nil {
+			return result, err
+		}
+	} else {
+		a := e.newApply(ctx, s, request, change)
+		defer a.waiter.Close()
+		if err := a.begin(ctx); err != nil {
+			return result, err
+		}
+		result, err = a.run(ctx)
+	}
+	if s.Inventory.IsDeleted() {
+		return result, err
+	}
+	closing, cancel := session.Afterwards(ctx, session.ClosingTime)
+	defer cancel()
+	observation, observeErr := observe(closing, s.Reader, s.Record(), s.Live)
+	result.Observation = observation
+	return result, errors.Join(err, observeErr)
+}

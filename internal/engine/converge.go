@@ -1,0 +1,244 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/recovery"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/delegate"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/hook"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/remove"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/wait"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/walk"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/write"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/lease"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+)
+
+// apply is the part of an apply that writes.
+type apply struct {
+	request     Apply
+	change      change
+	controllers delegate.Controllers
+
+	session *session.Session
+	waiter  *wait.Waiter
+	writer  *write.Writer
+	remover remove.Remover
+}
+
+// newApply returns an apply whose waiter the caller must close.
+func (e *Engine) newApply(ctx context.Context, s *session.Session, request Apply, c change) *apply {
+	waiter := wait.New(ctx, s)
+	return &apply{
+		request: request, change: c, controllers: e.controllers,
+		session: s,
+		waiter:  waiter,
+		writer:  write.NewWriter(s, waiter, write.Options{AwaitsAll: request.Wait, Conceded: request.Conceded}),
+		remover: e.remover(s, waiter),
+	}
+}
+
+// begin refuses the objects of others, and then stores a record that lists every object that the apply may write.
+func (a *apply) begin(ctx context.Context) error {
+	s, rec, real := a.session, a.session.Record(), a.change.real
+	if err := a.checkOwners(); err != nil {
+		return err
+	}
+	engine := real.Tree.Root.Engine
+	if err := a.controllers.Transfer(ctx, s, engine, a.change.wanted.steps, real.Tree.Excluded); err != nil {
+		return err
+	}
+	rec.Engine = engine
+	a.change.wanted.expect(s)
+	for _, item := range a.change.target.Held {
+		s.Inventory.Update(item.ID, func(entry *record.Entry) { entry.Item = item })
+	}
+	rec.Begin(real.Ledger, real.Vault)
+	rec.Unfinished = true
+	return s.Inventory.Save(ctx)
+}
+
+func (a *apply) checkOwners() error {
+	s := a.session
+	var errs []error
+	for _, step := range a.change.wanted.steps {
+		obj := s.Live.Get(step.ID)
+		err := cmp.Or(
+			a.writer.CheckOwner(step, obj),
+			checkHandedAdoption(a.change.real.Tree, s.Record().Names(), step, s.Inventory.Entry(step.ID), obj),
+		)
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", step.Origin, err))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// run walks the tree, and then prunes and finishes, or deals with the failure.
+func (a *apply) run(ctx context.Context) (Result, error) {
+	s := a.session
+	c := a.course()
+	d := driverFor(s, a.waiter, a.controllers, c)
+	outcome, err := walk.Run(ctx, s, c.batch, d, walk.Options{Awaited: a.request.Wait, Moved: a.change.moved})
+	a.noteOutcome(c, outcome)
+	if err != nil {
+		return a.recover(ctx, d, outcome.Finished, err)
+	}
+	if err := a.prune(ctx); err != nil {
+		// The new render is up and ready, and going back would bring back what was to go.
+		a.promote(s.Record().RootPath())
+		return Result{Aftermath: "The new objects are ready, and stay."}, errors.Join(err, s.Inventory.SaveLast(ctx))
+	}
+	if err := endRename(ctx, s); err != nil {
+		return Result{Aftermath: recovery.Kept}, errors.Join(err, s.Inventory.SaveLast(ctx))
+	}
+	return Result{}, a.finish(ctx)
+}
+
+// course chooses the hooks of each application.
+func (a *apply) course() course {
+	s, want := a.session, a.change.wanted
+	for _, step := range want.steps {
+		if step.Role == record.Hooked {
+			// What a hook has made may have been an ordinary object until now.
+			old := s.Inventory.Entry(step.ID)
+			s.Inventory.Set(record.Entry{Item: step.Item, Forms: old.Forms, UID: old.UID})
+		}
+	}
+	batch, hooks := write.NewBatch(a.writer, want.steps), hooksByPath(want.hooks)
+	syncs := map[string]recovery.Sync{}
+	for path, application := range s.Record().Applications {
+		if application.IsActive() {
+			objects := renderedBy(s, batch.Of(path))
+			syncs[path] = recovery.ChooseSync(s.Record(), path, objects, hooks[path], a.change.moved[path])
+		}
+	}
+	workOf := func(path string) (delegate.Work, bool) {
+		if syncs[path].IsChange {
+			return delegate.Change, true
+		}
+		return delegate.Verify, true
+	}
+	return course{
+		batch: batch, syncs: syncs, hookObjects: &hook.Objects{}, cleanupTime: a.request.CleanupTime,
+		workOf: workOf, hooks: want.hooks, outline: a.request.Outline,
+	}
+}
+
+func renderedBy(s *session.Session, steps []*write.Step) []recovery.Wanted {
+	var objects []recovery.Wanted
+	for _, step := range steps {
+		if step.Role == record.Rendered {
+			objects = append(objects, recovery.Wanted{
+				ID: step.ID, Shown: step.AsShown(), Entry: s.Inventory.Entry(step.ID), Live: s.Journal.HistoryOf(step.ID).Live,
+			})
+		}
+	}
+	return objects
+}
+
+// noteOutcome enters in the record how far each application got, and keeps the current objects of hooks from the prune.
+func (a *apply) noteOutcome(c course, outcome walk.Outcome) {
+	s, target := a.session, &a.change.target
+	applications := s.Record().Applications
+	for path, sync := range c.syncs {
+		application := applications[path]
+		application.Synced = sync.Pending
+		if outcome.Synced[path] {
+			application.Synced = sync.Done
+		}
+		applications[path] = application
+	}
+	kept := recovery.KeptHookObjects(s.Journal.Entries, c.syncs)
+	target.Items = slices.Concat(target.Items, kept, c.hookObjects.Items())
+	supersedeHookObjects(s, outcome.Synced, target.Items)
+}
+
+func (a *apply) prune(ctx context.Context) error {
+	s := a.session
+	rec := s.Inventory.Collect()
+	// A CRD of this apply may have retired the version in which an object was recorded.
+	for name := range rec.Clusters {
+		client, err := s.Reader.Clusters.Client(ctx, name)
+		if err != nil {
+			// The removal of that cluster's objects reports it.
+			continue
+		}
+		if err := client.Rediscover(ctx, a.writer.LastCRD()); err != nil {
+			return err
+		}
+	}
+	wantedUIDs := map[types.UID]bool{}
+	for _, step := range a.change.wanted.steps {
+		wantedUIDs[s.Inventory.Entry(step.ID).UID] = true
+	}
+	return a.remover.Remove(ctx, remove.Request{
+		Decisions: a.change.target.Removals(rec.Items()),
+		Situation: prune.Situation{Applications: rec.Applications},
+		Wanted:    wantedUIDs,
+		Continued: a.change.continued,
+	})
+}
+
+// promote makes the applications at and below paths part of the last good render.
+func (a *apply) promote(paths ...string) {
+	rec := a.session.Inventory.Collect()
+	if rec.Good != nil {
+		rec.Promote(paths, a.change.wanted.hooks, a.change.real.Tree.Declarations)
+	}
+}
+
+// recover deals with a failed walk. finished are the applications of a set that stay as they are.
+func (a *apply) recover(ctx context.Context, d driver, finished []string, failure error) (Result, error) {
+	s := a.session
+	a.promote(finished...)
+	if errors.Is(context.Cause(ctx), lease.ErrLost) {
+		return Result{}, errors.Join(failure, lease.ErrLost)
+	}
+	response, aftermath := recovery.Respond(recovery.Failure{
+		Record:       s.Record(),
+		FormerEngine: a.change.formerEngine,
+		AskedToKeep:  a.request.Keep,
+		TakesOver:    a.change.takesOver,
+		Obstacle:     d.Obstacle(),
+	})
+	result := Result{Aftermath: aftermath}
+	if response != recovery.Keep {
+		cleaning, cancel := session.Afterwards(ctx, a.request.CleanupTime)
+		defer cancel()
+		back := rollback{session: s, driver: d, remover: a.remover, finished: finished, awaited: a.request.Wait}
+		var err error
+		result, err = back.run(cleaning, response)
+		failure = errors.Join(failure, err)
+	}
+	if s.Inventory.IsDeleted() {
+		return result, failure
+	}
+	return result, errors.Join(failure, s.Inventory.SaveLast(ctx))
+}
+
+// finish stores what was applied. If that fails, the record stays unfinished.
+func (a *apply) finish(ctx context.Context) error {
+	real := a.change.real
+	finished := *a.session.Inventory.Collect()
+	finished.Settle()
+	// The prune may have removed the last objects of an application that is gone.
+	target := plan.TargetOf(real.Tree, finished.Items(), finished.Applications)
+	finished.Applications = target.Applications
+	finished.Hooks = target.AllHooks(finished.Hooks)
+	finished.Declarations = a.change.target.Declarations(finished.Declarations)
+	finished.Finish(real.Ledger)
+	finished.Revisions = a.request.Revisions
+	finished.FormerIDs = nil
+	finished.Applies++
+	return a.session.Inventory.Finish(ctx, &finished)
+}

@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/recovery"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/delegate"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/direct"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/hook"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/wait"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/walk"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/write"
+)
+
+// driver is all that differs between the provider's own apply and a controller's.
+type driver interface {
+	walk.Driver
+	// Obstacle says why what the driver has synced must not be rolled back, or returns "".
+	Obstacle() string
+	// Restore brings back the last good render.
+	Restore(ctx context.Context, rollback recovery.Rollback) error
+}
+
+// course is what one walk of a tree is to do.
+type course struct {
+	batch *write.Batch
+	// syncs say which hooks run, by path. hookObjects gets what the provider's runs of them make.
+	syncs       map[string]recovery.Sync
+	hookObjects *hook.Objects
+	cleanupTime time.Duration
+
+	// The remaining fields are those of a delegate.Config.
+	workOf        func(path string) (delegate.Work, bool)
+	prunesNothing bool
+	hooks         []record.Hook
+	outline       *record.Record
+}
+
+// driverFor returns the driver of the engine that the session's record names.
+func driverFor(s *session.Session, waiter *wait.Waiter, controllers delegate.Controllers, c course) driver {
+	engine := s.Record().Engine
+	if !engine.Delegates() {
+		return &direct.Driver{
+			Session: s, Waiter: waiter, Batch: c.batch,
+			Syncs: c.syncs, HookObjects: c.hookObjects, CleanupTime: c.cleanupTime,
+		}
+	}
+	return delegate.NewDriver(delegate.Config{
+		Session: s, Waiter: waiter, Batch: c.batch, Controller: controllers[engine],
+		WorkOf: c.workOf, PrunesNothing: c.prunesNothing, Hooks: c.hooks, Outline: c.outline,
+	})
+}
+
+func hooksByPath(hooks []record.Hook) map[string][]record.Hook {
+	byPath := map[string][]record.Hook{}
+	for _, one := range hooks {
+		byPath[one.Path()] = append(byPath[one.Path()], one)
+	}
+	return byPath
+}
+
+// supersedeHookObjects marks what the hooks of the synced applications have left before this run, and is not
+// current. If no prune follows now, the next apply runs no hook, and could not tell it from what this run has left.
+func supersedeHookObjects(s *session.Session, synced map[string]bool, current []record.Item) {
+	isCurrent := map[object.ID]bool{}
+	for _, item := range current {
+		isCurrent[item.ID] = true
+	}
+	for _, earlier := range s.Journal.Entries {
+		entry := s.Inventory.Entry(earlier.ID)
+		if entry.Role == record.Hooked && synced[entry.Path()] && !isCurrent[entry.ID] {
+			s.Inventory.Update(entry.ID, func(entry *record.Entry) { entry.Superseded = true })
+		}
+	}
+}

@@ -1,0 +1,124 @@
+// Package dryrun has the API server check the objects that a plan changes, and tells what its answers mean.
+package dryrun
+
+import (
+	"fmt"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/write"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+)
+
+// The summaries of findings.
+const (
+	recreates   = "Some objects will be deleted and made anew"
+	willRefuse  = "The cluster would refuse an object"
+	serverWarns = "The cluster warns of an object"
+)
+
+// Finding is something that a reviewer should know of one object.
+type Finding struct {
+	Summary, Detail string
+	// IsCertain reports that the apply will fail on it, unless something else changes the cluster first.
+	IsCertain bool
+}
+
+// Change is one object or hook that a plan changes.
+type Change struct {
+	// Step has the object as the plan shows it.
+	Step *write.Step
+	// Entry is what the record has of the object, and may be empty.
+	Entry *record.Entry
+	// Live is nil if the object does not exist.
+	Live *unstructured.Unstructured
+	// Applications are the plan's.
+	Applications record.Applications
+
+	// IsReplacement reports that the plan replaces a resource, which deletes its objects first.
+	IsReplacement bool
+	// HasPlaceholders reports that the charts were rendered with placeholders for hidden values.
+	HasPlaceholders bool
+	// FollowsHook reports that a hook of the application runs before the object is written.
+	FollowsHook bool
+}
+
+// isUpdate reports that the apply will write over Live.
+func (c Change) isUpdate() bool {
+	return c.Live != nil && c.Step.Role == record.Rendered && !c.IsReplacement
+}
+
+func (c Change) mayRecreate() bool {
+	return c.isUpdate() && write.MayRecreate(c.Applications, c.Step.Item)
+}
+
+// isRecreated reports that the object asks to be re-created for every change.
+func (c Change) isRecreated() bool {
+	return c.mayRecreate() && c.Entry.IsRecorded() && c.Applications.IsRecreated(c.Step.Item)
+}
+
+// mayDiffer reports that the real values may give another object than the one that is checked.
+func (c Change) mayDiffer() bool { return c.HasPlaceholders && c.Step.Templated }
+
+// hasPlaceholder reports that the object itself has a placeholder, which need not be valid where its value is.
+func (c Change) hasPlaceholder() bool {
+	if c.Entry.Shown != nil {
+		return true
+	}
+	isSecret := c.Step.GroupKind() == object.Secret
+	return c.mayDiffer() && (isSecret || object.HoldsPlaceholder(object.Canonical(c.Step.Manifest)))
+}
+
+// Foreseen returns what is known of the change without asking the server, or nil.
+func (c Change) Foreseen() *Finding {
+	if !c.isRecreated() {
+		return nil
+	}
+	detail := fmt.Sprintf("%s changes, and has the sync options Force=true and Replace=true.", c.Step.ID)
+	return &Finding{Summary: recreates, Detail: detail}
+}
+
+// verdict returns what the server's refusal of a dry run means for the apply, or nil if it means nothing.
+// isExact reports that the dry run was the very request that the apply will send.
+func (c Change) verdict(refusal error, isExact bool) *Finding {
+	if fields := cluster.ImmutableFields(refusal); len(fields) > 0 {
+		return c.immutableVerdict(write.Immutable(fields))
+	}
+	if !c.isRefusedAtApply(refusal, isExact) {
+		return nil
+	}
+	detail := fmt.Sprintf("%s: %s: %v", c.Step.Origin, c.Step.ID, c.Step.Redact(refusal, c.Live))
+	return &Finding{Summary: willRefuse, Detail: detail, IsCertain: !c.mayDiffer()}
+}
+
+func (c Change) immutableVerdict(immutable string) *Finding {
+	step := c.Step
+	if !c.isUpdate() || c.isRecreated() {
+		return nil
+	}
+	if c.mayRecreate() && c.Applications.Option(step.Item, "Force") == "true" {
+		detail := fmt.Sprintf("%s: %s, and it has the sync option Force=true.", step.ID, immutable)
+		return &Finding{Summary: recreates, Detail: detail}
+	}
+	detail := fmt.Sprintf("%s: %s: %s. %s", step.Origin, step.ID, immutable, write.HowToRecreate(step.Item))
+	// The hook may be there to delete the object first.
+	return &Finding{Summary: willRefuse, Detail: detail, IsCertain: !c.mayDiffer() && !c.FollowsHook}
+}
+
+func (c Change) isRefusedAtApply(refusal error, isExact bool) bool {
+	if cluster.IsMalformed(refusal) {
+		if c.Applications.Option(c.Step.Item, "Validate") == "false" {
+			return false
+		}
+		// A placeholder can have the wrong type, and cannot add a field.
+		return !c.hasPlaceholder() || strings.Contains(refusal.Error(), "not declared")
+	}
+	if c.hasPlaceholder() {
+		return false
+	}
+	return cluster.IsDenied(refusal) || isExact && apierrors.IsInvalid(refusal)
+}

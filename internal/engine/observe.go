@@ -1,0 +1,155 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/recovery"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/live"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/store"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+)
+
+// Observe returns the state of a resource's objects, or nil if it has neither a record nor objects.
+// outline stands in for a record that is lost, and may be nil.
+func (e *Engine) Observe(ctx context.Context, id string, outline *record.Record) (*record.Observation, error) {
+	rec, snapshot, err := e.read(ctx, id, outline)
+	if rec == nil {
+		return nil, err
+	}
+	snapshot.CopyMarkers(rec)
+	reader := readerFor(e.clusters, rec.Engine)
+	observation, err := observe(ctx, reader, rec, snapshot)
+	if err != nil {
+		return nil, err
+	}
+	if rec.Engine.Delegates() {
+		if err := e.inquiry(rec.Engine).ObserveUnreachable(ctx, observation, snapshot); err != nil {
+			return nil, err
+		}
+	}
+	observation.Warnings, err = reader.ClusterWarnings(ctx, rec, snapshot)
+	if err != nil || rec != outline {
+		return observation, err
+	}
+	hasObjects := slices.ContainsFunc(rec.Entries, func(entry *record.Entry) bool {
+		obj := snapshot.Get(entry.ID)
+		return obj != nil && owner.IsMarked(obj, rec.ID)
+	})
+	if !hasObjects {
+		return nil, nil
+	}
+	observation.Warnings = append(observation.Warnings,
+		"The record is gone and its objects are not. The next apply makes it again, from what state remembers.")
+	return observation, nil
+}
+
+func observe(
+	ctx context.Context, reader live.Reader, rec *record.Record, snapshot *live.Snapshot,
+) (*record.Observation, error) {
+	healthOf, err := reader.Health(ctx, rec.HealthChecks)
+	if err != nil {
+		return nil, err
+	}
+	return live.Observe(rec, snapshot, healthOf)
+}
+
+// read returns the record of a resource, or else outline, with its objects.
+func (e *Engine) read(ctx context.Context, id string, outline *record.Record) (*record.Record, *live.Snapshot, error) {
+	records, err := e.records(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	load := records.Load
+	shared := e.sharing.Join(ctx, records, id)
+	if shared != nil {
+		load = shared.Load
+	}
+	stored, err := load(ctx, id)
+	rec := cmp.Or(stored, outline)
+	if rec == nil || err != nil {
+		return nil, nil, err
+	}
+	snapshot, err := e.list(ctx, id, rec, shared)
+	if err != nil {
+		return nil, nil, err
+	}
+	renamed, err := findRenamed(ctx, records, rec, snapshot)
+	if renamed != nil {
+		rec = renamed
+		snapshot, err = e.list(ctx, rec.ID, rec, nil)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return rec, snapshot, nil
+}
+
+func (e *Engine) list(
+	ctx context.Context, id string, rec *record.Record, shared *live.SharedReads,
+) (*live.Snapshot, error) {
+	reader := readerFor(e.clusters, rec.Engine)
+	reader.Shared = shared
+	reader.ExpectClusters(rec)
+	return reader.List(ctx, id, rec.Items())
+}
+
+// findRenamed returns the record that continues rec under another id, or nil. If the run of a rename was killed,
+// only the owner marks on the objects lead there.
+func findRenamed(
+	ctx context.Context, records store.Store, rec *record.Record, snapshot *live.Snapshot,
+) (*record.Record, error) {
+	tried := rec.Names()
+	for _, entry := range rec.Entries {
+		obj := snapshot.Get(entry.ID)
+		if obj == nil {
+			continue
+		}
+		mark := owner.Of(obj)
+		if slices.Contains(tried, mark) || !isID(mark) {
+			continue
+		}
+		tried = append(tried, mark)
+		other, err := records.Load(ctx, mark)
+		// Another resource's record need not be readable, with these rights or by this release.
+		if err != nil && !apierrors.IsForbidden(err) && !store.IsUnreadable(err) {
+			return nil, err
+		}
+		if other != nil && recovery.IsRenamedTo(rec, other) {
+			return other, nil
+		}
+	}
+	return nil, nil
+}
+
+// isID reports whether an owner mark, which anyone may edit, can name a record.
+func isID(mark string) bool {
+	namespace, _ := record.SplitID(mark)
+	return len(validation.IsDNS1123Label(namespace)) == 0 && len(validation.IsDNS1123Subdomain(store.Name(mark))) == 0
+}
+
+// Standings tells how far a controller is with some applications and sets of a tree that is handed over, by path.
+func (e *Engine) Standings(ctx context.Context, t *tree.Tree, paths []string) (map[string]record.Standing, error) {
+	return e.inquiry(t.Root.Engine).Standings(ctx, recordOf(t, plan.TargetOf(t, nil, nil)), paths)
+}
+
+// recordOf returns as much of a record for a tree as it takes to ask a controller about that.
+func recordOf(t *tree.Tree, target plan.Target) *record.Record {
+	rec := &record.Record{
+		ID:           t.Root.ControlNamespace + "/" + t.Root.Name(),
+		Engine:       t.Root.Engine,
+		Applications: target.Applications,
+		Hooks:        target.Hooks,
+	}
+	for i, obj := range t.Objects {
+		rec.Entries = append(rec.Entries, &record.Entry{Item: target.Items[i], Forms: obj.Forms()})
+	}
+	return rec
+}

@@ -1,0 +1,101 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/recovery"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/write"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+)
+
+// change is what an apply has found out before its first write.
+type change struct {
+	real   *plan.Real
+	target plan.Target
+	wanted wanted
+	// formerEngine is the one that the record had.
+	formerEngine spec.Engine
+	// takesOver is that of the recovery.Resumption.
+	takesOver bool
+	// moved and continued are those of the recovery package, by path.
+	moved, continued map[string]bool
+}
+
+// prepare opens the record that an apply goes on with, and gives it the new settings. It writes nothing.
+func (e *Engine) prepare(
+	ctx context.Context, lock *session.Lock, request Apply, real *plan.Real,
+) (*session.Session, change, error) {
+	resumption, err := resume(ctx, lock, request)
+	if err != nil {
+		return nil, change{}, err
+	}
+	rec := resumption.Record
+	if !request.LeaveDrift {
+		rec.KeepGood()
+	}
+	target := plan.TargetOf(real.Tree, rec.Items(), rec.Applications)
+	if err := recovery.CheckReviewed(request.Outline, target.Removals(rec.Items())); err != nil {
+		return nil, change{}, err
+	}
+	c := change{
+		real: real, target: target, wanted: wantedOf(real, target),
+		formerEngine: rec.Engine, takesOver: resumption.TakesOver,
+		moved:     recovery.Moved(rec.Applications, target.Applications),
+		continued: recovery.Continued(rec, target.Items),
+	}
+
+	formerApplications := rec.Applications
+	rec.Applications = target.Applications
+	rec.Spec, rec.Arguments = request.Spec, request.Arguments
+	rec.HealthChecks = request.HealthChecks
+	s, err := e.openToWrite(ctx, lock, opening{
+		record: rec, reader: readerFor(lock.Clusters, real.Tree.Root.Engine), wanted: c.wanted,
+		awaitsTerminating: !request.LeaveDrift,
+		adoption: adopt.Policy{
+			Names: rec.Names(), Mode: request.Adoption, Predecessor: request.Predecessor,
+			ControllerNames: adopt.ControllerNames(rec.Items(), target.Items),
+		},
+	})
+	if err != nil {
+		return nil, change{}, err
+	}
+	if s.Journal.Resumes {
+		recovery.MarkInterruptedUninstalls(rec, formerApplications, s.Journal.HistoryOf)
+	}
+	c.wanted = withoutExisting(s, c.wanted)
+	return s, c, nil
+}
+
+func resume(ctx context.Context, lock *session.Lock, request Apply) (recovery.Resumption, error) {
+	start := recovery.Start{
+		ID: request.ID, PriorID: request.PriorID, Instance: request.Instance, Spec: request.Spec, Outline: request.Outline,
+	}
+	existing, err := lock.Records.Load(ctx, start.ID)
+	if err != nil {
+		return recovery.Resumption{}, err
+	}
+	var former *record.Record
+	if start.IsRename() {
+		if former, err = lock.Records.Load(ctx, start.PriorID); err != nil {
+			return recovery.Resumption{}, err
+		}
+	}
+	return recovery.Resume(start, existing, former)
+}
+
+func wantedOf(real *plan.Real, target plan.Target) wanted {
+	w := wanted{hooks: target.Hooks}
+	for i, item := range target.Items {
+		step := &write.Step{Item: item}
+		if item.Role == record.Rendered {
+			obj := real.Tree.Objects[i]
+			step.Forms, step.Origin = obj.Forms(), obj.Origin
+		}
+		w.steps = append(w.steps, step)
+	}
+	return w
+}

@@ -1,0 +1,281 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/delegate"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/dryrun"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/hook"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/live"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/write"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/parallel"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+)
+
+// Review asks what the cluster has to say about a plan.
+type Review struct {
+	ID string
+	// PriorID is empty for a create. ReplacedID is then that of the resource which goes first, if any.
+	PriorID, ReplacedID string
+	// Outline stands in for a record that is lost, and may be nil.
+	Outline     *record.Record
+	Rendering   *plan.Rendering
+	Adoption    adopt.Mode
+	Predecessor owner.Predecessor
+	// Resumable are the ids of failed creates, one of which a create may be about to resume under another name.
+	Resumable []string
+	// Drifted asks for a look at the objects that the plan does not change, too.
+	Drifted bool
+	// DryRun asks the API server to check the objects that change.
+	DryRun bool
+}
+
+// Finding is something that a reviewer should know before the apply.
+type Finding struct {
+	tree.Warning
+	// Refusal reports that the apply will fail on it, unless something else changes the cluster first.
+	Refusal bool
+}
+
+const applyWillRefuse = "The apply will refuse an object"
+
+// Review sets a planned tree against the cluster, and changes nothing. Its error is for the objects of other owners.
+func (e *Engine) Review(ctx context.Context, request Review) ([]Finding, error) {
+	stored, err := e.load(ctx, cmp.Or(request.PriorID, request.ID))
+	if err != nil {
+		return nil, err
+	}
+	t := request.Rendering.Tree
+	r := newReview(request, cmp.Or(stored, request.Outline, &record.Record{ID: request.ID}))
+	r.read(ctx, readerFor(e.clusters, t.Root.Engine))
+	if err := r.checkOwners(e.controllers); err != nil {
+		return nil, err
+	}
+	r.checkChanges(ctx)
+	if t.Root.Engine.Delegates() {
+		before := cmp.Or(request.Outline, &record.Record{})
+		after := recordOf(t, plan.TargetOf(t, before.Items(), before.Applications))
+		for _, warning := range e.inquiry(t.Root.Engine).StraysOfApply(ctx, before, after) {
+			r.findings = append(r.findings, Finding{Warning: warning})
+		}
+	}
+	slices.SortFunc(r.findings, func(a, b Finding) int { return cmp.Compare(a.Detail, b.Detail) })
+	return r.findings, nil
+}
+
+// ReviewDestroy names what a controller would delete with a resource, beyond the objects of its outline.
+func (e *Engine) ReviewDestroy(ctx context.Context, outline *record.Record) []tree.Warning {
+	if outline == nil || !outline.Engine.Delegates() {
+		return nil
+	}
+	inquiry := e.inquiry(outline.Engine)
+	inquiry.Reader.ExpectClusters(outline)
+	return inquiry.StraysOfDestroy(ctx, outline)
+}
+
+// review is one plan that is set against the cluster.
+type review struct {
+	request  Review
+	record   *record.Record
+	entries  map[object.ID]*record.Entry
+	target   plan.Target
+	adoption adopt.Policy
+
+	// steps are the objects and hooks to look at, and changed holds those that the plan changes.
+	steps   []*write.Step
+	changed map[*write.Step]bool
+	live    *live.Snapshot
+
+	lock     sync.Mutex
+	findings []Finding
+}
+
+func newReview(request Review, rec *record.Record) *review {
+	t := request.Rendering.Tree
+	target := plan.TargetOf(t, nil, nil)
+	ids := []string{request.ID, cmp.Or(request.ReplacedID, request.ID)}
+	r := &review{
+		request: request, record: rec, entries: rec.EntriesByID(), target: target, changed: map[*write.Step]bool{},
+		adoption: adopt.Policy{
+			Names:           slices.Concat(rec.Names(), request.Resumable, ids),
+			Mode:            request.Adoption,
+			Predecessor:     request.Predecessor,
+			ControllerNames: adopt.ControllerNames(rec.Items(), target.Items),
+		},
+	}
+	for i, obj := range t.Objects {
+		step := &write.Step{Item: target.Items[i], Forms: record.Forms{Manifest: obj.Object}, Origin: obj.Origin}
+		entry := r.entry(step.ID)
+		r.changed[step] = entry.Baseline == nil || !reflect.DeepEqual(entry.AsShown(), step.Manifest)
+		if r.changed[step] || request.Drifted {
+			r.steps = append(r.steps, step)
+		}
+	}
+	for i, one := range target.Hooks {
+		isRecorded := slices.ContainsFunc(rec.Hooks, func(was record.Hook) bool {
+			return was.ID == one.ID && reflect.DeepEqual(was.AsShown(), one.Manifest)
+		})
+		manifest := hook.Named(one)
+		if isRecorded || one.IsDelegated() || object.HoldsPlaceholder(manifest.GetName()) {
+			continue
+		}
+		step := &write.Step{
+			Item: one.RealItem(manifest.GetName()), Forms: record.Forms{Manifest: manifest.Object}, Origin: t.Hooks[i].Origin,
+		}
+		r.steps = append(r.steps, step)
+		r.changed[step] = true
+	}
+	return r
+}
+
+// read gets the objects of the steps, and their Namespaces. It drops the workloads that only a controller can reach.
+func (r *review) read(ctx context.Context, reader live.Reader) {
+	r.steps = slices.DeleteFunc(r.steps, func(step *write.Step) bool {
+		return step.IsDelegated() && !reader.Clusters.Fleet.Reaches(ctx, step.Cluster)
+	})
+	items := map[object.ID]record.Item{}
+	for _, step := range r.steps {
+		namespace := object.NamespaceID(step.Cluster, step.Namespace)
+		if _, isListed := items[namespace]; step.Namespace != "" && !isListed {
+			items[namespace] = record.Item{ID: namespace, APIVersion: "v1"}
+		}
+		items[step.ID] = step.Item
+	}
+	var err error
+	if r.live, err = reader.Get(ctx, slices.Collect(maps.Values(items))); err != nil {
+		r.add(r.request.Rendering.Root.Name(), "Some objects cannot be checked before the apply", err.Error(), false)
+	}
+}
+
+// checkOwners refuses the objects of other owners.
+func (r *review) checkOwners(controllers delegate.Controllers) error {
+	var errs []error
+	for _, step := range r.steps {
+		obj, entry := r.liveOf(step), r.entry(step.ID)
+		if obj != nil && step.IsHandedOver() {
+			r.checkHanded(controllers[step.HandedTo], step, obj)
+		}
+		if r.adoption.Predecessor.Has(obj) {
+			continue
+		}
+		err := cmp.Or(
+			r.adoption.Check(step.Item, entry, obj),
+			checkHandedAdoption(r.request.Rendering.Tree, r.adoption.Names, step, entry, obj),
+		)
+		if err != nil && entry.UID != "" {
+			// An error would also stop a destroy, which is a way to give up the object.
+			r.add(step.Path(), applyWillRefuse, fmt.Sprintf("%s: %v. %s", step.Origin, err, hint.Of(err)), true)
+		} else if err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", step.Origin, err))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// checkHandedAdoption refuses a controller's object that cannot be taken over safely. obj may be nil.
+func checkHandedAdoption(
+	t *tree.Tree, names owner.Names, step *write.Step, entry *record.Entry, obj *unstructured.Unstructured,
+) error {
+	if obj == nil || !step.IsHandedOver() || names.Owns(obj, entry.UID) {
+		return nil
+	}
+	return handover.CheckAdoption(t, step.Manifest, obj)
+}
+
+// checkHanded says what about a controller's object would stop the apply, and what the object would lose if it is
+// adopted. For an object that the resource has applied before, drift shows that loss.
+func (r *review) checkHanded(controller delegate.Controller, step *write.Step, obj *unstructured.Unstructured) {
+	if err := controller.Check(obj); err != nil {
+		r.add(step.Path(), applyWillRefuse, fmt.Sprintf("%v. %s", err, hint.Of(err)), true)
+	}
+	if r.entry(step.ID).Baseline != nil {
+		return
+	}
+	// The dry run reports a rule of ignore_differences that fails.
+	surplus, _ := live.WithSurplus(nil, step.Item, step.Manifest, obj, r.target.Applications.Rules(step.Item))
+	for _, change := range surplus {
+		detail := fmt.Sprintf("%s has %s, and the configuration does not.", step.ID, change.Path)
+		r.add(step.Path(), "An adopted object will lose a field", detail, false)
+	}
+}
+
+// checkChanges tells what would become of each changed object that the provider writes.
+func (r *review) checkChanges(ctx context.Context) {
+	var written []*write.Step
+	// The server would check an instance of a changed CRD against the old schema.
+	redefined := map[object.ID]bool{}
+	for _, step := range r.steps {
+		if r.changed[step] && step.Defines != "" {
+			redefined[object.ID{Cluster: step.Cluster, Name: step.Defines}] = true
+		}
+		if r.changed[step] && !step.IsDelegated() && !r.adoption.LeavesAlone(step.Item, r.entry(step.ID), r.liveOf(step)) {
+			written = append(written, step)
+		}
+	}
+	hasEarlyHook := map[string]bool{}
+	for _, one := range hook.At(r.target.Hooks, object.PreInstall, object.PreUpgrade, object.PreSync, object.Sync) {
+		hasEarlyHook[one.Path()] = true
+	}
+
+	checker := &dryrun.Checker{ID: r.request.ID, Live: r.live}
+	_ = parallel.Each(written, func(step *write.Step) error {
+		change := dryrun.Change{
+			Step:            step,
+			Entry:           r.entry(step.ID),
+			Live:            r.liveOf(step),
+			Applications:    r.target.Applications,
+			IsReplacement:   r.request.PriorID == "" && r.record.Phase() != record.Creating,
+			HasPlaceholders: r.request.Rendering.HasPlaceholders(),
+			FollowsHook:     hasEarlyHook[step.Path()],
+		}
+		var findings []dryrun.Finding
+		if r.request.DryRun && !redefined[object.ID{Cluster: step.Cluster, Name: step.GroupKind().String()}] {
+			findings = checker.Check(ctx, change)
+		}
+		if foreseen := change.Foreseen(); foreseen != nil {
+			findings = append(findings, *foreseen)
+		}
+		for _, finding := range findings {
+			r.add(step.Path(), finding.Summary, finding.Detail, finding.IsCertain)
+		}
+		return nil
+	})
+}
+
+func (r *review) entry(id object.ID) *record.Entry { return cmp.Or(r.entries[id], &record.Entry{}) }
+
+// liveOf returns nil also for an object that is on its way out, since the apply waits for that.
+func (r *review) liveOf(step *write.Step) *unstructured.Unstructured {
+	obj, namespace := r.live.Get(step.ID), r.live.Get(object.NamespaceID(step.Cluster, step.Namespace))
+	if isTerminating(obj) || isTerminating(namespace) {
+		return nil
+	}
+	return obj
+}
+
+func isTerminating(obj *unstructured.Unstructured) bool {
+	return obj != nil && obj.GetDeletionTimestamp() != nil
+}
+
+func (r *review) add(path, summary, detail string, isRefusal bool) {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	warning := tree.Warning{Path: path, Summary: summary, Detail: detail}
+	r.findings = append(r.findings, Finding{Warning: warning, Refusal: isRefusal})
+}

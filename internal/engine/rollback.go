@@ -1,0 +1,89 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/recovery"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/remove"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
+)
+
+// rollback takes a failed apply back.
+type rollback struct {
+	session *session.Session
+	driver  driver
+	remover remove.Remover
+	// finished are the applications of a set that stay as they are.
+	finished []string
+	// awaited asks for the restored objects to be ready.
+	awaited bool
+}
+
+// run carries out recovery.UndoCreate or recovery.UndoUpdate. The caller saves the record, unless that is deleted.
+func (r rollback) run(ctx context.Context, response recovery.Response) (Result, error) {
+	r.session.Progress.Stage(r.session.Record().RootPath(), "rolling back")
+	undo := r.undoUpdate
+	if response == recovery.UndoCreate {
+		undo = r.undoCreate
+	}
+	result, err := undo(ctx)
+	if err != nil {
+		aftermath := "The rollback is incomplete. The next apply goes on from there, and a destroy finds all that is left."
+		return Result{Aftermath: aftermath}, fmt.Errorf("the rollback failed too: %w", err)
+	}
+	return result, nil
+}
+
+// undoCreate removes what this attempt has made, and the record if nothing else is left.
+func (r rollback) undoCreate(ctx context.Context) (Result, error) {
+	const removed = "What this apply had made was removed again."
+	s := r.session
+	r.remover.Tenancies.Occupy(s.Record().ID, nil)
+	if err := r.removeAdditions(ctx, nil); err != nil {
+		return Result{}, err
+	}
+	if len(s.Inventory.Entries()) > 0 {
+		const stays = " What it had adopted or resumed stays, and the next apply goes on from there."
+		return Result{Aftermath: removed + stays}, nil
+	}
+	if err := s.Inventory.Delete(ctx); err != nil {
+		return Result{}, err
+	}
+	return Result{Aftermath: removed, Undone: true}, nil
+}
+
+// undoUpdate restores the last good render.
+func (r rollback) undoUpdate(ctx context.Context) (_ Result, err error) {
+	s, rec := r.session, r.session.Record()
+	back := recovery.Rollback{Good: rec.Good.EntriesByID(), Failed: rec.Applications, Awaited: r.awaited}
+	differed := recovery.DiffersFromGood(rec)
+	rec.Restore()
+	// The health checks go back too, since a new one may be what has failed.
+	if s.HealthOf, err = s.Reader.Health(ctx, rec.HealthChecks); err != nil {
+		return Result{}, err
+	}
+	if err := r.driver.Restore(ctx, back); err != nil {
+		return Result{}, err
+	}
+	if err := r.removeAdditions(ctx, back.Good); err != nil {
+		return Result{}, err
+	}
+	aftermath, isUndone := recovery.Restored(s.Inventory.Collect(), r.finished, differed)
+	if isUndone {
+		rec.Applications = rec.Good.Applications
+		s.Inventory.Settle()
+	}
+	return Result{Aftermath: aftermath, Undone: isUndone}, nil
+}
+
+func (r rollback) removeAdditions(ctx context.Context, good map[object.ID]*record.Entry) error {
+	s := r.session
+	additions := recovery.RemoveAdditions(s.Inventory.Collect(), good, s.Journal.HistoryOf)
+	for _, id := range additions.Unwritten {
+		s.Inventory.Forget(id)
+	}
+	return r.remover.Remove(ctx, remove.Request{Decisions: additions.Decisions, Situation: additions.Situation})
+}

@@ -1,0 +1,47 @@
+package write
+
+import (
+	"cmp"
+	"context"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/live"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/wait"
+)
+
+// propagations are by the value of the sync option PrunePropagationPolicy.
+var propagations = map[string]metav1.DeletionPropagation{
+	"foreground": metav1.DeletePropagationForeground,
+	"background": metav1.DeletePropagationBackground,
+	"orphan":     metav1.DeletePropagationOrphan,
+}
+
+// Delete deletes obj, unless another resource has taken it, and waits until it has gone.
+// propagation is a value of the sync option PrunePropagationPolicy, or empty.
+func Delete(
+	ctx context.Context, s *session.Session, at live.Endpoint, obj *unstructured.Unstructured, propagation string,
+) error {
+	policy := cmp.Or(propagations[propagation], usualPropagation(at.Resource.Group))
+	err := s.Owners.UnlessTaken(ctx, at, obj, func(latest *unstructured.Unstructured, version string) error {
+		if version == "" {
+			return at.Client.Delete(ctx, at.Resource, latest, policy)
+		}
+		return at.Client.DeleteUnchanged(ctx, at.Resource, latest, policy)
+	})
+	if err != nil {
+		return err
+	}
+	return wait.Gone(ctx, s.Progress, at, obj)
+}
+
+// usualPropagation waits for the pods of a workload, which is gone only when they are. For a kind that the
+// garbage collector has yet to discover, waiting for dependents would stall for no gain.
+func usualPropagation(group string) metav1.DeletionPropagation {
+	if group == "apps" || group == "batch" {
+		return metav1.DeletePropagationForeground
+	}
+	return metav1.DeletePropagationBackground
+}

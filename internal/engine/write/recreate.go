@@ -1,0 +1,74 @@
+package write
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/live"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+)
+
+// MayRecreate reports whether an object may be deleted in order to be made again. A Namespace or a CRD never
+// may, and a volume or a claim only with sync_policy.delete_data.
+func MayRecreate(applications record.Applications, item record.Item) bool {
+	return !prune.IsContainer(item.ID) && !prune.IsGuarded(item, applications.Nearest(item.Path()).Policy)
+}
+
+// isForced reports whether an object is re-created for a change that cannot be made in place.
+func (w *Writer) isForced(step *Step) bool {
+	applications := w.session.Record().Applications
+	return MayRecreate(applications, step.Item) && (step.Forced || applications.Option(step.Item, "Force") == "true")
+}
+
+// asksForRecreation reports whether an object has asked to be re-created, and has changed or, as a Job, failed.
+func (w *Writer) asksForRecreation(step *Step, obj *unstructured.Unstructured) bool {
+	applications := w.session.Record().Applications
+	if !applications.IsRecreated(step.Item) || !MayRecreate(applications, step.Item) {
+		return false
+	}
+	hasFailed := health.RunsOnce(obj) && health.OfHook(obj).Status == health.Degraded
+	return hasFailed || !w.session.Inventory.Entry(step.ID).HasManifestOf(step.Forms)
+}
+
+// recreate deletes obj, once the server has nothing against its replacement, and makes the replacement.
+func (w *Writer) recreate(
+	ctx context.Context, at live.Endpoint, step *Step, obj *unstructured.Unstructured,
+) (*unstructured.Unstructured, error) {
+	s := w.session
+	if err := at.Client.DryRun().Create(ctx, at.Resource, step.Object()); refusesReplacement(err) {
+		return nil, err
+	}
+	entry := *s.Inventory.Entry(step.ID)
+	if err := s.Inventory.ExpectNew(ctx, step.Item, step.Forms); err != nil {
+		return nil, err
+	}
+	err := Delete(ctx, s, at, obj, "")
+	if errors.Is(err, session.ErrTaken) {
+		// The next plan tells by the recorded UID that the object was taken from this resource.
+		s.Inventory.Set(entry)
+		return nil, err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("deleting it to make it anew: %w", err)
+	}
+	s.Live.Set(step.ID, nil)
+	return w.create(ctx, at, step)
+}
+
+// refusesReplacement reports whether the dry run of a create has failed for a reason that outlasts the old object.
+func refusesReplacement(err error) bool {
+	// The old object still has its ports and its address.
+	if err == nil || strings.Contains(err.Error(), "already allocated") {
+		return false
+	}
+	return apierrors.IsInvalid(err) || cluster.IsDenied(err) || cluster.LacksRight(err)
+}

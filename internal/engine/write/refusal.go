@@ -1,0 +1,48 @@
+package write
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+)
+
+// refusal turns the API server's refusal of a step into an error with a next step, and without hidden values.
+func refusal(step *Step, cause error) error {
+	if fields := cluster.ImmutableFields(cause); len(fields) > 0 {
+		// The server's own words repeat the whole value.
+		err := fmt.Errorf("%s: applying %s: %s", step.Origin, step.ID, Immutable(fields))
+		return hint.With(err, "Nothing of it was deleted. %s", HowToRecreate(step.Item))
+	}
+	err := fmt.Errorf("%s: applying %s: %w", step.Origin, step.ID, step.Redact(cause, step.Before()))
+	switch {
+	case errors.Is(cause, cluster.ErrNotServed):
+		return hint.With(err, "Add whatever installs its CRD to depends_on.")
+	case apierrors.IsNotFound(cause) && strings.Contains(cause.Error(), "namespaces"):
+		return hint.With(err, "Add that Namespace to the source. sync_policy.create_namespace makes only the destination's.")
+	}
+	return hint.With(err, "Correct the object, and apply again.")
+}
+
+// Immutable says that fields cannot change.
+func Immutable(fields []string) string { return strings.Join(fields, " and ") + " is immutable" }
+
+// HowToRecreate is the next step after a change of an immutable field.
+func HowToRecreate(item record.Item) string {
+	const option = "give it the annotation argocd.argoproj.io/sync-options: Force=true,Replace=true"
+	switch {
+	case prune.IsContainer(item.ID):
+		return "Take the change back. An object that holds others is never made anew."
+	case prune.IsGuarded(item, spec.Policy{}):
+		return "Give it another name or, to have it deleted with its data and made anew, " +
+			"set sync_policy.delete_data and " + option + "."
+	}
+	return "Give it another name or, to have it deleted and made anew, " + option + "."
+}

@@ -1,0 +1,262 @@
+package write
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/live"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/wait"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/parallel"
+)
+
+// concurrentWrites is how many objects of one resource are sent at once.
+const concurrentWrites = 2 * parallel.Limit
+
+// Options are the settings of a Writer.
+type Options struct {
+	// AwaitsAll reports that every object will be waited for.
+	AwaitsAll bool
+	// Conceded are the fields whose drift is left to a controller.
+	Conceded map[object.ID][]field.Path
+}
+
+// Writer brings objects to their manifests, and records the outcome. It is safe for concurrent use.
+type Writer struct {
+	session *session.Session
+	waiter  *wait.Waiter
+	options Options
+
+	slots   chan struct{}
+	lastCRD atomic.Pointer[time.Time]
+}
+
+// NewWriter returns the writer of a session.
+func NewWriter(s *session.Session, waiter *wait.Waiter, options Options) *Writer {
+	return &Writer{session: s, waiter: waiter, options: options, slots: make(chan struct{}, concurrentWrites)}
+}
+
+// LastCRD returns when a CRD was last written, or the zero time.
+func (w *Writer) LastCRD() time.Time { return *cmp.Or(w.lastCRD.Load(), &time.Time{}) }
+
+// Write brings one object to its manifest, unless it is there already.
+func (w *Writer) Write(ctx context.Context, step *Step) error {
+	s := w.session
+	client, err := s.Reader.Clusters.Client(ctx, step.Cluster)
+	if err != nil {
+		return err
+	}
+	step.SetBefore(s.Live.Get(step.ID))
+	if step.Role == record.Implicit {
+		return ensureNamespace(ctx, s, client, step.Item)
+	}
+	if isCurrent, err := w.KeepIfCurrent(step); isCurrent || err != nil {
+		return err
+	}
+	ctx = cluster.WithWarnings(ctx, func(warning string) {
+		s.Warnings.Addf("%s: %v", step.ID, step.Redact(errors.New(warning), step.Before()))
+	})
+	err = w.sendWithRetries(ctx, client, step)
+	if errors.Is(err, session.ErrTaken) {
+		s.Journal.Untouch(step.ID)
+		return fmt.Errorf("%s: applying %s: %w", step.Origin, step.ID, err)
+	}
+	if err != nil {
+		return refusal(step, err)
+	}
+	return nil
+}
+
+// KeepIfCurrent reports whether an object was applied from the step's manifest and has not drifted.
+// If so it needs no write, and its entry takes the step's description.
+func (w *Writer) KeepIfCurrent(step *Step) (bool, error) {
+	s := w.session
+	entry, obj := *s.Inventory.Entry(step.ID), s.Live.Get(step.ID)
+	if entry.Role != record.Rendered || entry.Baseline == nil || !entry.HasManifestOf(step.Forms) {
+		return false, nil
+	}
+	hasOtherRules := object.Canonical(entry.Ignored) != object.Canonical(s.Record().Rules(step.Item))
+	// A write that went unrecorded may have added a field, which no comparison shows.
+	if obj != nil && (hasOtherRules || s.Journal.MayBeWritten(step.ID)) {
+		return false, nil
+	}
+	entry.Item, entry.Forms = step.Item, step.Forms
+	observed, err := live.Compare(s.Record(), &entry, obj)
+	conceded := w.concededOf(step)
+	observed.Changes = slices.DeleteFunc(observed.Changes, func(change drift.Change) bool {
+		return slices.ContainsFunc(conceded, change.Path.HasPrefix)
+	})
+	if err != nil || !observed.IsClean() {
+		return false, err
+	}
+	s.Inventory.Set(entry)
+	return true, nil
+}
+
+// concededOf returns the fields of an object that are left to a controller, for as long as their source stays the same.
+func (w *Writer) concededOf(step *Step) []field.Path {
+	applied := w.session.Inventory.Entry(step.ID).Manifest
+	return slices.DeleteFunc(slices.Clone(w.options.Conceded[step.ID]), func(path field.Path) bool {
+		was, _ := path.Get(applied)
+		now, found := path.Get(step.Manifest)
+		return !found || !reflect.DeepEqual(was, now)
+	})
+}
+
+// CheckOwner refuses to write a step over obj, which is nil if the object does not exist.
+func (w *Writer) CheckOwner(step *Step, obj *unstructured.Unstructured) error {
+	if step.Manifest == nil {
+		return nil
+	}
+	return w.session.Owners.Adoption.Check(step.Item, w.session.Inventory.Entry(step.ID), obj)
+}
+
+func (w *Writer) sendWithRetries(ctx context.Context, client *cluster.Client, step *Step) error {
+	progress, name := w.session.Progress, step.ID.String()
+	defer progress.Await(name, "")
+	usualWindow := RetryWindowFor(w.session.Record().Applications, step.Item)
+	window := func(err error) time.Duration {
+		return max(usualWindow(err), schemaWindow(step.ID, time.Since(w.LastCRD())))
+	}
+	return cluster.Retry(ctx, window, func(again bool) error {
+		w.slots <- struct{}{}
+		defer func() { <-w.slots }()
+		err := w.send(ctx, client, step, again)
+		if err != nil && usualWindow(err) > 0 {
+			progress.Await(name, cluster.Summarize(err))
+		}
+		return err
+	})
+}
+
+// send makes one attempt. A later attempt starts from what the cluster has by then.
+func (w *Writer) send(ctx context.Context, client *cluster.Client, step *Step, again bool) error {
+	resource, err := client.FreshResource(ctx, step.GroupVersionKind(), time.Now())
+	if err != nil {
+		return err
+	}
+	obj := w.session.Live.Get(step.ID)
+	switch {
+	case again, obj != nil && obj.GetAPIVersion() != step.APIVersion:
+		if obj, err = client.Get(ctx, resource, step.Namespace, step.Name); err != nil {
+			return err
+		}
+	case obj == nil && step.isLate.Load():
+		appeared, err := client.Get(ctx, resource, step.Namespace, step.Name)
+		if err := cmp.Or(err, w.session.Owners.Adoption.CheckAppeared(appeared)); err != nil {
+			return err
+		}
+	}
+	at := live.Endpoint{Client: client, Resource: resource}
+	return session.OverLatest(ctx, at, obj, func(obj *unstructured.Unstructured, version string) error {
+		return w.sendOver(ctx, at, step, obj, version)
+	})
+}
+
+// sendOver is the session.Write of a step.
+func (w *Writer) sendOver(
+	ctx context.Context, at live.Endpoint, step *Step, obj *unstructured.Unstructured, version string,
+) error {
+	s := w.session
+	if err := cmp.Or(s.Owners.CheckNotTaken(step.ID, obj), w.CheckOwner(step, obj)); err != nil {
+		return err
+	}
+	s.Journal.Touch(step.ID)
+	if obj == nil {
+		// The object may have gone during this apply, and the record must not keep its UID.
+		if err := s.Inventory.ExpectNew(ctx, step.Item, step.Forms); err != nil {
+			return err
+		}
+	}
+	conceded := w.concededOf(step)
+	answer, err := w.applyOrRecreate(ctx, at, step, obj, version)
+	if err != nil {
+		return err
+	}
+	if owner.Disclaimer(answer) != "" {
+		withdrawal := cluster.MetadataPatch{Annotations: map[string]*string{owner.DisclaimerKey: nil}}
+		if answer, err = at.Client.PatchMetadata(ctx, at.Resource, answer, withdrawal); err != nil {
+			return err
+		}
+	}
+	w.record(step, answer, conceded)
+	return nil
+}
+
+func (w *Writer) applyOrRecreate(
+	ctx context.Context, at live.Endpoint, step *Step, obj *unstructured.Unstructured, version string,
+) (*unstructured.Unstructured, error) {
+	if obj == nil {
+		return w.create(ctx, at, step)
+	}
+	if w.asksForRecreation(step, obj) {
+		return w.recreate(ctx, at, step, obj)
+	}
+	answer, err := w.update(ctx, at, step, obj, version)
+	if len(cluster.ImmutableFields(err)) > 0 && w.isForced(step) {
+		return w.recreate(ctx, at, step, obj)
+	}
+	return answer, err
+}
+
+func (w *Writer) create(ctx context.Context, at live.Endpoint, step *Step) (*unstructured.Unstructured, error) {
+	return Submit(ctx, w.session, at, step.Item, step.Object().DeepCopy())
+}
+
+func (w *Writer) update(
+	ctx context.Context, at live.Endpoint, step *Step, obj *unstructured.Unstructured, version string,
+) (*unstructured.Unstructured, error) {
+	s := w.session
+	request, reclaimed, err := RequestOver(step, obj, s.Inventory.Entry(step.ID), s.Record().Rules(step.Item))
+	if err != nil {
+		return nil, err
+	}
+	request = withFields(request, obj.Object, w.concededOf(step))
+	if reclaimed != nil {
+		patch := cluster.MetadataPatch{ResourceVersion: obj.GetResourceVersion(), ManagedFields: reclaimed}
+		patched, err := at.Client.PatchMetadata(ctx, at.Resource, obj, patch)
+		if err != nil {
+			return nil, err
+		}
+		version = patched.GetResourceVersion()
+	}
+	if version != "" {
+		request.SetResourceVersion(version)
+	}
+	return Submit(ctx, s, at, step.Item, request)
+}
+
+// record notes the server's answer to a step.
+func (w *Writer) record(step *Step, answer *unstructured.Unstructured, conceded []field.Path) {
+	s := w.session
+	s.Live.Set(step.ID, answer)
+	s.Owners.Saw(step.ID, answer)
+	isAwaited := w.options.AwaitsAll || step.isAwaited.Load()
+	s.Inventory.Set(record.Entry{
+		Item:    step.Item,
+		Forms:   step.Forms,
+		UID:     answer.GetUID(),
+		Ignored: s.Record().Rules(step.Item),
+		// A conceded field goes on differing from the baseline, so that the plan goes on warning of it.
+		Baseline: drift.Accept(step.Manifest, withFields(answer, step.Manifest, conceded)),
+		Unproven: isAwaited && health.RemovesItself(step.Object()),
+	})
+	if step.GroupKind() == object.CRD {
+		w.lastCRD.Store(new(time.Now()))
+	}
+}

@@ -1,0 +1,92 @@
+package cluster
+
+import (
+	"context"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+)
+
+// Create creates obj, and fails if it exists.
+func (c *Client) Create(
+	ctx context.Context, resource Resource, obj *unstructured.Unstructured,
+) (*unstructured.Unstructured, error) {
+	return c.create(ctx, resource, obj, nil)
+}
+
+func (c *Client) create(
+	ctx context.Context, resource Resource, obj *unstructured.Unstructured, dryRun []string,
+) (live *unstructured.Unstructured, err error) {
+	options := metav1.CreateOptions{FieldManager: owner.FieldManager, DryRun: dryRun}
+	err = c.Write(ctx, func() (err error) {
+		live, err = c.in(resource, obj.GetNamespace()).Create(ctx, obj, options)
+		return err
+	})
+	return live, err
+}
+
+// MetadataPatch is a JSON merge patch of an object's metadata. A nil annotation is removed.
+type MetadataPatch struct {
+	// ResourceVersion and UID are preconditions.
+	ResourceVersion string                      `json:"resourceVersion,omitempty"`
+	UID             types.UID                   `json:"uid,omitempty"`
+	Labels          map[string]string           `json:"labels,omitempty"`
+	Annotations     map[string]*string          `json:"annotations,omitempty"`
+	ManagedFields   []metav1.ManagedFieldsEntry `json:"managedFields,omitempty"`
+}
+
+// PatchMetadata patches the metadata of live.
+func (c *Client) PatchMetadata(ctx context.Context, resource Resource, live *unstructured.Unstructured, patch MetadataPatch) (*unstructured.Unstructured, error) {
+	return c.patch(ctx, resource, live, types.MergePatchType, map[string]MetadataPatch{"metadata": patch}, metav1.PatchOptions{})
+}
+
+// Merge applies a JSON merge patch to live.
+func (c *Client) Merge(ctx context.Context, resource Resource, live *unstructured.Unstructured, patch map[string]any) (*unstructured.Unstructured, error) {
+	return c.patch(ctx, resource, live, types.MergePatchType, patch, metav1.PatchOptions{})
+}
+
+func (c *Client) patch(
+	ctx context.Context, resource Resource, obj *unstructured.Unstructured,
+	patchType types.PatchType, body any, options metav1.PatchOptions,
+) (live *unstructured.Unstructured, err error) {
+	text := []byte(object.Canonical(body))
+	options.FieldManager = owner.FieldManager
+	err = c.Write(ctx, func() (err error) {
+		live, err = c.in(resource, obj.GetNamespace()).Patch(ctx, obj.GetName(), patchType, text, options)
+		return err
+	})
+	return live, err
+}
+
+// Delete deletes live, and never another object that has since taken its name.
+func (c *Client) Delete(ctx context.Context, resource Resource, live *unstructured.Unstructured, propagation metav1.DeletionPropagation) error {
+	err := c.Write(ctx, func() error {
+		return c.in(resource, live.GetNamespace()).Delete(ctx, live.GetName(), metav1.DeleteOptions{
+			Preconditions:     metav1.NewUIDPreconditions(string(live.GetUID())),
+			PropagationPolicy: &propagation,
+		})
+	})
+	if apierrors.IsNotFound(err) || apierrors.IsConflict(err) && strings.Contains(err.Error(), "UID") {
+		return nil
+	}
+	return err
+}
+
+// DeleteUnchanged deletes live, and answers with a conflict if that has changed since it was read.
+func (c *Client) DeleteUnchanged(ctx context.Context, resource Resource, live *unstructured.Unstructured, propagation metav1.DeletionPropagation) error {
+	err := c.Write(ctx, func() error {
+		return c.in(resource, live.GetNamespace()).Delete(ctx, live.GetName(), metav1.DeleteOptions{
+			Preconditions: metav1.NewRVDeletionPrecondition(live.GetResourceVersion()).Preconditions, PropagationPolicy: &propagation,
+		})
+	})
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}
