@@ -155,19 +155,20 @@ func decodeReadable(heads []corev1.Secret, get secretGetter) ([]*record.Record, 
 
 func checkFormat(head *corev1.Secret) error {
 	if head.Type != secretType {
-		err := fmt.Errorf("the Secret %s/%s is not a record of this provider", head.Namespace, head.Name)
+		err := fmt.Errorf("the Secret %s is not a record of this provider", locationOf(head))
 		return hint.With(err, "Choose another name or control_namespace.")
 	}
 	if format, _ := strconv.Atoi(string(head.Data[formatKey])); format > Format {
-		err := fmt.Errorf("the record %s/%s has format %d, and this release reads up to %d",
-			head.Namespace, head.Name, format, Format)
+		err := fmt.Errorf("the record %s has format %d, and this release reads up to %d", locationOf(head), format, Format)
 		return hint.With(err, "Upgrade the provider. The record was left as it is.")
 	}
 	return nil
 }
 
 func damaged(head *corev1.Secret, cause error) error {
-	err := fmt.Errorf("the record %s/%s is damaged: %w", head.Namespace, head.Name, cause)
+	err := fmt.Errorf("the record %s is damaged: %w", locationOf(head), cause)
 	return unreadableError{hint.With(err,
 		"Restore it, or delete that Secret: the next apply then takes back the objects that the sources still render.")}
 }
+
+func locationOf(secret *corev1.Secret) string { return secret.Namespace + "/" + secret.Name }

@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"sigs.k8s.io/yaml"
@@ -114,6 +115,75 @@ func TestOnlyWhatThePlanRemovesIsPruned(t *testing.T) {
 		}
 		if got != c.want {
 			t.Errorf("work %d with %s: got %s, want %s", c.work, c.resources, got, c.want)
+		}
+	}
+}
+
+const (
+	automated  = "spec: {syncPolicy: {automated: {}}}, "
+	lastSynced = "operationState: {phase: Succeeded, syncResult: {revision: %s}}"
+)
+
+func TestWhichSyncAnApplicationNeeds(t *testing.T) {
+	status := func(head, synced string, more ...string) string {
+		fields := append(more, "sync: {revision: "+head+"}", fmt.Sprintf(lastSynced, synced))
+		return "status: {" + strings.Join(fields, ", ") + "}"
+	}
+	const unsynced = "resources: [{kind: Service, name: web, status: OutOfSync}]"
+	const shared = "conditions: [{type: SharedResourceWarning, message: Service/web is part of two}]"
+	for name, c := range map[string]struct {
+		application string
+		work        delegate.Work
+		drifted     []object.ID
+		want        string
+	}{
+		"a change":                           {status("new", "old"), delegate.Change, nil, "all"},
+		"a change of the spec alone":         {status("new", "new"), delegate.Change, nil, "all"},
+		"a change that automation has made":  {automated + status("new", "new"), delegate.Change, nil, "none"},
+		"a change that automation will make": {automated + status("new", "old"), delegate.Change, nil, "all"},
+		"a repeat":                           {automated + status("new", "new"), delegate.Repeat, nil, "all"},
+		"a rollback":                         {status("newer", "newer"), delegate.Restore, nil, "all, without hooks"},
+		"no change":                          {status("new", "new"), delegate.Verify, nil, "none"},
+		"drift that the provider sees":       {status("new", "new"), delegate.Verify, []object.ID{{Kind: "Secret", Name: "login"}}, "login"},
+		"drift that Argo CD sees":            {status("new", "new", unsynced), delegate.Verify, nil, "web"},
+		"a later commit is no drift":         {status("newer", "new", unsynced), delegate.Verify, nil, "none"},
+		"nor is a shared resource":           {status("new", "new", unsynced, shared), delegate.Verify, nil, "none"},
+		"a sync that has failed":             {"status: {operationState: {phase: Failed, syncResult: {revision: new}}}", delegate.Verify, nil, "all"},
+	} {
+		sync := syncFor(stateFrom(t, "{"+c.application+"}"), delegate.Delivery{Work: c.work, Drifted: c.drifted}, []string{"new"})
+		var got string
+		switch {
+		case sync == nil:
+			got = "none"
+		case sync.Revision != "new":
+			got = "at " + sync.Revision
+		case len(sync.Resources) == 1:
+			got = sync.Resources[0].Name
+		case sync.SyncStrategy != nil:
+			got = "all, without hooks"
+		case sync.Resources == nil:
+			got = "all"
+		}
+		if got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestHowFarArgoCDIs(t *testing.T) {
+	for status, want := range map[string]string{
+		"":                             "arrived=false at=[] drifted=[]",
+		fmt.Sprintf(lastSynced, "new"): "arrived=true at=[new] drifted=[]",
+		fmt.Sprintf(lastSynced, "old"): "arrived=false at=[old] drifted=[]",
+		"operationState: {phase: Failed, syncResult: {revision: new}}":                        "arrived=false at=[] drifted=[]",
+		"sync: {revision: new, status: Synced}":                                               "arrived=true at=[] drifted=[]",
+		"sync: {revision: newer, status: Synced}":                                             "arrived=false at=[] drifted=[]",
+		"sync: {revision: new}, resources: [{kind: Service, name: web, status: OutOfSync}]":   "arrived=false at=[] drifted=[Service web]",
+		"sync: {revision: newer}, resources: [{kind: Service, name: web, status: OutOfSync}]": "arrived=false at=[] drifted=[]",
+	} {
+		standing := stateFrom(t, "{status: {"+status+"}}").standing([]string{"new"})
+		if got := fmt.Sprintf("arrived=%t at=%v drifted=%v", standing.Arrived, standing.At, standing.Drifted); got != want {
+			t.Errorf("%s: got %s, want %s", status, got, want)
 		}
 	}
 }

@@ -1,0 +1,93 @@
+package delegate
+
+import (
+	"context"
+	"fmt"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/write"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/sample"
+)
+
+type detaching struct{ Controller }
+
+func (detaching) Detach(context.Context, *cluster.Client, *unstructured.Unstructured) error {
+	return nil
+}
+
+func TestBetweenWhichEnginesWorkloadsCanPass(t *testing.T) {
+	controllers := Controllers{spec.ArgoCD: detaching{}, spec.Flux: struct{ Controller }{}}
+	refused := map[string]bool{"flux to direct": true, "flux to argocd": true, "argocd to flux": true}
+	for _, from := range spec.Engines() {
+		for _, to := range spec.Engines() {
+			name := from.Name() + " to " + to.Name()
+			if got := controllers.CanTransfer(from, to); got == refused[name] {
+				t.Errorf("%s: got %t", name, got)
+			}
+		}
+	}
+}
+
+func workload(id string, paths ...string) *record.Entry {
+	return sample.With(sample.Entry(id, paths...), func(entry *record.Entry) { entry.AppliedBy = spec.ArgoCD })
+}
+
+func TestWhatAControllerMayPrune(t *testing.T) {
+	const id = "ConfigMap shop/settings"
+	had := func(change func(*record.Entry)) *record.Entry { return sample.With(workload(id, "shop"), change) }
+	for name, c := range map[string]struct {
+		had, wanted         *record.Entry
+		isLeaving, isPruned bool
+	}{
+		"what stays":                     {workload(id, "shop"), workload(id, "shop"), false, true},
+		"what leaves":                    {workload(id, "shop"), nil, true, true},
+		"what moves to a sibling":        {workload(id, "shop"), workload(id, "sibling"), false, false},
+		"what has Prune=false":           {had(func(e *record.Entry) { e.Markers.SyncOptions = []string{"Prune=false"} }), nil, false, true},
+		"what a hook has left":           {had(func(e *record.Entry) { e.Role = record.Hooked }), nil, false, true},
+		"what is on its former cluster":  {had(func(e *record.Entry) { e.Cluster = "former" }), nil, false, false},
+		"what the plan has never listed": {workload("ConfigMap shop/other", "shop"), workload("ConfigMap shop/other", "shop"), false, false},
+	} {
+		var steps []*write.Step
+		if c.wanted != nil {
+			steps = append(steps, write.StepOf(c.wanted))
+		}
+		applications := record.Applications{"shop": {Policy: spec.DefaultPolicy()}}
+		// The record and the plan both list it.
+		leaving, has := prunable(applications, "shop", []record.Item{c.had.Item, c.had.Item}, write.NewBatch(nil, steps))
+		want := "[]"
+		if c.isLeaving {
+			want = "[" + id + "]"
+		}
+		if got := fmt.Sprint(leaving); got != want || has(sample.ID(id)) != c.isPruned {
+			t.Errorf("%s: %s leave, and it is known: %t", name, got, has(sample.ID(id)))
+		}
+	}
+}
+
+func TestWhenAControllerIsToldWhatWasLastApplied(t *testing.T) {
+	for name, c := range map[string]struct {
+		engine    spec.Engine
+		option    string
+		isChanged bool
+		want      string
+	}{
+		"a change under Argo CD": {spec.ArgoCD, "", true, `{"apiVersion":"v1","kind":"Service","metadata":{"name":"web"}}`},
+		"no change":              {spec.ArgoCD, "", false, ""},
+		"server-side apply":      {spec.ArgoCD, "ServerSideApply=true", true, ""},
+		"a change under Flux":    {spec.Flux, "", true, ""},
+	} {
+		step := write.StepOf(sample.Entry("Service web", "shop"))
+		step.AppliedBy, step.Markers.SyncOptions = c.engine, []string{c.option}
+		if c.isChanged {
+			step.Manifest["spec"] = map[string]any{}
+		}
+		if got := lastApplied(nil, sample.Entry("Service web", "shop"), step); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
