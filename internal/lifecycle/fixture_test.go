@@ -60,10 +60,14 @@ func (e *scriptedEngine) Apply(_ context.Context, request engine.Apply) (engine.
 }
 
 func (e *scriptedEngine) Destroy(_ context.Context, request engine.Destroy) ([]string, error) {
-	call := "destroy"
-	if request.LetGo {
-		call = "end bootstrap"
-	}
+	return e.endRecord("destroy", request)
+}
+
+func (e *scriptedEngine) EndBootstrap(_ context.Context, request engine.Destroy) ([]string, error) {
+	return e.endRecord("end bootstrap", request)
+}
+
+func (e *scriptedEngine) endRecord(call string, request engine.Destroy) ([]string, error) {
 	e.calls = append(e.calls, call)
 	e.destroyed = request
 	return nil, e.destroyErr
