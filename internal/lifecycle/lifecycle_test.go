@@ -69,7 +69,7 @@ func TestARefreshWithoutAConnectionDropsItsPins(t *testing.T) {
 func TestPlan(t *testing.T) {
 	const none, known, unknown, kept = "none", "known", "unknown", "kept"
 	bootstrapped := shopInstance(plan.Memory{Bootstrapped: true})
-	bootstrapped.State.Rendered = map[string]string{"installed": "{}"}
+	bootstrapped.State.Rendered = map[string]string{"shop: ConfigMap default/installed": "{}"}
 	bootstrapOnly, broken := shopConfig(), shopConfig()
 	bootstrapOnly.BootstrapOnly = true
 	broken.Input.Root.Application.Sources[0].Objects = []string{"{"}
