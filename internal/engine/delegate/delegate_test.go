@@ -9,8 +9,11 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/live"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/write"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/parallel"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/sample"
 )
 
@@ -89,5 +92,27 @@ func TestWhenAControllerIsToldWhatWasLastApplied(t *testing.T) {
 		if got := lastApplied(nil, sample.Entry("Service web", "shop"), step); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
+	}
+}
+
+// The race detector is this test's main judge. The workload is on a cluster that only the controller reaches.
+func TestApplicationsRecordASharedWorkloadSideBySide(t *testing.T) {
+	step := write.StepOf(workload("ConfigMap shop/shared", "set/a", "set/b"))
+	step.Cluster = "elsewhere"
+	reader := live.Reader{Clusters: cluster.NewFleet(cluster.Connection{}, nil).Access().For(spec.ArgoCD)}
+	snapshot, err := reader.List(t.Context(), "control/set", []record.Item{step.Item})
+	if err != nil {
+		t.Fatal(err)
+	}
+	opening := session.Opening{Record: &record.Record{ID: "control/set"}, Reader: reader, Live: snapshot}
+	s, err := new(session.Lock).Open(t.Context(), opening)
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = parallel.All(step.Paths, func(path string) error {
+		return workloads{session: s, path: path, steps: []*write.Step{step}}.record(t.Context(), true)
+	})
+	if entry := s.Inventory.Entry(step.ID); err != nil || !entry.IsRecorded() || entry.Absent {
+		t.Errorf("got %v and %+v, want an entry that is not known to be absent", err, entry)
 	}
 }
