@@ -81,12 +81,8 @@ func (p *gitopsProvider) Configure(
 		progressFile:  model.ProgressFile,
 		unknown:       unknownAttributes(req.Config.Raw),
 	}
-	// This is where the controllers are registered.
 	fluxController := flux.New()
-	data.engine = engine.New(clusters, delegate.Controllers{
-		spec.ArgoCD: argocd.New(),
-		spec.Flux:   fluxController,
-	})
+	data.engine = engine.New(clusters, controllers(fluxController))
 	data.secrets = lifecycle.Secrets{Run: data.run, Fetch: fluxController.Fetch}
 	data.applications = lifecycle.NewApplications(data.run, data.engine, lifecycle.Options{
 		Display: data.display, DryRun: lifecycle.DryRun(model.DryRun), Unknown: data.unknown,
@@ -113,4 +109,12 @@ func (p *gitopsProvider) DataSources(context.Context) []func() datasource.DataSo
 
 func (p *gitopsProvider) Actions(context.Context) []func() action.Action {
 	return []func() action.Action{func() action.Action { return &syncAction{} }}
+}
+
+// controllers registers the controller of each engine that delegates. gitops_helm_source shares Flux's.
+func controllers(fluxController flux.Controller) delegate.Controllers {
+	return delegate.Controllers{
+		spec.ArgoCD: argocd.New(),
+		spec.Flux:   fluxController,
+	}
 }

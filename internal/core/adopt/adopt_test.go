@@ -38,7 +38,9 @@ func trackedBy(application string) string {
 	return "annotations: {" + owner.ArgoTrackingKey + ": '" + application + ":/ConfigMap:shop/web'}"
 }
 
-func liveWith(metadata string) string { return "{kind: ConfigMap, metadata: {uid: one, " + metadata + "}}" }
+func liveWith(metadata string) string {
+	return "{kind: ConfigMap, metadata: {uid: one, " + metadata + "}}"
+}
 
 func policy(mode adopt.Mode) adopt.Policy {
 	return adopt.Policy{

@@ -14,6 +14,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/compact"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
@@ -36,6 +37,9 @@ const (
 	payloadKey = "record"
 	chunksKey  = "chunks"
 )
+
+// upgrade is the next step for a record of a later release.
+const upgrade = "Upgrade the provider. The record was left as it is."
 
 // Name is the name of a record's head, and of the Lease that guards the record.
 func Name(id string) string {
@@ -120,6 +124,11 @@ func decode(head *corev1.Secret, get secretGetter) (*record.Record, error) {
 	if err != nil {
 		return nil, damaged(head, err)
 	}
+	if !slices.Contains(spec.Engines(), rec.Engine) {
+		// An engine without capabilities would pass for the direct one, and its workloads for the provider's own.
+		err := fmt.Errorf("the record %s has the engine %s, which this release lacks", locationOf(head), rec.Engine)
+		return nil, unreadableError{hint.With(err, upgrade)}
+	}
 	rec.Stored = record.Stored{Version: head.ResourceVersion, Chunked: len(names) > 0}
 	return &rec, nil
 }
@@ -160,7 +169,7 @@ func checkFormat(head *corev1.Secret) error {
 	}
 	if format, _ := strconv.Atoi(string(head.Data[formatKey])); format > Format {
 		err := fmt.Errorf("the record %s has format %d, and this release reads up to %d", locationOf(head), format, Format)
-		return hint.With(err, "Upgrade the provider. The record was left as it is.")
+		return hint.With(err, upgrade)
 	}
 	return nil
 }

@@ -106,6 +106,14 @@ func TestWhatIsUnreadable(t *testing.T) {
 	}
 }
 
+func TestARecordOfAnUnknownEngineIsUnreadable(t *testing.T) {
+	stored := secrets{}
+	head, _ := stored.add(t, &record.Record{ID: "control/shop", Engine: "later"})
+	if _, err := decode(head, stored.get); !IsUnreadable(err) || hint.Of(err) != upgrade {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAFailedReadOfAChunkFailsTheList(t *testing.T) {
 	head, _ := secrets{}.add(t, recordOfSize("control/shop", chunkSize*11/10))
 	outage := errors.New("503")
