@@ -33,7 +33,8 @@ func (c *Cluster) runAPIServer(ctx context.Context, chosen ports) error {
 		"--service-account-signing-key-file=" + c.path(keyFile),
 		"--service-cluster-ip-range=" + serviceRange,
 		"--allow-privileged",
-		"--enable-priority-and-fairness=false",              // its bookkeeping costs CPU time, even when the server is idle
+		// The bookkeeping of priority and fairness costs CPU time, even when the server is idle.
+		"--enable-priority-and-fairness=false",
 		"--disable-admission-plugins=TaintNodesByCondition", // only the node lifecycle controller lifts its taint
 	}
 	streams, err := c.etcdReportsWatchProgress(ctx)

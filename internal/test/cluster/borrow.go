@@ -22,12 +22,12 @@ const (
 	DisposableLabel = "testcluster.example.com/disposable"
 	// cordonedLabel tells the nodes that Borrow has cordoned from those that their owner has.
 	cordonedLabel = "testcluster.example.com/cordoned"
-	// guestName is that of the node and the storage class that a borrowed cluster gets.
+	// guestName is the name of the node and the storage class that a borrowed cluster gets.
 	guestName = "testcluster"
 )
 
-// Borrow makes a running cluster, that of a kubeconfig's current context, treat new pods and claims as one of
-// [Start] does. Until Stop its nodes are cordoned, and it has a simulated one, whose logs are served on address.
+// Borrow makes the running cluster of a kubeconfig's current context treat new pods and claims as a cluster from
+// [Start] does. Until Stop, its nodes are cordoned, and it has a simulated node whose logs are served on address.
 func Borrow(ctx context.Context, dir, kubeconfig string, address net.IP) (*Cluster, error) {
 	return start(ctx, dir, []string{"kwok"}, func(c *Cluster, ctx context.Context) error {
 		if err := c.connect(kubeconfig); err != nil {
@@ -37,7 +37,7 @@ func Borrow(ctx context.Context, dir, kubeconfig string, address net.IP) (*Clust
 			return err
 		}
 		c.IsBorrowed = true
-		// A run that was killed has left its own.
+		// A run that was killed has left its node and storage class.
 		if err := c.removeGuests(ctx); err != nil {
 			return err
 		}
@@ -45,7 +45,8 @@ func Borrow(ctx context.Context, dir, kubeconfig string, address net.IP) (*Clust
 			return err
 		}
 		// Without a Lease, the node lifecycle controller would take the node for dead.
-		return c.startKwok(ctx, guestName, address, []*storagev1.StorageClass{defaultClass(guestName)}, "--node-lease-duration-seconds=40")
+		const withLease = "--node-lease-duration-seconds=40"
+		return c.startKwok(ctx, guestName, address, []*storagev1.StorageClass{defaultClass(guestName)}, withLease)
 	})
 }
 
@@ -65,7 +66,9 @@ func (c *Cluster) connect(kubeconfig string) error {
 	if c.Config, err = clientcmd.NewDefaultClientConfig(*config, nil).ClientConfig(); err != nil {
 		return err
 	}
-	c.Config.QPS, c.Host, c.CACertificate = -1, c.Config.Host, string(c.Config.CAData)
+	c.Config.QPS = -1
+	c.Host = c.Config.Host
+	c.CACertificate = string(c.Config.CAData)
 	c.client, err = kubernetes.NewForConfig(c.Config)
 	return err
 }
@@ -75,8 +78,10 @@ func (c *Cluster) checkDisposable(ctx context.Context, kubeconfig string) error 
 	if err != nil || system.Labels[DisposableLabel] == "true" {
 		return err
 	}
-	return fmt.Errorf("the tests would cordon the nodes of %s, and delete objects there. If you can do without that cluster, say so:\n"+
-		"  kubectl --kubeconfig %s label namespace %s %s=true", c.Host, kubeconfig, metav1.NamespaceSystem, DisposableLabel)
+	return fmt.Errorf("the tests would cordon the nodes of %s, and delete objects there. "+
+		"If you can do without that cluster, say so:\n"+
+		"  kubectl --kubeconfig %s label namespace %s %s=true", c.Host, kubeconfig, metav1.NamespaceSystem,
+		DisposableLabel)
 }
 
 func (c *Cluster) cordon(ctx context.Context) error {
@@ -92,9 +97,11 @@ func (c *Cluster) patchNodes(ctx context.Context, which metav1.ListOptions, labe
 	if err != nil {
 		return err
 	}
-	patch := fmt.Appendf(nil, `{"metadata": {"labels": {%q: %s}}, "spec": {"unschedulable": %t}}`, cordonedLabel, label, unschedulable)
+	const format = `{"metadata": {"labels": {%q: %s}}, "spec": {"unschedulable": %t}}`
+	patch := fmt.Appendf(nil, format, cordonedLabel, label, unschedulable)
 	for _, node := range nodes.Items {
-		if _, err := c.client.CoreV1().Nodes().Patch(ctx, node.Name, types.MergePatchType, patch, metav1.PatchOptions{}); err != nil {
+		_, err := c.client.CoreV1().Nodes().Patch(ctx, node.Name, types.MergePatchType, patch, metav1.PatchOptions{})
+		if err != nil {
 			return err
 		}
 	}
@@ -103,7 +110,9 @@ func (c *Cluster) patchNodes(ctx context.Context, which metav1.ListOptions, labe
 
 func (c *Cluster) removeGuests(ctx context.Context) error {
 	for _, remove := range []func(context.Context, string, metav1.DeleteOptions) error{
-		c.client.CoreV1().Nodes().Delete, c.client.StorageV1().StorageClasses().Delete, c.client.CoordinationV1().Leases("kube-node-lease").Delete,
+		c.client.CoreV1().Nodes().Delete,
+		c.client.StorageV1().StorageClasses().Delete,
+		c.client.CoordinationV1().Leases("kube-node-lease").Delete,
 	} {
 		if err := remove(ctx, guestName, metav1.DeleteOptions{}); err != nil && !apierrors.IsNotFound(err) {
 			return err

@@ -27,11 +27,12 @@ func (c *Cluster) Clear(ctx context.Context, names *regexp.Regexp) error {
 	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
 		return err
 	}
-	resources, err := discovery.GroupVersionResources(discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "delete"}}, lists))
+	deletable := discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "delete"}}, lists)
+	resources, err := discovery.GroupVersionResources(deletable)
 	if err != nil {
 		return err
 	}
-	// A controller may make an object anew for one that has yet to go, so the last round finds nothing.
+	// A controller may re-create an object whose owner has yet to go, so this repeats until a round finds nothing.
 	return c.await(ctx, "the objects named "+names.String()+" to go", func(context.Context) error {
 		var found []string
 		for resource := range resources {
@@ -44,18 +45,22 @@ func (c *Cluster) Clear(ctx context.Context, names *regexp.Regexp) error {
 			}
 			found = append(found, cleared...)
 		}
-		if slices.Sort(found); len(found) > 0 {
+		if len(found) > 0 {
+			slices.Sort(found)
 			return fmt.Errorf("still there: %s", strings.Join(found, ", "))
 		}
 		return nil
 	})
 }
 
-func clearResource(ctx context.Context, client metadata.Interface, resource schema.GroupVersionResource, names *regexp.Regexp) (found []string, err error) {
+func clearResource(
+	ctx context.Context, client metadata.Interface, resource schema.GroupVersionResource, names *regexp.Regexp,
+) (found []string, err error) {
 	list, err := client.Resource(resource).List(ctx, metav1.ListOptions{})
 	if apierrors.IsNotFound(err) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	isCustom := strings.Contains(resource.Group, ".") && !strings.HasSuffix(resource.Group, ".k8s.io")
@@ -66,10 +71,12 @@ func clearResource(ctx context.Context, client metadata.Interface, resource sche
 		found = append(found, resource.GroupResource().String()+"/"+item.Name)
 		objects := client.Resource(resource).Namespace(item.Namespace)
 		if isCustom && len(item.Finalizers) > 0 {
-			_, err = objects.Patch(ctx, item.Name, types.MergePatchType, []byte(`{"metadata": {"finalizers": null}}`), metav1.PatchOptions{})
+			patch := []byte(`{"metadata": {"finalizers": null}}`)
+			_, err = objects.Patch(ctx, item.Name, types.MergePatchType, patch, metav1.PatchOptions{})
 		}
 		if err == nil && item.DeletionTimestamp == nil {
-			err = objects.Delete(ctx, item.Name, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)})
+			options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
+			err = objects.Delete(ctx, item.Name, options)
 		}
 		if err != nil && !apierrors.IsNotFound(err) {
 			return nil, err

@@ -50,7 +50,7 @@ type Cluster struct {
 	// UnprivilegedToken authenticates as UnprivilegedUser.
 	UnprivilegedToken string
 
-	// IsBorrowed reports one that [Borrow] has returned. It has no tokens.
+	// IsBorrowed reports that [Borrow] has returned the cluster. A borrowed cluster has no tokens.
 	IsBorrowed bool
 
 	dir        string
@@ -73,7 +73,9 @@ func StartAPIServer(ctx context.Context, dir string) (*Cluster, error) {
 	return start(ctx, dir, []string{"etcd", "kube-apiserver"}, (*Cluster).startAPIServer)
 }
 
-func start(ctx context.Context, dir string, programs []string, steps ...func(*Cluster, context.Context) error) (*Cluster, error) {
+func start(
+	ctx context.Context, dir string, programs []string, steps ...func(*Cluster, context.Context) error,
+) (*Cluster, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -96,7 +98,7 @@ func start(ctx context.Context, dir string, programs []string, steps ...func(*Cl
 	return c, nil
 }
 
-// Stop kills the cluster's processes and waits for them. Its directory stays. A borrowed one is given back.
+// Stop kills the cluster's processes and waits for them. Its directory stays. A borrowed cluster is given back.
 func (c *Cluster) Stop() {
 	if c.IsBorrowed {
 		defer c.giveBack()

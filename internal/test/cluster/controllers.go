@@ -17,7 +17,7 @@ func (c *Cluster) startControllers(ctx context.Context) error {
 		"--kube-api-burst=2000",
 	}
 	err := c.run("kube-controller-manager", slices.Concat(shared, []string{
-		// Left on, it would mark every pod unready after a pause, such as a laptop's sleep.
+		// The node lifecycle controller would mark every pod unready after a pause, such as a laptop's sleep.
 		"--controllers=*,-node-lifecycle-controller",
 		"--root-ca-file=" + c.path(certificateFile),
 		"--service-account-private-key-file=" + c.path(keyFile),
@@ -39,7 +39,8 @@ func (c *Cluster) startControllers(ctx context.Context) error {
 
 // checkControllers looks for the controllers' first results.
 func (c *Cluster) checkControllers(ctx context.Context) error {
-	if _, err := c.client.CoreV1().ServiceAccounts(metav1.NamespaceDefault).Get(ctx, "default", metav1.GetOptions{}); err != nil {
+	accounts := c.client.CoreV1().ServiceAccounts(metav1.NamespaceDefault)
+	if _, err := accounts.Get(ctx, "default", metav1.GetOptions{}); err != nil {
 		return err
 	}
 	admin, err := c.client.RbacV1().ClusterRoles().Get(ctx, "admin", metav1.GetOptions{})

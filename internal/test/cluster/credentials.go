@@ -31,19 +31,28 @@ func (c *Cluster) writeCredentials(host string) error {
 	c.Host, c.CACertificate = host, string(pair.Certificate)
 	c.Token, c.UnprivilegedToken = rand.Text(), rand.Text()
 	tokens := fmt.Appendf(nil, "%s,admin,1,system:masters\n%s,%s,2\n", c.Token, c.UnprivilegedToken, UnprivilegedUser)
-	for name, content := range map[string][]byte{certificateFile: pair.Certificate, keyFile: pair.Key, tokensFile: tokens} {
+	files := map[string][]byte{certificateFile: pair.Certificate, keyFile: pair.Key, tokensFile: tokens}
+	for name, content := range files {
 		if err := os.WriteFile(c.path(name), content, 0o600); err != nil {
 			return err
 		}
 	}
 
-	c.Config = &rest.Config{Host: host, BearerToken: c.Token, TLSClientConfig: rest.TLSClientConfig{CAData: pair.Certificate}, QPS: -1}
+	c.Config = &rest.Config{
+		Host:            host,
+		BearerToken:     c.Token,
+		TLSClientConfig: rest.TLSClientConfig{CAData: pair.Certificate},
+		QPS:             -1,
+	}
 	if c.client, err = kubernetes.NewForConfig(c.Config); err != nil {
 		return err
 	}
 	c.Kubeconfig = c.path("kubeconfig")
 	return clientcmd.WriteToFile(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{"test": {Server: host, CertificateAuthorityData: pair.Certificate}},
+		Clusters: map[string]*clientcmdapi.Cluster{"test": {
+			Server:                   host,
+			CertificateAuthorityData: pair.Certificate,
+		}},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{"admin": {Token: c.Token}},
 		Contexts:       map[string]*clientcmdapi.Context{"test": {Cluster: "test", AuthInfo: "admin"}},
 		CurrentContext: "test",

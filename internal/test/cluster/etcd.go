@@ -43,7 +43,8 @@ func (c *Cluster) runEtcd(ctx context.Context, chosen ports) error {
 
 // checkEtcdMember asks for the name, because another cluster's etcd may have won the port.
 func checkEtcdMember(ctx context.Context, url, member string) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url+"/v3/cluster/member/list", strings.NewReader("{}"))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url+"/v3/cluster/member/list",
+		strings.NewReader("{}"))
 	if err != nil {
 		return err
 	}

@@ -31,7 +31,10 @@ func (c *Cluster) serveLogs(ip net.IP) (corev1.NodeStatus, error) {
 	if err != nil {
 		return corev1.NodeStatus{}, err
 	}
-	c.kubelet = &httptest.Server{Listener: listener, Config: &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}}
+	c.kubelet = &httptest.Server{
+		Listener: listener,
+		Config:   &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute},
+	}
 	c.kubelet.StartTLS()
 	address := listener.Addr().(*net.TCPAddr)
 	return corev1.NodeStatus{
@@ -41,7 +44,8 @@ func (c *Cluster) serveLogs(ip net.IP) (corev1.NodeStatus, error) {
 }
 
 func (c *Cluster) writeLog(w http.ResponseWriter, r *http.Request) {
-	pod, err := c.client.CoreV1().Pods(r.PathValue("namespace")).Get(r.Context(), r.PathValue("pod"), metav1.GetOptions{})
+	pods := c.client.CoreV1().Pods(r.PathValue("namespace"))
+	pod, err := pods.Get(r.Context(), r.PathValue("pod"), metav1.GetOptions{})
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusNotFound)
 		return

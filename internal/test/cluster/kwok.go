@@ -37,11 +37,14 @@ var (
 
 func (c *Cluster) simulateNode(ctx context.Context) error {
 	waiting := storageClass(WaitForConsumerClass, storagev1.VolumeBindingWaitForFirstConsumer)
-	return c.startKwok(ctx, nodeName, loopbackcert.Loopback, []*storagev1.StorageClass{defaultClass("standard"), waiting})
+	classes := []*storagev1.StorageClass{defaultClass("standard"), waiting}
+	return c.startKwok(ctx, nodeName, loopbackcert.Loopback, classes)
 }
 
 // startKwok adds a node, whose logs are served on address, and storage classes.
-func (c *Cluster) startKwok(ctx context.Context, node string, address net.IP, classes []*storagev1.StorageClass, flags ...string) error {
+func (c *Cluster) startKwok(
+	ctx context.Context, node string, address net.IP, classes []*storagev1.StorageClass, flags ...string,
+) error {
 	stagesPath := c.path("stages.yaml")
 	if err := os.WriteFile(stagesPath, []byte(nodeStages+podStages+serviceStages+volumeStages), 0o644); err != nil {
 		return err
@@ -54,7 +57,9 @@ func (c *Cluster) startKwok(ctx context.Context, node string, address net.IP, cl
 			return fmt.Errorf("creating the storage classes: %w", err)
 		}
 	}
-	if err := c.run("kwok", append(flags, "--kubeconfig="+c.Kubeconfig, "--config="+stagesPath, "--manage-single-node="+node, "--cidr="+podRange)...); err != nil {
+	flags = append(flags, "--kubeconfig="+c.Kubeconfig, "--config="+stagesPath, "--manage-single-node="+node,
+		"--cidr="+podRange)
+	if err := c.run("kwok", flags...); err != nil {
 		return err
 	}
 	return c.await(ctx, "kwok", func(ctx context.Context) error { return c.checkNode(ctx, node) })
@@ -66,8 +71,12 @@ func (c *Cluster) createNode(ctx context.Context, name string, address net.IP) e
 		return err
 	}
 	_, err = c.client.CoreV1().Nodes().Create(ctx, &corev1.Node{ObjectMeta: metav1.ObjectMeta{
-		Name:   name,
-		Labels: map[string]string{corev1.LabelHostname: name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64"},
+		Name: name,
+		Labels: map[string]string{
+			corev1.LabelHostname:   name,
+			corev1.LabelOSStable:   "linux",
+			corev1.LabelArchStable: "amd64",
+		},
 	}, Status: status}, metav1.CreateOptions{})
 	return err
 }
@@ -84,7 +93,11 @@ func (c *Cluster) checkNode(ctx context.Context, name string) error {
 }
 
 func storageClass(name string, binding storagev1.VolumeBindingMode) *storagev1.StorageClass {
-	return &storagev1.StorageClass{ObjectMeta: metav1.ObjectMeta{Name: name}, Provisioner: provisioner, VolumeBindingMode: &binding}
+	return &storagev1.StorageClass{
+		ObjectMeta:        metav1.ObjectMeta{Name: name},
+		Provisioner:       provisioner,
+		VolumeBindingMode: &binding,
+	}
 }
 
 // defaultClass beats the defaults that a cluster has, since the newest counts.

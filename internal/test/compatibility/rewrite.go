@@ -27,7 +27,8 @@ func Rewrite(text []byte, edit func(string) string) []byte {
 		if !bytes.HasPrefix(inner, []byte(`{"`)) {
 			return quoted
 		}
-		if inner = Rewrite(inner, edit); zipped {
+		inner = Rewrite(inner, edit)
+		if zipped {
 			inner = gzipped(inner)
 		}
 		return []byte(`"` + base64.StdEncoding.EncodeToString(inner) + `"`)

@@ -93,7 +93,7 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, inspect func(*ht
 	}).ServeHTTP(w, r)
 }
 
-// cut does not return.
+// cut closes the request's connection, and does not return.
 func cut(r *http.Request) {
 	if connection, found := r.Context().Value(connectionKey{}).(net.Conn); found {
 		_ = connection.Close()
@@ -102,12 +102,15 @@ func cut(r *http.Request) {
 }
 
 func refuse(w http.ResponseWriter, request Request, code int) {
-	status := apierrors.NewGenericServerResponse(code, request.Method, schema.GroupResource{}, "", "", 0, false).ErrStatus
-	status.TypeMeta, status.Message = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}, Message
+	failure := apierrors.NewGenericServerResponse(code, request.Method, schema.GroupResource{}, "", "", 0, false)
+	status := failure.ErrStatus
+	status.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}
+	status.Message = Message
 	w.Header().Set("Content-Type", "application/json")
 	if request.Watch && code == http.StatusGone {
 		status.Reason = metav1.StatusReasonExpired
-		_ = json.NewEncoder(w).Encode(metav1.WatchEvent{Type: string(watch.Error), Object: runtime.RawExtension{Object: &status}})
+		event := metav1.WatchEvent{Type: string(watch.Error), Object: runtime.RawExtension{Object: &status}}
+		_ = json.NewEncoder(w).Encode(event)
 		return
 	}
 	w.WriteHeader(code)

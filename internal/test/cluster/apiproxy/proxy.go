@@ -41,7 +41,7 @@ type Proxy struct {
 	server   *http.Server
 	latency  time.Duration
 	requests []Request
-	// watches ends with the watches that are open.
+	// Cancelling watches ends every watch that is open.
 	watches    context.Context
 	endWatches context.CancelFunc
 }
@@ -63,7 +63,11 @@ func Start(host, caCertificate string) (*Proxy, error) {
 	p := &Proxy{
 		CACertificate: string(pair.Certificate),
 		upstream:      upstream,
-		transport:     &http.Transport{TLSClientConfig: &tls.Config{RootCAs: authority}, ForceAttemptHTTP2: true, DisableCompression: true},
+		transport: &http.Transport{
+			TLSClientConfig:    &tls.Config{RootCAs: authority},
+			ForceAttemptHTTP2:  true,
+			DisableCompression: true,
+		},
 	}
 	p.watches, p.endWatches = context.WithCancel(context.Background())
 	if p.certificate, err = tls.X509KeyPair(pair.Certificate, pair.Key); err != nil {
@@ -80,7 +84,7 @@ func Start(host, caCertificate string) (*Proxy, error) {
 
 type connectionKey struct{}
 
-// Clients that are cut off or killed are no news here.
+// silent drops the errors about clients that are cut off or killed, since tests do that on purpose.
 var silent = log.New(io.Discard, "", 0)
 
 func (p *Proxy) serve(listener net.Listener) {

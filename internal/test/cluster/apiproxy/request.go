@@ -21,12 +21,12 @@ type Request struct {
 	// Resource is such as "deployments", and empty for discovery.
 	Resource  string
 	Namespace string
-	// Name is that of the object. For a create it is the name or the generateName in the body.
+	// Name is the object's name. For a create it is the name or the generateName in the body.
 	Name          string
 	DryRun, Watch bool
 	// Token is the bearer token.
 	Token string
-	// Status is that of the answer. It is 0 until then, and for a connection that was cut.
+	// Status is the answer's HTTP status. It is 0 before the answer, and for a connection that was cut.
 	Status int
 }
 
@@ -55,7 +55,8 @@ func describe(r *http.Request) (Request, error) {
 	}
 	if json.Unmarshal(body, &fields) != nil {
 		// Typed clients send protocol buffers.
-		switch decoded, _, _ := scheme.Codecs.UniversalDeserializer().Decode(body, nil, nil); decoded := decoded.(type) {
+		decoded, _, _ := scheme.Codecs.UniversalDeserializer().Decode(body, nil, nil)
+		switch decoded := decoded.(type) {
 		case *metav1.DeleteOptions:
 			fields.DryRun = decoded.DryRun
 		case metav1.Object:
@@ -73,7 +74,10 @@ func split(path string) (namespace, resource, name string) {
 	if prefix == 0 || len(parts) <= prefix {
 		return "", "", ""
 	}
-	if parts = parts[prefix:]; parts[0] == "namespaces" && len(parts) > 2 && parts[2] != "status" && parts[2] != "finalize" {
+	parts = parts[prefix:]
+	isBelowNamespace := parts[0] == "namespaces" && len(parts) > 2
+	// A Namespace's own subresources have paths of the same shape.
+	if isBelowNamespace && parts[2] != "status" && parts[2] != "finalize" {
 		namespace, parts = parts[1], parts[2:]
 	}
 	if len(parts) > 1 {

@@ -15,7 +15,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/child"
 )
 
-const patience = 2 * time.Minute
+const replyTimeout = 2 * time.Minute
 
 // Browser has one page open.
 type Browser struct {
@@ -43,7 +43,8 @@ func find() (string, error) {
 			return path, nil
 		}
 	}
-	return "", errors.New("no browser was found: install Chromium (on Debian, apt-get install chromium), or set CHROME_BIN to Chrome's path")
+	return "", errors.New("no browser was found: install Chromium (on Debian, apt-get install chromium), " +
+		"or set CHROME_BIN to Chrome's path")
 }
 
 // Start starts a browser with its profile in dir, which must be empty.
@@ -94,7 +95,8 @@ func (b *Browser) Stop() {
 		time.Sleep(20 * time.Millisecond)
 	}
 	b.process.Kill()
-	_, _ = b.commands.Close(), b.replies.Close()
+	_ = b.commands.Close()
+	_ = b.replies.Close()
 }
 
 // Call runs a method of the protocol, and decodes its answer into result unless that is nil.
@@ -122,12 +124,13 @@ func (b *Browser) Call(method string, params map[string]any, result any) error {
 }
 
 func (b *Browser) receive() (message Message, err error) {
-	deadlineErr := b.replies.SetReadDeadline(time.Now().Add(patience))
+	deadlineErr := b.replies.SetReadDeadline(time.Now().Add(replyTimeout))
 	text, err := b.reader.ReadBytes(0)
 	if err = cmp.Or(deadlineErr, err); err != nil {
 		return message, err
 	}
-	if err = json.Unmarshal(text[:len(text)-1], &message); message.Method != "" {
+	err = json.Unmarshal(text[:len(text)-1], &message)
+	if message.Method != "" {
 		b.Events = append(b.Events, message)
 	}
 	return message, err
@@ -137,8 +140,9 @@ func (b *Browser) receive() (message Message, err error) {
 func (b *Browser) Open(url string) error {
 	b.Events = nil
 	err := b.Call("Page.navigate", map[string]any{"url": url}, nil)
-	for state, deadline := "", time.Now().Add(patience); err == nil && state != url+" complete"; {
-		if state, err = b.Evaluate("location.href + ' ' + document.readyState"); time.Now().After(deadline) {
+	for state, deadline := "", time.Now().Add(replyTimeout); err == nil && state != url+" complete"; {
+		state, err = b.Evaluate("location.href + ' ' + document.readyState")
+		if time.Now().After(deadline) {
 			err = fmt.Errorf("%s did not load: %s", url, state)
 		}
 	}

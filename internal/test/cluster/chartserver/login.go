@@ -13,7 +13,8 @@ func (s *Server) serveAfterLogin(w http.ResponseWriter, r *http.Request) {
 	s.mutex.Unlock()
 
 	username, password, _ := r.BasicAuth()
-	admitted, challenge := s.options.Anonymous || (username == s.Username && password == wantedPassword), `Basic realm="charts"`
+	admitted := s.options.Anonymous || (username == s.Username && password == wantedPassword)
+	challenge := `Basic realm="charts"`
 	if s.options.Tokens && r.URL.Path != tokenPath {
 		admitted = r.Header.Get("Authorization") == "Bearer "+token
 		challenge = fmt.Sprintf(`Bearer realm="%s%s",service="charts"`, s.origin, tokenPath)

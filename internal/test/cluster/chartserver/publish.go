@@ -55,7 +55,8 @@ func Pack(dir string, files map[string]string) ([]byte, error) {
 	zipped := gzip.NewWriter(&archive)
 	packed := tar.NewWriter(zipped)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if err := packed.WriteHeader(&tar.Header{Name: path.Join(dir, name), Mode: 0o644, Size: int64(len(files[name]))}); err != nil {
+		header := &tar.Header{Name: path.Join(dir, name), Mode: 0o644, Size: int64(len(files[name]))}
+		if err := packed.WriteHeader(header); err != nil {
 			return nil, err
 		}
 		if _, err := io.WriteString(packed, files[name]); err != nil {

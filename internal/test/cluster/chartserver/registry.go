@@ -35,7 +35,11 @@ type Layer struct {
 // StartRegistry serves an empty OCI registry on a free port.
 func StartRegistry(options Options) (*Server, error) {
 	s, err := start(options, func(s *Server) backend {
-		return &registry{server: s, handler: ociregistry.New(ociregistry.Logger(silence)), tags: map[taggedName]manifest{}}
+		return &registry{
+			server:  s,
+			handler: ociregistry.New(ociregistry.Logger(silence)),
+			tags:    map[taggedName]manifest{},
+		}
 	})
 	if err == nil {
 		s.URL = "oci" + s.URL[strings.Index(s.URL, "://"):]
@@ -106,7 +110,8 @@ func (r *registry) publish(name, version string, archive []byte) error {
 	}
 	err = r.send(http.MethodDelete, name+"/manifests/"+old.digest, nil)
 	for _, layer := range old.Layers {
-		if !slices.ContainsFunc(slices.Collect(maps.Values(r.tags)), func(m manifest) bool { return slices.Contains(m.Layers, layer) }) {
+		usesLayer := func(m manifest) bool { return slices.Contains(m.Layers, layer) }
+		if !slices.ContainsFunc(slices.Collect(maps.Values(r.tags)), usesLayer) {
 			err = errors.Join(err, r.send(http.MethodDelete, name+"/blobs/"+layer.Digest, nil))
 		}
 	}

@@ -14,7 +14,11 @@ import (
 // StartRepository serves an empty Helm repository on a free port.
 func StartRepository(options Options) (*Server, error) {
 	return start(options, func(s *Server) backend {
-		return &repository{server: s, index: index{APIVersion: "v1", Entries: map[string][]release{}}, archives: map[string][]byte{}}
+		return &repository{
+			server:   s,
+			index:    index{APIVersion: "v1", Entries: map[string][]release{}},
+			archives: map[string][]byte{},
+		}
 	})
 }
 

@@ -87,7 +87,8 @@ func start(options Options, newBackend func(*Server) backend) (*Server, error) {
 	}
 	s.origin = "http://" + listener.Addr().String()
 	if !options.PlainHTTP {
-		s.origin, s.CACertificate = "https://"+listener.Addr().String(), string(pair.Certificate)
+		s.origin = "https://" + listener.Addr().String()
+		s.CACertificate = string(pair.Certificate)
 		listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}})
 	}
 	s.URL = s.origin + "/charts"

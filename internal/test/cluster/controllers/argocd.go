@@ -47,7 +47,9 @@ type ArgoCD struct {
 
 // StartArgoCD installs and runs Argo CD, with its data and logs in workDir. ctx bounds the start-up only.
 // It refuses unless this process's network has only loopback.
-func StartArgoCD(ctx context.Context, cluster *testcluster.Cluster, programsDir, workDir string, options ArgoCDOptions) (*ArgoCD, error) {
+func StartArgoCD(
+	ctx context.Context, cluster *testcluster.Cluster, programsDir, workDir string, options ArgoCDOptions,
+) (*ArgoCD, error) {
 	interfaces, err := net.Interfaces()
 	if err != nil {
 		return nil, err
@@ -55,7 +57,8 @@ func StartArgoCD(ctx context.Context, cluster *testcluster.Cluster, programsDir,
 	if err := checkOnlyLoopback(interfaces); err != nil {
 		return nil, fmt.Errorf("refusing to start Argo CD: %w", err)
 	}
-	base, err := newInstallation(cluster, programsDir, workDir, "argocd", "git-verify-wrapper.sh", "redis-server", "helm", "kustomize")
+	base, err := newInstallation(cluster, programsDir, workDir, "argocd", "git-verify-wrapper.sh", "redis-server",
+		"helm", "kustomize")
 	if err != nil {
 		return nil, err
 	}
@@ -165,7 +168,8 @@ func (a *ArgoCD) startProcesses(ctx context.Context) error {
 			"--redis="+cache.String(), "--address=127.0.0.1", "--port="+strconv.Itoa(repos.Port),
 			"--disable-tls", "--client-ca-path=", "--metrics-address=127.0.0.1", "--metrics-port=0"),
 		argoComponent(ApplicationController,
-			a.reconciles(argoAPIVersion, "Application", ArgoCDNamespace, map[string]any{"project": "none", "destination": map[string]any{}}),
+			a.reconciles(argoAPIVersion, "Application", ArgoCDNamespace,
+				map[string]any{"project": "none", "destination": map[string]any{}}),
 			"--namespace="+ArgoCDNamespace, "--redis="+cache.String(),
 			"--repo-server="+repos.String(), "--repo-server-plaintext", "--metrics-port=0"),
 		argoComponent(ApplicationSetController,
@@ -176,5 +180,11 @@ func (a *ArgoCD) startProcesses(ctx context.Context) error {
 }
 
 func argoComponent(name Name, ready []check, args ...string) *component {
-	return &component{name: name, program: "argocd", args: args, env: []string{"ARGOCD_BINARY_NAME=" + string(name)}, ready: ready}
+	return &component{
+		name:    name,
+		program: "argocd",
+		args:    args,
+		env:     []string{"ARGOCD_BINARY_NAME=" + string(name)},
+		ready:   ready,
+	}
 }

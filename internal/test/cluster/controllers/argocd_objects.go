@@ -25,14 +25,20 @@ jsonPointers: [/operation, /metadata/annotations/argocd.argoproj.io~1refresh]`,
 	}})
 	authorities := newObject("v1", "ConfigMap", ArgoCDNamespace, authoritiesName, nil)
 	for _, object := range []*unstructured.Unstructured{settings, secret, authorities} {
-		object.SetLabels(map[string]string{"app.kubernetes.io/name": object.GetName(), "app.kubernetes.io/part-of": "argocd"})
+		object.SetLabels(map[string]string{
+			"app.kubernetes.io/name":    object.GetName(),
+			"app.kubernetes.io/part-of": "argocd",
+		})
 	}
-	project := newObject(argoAPIVersion, "AppProject", ArgoCDNamespace, "default", map[string]any{"spec": map[string]any{
-		"sourceRepos":              []any{"*"},
-		"destinations":             []any{map[string]any{"server": "*", "namespace": "*"}},
-		"clusterResourceWhitelist": []any{map[string]any{"group": "*", "kind": "*"}},
-	}})
-	return []*unstructured.Unstructured{newObject("v1", "Namespace", "", ArgoCDNamespace, nil), settings, secret, authorities, project}
+	project := newObject(argoAPIVersion, "AppProject", ArgoCDNamespace, "default",
+		map[string]any{"spec": map[string]any{
+			"sourceRepos":              []any{"*"},
+			"destinations":             []any{map[string]any{"server": "*", "namespace": "*"}},
+			"clusterResourceWhitelist": []any{map[string]any{"group": "*", "kind": "*"}},
+		}})
+	return []*unstructured.Unstructured{
+		newObject("v1", "Namespace", "", ArgoCDNamespace, nil), settings, secret, authorities, project,
+	}
 }
 
 // emptyApplicationSet is the spec of a set that generates nothing.

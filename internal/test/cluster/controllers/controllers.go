@@ -46,7 +46,9 @@ type installation struct {
 	components []*component
 }
 
-func newInstallation(cluster *testcluster.Cluster, programsDir, workDir string, programs ...string) (*installation, error) {
+func newInstallation(
+	cluster *testcluster.Cluster, programsDir, workDir string, programs ...string,
+) (*installation, error) {
 	programsDir, err := checkPrograms(programsDir, programs)
 	if err != nil {
 		return nil, err

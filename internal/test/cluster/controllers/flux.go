@@ -34,7 +34,9 @@ type FluxOptions struct {
 type Flux struct{ *installation }
 
 // StartFlux installs and runs Flux, with its data and logs in workDir. ctx bounds the start-up only.
-func StartFlux(ctx context.Context, cluster *testcluster.Cluster, programsDir, workDir string, options FluxOptions) (*Flux, error) {
+func StartFlux(
+	ctx context.Context, cluster *testcluster.Cluster, programsDir, workDir string, options FluxOptions,
+) (*Flux, error) {
 	base, err := newInstallation(cluster, programsDir, workDir, fluxPrograms...)
 	if err != nil {
 		return nil, err
@@ -54,12 +56,14 @@ func (f *Flux) startAll(ctx context.Context, options FluxOptions) error {
 	if err := os.MkdirAll(f.path("artifacts"), 0o700); err != nil {
 		return err
 	}
-	if err := os.WriteFile(f.path("ca.crt"), []byte(strings.Join(options.CACertificates, "\n")), 0o600); err != nil {
+	authorities := strings.Join(options.CACertificates, "\n")
+	if err := os.WriteFile(f.path("ca.crt"), []byte(authorities), 0o600); err != nil {
 		return err
 	}
 	f.env = append(f.env, "RUNTIME_NAMESPACE="+FluxNamespace, "SSL_CERT_FILE="+f.path("ca.crt"))
 
-	if err := f.installCRDs(ctx, "source.toolkit.fluxcd.io", "helm.toolkit.fluxcd.io", "kustomize.toolkit.fluxcd.io"); err != nil {
+	groups := []string{"source.toolkit.fluxcd.io", "helm.toolkit.fluxcd.io", "kustomize.toolkit.fluxcd.io"}
+	if err := f.installCRDs(ctx, groups...); err != nil {
 		return err
 	}
 	if err := f.apply(ctx, newObject("v1", "Namespace", "", FluxNamespace, nil)); err != nil {
@@ -73,19 +77,24 @@ func (f *Flux) startProcesses(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	shared := []string{"--metrics-addr=0", "--health-addr=0", "--watch-all-namespaces=false", "--interval-jitter-percentage=0"}
+	shared := []string{
+		"--metrics-addr=0", "--health-addr=0", "--watch-all-namespaces=false", "--interval-jitter-percentage=0",
+	}
 	// A suspended object gets a finalizer, and fetches nothing.
 	reconciles := func(apiVersion, kind string, spec map[string]any) []check {
 		spec["suspend"], spec["interval"] = true, "1h"
 		return f.reconciles(apiVersion, kind, FluxNamespace, spec)
 	}
+	nowhere := map[string]any{"url": "https://127.0.0.1/none"}
+	sourcesWork := reconciles("source.toolkit.fluxcd.io/v1", "GitRepository", nowhere)
 	return f.add(ctx,
 		&component{
 			name: SourceController, program: string(SourceController),
 			args: slices.Concat(shared, []string{
-				"--storage-path=" + f.path("artifacts"), "--storage-addr=" + storage.String(), "--storage-adv-addr=" + storage.String(),
+				"--storage-path=" + f.path("artifacts"), "--storage-addr=" + storage.String(),
+				"--storage-adv-addr=" + storage.String(),
 			}),
-			ready: append(reconciles("source.toolkit.fluxcd.io/v1", "GitRepository", map[string]any{"url": "https://127.0.0.1/none"}), listens(storage)),
+			ready: append(sourcesWork, listens(storage)),
 		},
 		&component{
 			name: HelmController, program: string(HelmController), args: shared,

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -22,7 +21,8 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/gitserver"
 )
 
-// guest is the tests' stay with a controller that runs already. It is taught to trust their servers as a user would teach it.
+// guest connects the tests to a controller that runs already. It makes the controller trust the tests' servers,
+// by the settings that a user would change.
 type guest struct {
 	installation
 	product, namespace, host string
@@ -31,7 +31,7 @@ type guest struct {
 	commit string
 }
 
-func arrive(cluster *testcluster.Cluster, git *gitserver.Server, product, namespace string) (*guest, error) {
+func newGuest(cluster *testcluster.Cluster, git *gitserver.Server, product, namespace string) (*guest, error) {
 	g := &guest{product: product, namespace: namespace, host: cluster.Host}
 	repo, err := git.NewRepo(canaryName + "-" + namespace)
 	if err != nil {
@@ -47,13 +47,14 @@ func arrive(cluster *testcluster.Cluster, git *gitserver.Server, product, namesp
 }
 
 func joinArgoCD(ctx context.Context, cluster *testcluster.Cluster, servers Servers) (Provided, error) {
-	g, err := arrive(cluster, servers.Git, "Argo CD", ArgoCDNamespace)
+	g, err := newGuest(cluster, servers.Git, "Argo CD", ArgoCDNamespace)
 	if err != nil {
 		return Provided{}, err
 	}
 	trust := func(ctx context.Context, authorities *string) error {
 		patch := object.Canonical(map[string]any{"data": map[string]*string{g.canary.Hostname(): authorities}})
-		_, err := g.resource(newObject("v1", "ConfigMap", g.namespace, "", nil)).Patch(ctx, authoritiesName, types.MergePatchType, []byte(patch), metav1.PatchOptions{})
+		configMaps := g.resource(newObject("v1", "ConfigMap", g.namespace, "", nil))
+		_, err := configMaps.Patch(ctx, authoritiesName, types.MergePatchType, []byte(patch), metav1.PatchOptions{})
 		return err
 	}
 	if err := trust(ctx, new(strings.Join(servers.authorities(), "\n"))); err != nil {
@@ -64,16 +65,22 @@ func joinArgoCD(ctx context.Context, cluster *testcluster.Cluster, servers Serve
 		"source":      map[string]any{"repoURL": g.canary.String(), "targetRevision": "main", "path": "."},
 		"destination": map[string]any{"server": spec.HomeClusterServer, "namespace": metav1.NamespaceDefault},
 	}})
-	return g.stay(ctx, canary, "argocd.argoproj.io/refresh", func() string { return "hard" }, []string{"status", "sync", "revision"},
-		func(ctx context.Context) error { return trust(ctx, nil) })
+	probe := fetchProbe{
+		canary:       canary,
+		annotation:   "argocd.argoproj.io/refresh",
+		value:        func() string { return "hard" },
+		revisionPath: []string{"status", "sync", "revision"},
+	}
+	return g.verify(ctx, probe, func(ctx context.Context) error { return trust(ctx, nil) })
 }
 
 func joinFlux(ctx context.Context, cluster *testcluster.Cluster, servers Servers) (Provided, error) {
-	g, err := arrive(cluster, servers.Git, "Flux", FluxNamespace)
+	g, err := newGuest(cluster, servers.Git, "Flux", FluxNamespace)
 	if err != nil {
 		return Provided{}, err
 	}
-	// The provider names this in each GitRepository that its url covers. A Helm source brings its own authority.
+	// The provider names this Secret in each GitRepository that the Secret's url covers.
+	// A Helm source brings its own authority.
 	encode := base64.StdEncoding.EncodeToString
 	authority := newObject("v1", "Secret", g.namespace, "testcluster-git", map[string]any{"data": map[string]any{
 		"url": encode([]byte("https://" + g.canary.Host)), "ca.crt": encode([]byte(servers.Git.CACertificate)),
@@ -82,54 +89,82 @@ func joinFlux(ctx context.Context, cluster *testcluster.Cluster, servers Servers
 	if err := g.apply(ctx, authority); err != nil {
 		return Provided{}, g.absent(err)
 	}
-	canary := newObject("source.toolkit.fluxcd.io/v1", "GitRepository", g.namespace, canaryName, map[string]any{"spec": map[string]any{
-		"url": g.canary.String(), "interval": "1h", "ref": map[string]any{"branch": "main"}, "secretRef": map[string]any{"name": authority.GetName()},
-	}})
-	return g.stay(ctx, canary, "reconcile.fluxcd.io/requestedAt", func() string { return time.Now().Format(time.RFC3339Nano) }, []string{"status", "artifact", "revision"},
-		func(ctx context.Context) error { return g.delete(ctx, authority) })
+	canary := newObject("source.toolkit.fluxcd.io/v1", "GitRepository", g.namespace, canaryName,
+		map[string]any{"spec": map[string]any{
+			"url": g.canary.String(), "interval": "1h", "ref": map[string]any{"branch": "main"},
+			"secretRef": map[string]any{"name": authority.GetName()},
+		}})
+	probe := fetchProbe{
+		canary:       canary,
+		annotation:   "reconcile.fluxcd.io/requestedAt",
+		value:        func() string { return time.Now().Format(time.RFC3339Nano) },
+		revisionPath: []string{"status", "artifact", "revision"},
+	}
+	return g.verify(ctx, probe, func(ctx context.Context) error { return g.delete(ctx, authority) })
 }
 
 func (g *guest) absent(err error) error {
 	return fmt.Errorf("%s has no %s in the namespace %s: %w", g.host, g.product, g.namespace, err)
 }
 
-// stay returns once the controller has fetched the canary, which it is asked to through an annotation. leave undoes its trust.
-func (g *guest) stay(ctx context.Context, canary *unstructured.Unstructured, annotation string, value func() string, revision []string, leave func(context.Context) error) (Provided, error) {
+// fetchProbe is an object that makes a controller fetch the canary repository.
+type fetchProbe struct {
+	canary *unstructured.Unstructured
+	// Setting the annotation to the value asks the controller to fetch again.
+	annotation string
+	value      func() string
+	// revisionPath is where the controller reports the commit that it has fetched.
+	revisionPath []string
+}
+
+// verify returns once the controller has fetched the canary repository. distrust undoes the controller's trust.
+func (g *guest) verify(ctx context.Context, probe fetchProbe, distrust func(context.Context) error) (Provided, error) {
 	stop := func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 		defer cancel()
-		if err := leave(ctx); err != nil {
+		if err := distrust(ctx); err != nil {
 			fmt.Fprintf(os.Stderr, "%s in %s may still trust the tests' servers: %v\n", g.product, g.host, err)
 		}
 	}
-	if err := g.apply(ctx, canary); err != nil {
+	if err := g.apply(ctx, probe.canary); err != nil {
 		stop()
 		return Provided{}, g.absent(err)
 	}
-	// A kubelet takes a minute or more to mount a changed ConfigMap.
-	var asked time.Time
-	complaint := errors.New("it has not answered")
-	err := await(ctx, func(ctx context.Context) error {
-		if time.Since(asked) > 3*time.Second {
-			canary.SetAnnotations(map[string]string{annotation: value()})
-			if asked = time.Now(); g.apply(ctx, canary) != nil {
-				return complaint
-			}
-		}
-		live, err := g.resource(canary).Get(ctx, canaryName, metav1.GetOptions{})
-		if err == nil && strings.HasSuffix(object.String(live.Object, revision...), g.commit) {
-			return nil
-		} else if err == nil && object.Map(live.Object, "status")["conditions"] != nil {
-			complaint = errors.New(object.Canonical(object.Map(live.Object, "status")["conditions"]))
-		}
-		return complaint
-	}, func() bool { return true })
-	if err = errors.Join(err, g.delete(context.WithoutCancel(ctx), canary)); err != nil {
+	fetchErr := await(ctx, g.hasFetched(probe), func() bool { return true })
+	deleteErr := g.delete(context.WithoutCancel(ctx), probe.canary)
+	if err := errors.Join(fetchErr, deleteErr); err != nil {
 		stop()
-		return Provided{}, fmt.Errorf("%s in %s does not fetch %s. Is it running, and is %s an address at which it reaches this machine? %w",
+		return Provided{}, fmt.Errorf("%s in %s does not fetch %s. "+
+			"Is it running, and is %s an address at which it reaches this machine? %w",
 			g.product, g.host, g.canary, AddressVariable, err)
 	}
 	return Provided{Description: g.describe(ctx), Stop: stop}, nil
+}
+
+// hasFetched keeps asking for a fetch, because a kubelet takes a minute or more to mount a changed ConfigMap.
+func (g *guest) hasFetched(probe fetchProbe) check {
+	var asked time.Time
+	complaint := errors.New("it has not answered")
+	return func(ctx context.Context) error {
+		if time.Since(asked) > 3*time.Second {
+			asked = time.Now()
+			probe.canary.SetAnnotations(map[string]string{probe.annotation: probe.value()})
+			if err := g.apply(ctx, probe.canary); err != nil {
+				return complaint
+			}
+		}
+		live, err := g.resource(probe.canary).Get(ctx, canaryName, metav1.GetOptions{})
+		if err != nil {
+			return complaint
+		}
+		if strings.HasSuffix(object.String(live.Object, probe.revisionPath...), g.commit) {
+			return nil
+		}
+		if conditions := object.Map(live.Object, "status")["conditions"]; conditions != nil {
+			complaint = errors.New(object.Canonical(conditions))
+		}
+		return complaint
+	}
 }
 
 func (g *guest) delete(ctx context.Context, obj *unstructured.Unstructured) error {
@@ -139,7 +174,7 @@ func (g *guest) delete(ctx context.Context, obj *unstructured.Unstructured) erro
 // describe takes the versions from the images.
 func (g *guest) describe(ctx context.Context) string {
 	var images []string
-	pods, err := g.client.Resource(corev1.SchemeGroupVersion.WithResource("pods")).Namespace(g.namespace).List(ctx, metav1.ListOptions{})
+	pods, err := g.resource(newObject("v1", "Pod", g.namespace, "", nil)).List(ctx, metav1.ListOptions{})
 	if err == nil {
 		for _, pod := range pods.Items {
 			for _, container := range object.Maps(object.Map(pod.Object, "spec")["containers"]) {
@@ -147,7 +182,8 @@ func (g *guest) describe(ctx context.Context) string {
 			}
 		}
 	}
-	if slices.Sort(images); len(images) == 0 {
+	slices.Sort(images)
+	if len(images) == 0 {
 		images = []string{"no pod shows its version"}
 	}
 	return fmt.Sprintf("the %s of %s (%s)", g.product, g.host, strings.Join(slices.Compact(images), ", "))

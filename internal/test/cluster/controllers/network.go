@@ -8,7 +8,9 @@ import (
 )
 
 // fallbackTunnels appear, down, in every network namespace of a kernel that has their modules loaded.
-var fallbackTunnels = []string{"erspan0", "gre0", "gretap0", "ip6_vti0", "ip6gre0", "ip6tnl0", "ip_vti0", "sit0", "tunl0"}
+var fallbackTunnels = []string{
+	"erspan0", "gre0", "gretap0", "ip6_vti0", "ip6gre0", "ip6tnl0", "ip_vti0", "sit0", "tunl0",
+}
 
 // checkOnlyLoopback also refuses an interface that is down, because it may come up.
 func checkOnlyLoopback(interfaces []net.Interface) error {
@@ -16,7 +18,8 @@ func checkOnlyLoopback(interfaces []net.Interface) error {
 		idleTunnel := found.Flags&net.FlagUp == 0 && slices.Contains(fallbackTunnels, found.Name)
 		if found.Flags&net.FlagLoopback == 0 && !idleTunnel {
 			return fmt.Errorf("its application controller would listen on the interface %s; "+
-				`run the tests with "make test-controllers", which gives them a network namespace with only loopback`, found.Name)
+				`run the tests with "make test-controllers", which gives them a network namespace with only loopback`,
+				found.Name)
 		}
 	}
 	return nil

@@ -38,7 +38,8 @@ func (i *installation) resource(object *unstructured.Unstructured) dynamic.Resou
 
 func (i *installation) apply(ctx context.Context, objects ...*unstructured.Unstructured) error {
 	for _, object := range objects {
-		_, err := i.resource(object).Apply(ctx, object.GetName(), object, metav1.ApplyOptions{FieldManager: fieldManager, Force: true})
+		options := metav1.ApplyOptions{FieldManager: fieldManager, Force: true}
+		_, err := i.resource(object).Apply(ctx, object.GetName(), object, options)
 		if err != nil {
 			return fmt.Errorf("applying %s %s: %w", object.GetKind(), object.GetName(), err)
 		}
@@ -46,7 +47,7 @@ func (i *installation) apply(ctx context.Context, objects ...*unstructured.Unstr
 	return nil
 }
 
-// installCRDs applies those of the groups, and waits until they are served.
+// installCRDs applies the CRDs of the groups, and waits until they are served.
 func (i *installation) installCRDs(ctx context.Context, groups ...string) error {
 	crds, err := readCRDs(filepath.Join(i.programsDir, "crds"), groups)
 	if err != nil {
@@ -100,7 +101,8 @@ func readCRDs(dir string, groups []string) ([]*unstructured.Unstructured, error)
 		for _, object := range objects {
 			group, _, _ := unstructured.NestedString(object.Object, "spec", "group")
 			if object.GetKind() == "CustomResourceDefinition" && slices.Contains(groups, group) {
-				crds, found[group] = append(crds, object), true
+				crds = append(crds, object)
+				found[group] = true
 			}
 		}
 	}
@@ -141,7 +143,8 @@ func (i *installation) reconciles(apiVersion, kind, namespace string, spec map[s
 		if err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(live.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Manager != fieldManager }) {
+		isController := func(e metav1.ManagedFieldsEntry) bool { return e.Manager != fieldManager }
+		if !slices.ContainsFunc(live.GetManagedFields(), isController) {
 			return fmt.Errorf("nothing has written to %s %s", kind, canary.GetName())
 		}
 		return nil

@@ -39,8 +39,10 @@ func (s Servers) authorities() []string {
 	return authorities
 }
 
-// ProvideArgoCD has the objects in [ArgoCDNamespace] answered.
-func (s Setting) ProvideArgoCD(ctx context.Context, cluster *testcluster.Cluster, workDir string, servers Servers) (Provided, error) {
+// ProvideArgoCD starts or joins whatever answers the objects in [ArgoCDNamespace]: Argo CD, or its stand-in.
+func (s Setting) ProvideArgoCD(
+	ctx context.Context, cluster *testcluster.Cluster, workDir string, servers Servers,
+) (Provided, error) {
 	switch {
 	case cluster.IsBorrowed:
 		return joinArgoCD(ctx, cluster, servers)
@@ -62,13 +64,16 @@ func (s Setting) ArgoCDCRDs() ([]*unstructured.Unstructured, error) {
 	return readCRDs(filepath.Join(s.ProgramsDir, "crds"), []string{argoGroup})
 }
 
-// ProvideFlux has the objects in [FluxNamespace] answered.
-func (s Setting) ProvideFlux(ctx context.Context, cluster *testcluster.Cluster, workDir string, servers Servers) (Provided, error) {
+// ProvideFlux starts or joins whatever answers the objects in [FluxNamespace]: Flux, or its stand-in.
+func (s Setting) ProvideFlux(
+	ctx context.Context, cluster *testcluster.Cluster, workDir string, servers Servers,
+) (Provided, error) {
 	switch {
 	case cluster.IsBorrowed:
 		return joinFlux(ctx, cluster, servers)
 	case s.ProgramsDir == "":
-		return provideStandIn(ctx, cluster, workDir, servers.authorities(), standin.Flux, []*unstructured.Unstructured{newObject("v1", "Namespace", "", FluxNamespace, nil)})
+		settings := []*unstructured.Unstructured{newObject("v1", "Namespace", "", FluxNamespace, nil)}
+		return provideStandIn(ctx, cluster, workDir, servers.authorities(), standin.Flux, settings)
 	}
 	flux, err := StartFlux(ctx, cluster, s.ProgramsDir, workDir, FluxOptions{CACertificates: servers.authorities()})
 	if err != nil {

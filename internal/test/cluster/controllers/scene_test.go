@@ -32,7 +32,7 @@ import (
 
 var record = flag.Bool("record", false, "write the real controllers' answers to recording/testdata")
 
-const patience = 2 * time.Minute
+const sceneTimeout = 2 * time.Minute
 
 type live = *unstructured.Unstructured
 
@@ -177,7 +177,7 @@ func (s *scene) get(obj live) live {
 
 func (s *scene) poll(what string, passes func() bool) {
 	s.t.Helper()
-	for deadline := time.Now().Add(patience); !passes(); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(sceneTimeout); !passes(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			s.t.Fatalf("%s does not happen", what)
 		}
@@ -260,7 +260,7 @@ type answer struct {
 // until follows an object from a request, or from when it appears, until the claims hold.
 func (s *scene) until(request live, claims ...string) answer {
 	s.t.Helper()
-	ctx, cancel := context.WithTimeout(s.t.Context(), patience)
+	ctx, cancel := context.WithTimeout(s.t.Context(), sceneTimeout)
 	defer cancel()
 	watcher, err := s.resource(request).Watch(ctx, metav1.ListOptions{
 		FieldSelector: "metadata.name=" + request.GetName(), ResourceVersion: request.GetResourceVersion(),

@@ -12,7 +12,8 @@ import (
 const (
 	// Variable names the directory of programs, or a kubeconfig.
 	Variable = "GITOPS_CONTROLLERS"
-	// AddressVariable is the IP address at which the kubeconfig's cluster reaches this machine. The default is 127.0.0.1.
+	// AddressVariable is the IP address at which the kubeconfig's cluster reaches this machine.
+	// The default is 127.0.0.1.
 	AddressVariable = "GITOPS_TEST_ADDRESS"
 )
 
@@ -25,7 +26,8 @@ type Setting struct {
 
 // FromEnvironment reads the variables.
 func FromEnvironment() (Setting, error) {
-	setting, path := Setting{Address: loopbackcert.Loopback}, os.Getenv(Variable)
+	setting := Setting{Address: loopbackcert.Loopback}
+	path := os.Getenv(Variable)
 	if path == "" {
 		return setting, nil
 	}
@@ -39,7 +41,8 @@ func FromEnvironment() (Setting, error) {
 	}
 	setting.Kubeconfig = path
 	if text := os.Getenv(AddressVariable); text != "" {
-		if setting.Address = net.ParseIP(text); setting.Address == nil || setting.Address.IsUnspecified() {
+		setting.Address = net.ParseIP(text)
+		if setting.Address == nil || setting.Address.IsUnspecified() {
 			return setting, fmt.Errorf("%s is %q, and not one IP address of this machine", AddressVariable, text)
 		}
 	}

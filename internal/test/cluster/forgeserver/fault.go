@@ -45,7 +45,8 @@ func SecondaryRateLimit(retryAfter time.Duration) Fault {
 	return func(kind Kind, w http.ResponseWriter) {
 		kind.announceQuota(w.Header())
 		w.Header().Set("Retry-After", strconv.Itoa(int(retryAfter.Seconds())))
-		refuse(w, http.StatusForbidden, "You have exceeded a secondary rate limit. Please wait a few minutes before you try again.")
+		refuse(w, http.StatusForbidden,
+			"You have exceeded a secondary rate limit. Please wait a few minutes before you try again.")
 	}
 }
 

@@ -8,13 +8,15 @@ import (
 
 // routeGitHub serves the paths of GitHub Enterprise Server.
 func (s *Server) routeGitHub() {
-	s.routeRepositories("/api/v3", func(name string) fields { return fields{"name": name, "commit": fields{"sha": SHA(name)}} })
+	describeBranch := func(name string) fields { return fields{"name": name, "commit": fields{"sha": SHA(name)}} }
+	s.routeRepositories("/api/v3", describeBranch)
 }
 
 // routeRepositories serves what Gitea has modelled on GitHub.
 func (s *Server) routeRepositories(api string, describeBranch func(string) fields) {
 	s.routes.HandleFunc("GET "+api+"/orgs/{owner}/repos", func(w http.ResponseWriter, r *http.Request) {
-		if found := s.find(func(repo *repository) bool { return repo.owner() == r.PathValue("owner") }); len(found) > 0 {
+		found := s.find(func(repo *repository) bool { return repo.owner() == r.PathValue("owner") })
+		if len(found) > 0 {
 			s.replyPage(w, r, each(found, s.describeRepository))
 		} else {
 			notFound(w)

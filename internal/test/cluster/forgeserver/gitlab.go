@@ -22,7 +22,8 @@ func (s *Server) routeGitLab() {
 		}
 	})
 	s.routeProject("/repository/tree", func(w http.ResponseWriter, r *http.Request, repo *repository) {
-		if _, isDirectory := repo.lookUp(cmp.Or(r.URL.Query().Get("ref"), defaultBranch), r.URL.Query().Get("path")); isDirectory {
+		ref := cmp.Or(r.URL.Query().Get("ref"), defaultBranch)
+		if _, isDirectory := repo.lookUp(ref, r.URL.Query().Get("path")); isDirectory {
 			s.replyPage(w, r, []fields{{"type": "blob"}})
 		} else {
 			notFound(w)
@@ -33,7 +34,8 @@ func (s *Server) routeGitLab() {
 func (s *Server) routeProject(pattern string, handle repositoryHandler) {
 	s.routes.HandleFunc("GET /api/v4/projects/{id}"+pattern, func(w http.ResponseWriter, r *http.Request) {
 		id := r.PathValue("id")
-		if found := s.find(func(repo *repository) bool { return repo.fullName == id || strconv.Itoa(repo.id) == id }); len(found) > 0 {
+		found := s.find(func(repo *repository) bool { return repo.fullName == id || strconv.Itoa(repo.id) == id })
+		if len(found) > 0 {
 			handle(w, r, found[0])
 		} else {
 			notFound(w)
@@ -49,16 +51,25 @@ func (s *Server) replyProjects(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	projects := s.find(func(repo *repository) bool {
-		inGroup := repo.owner() == group || query.Get("include_subgroups") == "true" && isBelow(repo) ||
-			query.Get("with_shared") != "false" && repo.SharedWith == group
-		return inGroup && (!query.Has("topic") || slices.Contains(repo.Topics, query.Get("topic"))) &&
-			(!query.Has("archived") || query.Get("archived") == strconv.FormatBool(repo.Archived))
+		inSubgroup := query.Get("include_subgroups") == "true" && isBelow(repo)
+		isShared := query.Get("with_shared") != "false" && repo.SharedWith == group
+		inGroup := repo.owner() == group || inSubgroup || isShared
+		matchesTopic := !query.Has("topic") || slices.Contains(repo.Topics, query.Get("topic"))
+		matchesArchived := !query.Has("archived") || query.Get("archived") == strconv.FormatBool(repo.Archived)
+		return inGroup && matchesTopic && matchesArchived
 	})
 	s.replyPage(w, r, each(projects, func(repo *repository) fields {
 		return fields{
-			"id": repo.id, "path": repo.name(), "path_with_namespace": repo.fullName, "namespace": fields{"full_path": repo.owner()},
-			"http_url_to_repo": s.httpsURL(repo), "ssh_url_to_repo": s.sshURL(repo), "default_branch": defaultBranch,
-			"topics": repo.Topics, "archived": repo.Archived, "empty_repo": len(repo.Branches) == 0,
+			"id":                  repo.id,
+			"path":                repo.name(),
+			"path_with_namespace": repo.fullName,
+			"namespace":           fields{"full_path": repo.owner()},
+			"http_url_to_repo":    s.httpsURL(repo),
+			"ssh_url_to_repo":     s.sshURL(repo),
+			"default_branch":      defaultBranch,
+			"topics":              repo.Topics,
+			"archived":            repo.Archived,
+			"empty_repo":          len(repo.Branches) == 0,
 		}
 	}))
 }
@@ -70,8 +81,14 @@ func (s *Server) replyMergeRequests(w http.ResponseWriter, r *http.Request, repo
 	}
 	s.replyPage(w, r, each(pulls, func(pull PullRequest) fields {
 		return fields{
-			"id": 1000 + pull.Number, "iid": pull.Number, "title": pull.Title, "author": fields{"username": pull.Author},
-			"source_branch": pull.Branch, "target_branch": pull.TargetBranch, "sha": pull.HeadSHA, "labels": pull.Labels,
+			"id":            1000 + pull.Number,
+			"iid":           pull.Number,
+			"title":         pull.Title,
+			"author":        fields{"username": pull.Author},
+			"source_branch": pull.Branch,
+			"target_branch": pull.TargetBranch,
+			"sha":           pull.HeadSHA,
+			"labels":        pull.Labels,
 		}
 	}))
 }

@@ -91,7 +91,8 @@ func (r *repository) pullsIn(state string) []PullRequest {
 func (r *repository) lookUp(ref, name string) (isFile, isDirectory bool) {
 	for branch, files := range r.Branches {
 		if ref == branch || ref == SHA(branch) {
-			return slices.Contains(files, name), slices.ContainsFunc(files, func(file string) bool { return strings.HasPrefix(file, name+"/") })
+			isBelow := func(file string) bool { return strings.HasPrefix(file, name+"/") }
+			return slices.Contains(files, name), slices.ContainsFunc(files, isBelow)
 		}
 	}
 	return false, false

@@ -94,7 +94,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	s.requests++
 	if len(s.faults) > 0 {
 		fault := s.faults[0]
-		if s.faults = s.faults[1:]; fault != nil {
+		s.faults = s.faults[1:]
+		if fault != nil {
 			fault(s.Kind, w)
 			return
 		}

@@ -54,7 +54,8 @@ func (s *Server) serveHTTP(w http.ResponseWriter, request *http.Request) {
 		http.NotFound(w, request)
 		return
 	}
-	if username, password, _ := request.BasicAuth(); repo.private && (username != s.Username || password != s.Password) {
+	username, password, _ := request.BasicAuth()
+	if repo.private && (username != s.Username || password != s.Password) {
 		w.Header().Set("WWW-Authenticate", `Basic realm="git"`)
 		http.Error(w, "wrong or missing credentials", http.StatusUnauthorized)
 		return

@@ -118,7 +118,8 @@ func (r *Repo) Git(args ...string) (string, error) {
 	command.Stderr = &stderr
 	output, err := command.Output()
 	if err != nil {
-		return "", fmt.Errorf("git %s: %w: %s", strings.Join(args, " "), err, strings.TrimSpace(stderr.String()+string(output)))
+		complaint := strings.TrimSpace(stderr.String() + string(output))
+		return "", fmt.Errorf("git %s: %w: %s", strings.Join(args, " "), err, complaint)
 	}
 	return strings.TrimSpace(string(output)), nil
 }

@@ -100,8 +100,9 @@ func (s *Server) serveChannel(ctx context.Context, channel ssh.Channel, requests
 	for request := range requests {
 		var variable struct{ Name, Value string }
 		var run struct{ Command string }
+		isVariable := request.Type == "env" && ssh.Unmarshal(request.Payload, &variable) == nil
 		switch {
-		case request.Type == "env" && ssh.Unmarshal(request.Payload, &variable) == nil && variable.Name == "GIT_PROTOCOL":
+		case isVariable && variable.Name == "GIT_PROTOCOL":
 			protocol = variable.Value
 			_ = request.Reply(true, nil)
 		case request.Type == "exec" && ssh.Unmarshal(request.Payload, &run) == nil:

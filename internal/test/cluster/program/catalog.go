@@ -42,9 +42,15 @@ var catalog = map[string]entry{
 		condaPackage{"etcd", "3.4.16"},
 		goTool{moduleDir: controlPlaneDir, pkg: "go.etcd.io/etcd/server/v3", program: "etcd"},
 	}},
-	"kube-apiserver":          {"1.34.0", []string{"--version"}, []installer{kubernetesServer, kubernetesTool("kube-apiserver")}},
-	"kube-controller-manager": {"1.34.0", []string{"--version"}, []installer{kubernetesServer, kubernetesTool("kube-controller-manager")}},
-	"kube-scheduler":          {"1.34.0", []string{"--version"}, []installer{kubernetesServer, kubernetesTool("kube-scheduler")}},
+	"kube-apiserver": {
+		"1.34.0", []string{"--version"}, []installer{kubernetesServer, kubernetesTool("kube-apiserver")},
+	},
+	"kube-controller-manager": {
+		"1.34.0", []string{"--version"}, []installer{kubernetesServer, kubernetesTool("kube-controller-manager")},
+	},
+	"kube-scheduler": {
+		"1.34.0", []string{"--version"}, []installer{kubernetesServer, kubernetesTool("kube-scheduler")},
+	},
 	"kubectl": {"1.33.0", []string{"version", "--client"}, []installer{
 		condaPackage{"kubernetes-client", "1.34.3"},
 		kubernetesTool("kubectl"),
@@ -53,7 +59,11 @@ var catalog = map[string]entry{
 		goTool{moduleDir: toolsDir, pkg: "sigs.k8s.io/kwok/cmd/kwok", program: "kwok"},
 	}},
 	"tfplugindocs": {"0.25.0", []string{"--version"}, []installer{
-		goTool{moduleDir: toolsDir, pkg: "github.com/hashicorp/terraform-plugin-docs/cmd/tfplugindocs", program: "tfplugindocs"},
+		goTool{
+			moduleDir: toolsDir,
+			pkg:       "github.com/hashicorp/terraform-plugin-docs/cmd/tfplugindocs",
+			program:   "tfplugindocs",
+		},
 	}},
 }
 

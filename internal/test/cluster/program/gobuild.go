@@ -38,7 +38,8 @@ func (t goTool) install(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	return GoBuild(ctx, filepath.Join(root, t.moduleDir), filepath.Join(dir, "bin", t.program), "-ldflags="+t.ldflags, t.pkg)
+	return GoBuild(ctx, filepath.Join(root, t.moduleDir), filepath.Join(dir, "bin", t.program), "-ldflags="+t.ldflags,
+		t.pkg)
 }
 
 // goModule is a program under cmd in its makers' module. It is built there,

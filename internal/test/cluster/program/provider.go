@@ -19,12 +19,15 @@ func Provider(ctx context.Context, name string) (string, error) {
 	if !ok {
 		return "", fmt.Errorf("unknown provider %q", name)
 	}
-	routes := entry{installers: []installer{condaPackage{"terraform-provider-" + name, version}, registryProvider{name, version}}}
+	routes := entry{installers: []installer{
+		condaPackage{"terraform-provider-" + name, version}, registryProvider{name, version},
+	}}
 	dir, err := routes.install(ctx)
 	if err != nil {
 		return "", fmt.Errorf("could not install the provider hashicorp/%s: %w", name, err)
 	}
-	return filepath.Join(dir, pluginsDir, "registry.terraform.io", "hashicorp", name, version, runtime.GOOS+"_"+runtime.GOARCH), nil
+	return filepath.Join(dir, pluginsDir, "registry.terraform.io", "hashicorp", name, version,
+		runtime.GOOS+"_"+runtime.GOARCH), nil
 }
 
 // registryProvider is what terraform init fetches.
@@ -47,7 +50,8 @@ func (p registryProvider) install(ctx context.Context, dir string) error {
 	if err := os.MkdirAll(plugins, 0o755); err != nil {
 		return err
 	}
-	config := fmt.Appendf(nil, "terraform {\n  required_providers {\n    %s = { version = %q }\n  }\n}\n", p.name, p.version)
+	config := fmt.Appendf(nil, "terraform {\n  required_providers {\n    %s = { version = %q }\n  }\n}\n", p.name,
+		p.version)
 	if err := os.WriteFile(filepath.Join(dir, "main.tf"), config, 0o644); err != nil {
 		return err
 	}

@@ -15,7 +15,10 @@ type Key struct{ entity *openpgp.Entity }
 
 // NewKey makes an RSA key, since the Terraform Registry takes no ECC.
 func NewKey() (*Key, error) {
-	entity, err := openpgp.NewEntity("throwaway key", "", "", &packet.Config{Algorithm: packet.PubKeyAlgoRSA, RSABits: 2048})
+	entity, err := openpgp.NewEntity("throwaway key", "", "", &packet.Config{
+		Algorithm: packet.PubKeyAlgoRSA,
+		RSABits:   2048,
+	})
 	return &Key{entity}, err
 }
 

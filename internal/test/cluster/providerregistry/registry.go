@@ -90,7 +90,9 @@ func Start(release Release, signer, registered *Key) (*Server, error) {
 			listed.Platforms = append(listed.Platforms, platform{system, arch})
 			answer(base+"/"+release.Version+"/download/"+system+"/"+arch, download{
 				platform: platform{system, arch}, Protocols: protocols, Filename: name, URL: "/files/" + name, Sum: sum,
-				SumsURL: sumsURL, SignatureURL: sumsURL + ".sig", Keys: map[string][]publicKey{"gpg_public_keys": {key}},
+				SumsURL:      sumsURL,
+				SignatureURL: sumsURL + ".sig",
+				Keys:         map[string][]publicKey{"gpg_public_keys": {key}},
 			})
 		}
 	}

@@ -32,7 +32,9 @@ func stackChart() map[string]string {
 		if kind, isTemplate := strings.CutPrefix(name, "templates/"); isTemplate {
 			for i := range 20 {
 				part := fmt.Sprintf("part%d", i)
-				files["templates/"+part+"/"+kind] = strings.NewReplacer(`"shop.`, `"`+part+".", ".Chart.Name", `"`+part+`"`, `"/configmap`, `"/`+part+"/configmap").Replace(content)
+				renamed := strings.NewReplacer(`"shop.`, `"`+part+".", ".Chart.Name", `"`+part+`"`, `"/configmap`,
+					`"/`+part+"/configmap")
+				files["templates/"+part+"/"+kind] = renamed.Replace(content)
 			}
 		}
 	}
@@ -46,9 +48,11 @@ func stackChart() map[string]string {
 	return files
 }
 
-// prose returns words that depend only on the seed. Real charts repeat themselves too, and Helm's record must fit in 1 MiB.
+// prose returns words that depend only on the seed.
+// Real charts repeat themselves too, and Helm's record must fit in 1 MiB.
 func prose(seed, words int) string {
-	vocabulary := strings.Fields("the a of pod container volume selector label name field that is must be when set default value resource namespace optional if to in")
+	vocabulary := strings.Fields("the a of pod container volume selector label name field that is must be when set " +
+		"default value resource namespace optional if to in")
 	random := rand.New(rand.NewPCG(uint64(seed), 0))
 	chosen := make([]string, words)
 	for i := range chosen {
@@ -78,7 +82,8 @@ spec:
 	var describe func(indent string, depth int)
 	describe = func(indent string, depth int) {
 		count++
-		fmt.Fprintf(&text, "%[1]sdescription: |-\n%[1]s  %[2]s\n%[1]s  %[3]s\n", indent, prose(count%60, 12), prose(count%61, 9))
+		fmt.Fprintf(&text, "%[1]sdescription: |-\n%[1]s  %[2]s\n%[1]s  %[3]s\n", indent, prose(count%60, 12),
+			prose(count%61, 9))
 		if depth == 0 {
 			fmt.Fprintf(&text, "%stype: string\n", indent)
 			return
@@ -96,9 +101,18 @@ spec:
 func dashboard(number int) string {
 	var panels []string
 	for i := range 190 {
-		panels = append(panels, fmt.Sprintf(`{"id":%d,"type":"timeseries","title":%q,"targets":[{"expr":"sum(rate(metric_%d_total{job=\"shop\"}[5m]))"}],"description":%q}`, i, prose(i%20, 3), number, prose(i%30, 14)))
+		const panel = `{"id":%d,"type":"timeseries","title":%q,` +
+			`"targets":[{"expr":"sum(rate(metric_%d_total{job=\"shop\"}[5m]))"}],"description":%q}`
+		panels = append(panels, fmt.Sprintf(panel, i, prose(i%20, 3), number, prose(i%30, 14)))
 	}
-	return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}-dashboard-%d\ndata:\n  dashboard.json: |-\n    {\"panels\":[%s]}\n", number, strings.Join(panels, ","))
+	return fmt.Sprintf(`apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ .Release.Name }}-dashboard-%d
+data:
+  dashboard.json: |-
+    {"panels":[%s]}
+`, number, strings.Join(panels, ","))
 }
 
 func application(name, source string) string {
@@ -161,7 +175,8 @@ patches:
   - patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 2}}'
 `
 
-// repository is a root with 100 applications: 60 of a chart, 30 Kustomize overlays and 10 directories. The first has the greeting.
+// repository is a root with 100 applications: 60 of a chart, 30 Kustomize overlays and 10 directories.
+// The first has the greeting.
 func repository(greeting string) map[string]string {
 	at := func(path string) string {
 		return fmt.Sprintf("repoURL: %q, targetRevision: HEAD, path: %s", repositoryURL, path)
@@ -180,7 +195,8 @@ func repository(greeting string) map[string]string {
 		switch {
 		case i < 60:
 			files["apps/"+name+"/values.yaml"] = "greeting: " + greeting + "\n"
-			source, greeting = at("shop")+", helm: {valueFiles: [../apps/"+name+"/values.yaml]}", "hello"
+			source = at("shop") + ", helm: {valueFiles: [../apps/" + name + "/values.yaml]}"
+			greeting = "hello"
 		case i < 90:
 			files["apps/"+name+"/kustomization.yaml"] = fmt.Sprintf(overlay, name)
 		default:

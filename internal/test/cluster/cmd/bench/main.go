@@ -22,11 +22,13 @@ type options struct {
 
 func main() {
 	var o options
-	flag.StringVar(&o.rows, "rows", "", "the rows to measure, with commas between them (default: "+strings.Join(namesOf(rows), ",")+")")
+	allRows := strings.Join(namesOf(rows), ",")
+	flag.StringVar(&o.rows, "rows", "", "the rows to measure, with commas between them (default: "+allRows+")")
 	flag.IntVar(&o.runs, "runs", 5, fmt.Sprintf("how often each is measured; a create at most %d times", mostCreates))
 	flag.BoolVar(&o.peers, "peers", true, "measure the Helm provider and the Helm CLI too")
 	flag.Parse()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP,
+		syscall.SIGPIPE)
 	err := run(ctx, o)
 	if err != nil && ctx.Err() != nil {
 		err = errors.New("interrupted")
@@ -42,7 +44,8 @@ func run(ctx context.Context, o options) error {
 	chosen, err := choose(o.rows)
 	if err != nil {
 		return err
-	} else if o.runs < 1 {
+	}
+	if o.runs < 1 {
 		return fmt.Errorf("the number of runs is %d, and must be at least 1", o.runs)
 	}
 	s := &stage{options: o}
@@ -60,6 +63,7 @@ func run(ctx context.Context, o options) error {
 		}
 		results = append(results, found...)
 	}
-	fmt.Printf("\n%s/%s, %d cores. Times are the median, and the least and the most.\n\n%s", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), table(results))
+	fmt.Printf("\n%s/%s, %d cores. Times are the median, and the least and the most.\n\n%s", runtime.GOOS,
+		runtime.GOARCH, runtime.NumCPU(), table(results))
 	return err
 }

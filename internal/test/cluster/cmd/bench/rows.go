@@ -23,16 +23,20 @@ type row struct {
 // The first four share one deployment, so they stand together.
 var rows = []row{
 	{"plan", func(s *stage, ctx context.Context) ([]result, error) {
-		return s.onUsual(ctx, result{work: "Empty plan", goals: []goal{faster(2.5)}}, s.runs, planning(ctx, direct))
+		r := result{work: "Empty plan", goals: []goal{faster(2.5)}}
+		return s.onUsual(ctx, r, s.runs, planning(ctx, direct))
 	}},
 	{"plan-remote", func(s *stage, ctx context.Context) ([]result, error) {
-		return s.onUsual(ctx, result{work: "Empty plan, 50 ms a request", goals: []goal{faster(2.5)}}, s.runs, planning(ctx, remote))
+		r := result{work: "Empty plan, 50 ms a request", goals: []goal{faster(2.5)}}
+		return s.onUsual(ctx, r, s.runs, planning(ctx, remote))
 	}},
 	{"requests", func(s *stage, ctx context.Context) ([]result, error) {
-		return s.onUsual(ctx, result{work: "Empty plan, requests counted", goals: []goal{fewerRequestsThan(60)}}, 1, planning(ctx, counted))
+		r := result{work: "Empty plan, requests counted", goals: []goal{fewerRequestsThan(60)}}
+		return s.onUsual(ctx, r, 1, planning(ctx, counted))
 	}},
 	{"change", func(s *stage, ctx context.Context) ([]result, error) {
-		return s.onUsual(ctx, result{work: "Plan and apply one change", goals: []goal{faster(2)}}, s.runs, func(w *workspace) (sample, error) { return w.change(ctx) })
+		r := result{work: "Plan and apply one change", goals: []goal{faster(2)}}
+		return s.onUsual(ctx, r, s.runs, func(w *workspace) (sample, error) { return w.change(ctx) })
 	}},
 	{"create", func(s *stage, ctx context.Context) ([]result, error) {
 		return s.creates(ctx, "Create, until ready", direct)
@@ -61,7 +65,8 @@ func choose(list string) ([]row, error) {
 			return nil, fmt.Errorf("there is no row %q, only %s", name, strings.Join(namesOf(rows), ", "))
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return len(names) > 0 && !slices.Contains(names, r.name) }), nil
+	isLeftOut := func(r row) bool { return len(names) > 0 && !slices.Contains(names, r.name) }
+	return slices.DeleteFunc(slices.Clone(rows), isLeftOut), nil
 }
 
 func (s *stage) tools() []tool {
@@ -75,7 +80,8 @@ func planning(ctx context.Context, via route) func(*workspace) (sample, error) {
 	return func(w *workspace) (sample, error) { return w.emptyPlan(ctx, via) }
 }
 
-// deploy creates a deployment that is not itself measured, and applies it again, which fills the caches and stores the compact form.
+// deploy creates a deployment that is not itself measured, and applies it again, which fills the caches and stores
+// the compact form.
 func (s *stage) deploy(ctx context.Context, d deployment) (*workspace, error) {
 	w, _, err := s.create(ctx, d, direct)
 	if err == nil {
@@ -85,7 +91,9 @@ func (s *stage) deploy(ctx context.Context, d deployment) (*workspace, error) {
 }
 
 // onUsual measures work on the usual applications, which it deploys if they are not there.
-func (s *stage) onUsual(ctx context.Context, r result, runs int, work func(*workspace) (sample, error)) (_ []result, err error) {
+func (s *stage) onUsual(
+	ctx context.Context, r result, runs int, work func(*workspace) (sample, error),
+) (_ []result, err error) {
 	if len(s.deployed) == 0 {
 		if err := s.newCluster(ctx); err != nil {
 			return nil, err
@@ -97,7 +105,8 @@ func (s *stage) onUsual(ctx context.Context, r result, runs int, work func(*work
 				return nil, err
 			}
 		}
-		r.contenders = append(r.contenders, &series{name: string(t), run: func() (sample, error) { return work(s.deployed[t]) }})
+		run := func() (sample, error) { return work(s.deployed[t]) }
+		r.contenders = append(r.contenders, &series{name: string(t), run: run})
 	}
 	return []result{r}, alternate(runs, r.contenders...)
 }
@@ -144,7 +153,7 @@ func (s *stage) largeChart(ctx context.Context) ([]result, error) {
 	}, nil
 }
 
-// largeSet sets 500 applications in one set against 50. Each create has a cluster of its own.
+// largeSet compares a set of 500 applications with a set of 50. Each create has a cluster of its own.
 func (s *stage) largeSet(ctx context.Context) ([]result, error) {
 	scales := []goal{atMostTimes(11), lessMemoryThan(1 << 30)}
 	create := result{work: "Create a set", goals: scales}
@@ -174,7 +183,8 @@ func (s *stage) largeSet(ctx context.Context) ([]result, error) {
 		if err := alternate(s.runs, compactPlans); err != nil {
 			return nil, err
 		}
-		create.contenders, plan.contenders = append(create.contenders, creates), append(plan.contenders, plans)
+		create.contenders = append(create.contenders, creates)
+		plan.contenders = append(plan.contenders, plans)
 		compact.contenders = append(compact.contenders, compactPlans)
 	}
 	return []result{create, plan, compact}, nil
@@ -185,7 +195,8 @@ func (s *stage) render(ctx context.Context) ([]result, error) {
 	var manifests strings.Builder
 	for i := range usualCount {
 		name := fmt.Sprintf("shop-%d", i)
-		manifests.WriteString(application(name, fmt.Sprintf(`repoURL: %q, chart: shop, targetRevision: 1.0.0, helm: {values: "greeting: %s"}`, s.charts.URL, name)))
+		const source = `repoURL: %q, chart: shop, targetRevision: 1.0.0, helm: {values: "greeting: %s"}`
+		manifests.WriteString(application(name, fmt.Sprintf(source, s.charts.URL, name)))
 	}
 	r := result{work: "`render`, cold cache", goals: []goal{faster(10)}}
 	r.contenders = []*series{{name: string(gitops), run: func() (sample, error) {
@@ -193,14 +204,17 @@ func (s *stage) render(ctx context.Context) ([]result, error) {
 		if err := writeFiles(dir, map[string]string{"applications.yaml": manifests.String()}); err != nil {
 			return sample{}, err
 		}
-		return timed(s.command(ctx, dir, s.provider, "render", "applications.yaml"), fmt.Sprintf("GREETING: shop-%d", usualCount-1))
+		command := s.command(ctx, dir, s.provider, "render", "applications.yaml")
+		return timed(command, fmt.Sprintf("GREETING: shop-%d", usualCount-1))
 	}}}
 	if s.peers {
 		r.contenders = append(r.contenders, &series{name: "`helm template`", run: func() (total sample, err error) {
 			for i := 0; i < usualCount && err == nil; i++ {
 				var one sample
 				name := fmt.Sprintf("shop-%d", i)
-				one, err = timed(s.command(ctx, s.dir, s.helm, "template", name, "shop", "--repo", s.charts.URL, "--version", "1.0.0", "--namespace", name, "--set", "greeting="+name), "kind: Deployment")
+				command := s.command(ctx, s.dir, s.helm, "template", name, "shop",
+					"--repo", s.charts.URL, "--version", "1.0.0", "--namespace", name, "--set", "greeting="+name)
+				one, err = timed(command, "kind: Deployment")
 				total = total.plus(one)
 			}
 			return total, err
@@ -216,14 +230,18 @@ func (s *stage) diff(ctx context.Context) ([]result, error) {
 		if err := writeFiles(dir, repository(greeting)); err != nil {
 			return nil, err
 		}
-		for _, args := range []string{"init", "add --all", "-c user.name=bench -c user.email=bench@example.com commit --message " + greeting} {
+		commit := "-c user.name=bench -c user.email=bench@example.com commit --message " + greeting
+		for _, args := range []string{"init", "add --all", commit} {
 			if _, err := timed(s.command(ctx, dir, "git", strings.Fields(args)...), ""); err != nil {
 				return nil, err
 			}
 		}
 	}
 	diffs := &series{name: string(gitops), run: func() (sample, error) {
-		return timed(s.command(ctx, dir, s.provider, "diff", "--base", "HEAD~1", "--target", "HEAD", "--repo", repositoryURL, "--cache-dir", s.path(s.newName()), "root.yaml"), "GREETING: after")
+		command := s.command(ctx, dir, s.provider, "diff", "--base", "HEAD~1", "--target", "HEAD",
+			"--repo", repositoryURL, "--cache-dir", s.path(s.newName()), "root.yaml")
+		return timed(command, "GREETING: after")
 	}}
-	return []result{{"`diff` of 100 applications, cold cache", []*series{diffs}, []goal{quickerThan(2 * time.Second)}}}, alternate(s.runs, diffs)
+	r := result{"`diff` of 100 applications, cold cache", []*series{diffs}, []goal{quickerThan(2 * time.Second)}}
+	return []result{r}, alternate(s.runs, diffs)
 }

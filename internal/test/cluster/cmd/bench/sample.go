@@ -33,7 +33,8 @@ func timed(command *exec.Cmd, proof string) (sample, error) {
 	if err == nil && !strings.Contains(output.String(), proof) {
 		err = fmt.Errorf("it does not print %q", proof)
 	}
-	if text := output.String(); err != nil {
+	if err != nil {
+		text := output.String()
 		return sample{}, fmt.Errorf("%s: %w\n%s", command, err, text[max(0, len(text)-4000):])
 	}
 	state := command.ProcessState

@@ -59,7 +59,8 @@ func (s *stage) start(ctx context.Context) (err error) {
 		return err
 	}
 	s.provider = s.path("provider/terraform-provider-gitops")
-	if err := os.WriteFile(s.path("bench.tfrc"), fmt.Appendf(nil, cliConfig, s.path("provider"), peer), 0o644); err != nil {
+	overrides := fmt.Appendf(nil, cliConfig, s.path("provider"), peer)
+	if err := os.WriteFile(s.path("bench.tfrc"), overrides, 0o644); err != nil {
 		return err
 	}
 	if s.charts, err = chartserver.StartRepository(chartserver.Options{Anonymous: true, PlainHTTP: true}); err != nil {
@@ -123,9 +124,11 @@ func (s *stage) command(ctx context.Context, dir, program string, args ...string
 	command := exec.CommandContext(ctx, program, args...)
 	command.Dir = dir
 	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return slices.ContainsFunc([]string{"KUBE", "TF_", "HELM_", "GIT_", "XDG_"}, func(prefix string) bool { return strings.HasPrefix(variable, prefix) })
+		startsWith := func(prefix string) bool { return strings.HasPrefix(variable, prefix) }
+		return slices.ContainsFunc([]string{"KUBE", "TF_", "HELM_", "GIT_", "XDG_"}, startsWith)
 	})
-	command.Env = append(command.Env, "HOME="+filepath.Join(dir, ".home"), "TF_CLI_CONFIG_FILE="+s.path("bench.tfrc"), "CHECKPOINT_DISABLE=1")
+	command.Env = append(command.Env, "HOME="+filepath.Join(dir, ".home"), "TF_CLI_CONFIG_FILE="+s.path("bench.tfrc"),
+		"CHECKPOINT_DISABLE=1")
 	return command
 }
 

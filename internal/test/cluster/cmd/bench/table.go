@@ -25,19 +25,27 @@ type goal struct {
 func speedUp(own, peer sample) float64 { return peer.wall.Seconds() / own.wall.Seconds() }
 
 func faster(factor float64) goal {
-	return goal{fmt.Sprintf("%g× as fast", factor), true, func(own, peer sample) bool { return speedUp(own, peer) >= factor }}
+	return goal{fmt.Sprintf("%g× as fast", factor), true, func(own, peer sample) bool {
+		return speedUp(own, peer) >= factor
+	}}
 }
 
 func atMostTimes(factor float64) goal {
-	return goal{fmt.Sprintf("at most %g× as long", factor), true, func(own, peer sample) bool { return speedUp(peer, own) <= factor }}
+	return goal{fmt.Sprintf("at most %g× as long", factor), true, func(own, peer sample) bool {
+		return speedUp(peer, own) <= factor
+	}}
 }
 
 func atMostTimesTheRequests(factor int) goal {
-	return goal{fmt.Sprintf("at most %d× the requests", factor), true, func(own, peer sample) bool { return own.requests <= factor*peer.requests }}
+	return goal{fmt.Sprintf("at most %d× the requests", factor), true, func(own, peer sample) bool {
+		return own.requests <= factor*peer.requests
+	}}
 }
 
 func fewerRequestsThan(count int) goal {
-	return goal{fmt.Sprintf("under %d requests", count), false, func(own, _ sample) bool { return own.requests < count }}
+	return goal{fmt.Sprintf("under %d requests", count), false, func(own, _ sample) bool {
+		return own.requests < count
+	}}
 }
 
 func quickerThan(limit time.Duration) goal {
@@ -46,7 +54,9 @@ func quickerThan(limit time.Duration) goal {
 
 // lessMemoryThan doubles the peak of the larger process, to cover Terraform and the provider together.
 func lessMemoryThan(bytes int64) goal {
-	return goal{fmt.Sprintf("under %d MiB", bytes>>20), false, func(own, _ sample) bool { return own.memory > 0 && 2*own.memory < bytes }}
+	return goal{fmt.Sprintf("under %d MiB", bytes>>20), false, func(own, _ sample) bool {
+		return own.memory > 0 && 2*own.memory < bytes
+	}}
 }
 
 // spread returns the least, the median and the most.
@@ -74,9 +84,11 @@ func (s *series) typical() (typical sample) {
 // verdict returns the ratio, if there is a peer, and the goals that can be judged.
 func (r result) verdict() (ratio, goals string) {
 	var peer sample
-	own, hasPeer := r.contenders[0].typical(), len(r.contenders) > 1
+	own := r.contenders[0].typical()
+	hasPeer := len(r.contenders) > 1
 	if hasPeer {
-		if peer = r.contenders[1].typical(); own.wall <= peer.wall {
+		peer = r.contenders[1].typical()
+		if own.wall <= peer.wall {
 			ratio = fmt.Sprintf("%.1f× as fast", speedUp(own, peer))
 		} else {
 			ratio = fmt.Sprintf("%.1f× as long", speedUp(peer, own))
@@ -108,8 +120,10 @@ func table(results []result) string {
 		for _, contender := range r.contenders {
 			typical := contender.typical()
 			least, median, most := spread(contender.samples, wallOf)
-			line(r.work, contender.name, fmt.Sprintf("%.2f (%.2f–%.2f)", median.Seconds(), least.Seconds(), most.Seconds()),
-				fmt.Sprintf("%.2f", typical.cpu.Seconds()), unlessZero(typical.memory>>20), unlessZero(int64(typical.requests)), ratio, goals)
+			seconds := fmt.Sprintf("%.2f (%.2f–%.2f)", median.Seconds(), least.Seconds(), most.Seconds())
+			cpu := fmt.Sprintf("%.2f", typical.cpu.Seconds())
+			mebibytes := unlessZero(typical.memory >> 20)
+			line(r.work, contender.name, seconds, cpu, mebibytes, unlessZero(int64(typical.requests)), ratio, goals)
 			r.work, ratio, goals = "", "", ""
 		}
 	}

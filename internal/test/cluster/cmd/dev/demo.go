@@ -52,7 +52,8 @@ func (n *narrator) install() {
 
 	n.say("The plan shows every object that the chart renders. The Secret's value is masked.")
 	plan := n.runTerraform(hasChanges, "plan", "-detailed-exitcode", "-out=install.tfplan")
-	n.expectMentions(plan, "Deployment.apps shop/web", "Service shop/web", "ConfigMap shop/web", "Secret shop/web", firstImage)
+	n.expectMentions(plan, "Deployment.apps shop/web", "Service shop/web", "ConfigMap shop/web", "Secret shop/web",
+		firstImage)
 
 	n.say("Apply creates them, and waits until they are ready.")
 	n.runTerraform(succeeded, "apply", "install.tfplan")

@@ -69,7 +69,8 @@ func (n *narrator) report(planFile string, args ...string) string {
 	const binary = "terraform-provider-gitops"
 	args = slices.Concat([]string{"report"}, args, []string{"plan.json"})
 	n.print("\n$ terraform show -json " + planFile + " > plan.json\n$ " + binary + " " + strings.Join(args, " ") + "\n")
-	if plan := n.execute(io.Discard, succeeded, n.terraform, []string{"show", "-json", planFile}); n.err == nil {
+	plan := n.execute(io.Discard, succeeded, n.terraform, []string{"show", "-json", planFile})
+	if n.err == nil {
 		n.err = os.WriteFile(filepath.Join(n.dir, "plan.json"), []byte(plan), 0o600)
 	}
 	if n.colour {
@@ -103,7 +104,8 @@ func (n *narrator) expectMentions(output string, wanted ...string) {
 }
 
 func (n *narrator) expectNoSecret(where, text string) {
-	if n.err == nil && (strings.Contains(text, n.secret) || strings.Contains(text, base64.StdEncoding.EncodeToString([]byte(n.secret)))) {
+	encoded := base64.StdEncoding.EncodeToString([]byte(n.secret))
+	if n.err == nil && (strings.Contains(text, n.secret) || strings.Contains(text, encoded)) {
 		n.err = fmt.Errorf("the Secret's value is in %s", where)
 	}
 }
@@ -123,7 +125,8 @@ func (n *narrator) commitEdit(name, before, after string) {
 	if n.err != nil {
 		return
 	}
-	if _, n.err = n.repo.Commit(map[string]string{name: strings.ReplaceAll(content, before, after)}); n.err != nil {
+	_, n.err = n.repo.Commit(map[string]string{name: strings.ReplaceAll(content, before, after)})
+	if n.err != nil {
 		return
 	}
 	var diff string
@@ -145,7 +148,8 @@ func (n *narrator) execute(shown io.Writer, wantCode int, path string, args []st
 
 	err := child.Run(command)
 	name := filepath.Base(path) + " " + strings.Join(args, " ")
-	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
+	_, exited := errors.AsType[*exec.ExitError](err)
+	if err != nil && !exited {
 		n.err = fmt.Errorf("%s: %w", name, err)
 	} else if code := command.ProcessState.ExitCode(); code != wantCode {
 		n.err = fmt.Errorf("%s exited with %d, not %d", name, code, wantCode)

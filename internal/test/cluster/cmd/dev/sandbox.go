@@ -36,9 +36,11 @@ func runSandbox(ctx context.Context, dir string) error {
 		return err
 	}
 	lock := flock.New(w.generated("lock"))
-	if locked, err := lock.TryLock(); err != nil {
+	locked, err := lock.TryLock()
+	if err != nil {
 		return err
-	} else if !locked {
+	}
+	if !locked {
 		return fmt.Errorf("a sandbox is running in %s already; stop it, or set SANDBOX_DIR to another directory", dir)
 	}
 	defer func() { _ = lock.Unlock() }()

@@ -41,9 +41,11 @@ func commitStarterChart(repo *gitserver.Repo) error {
 	if err != nil {
 		return err
 	}
-	if err := os.CopyFS(repo.Dir(), chart); errors.Is(err, fs.ErrExist) {
+	err = os.CopyFS(repo.Dir(), chart)
+	if errors.Is(err, fs.ErrExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	_, err = repo.Commit(nil)

@@ -13,7 +13,7 @@ import (
 
 // Filling is what a sequence needs to know about the object that it is played to.
 type Filling struct {
-	// Request is the object before the first frame. The conditions that a frame keeps are its.
+	// Request is the object before the first frame. A condition that a frame keeps is copied from it.
 	Request *unstructured.Unstructured
 	// Echoes are written only where a frame has their paths, so they lag as they did.
 	Echoes map[string]any
@@ -28,7 +28,9 @@ func (f Filling) Expand(message string) string {
 }
 
 // Play returns obj as it is after a frame.
-func (t Track) Play(obj *unstructured.Unstructured, frame Frame, filling Filling, isLast bool) (*unstructured.Unstructured, error) {
+func (t Track) Play(
+	obj *unstructured.Unstructured, frame Frame, filling Filling, isLast bool,
+) (*unstructured.Unstructured, error) {
 	values := map[string]any{}
 	for path, recorded := range frame.Fields {
 		if fact, found := filling.Facts[path]; found {
@@ -75,7 +77,11 @@ func (f Filling) conditions(recorded []Condition) (conditions []map[string]any) 
 		before := conditionOf(f.Request, condition.Type)
 		live := maps.Clone(before)
 		if !condition.Kept {
-			live = map[string]any{"type": condition.Type, "message": f.Expand(condition.Message), "lastTransitionTime": time.Now().UTC().Format(time.RFC3339)}
+			live = map[string]any{
+				"type":               condition.Type,
+				"message":            f.Expand(condition.Message),
+				"lastTransitionTime": time.Now().UTC().Format(time.RFC3339),
+			}
 			// An Application's conditions have neither.
 			if condition.Status != "" {
 				live["status"], live["reason"] = condition.Status, condition.Reason

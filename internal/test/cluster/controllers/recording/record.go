@@ -18,13 +18,16 @@ type Variable struct {
 }
 
 // Record turns the states that an object went through after a request into a sequence.
-// Variables are put in in their order.
-func (t Track) Record(request *unstructured.Unstructured, states []*unstructured.Unstructured, variables []Variable) Sequence {
+// The variables replace parts of its messages, in the order given.
+func (t Track) Record(
+	request *unstructured.Unstructured, states []*unstructured.Unstructured, variables []Variable,
+) Sequence {
 	var frames []Frame
 	previous := t.frame(request, request, variables)
 	for _, state := range states {
 		if frame := t.frame(request, state, variables); !reflect.DeepEqual(frame, previous) {
-			frames, previous = append(frames, frame), frame
+			frames = append(frames, frame)
+			previous = frame
 		}
 	}
 	start := 0
@@ -44,7 +47,8 @@ func (t Track) frame(request, state *unstructured.Unstructured, variables []Vari
 		case value == nil:
 			frame.Fields[path] = nil
 		case isText && slices.Contains(t.literal, path):
-			if frame.Fields[path] = text; strings.HasSuffix(path, ".message") {
+			frame.Fields[path] = text
+			if strings.HasSuffix(path, ".message") {
 				frame.Fields[path] = generalise(text, variables)
 			}
 		default:
@@ -57,10 +61,12 @@ func (t Track) frame(request, state *unstructured.Unstructured, variables []Vari
 	isSame := func(a, b map[string]any) bool {
 		return textsOf(a) == textsOf(b) && a["observedGeneration"] == b["observedGeneration"]
 	}
-	if frame.SameConditions = len(conditionsOf(state)) > 0 && slices.EqualFunc(conditionsOf(state), conditionsOf(request), isSame); frame.SameConditions {
+	conditions := conditionsOf(state)
+	frame.SameConditions = len(conditions) > 0 && slices.EqualFunc(conditions, conditionsOf(request), isSame)
+	if frame.SameConditions {
 		return frame
 	}
-	for _, live := range conditionsOf(state) {
+	for _, live := range conditions {
 		condition := textsOf(live)
 		if condition == textsOf(conditionOf(request, condition.Type)) {
 			condition = Condition{Type: condition.Type, Kept: true}

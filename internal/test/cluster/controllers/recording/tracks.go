@@ -42,11 +42,15 @@ var (
 	GitRepository  = fluxTrack("gitrepository", "status.artifact")
 	HelmRepository = fluxTrack("helmrepository", "status.artifact")
 	OCIRepository  = fluxTrack("ocirepository", "status.artifact")
-	HelmChart      = fluxTrack("helmchart", "status.artifact", "status.observedChartName", "status.observedSourceArtifactRevision")
-	Kustomization  = fluxTrack("kustomization", "status.lastAppliedRevision", "status.lastAttemptedRevision", "status.inventory")
-	HelmRelease    = fluxTrack("helmrelease",
-		"status.lastHandledForceAt", "status.lastHandledResetAt", "status.helmChart", "status.storageNamespace", "status.history", "status.inventory",
-		"status.lastAttemptedGeneration", "status.lastAttemptedRevision", "status.lastAttemptedConfigDigest", "status.lastAttemptedReleaseAction",
+	HelmChart      = fluxTrack("helmchart", "status.artifact", "status.observedChartName",
+		"status.observedSourceArtifactRevision")
+	Kustomization = fluxTrack("kustomization", "status.lastAppliedRevision", "status.lastAttemptedRevision",
+		"status.inventory")
+	HelmRelease = fluxTrack("helmrelease",
+		"status.lastHandledForceAt", "status.lastHandledResetAt", "status.helmChart", "status.storageNamespace",
+		"status.history", "status.inventory",
+		"status.lastAttemptedGeneration", "status.lastAttemptedRevision", "status.lastAttemptedConfigDigest",
+		"status.lastAttemptedReleaseAction",
 		"status.failures", "status.installFailures", "status.upgradeFailures")
 )
 
@@ -56,7 +60,8 @@ func fluxTrack(name string, filled ...string) Track {
 		filled: slices.Concat(filled, []string{"status.observedGeneration", "status.lastHandledReconcileAt"}),
 		isOutcome: func(f Frame) bool {
 			return slices.ContainsFunc(f.Conditions, func(c Condition) bool {
-				return slices.Contains([]string{"Ready", "Healthy", "Released"}, c.Type) && (c.Status == "True" || c.Status == "False")
+				isDecided := c.Status == "True" || c.Status == "False"
+				return isDecided && slices.Contains([]string{"Ready", "Healthy", "Released"}, c.Type)
 			})
 		},
 	}

@@ -34,8 +34,10 @@ type argo struct {
 	// home has the Applications and the Secrets.
 	home                    *site
 	comparisons, operations queue
-	// targets has the last render of each Application, by its UID, and destinations an *argo for each other cluster, by its server.
-	targets, destinations *sync.Map
+	// targets has the last render of each Application, by its UID.
+	targets *sync.Map
+	// destinations has an *argo for each other cluster, by its server.
+	destinations *sync.Map
 
 	mutex     sync.Mutex
 	workloads map[schema.GroupKind]cache.Store
@@ -56,21 +58,31 @@ func runArgoCD(s *site) {
 }
 
 func differsAt(before, after live, paths ...string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool { return !reflect.DeepEqual(fieldAt(before, path), fieldAt(after, path)) })
+	return slices.ContainsFunc(paths, func(path string) bool {
+		return !reflect.DeepEqual(fieldAt(before, path), fieldAt(after, path))
+	})
 }
 
 // remotes logs in with the repository Secrets.
 func (a *argo) remotes(ctx context.Context) (remotes, error) {
-	list, err := a.home.all(secrets).List(ctx, metav1.ListOptions{LabelSelector: spec.SecretTypeLabel + " in (repository, repo-creds)"})
+	selector := spec.SecretTypeLabel + " in (repository, repo-creds)"
+	list, err := a.home.all(secrets).List(ctx, metav1.ListOptions{LabelSelector: selector})
 	return remotes{a.site, func(url string) (credential source.Credential) {
 		for _, secret := range list.Items {
 			value := func(key string) string { return spec.SecretValue(&secret, key) }
 			prefix := strings.TrimSuffix(value("url"), ".git")
-			isWhole := secret.GetLabels()[spec.SecretTypeLabel] == spec.RepositorySecretType
-			if len(prefix) > len(credential.URL) && strings.HasPrefix(url, prefix) && (!isWhole || strings.TrimSuffix(url, ".git") == prefix) {
+			covers := strings.HasPrefix(url, prefix)
+			if secret.GetLabels()[spec.SecretTypeLabel] == spec.RepositorySecretType {
+				covers = strings.TrimSuffix(url, ".git") == prefix
+			}
+			if covers && len(prefix) > len(credential.URL) {
 				credential = source.Credential{
-					URL: prefix, Username: value("username"), Password: value("password"), SSHPrivateKey: value("sshPrivateKey"),
-					Insecure: value("insecure") == "true", PlainHTTP: value("insecureOCIForceHttp") == "true",
+					URL:           prefix,
+					Username:      value("username"),
+					Password:      value("password"),
+					SSHPrivateKey: value("sshPrivateKey"),
+					Insecure:      value("insecure") == "true",
+					PlainHTTP:     value("insecureOCIForceHttp") == "true",
 				}
 			}
 		}
@@ -85,7 +97,7 @@ type target struct {
 	objects   []live
 }
 
-// renderAt takes a revision for each source, or else their own.
+// renderAt renders each source at the revision given for it, or else at the source's own target revision.
 func (a *argo) renderAt(ctx context.Context, obj live, revisions []string) (t target, err error) {
 	if t.app, err = spec.FromManifest(obj.Object); err != nil {
 		return t, err
@@ -131,9 +143,11 @@ func (a *argo) follow(ctx context.Context, obj live) {
 	if err != nil || a.workloads[object.KindOf(obj)] != nil {
 		return
 	}
-	a.workloads[object.KindOf(obj)] = a.watch(a.client.Resource(resource.GroupVersionResource), func(before, after live) {
+	objects := a.client.Resource(resource.GroupVersionResource)
+	a.workloads[object.KindOf(obj)] = a.watch(objects, func(before, after live) {
 		for _, state := range []live{before, after} {
-			if owner, _, isTracked := strings.Cut(textAt(state, "metadata.annotations."+trackingAnnotation), ":"); isTracked {
+			id := textAt(state, "metadata.annotations."+trackingAnnotation)
+			if owner, _, isTracked := strings.Cut(id, ":"); isTracked {
 				a.comparisons.AddAfter(owner, comparisonLag)
 			}
 		}
@@ -148,7 +162,8 @@ func (a *argo) tracked(app live) (objects []live) {
 		for _, item := range store.List() {
 			obj := item.(live)
 			mark := obj.GetAnnotations()[trackingAnnotation]
-			if strings.HasPrefix(mark, app.GetName()+":") && strings.HasSuffix(mark, "/"+obj.GetName()) && strings.Contains(mark, "/"+obj.GetKind()+":") {
+			namesObject := strings.HasSuffix(mark, "/"+obj.GetName()) && strings.Contains(mark, "/"+obj.GetKind()+":")
+			if namesObject && strings.HasPrefix(mark, app.GetName()+":") {
 				objects = append(objects, obj)
 			}
 		}
@@ -159,7 +174,9 @@ func (a *argo) tracked(app live) (objects []live) {
 
 // extraneous returns the tracked objects that the target no longer has.
 func (a *argo) extraneous(app live, t target) []live {
-	return slices.DeleteFunc(a.tracked(app), func(obj live) bool { return object.IsHook(obj) || includes(t.objects, obj) })
+	return slices.DeleteFunc(a.tracked(app), func(obj live) bool {
+		return object.IsHook(obj) || includes(t.objects, obj)
+	})
 }
 
 func hasOption(obj live, options []string, name, value string) bool {
@@ -172,7 +189,9 @@ func argoApplying(obj live, options []string) applying {
 
 // finalize deletes an Application's objects, if a finalizer asks for that.
 func (a *argo) finalize(ctx context.Context, p *player) (time.Duration, error) {
-	i := slices.IndexFunc(p.obj.GetFinalizers(), func(name string) bool { return strings.HasPrefix(name, cascadeFinalizer) })
+	i := slices.IndexFunc(p.obj.GetFinalizers(), func(name string) bool {
+		return strings.HasPrefix(name, cascadeFinalizer)
+	})
 	if i < 0 {
 		return 0, nil
 	}
@@ -180,14 +199,17 @@ func (a *argo) finalize(ctx context.Context, p *player) (time.Duration, error) {
 	if err != nil {
 		return 0, err
 	}
-	finalizer, propagation := p.obj.GetFinalizers()[i], metav1.DeletePropagationForeground
+	finalizer := p.obj.GetFinalizers()[i]
+	propagation := metav1.DeletePropagationForeground
 	if strings.HasSuffix(finalizer, "/background") {
 		propagation = metav1.DeletePropagationBackground
 	}
 	options := decode[[]string](fieldAt(p.obj, "spec.syncPolicy.syncOptions"))
-	remaining := slices.DeleteFunc(a.tracked(p.obj), func(obj live) bool { return object.MarkersOf(obj).Keep || hasOption(obj, options, "Delete", "false") })
+	remaining := slices.DeleteFunc(a.tracked(p.obj), func(obj live) bool {
+		return object.MarkersOf(obj).Keep || hasOption(obj, options, "Delete", "false")
+	})
 	if len(remaining) == 0 {
-		return 0, p.release(ctx, finalizer)
+		return 0, p.removeFinalizer(ctx, finalizer)
 	}
 	for _, obj := range remaining {
 		if obj.GetDeletionTimestamp() == nil {

@@ -18,7 +18,8 @@ func (a *argo) destinationOf(ctx context.Context, app live) (*argo, error) {
 	if wanted.IsHome() {
 		return a, nil
 	}
-	list, err := a.home.all(secrets).List(ctx, metav1.ListOptions{LabelSelector: spec.SecretTypeLabel + "=" + spec.ClusterSecretType})
+	selector := spec.SecretTypeLabel + "=" + spec.ClusterSecretType
+	list, err := a.home.all(secrets).List(ctx, metav1.ListOptions{LabelSelector: selector})
 	if err != nil {
 		return nil, err
 	}

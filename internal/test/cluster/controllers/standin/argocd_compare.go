@@ -34,7 +34,14 @@ type resourceStatus struct {
 
 func statusOf(obj live, status string) resourceStatus {
 	kind := obj.GroupVersionKind()
-	return resourceStatus{Group: kind.Group, Version: kind.Version, Kind: kind.Kind, Namespace: obj.GetNamespace(), Name: obj.GetName(), Status: status}
+	return resourceStatus{
+		Group:     kind.Group,
+		Version:   kind.Version,
+		Kind:      kind.Kind,
+		Namespace: obj.GetNamespace(),
+		Name:      obj.GetName(),
+		Status:    status,
+	}
 }
 
 // comparedTarget is a render, and the part of the spec that it is of.
@@ -46,7 +53,11 @@ type comparedTarget struct {
 // compare refreshes an Application's sync status and health.
 func (a *argo) compare(ctx context.Context, obj live) (time.Duration, error) {
 	p := a.player(applications, obj, recording.Comparison, applicationManager)
-	p.Variables = variables{"project": textAt(obj, "spec.project"), "namespace": textAt(obj, "spec.destination.namespace"), "server": spec.HomeClusterServer}
+	p.Variables = variables{
+		"project":   textAt(obj, "spec.project"),
+		"namespace": textAt(obj, "spec.destination.namespace"),
+		"server":    spec.HomeClusterServer,
+	}
 	project, err := a.projectOf(ctx, obj)
 	switch {
 	case err != nil:
@@ -68,7 +79,9 @@ func (a *argo) compare(ctx context.Context, obj live) (time.Duration, error) {
 	if err != nil {
 		return 0, err
 	}
-	p.Facts["status.resources"], p.Facts["status.health.status"], p.Facts["status.sync.status"] = resources, worst, synced
+	p.Facts["status.resources"] = resources
+	p.Facts["status.health.status"] = worst
+	p.Facts["status.sync.status"] = synced
 	for name, value := range revisionFields(obj, t.revisions) {
 		p.Facts["status.sync."+name] = value
 	}
@@ -92,7 +105,8 @@ func (a *argo) currentTarget(ctx context.Context, p *player) (target, error) {
 	}
 	p.Facts["status.sync.comparedTo"] = comparedTo
 	last, found := a.targets.Load(p.obj.GetUID())
-	if found && p.obj.GetAnnotations()[refreshAnnotation] == "" && reflect.DeepEqual(last.(comparedTarget).comparedTo, comparedTo) {
+	isRefresh := p.obj.GetAnnotations()[refreshAnnotation] != ""
+	if found && !isRefresh && reflect.DeepEqual(last.(comparedTarget).comparedTo, comparedTo) {
 		return last.(comparedTarget).target, nil
 	}
 	a.targets.Delete(p.obj.GetUID())
@@ -145,7 +159,9 @@ func revisionFields(app live, revisions []string) fields {
 }
 
 // observe returns the worst health of the objects that exist.
-func (a *argo) observe(ctx context.Context, app live, t target) (resources []resourceStatus, worst health.Status, err error) {
+func (a *argo) observe(
+	ctx context.Context, app live, t target,
+) (resources []resourceStatus, worst health.Status, err error) {
 	for _, desired := range t.objects {
 		if object.IsHook(desired) {
 			continue
@@ -176,7 +192,8 @@ func (a *argo) observe(ctx context.Context, app live, t target) (resources []res
 		resources = append(resources, status)
 	}
 	slices.SortFunc(resources, func(a, b resourceStatus) int {
-		return slices.Compare([]string{a.Group, a.Kind, a.Namespace, a.Name}, []string{b.Group, b.Kind, b.Namespace, b.Name})
+		return slices.Compare([]string{a.Group, a.Kind, a.Namespace, a.Name},
+			[]string{b.Group, b.Kind, b.Namespace, b.Name})
 	})
 	return resources, cmp.Or(worst, health.Missing), nil
 }
@@ -189,7 +206,8 @@ func (a *argo) isSynced(ctx context.Context, app, desired, current live) bool {
 	if err != nil {
 		return false
 	}
-	if decode[ignore.Rules](fieldAt(app, "spec.ignoreDifferences")).For(idOf(desired)).Preserve(applied.Object, current.Object, nil) != nil {
+	ignored := decode[ignore.Rules](fieldAt(app, "spec.ignoreDifferences")).For(idOf(desired))
+	if err := ignored.Preserve(applied.Object, current.Object, nil); err != nil {
 		return false
 	}
 	for _, obj := range []live{applied, current} {
@@ -212,13 +230,16 @@ func (a *argo) automate(ctx context.Context, p *player, t target, resources []re
 		Retry       *spec.Retry
 	}](fieldAt(p.obj, "spec.syncPolicy"))
 	automated := policy.Automated
-	if automated == nil || automated.Enabled != nil && !*automated.Enabled || fieldAt(p.obj, "operation") != nil || p.obj.GetDeletionTimestamp() != nil ||
-		!slices.ContainsFunc(resources, func(r resourceStatus) bool { return r.Status != synced && (automated.Prune || !r.RequiresPruning) }) {
+	isEnabled := automated != nil && (automated.Enabled == nil || *automated.Enabled)
+	isBusy := fieldAt(p.obj, "operation") != nil || p.obj.GetDeletionTimestamp() != nil
+	needsSync := func(r resourceStatus) bool { return r.Status != synced && (automated.Prune || !r.RequiresPruning) }
+	if !isEnabled || isBusy || !slices.ContainsFunc(resources, needsSync) {
 		return p.end(ctx, "compared")
 	}
 	last := decode[fields](fieldAt(p.obj, "status.operationState.syncResult"))
 	delete(last, "resources")
-	if object.Canonical(normalised(last)) == object.Canonical(normalised(decode[fields](syncResult(p.obj, t.revisions)))) {
+	wanted := decode[fields](syncResult(p.obj, t.revisions))
+	if object.Canonical(normalised(last)) == object.Canonical(normalised(wanted)) {
 		if textAt(p.obj, phasePath) != "Succeeded" {
 			p.Variables["revisions"] = strings.Join(t.revisions, " ")
 			return p.fail(ctx, "automation-failed", errors.New(textAt(p.obj, "status.operationState.message")))

@@ -42,7 +42,8 @@ func (o operation) leavesOut(obj live) bool {
 	}
 	anywhere := idOf(obj)
 	anywhere.Namespace = ""
-	return len(o.Sync.Resources) > 0 && !slices.Contains(o.Sync.Resources, idOf(obj)) && !slices.Contains(o.Sync.Resources, anywhere)
+	isNamed := slices.Contains(o.Sync.Resources, idOf(obj)) || slices.Contains(o.Sync.Resources, anywhere)
+	return len(o.Sync.Resources) > 0 && !isNamed
 }
 
 // syncFailure is an attempt that has ended in a recorded sequence other than "synced".
@@ -71,7 +72,8 @@ func (a *argo) operate(ctx context.Context, obj live) (time.Duration, error) {
 	}
 	// An unfinished state is resumed, whatever the operation says.
 	if phase := textAt(obj, phasePath); phase != "Running" && phase != "Terminating" {
-		p.Echoes[statePath+".operation"], p.Echoes[statePath+".startedAt"] = fieldAt(obj, "operation"), metav1.Now()
+		p.Echoes[statePath+".operation"] = fieldAt(obj, "operation")
+		p.Echoes[statePath+".startedAt"] = metav1.Now()
 		if err := p.open(ctx, "synced"); err != nil {
 			return 0, err
 		}
@@ -100,7 +102,8 @@ func (a *argo) operate(ctx context.Context, obj live) (time.Duration, error) {
 
 func syncResult(app live, revisions []string) fields {
 	result := revisionFields(app, revisions)
-	result["source"], result["sources"] = normalised(fieldAt(app, "spec.source")), normalised(fieldAt(app, "spec.sources"))
+	result["source"] = normalised(fieldAt(app, "spec.source"))
+	result["sources"] = normalised(fieldAt(app, "spec.sources"))
 	if sources, isList := result["sources"].([]any); isList {
 		result["source"] = sources[0]
 	}
@@ -129,12 +132,14 @@ func (s syncing) run(ctx context.Context) error {
 			return s.fail(ctx, failure.sequence, failure)
 		}
 		s.Echoes[statePath+".retryCount"] = retries + 1
-		s.Variables["attempt"], s.Variables["time"] = strconv.Itoa(retries+1), time.Now().Add(pause).Format(time.Kitchen)
+		s.Variables["attempt"] = strconv.Itoa(retries + 1)
+		s.Variables["time"] = time.Now().Add(pause).Format(time.Kitchen)
 		if err := s.fail(ctx, "retrying", errors.New(message)); err != nil {
 			return err
 		}
 		due := time.Now().Add(pause)
-		if err := s.await(ctx, func() (bool, error) { return time.Now().After(due), nil }); err != nil && !errors.Is(err, errTerminated) {
+		err = s.await(ctx, func() (bool, error) { return time.Now().After(due), nil })
+		if err != nil && !errors.Is(err, errTerminated) {
 			return err
 		}
 	}
@@ -206,7 +211,9 @@ func (s syncing) attempt(ctx context.Context) error {
 	}
 	history := object.Maps(fieldAt(s.obj, "status.history"))
 	entry := syncResult(s.obj, t.revisions)
-	entry["id"], entry["deployedAt"], entry["deployStartedAt"] = len(history), metav1.Now(), fieldAt(s.obj, statePath+".startedAt")
+	entry["id"] = len(history)
+	entry["deployedAt"] = metav1.Now()
+	entry["deployStartedAt"] = fieldAt(s.obj, statePath+".startedAt")
 	s.Echoes["status.history"] = append(history, entry)
 	return nil
 }

@@ -44,7 +44,9 @@ func (p *project) permits(app live) bool {
 
 func (p *project) isClosed(app live, isManual bool) bool {
 	return p != nil && slices.ContainsFunc(p.SyncWindows, func(window syncWindow) bool {
-		applies := matches(app.GetName(), window.Applications...) || matches(textAt(app, "spec.destination.namespace"), window.Namespaces...)
-		return window.Kind == "deny" && applies && (!isManual || !window.ManualSync)
+		namespace := textAt(app, "spec.destination.namespace")
+		applies := matches(app.GetName(), window.Applications...) || matches(namespace, window.Namespaces...)
+		isExempt := isManual && window.ManualSync
+		return window.Kind == "deny" && applies && !isExempt
 	})
 }

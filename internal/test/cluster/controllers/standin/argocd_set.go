@@ -31,14 +31,17 @@ func (g generators) Files(ctx context.Context, url, revision string) (fs.FS, err
 }
 
 func (generators) Clusters(context.Context) ([]appset.Cluster, error) {
-	return []appset.Cluster{{Cluster: spec.Cluster{Name: spec.HomeClusterName, Server: spec.HomeClusterServer}, Implicit: true}}, nil
+	home := spec.Cluster{Name: spec.HomeClusterName, Server: spec.HomeClusterServer}
+	return []appset.Cluster{{Cluster: home, Implicit: true}}, nil
 }
 
 func (generators) Access(context.Context, string, string, *appset.SecretRef) (appset.Access, error) {
 	return appset.Access{}, errNoForges
 }
 
-func (generators) Pinned(context.Context, string, func(context.Context) (json.RawMessage, error)) (json.RawMessage, error) {
+func (generators) Pinned(
+	context.Context, string, func(context.Context) (json.RawMessage, error),
+) (json.RawMessage, error) {
 	return nil, errNoForges
 }
 
@@ -46,7 +49,8 @@ func (a *argo) runSets() {
 	sets := newQueue()
 	a.loop(applicationSets, sets, func(before, after live) bool {
 		refresh := "metadata.annotations." + setRefreshAnnotation
-		return differsAt(before, after, "spec") || differsAt(before, after, refresh) && fieldAt(after, refresh) != nil
+		isNewRefresh := differsAt(before, after, refresh) && fieldAt(after, refresh) != nil
+		return isNewRefresh || differsAt(before, after, "spec")
 	}, a.generate)
 	a.watch(a.all(applications), func(before, after live) {
 		if before != nil && differsAt(before, after, "spec") {
@@ -90,7 +94,8 @@ func (a *argo) generate(ctx context.Context, obj live) (time.Duration, error) {
 		if err := a.writeGenerated(ctx, obj, set, app.Unstructured, current); err != nil {
 			return 0, err
 		}
-		generated, resources = append(generated, app.Unstructured), append(resources, statusOf(app.Unstructured, ""))
+		generated = append(generated, app.Unstructured)
+		resources = append(resources, statusOf(app.Unstructured, ""))
 	}
 	existing, err := a.all(applications).List(ctx, metav1.ListOptions{})
 	if err != nil {

@@ -111,7 +111,8 @@ func (s syncing) applyOne(ctx context.Context, obj live) error {
 	current, err := s.get(ctx, obj)
 	if current != nil && slices.Contains(s.Sync.SyncOptions, "RespectIgnoreDifferences=true") {
 		obj = obj.DeepCopy()
-		err = decode[ignore.Rules](fieldAt(s.obj, "spec.ignoreDifferences")).For(idOf(obj)).Preserve(obj.Object, current.Object, nil)
+		ignored := decode[ignore.Rules](fieldAt(s.obj, "spec.ignoreDifferences")).For(idOf(obj))
+		err = ignored.Preserve(obj.Object, current.Object, nil)
 	}
 	if err == nil && current != nil && !how.clientSide {
 		err = s.migrateFields(ctx, current)
@@ -122,15 +123,15 @@ func (s syncing) applyOne(ctx context.Context, obj live) error {
 	return s.applyAll(ctx, []live{obj}, how)
 }
 
-// migrateFields takes over those of a client-side kubectl apply.
+// migrateFields takes over the fields that a client-side kubectl apply has set.
 func (s syncing) migrateFields(ctx context.Context, current live) error {
 	patch, err := csaupgrade.UpgradeManagedFieldsPatch(current, sets.New("kubectl-client-side-apply"), argoManager)
 	if patch == nil {
 		return err
 	}
-	peers, err := s.peersOf(ctx, current)
+	client, err := s.clientFor(ctx, current)
 	if err == nil {
-		_, err = peers.Patch(ctx, current.GetName(), types.JSONPatchType, patch, metav1.PatchOptions{})
+		_, err = client.Patch(ctx, current.GetName(), types.JSONPatchType, patch, metav1.PatchOptions{})
 	}
 	return err
 }

@@ -48,16 +48,32 @@ func sourceRef(obj live) reference { return decode[reference](fieldAt(obj, "spec
 func runFlux(s *site) {
 	f := &flux{site: s}
 	for _, l := range []fluxLoop{
-		{kind: gitRepositories, track: recording.GitRepository, manager: sourceManager, reconcile: f.fetching(fetchGit)},
-		{kind: helmRepositories, track: recording.HelmRepository, manager: sourceManager, reconcile: f.fetching(fetchIndex)},
-		{kind: ociRepositories, track: recording.OCIRepository, manager: sourceManager, reconcile: f.fetching(fetchOCI)},
+		{
+			kind:      gitRepositories,
+			track:     recording.GitRepository,
+			manager:   sourceManager,
+			reconcile: f.fetching(fetchGit),
+		},
+		{
+			kind:      helmRepositories,
+			track:     recording.HelmRepository,
+			manager:   sourceManager,
+			reconcile: f.fetching(fetchIndex),
+		},
+		{
+			kind:      ociRepositories,
+			track:     recording.OCIRepository,
+			manager:   sourceManager,
+			reconcile: f.fetching(fetchOCI),
+		},
 		{helmCharts, recording.HelmChart, sourceManager, f.pullChart, nil, sourceRef},
 		{kustomizations, recording.Kustomization, kustomizeManager, f.kustomize, f.finalizeKustomization, sourceRef},
 		{helmReleases, recording.HelmRelease, helmManager, f.release, f.uninstall, chartRef},
 	} {
 		pending := newQueue()
-		s.loop(l.kind, pending, func(before, after live) bool { return differsAt(before, after, "metadata.generation", requestedAt) },
-			func(ctx context.Context, obj live) (time.Duration, error) { return f.answer(ctx, l, obj) })
+		wakes := func(before, after live) bool { return differsAt(before, after, "metadata.generation", requestedAt) }
+		answer := func(ctx context.Context, obj live) (time.Duration, error) { return f.answer(ctx, l, obj) }
+		s.loop(l.kind, pending, wakes, answer)
 		if l.sourceOf != nil {
 			f.wakeOnArtifacts(l, pending)
 		}
@@ -69,7 +85,8 @@ func (f *flux) wakeOnArtifacts(l fluxLoop, pending queue) {
 	for _, k := range []kind{gitRepositories, helmRepositories, ociRepositories, helmCharts} {
 		f.watch(f.all(k), func(before, after live) {
 			// A chart that is ready again counts, even with the artifact that it had.
-			isNew := differsAt(before, after, revisionPath) || k == helmCharts && differsAt(before, after, "status.observedGeneration")
+			isChartReadyAgain := k == helmCharts && differsAt(before, after, "status.observedGeneration")
+			isNew := isChartReadyAgain || differsAt(before, after, revisionPath)
 			if fieldAt(after, revisionPath) == nil || !isNew {
 				return
 			}
@@ -92,15 +109,16 @@ func (f *flux) answer(ctx context.Context, l fluxLoop, obj live) (time.Duration,
 				return 0, err
 			}
 		}
-		return 0, p.release(ctx, fluxFinalizer)
+		return 0, p.removeFinalizer(ctx, fluxFinalizer)
 	}
 	if isOCIHelmRepository(obj) {
 		return 0, nil
 	}
-	if err := p.hold(ctx, fluxFinalizer); err != nil {
+	if err := p.addFinalizer(ctx, fluxFinalizer); err != nil {
 		return 0, err
 	}
-	p.Echoes["status.observedGeneration"], p.Echoes["status.lastHandledReconcileAt"] = obj.GetGeneration(), fieldAt(obj, requestedAt)
+	p.Echoes["status.observedGeneration"] = obj.GetGeneration()
+	p.Echoes["status.lastHandledReconcileAt"] = fieldAt(obj, requestedAt)
 	p.Variables["generations"] = fmt.Sprintf("%v -> %d", fieldAt(obj, "status.observedGeneration"), obj.GetGeneration())
 	if isSuspended {
 		if l.manager == sourceManager {
@@ -112,13 +130,14 @@ func (f *flux) answer(ctx context.Context, l fluxLoop, obj live) (time.Duration,
 	return cmp.Or(again, durationAt(obj, "spec.interval")), err
 }
 
-// awaitsDependency answers for an object that depends on one which does not exist.
+// awaitsDependency reports whether the object depends on a missing object, and writes that to its status.
 func (f *flux) awaitsDependency(ctx context.Context, p *player, k kind) (bool, error) {
 	for _, dependency := range decode[[]reference](fieldAt(p.obj, "spec.dependsOn")) {
 		found, err := f.get(ctx, k.named(f.namespace, dependency.Name))
 		if err != nil {
 			return false, err
-		} else if found == nil {
+		}
+		if found == nil {
 			p.Variables["dependency"] = dependency.Name
 			return true, p.play(ctx, "no-dependency")
 		}
@@ -150,9 +169,8 @@ func inventoryOf(objects []live) fields {
 	entries := []inventoryEntry{}
 	for _, obj := range objects {
 		id := idOf(obj)
-		entries = append(entries, inventoryEntry{
-			strings.Join([]string{id.Namespace, strings.ReplaceAll(id.Name, ":", "__"), id.Group, id.Kind}, "_"), obj.GroupVersionKind().Version,
-		})
+		parts := []string{id.Namespace, strings.ReplaceAll(id.Name, ":", "__"), id.Group, id.Kind}
+		entries = append(entries, inventoryEntry{ID: strings.Join(parts, "_"), Version: obj.GroupVersionKind().Version})
 	}
 	slices.SortFunc(entries, func(a, b inventoryEntry) int { return strings.Compare(a.ID, b.ID) })
 	return fields{"entries": entries}
@@ -164,7 +182,8 @@ func (f *flux) prune(ctx context.Context, owner live, kept []live, isSpared func
 		parts := strings.Split(entry.ID, "_")
 		group, kindName := parts[len(parts)-2], parts[len(parts)-1]
 		name := strings.ReplaceAll(strings.Join(parts[1:len(parts)-2], "_"), "__", ":")
-		found, err := f.get(ctx, kind{apiVersion: strings.TrimPrefix(group+"/"+entry.Version, "/"), name: kindName}.named(parts[0], name))
+		apiVersion := strings.TrimPrefix(group+"/"+entry.Version, "/")
+		found, err := f.get(ctx, kind{apiVersion: apiVersion, name: kindName}.named(parts[0], name))
 		if err != nil {
 			return err
 		}

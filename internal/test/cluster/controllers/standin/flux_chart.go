@@ -28,8 +28,14 @@ var errNotInIndex = errors.New("the index lacks the version")
 
 // pullChart reconciles a HelmChart. It goes by the index that its repository last fetched.
 func (f *flux) pullChart(ctx context.Context, p *player) (time.Duration, error) {
-	wanted, ref := decode[chartSpec](fieldAt(p.obj, "spec")), sourceRef(p.obj)
-	p.Variables["chart"], p.Variables["version"], p.Variables["kind"], p.Variables["source"] = wanted.Chart, wanted.Version, ref.Kind, ref.Name
+	wanted := decode[chartSpec](fieldAt(p.obj, "spec"))
+	ref := sourceRef(p.obj)
+	maps.Copy(p.Variables, variables{
+		"chart":   wanted.Chart,
+		"version": wanted.Version,
+		"kind":    ref.Kind,
+		"source":  ref.Name,
+	})
 	repository, fetched, err := f.sourceNamed(ctx, ref)
 	if err != nil {
 		return 0, err
@@ -59,11 +65,14 @@ func (f *flux) pullChart(ctx context.Context, p *player) (time.Duration, error) 
 		return 0, p.play(ctx, "absent")
 	}
 	f.store(p, chart)
-	p.Facts["status.observedChartName"], p.Variables["chart"], p.Variables["version"] = name, name, chart.revision
+	p.Facts["status.observedChartName"] = name
+	maps.Copy(p.Variables, variables{"chart": name, "version": chart.revision})
 	return 0, p.play(ctx, "pulled")
 }
 
-func (f *flux) download(ctx context.Context, repository live, index artifact, wanted chartSpec) (chart artifact, err error) {
+func (f *flux) download(
+	ctx context.Context, repository live, index artifact, wanted chartSpec,
+) (chart artifact, err error) {
 	if index.files != nil {
 		if wanted.Version, err = highestIn(index.files["index.yaml"].Data, wanted); err != nil {
 			return chart, err
@@ -132,7 +141,8 @@ func (a artifact) withBuildMetadata(metadata string) (chart artifact, name strin
 	if err := errors.Join(err, yaml.Unmarshal(text, &file)); err != nil {
 		return a, "", err
 	}
-	if a.revision = fmt.Sprint(file["version"]); metadata != "" {
+	a.revision = fmt.Sprint(file["version"])
+	if metadata != "" {
 		version, _, _ := strings.Cut(a.revision, "+")
 		a.revision = version + "+" + metadata
 		file["version"] = a.revision

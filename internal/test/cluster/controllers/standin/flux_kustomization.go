@@ -40,10 +40,11 @@ func (f *flux) kustomize(ctx context.Context, p *player) (time.Duration, error) 
 	if fetched.files == nil {
 		return dependencyInterval, p.play(ctx, "no-artifact")
 	}
-	if isHeld, err := f.awaitsDependency(ctx, p, kustomizations); isHeld || err != nil {
+	if isWaiting, err := f.awaitsDependency(ctx, p, kustomizations); isWaiting || err != nil {
 		return dependencyInterval, err
 	}
-	timeout := max(30*time.Second, cmp.Or(durationAt(p.obj, "spec.timeout"), durationAt(p.obj, "spec.interval")-30*time.Second))
+	fallback := durationAt(p.obj, "spec.interval") - 30*time.Second
+	timeout := max(30*time.Second, cmp.Or(durationAt(p.obj, "spec.timeout"), fallback))
 	retry := durationAt(p.obj, "spec.retryInterval")
 	p.Variables["revision"], p.Variables["timeout"] = fetched.revision, timeout.String()
 	fetched.dir = path.Join(".", k.Path)
@@ -73,7 +74,8 @@ func (f *flux) kustomize(ctx context.Context, p *player) (time.Duration, error) 
 	}
 	started := time.Now()
 	err = f.awaitHealthy(ctx, objects, timeout)
-	if p.Variables["elapsed"] = time.Since(started).String(); err != nil {
+	p.Variables["elapsed"] = time.Since(started).String()
+	if err != nil {
 		return retry, p.fail(ctx, "unhealthy", err)
 	}
 	p.Facts["status.lastAppliedRevision"] = fetched.revision
@@ -88,13 +90,24 @@ func (f *flux) build(ctx context.Context, owner live, k kustomizationSpec, fetch
 		}
 		fetched = fetched.with("kustomization.yaml", fields{"resources": resources})
 	}
-	edits := &spec.Kustomize{Namespace: k.TargetNamespace, NamePrefix: k.NamePrefix, NameSuffix: k.NameSuffix, Patches: k.Patches, Components: k.Components}
+	edits := &spec.Kustomize{
+		Namespace:  k.TargetNamespace,
+		NamePrefix: k.NamePrefix,
+		NameSuffix: k.NameSuffix,
+		Patches:    k.Patches,
+		Components: k.Components,
+	}
 	for _, image := range k.Images {
-		replacement := cmp.Or(image.NewName, image.Name) + strings.TrimSuffix(":"+image.NewTag, ":") + strings.TrimSuffix("@"+image.Digest, "@")
+		tag := strings.TrimSuffix(":"+image.NewTag, ":")
+		digest := strings.TrimSuffix("@"+image.Digest, "@")
+		replacement := cmp.Or(image.NewName, image.Name) + tag + digest
 		edits.Images = append(edits.Images, image.Name+"="+replacement)
 	}
-	app := spec.Application{Name: owner.GetName(), Sources: []spec.Source{{RepoURL: "artifact", Path: fetched.dir, Kustomize: edits}}}
-	objects, err := f.render(ctx, app, atHand{fetched.files}, nil)
+	app := spec.Application{
+		Name:    owner.GetName(),
+		Sources: []spec.Source{{RepoURL: "artifact", Path: fetched.dir, Kustomize: edits}},
+	}
+	objects, err := f.render(ctx, app, fixedFiles{fetched.files}, nil)
 	for _, obj := range objects {
 		mark(obj, k.CommonMetadata.Labels, k.CommonMetadata.Annotations)
 		mark(obj, originLabels(owner), nil)
@@ -103,7 +116,8 @@ func (f *flux) build(ctx context.Context, owner live, k kustomizationSpec, fetch
 }
 
 func hasKustomization(files fs.FS, dir string) bool {
-	return slices.ContainsFunc([]string{"kustomization.yaml", "kustomization.yml", "Kustomization"}, func(name string) bool {
+	names := []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+	return slices.ContainsFunc(names, func(name string) bool {
 		_, err := fs.Stat(files, path.Join(dir, name))
 		return err == nil
 	})
@@ -130,7 +144,8 @@ func resourcesUnder(files fs.FS, dir string) (resources []string, err error) {
 
 func isSpared(owner, obj live) bool {
 	const prune, name = "kustomize.toolkit.fluxcd.io/prune", "kustomize.toolkit.fluxcd.io/name"
-	return obj.GetLabels()[name] != owner.GetName() || obj.GetLabels()[prune] == "disabled" || obj.GetAnnotations()[prune] == "disabled"
+	isProtected := obj.GetLabels()[prune] == "disabled" || obj.GetAnnotations()[prune] == "disabled"
+	return isProtected || obj.GetLabels()[name] != owner.GetName()
 }
 
 func (f *flux) finalizeKustomization(ctx context.Context, obj live) error {

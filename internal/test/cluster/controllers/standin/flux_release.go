@@ -70,14 +70,15 @@ type releasing struct {
 }
 
 func chartRef(obj live) reference {
-	return cmp.Or(decode[reference](fieldAt(obj, "spec.chartRef")), reference{helmCharts.name, obj.GetNamespace() + "-" + obj.GetName()})
+	ownChart := reference{helmCharts.name, obj.GetNamespace() + "-" + obj.GetName()}
+	return cmp.Or(decode[reference](fieldAt(obj, "spec.chartRef")), ownChart)
 }
 
 func (f *flux) release(ctx context.Context, p *player) (time.Duration, error) {
 	if err := f.writeChart(ctx, p); err != nil {
 		return 0, err
 	}
-	if isHeld, err := f.awaitsDependency(ctx, p, helmReleases); isHeld || err != nil {
+	if isWaiting, err := f.awaitsDependency(ctx, p, helmReleases); isWaiting || err != nil {
 		return dependencyInterval, err
 	}
 	ref := chartRef(p.obj)
@@ -90,7 +91,12 @@ func (f *flux) release(ctx context.Context, p *player) (time.Duration, error) {
 		return dependencyInterval, p.play(ctx, "source-not-ready")
 	}
 	stored, _ := f.releases.LoadOrStore(p.obj.GetUID(), &storedRelease{})
-	r := &releasing{flux: f, player: p, storedRelease: stored.(*storedRelease), spec: decode[releaseSpec](fieldAt(p.obj, "spec"))}
+	r := &releasing{
+		flux:          f,
+		player:        p,
+		storedRelease: stored.(*storedRelease),
+		spec:          decode[releaseSpec](fieldAt(p.obj, "spec")),
+	}
 	if r.values, err = f.valuesOf(ctx, r.spec); err != nil {
 		return 0, errors.Join(err, p.playFailure(ctx, "no-values", err))
 	}
@@ -118,7 +124,8 @@ func (f *flux) writeChart(ctx context.Context, p *player) error {
 	}
 	chart := helmCharts.named(f.namespace, chartRef(p.obj).Name)
 	template["interval"] = cmp.Or(template["interval"], fieldAt(p.obj, "spec.interval"))
-	chart.Object["spec"], p.Facts["status.helmChart"] = template, f.namespace+"/"+chart.GetName()
+	chart.Object["spec"] = template
+	p.Facts["status.helmChart"] = f.namespace + "/" + chart.GetName()
 	_, err := f.apply(ctx, chart, applying{manager: helmManager})
 	return err
 }
@@ -152,7 +159,8 @@ func (f *flux) valuesOf(ctx context.Context, release releaseSpec) (helm.Values, 
 		case holder == nil && ref.Optional:
 			continue
 		case holder == nil:
-			return nil, fmt.Errorf("could not resolve %s chart values reference '%s/%s': not found", ref.Kind, f.namespace, ref.Name)
+			return nil, fmt.Errorf("could not resolve %s chart values reference '%s/%s': not found", ref.Kind,
+				f.namespace, ref.Name)
 		}
 		key := cmp.Or(ref.ValuesKey, "values.yaml")
 		text := decode[variables](holder.Object["data"])[key]
@@ -161,7 +169,8 @@ func (f *flux) valuesOf(ctx context.Context, release releaseSpec) (helm.Values, 
 		}
 		texts = append(texts, helm.ValuesText{Name: ref.Name, Data: []byte(text)})
 	}
-	return helm.ParseValues(append(texts, helm.ValuesText{Name: "values", Data: []byte(object.Canonical(release.Values))})...)
+	texts = append(texts, helm.ValuesText{Name: "values", Data: []byte(object.Canonical(release.Values))})
+	return helm.ParseValues(texts...)
 }
 
 // asked echoes forceAt or resetAt, and reports whether it is new and goes with the request.
@@ -173,25 +182,32 @@ func (r *releasing) asked(annotation, echo string) bool {
 
 func (r *releasing) run(ctx context.Context) error {
 	content := object.Digest([]any{r.next, r.spec.PostRenderers, r.spec.CommonMetadata})
-	isForced, isReset := r.asked("forceAt", "lastHandledForceAt"), r.asked("resetAt", "lastHandledResetAt")
+	isForced := r.asked("forceAt", "lastHandledForceAt")
+	isReset := r.asked("resetAt", "lastHandledResetAt")
 	if isReset || content != r.content || fieldAt(r.obj, "status.lastAttemptedGeneration") != r.obj.GetGeneration() {
 		r.failures = 0
 	}
 	maps.Copy(r.Facts, fields{
 		"status.lastAttemptedGeneration": r.obj.GetGeneration(), "status.lastAttemptedRevision": r.next.ChartVersion,
-		"status.lastAttemptedConfigDigest": r.next.ConfigDigest, "status.storageNamespace": cmp.Or(r.spec.StorageNamespace, r.namespace),
+		"status.lastAttemptedConfigDigest": r.next.ConfigDigest,
+		"status.storageNamespace":          cmp.Or(r.spec.StorageNamespace, r.namespace),
 	})
 	maps.Copy(r.Variables, variables{
-		"release": r.next.Namespace + "/" + r.next.Name, "chart": r.next.ChartName, "version": r.next.ChartVersion, "timeout": r.timeout().String(),
+		"release": r.next.Namespace + "/" + r.next.Name,
+		"chart":   r.next.ChartName,
+		"version": r.next.ChartVersion,
+		"timeout": r.timeout().String(),
 	})
 	objects, err := r.renderChart(ctx)
 	if err != nil {
 		// Helm stores no release, so this uses up no retry.
-		r.Facts["status.failures"], r.Facts["status.lastAttemptedReleaseAction"] = decode[int](fieldAt(r.obj, "status.failures"))+1, r.nextAction()
+		r.Facts["status.failures"] = decode[int](fieldAt(r.obj, "status.failures")) + 1
+		r.Facts["status.lastAttemptedReleaseAction"] = r.nextAction()
 		return errors.Join(err, r.playFailure(ctx, r.nextAction()+"-unrendered", err))
 	}
+	hasFreshRetries := r.fault != nil && r.failures == 0
 	switch {
-	case isForced || content != r.content || r.fault != nil && r.failures == 0:
+	case isForced || content != r.content || hasFreshRetries:
 		r.content = content
 		if err := r.attempts(ctx, objects); err != nil {
 			return err
@@ -206,7 +222,8 @@ func (r *releasing) run(ctx context.Context) error {
 		}
 		return r.play(ctx, "unchanged")
 	}
-	r.Facts["status.history"], r.Facts["status.lastAttemptedReleaseAction"] = r.history, r.action
+	r.Facts["status.history"] = r.history
+	r.Facts["status.lastAttemptedReleaseAction"] = r.action
 	r.Facts["status.failures"], r.Facts["status.installFailures"], r.Facts["status.upgradeFailures"] = nil, nil, nil
 	r.Variables["attempts"] = strconv.Itoa(r.failures)
 	r.Variables["number"] = strconv.Itoa(len(r.history))
@@ -233,7 +250,8 @@ func (r *releasing) timeout() time.Duration {
 // attempts installs or upgrades, until that works or the retries are used up.
 func (r *releasing) attempts(ctx context.Context, objects []live) error {
 	settings := r.spec.Upgrade
-	if r.action = r.nextAction(); r.action == "install" {
+	r.action = r.nextAction()
+	if r.action == "install" {
 		settings = r.spec.Install
 	}
 	if err := r.open(ctx, successes[r.action]); err != nil {
@@ -241,15 +259,19 @@ func (r *releasing) attempts(ctx context.Context, objects []live) error {
 	}
 	for {
 		// An upgrade that is refused keeps the old inventory, from which the next one prunes.
-		if r.fault = r.applyObjects(ctx, objects); r.fault == nil || r.action == "install" {
+		r.fault = r.applyObjects(ctx, objects)
+		if r.fault == nil || r.action == "install" {
 			r.Facts["status.inventory"] = inventoryOf(objects)
 		}
 		if r.fault == nil {
-			if r.fault = r.prune(ctx, r.obj, objects, isKeptByHelm); r.fault == nil && !settings.DisableWait {
-				r.fault = r.awaitHealthy(ctx, objects, r.timeout())
-			}
+			r.fault = r.prune(ctx, r.obj, objects, isKeptByHelm)
 		}
-		r.next.Version, r.next.Status, r.next.LastDeployed = len(r.history)+1, "failed", metav1.Now()
+		if r.fault == nil && !settings.DisableWait {
+			r.fault = r.awaitHealthy(ctx, objects, r.timeout())
+		}
+		r.next.Version = len(r.history) + 1
+		r.next.Status = "failed"
+		r.next.LastDeployed = metav1.Now()
 		if r.fault == nil {
 			for i := range r.history {
 				r.history[i].Status = strings.Replace(r.history[i].Status, "deployed", "superseded", 1)
@@ -258,27 +280,34 @@ func (r *releasing) attempts(ctx context.Context, objects []live) error {
 		} else {
 			r.failures++
 		}
-		if r.history = slices.Insert(r.history, 0, r.next); r.fault == nil || r.failures > settings.Remediation.Retries {
+		r.history = slices.Insert(r.history, 0, r.next)
+		if r.fault == nil || r.failures > settings.Remediation.Retries {
 			return nil
 		}
 	}
 }
 
 func (r *releasing) renderChart(ctx context.Context) ([]live, error) {
-	options := &spec.Helm{ReleaseName: r.next.Name, Values: object.Canonical(r.values), SkipCRDs: r.spec.Install.CRDs == "Skip"}
+	options := &spec.Helm{
+		ReleaseName: r.next.Name,
+		Values:      object.Canonical(r.values),
+		SkipCRDs:    r.spec.Install.CRDs == "Skip",
+	}
 	for _, renderer := range r.spec.PostRenderers {
 		options.Patches = append(options.Patches, renderer.Kustomize.Patches...)
 	}
 	objects, err := r.render(ctx, spec.Application{
 		Name: r.obj.GetName(), Destination: spec.Destination{Namespace: r.next.Namespace},
 		Sources: []spec.Source{{RepoURL: "artifact", Path: cmp.Or(r.chart.dir, "."), Helm: options}},
-	}, atHand{r.chart.files}, nil)
+	}, fixedFiles{r.chart.files}, nil)
 	objects = slices.DeleteFunc(objects, func(obj live) bool { return obj.GetAnnotations()["helm.sh/hook"] != "" })
 	for _, obj := range objects {
 		mark(obj, r.spec.CommonMetadata.Labels, r.spec.CommonMetadata.Annotations)
 		mark(obj, originLabels(r.obj), nil)
 		mark(obj, map[string]string{"app.kubernetes.io/managed-by": "Helm"},
-			map[string]string{"meta.helm.sh/release-name": r.next.Name, "meta.helm.sh/release-namespace": r.next.Namespace})
+			map[string]string{
+				"meta.helm.sh/release-name": r.next.Name, "meta.helm.sh/release-namespace": r.next.Namespace,
+			})
 	}
 	return objects, err
 }

@@ -66,7 +66,9 @@ func (f *flux) remotesOf(ctx context.Context, obj live) (remotes, error) {
 	return remotes{f.site, func(string) source.Credential { return credential }}, nil
 }
 
-func (f *flux) fetching(fetch func(context.Context, remotes, live) (artifact, error)) func(context.Context, *player) (time.Duration, error) {
+func (f *flux) fetching(
+	fetch func(context.Context, remotes, live) (artifact, error),
+) func(context.Context, *player) (time.Duration, error) {
 	return func(ctx context.Context, p *player) (time.Duration, error) {
 		var fetched artifact
 		from, err := f.remotesOf(ctx, p.obj)
@@ -86,7 +88,11 @@ func (f *flux) store(p *player, fetched artifact) {
 	f.artifacts.Store(p.obj.GetUID(), fetched)
 	p.Variables["revision"] = fetched.revision
 	if fetched.revision != textAt(p.obj, revisionPath) {
-		p.Facts["status.artifact"] = fields{"revision": fetched.revision, "digest": "sha256:" + object.Digest(fetched.files), "lastUpdateTime": metav1.Now()}
+		p.Facts["status.artifact"] = fields{
+			"revision":       fetched.revision,
+			"digest":         "sha256:" + object.Digest(fetched.files),
+			"lastUpdateTime": metav1.Now(),
+		}
 	}
 }
 
@@ -101,7 +107,8 @@ func fetchGit(ctx context.Context, from remotes, obj live) (artifact, error) {
 		return artifact{}, err
 	}
 	files, err := copyOf(snapshot.FS)
-	maps.DeleteFunc(files, func(name string, _ *fstest.MapFile) bool { return isIgnored(name, textAt(obj, "spec.ignore")) })
+	rules := textAt(obj, "spec.ignore")
+	maps.DeleteFunc(files, func(name string, _ *fstest.MapFile) bool { return isIgnored(name, rules) })
 	return artifact{revision: strings.TrimPrefix(name+"@sha1:"+snapshot.Revision, "@"), files: files}, err
 }
 
@@ -141,7 +148,8 @@ func fetchOCI(ctx context.Context, from remotes, obj live) (artifact, error) {
 func fetchIndex(ctx context.Context, from remotes, obj live) (artifact, error) {
 	url := strings.TrimSuffix(textAt(obj, "spec.url"), "/") + "/index.yaml"
 	index, err := from.download(ctx, url)
-	return artifact{revision: fmt.Sprintf("sha256:%x", sha256.Sum256(index)), files: fstest.MapFS{"index.yaml": {Data: index}}}, err
+	revision := fmt.Sprintf("sha256:%x", sha256.Sum256(index))
+	return artifact{revision: revision, files: fstest.MapFS{"index.yaml": {Data: index}}}, err
 }
 
 func copyOf(files fs.FS) (fstest.MapFS, error) {

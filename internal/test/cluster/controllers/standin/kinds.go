@@ -36,8 +36,11 @@ var (
 	helmRepositories = kind{sourceAPI, "HelmRepository", "url", defaultProvider}
 	ociRepositories  = kind{sourceAPI, "OCIRepository", "interval, url", defaultTimeout + ", " + defaultProvider}
 	helmCharts       = kind{sourceAPI, "HelmChart", "chart, interval, sourceRef", chartDefaults}
-	kustomizations   = kind{"kustomize.toolkit.fluxcd.io/v1", "Kustomization", "interval, prune, sourceRef", "force: {type: boolean, default: false}"}
-	helmReleases     = kind{
+	kustomizations   = kind{
+		"kustomize.toolkit.fluxcd.io/v1", "Kustomization", "interval, prune, sourceRef",
+		"force: {type: boolean, default: false}",
+	}
+	helmReleases = kind{
 		"helm.toolkit.fluxcd.io/v2", "HelmRelease", "interval",
 		"chart: {" + anyObject + ", properties: {spec: {" + anyObject + ", properties: {" + chartDefaults + "}}}}",
 	}
@@ -67,7 +70,9 @@ func (s *site) all(k kind) dynamic.ResourceInterface {
 func (p Product) CRDs() ([]*unstructured.Unstructured, error) {
 	var crds []*unstructured.Unstructured
 	for _, k := range p.kinds {
-		resource, subresources, status := k.resource(), "status: {}", anyObject
+		resource := k.resource()
+		subresources := "status: {}"
+		status := anyObject
 		if k == applications || k == projects {
 			subresources = ""
 		}

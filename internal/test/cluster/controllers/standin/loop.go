@@ -14,7 +14,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 )
 
-// workers is generous, since one is held for as long as a hook or a rollout takes.
+// workers is generous, since a worker is busy for as long as a hook or a rollout takes.
 const workers = 16
 
 // queue holds the names of the objects to reconcile.
@@ -24,36 +24,51 @@ type queue = workqueue.TypedRateLimitingInterface[string]
 type reconciler func(ctx context.Context, obj live) (time.Duration, error)
 
 func newQueue() queue {
-	return workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[string](750*time.Millisecond, 15*time.Minute))
+	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[string](750*time.Millisecond, 15*time.Minute)
+	return workqueue.NewTypedRateLimitingQueue(backoff)
 }
 
 // loop reconciles each new object of a kind, and each change that wakes accepts.
 func (s *site) loop(k kind, pending queue, wakes func(before, after live) bool, reconcile reconciler) {
 	context.AfterFunc(s.life, pending.ShutDown)
 	s.watch(s.all(k), func(before, after live) {
-		if after != nil && (before == nil || before.GetUID() != after.GetUID() || wakes(before, after)) {
+		if after == nil {
+			return
+		}
+		isNew := before == nil || before.GetUID() != after.GetUID()
+		if isNew || wakes(before, after) {
 			pending.Add(after.GetName())
 		}
 	})
 	for range workers {
 		s.running.Go(func() {
 			for name, ended := pending.Get(); !ended; name, ended = pending.Get() {
-				var again time.Duration
-				obj, err := s.all(k).Get(s.life, name, metav1.GetOptions{})
-				if err == nil {
-					again, err = reconcile(s.life, obj)
-				} else if apierrors.IsNotFound(err) {
-					err = nil
-				}
-				if err != nil {
-					s.log.Printf("%s %s: %v", k.name, name, err)
-					pending.AddRateLimited(name)
-				} else if pending.Forget(name); again > 0 {
-					pending.AddAfter(name, again)
-				}
-				pending.Done(name)
+				s.reconcileOne(k, name, pending, reconcile)
 			}
 		})
+	}
+}
+
+// reconcileOne reconciles an object that the queue has handed out, and queues it again if that is due.
+func (s *site) reconcileOne(k kind, name string, pending queue, reconcile reconciler) {
+	defer pending.Done(name)
+	obj, err := s.all(k).Get(s.life, name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		pending.Forget(name)
+		return
+	}
+	var again time.Duration
+	if err == nil {
+		again, err = reconcile(s.life, obj)
+	}
+	if err != nil {
+		s.log.Printf("%s %s: %v", k.name, name, err)
+		pending.AddRateLimited(name)
+		return
+	}
+	pending.Forget(name)
+	if again > 0 {
+		pending.AddAfter(name, again)
 	}
 }
 

@@ -95,10 +95,12 @@ func (p *player) write(ctx context.Context, next live) error {
 		return err
 	}
 	patch, err := jsonpatch.CreateMergePatch(before, after)
-	if p.obj = next; err != nil {
+	p.obj = next
+	if err != nil {
 		return err
 	}
-	changed, options := decode[fields](json.RawMessage(patch)), metav1.PatchOptions{FieldManager: p.manager}
+	changed := decode[fields](json.RawMessage(patch))
+	options := metav1.PatchOptions{FieldManager: p.manager}
 	if _, found := changed["status"]; found && next.GetKind() != applications.name {
 		if _, err := p.objects.Patch(ctx, next.GetName(), types.MergePatchType, patch, options, "status"); err != nil {
 			return err
@@ -111,8 +113,7 @@ func (p *player) write(ctx context.Context, next live) error {
 	return err
 }
 
-// hold adds a finalizer, and release removes it.
-func (p *player) hold(ctx context.Context, finalizer string) error {
+func (p *player) addFinalizer(ctx context.Context, finalizer string) error {
 	if slices.Contains(p.obj.GetFinalizers(), finalizer) {
 		return nil
 	}
@@ -121,12 +122,14 @@ func (p *player) hold(ctx context.Context, finalizer string) error {
 	return p.write(ctx, next)
 }
 
-func (p *player) release(ctx context.Context, finalizer string) error {
+func (p *player) removeFinalizer(ctx context.Context, finalizer string) error {
 	current, err := p.objects.Get(ctx, p.obj.GetName(), metav1.GetOptions{})
 	if err != nil {
 		return err
 	}
-	current.SetFinalizers(slices.DeleteFunc(current.GetFinalizers(), func(name string) bool { return name == finalizer }))
+	current.SetFinalizers(slices.DeleteFunc(current.GetFinalizers(), func(name string) bool {
+		return name == finalizer
+	}))
 	_, err = p.objects.Update(ctx, current, metav1.UpdateOptions{FieldManager: p.manager})
 	return err
 }

@@ -26,16 +26,26 @@ type remotes struct {
 
 func (r remotes) credential(url string) source.Credential {
 	credential := r.login(url)
-	credential.URL, credential.CACertificate = url, r.authorities+"\n"+credential.CACertificate
+	credential.URL = url
+	credential.CACertificate = r.authorities + "\n" + credential.CACertificate
 	return credential
 }
 
 func (r remotes) charts() *chart.Store {
 	login := func(_ context.Context, url string) ([]chart.Login, error) {
 		c := r.credential(url)
-		return []chart.Login{{Username: c.Username, Password: c.Password, CACertificate: c.CACertificate, Insecure: c.Insecure, PlainHTTP: c.PlainHTTP}}, nil
+		return []chart.Login{{
+			Username:      c.Username,
+			Password:      c.Password,
+			CACertificate: c.CACertificate,
+			Insecure:      c.Insecure,
+			PlainHTTP:     c.PlainHTTP,
+		}}, nil
 	}
-	return chart.NewStore(chart.Options{CacheDir: r.cacheDir, Logins: []func(context.Context, string) ([]chart.Login, error){login}})
+	return chart.NewStore(chart.Options{
+		CacheDir: r.cacheDir,
+		Logins:   []func(context.Context, string) ([]chart.Login, error){login},
+	})
 }
 
 func (r remotes) Fetch(ctx context.Context, url, revision string) (snapshot render.Snapshot, err error) {
@@ -45,7 +55,8 @@ func (r remotes) Fetch(ctx context.Context, url, revision string) (snapshot rend
 	}
 	if err != nil && strings.HasPrefix(url, "http") {
 		// The controllers have a git of their own, which words a server that is down as Go does.
-		if _, fault := r.download(ctx, url+"/info/refs?service=git-upload-pack"); errors.Is(fault, syscall.ECONNREFUSED) {
+		_, fault := r.download(ctx, url+"/info/refs?service=git-upload-pack")
+		if errors.Is(fault, syscall.ECONNREFUSED) {
 			return snapshot, fault
 		}
 	}
@@ -57,12 +68,14 @@ func (r remotes) download(ctx context.Context, url string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	credential, roots := r.credential(url), x509.NewCertPool()
+	credential := r.credential(url)
+	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM([]byte(credential.CACertificate))
 	if credential.Username != "" {
 		request.SetBasicAuth(credential.Username, credential.Password)
 	}
-	client := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, DisableKeepAlives: true}}
+	transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, DisableKeepAlives: true}
+	client := http.Client{Transport: transport}
 	response, err := client.Do(request)
 	if err != nil {
 		return nil, err
@@ -110,11 +123,11 @@ func (r remotes) resolve(ctx context.Context, from spec.Source) (string, error) 
 	return snapshot.Revision, err
 }
 
-// atHand answers every fetch with the same files.
-type atHand struct{ files fs.FS }
+// fixedFiles answers every fetch with the same files.
+type fixedFiles struct{ files fs.FS }
 
-func (a atHand) Fetch(context.Context, string, string) (render.Snapshot, error) {
+func (a fixedFiles) Fetch(context.Context, string, string) (render.Snapshot, error) {
 	return render.Snapshot{FS: a.files}, nil
 }
 
-func (atHand) SameRepository(a, b string) bool { return a == b }
+func (fixedFiles) SameRepository(a, b string) bool { return a == b }

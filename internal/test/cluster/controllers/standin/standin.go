@@ -6,7 +6,8 @@
 // the controller renders the same objects. The reason at the end of a message is its own.
 //
 // Argo CD's has no forge or cluster generator, progressive sync, deletion hook or periodic
-// refresh, reaches another cluster only with a bearer token, and never rewrites a spec. A sync window is closed if it denies.
+// refresh, reaches another cluster only with a bearer token, and never rewrites a spec.
+// A sync window is closed if it denies.
 // Flux's has no Helm hook, rollback, substitution, semver git ref or source in another namespace,
 // takes a dependency that exists for ready, and stores no Helm release. Neither generates values.
 package standin
@@ -41,9 +42,12 @@ type Product struct {
 
 // The products.
 var (
-	ArgoCD = Product{"argocd", []kind{applications, applicationSets, projects}, runArgoCD, recording.Operation, "synced"}
-	Flux   = Product{
-		"flux-system", []kind{gitRepositories, helmRepositories, ociRepositories, helmCharts, helmReleases, kustomizations},
+	ArgoCD = Product{
+		"argocd", []kind{applications, applicationSets, projects}, runArgoCD, recording.Operation, "synced",
+	}
+	Flux = Product{
+		"flux-system",
+		[]kind{gitRepositories, helmRepositories, ociRepositories, helmCharts, helmReleases, kustomizations},
 		runFlux, recording.HelmRelease, "installed",
 	}
 )
@@ -69,8 +73,15 @@ type site struct {
 }
 
 // Start answers the objects in the product's namespace, once its CRDs are served. Its cache and log are in workDir.
-func (p Product) Start(ctx context.Context, home *testcluster.Cluster, workDir string, authorities []string) (stop func(), err error) {
-	s := &site{running: &sync.WaitGroup{}, namespace: p.namespace, authorities: strings.Join(authorities, "\n"), cacheDir: filepath.Join(workDir, "cache")}
+func (p Product) Start(
+	ctx context.Context, home *testcluster.Cluster, workDir string, authorities []string,
+) (stop func(), err error) {
+	s := &site{
+		running:     &sync.WaitGroup{},
+		namespace:   p.namespace,
+		authorities: strings.Join(authorities, "\n"),
+		cacheDir:    filepath.Join(workDir, "cache"),
+	}
 	if err := s.connect(ctx, home.Host, home.Token, home.CACertificate); err != nil {
 		return nil, err
 	}
@@ -98,7 +109,8 @@ func (s *site) connect(ctx context.Context, host, token, authority string) (err 
 		WarningHandler: rest.NoWarnings{}, // about the names of the real controllers' finalizers
 	})
 	if err == nil {
-		s.apis, err = cluster.NewFleet(cluster.Connection{Host: host, Token: token, CACertificate: authority}, nil).Client(ctx, cluster.Home)
+		connection := cluster.Connection{Host: host, Token: token, CACertificate: authority}
+		s.apis, err = cluster.NewFleet(connection, nil).Client(ctx, cluster.Home)
 	}
 	return err
 }

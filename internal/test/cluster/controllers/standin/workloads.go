@@ -35,12 +35,15 @@ func includes(objects []live, obj live) bool {
 }
 
 // render returns an application's objects in the order of an apply, in its namespace unless they name theirs.
-func (s *site) render(ctx context.Context, app spec.Application, fetcher render.Fetcher, charts render.Charts) ([]live, error) {
+func (s *site) render(
+	ctx context.Context, app spec.Application, fetcher render.Fetcher, charts render.Charts,
+) ([]live, error) {
 	capabilities, err := s.apis.Capabilities(ctx)
 	if err != nil {
 		return nil, err
 	}
-	result, err := render.Application(ctx, app, render.Environment{Fetcher: fetcher, Charts: charts, Capabilities: render.Capabilities(capabilities)})
+	environment := render.Environment{Fetcher: fetcher, Charts: charts, Capabilities: render.Capabilities(capabilities)}
+	result, err := render.Application(ctx, app, environment)
 	var objects []live
 	for _, manifest := range result.Manifests {
 		if resource, err := s.apis.Resource(ctx, manifest.GroupVersionKind()); err == nil && !resource.Namespaced {
@@ -68,7 +71,7 @@ func mark(obj live, labels, annotations map[string]string) {
 	}
 }
 
-func (s *site) peersOf(ctx context.Context, obj live) (dynamic.ResourceInterface, error) {
+func (s *site) clientFor(ctx context.Context, obj live) (dynamic.ResourceInterface, error) {
 	resource, err := s.apis.FreshResource(ctx, obj.GroupVersionKind(), time.Now())
 	if !resource.Namespaced {
 		return s.client.Resource(resource.GroupVersionResource), err
@@ -78,9 +81,9 @@ func (s *site) peersOf(ctx context.Context, obj live) (dynamic.ResourceInterface
 
 // get returns nil for an object that does not exist.
 func (s *site) get(ctx context.Context, obj live) (found live, err error) {
-	peers, err := s.peersOf(ctx, obj)
+	client, err := s.clientFor(ctx, obj)
 	if err == nil {
-		found, err = peers.Get(ctx, obj.GetName(), metav1.GetOptions{})
+		found, err = client.Get(ctx, obj.GetName(), metav1.GetOptions{})
 	}
 	if apierrors.IsNotFound(err) || errors.Is(err, cluster.ErrNotServed) {
 		return nil, nil
@@ -89,9 +92,9 @@ func (s *site) get(ctx context.Context, obj live) (found live, err error) {
 }
 
 func (s *site) remove(ctx context.Context, obj live, propagation metav1.DeletionPropagation) error {
-	peers, err := s.peersOf(ctx, obj)
+	client, err := s.clientFor(ctx, obj)
 	if err == nil {
-		err = peers.Delete(ctx, obj.GetName(), metav1.DeleteOptions{PropagationPolicy: &propagation})
+		err = client.Delete(ctx, obj.GetName(), metav1.DeleteOptions{PropagationPolicy: &propagation})
 	}
 	if apierrors.IsNotFound(err) || errors.Is(err, cluster.ErrNotServed) {
 		return nil
@@ -107,12 +110,13 @@ type applying struct {
 }
 
 func (s *site) apply(ctx context.Context, obj live, how applying) (live, error) {
-	peers, err := s.peersOf(ctx, obj)
+	client, err := s.clientFor(ctx, obj)
 	if err != nil {
 		return nil, err
 	}
 	if !how.clientSide {
-		return peers.Apply(ctx, obj.GetName(), obj, metav1.ApplyOptions{FieldManager: how.manager, Force: true, DryRun: how.dryRun})
+		options := metav1.ApplyOptions{FieldManager: how.manager, Force: true, DryRun: how.dryRun}
+		return client.Apply(ctx, obj.GetName(), obj, options)
 	}
 	obj = obj.DeepCopy()
 	mark(obj, nil, map[string]string{corev1.LastAppliedConfigAnnotation: object.Canonical(obj.Object)})
@@ -121,13 +125,14 @@ func (s *site) apply(ctx context.Context, obj live, how applying) (live, error) 
 		return nil, err
 	}
 	if current == nil {
-		return peers.Create(ctx, obj, metav1.CreateOptions{FieldManager: how.manager, DryRun: how.dryRun})
+		return client.Create(ctx, obj, metav1.CreateOptions{FieldManager: how.manager, DryRun: how.dryRun})
 	}
 	patchType, patch, err := threeWayPatch(obj, current)
 	if err != nil {
 		return nil, err
 	}
-	return peers.Patch(ctx, obj.GetName(), patchType, patch, metav1.PatchOptions{FieldManager: how.manager, DryRun: how.dryRun})
+	options := metav1.PatchOptions{FieldManager: how.manager, DryRun: how.dryRun}
+	return client.Patch(ctx, obj.GetName(), patchType, patch, options)
 }
 
 // threeWayPatch is that of kubectl apply.
@@ -162,7 +167,8 @@ func (s *site) applyAll(ctx context.Context, objects []live, how applying) error
 }
 
 func (s *site) ensureNamespace(ctx context.Context, name, manager string) error {
-	_, err := s.client.Resource(namespaces.resource()).Create(ctx, namespaces.named("", name), metav1.CreateOptions{FieldManager: manager})
+	options := metav1.CreateOptions{FieldManager: manager}
+	_, err := s.client.Resource(namespaces.resource()).Create(ctx, namespaces.named("", name), options)
 	if apierrors.IsAlreadyExists(err) {
 		return nil
 	}
