@@ -74,7 +74,8 @@ func prepareHandover(ctx context.Context, dir string) (stop func()) {
 		return servers, err
 	})
 	ownSite = newSite(ctx, filepath.Join(dir, "own"), atEnd.add, testcluster.Start)
-	if sharedSite = ownSite; realControllers.Kubeconfig != "" {
+	sharedSite = ownSite
+	if realControllers.Kubeconfig != "" {
 		sharedSite = newSite(ctx, filepath.Join(dir, "borrowed"), atEnd.add, borrow)
 		borrowed := sharedSite.cluster
 		sharedSite.cluster = sync.OnceValues(func() (*testcluster.Cluster, error) {

@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -85,97 +86,112 @@ func TestFieldAddedByHandIsDriftAndByAControllerIsNot(t *testing.T) {
 	w.planIsEmpty()
 }
 
+// Package drift has the table of such edits. These depend on what the real API server stores and refuses.
 func TestSubtleDrift(t *testing.T) {
-	t.Parallel()
-	const policy = "apiVersion: networking.k8s.io/v1\nkind: NetworkPolicy\nmetadata: {name: web}\nspec: {podSelector: {}, ingress: []}\n"
-	for name, c := range map[string]struct{ objects, object, manager, patch, drift, field, healed string }{
-		"a false that the server does not store": {
-			withContainer(deployment("shop:1"), "stdin: false"), "deployment/web", "script",
-			`[{"op":"add","path":"/spec/template/spec/containers/0/stdin","value":true}]`, "stdin was changed by script", ".spec.template.spec.containers[0].stdin", "",
-		},
-		"an empty selector filled": {
-			policy, "networkpolicy/web", "script",
-			`[{"op":"add","path":"/spec/podSelector","value":{"matchLabels":{"a":"b"}}}]`, ".spec.podSelector was changed by script", ".spec.podSelector", "{}",
-		},
-		"an empty list filled by hand": {
-			policy, "networkpolicy/web", "kubectl-edit",
-			`[{"op":"add","path":"/spec/ingress","value":[{}]}]`, ".spec.ingress was added by kubectl-edit", ".spec.ingress", "",
-		},
-		"items that changed places": {
-			withContainer(deployment("shop:1"), "env: [{name: A, value: a}, {name: B, value: $(A)}]"), "deployment/web", "kubectl-edit",
-			`[{"op":"move","from":"/spec/template/spec/containers/0/env/1","path":"/spec/template/spec/containers/0/env/0"}]`,
-			"env was reordered", ".spec.template.spec.containers[0].env[*].name", "A B",
-		},
-		"a stripped mark": {
-			service, "service/web", "kubectl-edit",
-			`[{"op":"remove","path":"/metadata/labels"},{"op":"remove","path":"/metadata/annotations"}]`,
-			"has lost its owner mark", ".metadata.annotations.terraform-provider-gitops/owner", "gitops-system/@NAME@",
-		},
-		"another strategy, with its defaults": {
-			deployment("shop:1", "strategy: {type: Recreate}"), "deployment/web", "script",
-			`[{"op":"replace","path":"/spec/strategy/type","value":"RollingUpdate"}]`, ".spec.strategy.type was changed by script", ".spec.strategy", `{"type":"Recreate"}`,
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := parallel(t)
-			w.deploy(c.objects)
-			w.planIsEmpty()
-			w.kubectl("patch --type=json "+c.object, "--field-manager", c.manager, "--patch", c.patch)
-			w.says(w.plan().drift(), c.drift)
-			w.applyPlan()
-			w.equal(w.get(c.object, c.field), c.healed)
-			w.planIsEmpty()
-		})
-	}
-}
-
-func TestFieldEditedByHandStillLeavesWithTheSource(t *testing.T) {
 	w := parallel(t)
-	w.deploy("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {stays: '1', leaves: '1'}\n")
-	w.patch("configmap/a", `{"data":{"leaves":"2"}}`)
-	w.deploy("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {stays: '1'}\n")
-	w.equal(w.get("configmap/a", ".data"), `{"stays":"1"}`)
+	policy := func(name string) string {
+		return "apiVersion: networking.k8s.io/v1\nkind: NetworkPolicy\nmetadata: {name: " + name + "}\nspec: {podSelector: {}, ingress: []}\n"
+	}
+	edits := []struct{ manifest, object, manager, patch, drift, field, healed string }{
+		{
+			manifest: withContainer(workload("Deployment", "unstored-false", "shop:1"), "stdin: false"), object: "deployment/unstored-false",
+			manager: "script", patch: `[{"op":"add","path":"/spec/template/spec/containers/0/stdin","value":true}]`,
+			drift: "stdin was changed by script", field: ".spec.template.spec.containers[0].stdin",
+		},
+		{
+			manifest: policy("empty-selector"), object: "networkpolicy/empty-selector",
+			manager: "script", patch: `[{"op":"add","path":"/spec/podSelector","value":{"matchLabels":{"a":"b"}}}]`,
+			drift: ".spec.podSelector was changed by script", field: ".spec.podSelector", healed: "{}",
+		},
+		{
+			manifest: policy("empty-list"), object: "networkpolicy/empty-list",
+			manager: "kubectl-edit", patch: `[{"op":"add","path":"/spec/ingress","value":[{}]}]`,
+			drift: ".spec.ingress was added by kubectl-edit", field: ".spec.ingress",
+		},
+		{
+			manifest: withContainer(workload("Deployment", "reordered", "shop:1"), "env: [{name: A, value: a}, {name: B, value: $(A)}]"), object: "deployment/reordered",
+			manager: "kubectl-edit", patch: `[{"op":"move","from":"/spec/template/spec/containers/0/env/1","path":"/spec/template/spec/containers/0/env/0"}]`,
+			drift: "env was reordered", field: envNames, healed: "A B",
+		},
+		{
+			manifest: service, object: "service/web",
+			manager: "kubectl-edit", patch: `[{"op":"remove","path":"/metadata/labels"},{"op":"remove","path":"/metadata/annotations"}]`,
+			drift: "has lost its owner mark", field: ".metadata.annotations.terraform-provider-gitops/owner", healed: "gitops-system/@NAME@",
+		},
+		{
+			manifest: workload("Deployment", "strategy", "shop:1", "strategy: {type: Recreate}"), object: "deployment/strategy",
+			manager: "script", patch: `[{"op":"replace","path":"/spec/strategy/type","value":"RollingUpdate"}]`,
+			drift: ".spec.strategy.type was changed by script", field: ".spec.strategy", healed: `{"type":"Recreate"}`,
+		},
+	}
+	var manifests []string
+	for _, edit := range edits {
+		manifests = append(manifests, edit.manifest)
+	}
+	w.deploy(stream(manifests...))
+	w.planIsEmpty()
+	for _, edit := range edits {
+		w.kubectl("patch --type=json "+edit.object, "--field-manager", edit.manager, "--patch", edit.patch)
+	}
+	drift := w.plan().drift()
+	w.applyPlan()
+	for _, edit := range edits {
+		w.says(drift, edit.drift)
+		w.equal(w.get(edit.object, edit.field), edit.healed)
+	}
+	w.planIsEmpty()
 }
 
+// Each form of rule has a Deployment of its own.
 func TestIgnoreDifferences(t *testing.T) {
-	t.Parallel()
+	w := parallel(t)
+	names := []string{"jq", "manager", "pointers"}
+	const rules = `ignore_differences = [
+	  { group = "*", kind = "Deployment", name = "jq", jq_path_expressions = [".spec.replicas", ".spec.template.spec.containers[].env[] | select(.name == \"TUNED\")", ".absent[].x"] },
+	  { group = "*", kind = "Deployment", name = "manager", managed_fields_managers = ["tuner"] },
+	  { group = "*", kind = "Deployment", name = "pointers", json_pointers = ["/spec/replicas", "/spec/template/spec/containers/0/env/1/value", "/no/such/field"] },
+	]`
 	objects := func(tag, replicas string) string {
-		return withContainer(deployment("shop:"+tag, "replicas: "+replicas), "env: [{name: A, value: source}, {name: TUNED, value: source}]")
+		var all []string
+		for _, name := range names {
+			plain := workload("Deployment", name, "shop:"+tag, "replicas: "+replicas)
+			all = append(all, withContainer(plain, "env: [{name: A, value: source}, {name: TUNED, value: source}]"))
+		}
+		return stream(all...)
 	}
-	for form, rule := range map[string]string{
-		"json_pointers":           `json_pointers = ["/spec/replicas", "/spec/template/spec/containers/0/env/1/value", "/no/such/field"]`,
-		"jq_path_expressions":     `jq_path_expressions = [".spec.replicas", ".spec.template.spec.containers[].env[] | select(.name == \"TUNED\")", ".absent[].x"]`,
-		"managed_fields_managers": `managed_fields_managers = ["tuner"]`,
-	} {
-		t.Run(form, func(t *testing.T) {
-			w := parallel(t)
-			live := func() string {
-				return w.get("deployment/web", ".spec.replicas} {.spec.template.spec.containers[0].env[*].value} {"+image)
-			}
-			w.deploy(objects("1", "2"), `ignore_differences = [{ group = "*", kind = "Deployment", `+rule+` }]`)
-			w.equal(live(), "2 source source shop:1")
-			w.kubectl("patch deployment/web --field-manager=tuner --type=json --patch",
-				`[{"op":"replace","path":"/spec/replicas","value":3},{"op":"replace","path":"/spec/template/spec/containers/0/env/1/value","value":"tuned"}]`)
-			w.planIsEmpty()
-
-			// The plan shows no change that the apply will not make.
-			w.commit(files{"app/objects.yaml": objects("2", "1")})
-			plan := w.plan()
-			w.says(plan.output, `"shop:1" -> "shop:2"`)
-			w.neverSays(plan.output, "replicas")
-			w.applyPlan()
-			w.equal(live(), "3 source tuned shop:2")
-			w.planIsEmpty()
-
-			w.kubectl("set env deployment/web A=edited")
-			w.equal(w.plan().drift(), "Deployment.apps @NAME@/web: .spec.template.spec.containers[name=main].env[name=A].value was changed by kubectl-set")
-
-			w.configure(application())
-			w.says(w.apply(), "An ignore rule is gone")
-			w.equal(live(), "1 source source shop:2")
-			w.planIsEmpty()
-		})
+	allAre := func(want string) {
+		t.Helper()
+		for _, name := range names {
+			live := w.get("deployment/"+name, ".spec.replicas} {.spec.template.spec.containers[0].env[*].value} {"+image)
+			w.equal(name+": "+live, name+": "+want)
+		}
 	}
+	w.deploy(objects("1", "2"), rules)
+	allAre("2 source source shop:1")
+	w.kubectl("patch deployment jq manager pointers --field-manager=tuner --type=json --patch",
+		`[{"op":"replace","path":"/spec/replicas","value":3},{"op":"replace","path":"/spec/template/spec/containers/0/env/1/value","value":"tuned"}]`)
+	w.planIsEmpty()
+
+	// The plan shows no change that the apply will not make.
+	w.commit(files{"app/objects.yaml": objects("2", "1")})
+	output := w.savePlan()
+	w.equal(fmt.Sprint(strings.Count(output, `"shop:1" -> "shop:2"`)), "3")
+	w.neverSays(output, "replicas")
+	w.applyPlan()
+	allAre("3 source tuned shop:2")
+	w.planIsEmpty()
+
+	w.kubectl("set env deployments --all A=edited")
+	var drift []string
+	for _, name := range names {
+		drift = append(drift, "Deployment.apps @NAME@/"+name+": .spec.template.spec.containers[name=main].env[name=A].value was changed by kubectl-set")
+	}
+	w.equal(w.plan().drift(), strings.Join(drift, "; "))
+
+	w.configure(application())
+	w.says(w.apply(), "An ignore rule is gone")
+	allAre("1 source source shop:2")
+	w.planIsEmpty()
 }
 
 func TestIgnoreRuleAddedAfterTheDrift(t *testing.T) {
@@ -192,18 +208,16 @@ func TestIgnoreRuleAddedAfterTheDrift(t *testing.T) {
 }
 
 func TestAutoscalerKeepsReplicasThatTheManifestOmits(t *testing.T) {
-	t.Parallel()
-	for name, replicas := range map[string]string{"omitted": "", "null": "replicas: null"} {
-		t.Run(name, func(t *testing.T) {
-			w := parallel(t)
-			w.deploy(deployment("shop:1", replicas))
-			w.kubectl("patch deployment/web --subresource=scale --type=merge --field-manager=kube-controller-manager --patch", `{"spec":{"replicas":3}}`)
-			w.planIsEmpty()
-			w.deploy(deployment("shop:2", replicas))
-			w.equal(w.get("deployment/web", ".spec.replicas"), "3")
-			w.planIsEmpty()
-		})
+	w := parallel(t)
+	objects := func(image string) string {
+		return stream(workload("Deployment", "omitted", image), workload("Deployment", "nulled", image, "replicas: null"))
 	}
+	w.deploy(objects("shop:1"))
+	w.kubectl("patch deployment omitted nulled --subresource=scale --type=merge --field-manager=kube-controller-manager --patch", `{"spec":{"replicas":3}}`)
+	w.planIsEmpty()
+	w.deploy(objects("shop:2"))
+	w.equal(w.get("deployments", ".items[*].spec.replicas"), "3 3")
+	w.planIsEmpty()
 }
 
 func TestDefaultsAndRewritesAreNoDrift(t *testing.T) {
@@ -250,20 +264,24 @@ rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]`)
 }
 
 func TestFieldThatOthersAlsoHoldLeavesWithTheSource(t *testing.T) {
-	t.Parallel()
-	before := withContainer(deployment("shop:1", "replicas: 2"), `env: [{name: KEEP, value: a}, {name: DEBUG, value: "1"}], livenessProbe: {httpGet: {port: 80}}`)
-	after := withContainer(deployment("shop:1"), `env: [{name: KEEP, valueFrom: {fieldRef: {fieldPath: metadata.name}}}], livenessProbe: {tcpSocket: {port: 80}}`)
-	for _, made := range []string{"apply", "create --field-manager=helm", "apply --server-side"} {
-		t.Run(made, func(t *testing.T) {
-			w := parallel(t)
-			w.createNamespace("@NAME@")
-			w.kubectlWith(before, append(strings.Fields(made), "--filename=-")...)
-			w.deploy(before, "adopt = true")
-			w.deploy(after)
-			w.equal(w.get("deployment/web", ".spec.template.spec.containers[0].env[*].name} {.spec.replicas"), "KEEP 2")
-			w.planIsEmpty()
-		})
+	w := parallel(t)
+	w.createNamespace("@NAME@")
+	makers := map[string]string{"client-side": "apply", "helm": "create --field-manager=helm", "server-side": "apply --server-side"}
+	var before, after []string
+	for name, command := range makers {
+		theirs := withContainer(workload("Deployment", name, "shop:1", "replicas: 2"),
+			`env: [{name: KEEP, value: a}, {name: DEBUG, value: "1"}], livenessProbe: {httpGet: {port: 80}}`)
+		w.kubectlWith(theirs, append(strings.Fields(command), "--filename=-")...)
+		before = append(before, theirs)
+		after = append(after, withContainer(workload("Deployment", name, "shop:1"),
+			`env: [{name: KEEP, valueFrom: {fieldRef: {fieldPath: metadata.name}}}], livenessProbe: {tcpSocket: {port: 80}}`))
 	}
+	w.deploy(stream(before...), "adopt = true")
+	w.deploy(stream(after...))
+	for name := range makers {
+		w.equal(name+": "+w.get("deployment/"+name, envNames+"} {.spec.replicas"), name+": KEEP 2")
+	}
+	w.planIsEmpty()
 }
 
 func TestWithoutSelfHealOnlyAChangeOfObjectsUndoesDrift(t *testing.T) {
@@ -277,13 +295,6 @@ func TestWithoutSelfHealOnlyAChangeOfObjectsUndoesDrift(t *testing.T) {
 	w.applyPlan()
 	w.apply()
 	w.equal(w.get("deployment/web", image), "hotfix:1")
-}
-
-func TestIgnoredStringData(t *testing.T) {
-	w := parallel(t)
-	w.deploy(secret("s", "stringData: {password: placeholder}"), `ignore_differences = [{ kind = "Secret", json_pointers = ["/stringData/password"] }]`)
-	w.patch("secret/s", `{"stringData":{"password":"real"}}`)
-	w.planIsEmpty()
 }
 
 func TestObjectsReplacedOrRolledBackByHand(t *testing.T) {

@@ -94,14 +94,6 @@ func TestRecordLargerThanASecret(t *testing.T) {
 	}
 }
 
-func TestRecordOfANewerFormatIsLeftAlone(t *testing.T) {
-	w := parallel(t)
-	w.deploy(service)
-	w.patch(theRecord, `{"stringData":{"format":"99"}}`)
-	w.fails(destroyNow+" -refresh=false", "has format 99", "Upgrade the provider")
-	w.has("service/web", theRecord)
-}
-
 func TestRepeatedListKeys(t *testing.T) {
 	w := parallel(t)
 	output := w.deploy(stream(
@@ -139,14 +131,6 @@ func TestNullInATypedCustomResource(t *testing.T) {
 	w.planIsEmpty()
 }
 
-func TestStrategyCanLeaveItsDefault(t *testing.T) {
-	w := parallel(t)
-	w.deploy(deployment("shop:1"))
-	w.deploy(deployment("shop:1", "strategy: {type: Recreate}"))
-	w.equal(w.get("deployment/web", ".spec.strategy"), `{"type":"Recreate"}`)
-	w.planIsEmpty()
-}
-
 func TestHooksThatDoNotRunAreNotApplied(t *testing.T) {
 	w := parallel(t)
 	output := w.deploy(stream(
@@ -168,15 +152,16 @@ func TestServerWarningsReachTheUser(t *testing.T) {
 	w.says(w.deploy(stream(strict, deployment("shop:1"))), "Deployment.apps @NAME@/web: would violate PodSecurity")
 }
 
-func TestFieldsBecomeEmpty(t *testing.T) {
+func TestFieldsBecomeEmptyOrLeaveTheirDefaults(t *testing.T) {
 	w := parallel(t)
 	definition := crd("Widget", "Namespaced", "{type: object, properties: {x: {type: integer}, m: {type: object, additionalProperties: {type: string}}}}")
 	w.deploy(stream(definition, custom("Widget", "a", "{x: 1}"), custom("Widget", "b", "{m: {a: b}}"),
 		withContainer(deployment("shop:1"), "env: [{name: A, value: b}], args: [x], resources: {limits: {cpu: 1}}")))
 	w.deploy(stream(definition, custom("Widget", "a", "{}"), custom("Widget", "b", "{m: {}}"),
-		withContainer(deployment("shop:1"), "env: null, args: [], resources: {}")))
+		withContainer(deployment("shop:1", "strategy: {type: Recreate}"), "env: null, args: [], resources: {}")))
 	w.equal(w.get("widgets.@NAME@.example.com", ".items[*].spec"), `{} {"m":{}}`)
 	w.neverSays(w.get("deployment/web", ".spec.template.spec.containers"), "env", "args", "limits")
+	w.equal(w.get("deployment/web", ".spec.strategy"), `{"type":"Recreate"}`)
 	w.planIsEmpty()
 }
 

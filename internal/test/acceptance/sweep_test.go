@@ -96,11 +96,14 @@ func TestSweep(t *testing.T) {
 	writes := writesOfALifeCycle(t)
 	longest := len(slices.MaxFunc(writes, func(a, b []sweptWrite) int { return len(a) - len(b) }))
 	random := rand.New(rand.NewPCG(seed.Value(t), 0))
-	cycles, cases := map[string]func(*testing.T){}, 0
+	cycles := map[string]func(*testing.T){}
+	cases := 0
 	add := func(name string, choose func(of []sweptWrite) *sweptFault) {
 		var faults []*sweptFault
 		for _, of := range writes {
-			if faults = append(faults, choose(of)); faults[len(faults)-1] != nil {
+			fault := choose(of)
+			faults = append(faults, fault)
+			if fault != nil {
 				cases++
 			}
 		}

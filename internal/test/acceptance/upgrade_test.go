@@ -140,7 +140,10 @@ func TestWhatANewerReleaseHasStoredIsLeftAlone(t *testing.T) {
 
 	w.write(stateFile, state)
 	w.patch(theRecord, `{"stringData":{"format":"99"}}`)
-	refused(applyNow, "has format 99", "Upgrade the provider")
+	for _, command := range []string{applyNow, destroyNow + " -refresh=false"} {
+		refused(command, "has format 99", "Upgrade the provider")
+	}
+	w.has("service/web", theRecord)
 	w.lacks("configmap/added")
 }
 

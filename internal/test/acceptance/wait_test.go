@@ -9,9 +9,10 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/apiproxy"
 )
 
-func TestWaitGoesOnWhileOnlyOldPodsAreReady(t *testing.T) {
+func TestWaitGoesOnWhileAJobRunsOrOnlyOldPodsAreReady(t *testing.T) {
 	w := parallel(t)
-	w.deploy(deployment("shop:1", "replicas: 2"))
+	w.deploy(stream(deployment("shop:1", "replicas: 2"), job("migrate", "slow")))
+	w.equal(w.get("job/migrate", ".status.succeeded"), "1")
 	w.deploy(deployment("slow:2", "replicas: 2", "strategy: {rollingUpdate: {maxSurge: 2, maxUnavailable: 0}}"))
 	w.equal(w.get("deployment/web", ".status.replicas} {.status.updatedReplicas} {.status.readyReplicas"), "2 2 2")
 }
@@ -42,12 +43,6 @@ func TestClaimThatWaitsForItsFirstConsumer(t *testing.T) {
 	w.equal(w.get("pvc/used", ".status.phase")+" "+w.get("pvc/unused", ".status.phase"), "Bound Pending")
 	w.equal(w.state().Health, "Healthy")
 	w.planIsEmpty()
-}
-
-func TestJobIsAwaitedToItsEnd(t *testing.T) {
-	w := parallel(t)
-	w.deploy(job("migrate", "slow"))
-	w.equal(w.get("job/migrate", ".status.succeeded"), "1")
 }
 
 func TestJobRemovedByItsTTLIsDone(t *testing.T) {

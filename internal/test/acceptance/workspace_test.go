@@ -173,7 +173,8 @@ func (w *workspace) deploy(objects string, more ...string) string {
 
 func (w *workspace) command(args ...string) *exec.Cmd {
 	command := exec.Command(programs[w.program], args...)
-	command.Dir, command.Env = w.dir, append(os.Environ(), w.env...)
+	command.Dir = w.dir
+	command.Env = append(os.Environ(), w.env...)
 	return command
 }
 
