@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -117,7 +118,7 @@ func (a *apis) client(kind, namespace string) (dynamic.ResourceInterface, error)
 	if client := a.find(kind, namespace); client != nil {
 		return client, nil
 	}
-	return nil, fmt.Errorf("the cluster has no resource %q (the error of discovery: %w)", kind, err)
+	return nil, errors.Join(fmt.Errorf("the cluster has no resource %q", kind), err)
 }
 
 // find takes a plural, a kind or a short name, with or without ".group" or ".version.group".
