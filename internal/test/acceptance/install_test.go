@@ -75,7 +75,7 @@ func (w *workspace) cloneOfTheCheckout() string {
 
 // makeIn runs make with another home directory, and with Go's settings and caches where they are.
 func (w *workspace) makeIn(dir, userHome string, targets ...string) {
-	env := []string{"HOME=" + userHome, "MAKEFLAGS="}
+	env := []string{"HOME=" + userHome, "MAKEFLAGS=", "GOGC=", "GOMEMLIMIT=", "GOMAXPROCS="}
 	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOPATH", "GOENV"} {
 		env = append(env, name+"="+w.runIn(dir, nil, "go", "env", name))
 	}

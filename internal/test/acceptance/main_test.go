@@ -140,11 +140,16 @@ func setEnvironment(dir, cliConfig string) error {
 			}
 		}
 	}
+	// The tests fill the cores with processes. A second thread in each only costs CPU time, except to find races.
+	threads := "1"
+	if detectsRaces {
+		threads = ""
+	}
 	for name, value := range map[string]string{
 		"TF_ACC": "1", "TF_ACC_TERRAFORM_PATH": programs["terraform"],
 		"TF_CLI_CONFIG_FILE": cliConfig, "TF_IN_AUTOMATION": "1", "TF_CLI_ARGS": "-no-color", "CHECKPOINT_DISABLE": "1",
 		// Making keys and collecting garbage are a third of a short command's time.
-		"TF_DISABLE_PLUGIN_TLS": "1", "GOGC": "300",
+		"TF_DISABLE_PLUGIN_TLS": "1", "GOGC": "off", "GOMEMLIMIT": "512MiB", "GOMAXPROCS": threads,
 		"GIT_CONFIG_GLOBAL": git,
 		"GORACE":            "atexit_sleep_ms=0 log_path=" + filepath.Join(dir, raceReports),
 	} {

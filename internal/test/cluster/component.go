@@ -35,7 +35,7 @@ func (c *Cluster) run(name string, args ...string) error {
 	// The user's proxies, KUBECONFIG, ETCD_* and KWOK_* must not reach the cluster.
 	command.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + c.dir, "KWOK_WORKDIR=" + c.path("kwok")}
 	// A control plane this small has a small heap, which it would otherwise collect all the time.
-	command.Env = append(command.Env, "GOGC=400")
+	command.Env = append(command.Env, "GOGC=400", "GOMAXPROCS="+os.Getenv("GOMAXPROCS"))
 	if runtime.GOARCH != "amd64" {
 		command.Env = append(command.Env, "ETCD_UNSUPPORTED_ARCH="+runtime.GOARCH) // etcd 3.4 insists
 	}

@@ -31,6 +31,7 @@ func (c *Cluster) runEtcd(ctx context.Context, chosen ports) error {
 		"--initial-advertise-peer-urls="+peer,
 		"--initial-cluster="+member+"="+peer,
 		"--unsafe-no-fsync",
+		"--backend-batch-interval=5s", // no data has to survive a crash
 		// A lone member still sits out an election before it serves. Quicker heartbeats would cost CPU time for ever.
 		"--heartbeat-interval=100",
 		"--election-timeout=500",
