@@ -65,7 +65,8 @@ type Result struct {
 	Undone bool
 }
 
-// Apply converges on a tree: the record first, then the objects, then what has left. Its result holds even with an error.
+// Apply converges on a tree: the record first, then the objects, then what has left.
+// Its result holds even with an error.
 func (e *Engine) Apply(ctx context.Context, request Apply) (result Result, err error) {
 	if other, found := e.instances.LoadOrStore(request.ID, request.Instance); found && other != request.Instance {
 		return result, hint.With(fmt.Errorf("two resources have the id %s", request.ID), "Give one of them another name.")

@@ -27,7 +27,8 @@ type Sync struct {
 	Progress Progress
 }
 
-// Sync converges on what a resource's record has, and needs no source. It prunes nothing, and has nothing to roll back to.
+// Sync converges on what a resource's record has, and needs no source.
+// It prunes nothing, and has nothing to roll back to.
 func (e *Engine) Sync(ctx context.Context, request Sync) (warnings []string, err error) {
 	// Taking the Lease would make the control namespace, also for an id that is wrong.
 	if _, err := e.recordToSync(ctx, request.ID); err != nil {

@@ -18,7 +18,8 @@ type Capabilities struct {
 	Nests bool
 	// HasOwnDestinations reports that the controller may deploy to clusters which the provider cannot reach.
 	HasOwnDestinations bool
-	// AppliesClientSide reports that the controller applies as kubectl does by default, unless a sync option says otherwise.
+	// AppliesClientSide reports that the controller applies as kubectl does by default, unless a sync
+	// option says otherwise.
 	AppliesClientSide bool
 	// KeepsCRDs reports that the controller never deletes a CRD.
 	KeepsCRDs bool

@@ -74,7 +74,9 @@ func (c Controller) Standing(ctx context.Context, subject delegate.Subject) (rec
 }
 
 // Inventory reads an Application's resources, as of its last comparison.
-func (Controller) Inventory(ctx context.Context, subject delegate.Subject, stays bool) (items []record.Item, err error) {
+func (Controller) Inventory(
+	ctx context.Context, subject delegate.Subject, stays bool,
+) (items []record.Item, err error) {
 	wanted := control.Decode[state](subject.Objects[0])
 	prunesByItself := wanted.isAutomated() && wanted.Spec.SyncPolicy.Automated.Prune
 	if stays && !prunesByItself {

@@ -136,7 +136,8 @@ func (a application) watch(
 	}
 }
 
-// isIdling reports that the operation waits for things of which none is at work, such as a hook that its TTL has removed.
+// isIdling reports that the operation waits for things of which none is at work, such as a hook that its
+// TTL has removed.
 func (a application) isIdling(ctx context.Context, d delegate.Delivery) bool {
 	last := a.state().Status.OperationState
 	if last == nil || !d.Watched || len(last.awaited()) == 0 {
@@ -166,7 +167,8 @@ func (a application) awaitIdle(ctx context.Context, d delegate.Delivery, wanted 
 	})
 	if s := a.state(); err == nil && s.Operation != nil {
 		if last := s.Status.OperationState; last != nil && d.Work != delegate.Restore {
-			a.report.Warn(fmt.Sprintf("An earlier sync of %s was stuck or out of date (%s), and was terminated.", a, last.Message))
+			a.report.Warn(fmt.Sprintf("An earlier sync of %s was stuck or out of date (%s), and was terminated.",
+				a, last.Message))
 		}
 		err = a.terminate(ctx)
 	}

@@ -161,7 +161,8 @@ func endCascade(ctx context.Context, set *control.Object) error {
 		return err
 	}
 	// A controller that does not answer, which is a reason to leave it, writes nothing either.
-	if _, err := set.AwaitFor(ctx, settlingTime, func() bool { return set.GetAnnotations()[setRefresh] == "" }); err != nil {
+	isRefreshed := func() bool { return set.GetAnnotations()[setRefresh] == "" }
+	if _, err := set.AwaitFor(ctx, settlingTime, isRefreshed); err != nil {
 		return err
 	}
 	generated, err := generatedBy(ctx, set)

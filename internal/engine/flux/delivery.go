@@ -96,7 +96,8 @@ func (d delivery) apply(ctx context.Context, artifact string, extra map[string]b
 			return nil
 		}
 		if attempt == attempts {
-			return hint.With(fmt.Errorf("%s has applied %s, and its source has %s", d.consumer, deployed, artifact), "Apply again.")
+			return hint.With(fmt.Errorf("%s has applied %s, and its source has %s", d.consumer, deployed, artifact),
+				"Apply again.")
 		}
 		if err := cluster.Pause(ctx, pause()); err != nil {
 			return err

@@ -34,7 +34,8 @@ type state struct {
 		Artifact               struct {
 			Revision string `json:"revision"`
 		} `json:"artifact"`
-		// ObservedSourceArtifactRevision is a HelmChart's, LastAppliedRevision a Kustomization's, and History a HelmRelease's.
+		// ObservedSourceArtifactRevision is a HelmChart's, LastAppliedRevision a Kustomization's, and History
+		// a HelmRelease's.
 		ObservedSourceArtifactRevision string `json:"observedSourceArtifactRevision"`
 		LastAppliedRevision            string `json:"lastAppliedRevision"`
 		History                        []struct {

@@ -15,7 +15,8 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 )
 
-// runDeleteHooks runs the hooks that are due before or after a tier. A parent's come first before it, and last after it.
+// runDeleteHooks runs the hooks that are due before or after a tier.
+// A parent's come first before it, and last after it.
 func (r Remover) runDeleteHooks(
 	ctx context.Context, request Request, uninstalls []recovery.Uninstall, event object.Event, tier int,
 ) error {

@@ -22,7 +22,8 @@ type Applied struct {
 	Before *unstructured.Unstructured
 }
 
-// AwaitApplied waits until objects are ready. It keeps the session's snapshot and inventory up to date with what it sees.
+// AwaitApplied waits until objects are ready.
+// It keeps the session's snapshot and inventory up to date with what it sees.
 func (w *Waiter) AwaitApplied(ctx context.Context, objects []Applied) error {
 	var targets []*Target
 	for _, applied := range objects {

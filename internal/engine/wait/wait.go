@@ -53,7 +53,8 @@ func (t *Target) unready() Unready {
 	return Unready{Name: t.Name, Client: t.Listing.Client, Object: t.Object, Reason: t.reason, cause: t.cause}
 }
 
-// Await waits until all targets are ready, or until one has failed. It opens a watch only for those that are not ready yet.
+// Await waits until all targets are ready, or until one has failed.
+// It opens a watch only for those that are not ready yet.
 func (w *Waiter) Await(ctx context.Context, targets ...*Target) error {
 	watching, abort := context.WithCancel(ctx)
 	defer abort()

@@ -23,7 +23,8 @@ type Batch struct {
 
 type definedKind struct{ cluster, name string }
 
-// NewBatch indexes steps. No application gets the step of what a hook has made, since only a run of the hook writes that.
+// NewBatch indexes steps. No application gets the step of what a hook has made, since only a run of the
+// hook writes that.
 func NewBatch(writer *Writer, steps []*Step) *Batch {
 	b := &Batch{
 		Writer: writer, steps: steps,

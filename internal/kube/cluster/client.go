@@ -132,9 +132,11 @@ func (c *Client) Explain(err error) error {
 		return hint.With(err, "The certificate of %s is not trusted. "+
 			"Set cluster_ca_certificate, or tls_server_name if the name differs.", c.Host)
 	case errors.As(err, &transport):
-		return hint.With(err, "Check that the API server at %s is up and reachable from here, and that the provider's connection names the right one.", c.Host)
+		return hint.With(err,
+			"Check that the API server at %s is up and reachable from here, and that the provider's connection names the right one.", c.Host)
 	case apierrors.IsUnauthorized(err):
-		return hint.With(err, "%s does not accept the credentials. Renew them, or use exec so that they are renewed as needed.", c.Host)
+		return hint.With(err,
+			"%s does not accept the credentials. Renew them, or use exec so that they are renewed as needed.", c.Host)
 	case apierrors.IsForbidden(err) && !IsDenied(err):
 		return hint.With(err, "%s refuses this. Give the credentials that right, or change what is refused.", c.Host)
 	}

@@ -107,7 +107,9 @@ func (f *Feed) subscribe(objects []*unstructured.Unstructured) (news chan struct
 }
 
 // Follow passes the states of objects to changed, until that answers that it is done.
-func (f *Feed) Follow(ctx context.Context, objects []*unstructured.Unstructured, changed func(obj *unstructured.Unstructured, deleted bool) (done bool)) error {
+func (f *Feed) Follow(
+	ctx context.Context, objects []*unstructured.Unstructured, changed func(obj *unstructured.Unstructured, deleted bool) (done bool),
+) error {
 	news, cancel := f.subscribe(objects)
 	defer cancel()
 	passed, lookedAfter := make([]state, len(objects)), make([]int, len(objects))

@@ -77,7 +77,9 @@ func (f *Fleet) Configured() []spec.Cluster {
 	var clusters []spec.Cluster
 	for _, name := range slices.Sorted(maps.Keys(f.members)) {
 		member := f.members[name]
-		cluster := spec.Cluster{Name: name, Server: spec.HomeClusterServer, Labels: member.Labels, Annotations: member.Annotations}
+		cluster := spec.Cluster{
+			Name: name, Server: spec.HomeClusterServer, Labels: member.Labels, Annotations: member.Annotations,
+		}
 		if name != spec.HomeClusterName {
 			// A connection that is broken is reported when something is to go there.
 			cluster.Server = member.Connection.Host
@@ -120,17 +122,20 @@ func (f *Fleet) Client(ctx context.Context, name string) (*Client, error) {
 	}
 	registrations = slices.DeleteFunc(registrations, func(r Registration) bool { return r.Name != name })
 	if len(registrations) == 0 {
-		return nil, hint.With(fmt.Errorf("%w %s", ErrUnknownCluster, name), "Add it to the provider's clusters. A cluster Secret that the tree itself renders only feeds generators.")
+		return nil, hint.With(fmt.Errorf("%w %s", ErrUnknownCluster, name),
+			"Add it to the provider's clusters. A cluster Secret that the tree itself renders only feeds generators.")
 	}
 	for _, other := range registrations[1:] {
 		if !spec.SameServer(other.Server, registrations[0].Server) {
-			return nil, hint.With(fmt.Errorf("two cluster Secrets have the name %s, for %s and for %s", name, registrations[0].Server, other.Server),
-				"Rename one of them.")
+			err := fmt.Errorf("two cluster Secrets have the name %s, for %s and for %s",
+				name, registrations[0].Server, other.Server)
+			return nil, hint.With(err, "Rename one of them.")
 		}
 	}
 	connection, err := registrations[0].connection()
 	if err != nil {
-		return nil, hint.With(fmt.Errorf("cluster %s: %w", name, err), "Add the cluster, under this name, to the provider's clusters.")
+		return nil, hint.With(fmt.Errorf("cluster %s: %w", name, err),
+			"Add the cluster, under this name, to the provider's clusters.")
 	}
 	return f.connect(name, connection)()
 }

@@ -18,8 +18,12 @@ import (
 
 // Resources that every cluster serves.
 var (
-	Namespaces = Resource{GroupVersionResource: corev1.SchemeGroupVersion.WithResource("namespaces"), Kind: object.Namespace.Kind}
-	Secrets    = Resource{GroupVersionResource: corev1.SchemeGroupVersion.WithResource("secrets"), Kind: object.Secret.Kind, Namespaced: true}
+	Namespaces = Resource{
+		GroupVersionResource: corev1.SchemeGroupVersion.WithResource("namespaces"), Kind: object.Namespace.Kind,
+	}
+	Secrets = Resource{
+		GroupVersionResource: corev1.SchemeGroupVersion.WithResource("secrets"), Kind: object.Secret.Kind, Namespaced: true,
+	}
 )
 
 // Query selects objects of one kind.
@@ -84,8 +88,9 @@ func (c *Client) List(ctx context.Context, query Query) (items []unstructured.Un
 // ListMetadata is List for callers that need only names, labels and annotations.
 func (c *Client) ListMetadata(ctx context.Context, query Query) ([]*unstructured.Unstructured, error) {
 	var list *metav1.PartialObjectMetadataList
+	lister := c.api.metadata.Resource(query.Resource.GroupVersionResource).Namespace(query.Namespace)
 	err := c.Read(ctx, func() (err error) {
-		list, err = c.api.metadata.Resource(query.Resource.GroupVersionResource).Namespace(query.Namespace).List(ctx, query.options())
+		list, err = lister.List(ctx, query.options())
 		return err
 	})
 	if apierrors.IsNotFound(err) {
@@ -110,7 +115,9 @@ func (c *Client) ListMetadata(ctx context.Context, query Query) ([]*unstructured
 }
 
 // Get returns an object, or nil if the server says that it is not found.
-func (c *Client) Get(ctx context.Context, resource Resource, namespace, name string) (live *unstructured.Unstructured, err error) {
+func (c *Client) Get(
+	ctx context.Context, resource Resource, namespace, name string,
+) (live *unstructured.Unstructured, err error) {
 	err = c.Read(ctx, func() (err error) {
 		live, err = c.in(resource, namespace).Get(ctx, name, metav1.GetOptions{})
 		return err

@@ -43,7 +43,8 @@ func LacksRight(err error) bool {
 	return apierrors.IsForbidden(err) && lacksRight.MatchString(err.Error())
 }
 
-var immutability = regexp.MustCompile(`immutable|may not change|may not be changed|cannot change|updates to .* are forbidden|can not be less than|only dynamically provisioned`)
+var immutability = regexp.MustCompile(`immutable|may not change|may not be changed|cannot change|` +
+	`updates to .* are forbidden|can not be less than|only dynamically provisioned`)
 
 // ImmutableFields returns the fields that were refused only because the object exists with other values.
 func ImmutableFields(err error) []string {

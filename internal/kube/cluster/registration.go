@@ -76,7 +76,9 @@ func (r Registration) connection() (Connection, error) {
 
 // Registrations returns the cluster Secrets in some namespaces of a cluster, those that
 // this run has planned in place of the stored ones.
-func (f *Fleet) Registrations(ctx context.Context, cluster string, namespaces []string) (registrations []Registration, err error) {
+func (f *Fleet) Registrations(
+	ctx context.Context, cluster string, namespaces []string,
+) (registrations []Registration, err error) {
 	secrets, err := f.StoredSecrets(ctx, cluster, spec.ClusterSecretType, namespaces)
 	if err != nil {
 		return nil, err

@@ -21,7 +21,8 @@ const Forever = time.Duration(math.MaxInt64)
 
 // Backoff returns the pauses between attempts at something that may pass.
 func Backoff() wait.DelayFunc {
-	return wait.Backoff{Duration: 50 * time.Millisecond, Factor: 2, Jitter: 0.2, Steps: 100, Cap: 3 * time.Second}.DelayFunc()
+	backoff := wait.Backoff{Duration: 50 * time.Millisecond, Factor: 2, Jitter: 0.2, Steps: 100, Cap: 3 * time.Second}
+	return backoff.DelayFunc()
 }
 
 // Pause waits for a while, or returns the error of ctx.

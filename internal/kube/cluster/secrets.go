@@ -86,7 +86,9 @@ func (x *secretIndex) PlannedSecrets(secretType string) []*unstructured.Unstruct
 }
 
 // StoredSecrets returns the Secrets of a type in some namespaces of a cluster, as they were when the run first asked.
-func (f *Fleet) StoredSecrets(ctx context.Context, cluster, secretType string, namespaces []string) ([]*unstructured.Unstructured, error) {
+func (f *Fleet) StoredSecrets(
+	ctx context.Context, cluster, secretType string, namespaces []string,
+) ([]*unstructured.Unstructured, error) {
 	client, err := f.Client(ctx, cluster)
 	if err != nil {
 		return nil, err
@@ -111,11 +113,14 @@ type secretList struct {
 	secrets []*unstructured.Unstructured
 }
 
-func (s *secretList) get(ctx context.Context, client *Client, namespace, secretType string) ([]*unstructured.Unstructured, error) {
+func (s *secretList) get(
+	ctx context.Context, client *Client, namespace, secretType string,
+) ([]*unstructured.Unstructured, error) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	if !s.isRead {
-		secrets, _, err := client.List(ctx, Query{Resource: Secrets, Namespace: namespace, Labels: spec.SecretTypeLabel + "=" + secretType})
+		query := Query{Resource: Secrets, Namespace: namespace, Labels: spec.SecretTypeLabel + "=" + secretType}
+		secrets, _, err := client.List(ctx, query)
 		if err != nil {
 			return nil, fmt.Errorf("reading the %s Secrets in %s: %w", secretType, namespace, err)
 		}

@@ -80,7 +80,9 @@ func (c *Client) stoppedAfter(stopped, failure error) error {
 }
 
 // followOnce returns the version from which to resume, which is empty if the server no longer has the history.
-func (c *Client) followOnce(ctx context.Context, query Query, version string, follower Follower, opened func()) (reached string, done bool, err error) {
+func (c *Client) followOnce(
+	ctx context.Context, query Query, version string, follower Follower, opened func(),
+) (reached string, done bool, err error) {
 	if version == "" {
 		var items []unstructured.Unstructured
 		if items, version, err = c.List(ctx, query); err != nil {
@@ -92,7 +94,8 @@ func (c *Client) followOnce(ctx context.Context, query Query, version string, fo
 	}
 	options := query.options()
 	options.ResourceVersion, options.AllowWatchBookmarks = version, true
-	watcher, err := c.api.watches.Resource(query.Resource.GroupVersionResource).Namespace(query.Resource.scope(query.Namespace)).Watch(ctx, options)
+	namespace := query.Resource.scope(query.Namespace)
+	watcher, err := c.api.watches.Resource(query.Resource.GroupVersionResource).Namespace(namespace).Watch(ctx, options)
 	if err != nil {
 		return version, false, err
 	}

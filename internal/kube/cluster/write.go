@@ -42,12 +42,17 @@ type MetadataPatch struct {
 }
 
 // PatchMetadata patches the metadata of live.
-func (c *Client) PatchMetadata(ctx context.Context, resource Resource, live *unstructured.Unstructured, patch MetadataPatch) (*unstructured.Unstructured, error) {
-	return c.patch(ctx, resource, live, types.MergePatchType, map[string]MetadataPatch{"metadata": patch}, metav1.PatchOptions{})
+func (c *Client) PatchMetadata(
+	ctx context.Context, resource Resource, live *unstructured.Unstructured, patch MetadataPatch,
+) (*unstructured.Unstructured, error) {
+	body := map[string]MetadataPatch{"metadata": patch}
+	return c.patch(ctx, resource, live, types.MergePatchType, body, metav1.PatchOptions{})
 }
 
 // Merge applies a JSON merge patch to live.
-func (c *Client) Merge(ctx context.Context, resource Resource, live *unstructured.Unstructured, patch map[string]any) (*unstructured.Unstructured, error) {
+func (c *Client) Merge(
+	ctx context.Context, resource Resource, live *unstructured.Unstructured, patch map[string]any,
+) (*unstructured.Unstructured, error) {
 	return c.patch(ctx, resource, live, types.MergePatchType, patch, metav1.PatchOptions{})
 }
 
@@ -65,7 +70,9 @@ func (c *Client) patch(
 }
 
 // Delete deletes live, and never another object that has since taken its name.
-func (c *Client) Delete(ctx context.Context, resource Resource, live *unstructured.Unstructured, propagation metav1.DeletionPropagation) error {
+func (c *Client) Delete(
+	ctx context.Context, resource Resource, live *unstructured.Unstructured, propagation metav1.DeletionPropagation,
+) error {
 	err := c.Write(ctx, func() error {
 		return c.in(resource, live.GetNamespace()).Delete(ctx, live.GetName(), metav1.DeleteOptions{
 			Preconditions:     metav1.NewUIDPreconditions(string(live.GetUID())),
@@ -79,10 +86,13 @@ func (c *Client) Delete(ctx context.Context, resource Resource, live *unstructur
 }
 
 // DeleteUnchanged deletes live, and answers with a conflict if that has changed since it was read.
-func (c *Client) DeleteUnchanged(ctx context.Context, resource Resource, live *unstructured.Unstructured, propagation metav1.DeletionPropagation) error {
+func (c *Client) DeleteUnchanged(
+	ctx context.Context, resource Resource, live *unstructured.Unstructured, propagation metav1.DeletionPropagation,
+) error {
 	err := c.Write(ctx, func() error {
 		return c.in(resource, live.GetNamespace()).Delete(ctx, live.GetName(), metav1.DeleteOptions{
-			Preconditions: metav1.NewRVDeletionPrecondition(live.GetResourceVersion()).Preconditions, PropagationPolicy: &propagation,
+			Preconditions:     metav1.NewRVDeletionPrecondition(live.GetResourceVersion()).Preconditions,
+			PropagationPolicy: &propagation,
 		})
 	})
 	if apierrors.IsNotFound(err) {

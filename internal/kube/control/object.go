@@ -27,7 +27,9 @@ type Object struct {
 }
 
 // Get reads an object. It returns nil if there is none, or no such kind.
-func Get(ctx context.Context, client *cluster.Client, kind schema.GroupVersionKind, namespace, name string) (*Object, error) {
+func Get(
+	ctx context.Context, client *cluster.Client, kind schema.GroupVersionKind, namespace, name string,
+) (*Object, error) {
 	resource, err := client.FreshResource(ctx, kind, time.Now())
 	if errors.Is(err, cluster.ErrNotServed) {
 		return nil, nil

@@ -54,7 +54,9 @@ type Lease struct {
 // Acquire takes a Lease, and makes its namespace if that is missing. While another run
 // holds it, waiting is told of that run. The context that it returns ends if the Lease is
 // lost. The caller must put Guard before every write that the Lease protects.
-func Acquire(ctx context.Context, client *cluster.Client, namespace, name string, waiting func(holder string)) (context.Context, *Lease, error) {
+func Acquire(
+	ctx context.Context, client *cluster.Client, namespace, name string, waiting func(holder string),
+) (context.Context, *Lease, error) {
 	host, _ := os.Hostname()
 	l := &Lease{client: client, namespace: namespace, name: name, holder: host + "/" + strings.ToLower(rand.Text()[:10])}
 	if err := l.acquire(ctx, waiting); err != nil {
@@ -117,7 +119,8 @@ func (l *Lease) acquire(ctx context.Context, waiting func(holder string)) error 
 		}
 		if err := cluster.Pause(ctx, polling); err != nil {
 			if seen.stored != nil {
-				err = hint.With(fmt.Errorf("another run, %s, still holds it", holderOf(seen.stored)), "Nothing was changed. Let that run finish, and plan again.")
+				err = hint.With(fmt.Errorf("another run, %s, still holds it", holderOf(seen.stored)),
+					"Nothing was changed. Let that run finish, and plan again.")
 			}
 			return err
 		}
@@ -171,7 +174,9 @@ func (l *Lease) write(ctx context.Context, over *coordinationv1.Lease) error {
 		claim := &coordinationv1.Lease{
 			ObjectMeta: metav1.ObjectMeta{Name: l.name},
 			Spec: coordinationv1.LeaseSpec{
-				HolderIdentity: &l.holder, LeaseDurationSeconds: new(int32(duration / time.Second)), RenewTime: &metav1.MicroTime{Time: now},
+				HolderIdentity:       &l.holder,
+				LeaseDurationSeconds: new(int32(duration / time.Second)),
+				RenewTime:            &metav1.MicroTime{Time: now},
 			},
 		}
 		if leases := l.client.Leases(l.namespace); over == nil {
