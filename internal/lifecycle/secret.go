@@ -63,10 +63,7 @@ func (s Secrets) Refresh(
 	if err != nil {
 		return SecretState{}, err
 	}
-	rendered, ofSecret, err := standalone.Observe(secret, memory, live)
-	if err != nil {
-		return SecretState{}, err
-	}
+	rendered, ofSecret := standalone.Observe(secret, memory, live)
 	ofCompanion, err := memory.Companion.Observe(ctx, client, secret.Path, rendered)
 	return SecretState{Rendered: rendered, Drift: append(ofSecret, ofCompanion...), Memory: memory}, err
 }

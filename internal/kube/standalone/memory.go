@@ -38,9 +38,9 @@ func (m Memory) changes(live *unstructured.Unstructured) []drift.Change {
 }
 
 // Observe returns the rendered map as live has it, and the drift.
-func Observe(s Secret, memory Memory, live *unstructured.Unstructured) (map[string]string, []string, error) {
+func Observe(s Secret, memory Memory, live *unstructured.Unstructured) (map[string]string, []string) {
 	if memory.Baseline == nil {
-		return s.asFound(live).Rendered(), []string{s.ID().String() + " has not been applied from this state"}, nil
+		return s.asFound(live).Rendered(), []string{s.ID().String() + " has not been applied from this state"}
 	}
 	var sentences []string
 	if !owner.IsMarked(live, s.Owner) {
@@ -48,7 +48,7 @@ func Observe(s Secret, memory Memory, live *unstructured.Unstructured) (map[stri
 	}
 	changes := memory.changes(live)
 	rendered := map[string]string{s.ID().Key(s.Path): printWith(changes, memory.Shown)}
-	return rendered, append(sentences, describe(s.ID(), changes)...), nil
+	return rendered, append(sentences, describe(s.ID(), changes)...)
 }
 
 // Resume returns the memory of an imported Secret that the resource has applied and

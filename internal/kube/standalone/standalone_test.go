@@ -60,9 +60,9 @@ func TestDriftAndWhichPasswordIsSent(t *testing.T) {
 			if c.edit != nil {
 				c.edit(live)
 			}
-			rendered, sentences, err := Observe(first, memory, live)
-			if got := strings.Join(sentences, "; "); err != nil || got != c.drift {
-				t.Errorf("the drift is %q, want %q: %v", got, c.drift, err)
+			rendered, sentences := Observe(first, memory, live)
+			if got := strings.Join(sentences, "; "); got != c.drift {
+				t.Errorf("the drift is %q, want %q", got, c.drift)
 			}
 			// The second text is how every password here starts in base64.
 			if shown := object.Canonical(rendered); strings.Contains(shown, "hunter") || strings.Contains(shown, "aHVudGVy") {
