@@ -25,17 +25,17 @@ func withoutExisting(s *session.Session, w wanted) wanted {
 	isLeftAlone := func(item record.Item) bool {
 		return s.Owners.Adoption.LeavesAlone(item, s.Inventory.Entry(item.ID), s.Live.Get(item.ID))
 	}
-	steps := slices.DeleteFunc(slices.Clone(w.steps), func(step *write.Step) bool {
-		return step.Role == record.Rendered && isLeftAlone(step.Item)
+	tasks := slices.DeleteFunc(slices.Clone(w.tasks), func(task *write.Task) bool {
+		return task.Role == record.Rendered && isLeftAlone(task.Item)
 	})
-	if len(steps) < len(w.steps) {
+	if len(tasks) < len(w.tasks) {
 		s.Warnings.Add("Some objects exist already, and bootstrap_only leaves them as they are.")
 	}
 	hooks := slices.DeleteFunc(slices.Clone(w.hooks), func(hook record.Hook) bool {
 		item, isFixed := hook.FixedItem()
 		return isFixed && isLeftAlone(item)
 	})
-	return wanted{steps: steps, hooks: hooks}
+	return wanted{tasks: tasks, hooks: hooks}
 }
 
 // EndBootstrap leaves every object of a resource to its next owner, and deletes only the record.

@@ -54,7 +54,7 @@ func (a *apply) begin(ctx context.Context) error {
 		return err
 	}
 	engine := real.Tree.Root.Engine
-	if err := a.controllers.Transfer(ctx, s, engine, a.change.wanted.steps, real.Tree.Excluded); err != nil {
+	if err := a.controllers.Transfer(ctx, s, engine, a.change.wanted.tasks, real.Tree.Excluded); err != nil {
 		return err
 	}
 	rec.Engine = engine
@@ -70,14 +70,14 @@ func (a *apply) begin(ctx context.Context) error {
 func (a *apply) checkOwners() error {
 	s := a.session
 	var errs []error
-	for _, step := range a.change.wanted.steps {
-		obj := s.Live.Get(step.ID)
+	for _, task := range a.change.wanted.tasks {
+		obj := s.Live.Get(task.ID)
 		err := cmp.Or(
-			a.writer.CheckOwner(step, obj),
-			checkHandedAdoption(a.change.real.Tree, s.Record().Names(), step, s.Inventory.Entry(step.ID), obj),
+			a.writer.CheckOwner(task, obj),
+			checkHandedAdoption(a.change.real.Tree, s.Record().Names(), task, s.Inventory.Entry(task.ID), obj),
 		)
 		if err != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", step.Origin, err))
+			errs = append(errs, fmt.Errorf("%s: %w", task.Origin, err))
 		}
 	}
 	return errors.Join(errs...)
@@ -86,7 +86,7 @@ func (a *apply) checkOwners() error {
 // run walks the tree, and then prunes and finishes, or deals with the failure.
 func (a *apply) run(ctx context.Context) (Result, error) {
 	s := a.session
-	c := a.course()
+	c := a.settings()
 	d := driverFor(s, a.waiter, a.controllers, c)
 	outcome, err := walk.Run(ctx, s, c.batch, d, walk.Options{Awaited: a.request.Wait, Moved: a.change.moved})
 	a.noteOutcome(c, outcome)
@@ -104,17 +104,17 @@ func (a *apply) run(ctx context.Context) (Result, error) {
 	return Result{}, a.finish(ctx)
 }
 
-// course chooses the hooks of each application.
-func (a *apply) course() course {
+// settings chooses the hooks of each application.
+func (a *apply) settings() walkSettings {
 	s, want := a.session, a.change.wanted
-	for _, step := range want.steps {
-		if step.Role == record.Hooked {
+	for _, task := range want.tasks {
+		if task.Role == record.Hooked {
 			// What a hook has made may have been an ordinary object until now.
-			old := s.Inventory.Entry(step.ID)
-			s.Inventory.Set(record.Entry{Item: step.Item, Forms: old.Forms, UID: old.UID})
+			old := s.Inventory.Entry(task.ID)
+			s.Inventory.Set(record.Entry{Item: task.Item, Forms: old.Forms, UID: old.UID})
 		}
 	}
-	batch, hooks := write.NewBatch(a.writer, want.steps), hooksByPath(want.hooks)
+	batch, hooks := write.NewBatch(a.writer, want.tasks), hooksByPath(want.hooks)
 	syncs := map[string]recovery.Sync{}
 	for path, application := range s.Record().Applications {
 		if application.IsActive() {
@@ -128,18 +128,18 @@ func (a *apply) course() course {
 		}
 		return delegate.Verify, true
 	}
-	return course{
+	return walkSettings{
 		batch: batch, syncs: syncs, hookObjects: &hook.Objects{}, cleanupTime: a.request.CleanupTime,
 		workOf: workOf, hooks: want.hooks, outline: a.request.Outline,
 	}
 }
 
-func renderedBy(s *session.Session, steps []*write.Step) []recovery.Wanted {
+func renderedBy(s *session.Session, tasks []*write.Task) []recovery.Wanted {
 	var objects []recovery.Wanted
-	for _, step := range steps {
-		if step.Role == record.Rendered {
+	for _, task := range tasks {
+		if task.Role == record.Rendered {
 			objects = append(objects, recovery.Wanted{
-				ID: step.ID, Shown: step.AsShown(), Entry: s.Inventory.Entry(step.ID), Live: s.Journal.HistoryOf(step.ID).Live,
+				ID: task.ID, Shown: task.AsShown(), Entry: s.Inventory.Entry(task.ID), Live: s.Journal.HistoryOf(task.ID).Live,
 			})
 		}
 	}
@@ -147,7 +147,7 @@ func renderedBy(s *session.Session, steps []*write.Step) []recovery.Wanted {
 }
 
 // noteOutcome enters in the record how far each application got, and keeps the current objects of hooks from the prune.
-func (a *apply) noteOutcome(c course, outcome walk.Outcome) {
+func (a *apply) noteOutcome(c walkSettings, outcome walk.Outcome) {
 	s, target := a.session, &a.change.target
 	applications := s.Record().Applications
 	for path, sync := range c.syncs {
@@ -178,8 +178,8 @@ func (a *apply) prune(ctx context.Context) error {
 		}
 	}
 	wantedUIDs := map[types.UID]bool{}
-	for _, step := range a.change.wanted.steps {
-		wantedUIDs[s.Inventory.Entry(step.ID).UID] = true
+	for _, task := range a.change.wanted.tasks {
+		wantedUIDs[s.Inventory.Entry(task.ID).UID] = true
 	}
 	return a.remover.Remove(ctx, remove.Request{
 		Decisions: a.change.target.Removals(rec.Items()),
@@ -205,11 +205,11 @@ func (a *apply) recover(ctx context.Context, d driver, finished []string, failur
 		return Result{}, errors.Join(failure, lease.ErrLost)
 	}
 	response, aftermath := recovery.Respond(recovery.Failure{
-		Record:       s.Record(),
-		FormerEngine: a.change.formerEngine,
-		AskedToKeep:  a.request.Keep,
-		TakesOver:    a.change.takesOver,
-		Obstacle:     d.Obstacle(),
+		Record:        s.Record(),
+		FormerEngine:  a.change.formerEngine,
+		AskedToKeep:   a.request.Keep,
+		FoundFinished: a.change.foundFinished,
+		Obstacle:      d.Obstacle(),
 	})
 	result := Result{Aftermath: aftermath}
 	if response != recovery.Keep {

@@ -51,10 +51,10 @@ func (e *Engine) Destroy(ctx context.Context, request Destroy) (warnings []strin
 	})
 }
 
-// endRecord has empty deal with the objects of a record, and then deletes the record.
+// endRecord calls disposeOfObjects for a record, and then deletes the record.
 // It does neither if the record is not this request's to end.
 func (e *Engine) endRecord(
-	ctx context.Context, request Destroy, empty func(context.Context, *session.Session) error,
+	ctx context.Context, request Destroy, disposeOfObjects func(context.Context, *session.Session) error,
 ) (warnings []string, err error) {
 	// Taking the Lease would make the control namespace, also where there is nothing to do.
 	if rec, warnings, err := e.recordToEnd(ctx, request); rec == nil {
@@ -73,7 +73,7 @@ func (e *Engine) endRecord(
 	if err != nil {
 		return nil, err
 	}
-	if err := empty(ctx, s); err != nil {
+	if err := disposeOfObjects(ctx, s); err != nil {
 		return nil, err
 	}
 	return nil, s.Inventory.Delete(ctx)

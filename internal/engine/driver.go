@@ -25,15 +25,16 @@ type driver interface {
 	Restore(ctx context.Context, rollback recovery.Rollback) error
 }
 
-// course is what one walk of a tree is to do.
-type course struct {
+// walkSettings say what one walk of a tree is to do.
+type walkSettings struct {
 	batch *write.Batch
 	// syncs say which hooks run, by path. hookObjects gets what the provider's runs of them make.
 	syncs       map[string]recovery.Sync
 	hookObjects *hook.Objects
 	cleanupTime time.Duration
 
-	// The remaining fields are those of a delegate.Config.
+	// Only a controller has a use for the remaining fields: what it is to do with each application, whether it may
+	// prune, the hooks that it will run, and the workloads that the plan has seen.
 	workOf        func(path string) (delegate.Work, bool)
 	prunesNothing bool
 	hooks         []record.Hook
@@ -41,7 +42,7 @@ type course struct {
 }
 
 // driverFor returns the driver of the engine that the session's record names.
-func driverFor(s *session.Session, waiter *wait.Waiter, controllers delegate.Controllers, c course) driver {
+func driverFor(s *session.Session, waiter *wait.Waiter, controllers delegate.Controllers, c walkSettings) driver {
 	engine := s.Record().Engine
 	if !engine.Delegates() {
 		return &direct.Driver{

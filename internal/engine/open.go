@@ -16,11 +16,11 @@ import (
 
 // wanted is what an apply or a sync is to bring about.
 type wanted struct {
-	steps []*write.Step
+	tasks []*write.Task
 	hooks []record.Hook
 }
 
-// itemsWith returns the items of the steps, the hooks and a record, each object once.
+// itemsWith returns the items of the tasks, the hooks and a record, each object once.
 func (w wanted) itemsWith(rec *record.Record) []record.Item {
 	items := map[object.ID]record.Item{}
 	for _, hook := range w.hooks {
@@ -31,8 +31,8 @@ func (w wanted) itemsWith(rec *record.Record) []record.Item {
 	for _, entry := range rec.Entries {
 		items[entry.ID] = entry.Item
 	}
-	for _, step := range w.steps {
-		items[step.ID] = step.Item
+	for _, task := range w.tasks {
+		items[task.ID] = task.Item
 	}
 	return slices.Collect(maps.Values(items))
 }
@@ -42,8 +42,8 @@ func (w wanted) forms() []record.Forms {
 	for _, hook := range w.hooks {
 		forms = append(forms, hook.Forms)
 	}
-	for _, step := range w.steps {
-		forms = append(forms, step.Forms)
+	for _, task := range w.tasks {
+		forms = append(forms, task.Forms)
 	}
 	return forms
 }
@@ -51,19 +51,19 @@ func (w wanted) forms() []record.Forms {
 // expect gives an entry to each object and hook that may be written, so that a run which is killed leaves nothing
 // that the record does not list. An object that is about to be made has no UID.
 func (w wanted) expect(s *session.Session) {
-	for _, step := range w.steps {
-		entry, isMissing := s.Inventory.Entry(step.ID), s.Journal.HistoryOf(step.ID).Missing
+	for _, task := range w.tasks {
+		entry, isMissing := s.Inventory.Entry(task.ID), s.Journal.HistoryOf(task.ID).Missing
 		switch {
 		case !entry.IsRecorded():
-			if step.Role == record.Rendered || isMissing {
-				s.Inventory.Set(record.Entry{Item: step.Item, Forms: step.Forms})
+			if task.Role == record.Rendered || isMissing {
+				s.Inventory.Set(record.Entry{Item: task.Item, Forms: task.Forms})
 			}
-		case step.IsDelegated():
-			s.Inventory.Update(step.ID, func(entry *record.Entry) { entry.Handling = step.Handling })
-		case isMissing && entry.HasRunAndGone() && entry.HasManifestOf(step.Forms):
+		case task.IsDelegated():
+			s.Inventory.Update(task.ID, func(entry *record.Entry) { entry.Handling = task.Handling })
+		case isMissing && entry.HasRunAndGone() && entry.HasManifestOf(task.Forms):
 			// The Job does not run again, and its UID is the proof that it has run.
 		case isMissing:
-			s.Inventory.Update(step.ID, func(entry *record.Entry) { entry.UID = "" })
+			s.Inventory.Update(task.ID, func(entry *record.Entry) { entry.UID = "" })
 		}
 	}
 	for _, hook := range w.hooks {
@@ -97,7 +97,7 @@ func (e *Engine) openToWrite(ctx context.Context, lock *session.Lock, o opening)
 	}
 	var awaited []record.Item
 	if o.awaitsTerminating {
-		awaited = write.ItemsOf(o.wanted.steps)
+		awaited = write.ItemsOf(o.wanted.tasks)
 	}
 	var snapshot *live.Snapshot
 	for waited := true; waited; {

@@ -19,10 +19,12 @@ type change struct {
 	wanted wanted
 	// formerEngine is the one that the record had.
 	formerEngine spec.Engine
-	// takesOver is that of the recovery.Resumption.
-	takesOver bool
-	// moved and continued are those of the recovery package, by path.
-	moved, continued map[string]bool
+	// foundFinished reports a create that has found its record finished, by a run whose state Terraform did not store.
+	foundFinished bool
+	// moved holds the applications that have a new destination or Helm release name, by path.
+	moved map[string]bool
+	// continued holds the recorded applications of which an object is still wanted, by path.
+	continued map[string]bool
 }
 
 // prepare opens the record that an apply goes on with, and gives it the new settings. It writes nothing.
@@ -43,7 +45,7 @@ func (e *Engine) prepare(
 	}
 	c := change{
 		real: real, target: target, wanted: wantedOf(real, target),
-		formerEngine: rec.Engine, takesOver: resumption.TakesOver,
+		formerEngine: rec.Engine, foundFinished: resumption.FoundFinished,
 		moved:     recovery.Moved(rec.Applications, target.Applications),
 		continued: recovery.Continued(rec, target.Items),
 	}
@@ -90,12 +92,12 @@ func resume(ctx context.Context, lock *session.Lock, request Apply) (recovery.Re
 func wantedOf(real *plan.Real, target plan.Target) wanted {
 	w := wanted{hooks: target.Hooks}
 	for i, item := range target.Items {
-		step := &write.Step{Item: item}
+		task := &write.Task{Item: item}
 		if item.Role == record.Rendered {
 			obj := real.Tree.Objects[i]
-			step.Forms, step.Origin = obj.Forms(), obj.Origin
+			task.Forms, task.Origin = obj.Forms(), obj.Origin
 		}
-		w.steps = append(w.steps, step)
+		w.tasks = append(w.tasks, task)
 	}
 	return w
 }

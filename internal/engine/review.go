@@ -97,9 +97,9 @@ type review struct {
 	target   plan.Target
 	adoption adopt.Policy
 
-	// steps are the objects and hooks to look at, and changed holds those that the plan changes.
-	steps   []*write.Step
-	changed map[*write.Step]bool
+	// tasks are the objects and hooks to look at, and changed holds those that the plan changes.
+	tasks   []*write.Task
+	changed map[*write.Task]bool
 	live    *live.Snapshot
 
 	lock     sync.Mutex
@@ -111,7 +111,7 @@ func newReview(request Review, rec *record.Record) *review {
 	target := plan.TargetOf(t, nil, nil)
 	ids := []string{request.ID, cmp.Or(request.ReplacedID, request.ID)}
 	r := &review{
-		request: request, record: rec, entries: rec.EntriesByID(), target: target, changed: map[*write.Step]bool{},
+		request: request, record: rec, entries: rec.EntriesByID(), target: target, changed: map[*write.Task]bool{},
 		adoption: adopt.Policy{
 			Names:           slices.Concat(rec.Names(), request.Resumable, ids),
 			Mode:            request.Adoption,
@@ -120,11 +120,11 @@ func newReview(request Review, rec *record.Record) *review {
 		},
 	}
 	for i, obj := range t.Objects {
-		step := &write.Step{Item: target.Items[i], Forms: record.Forms{Manifest: obj.Object}, Origin: obj.Origin}
-		entry := r.entry(step.ID)
-		r.changed[step] = entry.Baseline == nil || !reflect.DeepEqual(entry.AsShown(), step.Manifest)
-		if r.changed[step] || request.Drifted {
-			r.steps = append(r.steps, step)
+		task := &write.Task{Item: target.Items[i], Forms: record.Forms{Manifest: obj.Object}, Origin: obj.Origin}
+		entry := r.entry(task.ID)
+		r.changed[task] = entry.Baseline == nil || !reflect.DeepEqual(entry.AsShown(), task.Manifest)
+		if r.changed[task] || request.Drifted {
+			r.tasks = append(r.tasks, task)
 		}
 	}
 	for i, one := range target.Hooks {
@@ -135,27 +135,27 @@ func newReview(request Review, rec *record.Record) *review {
 		if isRecorded || one.IsDelegated() || object.HoldsPlaceholder(manifest.GetName()) {
 			continue
 		}
-		step := &write.Step{
+		task := &write.Task{
 			Item: one.RealItem(manifest.GetName()), Forms: record.Forms{Manifest: manifest.Object}, Origin: t.Hooks[i].Origin,
 		}
-		r.steps = append(r.steps, step)
-		r.changed[step] = true
+		r.tasks = append(r.tasks, task)
+		r.changed[task] = true
 	}
 	return r
 }
 
-// read gets the objects of the steps, and their Namespaces. It drops the workloads that only a controller can reach.
+// read gets the objects of the tasks, and their Namespaces. It drops the workloads that only a controller can reach.
 func (r *review) read(ctx context.Context, reader live.Reader) {
-	r.steps = slices.DeleteFunc(r.steps, func(step *write.Step) bool {
-		return step.IsDelegated() && !reader.Clusters.Fleet.Reaches(ctx, step.Cluster)
+	r.tasks = slices.DeleteFunc(r.tasks, func(task *write.Task) bool {
+		return task.IsDelegated() && !reader.Clusters.Fleet.Reaches(ctx, task.Cluster)
 	})
 	items := map[object.ID]record.Item{}
-	for _, step := range r.steps {
-		namespace := object.NamespaceID(step.Cluster, step.Namespace)
-		if _, isListed := items[namespace]; step.Namespace != "" && !isListed {
+	for _, task := range r.tasks {
+		namespace := object.NamespaceID(task.Cluster, task.Namespace)
+		if _, isListed := items[namespace]; task.Namespace != "" && !isListed {
 			items[namespace] = record.Item{ID: namespace, APIVersion: "v1"}
 		}
-		items[step.ID] = step.Item
+		items[task.ID] = task.Item
 	}
 	var err error
 	if r.live, err = reader.Get(ctx, slices.Collect(maps.Values(items))); err != nil {
@@ -166,23 +166,23 @@ func (r *review) read(ctx context.Context, reader live.Reader) {
 // checkOwners refuses the objects of other owners.
 func (r *review) checkOwners(controllers delegate.Controllers) error {
 	var errs []error
-	for _, step := range r.steps {
-		obj, entry := r.liveOf(step), r.entry(step.ID)
-		if obj != nil && step.IsHandedOver() {
-			r.checkHanded(controllers[step.HandedTo], step, obj)
+	for _, task := range r.tasks {
+		obj, entry := r.liveOf(task), r.entry(task.ID)
+		if obj != nil && task.IsHandedOver() {
+			r.checkHanded(controllers[task.HandedTo], task, obj)
 		}
 		if r.adoption.Predecessor.Has(obj) {
 			continue
 		}
 		err := cmp.Or(
-			r.adoption.Check(step.Item, entry, obj),
-			checkHandedAdoption(r.request.Rendering.Tree, r.adoption.Names, step, entry, obj),
+			r.adoption.Check(task.Item, entry, obj),
+			checkHandedAdoption(r.request.Rendering.Tree, r.adoption.Names, task, entry, obj),
 		)
 		if err != nil && entry.UID != "" {
 			// An error would also stop a destroy, which is a way to give up the object.
-			r.add(step.Path(), applyWillRefuse, fmt.Sprintf("%s: %v. %s", step.Origin, err, hint.Of(err)), true)
+			r.add(task.Path(), applyWillRefuse, fmt.Sprintf("%s: %v. %s", task.Origin, err, hint.Of(err)), true)
 		} else if err != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", step.Origin, err))
+			errs = append(errs, fmt.Errorf("%s: %w", task.Origin, err))
 		}
 	}
 	return errors.Join(errs...)
@@ -190,42 +190,42 @@ func (r *review) checkOwners(controllers delegate.Controllers) error {
 
 // checkHandedAdoption refuses a controller's object that cannot be taken over safely. obj may be nil.
 func checkHandedAdoption(
-	t *tree.Tree, names owner.Names, step *write.Step, entry *record.Entry, obj *unstructured.Unstructured,
+	t *tree.Tree, names owner.Names, task *write.Task, entry *record.Entry, obj *unstructured.Unstructured,
 ) error {
-	if obj == nil || !step.IsHandedOver() || names.Owns(obj, entry.UID) {
+	if obj == nil || !task.IsHandedOver() || names.Owns(obj, entry.UID) {
 		return nil
 	}
-	return handover.CheckAdoption(t, step.Manifest, obj)
+	return handover.CheckAdoption(t, task.Manifest, obj)
 }
 
 // checkHanded says what about a controller's object would stop the apply, and what the object would lose if it is
 // adopted. For an object that the resource has applied before, drift shows that loss.
-func (r *review) checkHanded(controller delegate.Controller, step *write.Step, obj *unstructured.Unstructured) {
+func (r *review) checkHanded(controller delegate.Controller, task *write.Task, obj *unstructured.Unstructured) {
 	if err := controller.Check(obj); err != nil {
-		r.add(step.Path(), applyWillRefuse, fmt.Sprintf("%v. %s", err, hint.Of(err)), true)
+		r.add(task.Path(), applyWillRefuse, fmt.Sprintf("%v. %s", err, hint.Of(err)), true)
 	}
-	if r.entry(step.ID).Baseline != nil {
+	if r.entry(task.ID).Baseline != nil {
 		return
 	}
 	// The dry run reports a rule of ignore_differences that fails.
-	surplus, _ := live.WithSurplus(nil, step.Item, step.Manifest, obj, r.target.Applications.Rules(step.Item))
+	surplus, _ := live.WithSurplus(nil, task.Item, task.Manifest, obj, r.target.Applications.Rules(task.Item))
 	for _, change := range surplus {
-		detail := fmt.Sprintf("%s has %s, and the configuration does not.", step.ID, change.Path)
-		r.add(step.Path(), "An adopted object will lose a field", detail, false)
+		detail := fmt.Sprintf("%s has %s, and the configuration does not.", task.ID, change.Path)
+		r.add(task.Path(), "An adopted object will lose a field", detail, false)
 	}
 }
 
 // checkChanges tells what would become of each changed object that the provider writes.
 func (r *review) checkChanges(ctx context.Context) {
-	var written []*write.Step
+	var written []*write.Task
 	// The server would check an instance of a changed CRD against the old schema.
 	redefined := map[object.ID]bool{}
-	for _, step := range r.steps {
-		if r.changed[step] && step.Defines != "" {
-			redefined[object.ID{Cluster: step.Cluster, Name: step.Defines}] = true
+	for _, task := range r.tasks {
+		if r.changed[task] && task.Defines != "" {
+			redefined[object.ID{Cluster: task.Cluster, Name: task.Defines}] = true
 		}
-		if r.changed[step] && !step.IsDelegated() && !r.adoption.LeavesAlone(step.Item, r.entry(step.ID), r.liveOf(step)) {
-			written = append(written, step)
+		if r.changed[task] && !task.IsDelegated() && !r.adoption.LeavesAlone(task.Item, r.entry(task.ID), r.liveOf(task)) {
+			written = append(written, task)
 		}
 	}
 	hasEarlyHook := map[string]bool{}
@@ -234,25 +234,25 @@ func (r *review) checkChanges(ctx context.Context) {
 	}
 
 	checker := &dryrun.Checker{ID: r.request.ID, Live: r.live}
-	_ = parallel.Each(written, func(step *write.Step) error {
+	_ = parallel.Each(written, func(task *write.Task) error {
 		change := dryrun.Change{
-			Step:            step,
-			Entry:           r.entry(step.ID),
-			Live:            r.liveOf(step),
+			Task:            task,
+			Entry:           r.entry(task.ID),
+			Live:            r.liveOf(task),
 			Applications:    r.target.Applications,
 			IsReplacement:   r.request.PriorID == "" && r.record.Phase() != record.Creating,
 			HasPlaceholders: r.request.Rendering.HasPlaceholders(),
-			FollowsHook:     hasEarlyHook[step.Path()],
+			FollowsHook:     hasEarlyHook[task.Path()],
 		}
 		var findings []dryrun.Finding
-		if r.request.DryRun && !redefined[object.ID{Cluster: step.Cluster, Name: step.GroupKind().String()}] {
+		if r.request.DryRun && !redefined[object.ID{Cluster: task.Cluster, Name: task.GroupKind().String()}] {
 			findings = checker.Check(ctx, change)
 		}
 		if foreseen := change.Foreseen(); foreseen != nil {
 			findings = append(findings, *foreseen)
 		}
 		for _, finding := range findings {
-			r.add(step.Path(), finding.Summary, finding.Detail, finding.IsCertain)
+			r.add(task.Path(), finding.Summary, finding.Detail, finding.IsCertain)
 		}
 		return nil
 	})
@@ -261,8 +261,8 @@ func (r *review) checkChanges(ctx context.Context) {
 func (r *review) entry(id object.ID) *record.Entry { return cmp.Or(r.entries[id], &record.Entry{}) }
 
 // liveOf returns nil also for an object that is on its way out, since the apply waits for that.
-func (r *review) liveOf(step *write.Step) *unstructured.Unstructured {
-	obj, namespace := r.live.Get(step.ID), r.live.Get(object.NamespaceID(step.Cluster, step.Namespace))
+func (r *review) liveOf(task *write.Task) *unstructured.Unstructured {
+	obj, namespace := r.live.Get(task.ID), r.live.Get(object.NamespaceID(task.Cluster, task.Namespace))
 	if isTerminating(obj) || isTerminating(namespace) {
 		return nil
 	}

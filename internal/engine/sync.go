@@ -59,7 +59,7 @@ func (e *Engine) Sync(ctx context.Context, request Sync) (warnings []string, err
 	waiter := wait.New(ctx, s)
 	defer waiter.Close()
 	writer := write.NewWriter(s, waiter, write.Options{AwaitsAll: true})
-	c := syncCourse(write.NewBatch(writer, want.steps), want.hooks, request.RunHooks)
+	c := syncSettings(write.NewBatch(writer, want.tasks), want.hooks, request.RunHooks)
 	outcome, err := walk.Run(ctx, s, c.batch, driverFor(s, waiter, e.controllers, c), walk.Options{Awaited: true})
 	if request.RunHooks {
 		supersedeHookObjects(s, outcome.Synced, c.hookObjects.Items())
@@ -89,7 +89,7 @@ func recorded(rec *record.Record, withHooks bool) wanted {
 	for _, entry := range rec.Entries {
 		isWanted := entry.Role == record.Rendered || entry.Role == record.Implicit
 		if isWanted && !rec.Applications.IsHeld(entry.Item) {
-			w.steps = append(w.steps, write.StepOf(entry))
+			w.tasks = append(w.tasks, write.TaskOf(entry))
 		}
 	}
 	if withHooks {
@@ -98,7 +98,7 @@ func recorded(rec *record.Record, withHooks bool) wanted {
 	return w
 }
 
-func syncCourse(batch *write.Batch, hooks []record.Hook, runsHooks bool) course {
+func syncSettings(batch *write.Batch, hooks []record.Hook, runsHooks bool) walkSettings {
 	syncs := map[string]recovery.Sync{}
 	for path, own := range hooksByPath(hooks) {
 		syncs[path] = recovery.RepeatSync(own)
@@ -107,7 +107,7 @@ func syncCourse(batch *write.Batch, hooks []record.Hook, runsHooks bool) course 
 	if runsHooks {
 		work = delegate.Repeat
 	}
-	return course{
+	return walkSettings{
 		batch: batch, syncs: syncs, hookObjects: &hook.Objects{}, cleanupTime: syncCleanupTime,
 		workOf: func(string) (delegate.Work, bool) { return work, true }, prunesNothing: true, hooks: hooks,
 	}

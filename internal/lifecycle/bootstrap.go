@@ -22,7 +22,7 @@ func (b bootstrap) refresh(ctx context.Context, request RefreshRequest, out *Mes
 	}
 	_, gone, err := checkHome(ctx, b.shared.engine, request.Prior, out)
 	if err != nil {
-		failRefresh(request.Prior, err, out)
+		out.Fail(cannot("refresh", request.Prior.name()), err)
 	}
 	return Refreshed{Gone: gone}
 }

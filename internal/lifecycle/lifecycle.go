@@ -103,9 +103,9 @@ type mode interface {
 // configuration now says.
 func (a Applications) modeOf(bootstrapOnly bool, prior Instance) mode {
 	if bootstrapOnly || prior.State.Memory.Bootstrapped {
-		return bootstrap{a.shared}
+		return bootstrap(a)
 	}
-	return managed{a.shared}
+	return managed(a)
 }
 
 // Refresh reads what is in the cluster, and pins the sources for the plan that follows.

@@ -33,7 +33,8 @@ func refresh(ctx context.Context, s *shared, request RefreshRequest, out *Messag
 	}
 	observation, home, err := observe(ctx, s.engine, prior, out)
 	if err != nil {
-		return failRefresh(prior, err, out)
+		out.Fail(cannot("refresh", prior.name()), err)
+		return Refreshed{}
 	}
 	if observation == nil {
 		return Refreshed{Gone: true}
@@ -52,14 +53,10 @@ func refresh(ctx context.Context, s *shared, request RefreshRequest, out *Messag
 		next.State, err = refreshWithSources(ctx, s, *request.Input, pinning, next.State, *observation)
 	}
 	if err != nil {
-		return failRefresh(prior, err, out)
+		out.Fail(cannot("refresh", prior.name()), err)
+		return Refreshed{}
 	}
 	return Refreshed{Instance: &next}
-}
-
-func failRefresh(prior Instance, err error, out *Messages) Refreshed {
-	out.Fail(cannot("refresh", prior.name()), err)
-	return Refreshed{}
 }
 
 // checkHome returns the cluster that the provider reaches. If the instance is in another one, it counts as gone.

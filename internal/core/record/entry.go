@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -126,6 +127,16 @@ type Entry struct {
 
 // IsRecorded tells an entry of a record from the empty one that stands for an object without an entry.
 func (e *Entry) IsRecorded() bool { return e.Paths != nil }
+
+// ShownID returns the identity to print. The name of what a hook has made may hold a value that the plan hides.
+func (e *Entry) ShownID() object.ID {
+	id := e.ID
+	if e.Shown != nil {
+		metadata := object.Map(e.Shown, "metadata")
+		id.Name = cmp.Or(object.String(metadata, "name"), object.String(metadata, "generateName"))
+	}
+	return id
+}
 
 // HasRunAndGone reports whether the object's absence is its own doing: it is a Job that completed and has a TTL.
 func (e *Entry) HasRunAndGone() bool {

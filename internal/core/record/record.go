@@ -78,10 +78,12 @@ func (r *Record) IsResumable(spec string) bool {
 	return r.Phase() == Creating || r.Phase() == Created && r.Spec == spec
 }
 
-// HasTakenOver reports whether a create that has not finished has written objects that it did not make.
-func (r *Record) HasTakenOver() bool {
+// HasAdopted reports whether a create that has not finished has taken over objects that it did not make.
+// A controller may take a workload at any time after the record lists it, and before the provider has seen its UID.
+func (r *Record) HasAdopted() bool {
 	return slices.ContainsFunc(r.Entries, func(entry *Entry) bool {
-		return entry.Role == Rendered && entry.UID != "" && !entry.Added
+		mayBeWritten := entry.UID != "" || entry.IsDelegated()
+		return entry.Role == Rendered && mayBeWritten && !entry.Added
 	})
 }
 

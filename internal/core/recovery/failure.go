@@ -33,9 +33,9 @@ type Failure struct {
 	FormerEngine spec.Engine
 	// AskedToKeep is on_failure = "keep".
 	AskedToKeep bool
-	// TakesOver is that of the apply's Resumption.
-	TakesOver bool
-	// Obstacle is the sentence that Obstacle returns.
+	// FoundFinished reports a create that has found its record finished. Its objects were running, and must stay.
+	FoundFinished bool
+	// Obstacle says why a controller must not be asked to roll back, or is empty.
 	Obstacle string
 }
 
@@ -43,7 +43,7 @@ type Failure struct {
 func Respond(f Failure) (response Response, aftermath string) {
 	rec := f.Record
 	switch {
-	case f.AskedToKeep, f.TakesOver:
+	case f.AskedToKeep, f.FoundFinished:
 		return Keep, Kept
 	case f.changesEngine():
 		return Keep, "The engine has changed, so nothing was rolled back. " + Kept
@@ -74,7 +74,7 @@ func Obstacle(good *record.Record, workloads []record.Item, historyOf Histories)
 	for _, item := range workloads {
 		history := historyOf(item.ID)
 		isNewApplication := good == nil || good.Applications[item.Path()].Synced == record.NeverSynced
-		if isKeptByController(item) || !isNewApplication && isTheApplications(item, goodEntries[item.ID], history) {
+		if isKeptByController(item) || !isNewApplication && staysWithApplication(item, goodEntries[item.ID], history) {
 			continue
 		}
 		controller := item.AppliedBy.Title()
@@ -98,9 +98,9 @@ func isKeptByController(item record.Item) bool {
 	return item.AppliedBy.Capabilities().KeepsCRDs || item.Release.Object != "" && prune.IsKeptByHelm(item)
 }
 
-// isTheApplications reports that the application has the workload after a rollback too, or that an unfinished
+// staysWithApplication reports that the application has the workload after a rollback too, or that an unfinished
 // apply of it has made the workload. good is its entry in the last good render, or nil.
-func isTheApplications(item record.Item, good *record.Entry, history History) bool {
+func staysWithApplication(item record.Item, good *record.Entry, history History) bool {
 	if item.Role == record.Hooked || history.Entry != nil && history.Entry.Added {
 		return true
 	}

@@ -31,8 +31,8 @@ func (s Start) IsRename() bool { return !s.IsCreate() && s.PriorID != s.ID }
 // Resumption is the record that an apply goes on with.
 type Resumption struct {
 	Record *record.Record
-	// TakesOver reports that a create has found its record finished, by a run whose state Terraform did not store.
-	TakesOver bool
+	// FoundFinished reports that a create has found its record finished, by a run whose state Terraform did not store.
+	FoundFinished bool
 }
 
 // Resume chooses the record of an apply. existing is stored under the id, and former under the prior id of a
@@ -47,12 +47,12 @@ func Resume(start Start, existing, former *record.Record) (Resumption, error) {
 	rec.Instance = start.Instance
 	followOutline(rec, start.Outline)
 
-	takesOver := start.IsCreate() && rec.Phase() != record.Creating
-	if takesOver {
+	foundFinished := start.IsCreate() && rec.Phase() != record.Creating
+	if foundFinished {
 		// If this create fails, Terraform replaces it, and only a create that never finished is resumed in place.
 		rec.Applies, rec.Good = 0, nil
 	}
-	return Resumption{Record: rec, TakesOver: takesOver}, nil
+	return Resumption{Record: rec, FoundFinished: foundFinished}, nil
 }
 
 func chooseRecord(start Start, existing, former *record.Record) *record.Record {
@@ -134,7 +134,7 @@ func (d Destruction) Destroys(rec *record.Record) (destroys bool, warning string
 	case isFailedCreate && d.Resumed:
 		// Terraform replaces a resource whose create failed. Its successor resumes that create.
 		return false, ""
-	case isFailedCreate && d.Replaced && rec.HasTakenOver():
+	case isFailedCreate && d.Replaced && rec.HasAdopted():
 		return false, "The failed create of " + d.ID + " has taken over objects that were there before it, " +
 			"so nothing was deleted. A replacement with the same id resumes it. To remove it, import it and destroy that."
 	}

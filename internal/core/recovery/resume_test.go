@@ -33,7 +33,7 @@ func TestWhichRecordAnApplyGoesOnWith(t *testing.T) {
 	}{
 		"a first create":                      {create, nil, nil, "spec=, applies=0, former=[]"},
 		"a create after a failed one":         {create, stored(id, "earlier", "other", 0), nil, "spec=other, applies=0, former=[]"},
-		"a create whose state was not stored": {create, stored(id, "earlier", "same", 1), nil, "spec=same, applies=0, former=[], takes over"},
+		"a create whose state was not stored": {create, stored(id, "earlier", "same", 1), nil, "spec=same, applies=0, former=[], found finished"},
 		"a create of another configuration":   {create, stored(id, "earlier", "other", 1), nil, refused},
 		"a create over an updated resource":   {create, stored(id, "earlier", "same", 2), nil, refused},
 		"an update":                           {update, stored(id, "me", "old", 3), nil, "spec=old, applies=3, former=[]"},
@@ -61,8 +61,8 @@ func TestWhichRecordAnApplyGoesOnWith(t *testing.T) {
 		}
 		rec := resumption.Record
 		got := fmt.Sprintf("spec=%s, applies=%d, former=%v", rec.Spec, rec.Applies, rec.FormerIDs)
-		if resumption.TakesOver {
-			got += ", takes over"
+		if resumption.FoundFinished {
+			got += ", found finished"
 		}
 		if got != c.want || rec.ID != id || rec.Instance != "me" {
 			t.Errorf("%s: got %s for %s of %s, want %s", name, got, rec.ID, rec.Instance, c.want)
@@ -140,21 +140,28 @@ func TestWhichRecordContinuesAKilledRename(t *testing.T) {
 func TestWhichRecordADestroyEnds(t *testing.T) {
 	adopting := stored(id, "me", "", 0)
 	adopting.Entries = []*record.Entry{{Item: sample.Item("Service shop/web", "shop"), UID: "one"}}
+	withWorkload := func(isAdded bool) *record.Record {
+		workload := &record.Entry{Item: sample.Item("Service shop/web", "shop"), Added: isAdded}
+		workload.AppliedBy = spec.Flux
+		return &record.Record{Instance: "me", Entries: []*record.Entry{workload}}
+	}
 	for name, c := range map[string]struct {
 		rec               *record.Record
 		replaced, resumed bool
 		destroys          bool
 		warning           string
 	}{
-		"its own":                                  {stored(id, "me", "", 1), false, false, true, ""},
-		"none":                                     {nil, false, false, false, "has no record of control/shop"},
-		"its successor's":                          {stored(id, "successor", "", 1), true, false, false, ""},
-		"a replacement under the same id":          {stored(id, "me", "", 1), true, true, true, ""},
-		"a failed create":                          {stored(id, "me", "", 0), false, false, true, ""},
-		"a failed create that is resumed":          {stored(id, "me", "", 0), true, true, false, ""},
-		"a failed create that is replaced":         {stored(id, "me", "", 0), true, false, true, ""},
-		"the same, after it has adopted":           {adopting, true, false, false, "has taken over objects"},
-		"the destroy of a create that has adopted": {adopting, false, false, true, ""},
+		"its own":                                   {stored(id, "me", "", 1), false, false, true, ""},
+		"none":                                      {nil, false, false, false, "has no record of control/shop"},
+		"its successor's":                           {stored(id, "successor", "", 1), true, false, false, ""},
+		"a replacement under the same id":           {stored(id, "me", "", 1), true, true, true, ""},
+		"a failed create":                           {stored(id, "me", "", 0), false, false, true, ""},
+		"a failed create that is resumed":           {stored(id, "me", "", 0), true, true, false, ""},
+		"a failed create that is replaced":          {stored(id, "me", "", 0), true, false, true, ""},
+		"the same, after it has adopted":            {adopting, true, false, false, "has taken over objects"},
+		"the same, while a controller was adopting": {withWorkload(false), true, false, false, "has taken over objects"},
+		"the same, with only new workloads":         {withWorkload(true), true, false, true, ""},
+		"the destroy of a create that has adopted":  {adopting, false, false, true, ""},
 	} {
 		destroys, warning := recovery.Destruction{ID: id, Instance: "me", Replaced: c.replaced, Resumed: c.resumed}.Destroys(c.rec)
 		if destroys != c.destroys || (warning == "") != (c.warning == "") || !strings.Contains(warning, c.warning) {

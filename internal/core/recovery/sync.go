@@ -50,7 +50,7 @@ func ChooseSync(rec *record.Record, path string, objects []Wanted, hooks []recor
 	if state == record.NeverSynced {
 		state = inheritedState(rec.Applications, objects)
 	}
-	if isMoved && isNewThere(objects) {
+	if isMoved && noneWasApplied(objects) {
 		state = record.NeverSynced
 	}
 	switch {
@@ -97,8 +97,8 @@ func inheritedState(applications record.Applications, objects []Wanted) record.S
 	return record.NeverSynced
 }
 
-// isNewThere reports that none of the namespaced objects has been applied before.
-func isNewThere(objects []Wanted) bool {
+// noneWasApplied reports that none of the namespaced objects has been applied before.
+func noneWasApplied(objects []Wanted) bool {
 	for _, wanted := range objects {
 		if wanted.ID.Namespace != "" && wanted.Entry.UID != "" {
 			return false

@@ -127,15 +127,15 @@ func MarkInterruptedUninstalls(rec *record.Record, before record.Applications, h
 	}
 	for _, entry := range rec.Entries {
 		wasApplied := entry.UID != "" && !entry.IsDelegated()
-		if wasApplied && lasts(entry) && historyOf(entry.ID).Missing {
+		if wasApplied && goesOnlyByDeletion(entry) && historyOf(entry.ID).Missing {
 			rec.Applications.Uninstall(entry.Paths, wasLeaving)
 		}
 	}
 }
 
-// lasts reports whether only a deletion explains the absence of an object. A Job may have gone by its TTL,
+// goesOnlyByDeletion reports whether only a deletion explains the absence of an object. A Job may have gone by its TTL,
 // and people clear away the runs of hooks.
-func lasts(entry *record.Entry) bool {
+func goesOnlyByDeletion(entry *record.Entry) bool {
 	switch entry.Role {
 	case record.Rendered:
 		return !health.RemovesItself(entry.Object())
@@ -147,5 +147,5 @@ func lasts(entry *record.Entry) bool {
 
 // undoesAnInstall reports whether a rollback is that of a first install. What was adopted stays installed.
 func undoesAnInstall(rec *record.Record) bool {
-	return rec.Phase() == record.Creating && !rec.HasTakenOver()
+	return rec.Phase() == record.Creating && !rec.HasAdopted()
 }

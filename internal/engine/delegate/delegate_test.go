@@ -55,13 +55,13 @@ func TestWhatAControllerMayPrune(t *testing.T) {
 		"what is on its former cluster":  {had(func(e *record.Entry) { e.Cluster = "former" }), nil, false, false},
 		"what the plan has never listed": {workload("ConfigMap shop/other", "shop"), workload("ConfigMap shop/other", "shop"), false, false},
 	} {
-		var steps []*write.Step
+		var tasks []*write.Task
 		if c.wanted != nil {
-			steps = append(steps, write.StepOf(c.wanted))
+			tasks = append(tasks, write.TaskOf(c.wanted))
 		}
 		applications := record.Applications{"shop": {Policy: spec.DefaultPolicy()}}
 		// The record and the plan both list it.
-		leaving, has := prunable(applications, "shop", []record.Item{c.had.Item, c.had.Item}, write.NewBatch(nil, steps))
+		leaving, has := prunable(applications, "shop", []record.Item{c.had.Item, c.had.Item}, write.NewBatch(nil, tasks))
 		want := "[]"
 		if c.isLeaving {
 			want = "[" + id + "]"
@@ -84,12 +84,12 @@ func TestWhenAControllerIsToldWhatWasLastApplied(t *testing.T) {
 		"server-side apply":      {spec.ArgoCD, "ServerSideApply=true", true, ""},
 		"a change under Flux":    {spec.Flux, "", true, ""},
 	} {
-		step := write.StepOf(sample.Entry("Service web", "shop"))
-		step.AppliedBy, step.Markers.SyncOptions = c.engine, []string{c.option}
+		task := write.TaskOf(sample.Entry("Service web", "shop"))
+		task.AppliedBy, task.Markers.SyncOptions = c.engine, []string{c.option}
 		if c.isChanged {
-			step.Manifest["spec"] = map[string]any{}
+			task.Manifest["spec"] = map[string]any{}
 		}
-		if got := lastApplied(nil, sample.Entry("Service web", "shop"), step); got != c.want {
+		if got := lastApplied(nil, sample.Entry("Service web", "shop"), task); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
@@ -97,10 +97,10 @@ func TestWhenAControllerIsToldWhatWasLastApplied(t *testing.T) {
 
 // The race detector is this test's main judge. The workload is on a cluster that only the controller reaches.
 func TestApplicationsRecordASharedWorkloadSideBySide(t *testing.T) {
-	step := write.StepOf(workload("ConfigMap shop/shared", "set/a", "set/b"))
-	step.Cluster = "elsewhere"
+	task := write.TaskOf(workload("ConfigMap shop/shared", "set/a", "set/b"))
+	task.Cluster = "elsewhere"
 	reader := live.Reader{Clusters: cluster.NewFleet(cluster.Connection{}, nil).Access().For(spec.ArgoCD)}
-	snapshot, err := reader.List(t.Context(), "control/set", []record.Item{step.Item})
+	snapshot, err := reader.List(t.Context(), "control/set", []record.Item{task.Item})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -109,10 +109,10 @@ func TestApplicationsRecordASharedWorkloadSideBySide(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	err = parallel.All(step.Paths, func(path string) error {
-		return workloads{session: s, path: path, steps: []*write.Step{step}}.record(t.Context(), true)
+	err = parallel.All(task.Paths, func(path string) error {
+		return workloads{session: s, path: path, tasks: []*write.Task{task}}.record(t.Context(), true)
 	})
-	if entry := s.Inventory.Entry(step.ID); err != nil || !entry.IsRecorded() || entry.Absent {
+	if entry := s.Inventory.Entry(task.ID); err != nil || !entry.IsRecorded() || entry.Absent {
 		t.Errorf("got %v and %+v, want an entry that is not known to be absent", err, entry)
 	}
 }

@@ -23,7 +23,7 @@ type handover struct {
 	unit    walk.Unit
 	path    string
 	// handed are the objects that the provider writes for the controller.
-	handed    []*write.Step
+	handed    []*write.Task
 	workloads workloads
 	log       *waitLog
 }
@@ -35,11 +35,11 @@ func newHandover(d *Driver, unit walk.Unit, path string) *handover {
 		workloads: workloads{session: s, path: path, hooks: d.config.Hooks},
 		log:       &waitLog{next: ReporterOf(s), running: unit.Running},
 	}
-	for _, step := range d.config.Batch.Of(path) {
-		if step.IsDelegated() {
-			h.workloads.steps = append(h.workloads.steps, step)
+	for _, task := range d.config.Batch.Of(path) {
+		if task.IsDelegated() {
+			h.workloads.tasks = append(h.workloads.tasks, task)
 		} else {
-			h.handed = append(h.handed, step)
+			h.handed = append(h.handed, task)
 		}
 	}
 	return h
@@ -67,9 +67,9 @@ func (h *handover) run(ctx context.Context, awaited bool, below *children) error
 	if err := h.deliver(ctx, h.delivery(subject, work, awaited), below); err != nil {
 		return err
 	}
-	for _, step := range h.handed {
-		if step.Role == record.Rendered {
-			h.session.Progress.Done(step.ID.String())
+	for _, task := range h.handed {
+		if task.Role == record.Rendered {
+			h.session.Progress.Done(task.ID.String())
 		}
 	}
 	return nil
@@ -78,8 +78,8 @@ func (h *handover) run(ctx context.Context, awaited bool, below *children) error
 // writeHanded writes the controller's objects. isFrozen reports that it acts on them only at a delivery.
 func (h *handover) writeHanded(ctx context.Context) (isFrozen bool, err error) {
 	config := h.driver.config
-	for _, step := range h.handed {
-		if obj := h.session.Live.Get(step.ID); obj != nil {
+	for _, task := range h.handed {
+		if obj := h.session.Live.Get(task.ID); obj != nil {
 			if err := config.Controller.Check(obj); err != nil {
 				return false, err
 			}
@@ -101,13 +101,13 @@ func (h *handover) writeHanded(ctx context.Context) (isFrozen bool, err error) {
 // freeze keeps the controller from acting between the writes, if there will be more than one.
 func (h *handover) freeze(ctx context.Context, freezer Freezer) (isFrozen bool, err error) {
 	var changed []*unstructured.Unstructured
-	for _, step := range h.handed {
-		isCurrent, err := h.driver.config.Batch.Writer.KeepIfCurrent(step)
+	for _, task := range h.handed {
+		isCurrent, err := h.driver.config.Batch.Writer.KeepIfCurrent(task)
 		if err != nil {
 			return false, err
 		}
 		if !isCurrent {
-			changed = append(changed, step.Object())
+			changed = append(changed, task.Object())
 		}
 	}
 	if len(changed) < 2 {
@@ -127,8 +127,8 @@ func (h *handover) freeze(ctx context.Context, freezer Freezer) (isFrozen bool, 
 
 func (h *handover) subject(ctx context.Context) (Subject, error) {
 	entriesAt := func(path string) (entries []*record.Entry) {
-		for _, step := range h.driver.config.Batch.Of(path) {
-			entries = append(entries, &record.Entry{Item: step.Item, Forms: step.Forms})
+		for _, task := range h.driver.config.Batch.Of(path) {
+			entries = append(entries, &record.Entry{Item: task.Item, Forms: task.Forms})
 		}
 		return entries
 	}
@@ -153,8 +153,8 @@ func (h *handover) delivery(subject Subject, work Work, awaited bool) Delivery {
 		d.Policy.Prune = false
 	}
 	d.Leaving, d.Has = prunable(applications, h.path, h.driver.known[h.path], config.Batch)
-	for _, step := range h.handed {
-		if before := step.Before(); before != nil {
+	for _, task := range h.handed {
+		if before := task.Before(); before != nil {
 			d.Before = append(d.Before, before)
 		}
 	}
@@ -195,7 +195,7 @@ func (h *handover) afterApplied(ctx context.Context, wereWritten, awaited bool, 
 		return err
 	}
 	if awaited {
-		if err := h.driver.config.Batch.Writer.Await(h.unit.Running, h.workloads.steps); err != nil {
+		if err := h.driver.config.Batch.Writer.Await(h.unit.Running, h.workloads.tasks); err != nil {
 			return err
 		}
 	}

@@ -13,9 +13,9 @@ import (
 // Obstacle says why the controller must not be asked to roll back what this driver has delivered, or returns "".
 func (d *Driver) Obstacle() string {
 	var workloads []record.Item
-	for _, step := range d.config.Batch.Steps() {
-		if step.IsDelegated() && d.mayHaveStarted(step.Path()) {
-			workloads = append(workloads, step.Item)
+	for _, task := range d.config.Batch.Tasks() {
+		if task.IsDelegated() && d.mayHaveStarted(task.Path()) {
+			workloads = append(workloads, task.Item)
 		}
 	}
 	s := d.config.Session
@@ -26,17 +26,17 @@ func (d *Driver) Obstacle() string {
 // applications that it has started to change.
 func (d *Driver) Restore(ctx context.Context, rollback recovery.Rollback) error {
 	s := d.config.Session
-	var steps []*write.Step
+	var tasks []*write.Task
 	for _, good := range record.Sorted(rollback.Good) {
 		if good.IsDelegated() {
 			s.Inventory.Set(*good)
 		}
 		if good.Manifest != nil && good.Role == record.Rendered && !s.Record().Applications.IsHeld(good.Item) {
-			steps = append(steps, write.StepOf(good))
+			tasks = append(tasks, write.TaskOf(good))
 		}
 	}
 	// Argo CD may still be deleting an application that the apply has dropped.
-	items := write.ItemsOf(steps)
+	items := write.ItemsOf(tasks)
 	for waited := true; waited; {
 		err := s.Reread(ctx, items)
 		if err == nil {
@@ -48,7 +48,7 @@ func (d *Driver) Restore(ctx context.Context, rollback recovery.Rollback) error 
 	}
 
 	config := d.config
-	config.Batch = write.NewBatch(d.config.Batch.Writer, steps)
+	config.Batch = write.NewBatch(d.config.Batch.Writer, tasks)
 	config.Hooks = nil
 	config.WorkOf = func(path string) (Work, bool) { return Restore, d.needsRestoring(path, rollback.Failed) }
 	_, err := walk.Run(ctx, s, config.Batch, NewDriver(config), walk.Options{Awaited: rollback.Awaited})

@@ -1,7 +1,6 @@
 package delegate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,9 +24,8 @@ func (q Inquiry) StraysOfDestroy(ctx context.Context, outline *record.Record) []
 }
 
 // StraysOfApply names the strays that the controller would delete on the way from one record to another.
-// before is nil for a create.
+// before is empty for a create.
 func (q Inquiry) StraysOfApply(ctx context.Context, before, after *record.Record) []tree.Warning {
-	before = cmp.Or(before, &record.Record{})
 	known := idsOf(before, after)
 	staying := applicationsOf(after, func(_ string, application record.Application) bool { return application.IsActive() })
 	strays, err := q.findStrays(ctx, after, staying, true, known)

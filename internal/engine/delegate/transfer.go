@@ -38,7 +38,7 @@ func (c Controllers) CanTransfer(from, to spec.Engine) bool {
 // Transfer readies the workloads of an apply for the engine to, before the session's record names that.
 // excluded are the nested applications that the tree leaves alone.
 func (c Controllers) Transfer(
-	ctx context.Context, s *session.Session, to spec.Engine, steps []*write.Step, excluded []object.ID,
+	ctx context.Context, s *session.Session, to spec.Engine, tasks []*write.Task, excluded []object.ID,
 ) error {
 	rec := s.Record()
 	if !c.CanTransfer(rec.Engine, to) {
@@ -47,13 +47,13 @@ func (c Controllers) Transfer(
 		return hint.With(err, "Nothing was changed. Apply with engine = %q first.", rec.Engine.Name())
 	}
 	if detacher, detaches := c[rec.Engine].(Detacher); detaches && to != rec.Engine {
-		return takeBack(ctx, s, c[rec.Engine], detacher, steps, excluded)
+		return takeBack(ctx, s, c[rec.Engine], detacher, tasks, excluded)
 	}
-	return parallel.Each(steps, func(step *write.Step) error {
-		obj := s.Live.Get(step.ID)
-		wasAppliedByProvider := obj != nil && owner.Of(obj) != "" && !s.Inventory.Entry(step.ID).IsDelegated()
-		if step.IsDelegated() && step.Role == record.Rendered && wasAppliedByProvider {
-			return giveAway(ctx, s, c[step.AppliedBy], step)
+	return parallel.Each(tasks, func(task *write.Task) error {
+		obj := s.Live.Get(task.ID)
+		wasAppliedByProvider := obj != nil && owner.Of(obj) != "" && !s.Inventory.Entry(task.ID).IsDelegated()
+		if task.IsDelegated() && task.Role == record.Rendered && wasAppliedByProvider {
+			return giveAway(ctx, s, c[task.AppliedBy], task)
 		}
 		return nil
 	})
@@ -69,8 +69,8 @@ func controlled(s *session.Session, id object.ID) *control.Object {
 }
 
 // giveAway makes the fields that the provider has applied the controller's, so that it can remove them.
-func giveAway(ctx context.Context, s *session.Session, controller Controller, step *write.Step) error {
-	rec, entry, obj := s.Record(), s.Inventory.Entry(step.ID), controlled(s, step.ID)
+func giveAway(ctx context.Context, s *session.Session, controller Controller, task *write.Task) error {
+	rec, entry, obj := s.Record(), s.Inventory.Entry(task.ID), controlled(s, task.ID)
 	err := obj.Change(ctx, func() map[string]any {
 		labels := map[string]any{owner.Key: nil}
 		annotations := map[string]any{owner.Key: nil, owner.DisclaimerKey: nil}
@@ -79,11 +79,11 @@ func giveAway(ctx context.Context, s *session.Session, controller Controller, st
 			labels[owner.Key] = owner.Hash(rec.ID)
 			annotations[owner.Key] = rec.ID
 		}
-		if last := lastApplied(rec.Applications, entry, step); last != "" {
+		if last := lastApplied(rec.Applications, entry, task); last != "" {
 			annotations[corev1.LastAppliedConfigAnnotation] = last
 		}
 		metadata := map[string]any{"labels": labels, "annotations": annotations}
-		manager := controller.FieldManager(step.Item)
+		manager := controller.FieldManager(task.Item)
 		fields := drift.HandFields(obj.Unstructured, owner.IsProvider, manager, metav1.ManagedFieldsOperationApply)
 		if fields != nil {
 			metadata["managedFields"] = fields
@@ -93,16 +93,16 @@ func giveAway(ctx context.Context, s *session.Session, controller Controller, st
 	if err != nil {
 		return entry.Redact(err, nil)
 	}
-	s.Live.Set(step.ID, obj.Unstructured)
+	s.Live.Set(task.ID, obj.Unstructured)
 	return nil
 }
 
 // lastApplied returns kubectl's last-applied annotation for a workload, or "" if it needs none. A controller that
 // applies client-side removes only the fields that this annotation has and the source has not.
-func lastApplied(applications record.Applications, entry *record.Entry, step *write.Step) string {
-	isClientSide := step.AppliedBy.Capabilities().AppliesClientSide &&
-		applications.Option(step.Item, "ServerSideApply") != "true"
-	if !isClientSide || entry.Manifest == nil || entry.HasManifestOf(step.Forms) {
+func lastApplied(applications record.Applications, entry *record.Entry, task *write.Task) string {
+	isClientSide := task.AppliedBy.Capabilities().AppliesClientSide &&
+		applications.Option(task.Item, "ServerSideApply") != "true"
+	if !isClientSide || entry.Manifest == nil || entry.HasManifestOf(task.Forms) {
 		return ""
 	}
 	last := object.Canonical(entry.Manifest)
@@ -115,11 +115,11 @@ func lastApplied(applications record.Applications, entry *record.Entry, step *wr
 // takeBack deletes the controller's objects without cascade, and makes the workloads the provider's.
 func takeBack(
 	ctx context.Context, s *session.Session, controller Controller, detacher Detacher,
-	steps []*write.Step, excluded []object.ID,
+	tasks []*write.Task, excluded []object.ID,
 ) error {
 	wanted := map[object.ID]bool{}
-	for _, step := range steps {
-		wanted[step.ID] = true
+	for _, task := range tasks {
+		wanted[task.ID] = true
 	}
 	var own, workloads []*record.Entry
 	for _, entry := range s.Inventory.Entries() {

@@ -22,7 +22,7 @@ import (
 type workloads struct {
 	session *session.Session
 	path    string
-	steps   []*write.Step
+	tasks   []*write.Task
 	// hooks are those of the whole tree.
 	hooks []record.Hook
 }
@@ -31,12 +31,12 @@ type workloads struct {
 // A workload that has never been applied counts only if no change is about to bring it.
 func (w workloads) drifted(work Work) []object.ID {
 	var ids []object.ID
-	for _, step := range w.steps {
-		entry := w.session.Inventory.Entry(step.ID)
+	for _, task := range w.tasks {
+		entry := w.session.Inventory.Entry(task.ID)
 		// The plan has reported a rule of ignore_differences that fails.
-		observed, _ := live.Compare(w.session.Record(), entry, w.session.Live.Get(step.ID))
+		observed, _ := live.Compare(w.session.Record(), entry, w.session.Live.Get(task.ID))
 		if !observed.IsClean() && (entry.UID != "" || work == Verify) {
-			ids = append(ids, step.ID)
+			ids = append(ids, task.ID)
 		}
 	}
 	return ids
@@ -45,27 +45,27 @@ func (w workloads) drifted(work Work) []object.ID {
 // record enters the workloads as the controller has left them. Unless they were written, their baselines stay.
 func (w workloads) record(ctx context.Context, wereWritten bool) error {
 	s := w.session
-	for _, step := range w.steps {
-		step.SetBefore(s.Live.Get(step.ID))
+	for _, task := range w.tasks {
+		task.SetBefore(s.Live.Get(task.ID))
 	}
-	if err := s.Reread(ctx, write.ItemsOf(w.steps)); err != nil {
+	if err := s.Reread(ctx, write.ItemsOf(w.tasks)); err != nil {
 		return err
 	}
-	for _, step := range w.steps {
-		old, obj := s.Inventory.Entry(step.ID), s.Live.Get(step.ID)
-		entry := record.Entry{Item: step.Item, Forms: step.Forms}
+	for _, task := range w.tasks {
+		old, obj := s.Inventory.Entry(task.ID), s.Live.Get(task.ID)
+		entry := record.Entry{Item: task.Item, Forms: task.Forms}
 		switch {
-		case s.Live.IsUnknownCluster(step.Cluster):
+		case s.Live.IsUnknownCluster(task.Cluster):
 		case obj == nil:
 			entry.Absent = true
-			if !old.Absent && !health.RemovesItself(step.Object()) {
-				s.Warnings.Add(s.Redact(step.ID.String() + " is in the plan, and " + step.AppliedBy.Title() +
+			if !old.Absent && !health.RemovesItself(task.Object()) {
+				s.Warnings.Add(s.Redact(task.ID.String() + " is in the plan, and " + task.AppliedBy.Title() +
 					" has not applied it."))
 			}
 		case !wereWritten && old.Baseline != nil && old.IsDelegated():
 			entry.UID, entry.Baseline = old.UID, old.Baseline
 		default:
-			entry.UID, entry.Baseline = obj.GetUID(), drift.Witness(step.Manifest, step.AsShown(), obj)
+			entry.UID, entry.Baseline = obj.GetUID(), drift.Witness(task.Manifest, task.AsShown(), obj)
 		}
 		s.Inventory.Set(entry)
 	}
@@ -100,7 +100,7 @@ func (w workloads) find(
 	isRead func(object.ID) bool,
 	matches func(object.ID, *unstructured.Unstructured, health.Status) bool,
 ) []wait.Unready {
-	items := slices.DeleteFunc(write.ItemsOf(w.steps), func(item record.Item) bool { return !isRead(item.ID) })
+	items := slices.DeleteFunc(write.ItemsOf(w.tasks), func(item record.Item) bool { return !isRead(item.ID) })
 	for _, hook := range w.hooks {
 		if item, isFixed := hook.FixedItem(); isFixed && hook.Path() == w.path {
 			items = append(items, item)

@@ -100,13 +100,13 @@ func (p *phases) runWaves(ctx context.Context, awaited bool) error {
 // runWave writes the wave's objects, and then awaits them, its hooks and its children side by side.
 func (p *phases) runWave(ctx context.Context, w *wave, awaited bool) error {
 	batch, running := p.driver.Batch, p.attempt.Unit.Running
-	for _, step := range w.steps {
-		step.Schedule(p.attempt.Unit.HasWaited, awaited)
+	for _, task := range w.tasks {
+		task.Schedule(p.attempt.Unit.HasWaited, awaited)
 	}
 	if err := p.runHooks(ctx, running, w.earlyHooks, object.Sync); err != nil {
 		return err
 	}
-	for _, tier := range write.Tiers(w.steps) {
+	for _, tier := range write.Tiers(w.tasks) {
 		if running.Err() != nil {
 			return session.ErrStopped
 		}
@@ -115,24 +115,24 @@ func (p *phases) runWave(ctx context.Context, w *wave, awaited bool) error {
 		}
 	}
 
-	var tasks []func() error
+	var parts []func() error
 	for _, child := range w.children {
-		tasks = append(tasks, func() error { return p.attempt.SyncChild(ctx, child, awaited) })
+		parts = append(parts, func() error { return p.attempt.SyncChild(ctx, child, awaited) })
 	}
 	// A late hook may be waiting for an object that has failed, so a failure cuts it off.
-	tasks = append(tasks, func() error { return p.runHooks(running, running, w.lateHooks, object.Sync) })
+	parts = append(parts, func() error { return p.runHooks(running, running, w.lateHooks, object.Sync) })
 	if awaited {
-		tasks = append(tasks, func() error { return batch.Writer.Await(running, w.steps) })
+		parts = append(parts, func() error { return batch.Writer.Await(running, w.tasks) })
 	}
-	return p.sideBySide(tasks)
+	return p.sideBySide(parts)
 }
 
-// sideBySide returns the failures of tasks, and session.ErrStopped only if there is no other.
+// sideBySide returns the failures of parts, and session.ErrStopped only if there is no other.
 // In the last attempt the first failure stops the rest.
-func (p *phases) sideBySide(tasks []func() error) error {
+func (p *phases) sideBySide(parts []func() error) error {
 	var isStopped atomic.Bool
-	err := parallel.All(tasks, func(task func() error) error {
-		err := task()
+	err := parallel.All(parts, func(part func() error) error {
+		err := part()
 		if errors.Is(err, session.ErrStopped) {
 			isStopped.Store(true)
 			return nil
@@ -166,10 +166,10 @@ func (p *phases) runHooks(ctx, starting context.Context, hooks []record.Hook, ev
 // its first hook, which may be there to fill or to migrate them.
 func (p *phases) prepareHook(ctx context.Context, item record.Item) error {
 	batch := p.driver.Batch
-	var crds []*write.Step
+	var crds []*write.Task
 	if p.sync.Pre == object.PreInstall {
-		crds = slices.DeleteFunc(slices.Clone(batch.Of(p.attempt.Path)), func(step *write.Step) bool {
-			return !step.IsInCRDsDirectory()
+		crds = slices.DeleteFunc(slices.Clone(batch.Of(p.attempt.Path)), func(task *write.Task) bool {
+			return !task.IsInCRDsDirectory()
 		})
 	}
 	return batch.Ensure(ctx, append(crds, batch.NeedsOf(item)...))

@@ -20,28 +20,28 @@ func (*Driver) Obstacle() string { return "" }
 // Restore writes back the objects of the last good render that may have been changed. It runs no hook, and has
 // no wave wait for another: the sooner all is back, the better.
 func (d *Driver) Restore(ctx context.Context, rollback recovery.Rollback) error {
-	steps := d.restoreEntries(rollback)
-	if err := d.Session.Reread(ctx, write.ItemsOf(steps)); err != nil {
+	tasks := d.restoreEntries(rollback)
+	if err := d.Session.Reread(ctx, write.ItemsOf(tasks)); err != nil {
 		return err
 	}
-	steps = d.withoutTaken(steps, rollback.Good)
+	tasks = d.withoutTaken(tasks, rollback.Good)
 	var errs []error
-	for _, tier := range write.Tiers(steps) {
-		err := parallel.All(tier, func(step *write.Step) error { return d.writeBack(ctx, step, rollback.Good[step.ID]) })
+	for _, tier := range write.Tiers(tasks) {
+		err := parallel.All(tier, func(task *write.Task) error { return d.writeBack(ctx, task, rollback.Good[task.ID]) })
 		errs = append(errs, err)
 	}
 	if err := errors.Join(errs...); err != nil || !rollback.Awaited {
 		return err
 	}
-	steps = slices.DeleteFunc(steps, func(step *write.Step) bool { return !d.isAwaitedAfterRollback(step) })
-	d.Session.Progress.Count(len(steps), "ready")
-	return d.Batch.Writer.Await(ctx, steps)
+	tasks = slices.DeleteFunc(tasks, func(task *write.Task) bool { return !d.isAwaitedAfterRollback(task) })
+	d.Session.Progress.Count(len(tasks), "ready")
+	return d.Batch.Writer.Await(ctx, tasks)
 }
 
-// restoreEntries puts back the entries whose objects need no write, and returns steps for the others.
-func (d *Driver) restoreEntries(rollback recovery.Rollback) []*write.Step {
+// restoreEntries puts back the entries whose objects need no write, and returns tasks for the others.
+func (d *Driver) restoreEntries(rollback recovery.Rollback) []*write.Task {
 	s := d.Session
-	var steps []*write.Step
+	var tasks []*write.Task
 	for _, good := range record.Sorted(rollback.Good) {
 		now := s.Inventory.Entry(good.ID)
 		switch recovery.RestorationOf(s.Record().Applications, good, now, s.Journal.MayBeWritten(good.ID)) {
@@ -54,42 +54,42 @@ func (d *Driver) restoreEntries(rollback recovery.Rollback) []*write.Step {
 		case recovery.RestoreEntry:
 			s.Inventory.Set(*good)
 		case recovery.RestoreObject:
-			step := write.StepOf(good)
+			task := write.TaskOf(good)
 			// A rollback may re-create what the failed apply was allowed to.
-			step.Forced = rollback.Failed.Option(now.Item, "Force") == "true"
-			steps = append(steps, step)
+			task.Forced = rollback.Failed.Option(now.Item, "Force") == "true"
+			tasks = append(tasks, task)
 		}
 	}
-	return steps
+	return tasks
 }
 
-// withoutTaken drops the steps whose objects have another owner by now, since a rollback adopts nothing.
-func (d *Driver) withoutTaken(steps []*write.Step, good map[object.ID]*record.Entry) []*write.Step {
+// withoutTaken drops the tasks whose objects have another owner by now, since a rollback adopts nothing.
+func (d *Driver) withoutTaken(tasks []*write.Task, good map[object.ID]*record.Entry) []*write.Task {
 	s := d.Session
-	var own []*write.Step
-	for _, step := range steps {
-		obj := s.Live.Get(step.ID)
-		if obj == nil || s.Record().Names().MayWrite(obj, s.Inventory.Entry(step.ID).UID) {
-			own = append(own, step)
+	var own []*write.Task
+	for _, task := range tasks {
+		obj := s.Live.Get(task.ID)
+		if obj == nil || s.Record().Names().MayWrite(obj, s.Inventory.Entry(task.ID).UID) {
+			own = append(own, task)
 			continue
 		}
-		s.Warnings.Addf("%s is not rolled back: it %s.", step.ID, owner.Describe(obj))
-		s.Inventory.Set(*good[step.ID])
+		s.Warnings.Addf("%s is not rolled back: it %s.", task.ID, owner.Describe(obj))
+		s.Inventory.Set(*good[task.ID])
 	}
 	return own
 }
 
-func (d *Driver) writeBack(ctx context.Context, step *write.Step, good *record.Entry) error {
+func (d *Driver) writeBack(ctx context.Context, task *write.Task, good *record.Entry) error {
 	s := d.Session
-	if s.Journal.HistoryOf(step.ID).Live == nil && good.HasRunAndGone() {
+	if s.Journal.HistoryOf(task.ID).Live == nil && good.HasRunAndGone() {
 		return d.restoreAbsence(ctx, good)
 	}
-	existed := s.Live.Get(step.ID) != nil
-	if err := d.Batch.Writer.Write(ctx, step); err != nil {
+	existed := s.Live.Get(task.ID) != nil
+	if err := d.Batch.Writer.Write(ctx, task); err != nil {
 		return err
 	}
-	if existed && step.GroupKind() == statefulSet {
-		return deleteStuckPods(ctx, s, d.Waiter, step.ID)
+	if existed && task.GroupKind() == statefulSet {
+		return deleteStuckPods(ctx, s, d.Waiter, task.ID)
 	}
 	return nil
 }
@@ -99,7 +99,7 @@ func (d *Driver) restoreAbsence(ctx context.Context, good *record.Entry) error {
 	s := d.Session
 	obj := s.Live.Get(good.ID)
 	if obj != nil && s.Record().Names().MayDelete(obj, s.Inventory.Entry(good.ID).UID) {
-		if err := write.Delete(ctx, s, s.Live.EndpointOf(good.ID), obj, ""); err != nil {
+		if err := write.Delete(ctx, s, good.ID, s.Live.EndpointOf(good.ID), obj, ""); err != nil {
 			return fmt.Errorf("removing %s: %w", good.ID, err)
 		}
 	}
@@ -110,9 +110,9 @@ func (d *Driver) restoreAbsence(ctx context.Context, good *record.Entry) error {
 
 // isAwaitedAfterRollback is false for an object that was not ready before the apply, with the same manifest.
 // Waiting would not make it so.
-func (d *Driver) isAwaitedAfterRollback(step *write.Step) bool {
-	history := d.Session.Journal.HistoryOf(step.ID)
-	wasReady := history.Live != nil && d.Session.HealthOf(step.Cluster, history.Live).Status.IsSettled()
-	hadOtherManifest := history.Entry == nil || !history.Entry.HasManifestOf(step.Forms)
-	return step.Role == record.Rendered && (wasReady || hadOtherManifest)
+func (d *Driver) isAwaitedAfterRollback(task *write.Task) bool {
+	history := d.Session.Journal.HistoryOf(task.ID)
+	wasReady := history.Live != nil && d.Session.HealthOf(task.Cluster, history.Live).Status.IsSettled()
+	hadOtherManifest := history.Entry == nil || !history.Entry.HasManifestOf(task.Forms)
+	return task.Role == record.Rendered && (wasReady || hadOtherManifest)
 }

@@ -14,7 +14,7 @@ import (
 // wave is the part of an application that has one sync wave.
 type wave struct {
 	number int
-	steps  []*write.Step
+	tasks  []*write.Task
 	// earlyHooks are the Sync hooks that the wave's objects may need, and lateHooks the others.
 	earlyHooks, lateHooks []record.Hook
 	// children are the paths of the nested applications and sets.
@@ -22,7 +22,7 @@ type wave struct {
 }
 
 // wavesOf sorts an application's objects, Sync hooks and children into waves, the lowest first.
-func wavesOf(steps []*write.Step, hooks []record.Hook, children []string, applications record.Applications) []*wave {
+func wavesOf(tasks []*write.Task, hooks []record.Hook, children []string, applications record.Applications) []*wave {
 	byNumber := map[int]*wave{}
 	numbered := func(number int) *wave {
 		if byNumber[number] == nil {
@@ -30,9 +30,9 @@ func wavesOf(steps []*write.Step, hooks []record.Hook, children []string, applic
 		}
 		return byNumber[number]
 	}
-	for _, step := range steps {
-		w := numbered(step.Wave())
-		w.steps = append(w.steps, step)
+	for _, task := range tasks {
+		w := numbered(task.Wave())
+		w.tasks = append(w.tasks, task)
 	}
 	for _, one := range hook.At(hooks, object.Sync) {
 		number, _ := object.WaveOf(one.Object())

@@ -26,11 +26,11 @@ func TestObjectsHooksAndChildrenShareTheirWaves(t *testing.T) {
 		entry := annotated(id, wave, event)
 		return record.Hook{Item: entry.Item, Forms: entry.Forms}
 	}
-	namespace := &write.Step{Item: sample.Item("Namespace implicit", "shop")}
+	namespace := &write.Task{Item: sample.Item("Namespace implicit", "shop")}
 	namespace.Role = record.Implicit
-	steps := []*write.Step{
-		write.StepOf(annotated("Service shop/ten", "10", "")), write.StepOf(sample.Entry("Service shop/plain", "shop")),
-		write.StepOf(annotated("Service shop/negative", "-1", "")), namespace,
+	tasks := []*write.Task{
+		write.TaskOf(annotated("Service shop/ten", "10", "")), write.TaskOf(sample.Entry("Service shop/plain", "shop")),
+		write.TaskOf(annotated("Service shop/negative", "-1", "")), namespace,
 	}
 	hooks := []record.Hook{
 		hook("Job.batch shop/job", "2", "Sync"), hook("ConfigMap shop/settings", "2", "Sync"), hook("Job.batch shop/before", "5", "PreSync"),
@@ -38,13 +38,13 @@ func TestObjectsHooksAndChildrenShareTheirWaves(t *testing.T) {
 	applications := record.Applications{"shop/a": {Wave: 2}, "shop/b": {}}
 
 	var got []string
-	for _, w := range wavesOf(steps, hooks, []string{"shop/a", "shop/b"}, applications) {
+	for _, w := range wavesOf(tasks, hooks, []string{"shop/a", "shop/b"}, applications) {
 		members := []string{fmt.Sprint(w.number)}
 		for _, one := range w.earlyHooks {
 			members = append(members, "early:"+one.Name)
 		}
-		for _, step := range w.steps {
-			members = append(members, step.Name)
+		for _, task := range w.tasks {
+			members = append(members, task.Name)
 		}
 		for _, one := range w.lateHooks {
 			members = append(members, "late:"+one.Name)

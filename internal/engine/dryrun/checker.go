@@ -29,9 +29,9 @@ type Checker struct {
 
 // Check sends a change as a dry run, unless the cluster lacks its kind or the credentials the right.
 func (c *Checker) Check(ctx context.Context, change Change) []Finding {
-	step := change.Step
-	listing, isServed := c.Live.ListingOf(step.ID)
-	if !isServed || listing.Query.Resource.APIVersion() != step.APIVersion {
+	task := change.Task
+	listing, isServed := c.Live.ListingOf(task.ID)
+	if !isServed || listing.Query.Resource.APIVersion() != task.APIVersion {
 		return nil
 	}
 	if _, isForbidden := c.forbidden.Load(listing.Key()); isForbidden {
@@ -40,7 +40,7 @@ func (c *Checker) Check(ctx context.Context, change Change) []Finding {
 	var findings []Finding
 	warn := func(warning string) {
 		if !change.mayDiffer() {
-			detail := fmt.Sprintf("%s: %v", step.ID, step.Redact(errors.New(warning), change.Live))
+			detail := fmt.Sprintf("%s: %v", task.ID, task.Redact(errors.New(warning), change.Live))
 			findings = append(findings, Finding{Summary: serverWarns, Detail: detail})
 		}
 	}
@@ -59,18 +59,18 @@ func (c *Checker) Check(ctx context.Context, change Change) []Finding {
 func (c *Checker) send(
 	ctx context.Context, change Change, at live.Endpoint, warn func(string),
 ) (isExact bool, err error) {
-	step := change.Step
-	request := step.Object().DeepCopy()
+	task := change.Task
+	request := task.Object().DeepCopy()
 	var reclaimed []metav1.ManagedFieldsEntry
 	if change.Live != nil {
-		request, reclaimed, err = write.RequestOver(step, change.Live, change.Entry, change.Applications.Rules(step.Item))
+		request, reclaimed, err = write.RequestOver(task, change.Live, change.Entry, change.Applications.Rules(task.Item))
 		if err != nil {
 			return false, err
 		}
 		request.SetResourceVersion("")
 	}
 	owner.Mark(request, c.ID)
-	if c.Live.LacksNamespace(step.ID) {
+	if c.Live.LacksNamespace(task.ID) {
 		return true, sendElsewhere(ctx, at, request)
 	}
 	return reclaimed == nil, at.Client.DryRun().Apply(cluster.WithWarnings(ctx, warn), at.Resource, request)

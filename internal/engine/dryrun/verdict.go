@@ -30,8 +30,8 @@ type Finding struct {
 
 // Change is one object or hook that a plan changes.
 type Change struct {
-	// Step has the object as the plan shows it.
-	Step *write.Step
+	// Task has the object as the plan shows it.
+	Task *write.Task
 	// Entry is what the record has of the object, and may be empty.
 	Entry *record.Entry
 	// Live is nil if the object does not exist.
@@ -49,28 +49,28 @@ type Change struct {
 
 // isUpdate reports that the apply will write over Live.
 func (c Change) isUpdate() bool {
-	return c.Live != nil && c.Step.Role == record.Rendered && !c.IsReplacement
+	return c.Live != nil && c.Task.Role == record.Rendered && !c.IsReplacement
 }
 
 func (c Change) mayRecreate() bool {
-	return c.isUpdate() && write.MayRecreate(c.Applications, c.Step.Item)
+	return c.isUpdate() && write.MayRecreate(c.Applications, c.Task.Item)
 }
 
 // isRecreated reports that the object asks to be re-created for every change.
 func (c Change) isRecreated() bool {
-	return c.mayRecreate() && c.Entry.IsRecorded() && c.Applications.IsRecreated(c.Step.Item)
+	return c.mayRecreate() && c.Entry.IsRecorded() && c.Applications.IsRecreated(c.Task.Item)
 }
 
 // mayDiffer reports that the real values may give another object than the one that is checked.
-func (c Change) mayDiffer() bool { return c.HasPlaceholders && c.Step.Templated }
+func (c Change) mayDiffer() bool { return c.HasPlaceholders && c.Task.Templated }
 
 // hasPlaceholder reports that the object itself has a placeholder, which need not be valid where its value is.
 func (c Change) hasPlaceholder() bool {
 	if c.Entry.Shown != nil {
 		return true
 	}
-	isSecret := c.Step.GroupKind() == object.Secret
-	return c.mayDiffer() && (isSecret || object.HoldsPlaceholder(object.Canonical(c.Step.Manifest)))
+	isSecret := c.Task.GroupKind() == object.Secret
+	return c.mayDiffer() && (isSecret || object.HoldsPlaceholder(object.Canonical(c.Task.Manifest)))
 }
 
 // Foreseen returns what is known of the change without asking the server, or nil.
@@ -78,7 +78,7 @@ func (c Change) Foreseen() *Finding {
 	if !c.isRecreated() {
 		return nil
 	}
-	detail := fmt.Sprintf("%s changes, and has the sync options Force=true and Replace=true.", c.Step.ID)
+	detail := fmt.Sprintf("%s changes, and has the sync options Force=true and Replace=true.", c.Task.ID)
 	return &Finding{Summary: recreates, Detail: detail}
 }
 
@@ -91,27 +91,27 @@ func (c Change) verdict(refusal error, isExact bool) *Finding {
 	if !c.isRefusedAtApply(refusal, isExact) {
 		return nil
 	}
-	detail := fmt.Sprintf("%s: %s: %v", c.Step.Origin, c.Step.ID, c.Step.Redact(refusal, c.Live))
+	detail := fmt.Sprintf("%s: %s: %v", c.Task.Origin, c.Task.ID, c.Task.Redact(refusal, c.Live))
 	return &Finding{Summary: willRefuse, Detail: detail, IsCertain: !c.mayDiffer()}
 }
 
 func (c Change) immutableVerdict(immutable string) *Finding {
-	step := c.Step
+	task := c.Task
 	if !c.isUpdate() || c.isRecreated() {
 		return nil
 	}
-	if c.mayRecreate() && c.Applications.Option(step.Item, "Force") == "true" {
-		detail := fmt.Sprintf("%s: %s, and it has the sync option Force=true.", step.ID, immutable)
+	if c.mayRecreate() && c.Applications.Option(task.Item, "Force") == "true" {
+		detail := fmt.Sprintf("%s: %s, and it has the sync option Force=true.", task.ID, immutable)
 		return &Finding{Summary: recreates, Detail: detail}
 	}
-	detail := fmt.Sprintf("%s: %s: %s. %s", step.Origin, step.ID, immutable, write.HowToRecreate(step.Item))
+	detail := fmt.Sprintf("%s: %s: %s. %s", task.Origin, task.ID, immutable, write.HowToRecreate(task.Item))
 	// The hook may be there to delete the object first.
 	return &Finding{Summary: willRefuse, Detail: detail, IsCertain: !c.mayDiffer() && !c.FollowsHook}
 }
 
 func (c Change) isRefusedAtApply(refusal error, isExact bool) bool {
 	if cluster.IsMalformed(refusal) {
-		if c.Applications.Option(c.Step.Item, "Validate") == "false" {
+		if c.Applications.Option(c.Task.Item, "Validate") == "false" {
 			return false
 		}
 		// A placeholder can have the wrong type, and cannot add a field.

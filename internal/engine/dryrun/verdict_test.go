@@ -20,7 +20,7 @@ func updateOf(id string, changes ...func(*Change)) Change {
 	entry := sample.Entry(id, "shop")
 	entry.Templated = true
 	change := Change{
-		Step: write.StepOf(entry), Entry: entry, Live: entry.Object(), Applications: record.Applications{"shop": {}},
+		Task: write.TaskOf(entry), Entry: entry, Live: entry.Object(), Applications: record.Applications{"shop": {}},
 	}
 	for _, apply := range changes {
 		apply(&change)
@@ -29,7 +29,7 @@ func updateOf(id string, changes ...func(*Change)) Change {
 }
 
 func withOptions(options ...string) func(*Change) {
-	return func(c *Change) { c.Step.Markers.SyncOptions = options }
+	return func(c *Change) { c.Task.Markers.SyncOptions = options }
 }
 
 func invalid(message string) error {
@@ -62,7 +62,7 @@ func TestWhatARefusedDryRunMeans(t *testing.T) {
 		denied     = errors.New(`admission webhook "policy" denied the request`)
 	)
 	hiddenValues := func(c *Change) { c.HasPlaceholders = true }
-	placeholder := func(c *Change) { c.Step.Manifest["spec"] = object.WithTag(object.Sensitive, "") }
+	placeholder := func(c *Change) { c.Task.Manifest["spec"] = object.WithTag(object.Sensitive, "") }
 	for name, c := range map[string]struct {
 		change    Change
 		refusal   error
@@ -86,7 +86,7 @@ func TestWhatARefusedDryRunMeans(t *testing.T) {
 		"an immutable field":              {updateOf(job), immutable, false, "refused"},
 		"the same, after a hook":          {updateOf(job, func(c *Change) { c.FollowsHook = true }), immutable, false, "may be refused"},
 		"the same, in a replacement":      {updateOf(job, func(c *Change) { c.IsReplacement = true }), immutable, false, "nothing"},
-		"the same, in a hook":             {updateOf(job, func(c *Change) { c.Step.Role = record.Hooked }), immutable, false, "nothing"},
+		"the same, in a hook":             {updateOf(job, func(c *Change) { c.Task.Role = record.Hooked }), immutable, false, "nothing"},
 		"the same, with Force=true":       {updateOf(job, withOptions("Force=true")), immutable, false, "re-created"},
 		"the same, re-created in any way": {updateOf(job, recreated), immutable, false, "nothing"},
 		"a forced claim":                  {updateOf(claim, recreated), immutable, false, "refused"},
@@ -120,7 +120,7 @@ func TestWhichChangesAreKnownToRecreate(t *testing.T) {
 
 func TestAVerdictRepeatsNoSecretValue(t *testing.T) {
 	change := updateOf("Secret shop/login", func(c *Change) {
-		c.Step.Manifest["stringData"] = map[string]any{"password": "new-password"}
+		c.Task.Manifest["stringData"] = map[string]any{"password": "new-password"}
 		c.Live = sample.Object("{apiVersion: v1, kind: Secret, stringData: {token: live-token}}")
 	})
 	finding := change.verdict(errors.New("denied the request: new-password and live-token are weak"), true)

@@ -147,7 +147,7 @@ func (r *run) send(ctx context.Context, client *cluster.Client) error {
 	// A finished Job that is applied again would pass for a new run.
 	startsAfresh := object.IsDeleted(r.manifest, object.BeforeCreation) || health.RunsOnce(r.manifest)
 	if earlier != nil && startsAfresh && r.mayDelete() {
-		if err := write.Delete(ctx, s, r.endpoint, earlier, ""); err != nil {
+		if err := write.Delete(ctx, s, id, r.endpoint, earlier, ""); err != nil {
 			return err
 		}
 	}
@@ -169,10 +169,10 @@ func (r *run) cleanUp(ctx context.Context, succeeded bool) error {
 	}
 	err := s.Owners.CheckNotTaken(id, r.obj)
 	if err == nil {
-		err = write.Delete(ctx, s, r.endpoint, r.obj, "")
+		err = write.Delete(ctx, s, id, r.endpoint, r.obj, "")
 	}
 	if errors.Is(err, session.ErrTaken) {
-		s.Warnings.Addf("%s is left alone: %v.", id, err)
+		s.Warnings.Addf("%s is left alone: %v.", r.hook.ID, err)
 	} else if err != nil {
 		return fmt.Errorf("deleting %s: %w", r, err)
 	}

@@ -53,7 +53,7 @@ func awaitWorkload(ctx context.Context, s *session.Session, decision prune.Decis
 		return nil
 	case obj == nil || decision.Role == record.Hooked:
 	case obj.GetDeletionTimestamp() != nil:
-		if err := wait.Gone(ctx, s.Progress, now.EndpointOf(id), obj); err != nil {
+		if err := wait.Gone(ctx, s.Progress, id, now.EndpointOf(id), obj); err != nil {
 			return hint.With(fmt.Errorf("%s has not gone: %w", id, err), "Clear the cause, and run again.")
 		}
 	case decision.Action != prune.Delete:

@@ -46,7 +46,7 @@ func (r Remover) act(ctx context.Context, request Request, decision prune.Decisi
 	if isPrune := !request.Situation.Destroy && request.Situation.Undo == nil; isPrune {
 		propagation = spec.Option("PrunePropagationPolicy", s.Record().Applications[decision.Path()].Policy.SyncOptions)
 	}
-	return false, write.Delete(ctx, s, at, obj, propagation)
+	return false, write.Delete(ctx, s, decision.ID, at, obj, propagation)
 }
 
 // findOwn reads the object of a decision. obj is nil if there is nothing of the resource's to act on.
@@ -78,7 +78,7 @@ func (r Remover) findOwn(
 	wasApplied := decision.Role != record.Implicit && entry.UID != ""
 	if wasApplied && owner.Disclaimer(obj) != owner.Orphaned {
 		s.Warnings.Addf("%s is left alone: it is no longer the object that was applied, and %s.",
-			decision.ID, owner.Describe(obj))
+			entry.ShownID(), owner.Describe(obj))
 	}
 	return at, nil, nil
 }

@@ -123,16 +123,17 @@ func (r Remover) departureOf(decision prune.Decision) order.Departure {
 func (r Remover) carryOut(ctx context.Context, request Request, decisions []prune.Decision) error {
 	s := r.Session
 	return parallel.Each(decisions, func(decision prune.Decision) error {
+		entry := s.Inventory.Entry(decision.ID)
 		var staysRecorded bool
 		err := cluster.Retry(ctx, write.RetryWindow, func(bool) (err error) {
 			staysRecorded, err = r.act(ctx, request, decision)
 			return err
 		})
 		if errors.Is(err, session.ErrTaken) {
-			s.Warnings.Addf("%s is left alone: %v.", decision.ID, err)
+			s.Warnings.Addf("%s is left alone: %v.", entry.ShownID(), err)
 			staysRecorded = false
 		} else if err != nil {
-			err = fmt.Errorf("removing %s: %w", decision.ID, s.Inventory.Entry(decision.ID).Redact(err, nil))
+			err = fmt.Errorf("removing %s: %w", entry.ShownID(), entry.Redact(err, nil))
 			return hint.With(err, "It is still in the record. Clear the cause, and run again.")
 		}
 		s.Progress.Done(decision.ID.String())

@@ -16,15 +16,16 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/progress"
 )
 
-// Gone waits until an object that is being deleted no longer exists.
-func Gone(ctx context.Context, tracker *progress.Tracker, at live.Endpoint, obj *unstructured.Unstructured) error {
+// Gone waits until an object that is being deleted no longer exists. shown names the object in the progress.
+func Gone(
+	ctx context.Context, tracker *progress.Tracker, shown object.ID, at live.Endpoint, obj *unstructured.Unstructured,
+) error {
 	reason := "it is being deleted"
 	if finalizers := obj.GetFinalizers(); len(finalizers) > 0 {
 		reason += ", and has the finalizer " + strings.Join(finalizers, ", ")
 	}
-	name := object.IDOf(at.Client.Name, obj).String()
-	tracker.Await(name, reason)
-	defer tracker.Await(name, "")
+	tracker.Await(shown.String(), reason)
+	defer tracker.Await(shown.String(), "")
 	return at.Client.AwaitGone(ctx, at.Resource, obj)
 }
 
@@ -39,7 +40,7 @@ func Terminating(
 		return obj == nil || obj.GetDeletionTimestamp() == nil || item.Role == record.Hooked
 	})
 	return len(terminating) > 0, parallel.Each(terminating, func(item record.Item) error {
-		if err := Gone(ctx, tracker, snapshot.EndpointOf(item.ID), snapshot.Get(item.ID)); err != nil {
+		if err := Gone(ctx, tracker, item.ID, snapshot.EndpointOf(item.ID), snapshot.Get(item.ID)); err != nil {
 			err = fmt.Errorf("%s is being deleted and has not gone: %w", item.ID, err)
 			return hint.With(err, "Find what keeps it from going, and apply again.")
 		}

@@ -10,82 +10,82 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/parallel"
 )
 
-// Batch is the steps of one walk of a tree. It writes each of them once, and after what the object needs.
+// Batch is the tasks of one walk of a tree. It writes each of them once, and after what the object needs.
 type Batch struct {
 	Writer *Writer
 
-	steps  []*Step
-	byID   map[object.ID]*Step
-	byPath map[string][]*Step
+	tasks  []*Task
+	byID   map[object.ID]*Task
+	byPath map[string][]*Task
 	// crds are by the kind that they define.
-	crds map[definedKind]*Step
+	crds map[definedKind]*Task
 }
 
 type definedKind struct{ cluster, name string }
 
-// NewBatch indexes steps. No application gets the step of what a hook has made, since only a run of the
+// NewBatch indexes tasks. No application gets the task of what a hook has made, since only a run of the
 // hook writes that.
-func NewBatch(writer *Writer, steps []*Step) *Batch {
+func NewBatch(writer *Writer, tasks []*Task) *Batch {
 	b := &Batch{
-		Writer: writer, steps: steps,
-		byID: map[object.ID]*Step{}, byPath: map[string][]*Step{}, crds: map[definedKind]*Step{},
+		Writer: writer, tasks: tasks,
+		byID: map[object.ID]*Task{}, byPath: map[string][]*Task{}, crds: map[definedKind]*Task{},
 	}
-	for _, step := range steps {
-		if step.Role == record.Hooked {
+	for _, task := range tasks {
+		if task.Role == record.Hooked {
 			continue
 		}
-		b.byID[step.ID] = step
-		if step.Defines != "" {
-			b.crds[definedKind{step.Cluster, step.Defines}] = step
+		b.byID[task.ID] = task
+		if task.Defines != "" {
+			b.crds[definedKind{task.Cluster, task.Defines}] = task
 		}
-		for _, path := range step.Paths {
-			b.byPath[path] = append(b.byPath[path], step)
+		for _, path := range task.Paths {
+			b.byPath[path] = append(b.byPath[path], task)
 		}
 	}
 	return b
 }
 
-// Steps returns all steps. The caller must not change the slice.
-func (b *Batch) Steps() []*Step { return b.steps }
+// Tasks returns all tasks. The caller must not change the slice.
+func (b *Batch) Tasks() []*Task { return b.tasks }
 
-// Of returns the steps of the application at path. The caller must not change the slice.
-func (b *Batch) Of(path string) []*Step { return b.byPath[path] }
+// Of returns the tasks of the application at path. The caller must not change the slice.
+func (b *Batch) Of(path string) []*Task { return b.byPath[path] }
 
-// Find returns the step of an object, or nil.
-func (b *Batch) Find(id object.ID) *Step { return b.byID[id] }
+// Find returns the task of an object, or nil.
+func (b *Batch) Find(id object.ID) *Task { return b.byID[id] }
 
 // CountRendered returns the number of objects that come from a source.
-func (b *Batch) CountRendered() int { return len(rendered(b.steps)) }
+func (b *Batch) CountRendered() int { return len(rendered(b.tasks)) }
 
-// NeedsOf returns the steps of an object's Namespace and of its CRD, where the provider applies those.
-func (b *Batch) NeedsOf(item record.Item) []*Step {
+// NeedsOf returns the tasks of an object's Namespace and of its CRD, where the provider applies those.
+func (b *Batch) NeedsOf(item record.Item) []*Task {
 	namespace := b.byID[object.NamespaceID(item.Cluster, item.Namespace)]
 	crd := b.crds[definedKind{item.Cluster, item.GroupKind().String()}]
-	return slices.DeleteFunc([]*Step{namespace, crd}, func(step *Step) bool { return step == nil || step.IsDelegated() })
+	return slices.DeleteFunc([]*Task{namespace, crd}, func(task *Task) bool { return task == nil || task.IsDelegated() })
 }
 
-// Ensure writes steps side by side, unless that has been done. The Namespace and the CRD of an object go
+// Ensure writes tasks side by side, unless that has been done. The Namespace and the CRD of an object go
 // first, whichever wave or application they belong to.
-func (b *Batch) Ensure(ctx context.Context, steps []*Step) error {
-	return parallel.All(steps, func(step *Step) error { return b.ensure(ctx, step) })
+func (b *Batch) Ensure(ctx context.Context, tasks []*Task) error {
+	return parallel.All(tasks, func(task *Task) error { return b.ensure(ctx, task) })
 }
 
-func (b *Batch) ensure(ctx context.Context, step *Step) error {
-	step.lock.Lock()
-	defer step.lock.Unlock()
-	if step.isWritten {
+func (b *Batch) ensure(ctx context.Context, task *Task) error {
+	task.lock.Lock()
+	defer task.lock.Unlock()
+	if task.isWritten {
 		return nil
 	}
-	for _, needed := range b.NeedsOf(step.Item) {
+	for _, needed := range b.NeedsOf(task.Item) {
 		if err := b.ensure(ctx, needed); err != nil {
 			return err
 		}
 	}
-	err := b.Writer.Write(ctx, step)
-	if err == nil && step.GroupKind() == object.CRD {
-		err = b.Writer.Await(ctx, []*Step{step})
+	err := b.Writer.Write(ctx, task)
+	if err == nil && task.GroupKind() == object.CRD {
+		err = b.Writer.Await(ctx, []*Task{task})
 	}
-	step.isWritten = err == nil
+	task.isWritten = err == nil
 	return err
 }
 
@@ -96,26 +96,26 @@ func (b *Batch) Reopen(ctx context.Context, path string) error {
 	if err := s.Reread(ctx, ItemsOf(b.Of(path))); err != nil {
 		return err
 	}
-	for _, step := range rendered(b.Of(path)) {
-		step.lock.Lock()
+	for _, task := range rendered(b.Of(path)) {
+		task.lock.Lock()
 		// An object's absence would pass for success.
-		if obj := s.Live.Get(step.ID); obj == nil || b.Writer.asksForRecreation(step, obj) {
-			step.isWritten = false
+		if obj := s.Live.Get(task.ID); obj == nil || b.Writer.asksForRecreation(task, obj) {
+			task.isWritten = false
 		}
-		step.lock.Unlock()
+		task.lock.Unlock()
 	}
 	return nil
 }
 
-// Await waits until the rendered objects among steps are ready.
-func (w *Writer) Await(ctx context.Context, steps []*Step) error {
+// Await waits until the rendered objects among tasks are ready.
+func (w *Writer) Await(ctx context.Context, tasks []*Task) error {
 	var objects []wait.Applied
-	for _, step := range rendered(steps) {
-		objects = append(objects, wait.Applied{Item: step.Item, Manifest: step.Object(), Before: step.Before()})
+	for _, task := range rendered(tasks) {
+		objects = append(objects, wait.Applied{Item: task.Item, Manifest: task.Object(), Before: task.Before()})
 	}
 	return w.waiter.AwaitApplied(ctx, objects)
 }
 
-func rendered(steps []*Step) []*Step {
-	return slices.DeleteFunc(slices.Clone(steps), func(step *Step) bool { return step.Role != record.Rendered })
+func rendered(tasks []*Task) []*Task {
+	return slices.DeleteFunc(slices.Clone(tasks), func(task *Task) bool { return task.Role != record.Rendered })
 }

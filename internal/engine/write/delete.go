@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/live"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/wait"
@@ -19,10 +20,11 @@ var propagations = map[string]metav1.DeletionPropagation{
 	"orphan":     metav1.DeletePropagationOrphan,
 }
 
-// Delete deletes obj, unless another resource has taken it, and waits until it has gone.
-// propagation is a value of the sync option PrunePropagationPolicy, or empty.
+// Delete deletes obj, the live object of the entry with this id, unless another resource has taken it.
+// It waits until the object has gone. propagation is a value of the sync option PrunePropagationPolicy, or empty.
 func Delete(
-	ctx context.Context, s *session.Session, at live.Endpoint, obj *unstructured.Unstructured, propagation string,
+	ctx context.Context, s *session.Session, id object.ID,
+	at live.Endpoint, obj *unstructured.Unstructured, propagation string,
 ) error {
 	policy := cmp.Or(propagations[propagation], usualPropagation(at.Resource.Group))
 	err := s.Owners.UnlessTaken(ctx, at, obj, func(latest *unstructured.Unstructured, version string) error {
@@ -34,7 +36,7 @@ func Delete(
 	if err != nil {
 		return err
 	}
-	return wait.Gone(ctx, s.Progress, at, obj)
+	return wait.Gone(ctx, s.Progress, s.Inventory.Entry(id).ShownID(), at, obj)
 }
 
 // usualPropagation waits for the pods of a workload, which is gone only when they are. For a kind that the

@@ -24,34 +24,34 @@ func MayRecreate(applications record.Applications, item record.Item) bool {
 }
 
 // isForced reports whether an object is re-created for a change that cannot be made in place.
-func (w *Writer) isForced(step *Step) bool {
+func (w *Writer) isForced(task *Task) bool {
 	applications := w.session.Record().Applications
-	return MayRecreate(applications, step.Item) && (step.Forced || applications.Option(step.Item, "Force") == "true")
+	return MayRecreate(applications, task.Item) && (task.Forced || applications.Option(task.Item, "Force") == "true")
 }
 
 // asksForRecreation reports whether an object has asked to be re-created, and has changed or, as a Job, failed.
-func (w *Writer) asksForRecreation(step *Step, obj *unstructured.Unstructured) bool {
+func (w *Writer) asksForRecreation(task *Task, obj *unstructured.Unstructured) bool {
 	applications := w.session.Record().Applications
-	if !applications.IsRecreated(step.Item) || !MayRecreate(applications, step.Item) {
+	if !applications.IsRecreated(task.Item) || !MayRecreate(applications, task.Item) {
 		return false
 	}
 	hasFailed := health.RunsOnce(obj) && health.OfHook(obj).Status == health.Degraded
-	return hasFailed || !w.session.Inventory.Entry(step.ID).HasManifestOf(step.Forms)
+	return hasFailed || !w.session.Inventory.Entry(task.ID).HasManifestOf(task.Forms)
 }
 
 // recreate deletes obj, once the server has nothing against its replacement, and makes the replacement.
 func (w *Writer) recreate(
-	ctx context.Context, at live.Endpoint, step *Step, obj *unstructured.Unstructured,
+	ctx context.Context, at live.Endpoint, task *Task, obj *unstructured.Unstructured,
 ) (*unstructured.Unstructured, error) {
 	s := w.session
-	if err := at.Client.DryRun().Create(ctx, at.Resource, step.Object()); refusesReplacement(err) {
+	if err := at.Client.DryRun().Create(ctx, at.Resource, task.Object()); refusesReplacement(err) {
 		return nil, err
 	}
-	entry := *s.Inventory.Entry(step.ID)
-	if err := s.Inventory.ExpectNew(ctx, step.Item, step.Forms); err != nil {
+	entry := *s.Inventory.Entry(task.ID)
+	if err := s.Inventory.ExpectNew(ctx, task.Item, task.Forms); err != nil {
 		return nil, err
 	}
-	err := Delete(ctx, s, at, obj, "")
+	err := Delete(ctx, s, task.ID, at, obj, "")
 	if errors.Is(err, session.ErrTaken) {
 		// The next plan tells by the recorded UID that the object was taken from this resource.
 		s.Inventory.Set(entry)
@@ -60,8 +60,8 @@ func (w *Writer) recreate(
 	if err != nil {
 		return nil, fmt.Errorf("deleting it to make it anew: %w", err)
 	}
-	s.Live.Set(step.ID, nil)
-	return w.create(ctx, at, step)
+	s.Live.Set(task.ID, nil)
+	return w.create(ctx, at, task)
 }
 
 // refusesReplacement reports whether the dry run of a create has failed for a reason that outlasts the old object.

@@ -14,14 +14,14 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
-// refusal turns the API server's refusal of a step into an error with a next step, and without hidden values.
-func refusal(step *Step, cause error) error {
+// refusal turns the API server's refusal of a task into an error with a next step, and without hidden values.
+func refusal(task *Task, cause error) error {
 	if fields := cluster.ImmutableFields(cause); len(fields) > 0 {
 		// The server's own words repeat the whole value.
-		err := fmt.Errorf("%s: applying %s: %s", step.Origin, step.ID, Immutable(fields))
-		return hint.With(err, "Nothing of it was deleted. %s", HowToRecreate(step.Item))
+		err := fmt.Errorf("%s: applying %s: %s", task.Origin, task.ID, Immutable(fields))
+		return hint.With(err, "Nothing of it was deleted. %s", HowToRecreate(task.Item))
 	}
-	err := fmt.Errorf("%s: applying %s: %w", step.Origin, step.ID, step.Redact(cause, step.Before()))
+	err := fmt.Errorf("%s: applying %s: %w", task.Origin, task.ID, task.Redact(cause, task.Before()))
 	switch {
 	case errors.Is(cause, cluster.ErrNotServed):
 		return hint.With(err, "Add whatever installs its CRD to depends_on.")

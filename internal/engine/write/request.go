@@ -16,12 +16,12 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 )
 
-// RequestOver returns what to send for a step over the live object obj. entry is what the record has of it, and may
+// RequestOver returns what to send for a task over the live object obj. entry is what the record has of it, and may
 // be empty. If the request has to remove fields that others manage, reclaimed are the managedFields to set first.
 func RequestOver(
-	step *Step, obj *unstructured.Unstructured, entry *record.Entry, rules ignore.Rules,
+	task *Task, obj *unstructured.Unstructured, entry *record.Entry, rules ignore.Rules,
 ) (request *unstructured.Unstructured, reclaimed []metav1.ManagedFieldsEntry, err error) {
-	manifest := step.Object()
+	manifest := task.Object()
 	if request, err = drift.Request(manifest, obj, rules); err != nil {
 		return nil, nil, err
 	}
@@ -33,7 +33,7 @@ func RequestOver(
 			return nil, nil, err
 		}
 	}
-	if changes, err = live.WithSurplus(changes, step.Item, manifest.Object, obj, rules); err != nil {
+	if changes, err = live.WithSurplus(changes, task.Item, manifest.Object, obj, rules); err != nil {
 		return nil, nil, err
 	}
 	return request, drift.Reclaim(request, obj, sent, entry.Manifest, changes), nil

@@ -55,49 +55,49 @@ func NewWriter(s *session.Session, waiter *wait.Waiter, options Options) *Writer
 func (w *Writer) LastCRD() time.Time { return *cmp.Or(w.lastCRD.Load(), &time.Time{}) }
 
 // Write brings one object to its manifest, unless it is there already.
-func (w *Writer) Write(ctx context.Context, step *Step) error {
+func (w *Writer) Write(ctx context.Context, task *Task) error {
 	s := w.session
-	client, err := s.Reader.Clusters.Client(ctx, step.Cluster)
+	client, err := s.Reader.Clusters.Client(ctx, task.Cluster)
 	if err != nil {
 		return err
 	}
-	step.SetBefore(s.Live.Get(step.ID))
-	if step.Role == record.Implicit {
-		return ensureNamespace(ctx, s, client, step.Item)
+	task.SetBefore(s.Live.Get(task.ID))
+	if task.Role == record.Implicit {
+		return ensureNamespace(ctx, s, client, task.Item)
 	}
-	if isCurrent, err := w.KeepIfCurrent(step); isCurrent || err != nil {
+	if isCurrent, err := w.KeepIfCurrent(task); isCurrent || err != nil {
 		return err
 	}
 	ctx = cluster.WithWarnings(ctx, func(warning string) {
-		s.Warnings.Addf("%s: %v", step.ID, step.Redact(errors.New(warning), step.Before()))
+		s.Warnings.Addf("%s: %v", task.ID, task.Redact(errors.New(warning), task.Before()))
 	})
-	err = w.sendWithRetries(ctx, client, step)
+	err = w.sendWithRetries(ctx, client, task)
 	if errors.Is(err, session.ErrTaken) {
-		s.Journal.Untouch(step.ID)
-		return fmt.Errorf("%s: applying %s: %w", step.Origin, step.ID, err)
+		s.Journal.Untouch(task.ID)
+		return fmt.Errorf("%s: applying %s: %w", task.Origin, task.ID, err)
 	}
 	if err != nil {
-		return refusal(step, err)
+		return refusal(task, err)
 	}
 	return nil
 }
 
-// KeepIfCurrent reports whether an object was applied from the step's manifest and has not drifted.
-// If so it needs no write, and its entry takes the step's description.
-func (w *Writer) KeepIfCurrent(step *Step) (bool, error) {
+// KeepIfCurrent reports whether an object was applied from the task's manifest and has not drifted.
+// If so it needs no write, and its entry takes the task's description.
+func (w *Writer) KeepIfCurrent(task *Task) (bool, error) {
 	s := w.session
-	entry, obj := *s.Inventory.Entry(step.ID), s.Live.Get(step.ID)
-	if entry.Role != record.Rendered || entry.Baseline == nil || !entry.HasManifestOf(step.Forms) {
+	entry, obj := *s.Inventory.Entry(task.ID), s.Live.Get(task.ID)
+	if entry.Role != record.Rendered || entry.Baseline == nil || !entry.HasManifestOf(task.Forms) {
 		return false, nil
 	}
-	hasOtherRules := object.Canonical(entry.Ignored) != object.Canonical(s.Record().Rules(step.Item))
+	hasOtherRules := object.Canonical(entry.Ignored) != object.Canonical(s.Record().Rules(task.Item))
 	// A write that went unrecorded may have added a field, which no comparison shows.
-	if obj != nil && (hasOtherRules || s.Journal.MayBeWritten(step.ID)) {
+	if obj != nil && (hasOtherRules || s.Journal.MayBeWritten(task.ID)) {
 		return false, nil
 	}
-	entry.Item, entry.Forms = step.Item, step.Forms
+	entry.Item, entry.Forms = task.Item, task.Forms
 	observed, err := live.Compare(s.Record(), &entry, obj)
-	conceded := w.concededOf(step)
+	conceded := w.concededOf(task)
 	observed.Changes = slices.DeleteFunc(observed.Changes, func(change drift.Change) bool {
 		return slices.ContainsFunc(conceded, change.Path.HasPrefix)
 	})
@@ -109,34 +109,34 @@ func (w *Writer) KeepIfCurrent(step *Step) (bool, error) {
 }
 
 // concededOf returns the fields of an object that are left to a controller, for as long as their source stays the same.
-func (w *Writer) concededOf(step *Step) []field.Path {
-	applied := w.session.Inventory.Entry(step.ID).Manifest
-	return slices.DeleteFunc(slices.Clone(w.options.Conceded[step.ID]), func(path field.Path) bool {
+func (w *Writer) concededOf(task *Task) []field.Path {
+	applied := w.session.Inventory.Entry(task.ID).Manifest
+	return slices.DeleteFunc(slices.Clone(w.options.Conceded[task.ID]), func(path field.Path) bool {
 		was, _ := path.Get(applied)
-		now, found := path.Get(step.Manifest)
+		now, found := path.Get(task.Manifest)
 		return !found || !reflect.DeepEqual(was, now)
 	})
 }
 
-// CheckOwner refuses to write a step over obj, which is nil if the object does not exist.
-func (w *Writer) CheckOwner(step *Step, obj *unstructured.Unstructured) error {
-	if step.Manifest == nil {
+// CheckOwner refuses to write a task over obj, which is nil if the object does not exist.
+func (w *Writer) CheckOwner(task *Task, obj *unstructured.Unstructured) error {
+	if task.Manifest == nil {
 		return nil
 	}
-	return w.session.Owners.Adoption.Check(step.Item, w.session.Inventory.Entry(step.ID), obj)
+	return w.session.Owners.Adoption.Check(task.Item, w.session.Inventory.Entry(task.ID), obj)
 }
 
-func (w *Writer) sendWithRetries(ctx context.Context, client *cluster.Client, step *Step) error {
-	progress, name := w.session.Progress, step.ID.String()
+func (w *Writer) sendWithRetries(ctx context.Context, client *cluster.Client, task *Task) error {
+	progress, name := w.session.Progress, task.ID.String()
 	defer progress.Await(name, "")
-	usualWindow := RetryWindowFor(w.session.Record().Applications, step.Item)
+	usualWindow := RetryWindowFor(w.session.Record().Applications, task.Item)
 	window := func(err error) time.Duration {
-		return max(usualWindow(err), schemaWindow(step.ID, time.Since(w.LastCRD())))
+		return max(usualWindow(err), schemaWindow(task.ID, time.Since(w.LastCRD())))
 	}
 	return cluster.Retry(ctx, window, func(again bool) error {
 		w.slots <- struct{}{}
 		defer func() { <-w.slots }()
-		err := w.send(ctx, client, step, again)
+		err := w.send(ctx, client, task, again)
 		if err != nil && usualWindow(err) > 0 {
 			progress.Await(name, cluster.Summarize(err))
 		}
@@ -145,46 +145,46 @@ func (w *Writer) sendWithRetries(ctx context.Context, client *cluster.Client, st
 }
 
 // send makes one attempt. A later attempt starts from what the cluster has by then.
-func (w *Writer) send(ctx context.Context, client *cluster.Client, step *Step, again bool) error {
-	resource, err := client.FreshResource(ctx, step.GroupVersionKind(), time.Now())
+func (w *Writer) send(ctx context.Context, client *cluster.Client, task *Task, again bool) error {
+	resource, err := client.FreshResource(ctx, task.GroupVersionKind(), time.Now())
 	if err != nil {
 		return err
 	}
-	obj := w.session.Live.Get(step.ID)
+	obj := w.session.Live.Get(task.ID)
 	switch {
-	case again, obj != nil && obj.GetAPIVersion() != step.APIVersion:
-		if obj, err = client.Get(ctx, resource, step.Namespace, step.Name); err != nil {
+	case again, obj != nil && obj.GetAPIVersion() != task.APIVersion:
+		if obj, err = client.Get(ctx, resource, task.Namespace, task.Name); err != nil {
 			return err
 		}
-	case obj == nil && step.isLate.Load():
-		appeared, err := client.Get(ctx, resource, step.Namespace, step.Name)
+	case obj == nil && task.isLate.Load():
+		appeared, err := client.Get(ctx, resource, task.Namespace, task.Name)
 		if err := cmp.Or(err, w.session.Owners.Adoption.CheckAppeared(appeared)); err != nil {
 			return err
 		}
 	}
 	at := live.Endpoint{Client: client, Resource: resource}
 	return session.OverLatest(ctx, at, obj, func(obj *unstructured.Unstructured, version string) error {
-		return w.sendOver(ctx, at, step, obj, version)
+		return w.sendOver(ctx, at, task, obj, version)
 	})
 }
 
-// sendOver is the session.Write of a step.
+// sendOver is the session.Write of a task.
 func (w *Writer) sendOver(
-	ctx context.Context, at live.Endpoint, step *Step, obj *unstructured.Unstructured, version string,
+	ctx context.Context, at live.Endpoint, task *Task, obj *unstructured.Unstructured, version string,
 ) error {
 	s := w.session
-	if err := cmp.Or(s.Owners.CheckNotTaken(step.ID, obj), w.CheckOwner(step, obj)); err != nil {
+	if err := cmp.Or(s.Owners.CheckNotTaken(task.ID, obj), w.CheckOwner(task, obj)); err != nil {
 		return err
 	}
-	s.Journal.Touch(step.ID)
+	s.Journal.Touch(task.ID)
 	if obj == nil {
 		// The object may have gone during this apply, and the record must not keep its UID.
-		if err := s.Inventory.ExpectNew(ctx, step.Item, step.Forms); err != nil {
+		if err := s.Inventory.ExpectNew(ctx, task.Item, task.Forms); err != nil {
 			return err
 		}
 	}
-	conceded := w.concededOf(step)
-	answer, err := w.applyOrRecreate(ctx, at, step, obj, version)
+	conceded := w.concededOf(task)
+	answer, err := w.applyOrRecreate(ctx, at, task, obj, version)
 	if err != nil {
 		return err
 	}
@@ -194,39 +194,39 @@ func (w *Writer) sendOver(
 			return err
 		}
 	}
-	w.record(step, answer, conceded)
+	w.record(task, answer, conceded)
 	return nil
 }
 
 func (w *Writer) applyOrRecreate(
-	ctx context.Context, at live.Endpoint, step *Step, obj *unstructured.Unstructured, version string,
+	ctx context.Context, at live.Endpoint, task *Task, obj *unstructured.Unstructured, version string,
 ) (*unstructured.Unstructured, error) {
 	if obj == nil {
-		return w.create(ctx, at, step)
+		return w.create(ctx, at, task)
 	}
-	if w.asksForRecreation(step, obj) {
-		return w.recreate(ctx, at, step, obj)
+	if w.asksForRecreation(task, obj) {
+		return w.recreate(ctx, at, task, obj)
 	}
-	answer, err := w.update(ctx, at, step, obj, version)
-	if len(cluster.ImmutableFields(err)) > 0 && w.isForced(step) {
-		return w.recreate(ctx, at, step, obj)
+	answer, err := w.update(ctx, at, task, obj, version)
+	if len(cluster.ImmutableFields(err)) > 0 && w.isForced(task) {
+		return w.recreate(ctx, at, task, obj)
 	}
 	return answer, err
 }
 
-func (w *Writer) create(ctx context.Context, at live.Endpoint, step *Step) (*unstructured.Unstructured, error) {
-	return Submit(ctx, w.session, at, step.Item, step.Object().DeepCopy())
+func (w *Writer) create(ctx context.Context, at live.Endpoint, task *Task) (*unstructured.Unstructured, error) {
+	return Submit(ctx, w.session, at, task.Item, task.Object().DeepCopy())
 }
 
 func (w *Writer) update(
-	ctx context.Context, at live.Endpoint, step *Step, obj *unstructured.Unstructured, version string,
+	ctx context.Context, at live.Endpoint, task *Task, obj *unstructured.Unstructured, version string,
 ) (*unstructured.Unstructured, error) {
 	s := w.session
-	request, reclaimed, err := RequestOver(step, obj, s.Inventory.Entry(step.ID), s.Record().Rules(step.Item))
+	request, reclaimed, err := RequestOver(task, obj, s.Inventory.Entry(task.ID), s.Record().Rules(task.Item))
 	if err != nil {
 		return nil, err
 	}
-	request = withFields(request, obj.Object, w.concededOf(step))
+	request = withFields(request, obj.Object, w.concededOf(task))
 	if reclaimed != nil {
 		patch := cluster.MetadataPatch{ResourceVersion: obj.GetResourceVersion(), ManagedFields: reclaimed}
 		patched, err := at.Client.PatchMetadata(ctx, at.Resource, obj, patch)
@@ -238,25 +238,25 @@ func (w *Writer) update(
 	if version != "" {
 		request.SetResourceVersion(version)
 	}
-	return Submit(ctx, s, at, step.Item, request)
+	return Submit(ctx, s, at, task.Item, request)
 }
 
-// record notes the server's answer to a step.
-func (w *Writer) record(step *Step, answer *unstructured.Unstructured, conceded []field.Path) {
+// record notes the server's answer to a task.
+func (w *Writer) record(task *Task, answer *unstructured.Unstructured, conceded []field.Path) {
 	s := w.session
-	s.Live.Set(step.ID, answer)
-	s.Owners.Saw(step.ID, answer)
-	isAwaited := w.options.AwaitsAll || step.isAwaited.Load()
+	s.Live.Set(task.ID, answer)
+	s.Owners.Saw(task.ID, answer)
+	isAwaited := w.options.AwaitsAll || task.isAwaited.Load()
 	s.Inventory.Set(record.Entry{
-		Item:    step.Item,
-		Forms:   step.Forms,
+		Item:    task.Item,
+		Forms:   task.Forms,
 		UID:     answer.GetUID(),
-		Ignored: s.Record().Rules(step.Item),
+		Ignored: s.Record().Rules(task.Item),
 		// A conceded field goes on differing from the baseline, so that the plan goes on warning of it.
-		Baseline: drift.Accept(step.Manifest, withFields(answer, step.Manifest, conceded)),
-		Unproven: isAwaited && health.RemovesItself(step.Object()),
+		Baseline: drift.Accept(task.Manifest, withFields(answer, task.Manifest, conceded)),
+		Unproven: isAwaited && health.RemovesItself(task.Object()),
 	})
-	if step.GroupKind() == object.CRD {
+	if task.GroupKind() == object.CRD {
 		w.lastCRD.Store(new(time.Now()))
 	}
 }

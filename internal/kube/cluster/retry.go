@@ -11,6 +11,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -43,18 +44,22 @@ func OutlastOutages(ctx context.Context, report func(fault error)) context.Conte
 	return context.WithValue(ctx, outageKey{}, report)
 }
 
-// Retry repeats an attempt until it succeeds, or until failures have used up the window that they have.
-// A window opens at its first failure and runs only while its failures are retried, so neither a slow
-// attempt nor a long wait for something else uses it up.
+// Retry repeats an attempt until it succeeds, or until one kind of failure has used up its window.
+// A window opens at the first failure of its kind, and runs only during the retries that follow such a failure.
+// So the first failure of a kind is retried however long the attempts before it have taken.
 //
 // If ctx cuts an attempt short, Retry returns the error of the attempt before, which says more.
 func Retry(ctx context.Context, windowOf func(error) time.Duration, attempt func(again bool) error) error {
 	delay := Backoff()
-	used := map[time.Duration]time.Duration{}
+	type kind struct {
+		window time.Duration
+		reason metav1.StatusReason
+	}
+	used := map[kind]time.Duration{}
 	err := attempt(false)
 	for err != nil && ctx.Err() == nil {
-		window, failedAt := windowOf(err), time.Now()
-		if used[window] >= window {
+		failure, failedAt := kind{windowOf(err), apierrors.ReasonForError(err)}, time.Now()
+		if used[failure] >= failure.window {
 			return err
 		}
 		if report, found := ctx.Value(outageKey{}).(func(error)); found {
@@ -67,7 +72,7 @@ func Retry(ctx context.Context, windowOf func(error) time.Duration, attempt func
 		if ctx.Err() != nil && errors.Is(next, ctx.Err()) {
 			return err
 		}
-		used[window] += time.Since(failedAt)
+		used[failure] += time.Since(failedAt)
 		err = next
 	}
 	return err

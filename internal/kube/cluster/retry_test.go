@@ -52,11 +52,13 @@ func TestHowLongARequestIsRepeated(t *testing.T) {
 func TestEachKindOfFailureHasItsOwnWindow(t *testing.T) {
 	var (
 		expired  = apierrors.NewUnauthorized("expired")
-		conflict = errors.New("conflict")
+		conflict = &apierrors.StatusError{ErrStatus: metav1.Status{Reason: metav1.StatusReasonConflict}}
 		webhook  = errors.New("webhook")
 		hiccup   = errors.New("hiccup")
 	)
-	windows := map[error]time.Duration{expired: outage(expired), conflict: time.Minute, webhook: Forever, hiccup: time.Second}
+	windows := map[error]time.Duration{
+		expired: outage(expired), conflict: time.Minute, ErrNotServed: time.Minute, webhook: Forever, hiccup: time.Second,
+	}
 	for name, c := range map[string]struct {
 		// failures are the outcomes of the attempts, each of which takes this long. The next attempt succeeds.
 		failures []error
@@ -69,7 +71,8 @@ func TestEachKindOfFailureHasItsOwnWindow(t *testing.T) {
 		"conflicts before and after that wait": {
 			[]error{conflict, webhook, webhook, webhook, webhook, conflict}, 30 * time.Second, nil,
 		},
-		"two failures that take turns": {slices.Repeat([]error{hiccup, conflict}, 20), 0, hiccup},
+		"a conflict after a wait for a kind": {[]error{ErrNotServed, ErrNotServed, conflict}, 40 * time.Second, nil},
+		"two failures that take turns":       {slices.Repeat([]error{hiccup, conflict}, 20), 0, hiccup},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			left := c.failures

@@ -16,10 +16,10 @@ import (
 )
 
 // recordOfSize returns a record that gzip cannot bring below about that many bytes.
-func recordOfSize(id string, size int) *record.Record {
+func recordOfSize(size int) *record.Record {
 	noise := make([]byte, size)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
-	return &record.Record{ID: id, Spec: base64.StdEncoding.EncodeToString(noise)}
+	return &record.Record{ID: "control/shop", Spec: base64.StdEncoding.EncodeToString(noise)}
 }
 
 // secrets are encoded records, by the names of their Secrets.
@@ -41,7 +41,7 @@ func (s secrets) get(_, name string) (*corev1.Secret, error) { return s[name], n
 
 func TestARecordOfAnySizeComesBackWhole(t *testing.T) {
 	for size, wantChunks := range map[int]int{0: 0, chunkSize * 9 / 10: 0, chunkSize * 11 / 10: 1, chunkSize * 21 / 10: 2} {
-		rec, stored := recordOfSize("control/shop", size), secrets{}
+		rec, stored := recordOfSize(size), secrets{}
 		head, chunks := stored.add(t, rec)
 		head.ResourceVersion = "7"
 		if len(chunks) != wantChunks {
@@ -68,8 +68,8 @@ func TestARecordOfAnySizeComesBackWhole(t *testing.T) {
 // A save that stops after its chunks must leave the old record readable.
 func TestNewChunksOverwriteNoOldOnes(t *testing.T) {
 	stored := secrets{}
-	_, old := stored.add(t, recordOfSize("control/shop", chunkSize*11/10))
-	_, changed := stored.add(t, recordOfSize("control/shop", chunkSize*12/10))
+	_, old := stored.add(t, recordOfSize(chunkSize*11/10))
+	_, changed := stored.add(t, recordOfSize(chunkSize*12/10))
 	if old[0].Name == changed[0].Name {
 		t.Errorf("two contents have the chunk %s", old[0].Name)
 	}
@@ -115,7 +115,7 @@ func TestARecordOfAnUnknownEngineIsUnreadable(t *testing.T) {
 }
 
 func TestAFailedReadOfAChunkFailsTheList(t *testing.T) {
-	head, _ := secrets{}.add(t, recordOfSize("control/shop", chunkSize*11/10))
+	head, _ := secrets{}.add(t, recordOfSize(chunkSize*11/10))
 	outage := errors.New("503")
 	_, err := decodeReadable([]corev1.Secret{*head}, func(_, _ string) (*corev1.Secret, error) { return nil, outage })
 	if !errors.Is(err, outage) {
@@ -124,7 +124,7 @@ func TestAFailedReadOfAChunkFailsTheList(t *testing.T) {
 }
 
 func TestARecordThatChangesWhileItIsReadIsNotDamaged(t *testing.T) {
-	stale, _ := secrets{}.add(t, recordOfSize("control/shop", chunkSize*11/10))
+	stale, _ := secrets{}.add(t, recordOfSize(chunkSize*11/10))
 	saved := secrets{}
 	saved.add(t, &record.Record{ID: "control/shop", Spec: "new", Stored: record.Stored{Version: "2"}})
 	for name, c := range map[string]struct {

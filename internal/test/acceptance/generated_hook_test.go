@@ -36,3 +36,17 @@ func TestArgoHookWithOnlyGenerateName(t *testing.T) {
 	w.destroy()
 	w.lacks("jobs")
 }
+
+func TestProgressShowsNoHiddenValueInTheNameOfAHook(t *testing.T) {
+	w := parallel(t)
+	w.provider = `progress_file = "@DIR@/progress.log"`
+	w.write("progress.log", "")
+	w.commit(chartOf(configMap("one", "1"),
+		hook("pre-install", "0", "hook-succeeded", job("deleted-{{ .Values.password }}", "fine")),
+		hook("pre-install", "1", "before-hook-creation", job("kept-{{ .Values.password }}", "fine"))))
+	w.configure(application(`sensitive_values = "password: hunter2secret"`))
+	output := w.apply() + w.destroy()
+	w.says(w.read("progress.log"), "deleted-(sensitive)")
+	w.neverSays(w.read("progress.log"), "hunter2secret")
+	w.neverSays(output, "deleted-hunter2secret", "kept-hunter2secret")
+}
