@@ -74,7 +74,6 @@ test-controllers: $(DEV) ## Test against the real Argo CD and Flux (GITOPS_CONTR
 		go test -count=1 -timeout 20m -parallel 4 $(PACKAGES) -v -run 'ArgoCD|Flux' $(TESTARGS)
 
 bench: ## Time plans and applies beside the Helm provider (ROWS=plan,create RUNS=1 PEERS=false)
-	@mkdir -p .dev && echo '*' >.dev/.gitignore
 	go build -o .dev/bench ./internal/test/cluster/cmd/bench
 	@exec .dev/bench -rows '$(ROWS)' -runs '$(or $(RUNS),5)' -peers='$(or $(PEERS),true)'
 
@@ -89,5 +88,4 @@ docs: $(DEV) ## Generate docs/ from the schema, templates/ and examples/
 
 # Built, because "go run" does not pass signals on.
 $(DEV):
-	@mkdir -p $(@D) && echo '*' >$(@D)/.gitignore
 	CGO_ENABLED=0 go build -o $@ ./internal/test/cluster/cmd/dev

@@ -27,6 +27,7 @@ import (
 // A workload changes engines without being applied: only who manages its fields, and its marks, change.
 
 // CanTransfer reports whether the workloads of one engine can be given to another without deleting them.
+// The plan of an update is stricter, and allows only a change that could be taken back: see TransfersInPlace.
 func (c Controllers) CanTransfer(from, to spec.Engine) bool {
 	if from == to || !from.Delegates() {
 		return true

@@ -186,6 +186,8 @@ func TestServersThatFail(t *testing.T) {
 		answer(server, "/", func(w http.ResponseWriter, r *http.Request) {
 			w.(http.Flusher).Flush()
 			<-r.Context().Done()
+			// A return would end the body, and the client might see that before its own deadline.
+			panic(http.ErrAbortHandler)
 		})
 		impatient := storeFor(t, server)
 		impatient.limits.silence = 200 * time.Millisecond

@@ -69,8 +69,11 @@ func (w *workspace) cloneOfTheCheckout() string {
 	w.must(err)
 	w.git("--work-tree="+root, "add", "--all")
 	w.git("commit", "--message=The checkout")
-	w.runIn(w.dir, nil, "git", "clone", "--quiet", w.repo.FileURL(), "clone")
-	return filepath.Join(w.dir, "clone")
+	// Go's build cache goes by the directory, so in a temporary one every package would be compiled again.
+	clone := filepath.Join(root, ".dev", "clone")
+	w.must(os.RemoveAll(clone))
+	w.runIn(w.dir, nil, "git", "clone", "--quiet", w.repo.FileURL(), clone)
+	return clone
 }
 
 // makeIn runs make with another home directory, and with Go's settings and caches where they are.

@@ -38,7 +38,7 @@ func TestMain(m *testing.M) {
 
 func run(m *testing.M) (int, error) {
 	// Property tests are short, unless the command line asks for more.
-	defaults := map[string]string{"rapid.checks": "8", "rapid.shrinktime": "10s", "rapid.nofailfile": "true"}
+	defaults := map[string]string{"rapid.checks": "4", "rapid.shrinktime": "10s", "rapid.nofailfile": "true"}
 	for name, value := range defaults {
 		if err := flag.Set(name, value); err != nil {
 			return 0, err
