@@ -69,6 +69,14 @@ func TestForDelete(t *testing.T) {
 	held.HasFinalizers = true
 	elsewhere := held
 	elsewhere.Cluster = "other"
+	// together puts the CRD, its controller and an instance with a finalizer in one application.
+	together := func(operatorWave int) []Departure {
+		definition := at("CustomResourceDefinition.apiextensions.k8s.io crd", "root", 0)
+		definition.Defines = crd.Defines
+		instance := at("Widget.example.com instance", "root", 0)
+		instance.HasFinalizers = true
+		return []Departure{definition, at("Deployment.apps operator", "root", operatorWave), instance}
+	}
 
 	for name, c := range map[string]struct {
 		departures []Departure
@@ -88,6 +96,8 @@ func TestForDelete(t *testing.T) {
 		}, "b2 | b1 | a2 | a1"},
 		"an API service before its workload":       {[]Departure{at("Deployment.apps server", "root"), at("APIService.apiregistration.k8s.io api", "root")}, "api | server"},
 		"containers last":                          {[]Departure{at("Namespace shop", "root"), at("Secret secret", "root")}, "secret | shop"},
+		"all in one wave":                          {together(0), "instance | operator | crd"},
+		"a controller in a later wave":             {together(1), "instance | operator | crd"},
 		"an instance keeps its wave":               {[]Departure{crd, operator, free}, "operator | crd | instance"},
 		"unless it needs its controller":           {[]Departure{crd, operator, held}, "instance | operator | crd"},
 		"which is not the one on another cluster":  {[]Departure{crd, operator, elsewhere}, "operator | crd | instance"},

@@ -31,31 +31,45 @@ func TestDataOutlivesDestroyAndIsTakenBack(t *testing.T) {
 	w.lacks("namespace/@NAME@", widgetsCRD)
 }
 
-func TestPruneReleasesData(t *testing.T) {
+func TestPruneReleasesDataAndDeletesTheRest(t *testing.T) {
 	w := parallel(t)
-	w.deploy(stream(claim("data"), crd("Widget", "Namespaced", anySpec), service, configMap("stays", "1")))
-	w.says(w.deploy(configMap("stays", "1")), "PersistentVolumeClaim @NAME@/data is released")
+	v1 := crd("Cart", "Namespaced", anySpec)
+	w.deploy(stream(claim("data"), crd("Widget", "Namespaced", anySpec), service, configMap("a", "1"),
+		v1, custom("Cart", "a", "{x: 1}"), custom("Cart", "b", "{x: 1}")))
+
+	// The version in which Cart b was applied is retired, and a typo hides the ConfigMap.
+	v2 := strings.NewReplacer("served: true", "served: false", "storage: true", "storage: false").Replace(v1) +
+		"  - {name: v2, served: true, storage: true, schema: {openAPIV3Schema: " + anySpec + "}}\n"
+	w.commit(files{
+		"app/objects.yaml": stream(v2, strings.Replace(custom("Cart", "a", "{x: 1}"), "/v1", "/v2", 1)),
+		"app/moved.yaml":   strings.Replace(configMap("a", "1"), "kind:", "knd:", 1),
+	})
+	w.says(w.savePlan(), "PersistentVolumeClaim @NAME@/data is released", "A file is skipped", "app/moved.yaml:1")
+	w.applyPlan()
 	w.has("pvc/data", widgetsCRD)
-	w.lacks("service/web")
+	w.lacks("service/web", "carts.v2.@NAME@.example.com/b")
 	w.neverSays(w.planIsEmpty(), "is released")
 }
 
-func TestCreatedNamespaceFollowsDeleteData(t *testing.T) {
+// inOwnNamespace is an inline application whose name and destination are @NAME@-<label>.
+func inOwnNamespace(label, objects string, more ...string) string {
+	return strings.ReplaceAll(inline(label, "@NAME@", objects, more...), "@NAME@", "@NAME@-"+label)
+}
+
+func TestDeleteDataDeletesOnlyANamespaceThatWasCreatedForTheApplication(t *testing.T) {
 	w := parallel(t)
 	w.deploy(service)
 	w.destroy()
 	w.has("namespace/@NAME@")
-	w.deploy(service, deleteAll)
-	w.says(w.destroy(), "More objects will be deleted")
-	w.lacks("namespace/@NAME@")
-}
 
-func TestNamespaceOfSomeoneElseIsNeverDeleted(t *testing.T) {
-	w := parallel(t)
-	w.createNamespace("@NAME@")
-	w.deploy(service, deleteAll)
-	w.destroy()
-	w.has("namespace/@NAME@")
+	w.createNamespace("@NAME@-theirs")
+	w.configure(application(deleteAll) + inOwnNamespace("theirs", service, deleteAll) +
+		inOwnNamespace("control", stream(namespace, service), deleteAll, `control_namespace = "@NAME@"`))
+	w.apply()
+	w.planIsEmpty()
+	w.says(w.destroy(), "More objects will be deleted", "it is the control namespace")
+	w.lacks("namespace/@NAME@")
+	w.equal(w.get("namespace/@NAME@-theirs namespace/@NAME@-control", ".items[*].status.phase"), "Active Active")
 }
 
 func TestMissingNamespaceWithoutCreateNamespace(t *testing.T) {
@@ -75,30 +89,34 @@ func TestContainersThatHoldOthersObjectsAreReleased(t *testing.T) {
 	neighbour.planIsEmpty()
 }
 
-func TestContainersThatHoldOurObjectsAreNotPruned(t *testing.T) {
+func TestContainersThatAreStillInUseAreNotPruned(t *testing.T) {
 	w := parallel(t)
-	elsewhere := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, namespace: '@NAME@-b'}\n"
-	w.deploy(stream("apiVersion: v1\nkind: Namespace\nmetadata: {name: '@NAME@-b'}\n", elsewhere, crd("Widget", "Namespaced", anySpec), custom("Widget", "ours", "{}")), deleteAll)
-	w.says(w.deploy(stream(elsewhere, custom("Widget", "ours", "{}")), deleteAll), "which stays")
+	staying := stream(service, "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, namespace: '@NAME@-b'}\n", custom("Widget", "ours", "{}"))
+	w.deploy(stream(staying, withAnnotation(namespace, "helm.sh/resource-policy: keep"),
+		"apiVersion: v1\nkind: Namespace\nmetadata: {name: '@NAME@-b'}\n", crd("Widget", "Namespaced", anySpec)), deleteAll)
+	w.says(w.deploy(staying, deleteAll), "which stays", "Namespace @NAME@ has left the source and stays as it is")
 	w.has("namespace/@NAME@-b", widgetsCRD)
 	w.planIsEmpty()
+
+	// The destination has kept its labels and its marker.
+	w.destroy()
+	w.equal(w.get("namespace/@NAME@", ".metadata.labels.team} {.status.phase"), "shop Active")
 }
 
-func TestControlNamespaceIsNeverDeleted(t *testing.T) {
+func TestKeepMarkersHoldForPruneAndDestroy(t *testing.T) {
 	w := parallel(t)
-	w.deploy(stream(namespace, service), deleteAll, `control_namespace = "@NAME@"`)
-	w.planIsEmpty()
-	w.says(w.destroy(), "it is the control namespace")
-	w.has("namespace/@NAME@")
-}
-
-func TestKeepMarkers(t *testing.T) {
-	w := parallel(t)
-	staying := stream(annotated("no-delete", "argocd.argoproj.io/sync-options: Delete=false"), configMap("marked-later", "1"))
-	w.deploy(stream(staying, annotated("keep", "helm.sh/resource-policy: keep"), annotated("no-prune", "argocd.argoproj.io/sync-options: 'Validate=false, Prune=false'")), deleteAll)
+	const noDelete = "argocd.argoproj.io/sync-options: Delete=false"
+	staying := stream(annotated("no-delete", noDelete), configMap("marked-later", "1"))
+	w.deploy(stream(staying, annotated("keep", "helm.sh/resource-policy: keep"), annotated("no-delete-pruned", noDelete),
+		annotated("no-prune", "argocd.argoproj.io/sync-options: 'Validate=false, Prune=false'"), configMap("by-hand", "1")), deleteAll)
+	w.kubectl("annotate configmap/by-hand argocd.argoproj.io/sync-options=Prune=false")
 	w.deploy(staying, deleteAll)
-	w.has("configmap/keep", "configmap/no-prune")
+	w.has("configmap/keep", "configmap/no-delete-pruned", "configmap/no-prune", "configmap/by-hand")
 	w.planIsEmpty()
+
+	w.kubectl("annotate configmap/by-hand argocd.argoproj.io/sync-options-")
+	w.says(w.apply(), "More objects will be deleted")
+	w.lacks("configmap/by-hand")
 
 	w.kubectl("annotate configmap/marked-later helm.sh/resource-policy=keep")
 	w.destroy()
@@ -117,32 +135,6 @@ func TestPruneSparesAnotherObjectOfTheSameName(t *testing.T) {
 	w.has("configmap/replaced")
 }
 
-func TestExistingObjectsNeedAdopt(t *testing.T) {
-	w := parallel(t)
-	w.createNamespace("@NAME@")
-	w.kubectlWith(deployment("shop:0", "replicas: 2"), "apply", "--filename=-")
-	before := w.uid("deployment/web")
-	w.commit(files{"app/objects.yaml": stream(service, deployment("shop:1"))})
-	w.configure(application())
-	w.fails(applyNow, "Deployment.apps @NAME@/web exists and was made by something else", "adopt = true")
-	w.lacks("service/web", theRecord)
-	w.equal(w.state().ID, "")
-
-	w.configure(application("adopt = true"))
-	w.apply()
-	w.equal(w.get("deployment/web", ".metadata.uid} {.spec.replicas} {"+image), before+" 2 shop:1")
-	w.planIsEmpty()
-
-	// The giver lets go of what another resource has adopted.
-	taker := w.sibling()
-	taker.configure(inline("test", "@NAME@-taker", service, "adopt = true"))
-	taker.apply()
-	w.says(w.plan().drift(), "Service @NAME@/web now belongs to gitops-system/@NAME@-taker")
-	w.destroy()
-	w.has("service/web")
-	w.lacks("deployment/web")
-}
-
 func TestNewAddressWithoutMovedIsRefused(t *testing.T) {
 	w := parallel(t)
 	w.configure(inline("old", "@NAME@", service))
@@ -152,44 +144,4 @@ func TestNewAddressWithoutMovedIsRefused(t *testing.T) {
 	w.configure(inline("test", "@NAME@", service) + "moved {\nfrom = gitops_application.old\nto = gitops_application.test\n}")
 	w.apply()
 	w.has("service/web")
-}
-
-func TestDestinationThatLeavesTheSourceKeepsLabelsAndMarkers(t *testing.T) {
-	w := parallel(t)
-	w.deploy(stream(withAnnotation(namespace, "helm.sh/resource-policy: keep"), service), deleteAll)
-	w.says(w.deploy(service, deleteAll), "Namespace @NAME@ has left the source and stays as it is")
-	w.planIsEmpty()
-	w.destroy()
-	w.equal(w.get("namespace/@NAME@", ".metadata.labels.team} {.status.phase"), "shop Active")
-}
-
-func TestMarkersHoldForPrune(t *testing.T) {
-	w := parallel(t)
-	w.deploy(stream(service, configMap("by-hand", "1"), annotated("no-delete", "argocd.argoproj.io/sync-options: Delete=false")))
-	w.kubectl("annotate configmap/by-hand argocd.argoproj.io/sync-options=Prune=false")
-	w.deploy(service)
-	w.has("configmap/by-hand", "configmap/no-delete")
-	w.planIsEmpty()
-
-	w.kubectl("annotate configmap/by-hand argocd.argoproj.io/sync-options-")
-	w.says(w.apply(), "More objects will be deleted")
-	w.lacks("configmap/by-hand")
-}
-
-func TestPruneAcrossARetiredCRDVersion(t *testing.T) {
-	w := parallel(t)
-	v1 := crd("Widget", "Namespaced", anySpec)
-	w.deploy(stream(v1, custom("Widget", "a", "{x: 1}"), custom("Widget", "b", "{x: 1}")))
-	v2 := strings.NewReplacer("served: true", "served: false", "storage: true", "storage: false").Replace(v1) +
-		"  - {name: v2, served: true, storage: true, schema: {openAPIV3Schema: " + anySpec + "}}\n"
-	w.deploy(stream(v2, strings.Replace(custom("Widget", "a", "{x: 1}"), "/v1", "/v2", 1)))
-	w.lacks("widgets.v2.@NAME@.example.com/b")
-	w.planIsEmpty()
-}
-
-func TestSkippedFileIsNamedWhenSomethingIsPruned(t *testing.T) {
-	w := parallel(t)
-	w.deploy(stream(service, configMap("a", "1")))
-	w.commit(files{"app/objects.yaml": service, "app/moved.yaml": strings.Replace(configMap("a", "1"), "kind:", "knd:", 1)})
-	w.says(w.savePlan(), "A file is skipped", "app/moved.yaml:1")
 }

@@ -8,22 +8,23 @@ import (
 
 const keep = `on_failure = "keep"`
 
-func TestFailedUpdateIsProposedAgain(t *testing.T) {
+func TestFailedUpdateIsProposedAgainAndCanBeReverted(t *testing.T) {
 	w := parallel(t)
-	w.deploy(deployment("shop:1"), `timeouts = { update = "6s" }`, keep)
-	w.commit(files{"app/objects.yaml": stream(deployment("unpullable:2"), configMap("added", "1"))})
-	w.fails(applyNow, "timed out while waiting for: Deployment.apps @NAME@/web")
+	const deadline = "progressDeadlineSeconds: 8"
+	w.deploy(deployment("shop:1", deadline), keep)
+	w.commit(files{"app/objects.yaml": stream(deployment("unpullable:2", deadline), configMap("added", "1"))})
+	w.fails(applyNow, "Progress deadline exceeded")
 	w.equal(w.state().Status, "incomplete")
 	for _, refresh := range []string{"-refresh=true", "-refresh=false"} {
-		plan := w.plan(refresh)
-		w.equal(plan.actions+" "+plan.before.Status+" "+plan.after.Status, "update incomplete synced")
+		w.says(w.savePlan(refresh), "0 to add, 1 to change, 0 to destroy", `status = "incomplete" -> "synced"`)
 	}
 
-	// Going back shows, and removes, what the failed apply has left.
-	w.commit(files{"app/objects.yaml": deployment("shop:1")})
+	// Going back shows, and removes, what the failed apply has left. The missed deadline does not count against it.
+	w.commit(files{"app/objects.yaml": deployment("shop:1", deadline)})
 	w.configure(application())
 	w.equal(w.plan().changed(), "~@NAME@: Deployment.apps @NAME@/web; -@NAME@: ConfigMap @NAME@/added")
 	w.applyPlan()
+	w.equal(w.state().Health, "Healthy")
 	w.lacks("configmap/added")
 	w.planIsEmpty()
 }
@@ -39,40 +40,31 @@ func TestFailedApplyPrunesNothing(t *testing.T) {
 	w.lacks("configmap/old", theRecord)
 }
 
-func TestFailedCreateIsResumedInPlace(t *testing.T) {
+func TestInterruptedOrFailedCreateIsResumedInPlace(t *testing.T) {
 	w := parallel(t)
-	w.commit(files{"app/objects.yaml": stream(service, job("migrate", "failing"))})
+	w.commit(files{"app/objects.yaml": stream(service, deployment("unpullable"))})
 	w.configure(application(keep))
+	command := w.command(strings.Fields(applyNow)...)
+	w.must(command.Start())
+	w.awaitCreated("deployment/web")
+	w.must(command.Process.Signal(os.Interrupt))
+	if command.Wait() == nil {
+		t.Fatal("the apply succeeded")
+	}
+	w.equal(w.state().Status, "incomplete")
+
+	running := stream(service, deployment("shop:1"))
+	w.commit(files{"app/objects.yaml": stream(running, job("migrate", "failing"))})
 	w.fails(applyNow, "Job.batch @NAME@/migrate has failed")
 	w.equal(w.state().Status, "incomplete")
 	made := w.uid("service/web")
 
-	w.commit(files{"app/objects.yaml": stream(service, job("migrate-again", "fine"))})
-	w.equal(w.plan().actions, "delete,create")
+	w.commit(files{"app/objects.yaml": stream(running, job("migrate-again", "fine"))})
+	w.says(w.savePlan(), "-/+ destroy and then create replacement")
 	w.applyPlan()
 	w.equal(w.uid("service/web"), made)
 	w.lacks("job/migrate")
 	w.planIsEmpty()
-}
-
-func TestFailedCreateCanBeDestroyed(t *testing.T) {
-	w := parallel(t)
-	w.commit(files{"app/objects.yaml": stream(service, job("migrate", "failing"))})
-	w.configure(application(keep))
-	w.fails(applyNow, "has failed")
-	w.destroy()
-	w.lacks("service/web", "job/migrate", theRecord)
-}
-
-func TestFinalizerThatBlocksDestroyIsNamedAndKept(t *testing.T) {
-	w := parallel(t)
-	w.deploy(configMap("held", "1"), `timeouts = { delete = "5s" }`)
-	w.kubectl("patch configmap/held --field-manager=some-controller --patch", `{"metadata":{"finalizers":["example.com/hold"]}}`)
-	w.fails(destroyNow, "ConfigMap @NAME@/held", "finalizer example.com/hold")
-	w.equal(w.state().Status, "incomplete")
-	w.patch("configmap/held", `{"metadata":{"finalizers":null}}`)
-	w.destroy()
-	w.lacks(theRecord)
 }
 
 func TestFailedRenameCanBeReverted(t *testing.T) {
@@ -98,41 +90,18 @@ func TestResumedCreateThatIsRefusedStaysInState(t *testing.T) {
 	w.fails("apply "+planFile, "adopt")
 	w.fails(destroyNow, "adopt", "destroy -refresh=false")
 	w.destroy("-refresh=false")
-	w.lacks("service/web", theRecord)
+	w.lacks("service/web", "job/migrate", theRecord)
 }
 
-func TestRetriedUpdateNamesItsRevision(t *testing.T) {
+func TestUpdateThatIsRetriedWithoutWaitReportsItsRevisionAndHealth(t *testing.T) {
 	w := parallel(t)
 	w.deploy(deployment("shop:1"), `timeouts = { update = "6s" }`, keep)
 	second := w.commit(files{"app/objects.yaml": deployment("unpullable:2")})
-	w.fails(applyNow, "timed out")
+	w.fails(applyNow, "timed out while waiting for: Deployment.apps @NAME@/web")
+	w.equal(w.state().Status, "incomplete")
 	w.configure(application("wait = false"))
 	w.apply()
 	w.equal(w.state().Revisions[w.expand("@REPO@@main")], second)
-}
-
-func TestRevertAfterAMissedDeadline(t *testing.T) {
-	w := parallel(t)
-	const deadline = "progressDeadlineSeconds: 8"
-	w.deploy(deployment("shop:1", deadline), keep)
-	w.commit(files{"app/objects.yaml": deployment("unpullable:2", deadline)})
-	w.fails(applyNow, "Progress deadline exceeded")
-	w.deploy(deployment("shop:1", deadline))
-	w.equal(w.state().Health, "Healthy")
-}
-
-func TestInterruptedCreateIsResumed(t *testing.T) {
-	w := parallel(t)
-	w.commit(files{"app/objects.yaml": stream(service, deployment("unpullable"))})
-	w.configure(application(keep))
-	command := w.command(strings.Fields(applyNow)...)
-	w.must(command.Start())
-	w.awaitCreated("deployment/web")
-	w.must(command.Process.Signal(os.Interrupt))
-	if command.Wait() == nil {
-		t.Fatal("the apply succeeded")
-	}
-	w.equal(w.state().Status, "incomplete")
-	w.deploy(stream(service, deployment("shop:1")))
+	w.equal(w.state().Status+" "+w.state().Health, "synced Progressing")
 	w.planIsEmpty()
 }

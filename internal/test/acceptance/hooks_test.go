@@ -55,15 +55,14 @@ func TestHelmHooks(t *testing.T) {
 	w.planIsEmpty()
 
 	w.delete("job/installed deployment/web")
-	w.equal(w.plan().drift(), "Deployment.apps @NAME@/web was deleted")
-	w.applyPlan()
+	w.says(w.apply(), `drift = [ - "Deployment.apps @NAME@/web was deleted", ]`)
 	w.equal(w.ran(), "")
 
 	for _, image := range []string{"shop:2", "shop:3"} {
 		w.deploy(stream(hooks, deployment(image)))
 		w.says(w.ran(), "z-light upgraded-")
-		w.planIsEmpty()
 	}
+	w.planIsEmpty()
 	w.equal(fmt.Sprint(strings.Count(w.names("jobs"), "upgraded-")), "1")
 
 	w.must(w.repo.Remove())

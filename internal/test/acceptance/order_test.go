@@ -46,51 +46,49 @@ func (w *workspace) mark() string {
 	return w.kubectl("create configmap mark --output=jsonpath={.metadata.resourceVersion}")
 }
 
-func TestTenChildrenApplyInOrderAndAreDestroyedInReverse(t *testing.T) {
+// setInReverse follows the waves 0 to 9. Its steps are not in the order of its elements.
+const setInReverse = `
+apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata: {name: "@NAME@-set", annotations: {argocd.argoproj.io/sync-wave: "10"}}
+spec:
+  generators: [{list: {elements: [{env: dev}, {env: test}, {env: prod}]}}]
+  strategy:
+    type: RollingSync
+    deletionOrder: Reverse
+    rollingSync:
+      steps:
+      - matchExpressions: [{key: env, operator: In, values: [test]}]
+      - matchExpressions: [{key: env, operator: In, values: [prod]}]
+      - matchExpressions: [{key: env, operator: In, values: [dev]}]
+  template:
+    metadata: {name: "@NAME@-{{env}}", labels: {env: "{{env}}"}}
+    spec:
+      source: {repoURL: "@REPO@", targetRevision: main, path: "{{env}}"}
+      destination: {namespace: "@NAME@"}
+`
+
+func TestTenChildrenAndASetApplyInOrderAndAreDestroyedInReverse(t *testing.T) {
 	w := parallel(t)
 	version := w.mark()
-	repository := files{}
+	repository := files{"app/set.yaml": setInReverse}
 	var added, deleted []string
 	for number, name := range strings.Fields("h c j a f d i b g e") {
 		repository["app/"+name+".yaml"] = withAnnotation(child(name, name), wave(number))
 		repository[name+"/objects.yaml"] = stream(withAnnotation(configMap(name+"2", ""), wave(5)), withAnnotation(configMap(name+"1", ""), wave(-5)))
 		added, deleted = append(added, "ADDED "+name+"1", "ADDED "+name+"2"), append(deleted, "DELETED "+name+"1", "DELETED "+name+"2")
 	}
+	for _, name := range []string{"test", "prod", "dev"} {
+		repository[name+"/objects.yaml"] = configMap(name, "")
+		added = append(added, "ADDED "+name)
+		deleted = append(deleted, "DELETED "+name)
+	}
 	w.commit(repository)
 	w.configure(application())
 	w.apply()
 	w.destroy()
 	slices.Reverse(deleted)
-	w.equal(w.history(version, 40), strings.Join(slices.Concat(added, deleted), ", "))
-}
-
-func TestReverseDeletionOrderOfASet(t *testing.T) {
-	w := parallel(t)
-	version := w.mark()
-	w.commit(files{"a/objects.yaml": configMap("a", ""), "b/objects.yaml": configMap("b", ""), "c/objects.yaml": configMap("c", ""), "app/set.yaml": `
-apiVersion: argoproj.io/v1alpha1
-kind: ApplicationSet
-metadata: {name: "@NAME@-set"}
-spec:
-  generators: [{list: {elements: [{env: a}, {env: b}, {env: c}]}}]
-  strategy:
-    type: RollingSync
-    deletionOrder: Reverse
-    rollingSync:
-      steps:
-      - matchExpressions: [{key: env, operator: In, values: [b]}]
-      - matchExpressions: [{key: env, operator: In, values: [c]}]
-      - matchExpressions: [{key: env, operator: In, values: [a]}]
-  template:
-    metadata: {name: "@NAME@-{{env}}", labels: {env: "{{env}}"}}
-    spec:
-      source: {repoURL: "@REPO@", targetRevision: main, path: "{{env}}"}
-      destination: {namespace: "@NAME@"}
-`})
-	w.configure(application())
-	w.apply()
-	w.destroy()
-	w.equal(w.history(version, 6), "ADDED b, ADDED c, ADDED a, DELETED a, DELETED c, DELETED b")
+	w.equal(w.history(version, len(added)+len(deleted)), strings.Join(slices.Concat(added, deleted), ", "))
 }
 
 func TestHooksOfArgo(t *testing.T) {

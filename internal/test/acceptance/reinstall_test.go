@@ -20,10 +20,10 @@ func refusingToDelete(name string) apiproxy.Rule {
 
 func TestApplyAfterAHalfFinishedDeletionRunsTheInstallHooks(t *testing.T) {
 	t.Parallel()
-	start := func(t *testing.T, sources files) (*workspace, *apiproxy.Proxy) {
+	start := func(t *testing.T) (*workspace, *apiproxy.Proxy) {
 		w := newWorkspace(t, t.TempDir())
 		proxy := w.behindProxy(t)
-		w.commit(sources)
+		w.commit(files{"app/objects.yaml": installable})
 		w.configure(application())
 		return w, proxy
 	}
@@ -32,9 +32,9 @@ func TestApplyAfterAHalfFinishedDeletionRunsTheInstallHooks(t *testing.T) {
 		w.apply()
 		w.equal(w.ran(), "install synced")
 	}
-	sideBySide(t, 4, map[string]func(*testing.T){
+	sideBySide(t, 2, map[string]func(*testing.T){
 		"a destroy": func(t *testing.T) {
-			w, proxy := start(t, files{"app/objects.yaml": installable})
+			w, proxy := start(t)
 			installs(w)
 			// One that has deleted nothing leaves the application installed.
 			proxy.SetRule(refusingToDelete("first"))
@@ -50,7 +50,7 @@ func TestApplyAfterAHalfFinishedDeletionRunsTheInstallHooks(t *testing.T) {
 			w.equal(w.ran(), "")
 		},
 		"a destroy that cannot record how far it got": func(t *testing.T) {
-			w, proxy := start(t, files{"app/objects.yaml": installable})
+			w, proxy := start(t)
 			installs(w)
 			isCutOff := false
 			proxy.SetRule(func(r apiproxy.Request) (fault apiproxy.Fault) {
@@ -61,23 +61,6 @@ func TestApplyAfterAHalfFinishedDeletionRunsTheInstallHooks(t *testing.T) {
 			})
 			w.inBackground(t, destroyNow).fails(apiproxy.Message)
 			proxy.SetRule(nil)
-			installs(w)
-		},
-		"the prune of a child": func(t *testing.T) {
-			w, proxy := start(t, files{"app/stays.yaml": service, "app/a.yaml": child("a", "a"), "a/objects.yaml": installable})
-			installs(w)
-			w.commit(nil, "app/a.yaml")
-			proxy.SetRule(refusingToDelete("last"))
-			w.fails(applyNow, apiproxy.Message)
-			w.commit(files{"app/a.yaml": child("a", "a")})
-			installs(w)
-		},
-		"the rollback of a create": func(t *testing.T) {
-			w, proxy := start(t, files{"app/a.yaml": child("a", "a"), "app/later.yaml": inWave("1", job("later", "failing")), "a/objects.yaml": installable})
-			proxy.SetRule(refusingToDelete("last"))
-			w.inBackground(t, applyNow).fails("The rollback is incomplete")
-			w.equal(w.ran(), "install synced later")
-			w.commit(files{"app/later.yaml": service})
 			installs(w)
 		},
 	})

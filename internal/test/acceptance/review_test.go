@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestPlanRefusesTheObjectsOfOthers(t *testing.T) {
+func TestTheObjectsOfOthersNeedAdopt(t *testing.T) {
 	w := parallel(t)
 	other := w.sibling()
 	other.configure(inline("test", "@NAME@-other", configMap("state", "1"), `control_namespace = "@NAME@"`))
@@ -15,20 +15,35 @@ func TestPlanRefusesTheObjectsOfOthers(t *testing.T) {
 		annotated("helm", "meta.helm.sh/release-name: shop"),
 		annotated("argo", `argocd.argoproj.io/tracking-id: "retail:/ConfigMap:@NAME@/argo"`),
 		"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: flux, labels: {helm.toolkit.fluxcd.io/name: podinfo}}\n",
+		deployment("shop:0", "replicas: 2"),
 	), "apply", "--filename=-")
-	const all = "configmap/state configmap/helm configmap/argo configmap/flux"
+	const all = "configmap/state configmap/helm configmap/argo configmap/flux deployment/web"
 	before := w.get(all, ".items[*].metadata.uid")
-	w.commit(files{"app/objects.yaml": stream(configMap("state", "2"), configMap("helm", "2"), configMap("argo", "2"), configMap("flux", "2"))})
+	w.commit(files{"app/objects.yaml": stream(configMap("state", "2"), configMap("helm", "2"), configMap("argo", "2"), configMap("flux", "2"),
+		service, deployment("shop:1"))})
 	w.configure(application())
-	w.fails("plan", "state exists and belongs to @NAME@/@NAME@-other", "the Helm release shop", "the Argo CD application retail", "the Flux HelmRelease podinfo")
+	refusal := w.fails(applyNow, "state exists and belongs to @NAME@/@NAME@-other", "the Helm release shop", "the Argo CD application retail",
+		"the Flux HelmRelease podinfo", "Deployment.apps @NAME@/web exists and was made by something else", "adopt = true")
+	// It is the plan that refuses.
+	w.neverSays(refusal, "Creating...")
+	w.lacks("service/web", theRecord)
+	w.equal(w.state().ID, "")
+
 	w.configure(application("adopt = true"))
 	w.apply()
 	w.equal(w.get(all, ".items[*].metadata.uid"), before)
+	w.equal(w.get("deployment/web", ".spec.replicas} {"+image), "2 shop:1")
+	w.planIsEmpty()
 
 	// Turning adopt on takes an object back. Having it on does not.
-	other.configure(inline("test", "@NAME@-other", configMap("state", "1"), `control_namespace = "@NAME@"`, "adopt = true"))
+	other.configure(inline("test", "@NAME@-other", stream(configMap("state", "1"), service), `control_namespace = "@NAME@"`, "adopt = true"))
 	other.apply()
 	w.fails(applyNow, "belongs to @NAME@/@NAME@-other", "take turns")
+
+	// The giver lets go of what another resource has adopted.
+	w.says(w.destroy(), "Service @NAME@/web now belongs to @NAME@/@NAME@-other")
+	w.has("service/web", "configmap/state")
+	w.lacks("deployment/web")
 }
 
 func TestObjectMovesBetweenResourcesInOneApply(t *testing.T) {

@@ -90,7 +90,7 @@ func TestFailedUpdateRestoresTheLastGoodRender(t *testing.T) {
 	if after := w.state(); after.Status != "incomplete" || !maps.Equal(after.Rendered, before.Rendered) || !maps.Equal(after.Revisions, before.Revisions) {
 		t.Errorf("state is %+v, want it incomplete and otherwise %+v", after, before)
 	}
-	w.says(w.plan().changed(), "~@NAME@: Deployment.apps @NAME@/web")
+	w.says(w.savePlan(), `~ "@NAME@: Deployment.apps @NAME@/web" =`)
 	w.commit(files{"app/objects.yaml": good})
 	w.planIsEmpty()
 }

@@ -3,6 +3,7 @@ package acceptance
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,38 +12,52 @@ import (
 )
 
 func TestObjectsThatAnotherAdoptsDuringTheWaitStayTheirs(t *testing.T) {
-	t.Parallel()
+	w := parallel(t)
 	const tidied = `argocd.argoproj.io/hook-delete-policy: "HookSucceeded,HookFailed"`
-	// Of each pair, early is written before the wait and late after it.
+	// Each pair is a resource of its own. Of each, early is written before the wait and late after it.
 	pairs := map[string]func(early, late string) string{
 		"applied": func(early, late string) string { return stream(early, inWave("1", late)) },
-		"made anew": func(early, late string) string {
+		"recreated": func(early, late string) string {
 			return stream(early, withAnnotation(late, wave(1)+`, argocd.argoproj.io/sync-options: "Force=true,Replace=true"`))
 		},
 		"hooks": func(early, late string) string {
 			return stream(service, argoHook("PreSync", tidied, early), argoHook("PostSync", "", late))
 		},
 	}
-	tests := map[string]func(*testing.T){}
+	var first, second string
+	var theirs []string
 	for name, pair := range pairs {
-		tests[name] = func(t *testing.T) {
-			w := newWorkspace(t, t.TempDir())
-			objects := func(value string) string { return pair(configMap("early", value), configMap("late", value)) }
-			w.configure(inline("test", "@NAME@", objects("1")))
-			w.apply()
-			w.configure(inline("test", "@NAME@", stream(objects("2"), gated(job("gate", "fine"))), "adopt = true"))
-			apply := w.inBackground(t, applyNow)
-			w.awaitCreated("job/gate")
-			other := w.sibling()
-			other.configure(inline("test", "@NAME@-other", stream(configMap("early", "theirs"), configMap("late", "theirs")), "adopt = true"))
-			other.apply()
-			w.openGate()
-			apply.fails("late", "it has changed hands during this run, and belongs to gitops-system/@NAME@-other", "The last good render was restored")
-			w.lacks("job/gate")
-			other.planIsEmpty()
+		objects := func(value string) string {
+			return pair(configMap("early-"+name, value), configMap("late-"+name, value))
 		}
+		first += inline(name, "@NAME@-"+name, objects("1"))
+		second += inline(name, "@NAME@-"+name, stream(objects("2"), gated(job("gate-"+name, "fine"))), "adopt = true")
+		theirs = append(theirs, configMap("early-"+name, "theirs"), configMap("late-"+name, "theirs"))
 	}
-	sideBySide(t, len(tests), tests)
+	w.createNamespace("@NAME@")
+	w.configure(first)
+	w.apply()
+	w.configure(second)
+	apply := w.inBackground(t, applyNow)
+	for name := range pairs {
+		w.awaitCreated("job/gate-" + name)
+	}
+	other := w.sibling()
+	other.configure(inline("test", "@NAME@-other", stream(theirs...), "adopt = true"))
+	other.apply()
+	w.openGate()
+	apply.fails()
+
+	failed := strings.Split(apply.output.String(), "\nError: ")[1:]
+	for name := range pairs {
+		own := slices.IndexFunc(failed, func(text string) bool { return strings.Contains(text, "with gitops_application."+name+",") })
+		if own < 0 {
+			t.Fatalf("%s has not failed:\n%s", name, &apply.output)
+		}
+		w.says(failed[own], "late-"+name, "it has changed hands during this run, and belongs to gitops-system/@NAME@-other", "The last good render was restored")
+		w.lacks("job/gate-" + name)
+	}
+	other.planIsEmpty()
 }
 
 func TestObjectsThatChangeJustBeforeTheirWrite(t *testing.T) {

@@ -35,26 +35,20 @@ func TestWaitEndsForWhatWillNotMove(t *testing.T) {
 	w.planIsEmpty()
 }
 
-func TestClaimThatWaitsForItsFirstConsumer(t *testing.T) {
+func TestUnusedClaimAndJobRemovedByItsTTLAreDone(t *testing.T) {
 	w := parallel(t)
 	const class = "storageClassName: " + testcluster.WaitForConsumerClass
 	consumer := strings.Replace(deployment("shop:1"), "      containers:", "      volumes: [{name: data, persistentVolumeClaim: {claimName: used}}]\n      containers:", 1)
-	w.deploy(stream(claim("used", class), claim("unused", class), consumer), `timeouts = { create = "2m" }`)
+	objects := stream(claim("used", class), claim("unused", class), consumer, job("once", "shop:1", "ttlSecondsAfterFinished: 0"))
+	w.deploy(stream(objects, configMap("settings", "1")), `timeouts = { create = "2m" }`)
 	w.equal(w.get("pvc/used", ".status.phase")+" "+w.get("pvc/unused", ".status.phase"), "Bound Pending")
 	w.equal(w.state().Health, "Healthy")
-	w.planIsEmpty()
-}
-
-func TestJobRemovedByItsTTLIsDone(t *testing.T) {
-	w := parallel(t)
-	once := job("once", "shop:1", "ttlSecondsAfterFinished: 0")
-	w.deploy(stream(once, configMap("settings", "1")), `timeouts = { create = "2m" }`)
 	w.awaitGone("job/once")
 	w.planIsEmpty()
 
-	// A second run would stay, since nothing may make its pod now.
+	// A second run of the Job would stay, since nothing may make its pod now.
 	w.kubectl("create quota none --hard=pods=0")
-	w.deploy(stream(once, configMap("settings", "2")), "wait = false", `ignore_differences = [{ group = "*", kind = "*", json_pointers = ["/any"] }]`)
+	w.deploy(stream(objects, configMap("settings", "2")), "wait = false", `ignore_differences = [{ group = "*", kind = "*", json_pointers = ["/any"] }]`)
 	w.lacks("job/once")
 	w.equal(w.state().Health, "Healthy")
 }
@@ -119,11 +113,4 @@ func TestJobThatEndsAndGoesWhileItIsNotWatched(t *testing.T) {
 			apply.succeeds()
 		},
 	})
-}
-
-func TestWithoutWaitHealthIsReportedAndPlansNothing(t *testing.T) {
-	w := parallel(t)
-	w.deploy(deployment("unpullable:1"), "wait = false")
-	w.equal(w.state().Status+" "+w.state().Health, "synced Progressing")
-	w.planIsEmpty()
 }
