@@ -73,13 +73,12 @@ func TestHelmSourceServesTheFirstPlanAndPinsARange(t *testing.T) {
 		w.publish(server, "shop", "1.0.0", "one")
 		w.write("password", server.Password)
 		w.configure(helmSource(server, writeOnlyPassword) + fromSource("1.x"))
-		w.says(w.savePlan(), `value = "one"`, `password = "(sensitive, version 1)"`)
-		w.applyPlan()
+		w.says(w.apply(), `value = "one"`, `password = "(sensitive, version 1)"`)
 		w.planIsEmpty()
 
 		// The source is unchanged, so the apply has only its stored Secret.
 		w.publish(server, "shop", "1.1.0+build", "reviewed")
-		w.equal(w.plan().after.Revisions[server.URL+"/shop@1.x"], "1.1.0+build")
+		w.says(w.savePlan(), `"`+server.URL+`/shop@1.x" = "1.0.0" -> "1.1.0+build"`)
 		w.publish(server, "shop", "1.2.0", "later")
 		w.emptyCache()
 		w.applyPlan()
@@ -207,47 +206,64 @@ func TestChartsAtEveryDepth(t *testing.T) {
 	w.equal(fmt.Sprint(repository.Downloads()), "4")
 }
 
+// Each fault has a server and an application of its own.
 func TestBadCharts(t *testing.T) {
 	w := parallel(t)
-	server := startCharts(t, chartserver.StartRepository, chartserver.Options{})
-	chart := func(version, more string) files {
-		return files{"Chart.yaml": "apiVersion: v2\nname: shop\nversion: " + version + "\n" + more, "templates/a.yaml": configMap("a", "1")}
+	chart := func(more string) files {
+		return files{"Chart.yaml": chartFile + more, "templates/a.yaml": configMap("a", "1")}
 	}
-	w.must(server.Publish(chart("1.0.0", "")))
-	w.must(server.Publish(chart("2.0.0", "kubeVersion: '>=9'\n")))
-	strict := chart("3.0.0", "")
+	pack := func(chart files) []byte {
+		archive, err := chartserver.Pack("shop", chart)
+		w.must(err)
+		return archive
+	}
+	strict := chart("")
 	strict["values.schema.json"] = `{"required": ["licence"]}`
-	w.must(server.Publish(strict))
-	whole, err := chartserver.Pack("shop", chart("4.0.0", ""))
-	w.must(err)
-	w.must(server.PublishAs("shop", "4.0.0", whole[:len(whole)/2]))
-	plan := func(login, version string, says ...string) {
-		w.t.Helper()
-		w.useLogins(login)
-		w.configure(withSources(fmt.Sprintf(`[{ repo_url = %q, chart = "shop", target_revision = %q }]`, server.URL, version)))
-		w.neverLeaks(w.fails("plan", says...), server.Password, "marker-wrong")
+	whole := pack(chart(""))
+	faults := map[string]struct {
+		archive []byte
+		// login replaces the right login, and body the answer to a path that ends in suffix.
+		login        func(*chartserver.Server) string
+		suffix, body string
+		says         string
+	}{
+		"password":  {archive: whole, login: func(s *chartserver.Server) string { return login(s, "marker-wrong") }, says: "401"},
+		"authority": {archive: whole, login: func(s *chartserver.Server) string { return fmt.Sprintf("{ url = %q }", s.URL) }, says: "ca_certificate"},
+		"too-new":   {archive: pack(chart("kubeVersion: '>=9'\n")), says: "needs Kubernetes >=9"},
+		"schema":    {archive: pack(strict), says: "licence"},
+		"half":      {archive: whole[:len(whole)/2], says: "truncated"},
+		"sign-in":   {archive: whole, suffix: "index.yaml", body: "<!DOCTYPE html><html>Sign in</html>", says: "HTML"},
+		"swapped":   {archive: whole, suffix: ".tgz", body: string(pack(chart("description: another\n"))), says: "digest"},
 	}
-	good := login(server, server.Password)
-	plan(login(server, "marker-wrong"), "1.0.0", server.URL, "401")
-	plan(fmt.Sprintf("{ url = %q }", server.URL), "1.0.0", server.URL, "ca_certificate")
-	plan(good, "2.0.0", "needs Kubernetes >=9")
-	plan(good, "3.0.0", "licence")
-	plan(good, "4.0.0", "truncated")
-	replace := func(suffix, body string) {
+	servers := map[string]*chartserver.Server{}
+	var logins []string
+	var resources string
+	for label, fault := range faults {
+		server := startCharts(t, chartserver.StartRepository, chartserver.Options{})
+		servers[label] = server
+		w.must(server.PublishAs("shop", "1.0.0", fault.archive))
 		server.Intercept(func(response http.ResponseWriter, request *http.Request, next http.Handler) {
-			if strings.HasSuffix(request.URL.Path, suffix) {
-				_, _ = response.Write([]byte(body))
+			if fault.suffix != "" && strings.HasSuffix(request.URL.Path, fault.suffix) {
+				_, _ = response.Write([]byte(fault.body))
 			} else {
 				next.ServeHTTP(response, request)
 			}
 		})
+		if fault.login != nil {
+			logins = append(logins, fault.login(server))
+		} else {
+			logins = append(logins, login(server, server.Password))
+		}
+		resources += labelled(label, fmt.Sprintf(`[{ repo_url = %q, chart = "shop", target_revision = "1.0.0" }]`, server.URL))
 	}
-	replace("index.yaml", "<!DOCTYPE html><html>Sign in</html>")
-	plan(good, "1.0.0", "HTML")
-	replace(".tgz", string(whole))
-	plan(good, "1.0.0", "digest")
-
-	// Nothing bad has stayed in the cache.
-	server.Intercept(nil)
-	w.savePlan()
+	w.useLogins(logins...)
+	w.configure(resources)
+	output, errs := w.eachFails("plan", len(faults))
+	for label, fault := range faults {
+		w.says(errs[label], fault.says)
+		if fault.login != nil {
+			w.says(errs[label], servers[label].URL)
+		}
+		w.neverLeaks(output, servers[label].Password, "marker-wrong")
+	}
 }

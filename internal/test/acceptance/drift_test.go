@@ -6,22 +6,30 @@ import (
 	"testing"
 )
 
-func TestDriftIsHealedEveryTime(t *testing.T) {
+// The heal limit is for controllers, and does not apply to a person.
+func TestDriftByAPersonIsHealedEveryTime(t *testing.T) {
 	w := parallel(t)
-	w.deploy(stream(deployment("shop:1"), service, configMap("untouched", "1")))
+	w.deploy(stream(deployment("shop:1"), service, configMap("untouched", "1")), "sync_policy = { heal_limit = 1 }")
 	revision := w.state().Revisions[w.expand("@REPO@@main")]
-	for range 4 {
+	edit := func() {
 		w.delete("service/web")
 		w.kubectl("set image deployment/web main=shop:hotfix")
-		plan := w.plan()
-		w.equal(plan.before.Status, "drifted")
-		w.equal(plan.changed(), "~@NAME@: Deployment.apps @NAME@/web; +@NAME@: Service @NAME@/web")
-		w.equal(plan.drift(), "Deployment.apps @NAME@/web: .spec.template.spec.containers[name=main].image was changed by kubectl-set; Service @NAME@/web was deleted")
-		w.says(plan.output, `"shop:hotfix" -> "shop:1"`)
-		w.applyPlan()
+	}
+	healed := func(output string) {
+		t.Helper()
+		w.says(output, `"shop:hotfix" -> "shop:1"`)
+		w.neverSays(output, "ignore_differences")
 		w.equal(w.get("deployment/web", image), "shop:1")
 		w.has("service/web")
 	}
+	edit()
+	plan := w.plan()
+	w.equal(plan.before.Status, "drifted")
+	w.equal(plan.changed(), "~@NAME@: Deployment.apps @NAME@/web; +@NAME@: Service @NAME@/web")
+	w.equal(plan.drift(), "Deployment.apps @NAME@/web: .spec.template.spec.containers[name=main].image was changed by kubectl-set; Service @NAME@/web was deleted")
+	healed(plan.output + w.applyPlan())
+	edit()
+	healed(w.apply())
 	w.equal(w.state().Revisions[w.expand("@REPO@@main")], revision)
 	w.planIsEmpty()
 }
@@ -33,33 +41,40 @@ func TestDeletedNamespaceIsHealed(t *testing.T) {
 			w := parallel(t)
 			w.deploy(stream(service, configMap("settings", "1")))
 			w.kubectl("delete namespace/@NAME@ " + flags)
-			w.says(w.plan().drift(), "Namespace @NAME@ was deleted")
-			w.applyPlan()
+			w.says(w.apply(), "Namespace @NAME@ was deleted")
 			w.has("namespace/@NAME@", "service/web", "configmap/settings")
 			w.planIsEmpty()
 		})
 	}
 }
 
-func TestDriftIsReportedAndLeftWithoutSelfHeal(t *testing.T) {
+func TestWithoutSelfHealOnlyAChangeOfObjectsUndoesDrift(t *testing.T) {
 	w := parallel(t)
 	const off = "sync_policy = { self_heal = false }"
-	w.deploy(stream(configMap("a", "source"), configMap("b", "1")), off)
-	w.patch("configmap/a", `{"data":{"value":"by hand"}}`)
-	w.says(w.planIsEmpty(), "Drift is left as it is", "ConfigMap @NAME@/a: .data.value was changed by kubectl-patch")
-	w.apply()
-	w.equal(w.state().Status, "drifted")
+	const ignored = `ignore_differences = [{ group = "apps", kind = "Deployment", json_pointers = ["/spec/replicas"] }]`
+	objects := func(replicas, b string) string {
+		return stream(deployment("shop:1", "replicas: "+replicas), configMap("a", "source"), configMap("b", b))
+	}
+	edited := func() string { return w.get("configmap/a", ".data.value") + ", " + w.get("deployment/web", image) }
+	w.deploy(objects("1", "1"), off, ignored)
+	w.says(w.deploy(objects("2", "1"), off, ignored), "No changes")
 
-	// A change that concerns no object leaves it too.
-	w.configure(application(off, "wait = false"))
+	// A change that concerns no object leaves drift that comes after its plan, and drift that the plan has seen.
+	w.configure(application(off, ignored, "wait = false"))
+	w.savePlan()
+	w.kubectl("set image deployment/web main=hotfix:1")
+	w.applyPlan()
+	w.patch("configmap/a", `{"data":{"value":"by hand"}}`)
+	w.says(w.apply(), "No changes", "Drift is left as it is", "ConfigMap @NAME@/a: .data.value was changed by kubectl-patch")
+	w.equal(w.state().Status, "drifted")
+	w.configure(application(off, ignored))
 	w.apply()
-	w.equal(w.get("configmap/a", ".data.value"), "by hand")
+	w.equal(edited(), "by hand, hotfix:1")
 	w.planIsEmpty()
 
 	// A new commit is a whole sync, and its plan says so.
-	w.commit(files{"app/objects.yaml": stream(configMap("a", "source"), configMap("b", "2"))})
-	w.says(w.apply(), `"by hand" -> "source"`)
-	w.equal(w.get("configmap/a", ".data.value"), "source")
+	w.says(w.deploy(objects("2", "2"), off, ignored), `"by hand" -> "source"`)
+	w.equal(edited(), "source, shop:1")
 }
 
 func TestFieldAddedByHandIsDriftAndByAControllerIsNot(t *testing.T) {
@@ -133,10 +148,9 @@ func TestSubtleDrift(t *testing.T) {
 	for _, edit := range edits {
 		w.kubectl("patch --type=json "+edit.object, "--field-manager", edit.manager, "--patch", edit.patch)
 	}
-	drift := w.plan().drift()
-	w.applyPlan()
+	output := w.apply()
 	for _, edit := range edits {
-		w.says(drift, edit.drift)
+		w.says(output, edit.drift)
 		w.equal(w.get(edit.object, edit.field), edit.healed)
 	}
 	w.planIsEmpty()
@@ -174,10 +188,9 @@ func TestIgnoreDifferences(t *testing.T) {
 
 	// The plan shows no change that the apply will not make.
 	w.commit(files{"app/objects.yaml": objects("2", "1")})
-	output := w.savePlan()
+	output := w.apply()
 	w.equal(fmt.Sprint(strings.Count(output, `"shop:1" -> "shop:2"`)), "3")
 	w.neverSays(output, "replicas")
-	w.applyPlan()
 	allAre("3 source tuned shop:2")
 	w.planIsEmpty()
 
@@ -198,7 +211,7 @@ func TestIgnoreRuleAddedAfterTheDrift(t *testing.T) {
 	w := parallel(t)
 	w.deploy(deployment("shop:1", "replicas: 1"))
 	w.kubectl("scale deployment/web --replicas=3")
-	w.says(w.plan().drift(), ".spec.replicas was changed by kubectl")
+	w.says(w.savePlan(), ".spec.replicas was changed by kubectl")
 	w.configure(application(`ignore_differences = [{ group = "apps", kind = "Deployment", json_pointers = ["/spec/replicas"] }]`,
 		"}\noutput \"rendered\" {\nvalue = gitops_application.test.rendered"))
 	w.equal(w.plan().changed(), "")
@@ -207,35 +220,8 @@ func TestIgnoreRuleAddedAfterTheDrift(t *testing.T) {
 	w.planIsEmpty()
 }
 
-func TestAutoscalerKeepsReplicasThatTheManifestOmits(t *testing.T) {
-	w := parallel(t)
-	objects := func(image string) string {
-		return stream(workload("Deployment", "omitted", image), workload("Deployment", "nulled", image, "replicas: null"))
-	}
-	w.deploy(objects("shop:1"))
-	w.kubectl("patch deployment omitted nulled --subresource=scale --type=merge --field-manager=kube-controller-manager --patch", `{"spec":{"replicas":3}}`)
-	w.planIsEmpty()
-	w.deploy(objects("shop:2"))
-	w.equal(w.get("deployments", ".items[*].spec.replicas"), "3 3")
-	w.planIsEmpty()
-}
-
-func TestDefaultsAndRewritesAreNoDrift(t *testing.T) {
-	w := parallel(t)
-	w.deploy(stream(
-		withContainer(deployment("shop:1", "strategy: {}", "minReadySeconds: 0"),
-			"resources: {limits: {cpu: 1000m, memory: 0.5Gi}, requests: {cpu: 0.1}}, env: [], args: null, securityContext: {}, ports: [{containerPort: 53}, {containerPort: 53, protocol: UDP}]"),
-		workload("StatefulSet", "db", "db:1", "serviceName: db", "volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1024Mi}}}}]"),
-		"apiVersion: v1\nkind: Service\nmetadata: {name: web, creationTimestamp: null, annotations: null, labels: {}}\nspec: {type: NodePort, clusterIP: '', ports: [{port: 80, nodePort: null}]}\nstatus: {loadBalancer: {}}\n",
-		"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: exported, uid: abc, resourceVersion: '7'}\ndata: {empty: null}\n",
-		"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: nothing-stored}\ndata: {}\n",
-	))
-	w.planIsEmpty()
-	w.equal(w.get("deployment/web", ".spec.template.spec.containers[0].resources.limits"), `{"cpu":"1","memory":"512Mi"}`)
-	w.equal(w.get("configmap/exported", ".data"), `{"empty":""}`)
-}
-
-func TestListFilledByAController(t *testing.T) {
+// The API server adds defaults and rewrites values, an autoscaler sets replicas, and a controller fills a list.
+func TestWhatTheClusterFillsInIsNoDriftAndOutlivesAnUpdate(t *testing.T) {
 	w := parallel(t)
 	roles := func(version string) string {
 		return stream(`apiVersion: rbac.authorization.k8s.io/v1
@@ -247,15 +233,31 @@ kind: ClusterRole
 metadata: {name: "@NAME@-part", labels: {into: "@NAME@"}}
 rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]`)
 	}
-	w.deploy(roles("one"))
+	rewritten := stream(
+		withContainer(deployment("shop:1", "strategy: {}", "minReadySeconds: 0"),
+			"resources: {limits: {cpu: 1000m, memory: 0.5Gi}, requests: {cpu: 0.1}}, env: [], args: null, securityContext: {}, ports: [{containerPort: 53}, {containerPort: 53, protocol: UDP}]"),
+		workload("StatefulSet", "db", "db:1", "serviceName: db", "volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1024Mi}}}}]"),
+		"apiVersion: v1\nkind: Service\nmetadata: {name: web, creationTimestamp: null, annotations: null, labels: {}}\nspec: {type: NodePort, clusterIP: '', ports: [{port: 80, nodePort: null}]}\nstatus: {loadBalancer: {}}\n",
+		"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: exported, uid: abc, resourceVersion: '7'}\ndata: {empty: null}\n",
+		"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: nothing-stored}\ndata: {}\n",
+	)
+	objects := func(version string) string {
+		scaled := stream(workload("Deployment", "omitted", "shop:"+version), workload("Deployment", "nulled", "shop:"+version, "replicas: null"))
+		return stream(rewritten, scaled, roles(version))
+	}
+	w.deploy(objects("one"))
+	w.equal(w.get("deployment/web", ".spec.template.spec.containers[0].resources.limits"), `{"cpu":"1","memory":"512Mi"}`)
+	w.equal(w.get("configmap/exported", ".data"), `{"empty":""}`)
+	w.kubectl("patch deployment omitted nulled --subresource=scale --type=merge --field-manager=kube-controller-manager --patch", `{"spec":{"replicas":3}}`)
 	w.awaitField("clusterrole/@NAME@", ".rules[0].verbs[0]", "get")
 	w.planIsEmpty()
 
 	// The controller would fill the list again at once, so ask who last wrote it.
 	const filled = `.metadata.managedFields[?(@.manager=="clusterrole-aggregation-controller")].time`
 	before := w.get("clusterrole/@NAME@", filled)
-	w.deploy(roles("two"))
+	w.deploy(objects("two"))
 	w.planIsEmpty()
+	w.equal(w.get("deployment/omitted deployment/nulled", ".items[*].spec.replicas"), "3 3")
 	w.equal(w.get("clusterrole/@NAME@", filled), before)
 	ours := w.get("clusterrole/@NAME@", `.metadata.managedFields[?(@.manager=="terraform-provider-gitops")].fieldsV1`)
 	if before == "" || strings.Contains(ours, "f:rules") {
@@ -282,19 +284,6 @@ func TestFieldThatOthersAlsoHoldLeavesWithTheSource(t *testing.T) {
 		w.equal(name+": "+w.get("deployment/"+name, envNames+"} {.spec.replicas"), name+": KEEP 2")
 	}
 	w.planIsEmpty()
-}
-
-func TestWithoutSelfHealOnlyAChangeOfObjectsUndoesDrift(t *testing.T) {
-	w := parallel(t)
-	more := []string{"sync_policy = { self_heal = false }", `ignore_differences = [{ group = "apps", kind = "Deployment", json_pointers = ["/spec/replicas"] }]`}
-	w.deploy(deployment("shop:1", "replicas: 1"), more...)
-	w.says(w.deploy(deployment("shop:1", "replicas: 2"), more...), "No changes")
-	w.configure(application(append(more, "wait = false")...))
-	w.savePlan()
-	w.kubectl("set image deployment/web main=hotfix:1")
-	w.applyPlan()
-	w.apply()
-	w.equal(w.get("deployment/web", image), "hotfix:1")
 }
 
 func TestObjectsReplacedOrRolledBackByHand(t *testing.T) {

@@ -56,7 +56,9 @@ func contestedSettings(other string) string {
 
 func TestFightWithAControllerEnds(t *testing.T) {
 	w := parallel(t)
-	w.configure(inline("test", "@NAME@", contestedSettings("1")))
+	const healLimit = 2
+	policy := fmt.Sprintf("sync_policy = { heal_limit = %d }", healLimit)
+	w.configure(inline("test", "@NAME@", contestedSettings("1"), policy))
 	w.apply()
 	patches := w.runController(t, "rival-controller", schema.GroupVersionResource{Version: "v1", Resource: "configmaps"}, func(obj *unstructured.Unstructured) string {
 		if value, _, _ := unstructured.NestedString(obj.Object, "data", "contested"); value != "ours" {
@@ -64,42 +66,32 @@ func TestFightWithAControllerEnds(t *testing.T) {
 		}
 		return fmt.Sprintf(`{"metadata": {"resourceVersion": %q}, "data": {"contested": "theirs"}}`, obj.GetResourceVersion())
 	})
-	const healLimit = 3
 	w.waitUntil("the controller has changed the field", func() bool { return patches.Load() == 1 })
 	for heal := range int32(healLimit) {
 		w.says(w.apply(), `"theirs" -> "ours"`)
 		w.waitUntil("the controller has undone the heal", func() bool { return patches.Load() == heal+2 })
 	}
-	settled := func() {
+	settled := func() string {
 		t.Helper()
-		w.says(w.planIsEmpty(), "Warning:", "ConfigMap @NAME@/settings", "rival-controller", "ignore_differences", "contested")
+		output := w.planIsEmpty()
+		w.says(output, "Warning:", "ConfigMap @NAME@/settings", "rival-controller", "ignore_differences", "contested")
 		w.equal(fmt.Sprint(w.get("configmap/settings", ".data.contested} {.data.other"), " ", patches.Load()), fmt.Sprint("theirs 2 ", healLimit+1))
+		return output
 	}
 	w.says(w.planIsEmpty(), "rival-controller")
 
 	// Neither an update nor a heal of another field takes the fight up again.
-	w.configure(inline("test", "@NAME@", contestedSettings("2")))
+	w.configure(inline("test", "@NAME@", contestedSettings("2"), policy))
 	w.neverSays(w.apply(), `"theirs" -> "ours"`)
 	settled()
 	w.patch("configmap/settings", `{"data": {"other": "by hand"}}`)
 	w.apply()
-	settled()
+	warning := settled()
 
 	// The entry that the warning gives ends the warning.
-	entry := regexp.MustCompile(`\{ group = [^}]*\}`).FindString(squeeze(w.planIsEmpty()))
-	w.configure(inline("test", "@NAME@", contestedSettings("2"), "ignore_differences = ["+entry+"]"))
+	entry := regexp.MustCompile(`\{ group = [^}]*\}`).FindString(squeeze(warning))
+	w.configure(inline("test", "@NAME@", contestedSettings("2"), policy, "ignore_differences = ["+entry+"]"))
 	w.apply()
 	w.neverSays(w.planIsEmpty(), "rival-controller")
 	w.equal(fmt.Sprint(patches.Load()), fmt.Sprint(healLimit+1))
-}
-
-func TestEditByAPersonIsHealedEveryTime(t *testing.T) {
-	w := parallel(t)
-	w.configure(inline("test", "@NAME@", contestedSettings("1"), "sync_policy = { heal_limit = 1 }"))
-	w.apply()
-	for range 3 {
-		w.patch("configmap/settings", `{"data": {"contested": "by hand"}}`)
-		w.neverSays(w.apply(), "ignore_differences")
-		w.equal(w.get("configmap/settings", ".data.contested"), "ours")
-	}
 }

@@ -219,8 +219,7 @@ func TestSensitiveValuesReachTheClusterAndShowOnlyThatTheyChange(t *testing.T) {
 	rolled := ""
 	review := func(password, token string, rolls bool) {
 		w.t.Helper()
-		w.equal(fmt.Sprint(strings.Contains(w.plan().changed(), "Deployment")), fmt.Sprint(rolls))
-		w.applyPlan()
+		w.equal(fmt.Sprint(strings.Contains(w.apply(), w.expand(`"@NAME@: Deployment.apps @NAME@/web" =`))), fmt.Sprint(rolls))
 		w.equal(w.get("configmap/exposed", ".data.password} {.data.token} {.data.pin"), strings.ToUpper(password)+" "+encode(token)+" 8675309")
 		now := w.get("deployment/web", checksum)
 		w.equal(fmt.Sprint(now != rolled), fmt.Sprint(rolls))

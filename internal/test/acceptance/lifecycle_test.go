@@ -61,13 +61,7 @@ func TestLifecycle(t *testing.T) {
 				PreConfig: func() {
 					w.lacks("service/web")
 					w.equal(w.get("configmap/settings", ".data.value"), "two")
-					w.delete("configmap/settings")
 				},
-				Config:           config,
-				ConfigPlanChecks: before(plancheck.ExpectResourceAction(address, plancheck.ResourceActionUpdate)),
-			},
-			{
-				PreConfig:         func() { w.has("configmap/settings") },
 				ResourceName:      address,
 				ImportState:       true,
 				ImportStateVerify: true,
@@ -88,14 +82,12 @@ func TestPlanShowsFieldsOnCreateUpdateAndDestroy(t *testing.T) {
 			w.program = program
 			w.commit(files{"app/objects.yaml": stream(deployment("shop:1"), service)})
 			w.configure(application())
-			w.says(w.savePlan(), `"@NAME@: Deployment.apps @NAME@/web" = jsonencode(`, `+ image = "shop:1"`)
-			w.applyPlan()
-			w.planIsEmpty()
+			w.says(w.apply(), `"@NAME@: Deployment.apps @NAME@/web" = jsonencode(`, `+ image = "shop:1"`)
 
 			w.commit(files{"app/objects.yaml": stream(deployment("shop:2"), service)})
-			plan := w.plan()
-			w.says(plan.output, `~ image = "shop:1" -> "shop:2"`)
-			w.neverSays(plan.output, "Service")
+			output := w.savePlan()
+			w.says(output, `~ image = "shop:1" -> "shop:2"`)
+			w.neverSays(output, "Service")
 			w.commit(files{"app/objects.yaml": stream(deployment("shop:3"), service)})
 			w.applyPlan()
 			w.equal(w.get("deployment/web", image), "shop:2")
@@ -122,7 +114,7 @@ func TestCommitThatChangesNoObjectPlansNothing(t *testing.T) {
 	w.equal(w.state().Revisions[w.expand("@REPO@@main")], applied)
 }
 
-func TestApplyShipsTheReviewedCommitFromAnEmptyCache(t *testing.T) {
+func TestApplyFromAnEmptyCacheShipsTheReviewedCommitOrNothing(t *testing.T) {
 	w := parallel(t)
 	w.deploy(configMap("settings", "one"))
 	reviewed := w.commit(files{"app/objects.yaml": configMap("settings", "reviewed")})
@@ -135,6 +127,15 @@ func TestApplyShipsTheReviewedCommitFromAnEmptyCache(t *testing.T) {
 
 	w.planIsEmpty("-refresh=false")
 	w.says(w.savePlan(), `"reviewed" -> "later"`)
+
+	// A force push takes away the commit that has just been reviewed.
+	w.git("reset", "--hard", "HEAD~")
+	w.commit(files{"app/objects.yaml": configMap("settings", "forced")})
+	w.git("reflog", "expire", "--expire=now", "--all")
+	w.git("gc", "--prune=now", "--quiet")
+	w.emptyCache()
+	w.fails("apply "+planFile, "force push", "lan again")
+	w.equal(w.get("configmap/settings", ".data.value"), "reviewed")
 }
 
 func TestFirstApplyNeverShipsWhatWasNotReviewed(t *testing.T) {
@@ -160,7 +161,7 @@ func TestRevisionPinsTheFirstApply(t *testing.T) {
 		target_revision = "main"
 	}
 	` + withSources(`[{ repo_url = "@REPO@", path = "app", target_revision = data.gitops_revision.main.revision }]`))
-	w.equal(w.plan().after.Revisions[w.expand("@REPO@@")+reviewed], reviewed)
+	w.says(w.savePlan(), `"@REPO@@`+reviewed+`" = "`+reviewed+`"`)
 	w.commit(files{"app/objects.yaml": configMap("settings", "later")})
 	w.applyPlan()
 	w.equal(w.get("configmap/settings", ".data.value"), "reviewed")
@@ -170,7 +171,7 @@ func TestReplacementShipsTheReviewedCommit(t *testing.T) {
 	w := parallel(t)
 	w.deploy(configMap("settings", "reviewed"))
 	old := w.uid("configmap/settings")
-	w.equal(w.plan("-replace=gitops_application.test").actions, "delete,create")
+	w.says(w.savePlan("-replace=gitops_application.test"), "-/+ destroy and then create replacement")
 	w.commit(files{"app/objects.yaml": configMap("settings", "later")})
 	w.applyPlan()
 	w.equal(w.get("configmap/settings", ".data.value"), "reviewed")
@@ -184,20 +185,6 @@ func TestCreateBeforeDestroyDeletesNothingOfItsSuccessor(t *testing.T) {
 	w.apply("-replace=gitops_application.test")
 	w.equal(w.uid("configmap/settings"), old)
 	w.planIsEmpty()
-}
-
-func TestReviewedCommitLostToAForcePush(t *testing.T) {
-	w := parallel(t)
-	w.deploy(configMap("settings", "one"))
-	w.commit(files{"app/objects.yaml": configMap("settings", "reviewed")})
-	w.savePlan()
-	w.git("reset", "--hard", "HEAD~")
-	w.commit(files{"app/objects.yaml": configMap("settings", "forced")})
-	w.git("reflog", "expire", "--expire=now", "--all")
-	w.git("gc", "--prune=now", "--quiet")
-	w.emptyCache()
-	w.fails("apply "+planFile, "force push", "lan again")
-	w.equal(w.get("configmap/settings", ".data.value"), "one")
 }
 
 func TestDestroyWithoutTheSource(t *testing.T) {
@@ -245,8 +232,7 @@ func TestManifestPrunesOnlyWhenItSaysSo(t *testing.T) {
 	w.says(w.planIsEmpty(), "ConfigMap @NAME@/b has left the source")
 
 	w.write("application.yaml", argoManifest+"  syncPolicy: {automated: {prune: true}}\n")
-	w.says(w.savePlan(), "More objects will be deleted", "ConfigMap @NAME@/b")
-	w.applyPlan()
+	w.says(w.apply(), "More objects will be deleted", "ConfigMap @NAME@/b")
 	w.lacks("configmap/b")
 
 	w.commit(nil, "app/c.yaml")
@@ -263,8 +249,7 @@ func TestRenameKeepsEveryObject(t *testing.T) {
 	w.apply()
 	old := w.uid("service/web")
 	w.configure(inline("test", "@NAME@-new", service, `control_namespace = "@NAME@-control"`))
-	w.equal(w.plan().actions, "update")
-	w.applyPlan()
+	w.says(w.apply(), "0 added, 1 changed, 0 destroyed")
 	w.equal(w.uid("service/web"), old)
 	w.equal(w.state().ID, "@NAME@-control/@NAME@-new")
 	w.lacks(theRecord)

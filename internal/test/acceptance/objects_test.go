@@ -15,24 +15,23 @@ func TestCRDAndInstancesInOneApplication(t *testing.T) {
 	w.planIsEmpty()
 
 	w.delete("crd/widgets.@NAME@.example.com")
-	w.says(w.plan().drift(), "Widget.@NAME@.example.com @NAME@/small was deleted")
-	w.applyPlan()
+	w.says(w.apply(), "Widget.@NAME@.example.com @NAME@/small was deleted")
 	w.has("widgets.@NAME@.example.com/small")
 }
 
-func TestCRDAndInstancesInTwoApplications(t *testing.T) {
-	t.Parallel()
-	for name, dependency := range map[string]string{"dependent": "depends_on = [gitops_application.crds]", "side by side": ""} {
-		t.Run(name, func(t *testing.T) {
-			w := parallel(t)
-			w.configure(inline("crds", "@NAME@-crds", stream(crd("Widget", "Namespaced", anySpec), crd("Planet", "Cluster", anySpec))) +
-				inline("test", "@NAME@", stream(custom("Widget", "small", "{}"), custom("Planet", "mars", "{}")), dependency))
-			w.equal(w.plan().after.keys(), "@NAME@: Planet.@NAME@.example.com mars; @NAME@: Widget.@NAME@.example.com @NAME@/small")
-			w.applyPlan()
-			w.has("widgets.@NAME@.example.com/small", "planets.@NAME@.example.com/mars")
-			w.planIsEmpty()
-		})
+// One application depends on that of the CRDs, and the other is applied side by side with it.
+func TestCRDAndInstancesInSeparateApplications(t *testing.T) {
+	w := parallel(t)
+	instances := func(name string) string { return stream(custom("Widget", name, "{}"), custom("Planet", name, "{}")) }
+	w.configure(inline("crds", "@NAME@-crds", stream(crd("Widget", "Namespaced", anySpec), crd("Planet", "Cluster", anySpec))) +
+		inline("dependent", "@NAME@-dependent", instances("dependent"), "depends_on = [gitops_application.crds]") +
+		inline("beside", "@NAME@-beside", instances("beside")))
+	output := w.apply()
+	for _, name := range []string{"dependent", "beside"} {
+		w.says(output, fmt.Sprintf(`+ "@NAME@-%[1]s: Planet.@NAME@.example.com %[1]s" =`, name), fmt.Sprintf(`+ "@NAME@-%[1]s: Widget.@NAME@.example.com @NAME@/%[1]s" =`, name))
+		w.has("widgets.@NAME@.example.com/"+name, "planets.@NAME@.example.com/"+name)
 	}
+	w.planIsEmpty()
 }
 
 func TestCRDFromAnotherProvider(t *testing.T) {
@@ -94,23 +93,29 @@ func TestRecordLargerThanASecret(t *testing.T) {
 	}
 }
 
-func TestRepeatedListKeys(t *testing.T) {
+func TestRepeatedListKeysAndServerWarningsReachTheUser(t *testing.T) {
 	w := parallel(t)
+	strict := strings.Replace(namespace, "team: shop", "pod-security.kubernetes.io/warn: restricted", 1)
 	output := w.deploy(stream(
+		strict,
 		withContainer(deployment("shop:1"), `env: [{name: A, value: first}, {name: B, value: "$(A)-b"}, {name: A, value: "$(A)-last"}], `+
 			"ports: [{name: http, containerPort: 80}, {name: metrics, containerPort: 80}]"),
 		strings.Replace(service, "port: 80", "port: 80, targetPort: http", 1),
 	))
+	w.says(output, "Deployment.apps @NAME@/web: would violate PodSecurity")
 	w.says(output, "Warning: A list repeats a key", "repeats A in env")
 	w.equal(w.get("deployment/web", ".spec.template.spec.containers[0].env"), `[{"name":"B","value":"first-b"},{"name":"A","value":"first-last"}]`)
 	w.equal(w.get("service/web", ".spec.ports[0].targetPort"), "80")
 	w.planIsEmpty()
 }
 
-func TestScalarsAreThoseOfKubectlApply(t *testing.T) {
+func TestScalarsAndNullsInCustomResources(t *testing.T) {
 	w := parallel(t)
 	const spec = `{big: 9007199254740993, quoted: "010", octal: 010, exponent: 1e3, half: 0.5, a: on, b: no, c: "on", day: 2026-01-02, none: null, decomposed: "e\u0301\U0001F600", control: "\u007f\u0085\ufeff", twice: 1, twice: 2}`
-	w.deploy(stream(crd("Widget", "Namespaced", anySpec), custom("Widget", "ours", spec)))
+	const schema = "{type: object, properties: {name: {type: string}, limits: {type: object, additionalProperties: {type: string}}, hosts: {type: array, items: {type: object, properties: {tls: {type: object}}}}, ports: {type: array, items: {type: integer}}, values: " + anySpec + "}}"
+	w.deploy(stream(crd("Widget", "Namespaced", anySpec), custom("Widget", "ours", spec),
+		crd("Gadget", "Namespaced", schema), custom("Gadget", "typed", "{name: a, limits: null, ports: null, hosts: [{tls: null}], values: {unset: null}}")))
+	w.equal(w.get("gadgets.@NAME@.example.com/typed", ".spec"), `{"hosts":[{}],"name":"a","values":{"unset":null}}`)
 	w.kubectlWith(custom("Widget", "theirs", spec), "create", "--validate=false", "--filename=-")
 	const kind = "widgets.@NAME@.example.com/"
 	ours := w.get(kind+"ours", ".spec")
@@ -120,15 +125,7 @@ func TestScalarsAreThoseOfKubectlApply(t *testing.T) {
 	w.planIsEmpty()
 
 	w.kubectl("patch --type=merge "+kind+"ours --patch", `{"spec":{"big":9007199254740992}}`)
-	w.says(w.plan().drift(), ".spec.big was changed")
-}
-
-func TestNullInATypedCustomResource(t *testing.T) {
-	w := parallel(t)
-	const schema = "{type: object, properties: {name: {type: string}, limits: {type: object, additionalProperties: {type: string}}, hosts: {type: array, items: {type: object, properties: {tls: {type: object}}}}, ports: {type: array, items: {type: integer}}, values: " + anySpec + "}}"
-	w.deploy(stream(crd("Widget", "Namespaced", schema), custom("Widget", "one", "{name: a, limits: null, ports: null, hosts: [{tls: null}], values: {unset: null}}")))
-	w.equal(w.get("widgets.@NAME@.example.com/one", ".spec"), `{"hosts":[{}],"name":"a","values":{"unset":null}}`)
-	w.planIsEmpty()
+	w.says(w.savePlan(), ".spec.big was changed")
 }
 
 func TestHooksThatDoNotRunAreNotApplied(t *testing.T) {
@@ -144,12 +141,6 @@ func TestHooksThatDoNotRunAreNotApplied(t *testing.T) {
 	w.says(output, "Hooks are not run", "ConfigMap argo (app/objects.yaml:7)", "Job migrate-")
 	w.equal(w.state().keys(), "@NAME@: ConfigMap @NAME@/old-crd; @NAME@: ConfigMap @NAME@/plain")
 	w.lacks("configmap/argo", "configmap/helm", "configmap/skipped", "jobs")
-}
-
-func TestServerWarningsReachTheUser(t *testing.T) {
-	w := parallel(t)
-	strict := strings.Replace(namespace, "team: shop", "pod-security.kubernetes.io/warn: restricted", 1)
-	w.says(w.deploy(stream(strict, deployment("shop:1"))), "Deployment.apps @NAME@/web: would violate PodSecurity")
 }
 
 func TestFieldsBecomeEmptyOrLeaveTheirDefaults(t *testing.T) {

@@ -51,21 +51,27 @@ func TestSecretsAreMaskedAndChangesShow(t *testing.T) {
 }
 
 func TestErrorsDoNotRepeatASecret(t *testing.T) {
-	t.Parallel()
-	for name, c := range map[string]struct{ fields, password, says string }{
-		"a number":       {"stringData: {pin: 8675309123}", "8675309123", "stringData.pin that is not a string"},
-		"not base64":     {"data: {password: marker!raw}", "marker!raw", "data.password that is not base64"},
-		"like an alias":  {"stringData: {password: *marker-alias}", "marker-alias", "names no anchor"},
-		"a wrong tag":    {"stringData: {password: !!int marker-tag}", "marker-tag", "invalid YAML"},
-		"a template":     {"stringData: {password: {{ marker-braces }}}", "marker-braces", "invalid YAML"},
-		"not even a map": {"stringData: marker-bare", "marker-bare", "not a map"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := parallel(t)
-			w.commit(files{"app/secret.yaml": secret("login", c.fields)})
-			w.configure(application())
-			w.neverLeaks(w.fails("plan", c.says), c.password)
-		})
+	w := parallel(t)
+	faults := map[string]struct{ fields, password, says string }{
+		"a-number":       {"stringData: {pin: 8675309123}", "8675309123", "stringData.pin that is not a string"},
+		"not-base64":     {"data: {password: marker!raw}", "marker!raw", "data.password that is not base64"},
+		"like-an-alias":  {"stringData: {password: *marker-alias}", "marker-alias", "names no anchor"},
+		"a-wrong-tag":    {"stringData: {password: !!int marker-tag}", "marker-tag", "invalid YAML"},
+		"a-template":     {"stringData: {password: {{ marker-braces }}}", "marker-braces", "invalid YAML"},
+		"not-even-a-map": {"stringData: marker-bare", "marker-bare", "not a map"},
+	}
+	written := files{}
+	var resources string
+	for label, fault := range faults {
+		written[label+"/secret.yaml"] = secret("login", fault.fields)
+		resources += labelled(label, fmt.Sprintf(`[{ repo_url = "@REPO@", path = %q }]`, label))
+	}
+	w.commit(written)
+	w.configure(resources)
+	output, errs := w.eachFails("plan", len(faults))
+	for label, fault := range faults {
+		w.says(errs[label], fault.says)
+		w.neverLeaks(output, fault.password)
 	}
 }
 

@@ -46,17 +46,24 @@ func TestRevisions(t *testing.T) {
 	w := parallel(t)
 	commits := map[string]string{}
 	for _, version := range []string{"v1.0.0", "v1.2.0", "v2.0.0"} {
-		commits[version] = w.commit(files{"app/a.yaml": configMap("a", version)})
+		commits[version] = w.commit(files{"app/kustomization.yaml": "resources: [a.yaml]\n", "app/a.yaml": configMap("a", version)})
 		w.git("tag", "--annotate", "--message", version, version)
 	}
 	w.git("branch", "old", "v1.0.0")
-	for target, version := range map[string]string{
-		"old": "v1.0.0", "v1.2.0": "v1.2.0", "1.x": "v1.2.0", "HEAD": "v2.0.0", commits["v1.2.0"]: "v1.2.0", commits["v1.0.0"][:8]: "v1.0.0",
-	} {
-		w.configure(withSources(`[{ repo_url = "@REPO@", path = "app", target_revision = "` + target + `" }]`))
-		w.apply()
-		w.equal(w.get("configmap/a", ".data.value"), version)
-		w.equal(w.state().Revisions[w.expand("@REPO@@")+target], commits[version])
+	targets := []struct{ revision, version string }{
+		{"old", "v1.0.0"}, {"v1.2.0", "v1.2.0"}, {"1.x", "v1.2.0"}, {"HEAD", "v2.0.0"}, {commits["v1.2.0"], "v1.2.0"}, {commits["v1.0.0"][:8], "v1.0.0"},
+	}
+	var resources string
+	for i, target := range targets {
+		label := fmt.Sprint("r", i)
+		resources += labelled(label, fmt.Sprintf(`[{ repo_url = "@REPO@", path = "app", target_revision = %q, kustomize = { name_prefix = %q } }]`, target.revision, label))
+		resources += fmt.Sprintf("output %[1]q { value = gitops_application.%[1]s.revisions[%[2]q] }\n", label, "@REPO@@"+target.revision)
+	}
+	w.configure(resources)
+	output := w.apply()
+	for i, target := range targets {
+		w.equal(w.get(fmt.Sprintf("configmap/r%da", i), ".data.value"), target.version)
+		w.says(output, fmt.Sprintf("r%d = %q", i, commits[target.version]))
 	}
 }
 
