@@ -140,9 +140,10 @@ func setEnvironment(dir, cliConfig string) error {
 			}
 		}
 	}
-	// The tests fill the cores with processes. A second thread in each only costs CPU time, except to find races.
+	// The tests fill the cores with processes. A second thread in each only costs CPU time, except to find races,
+	// and except for an API server that has to take the real controllers' large CRDs within its timeout.
 	threads := "1"
-	if detectsRaces {
+	if detectsRaces || realControllers.AreReal() {
 		threads = ""
 	}
 	for name, value := range map[string]string{
