@@ -42,8 +42,7 @@ func TestArgoCDLifeCycle(t *testing.T) {
 
 	hook := w.uid("job/migrate")
 	w.kubectl("set image deployment/web main=shop:edited")
-	w.says(w.plan().drift(), "Deployment.apps @NAME@/web: .spec.template.spec.containers[name=main].image was changed by kubectl-set")
-	w.applyPlan()
+	w.says(w.apply(), "Deployment.apps @NAME@/web: .spec.template.spec.containers[name=main].image was changed by kubectl-set")
 	w.equal(w.get("deployment/web", image)+w.uid("job/migrate"), "slow:2"+hook)
 
 	w.commit(files{"app/objects.yaml": stream(deployment("invalid:3"), configMap("new", "1"), claim("data"), migrate)})
@@ -203,8 +202,8 @@ func TestArgoCDSetWithSensitiveValues(t *testing.T) {
 		w.configure(strings.Replace(chartSet("argocd", "a"), "generators", fmt.Sprintf("sensitive_values = \"password: %s\"\ngenerators", password), 1))
 		w.neverLeaks(w.apply()+fmt.Sprint(w.state().Rendered), "hunter")
 		w.equal(w.get("configmap/a", ".data.value"), password)
-		w.planIsEmpty()
 	}
+	w.planIsEmpty()
 	w.says(w.state().Rendered[w.expand("@NAME@: Application.argoproj.io argocd/@NAME@-a")], `"project":"default"`, "(sensitive)", "CreateNamespace=true")
 	w.says(w.get(generated, ".spec"), `"project":"default"`, "hunter3", "CreateNamespace=true")
 }
@@ -348,8 +347,7 @@ func TestArgoCDIsLeftNoSettingThatThePlanLacks(t *testing.T) {
 	// As the UI does.
 	w.kubectl("patch "+theApplication+" --type=merge --field-manager=argocd-server --patch", `{"spec": {"source": {`+parameter+`}, "syncPolicy": {"automated": {}}}}`)
 	w.awaitField("configmap/one", ".data.value", "other")
-	w.says(w.plan().drift(), ".spec.source.helm was added by argocd-server", ".spec.syncPolicy.automated was added by argocd-server")
-	w.applyPlan()
+	w.says(w.apply(), ".spec.source.helm was added by argocd-server", ".spec.syncPolicy.automated was added by argocd-server")
 	w.equal(w.get("configmap/one", ".data.value")+w.get(theApplication, leftOver), "planned3")
 	w.planIsEmpty()
 }

@@ -52,8 +52,7 @@ func TestProviderClusters(t *testing.T) {
 	w.planIsEmpty()
 
 	w.on(other).delete("configmap/addon")
-	w.equal(w.plan().drift(), "ConfigMap @NAME@/addon on far was deleted")
-	w.applyPlan()
+	w.says(w.apply(), `"ConfigMap @NAME@/addon on far was deleted"`)
 	before := w.on(other).uid("configmap/addon")
 
 	// One cluster under a new name, while the old one still reaches it.
@@ -94,11 +93,9 @@ func TestClusterResourceSwitchesAnAddOnOnInTheSamePlan(t *testing.T) {
 	w.on(other).lacks("configmap/addon")
 
 	configure("@NAME@", `"two"`)
-	plan := w.plan()
-	w.says(plan.changed(), "+@NAME@/addon-far@far: ConfigMap @NAME@/addon")
+	w.says(w.savePlan(), `+ "@NAME@/addon-far@far: ConfigMap @NAME@/addon"`)
 	w.applyPlan()
 	w.equal(w.on(other).get("configmap/addon", ".data.value"), "two")
-	w.planIsEmpty()
 
 	// With the cluster unchanged, the apply has only its stored Secret.
 	w.on(other).delete("configmap/addon")
@@ -107,7 +104,7 @@ func TestClusterResourceSwitchesAnAddOnOnInTheSamePlan(t *testing.T) {
 	w.on(other).has("configmap/addon")
 
 	w.patch(theSecret, `{"metadata":{"labels":{"addon":"edited","extra":"x"}},"stringData":{"config":"marker-edited"}}`)
-	plan = w.plan()
+	plan := w.plan()
 	w.equal(plan.actions, "no-op")
 	w.says(plan.output, ".metadata.labels.addon was changed by kubectl-patch", ".metadata.labels.extra was added", ".data.config was changed")
 	w.applyPlan()

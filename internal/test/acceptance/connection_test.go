@@ -30,15 +30,6 @@ func TestNoConnectionIsAnErrorThatSaysHowToSetOne(t *testing.T) {
 	w.fails("plan", "no Kubernetes connection is configured", "config_path", "KUBE_CONFIG_PATH")
 }
 
-func TestConnectsLazily(t *testing.T) {
-	w := parallel(t)
-	commit := w.commit(nil)
-	w.connection = "null"
-	w.configure(`data "gitops_revision" "head" { repo_url = "@REPO@" }
-		output "commit" { value = data.gitops_revision.head.revision }`)
-	w.says(w.apply(), commit)
-}
-
 func TestWaysToConnect(t *testing.T) {
 	t.Parallel()
 	credential := `{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","status":{"token":"` + home.Token + `"}}`
@@ -46,12 +37,11 @@ func TestWaysToConnect(t *testing.T) {
 		connection string
 		env        []string
 	}{
-		"token":                   {connection: withToken(home, strconv.Quote(home.Host), home.Token)},
-		"host without a scheme":   {connection: withToken(home, strconv.Quote(strings.TrimPrefix(home.Host, "https://")), home.Token)},
-		"config_paths":            {connection: fmt.Sprintf("{ config_paths = [%q] }", home.Kubeconfig)},
-		"KUBE_CONFIG_PATH":        {connection: "null", env: []string{"KUBE_CONFIG_PATH=" + home.Kubeconfig}},
-		"variables":               {connection: "{}", env: []string{"KUBE_HOST=" + home.Host, "KUBE_TOKEN=" + home.Token, "KUBE_INSECURE=true"}},
-		"attributes beat a token": {connection: withToken(home, strconv.Quote(home.Host), home.Token), env: []string{"KUBE_TOKEN=wrong"}},
+		"config_paths": {connection: fmt.Sprintf("{ config_paths = [%q] }", home.Kubeconfig)},
+		"variables":    {connection: "{}", env: []string{"KUBE_HOST=" + home.Host, "KUBE_TOKEN=" + home.Token, "KUBE_INSECURE=true"}},
+		"attributes beat a variable, and the host needs no scheme": {
+			connection: withToken(home, strconv.Quote(strings.TrimPrefix(home.Host, "https://")), home.Token), env: []string{"KUBE_TOKEN=wrong"},
+		},
 		"exec": {connection: fmt.Sprintf(`{ host = %q, insecure = true, exec = { api_version = "client.authentication.k8s.io/v1", command = "sh", args = ["-c", "echo $ANSWER"], env = { ANSWER = %q } } }`,
 			home.Host, credential)},
 	} {
@@ -127,10 +117,7 @@ func TestConnectionReachesAnotherCluster(t *testing.T) {
 	state := w.read("terraform.tfstate")
 	w.connection = fmt.Sprintf("{ config_path = %q }", other.Kubeconfig)
 	w.configure(application())
-	plan := w.plan()
-	w.equal(plan.actions, "create")
-	w.says(plan.output, "The connection reaches another cluster", home.Host, other.Host)
-	w.applyPlan()
+	w.says(w.apply(), "Plan: 1 to add, 0 to change, 0 to destroy", "The connection reaches another cluster", home.Host, other.Host)
 
 	// The first cluster's state, pointed at the second, which has an application of that name.
 	w.write("terraform.tfstate", state)

@@ -27,14 +27,16 @@ func TestExamplesAreValid(t *testing.T) {
 			t.Errorf("%s has no example", name)
 		}
 	}
+	all := newWorkspace(t, t.TempDir())
 	for name, config := range examples {
+		all.write(name+".tf", config)
 		t.Run(name, func(t *testing.T) {
 			w := parallel(t)
 			w.write("main.tf", config)
 			w.terraform("validate")
-			w.terraform("fmt", "-check", "-diff")
 		})
 	}
+	all.terraform("fmt", "-check", "-diff")
 }
 
 // codeBlocks returns the fenced blocks of one language in a page of the checkout.

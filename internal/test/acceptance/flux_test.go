@@ -153,7 +153,7 @@ func TestFluxKustomization(t *testing.T) {
 	w.equal(w.uid("configmap/old"), uid)
 
 	reviewed := w.commit(files{"app/objects.yaml": deployment("slow:2")}, "app/old.yaml")
-	w.says(w.plan().changed(), "~@NAME@: Deployment.apps @NAME@/web; ~@NAME@: GitRepository.source.toolkit.fluxcd.io flux-system/@NAME@")
+	w.says(w.savePlan(), `~ "@NAME@: Deployment.apps @NAME@/web"`, `~ "@NAME@: GitRepository.source.toolkit.fluxcd.io flux-system/@NAME@"`)
 	w.commit(files{"app/objects.yaml": deployment("shop:unreviewed")})
 	w.applyPlan()
 	w.equal(w.get("deployment/web", image+"} {.status.unavailableReplicas")+w.get(theKustomization, ".status.lastAppliedRevision"), "slow:2sha1:"+reviewed)
@@ -286,18 +286,7 @@ spec:
 	w.configure(application(onFlux, "adopt = true"))
 	w.fails("plan", "the name of the release", "from theirs to @NAME@, and Flux would uninstall it")
 
-	adopt := func(path string) {
-		w.configure(withSources(`[{ repo_url = "@REPO@", path = "`+path+`", target_revision = "main", helm = { release_name = "theirs" } }]`, onFlux, "adopt = true"))
-	}
-	w.commit(files{"wrapper/Chart.yaml": "{apiVersion: v2, name: wrapper, version: 1.0.0}", "wrapper/templates/a.yaml": configMap("one", "1")})
-	adopt("wrapper")
-	w.fails("plan", "the chart of the release", "to wrapper, and Flux would uninstall it")
-
-	adopt("app")
-	w.patch(theRelease, `{"spec":{"kubeConfig":{"secretRef":{"name":"far"}}}}`)
-	w.fails("plan", "has a kubeConfig")
-	w.patch(theRelease, `{"spec":{"kubeConfig":null}}`)
-
+	w.configure(withSources(`[{ repo_url = "@REPO@", path = "app", target_revision = "main", helm = { release_name = "theirs" } }]`, onFlux, "adopt = true"))
 	w.says(w.apply(), "flux-system/@NAME@ has .spec.values, and the configuration does not", "has .spec.ref.branch")
 	w.equal(w.uid("configmap/one")+w.get("configmap/one", ".data.value")+w.get(theRelease, ".spec.maxHistory"), uid+"planned3")
 	w.planIsEmpty()

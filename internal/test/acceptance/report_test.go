@@ -19,6 +19,13 @@ func (w *workspace) report(plan savedPlan) string {
 	return string(output)
 }
 
+const terminalEscape = "\x1b]0;title\a\x1b[2J"
+
+// withEscapes returns objects that have a terminal's escapes in each form of text.
+func withEscapes() string {
+	return stream(configMap("lines", "one\n"+terminalEscape+"\n"), configMap("line", terminalEscape), configMap("json", `["a\n\u001b[2J"]`))
+}
+
 func TestReportOfRealPlans(t *testing.T) {
 	for _, program := range []string{"terraform", "tofu"} {
 		t.Run(program, func(t *testing.T) {
@@ -29,7 +36,7 @@ func TestReportOfRealPlans(t *testing.T) {
 			}
 			kept := annotated("kept", "helm.sh/resource-policy: keep")
 			w.deploy(stream(configMap("both", "one"), configMap("pruned", "one"), configMap("lost", "one"), kept, login("hunter1")))
-			w.commit(files{"app/objects.yaml": stream(configMap("both", "two"), configMap("lost", "one"), login("hunter2"))})
+			w.commit(files{"app/objects.yaml": stream(configMap("both", "two"), configMap("lost", "one"), login("hunter2"), withEscapes())})
 			w.patch("configmap/both", `{"data":{"value":"edited"}}`)
 			w.delete("configmap/lost")
 			w.configure(application() + `
@@ -44,7 +51,10 @@ resource "gitops_helm_source" "charts" {
   username = "ci"
   password = "hunter3"
 }`)
-			report := w.report(w.plan())
+			plan := w.plan()
+			report := w.report(plan)
+			w.says(report, "ConfigMap @NAME@/lines", "]0;title")
+			w.neverSays(plan.output+report, "\x1b", "\a")
 			w.says(report,
 				"gitops_application.unknown has objects that are not known until apply",
 				"Deleted (1) ConfigMap @NAME@/pruned",
@@ -65,17 +75,10 @@ resource "gitops_helm_source" "charts" {
 
 func TestTextFromAManifestIsNoEscapeInTheTerminal(t *testing.T) {
 	w := parallel(t)
-	const escape = "\x1b]0;title\a\x1b[2J"
-	w.commit(files{"app/map.yaml": stream(configMap("lines", "one\n"+escape+"\n"), configMap("line", escape), configMap("json", `["a\n\u001b[2J"]`))})
-	w.configure(application())
-	for _, w.program = range []string{"tofu", "terraform"} {
-		plan := w.plan()
-		w.neverSays(plan.output+w.report(plan), "\x1b", "\a")
-	}
-	w.applyPlan()
-	w.equal(w.get("configmap/lines", ".data.value"), "one\n"+escape)
+	w.neverSays(w.deploy(withEscapes()), "\x1b", "\a")
+	w.equal(w.get("configmap/lines", ".data.value"), "one\n"+terminalEscape)
 	w.planIsEmpty()
 
-	w.commit(files{"app/Chart.yaml": chartFile, "app/templates/a.yaml": "{{ fail " + strconv.Quote(escape) + " }}"})
+	w.commit(files{"app/Chart.yaml": chartFile, "app/templates/a.yaml": "{{ fail " + strconv.Quote(terminalEscape) + " }}"})
 	w.neverSays(w.fails("plan", `\x1b[2J`), "\x1b", "\a")
 }

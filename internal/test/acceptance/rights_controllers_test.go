@@ -60,7 +60,7 @@ func TestArgoCDWithTheLeastRights(t *testing.T) {
 
 	r.patch("configmap/below", `{"data":{"value":"edited"}}`)
 	r.commit(files{"app/objects.yaml": stream(deployment("slow:2"), nested)})
-	r.says(r.ship().drift(), "ConfigMap @NAME@/below")
+	r.says(r.ship(), "ConfigMap @NAME@/below: .data.value was changed")
 	r.equal(r.get("deployment/web", image)+r.get("configmap/below", ".data.value"), "slow:21")
 	r.lacks("configmap/old")
 
@@ -104,7 +104,7 @@ func TestFluxWithTheLeastRights(t *testing.T) {
 
 	r.delete("configmap/settings")
 	release("1.1.0", "slow:2")
-	r.equal(r.ship().drift(), "ConfigMap @NAME@/settings was deleted")
+	r.says(r.ship(), `"ConfigMap @NAME@/settings was deleted"`)
 	r.equal(r.get("deployment/web", image)+" "+r.get("configmap/plain configmap/settings", ".items[*].data.value"), "slow:2 1.1.0 hunter2")
 
 	release("1.2.0", "invalid:3")

@@ -55,11 +55,11 @@ func (r *restricted) as(token string) *workspace {
 	return &other
 }
 
-// ship plans as the one and applies as the other.
-func (r *restricted) ship() savedPlan {
+// ship plans as the one and applies as the other. It returns what the plan has printed.
+func (r *restricted) ship() string {
 	r.t.Helper()
-	plan := r.as(r.planner).plan()
-	r.neverSays(plan.output+r.as(r.applier).applyPlan(), "forbidden", "cannot be checked")
+	plan := r.as(r.planner).savePlan()
+	r.neverSays(plan+r.as(r.applier).applyPlan(), "forbidden", "cannot be checked")
 	return plan
 }
 
@@ -104,7 +104,7 @@ func TestCredentialsForAFewNamespaces(t *testing.T) {
 	r.patch("configmap/near", `{"data":{"value":"edited"}}`)
 	r.commit(files{"app/objects.yaml": strings.Replace(objects, "slow", "shop:2", 1)})
 	configure("two")
-	r.says(r.ship().drift(), "ConfigMap @NAME@/near")
+	r.says(r.ship(), "ConfigMap @NAME@/near: .data.value was changed")
 	r.equal(r.get("configmap/near", ".data.value"), "1")
 	r.lacks("configmap/far --namespace=@NAME@-other")
 
@@ -183,7 +183,9 @@ func TestPlanAndApplyOnTwoRunners(t *testing.T) {
 	// The record has a namespace that these runs have made, and narrower credentials cannot see.
 	r.kubectl("delete clusterrolebinding @NAME@-plan @NAME@-plan-cluster @NAME@-apply @NAME@-apply-cluster")
 	r.grant("namespace.yaml", "@NAME@")
-	r.equal(r.ship().drift(), "")
+	plan := r.as(r.planner).plan()
+	r.equal(plan.drift(), "")
+	r.neverSays(plan.output+r.as(r.applier).applyPlan(), "forbidden", "cannot be checked")
 	r.as(r.applier).destroy()
 	r.lacks("configmap/shop")
 	r.has("namespace/@NAME@")

@@ -35,6 +35,10 @@ func setOf(generators, objects string, more ...string) string {
 `, generators, objects, strings.Join(more, "\n"))
 }
 
+func renamedSet(set, name string) string {
+	return strings.Replace(set, `name       = "@NAME@"`, `name = "`+name+`"`, 1)
+}
+
 func rows(names ...string) string {
 	var elements []string
 	for _, name := range names {
@@ -88,22 +92,30 @@ func TestTypedSet(t *testing.T) {
 }
 
 func TestBadSets(t *testing.T) {
-	t.Parallel()
-	for name, c := range map[string]struct{ resource, command, says string }{
-		"missing key":           {typedSet(`[{ list = { elements = [{ m = "a" }] } }]`), "plan", `missing key "n"`},
-		"one name twice":        {typedSet(rows("a", "a")), "plan", "Application.argoproj.io @NAME@-a is defined twice"},
-		"failing generator":     {typedSet(`[{ git = { repo_url = "@REPO@", revision = "absent", directories = [{ path = "*" }] } }]`), "plan", "absent"},
-		"unsupported generator": {typedSet(`[{ plugin = { config_map_ref = { name = "x" } } }]`), "validate", "plugin"},
-		"misspelt key":          {typedSet(`[{ git = { repoURL = "@REPO@" } }]`), "validate", "repo_url"},
-		"not a list":            {typedSet(`{ list = {} }`), "validate", "generators is not a list"},
-		"bad max_update":        {typedSet(rows("a"), `rolling_sync = [{ max_update = "some" }]`), "validate", "neither a count nor a percentage"},
+	w := parallel(t)
+	w.commit(nil)
+	for command, sets := range map[string]map[string]struct{ resource, says string }{
+		"plan": {
+			"missing_key":       {typedSet(`[{ list = { elements = [{ m = "a" }] } }]`), `missing key "n"`},
+			"one_name_twice":    {typedSet(rows("a", "a")), "Application.argoproj.io @NAME@-a is defined twice"},
+			"failing_generator": {typedSet(`[{ git = { repo_url = "@REPO@", revision = "absent", directories = [{ path = "*" }] } }]`), "absent"},
+		},
+		"validate": {
+			"unsupported_generator": {typedSet(`[{ plugin = { config_map_ref = { name = "x" } } }]`), "plugin"},
+			"misspelt_key":          {typedSet(`[{ git = { repoURL = "@REPO@" } }]`), "repo_url"},
+			"not_a_list":            {typedSet(`{ list = {} }`), "generators is not a list"},
+			"bad_max_update":        {typedSet(rows("a"), `rolling_sync = [{ max_update = "some" }]`), "neither a count nor a percentage"},
+		},
 	} {
-		t.Run(name, func(t *testing.T) {
-			w := parallel(t)
-			w.commit(nil)
-			w.configure(c.resource)
-			w.fails(c.command, c.says)
-		})
+		var resources string
+		var wanted [][]string
+		for label, set := range sets {
+			name := "@NAME@-" + strings.ReplaceAll(label, "_", "-")
+			resources += strings.Replace(renamedSet(set.resource, name), `"test"`, `"`+label+`"`, 1)
+			wanted = append(wanted, []string{"gitops_application_set." + label, set.says})
+		}
+		w.configure(resources)
+		w.failsWithEach(command, wanted...)
 	}
 }
 
@@ -112,36 +124,6 @@ func TestInlineSecretOfATemplateStaysOutOfItsApplication(t *testing.T) {
 	w.configure(setOf(rows("a"), secret("s", "stringData: {key: marker-template}")))
 	w.neverLeaks(w.apply()+fmt.Sprint(w.state().Rendered), "marker-template")
 	w.equal(w.get("secret/s", ".data.key"), encode("marker-template"))
-}
-
-func TestNestedSetIsPinnedLikeACommit(t *testing.T) {
-	w := parallel(t)
-	w.commit(files{"app/set.yaml": setManifest(), "apps/a/a.yaml": configMap("a", "1")})
-	w.configure(application())
-	w.apply()
-	w.commit(files{"apps/b/b.yaml": configMap("b", "1")})
-	w.equal(w.plan().changed(), "+@NAME@/@NAME@-set/@NAME@-b: ConfigMap @NAME@/b; +@NAME@/@NAME@-set: Application.argoproj.io argocd/@NAME@-b")
-	w.commit(files{"apps/c/c.yaml": configMap("c", "1")})
-	w.applyPlan()
-	w.has("configmap/b")
-	w.lacks("configmap/c")
-}
-
-func TestPreserveResourcesOnDeletion(t *testing.T) {
-	w := parallel(t)
-	w.commit(files{
-		"app/stays.yaml": configMap("stays", "1"), "app/set.yaml": setManifest("syncPolicy: {preserveResourcesOnDeletion: true}"),
-		"apps/a/a.yaml": configMap("a", "1"), "apps/b/b.yaml": configMap("b", "1"),
-	})
-	w.configure(application())
-	w.apply()
-	w.commit(nil, "apps/a/a.yaml")
-	w.says(w.apply(), "the set @NAME@/@NAME@-set preserves resources on deletion")
-	w.commit(nil, "app/set.yaml")
-	w.apply()
-	w.planIsEmpty()
-	w.destroy()
-	w.has("configmap/a", "configmap/b")
 }
 
 func TestApplicationsSyncCreateOnly(t *testing.T) {
@@ -184,25 +166,32 @@ func TestRollingSync(t *testing.T) {
 	w.lacks("job/c-2")
 }
 
-func TestHaltedStepKeepsWhatItHas(t *testing.T) {
+func TestHaltedStepKeepsWhatItHasAndSurvivesARename(t *testing.T) {
 	w := parallel(t)
-	configure := func(value, maxUpdate string) {
-		w.configure(setOf(rows("dev", "prod"), configMap("'{{ .n }}'", value),
-			`rolling_sync = [{ match_labels = { n = "dev" } }, { match_labels = { n = "prod" }, max_update = `+maxUpdate+` }]`))
+	set := func(objects, maxUpdate string) string {
+		return setOf(rows("dev", "prod"), objects,
+			`rolling_sync = [{ match_labels = { n = "dev" } }, { match_labels = { n = "prod" }, max_update = `+maxUpdate+` }]`)
 	}
-	configure("1", "1")
+	w.configure(set(stream(configMap("'{{ .n }}'", "1"), configMap("shared", "1")), "1"))
 	w.apply()
-	configure("2", "0")
+	next := configMap("'{{ .n }}'", "2")
+	w.configure(set(next, "0"))
 	plan := w.plan()
-	w.equal(plan.changed(), "~@NAME@/@NAME@-dev: ConfigMap @NAME@/dev")
+	w.equal(plan.changed(), "~@NAME@/@NAME@-dev: ConfigMap @NAME@/dev; -@NAME@/@NAME@-dev: ConfigMap @NAME@/shared")
 	w.says(plan.output, "A maxUpdate of 0 halts")
 	w.applyPlan()
 	w.equal(w.get("configmap/dev configmap/prod", ".items[*].data.value"), "2 1")
 	w.planIsEmpty()
 
-	configure("2", "1")
-	w.equal(w.plan().changed(), "~@NAME@/@NAME@-prod: ConfigMap @NAME@/prod")
-	configure("2", "0")
+	w.configure(set(next, "1"))
+	w.equal(w.plan().changed(), "~@NAME@/@NAME@-prod: ConfigMap @NAME@/prod; -@NAME@/@NAME@-prod: ConfigMap @NAME@/shared")
+
+	w.configure(renamedSet(typedSet(rows()), "@NAME@-renamed"))
+	w.fails("plan", "the set generates no applications")
+	w.configure(renamedSet(set(next, "0"), "@NAME@-renamed"))
+	w.apply()
+	w.has("configmap/shared", "configmap/prod")
+	w.planIsEmpty()
 	w.destroy()
 	w.lacks("configmap/dev", "configmap/prod")
 }
@@ -262,27 +251,6 @@ func TestNestedSetCannotSendASecretToAForge(t *testing.T) {
 	w.equal(fmt.Sprint(forge.Requests()), "0")
 }
 
-func TestHaltedStepKeepsWhatItSharesAndSurvivesARename(t *testing.T) {
-	w := parallel(t)
-	set := func(objects, maxUpdate string) string {
-		return setOf(rows("dev", "prod"), objects, `rolling_sync = [{ match_labels = { n = "dev" } }, { match_labels = { n = "prod" }, max_update = `+maxUpdate+` }]`)
-	}
-	own := configMap("'{{ .n }}'", "1")
-	w.configure(set(stream(own, configMap("shared", "1")), "1"))
-	w.apply()
-	w.configure(set(own, "0"))
-	w.apply()
-	w.planIsEmpty()
-
-	const name, renamed = `name       = "@NAME@"`, `name = "@NAME@-renamed"`
-	w.configure(strings.Replace(typedSet(rows()), name, renamed, 1))
-	w.fails("plan", "the set generates no applications")
-	w.configure(strings.Replace(set(own, "0"), name, renamed, 1))
-	w.apply()
-	w.has("configmap/shared", "configmap/prod")
-	w.planIsEmpty()
-}
-
 func TestReleasedObjectsKeepTheirNamespace(t *testing.T) {
 	w := parallel(t)
 	w.configure(typedSet(rows("a", "b"), deleteAll))
@@ -291,13 +259,6 @@ func TestReleasedObjectsKeepTheirNamespace(t *testing.T) {
 	w.apply()
 	w.says(w.destroy(), "it holds ConfigMap @NAME@/b, which was released")
 	w.has("namespace/@NAME@", "configmap/b")
-}
-
-func TestRenderShowsBothApplicationsOfOneName(t *testing.T) {
-	w := parallel(t)
-	set := setOf(`[{ list = { elements = [{ n = "a", v = "first" }, { n = "a", v = "second" }] } }]`, configMap("a", "{{ .v }}-value"))
-	w.configure(strings.Replace(set, `resource "gitops_application_set"`, `data "gitops_render"`, 1) + `output "rendered" { value = data.gitops_render.test.rendered }`)
-	w.says(w.apply(), "first-value", "second-value")
 }
 
 func TestGitHubAppServesAGenerator(t *testing.T) {

@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -28,7 +29,27 @@ func inWave(wave, manifest string) string {
 	return withAnnotation(manifest, `argocd.argoproj.io/sync-wave: "`+wave+`"`)
 }
 
-func TestTreeShowsEveryLayer(t *testing.T) {
+// failsWithEach runs a command that must fail with one error for each list of texts, in any order.
+func (w *workspace) failsWithEach(command string, wanted ...[]string) {
+	w.t.Helper()
+	output, code := w.try(strings.Fields(command)...)
+	errs := strings.Split("\n"+output, "\nError: ")[1:]
+	if code != 1 || len(errs) != len(wanted) {
+		w.t.Fatalf("terraform %s gave code %d and %d errors, want 1 and %d:\n%s", command, code, len(errs), len(wanted), output)
+	}
+	for _, texts := range wanted {
+		found := slices.IndexFunc(errs, func(err string) bool {
+			isMissing := func(text string) bool { return !strings.Contains(squeeze(err), squeeze(w.expand(text))) }
+			return !slices.ContainsFunc(texts, isMissing)
+		})
+		if found < 0 {
+			w.t.Fatalf("no error has all of %q:\n%s", texts, output)
+		}
+		errs = slices.Delete(errs, found, found+1)
+	}
+}
+
+func TestTreeShowsAndPinsEveryLayer(t *testing.T) {
 	w := parallel(t)
 	w.commit(files{
 		"app/team.yaml":            child("team", "team"),
@@ -38,83 +59,119 @@ func TestTreeShowsEveryLayer(t *testing.T) {
 		"team/templates/shop.yaml": strings.Replace(child("shop", "shop"), "path: shop", `path: shop, kustomize: {images: ["shop:{{ .Values.tag }}"]}`, 1),
 		"shop/kustomization.yaml":  "resources: [web.yaml]",
 		"shop/web.yaml":            deployment("shop"),
+		"app/set.yaml":             setManifest(),
+		"apps/a/a.yaml":            configMap("a", "1"),
 	})
 	w.configure(application())
 	w.apply()
 	const leaf = "@NAME@/@NAME@-team/@NAME@-shop: Deployment.apps @NAME@/web"
 	const middle = "@NAME@/@NAME@-team: Application.argoproj.io argocd/@NAME@-shop"
-	w.equal(w.state().keys(), leaf+"; "+middle+"; @NAME@: AppProject.argoproj.io argocd/retail; @NAME@: Application.argoproj.io argocd/@NAME@-team")
+	w.equal(w.state().keys(), "@NAME@/@NAME@-set/@NAME@-a: ConfigMap @NAME@/a; @NAME@/@NAME@-set: Application.argoproj.io argocd/@NAME@-a; "+
+		leaf+"; "+middle+"; @NAME@: AppProject.argoproj.io argocd/retail; @NAME@: Application.argoproj.io argocd/@NAME@-team; "+
+		"@NAME@: ApplicationSet.argoproj.io argocd/@NAME@-set")
 	w.planIsEmpty()
 
-	w.commit(files{"team/values.yaml": "tag: '2'"})
+	w.commit(files{"team/values.yaml": "tag: '2'", "apps/b/b.yaml": configMap("b", "1")})
 	plan := w.plan()
-	w.equal(plan.changed(), "~"+leaf+"; ~"+middle)
+	w.equal(plan.changed(), "+@NAME@/@NAME@-set/@NAME@-b: ConfigMap @NAME@/b; +@NAME@/@NAME@-set: Application.argoproj.io argocd/@NAME@-b; "+
+		"~"+leaf+"; ~"+middle)
 	w.says(plan.output, `~ image = "shop:1" -> "shop:2"`)
-	w.commit(files{"team/values.yaml": "tag: '3'"})
+	w.commit(files{"team/values.yaml": "tag: '3'", "apps/c/c.yaml": configMap("c", "1")})
 	w.applyPlan()
 	w.equal(w.get("deployment/web", image), "shop:2")
+	w.has("configmap/b")
+	w.lacks("configmap/c")
 
 	w.destroy()
 	w.lacks("deployment/web")
 }
 
-func TestChildrenAreAddedRenamedMovedAndRemoved(t *testing.T) {
+func TestChildrenAreAddedRenamedEmptiedAndRemoved(t *testing.T) {
 	w := parallel(t)
-	w.commit(files{"app/a.yaml": child("a", "a"), "a/one.yaml": configMap("one", "1"), "a/two.yaml": configMap("two", "1")})
+	w.commit(files{
+		"app/a.yaml": child("a", "a"), "a/one.yaml": configMap("one", "1"), "a/two.yaml": configMap("two", "1"),
+		"app/left.yaml": child("left", "left", prunes), "left/shared.yaml": configMap("shared", "1"),
+		"app/right.yaml": child("right", "right", prunes), "right/same.yaml": configMap("shared", "1"),
+		"app/empty.yaml": child("empty", "empty", prunes), "empty/objects.yaml": "# nothing yet\n",
+	})
 	w.configure(application())
-	w.apply()
+	w.says(w.apply(), `An application is empty (application "@NAME@/@NAME@-empty")`)
 	uids := func() string { return w.uid("configmap/one") + w.uid("configmap/two") }
 	before := uids()
 
-	w.commit(files{"app/a.yaml": child("renamed", "a"), "app/b.yaml": child("b", "b"), "b/two.yaml": configMap("two", "1"), "b/three.yaml": configMap("three", "1")}, "a/two.yaml")
+	w.commit(files{
+		"app/a.yaml": child("renamed", "a"), "empty/objects.yaml": service,
+		"app/b.yaml": child("b", "b"), "b/two.yaml": configMap("two", "1"), "b/three.yaml": configMap("three", "1"),
+	}, "a/two.yaml")
 	w.apply()
 	w.equal(uids(), before)
 	w.planIsEmpty()
 
 	// A manifest without automated.prune keeps what leaves it, until it goes itself.
-	w.commit(nil, "b/three.yaml")
+	// A shared object goes with its last claimant.
+	w.commit(nil, "b/three.yaml", "app/left.yaml")
 	w.says(w.apply(), "ConfigMap @NAME@/three has left the source and is not pruned")
-	w.commit(nil, "app/b.yaml")
+	w.has("configmap/shared")
+	w.commit(files{"right/same.yaml": configMap("other", "1")}, "app/b.yaml")
 	w.apply()
-	w.lacks("configmap/two", "configmap/three")
+	w.lacks("configmap/two", "configmap/three", "configmap/shared")
 	w.has("configmap/one")
 	w.planIsEmpty()
+
+	// A child may be empty, but not become empty.
+	w.commit(files{"empty/objects.yaml": "# nothing again\n"})
+	w.fails("plan", `"@NAME@/@NAME@-empty"`, "allow_empty")
 }
 
-func TestChildThatIsMarkedToStayKeepsItsObjects(t *testing.T) {
+func TestMarkedExcludedAndPreservedChildrenKeepTheirObjects(t *testing.T) {
 	w := parallel(t)
+	marked := func(name, option string) string {
+		return withAnnotation(child(name, name), "argocd.argoproj.io/sync-options: "+option)
+	}
 	w.commit(files{
-		"app/stays.yaml": configMap("stays", "1"),
-		"app/a.yaml":     withAnnotation(child("a", "a"), "argocd.argoproj.io/sync-options: Prune=false"), "a/a.yaml": configMap("a", "1"),
-		"app/b.yaml": withAnnotation(child("b", "b"), "argocd.argoproj.io/sync-options: Delete=false"), "b/b.yaml": configMap("b", "1"),
+		"app/plain.yaml":    configMap("plain", "1"),
+		"app/unpruned.yaml": marked("unpruned", "Prune=false"), "unpruned/a.yaml": configMap("unpruned", "1"),
+		"app/undeleted.yaml": marked("undeleted", "Delete=false"), "undeleted/a.yaml": configMap("undeleted", "1"),
+		"app/excluded.yaml": child("excluded", "excluded", prunes), "excluded/a.yaml": configMap("excluded", "1"),
+		"app/set.yaml":  setManifest("syncPolicy: {preserveResourcesOnDeletion: true}"),
+		"apps/a/a.yaml": configMap("a", "1"), "apps/b/b.yaml": configMap("b", "1"),
 	})
 	w.configure(application())
 	w.apply()
-	w.commit(nil, "app/a.yaml")
-	w.says(w.apply(), "its application @NAME@/@NAME@-a has the sync option Prune=false")
-	w.has("configmap/a")
+	excluded := w.uid("configmap/excluded")
+
+	w.commit(files{"excluded/a.yaml": "apiVersion: v1\nkind: [\nmetadata:"}, "app/unpruned.yaml", "apps/a/a.yaml")
+	w.configure(application(`exclude_applications = ["*-excluded"]`))
+	w.says(w.apply(), "its application @NAME@/@NAME@-unpruned has the sync option Prune=false",
+		"ConfigMap @NAME@/excluded is released", "the set @NAME@/@NAME@-set preserves resources on deletion")
+	w.has("configmap/unpruned")
 	w.planIsEmpty()
+
+	w.commit(files{"excluded/a.yaml": configMap("excluded", "2")}, "app/set.yaml")
+	w.configure(application())
+	w.apply()
+	w.equal(w.get("configmap/excluded", ".metadata.uid} {.data.value"), excluded+" 2")
+	w.planIsEmpty()
+
 	w.destroy()
-	w.has("configmap/b")
-	w.lacks("configmap/a", "configmap/stays")
+	w.has("configmap/undeleted", "configmap/a", "configmap/b")
+	w.lacks("configmap/unpruned", "configmap/plain")
 }
 
 func TestRootThatListsItselfIsRenderedOnce(t *testing.T) {
-	t.Parallel()
-	for name, self := range map[string]string{
-		"under another name":           child("self", "app"),
-		"spelt another way":            strings.Replace(child("self", "./app/"), `"@REPO@"`, `"@REPO@/"`, 1),
-		"by name, at another revision": strings.NewReplacer("@NAME@-self", "@NAME@", "main", "HEAD").Replace(child("self", "app")),
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := parallel(t)
-			w.commit(files{"app/self.yaml": self, "app/leaf.yaml": child("leaf", "leaf"), "leaf/a.yaml": configMap("a", "1")})
-			w.configure(application())
-			w.apply()
-			w.equal(fmt.Sprint(len(w.state().Rendered)), "3")
-			w.planIsEmpty()
-		})
-	}
+	w := parallel(t)
+	w.commit(files{
+		"app/another-name.yaml":     child("self", "app"),
+		"app/another-spelling.yaml": strings.Replace(child("spelt", "./app/"), `"@REPO@"`, `"@REPO@/"`, 1),
+		"app/another-revision.yaml": strings.NewReplacer("@NAME@-self", "@NAME@", "main", "HEAD").Replace(child("self", "app")),
+		"app/leaf.yaml":             child("leaf", "leaf"),
+		"leaf/a.yaml":               configMap("a", "1"),
+	})
+	w.configure(application())
+	w.apply()
+	// The four Applications and the ConfigMap.
+	w.equal(fmt.Sprint(len(w.state().Rendered)), "5")
+	w.planIsEmpty()
 }
 
 func TestAllBrokenChildrenAreReportedAndNothingShrinks(t *testing.T) {
@@ -154,23 +211,6 @@ func TestChildURLWithoutAColonIsSSH(t *testing.T) {
 	w.says(w.read("ssh.log"), "git@git.example.com")
 }
 
-func TestExcludingReleasesAndNeverDeletes(t *testing.T) {
-	w := parallel(t)
-	w.commit(files{"app/a.yaml": child("a", "a", prunes), "a/a.yaml": configMap("a", "1"), "app/b.yaml": child("b", "b"), "b/b.yaml": configMap("b", "1")})
-	w.configure(application())
-	w.apply()
-	before := w.uid("configmap/a")
-	w.commit(files{"a/a.yaml": "apiVersion: v1\nkind: [\nmetadata:"})
-	w.configure(application(`exclude_applications = ["*-a"]`))
-	w.says(w.apply(), "ConfigMap @NAME@/a is released")
-	w.planIsEmpty()
-
-	w.commit(files{"a/a.yaml": configMap("a", "2")})
-	w.configure(application())
-	w.apply()
-	w.equal(w.get("configmap/a", ".metadata.uid} {.data.value"), before+" 2")
-}
-
 // Argo CD's CRD goes to the second cluster, where no other test looks for it.
 func TestOpaqueApplicationsAreOrdinaryObjects(t *testing.T) {
 	w := parallel(t)
@@ -198,44 +238,32 @@ func TestOpaqueApplicationsAreOrdinaryObjects(t *testing.T) {
 
 func TestConflictsInOneTree(t *testing.T) {
 	w := parallel(t)
-	w.commit(files{"app/a.yaml": child("a", "a", prunes), "app/b.yaml": child("b", "b", prunes), "a/shared.yaml": configMap("shared", "1"), "b/same.yaml": configMap("shared", "1")})
+	w.commit(files{"app/a.yaml": child("a", "a"), "app/b.yaml": child("b", "b"), "a/shared.yaml": configMap("shared", "1"), "b/same.yaml": configMap("shared", "2")})
 	w.configure(application())
-	w.apply()
-	w.planIsEmpty()
-
-	w.commit(files{"b/same.yaml": configMap("shared", "2")})
 	w.fails("plan", "ConfigMap @NAME@/shared is defined twice: by @NAME@/@NAME@-a, in a/shared.yaml:1, and by @NAME@/@NAME@-b, in b/same.yaml:1")
 
-	w.commit(files{"b/same.yaml": child("a", "a", prunes)})
+	w.commit(files{"b/same.yaml": child("a", "a")})
 	w.fails("plan", "Application.argoproj.io @NAME@-a is defined twice: by @NAME@/@NAME@-a, in app/a.yaml:1, and by @NAME@/@NAME@-b/@NAME@-a, in b/same.yaml:1")
-
-	// A shared object goes with its last claimant.
-	w.commit(files{"b/same.yaml": configMap("shared", "1")}, "app/a.yaml")
-	w.apply()
-	w.has("configmap/shared")
-	w.commit(files{"b/same.yaml": configMap("other", "1")})
-	w.apply()
-	w.lacks("configmap/shared")
 }
 
 func TestConflictsBetweenResources(t *testing.T) {
 	w := parallel(t)
-	w.configure(inline("one", "@NAME@-1", configMap("shared", "one")) + inline("two", "@NAME@-2", configMap("shared", "two")))
-	w.fails("plan", "ConfigMap @NAME@/shared is defined twice", "@NAME@-1", "@NAME@-2")
-	w.configure(inline("one", "@NAME@-1", configMap("shared", "one"), "adopt = true") + inline("two", "@NAME@-2", configMap("shared", "two"), "adopt = true"))
-	w.fails("plan", "ConfigMap @NAME@/shared is defined twice")
-
-	w.configure(inline("one", "@NAME@", configMap("a", "1")) + inline("two", "@NAME@", configMap("b", "1")))
-	w.fails("plan", "two resources have the id gitops-system/@NAME@")
+	w.configure(inline("one", "@NAME@-1", configMap("shared", "one")) + inline("two", "@NAME@-2", configMap("shared", "two")) +
+		inline("three", "@NAME@-3", configMap("adopted", "one"), "adopt = true") + inline("four", "@NAME@-4", configMap("adopted", "two"), "adopt = true") +
+		inline("five", "@NAME@", configMap("a", "1")) + inline("six", "@NAME@", configMap("b", "1")))
+	w.failsWithEach("plan",
+		[]string{"ConfigMap @NAME@/shared is defined twice", "@NAME@-1", "@NAME@-2"},
+		[]string{"ConfigMap @NAME@/adopted is defined twice"},
+		[]string{"two resources have the id gitops-system/@NAME@"})
 
 	w.commit(files{"app/a.yaml": child("a", "a"), "a/a.yaml": configMap("a", "1")})
 	w.configure(application())
 	w.apply()
 	other := w.sibling()
-	other.configure(inline("test", "@NAME@-other", configMap("a", "2")))
-	other.fails("plan", "by @NAME@/@NAME@-a of the resource gitops-system/@NAME@, in a/a.yaml, and by @NAME@-other, in objects[0]:1")
-	other.configure(inline("test", "@NAME@-a", configMap("b", "2")))
-	other.fails("plan", "Application.argoproj.io @NAME@-a is defined twice", "app/a.yaml:1")
+	other.configure(inline("object", "@NAME@-other", configMap("a", "2")) + inline("name", "@NAME@-a", configMap("b", "2")))
+	other.failsWithEach("plan",
+		[]string{"by @NAME@/@NAME@-a of the resource gitops-system/@NAME@, in a/a.yaml, and by @NAME@-other, in objects[0]:1"},
+		[]string{"Application.argoproj.io @NAME@-a is defined twice", "app/a.yaml:1"})
 }
 
 func TestCRDOfOneChildReachesAnother(t *testing.T) {
@@ -299,6 +327,10 @@ func TestOverridesReachTheLeaves(t *testing.T) {
 	w.says(plan.output, "is read at pr, so this plan cannot be applied")
 	w.fails("apply "+planFile, "this is a preview", "allow_apply")
 	w.fails(applyNow+" -replace=gitops_application.test", "Nothing was deleted")
+	// Nor is anything replaced when an input of the preview is unknown.
+	w.provider = `source_overrides = [{ repo_url = "@REPO@", revision = "main" }]`
+	w.configure("resource \"terraform_data\" \"name\" { input = \"retail\" }\n" + application("project = terraform_data.name.output"))
+	w.fails(applyNow+" -replace=gitops_application.test", "Nothing was deleted")
 	w.equal(w.get("configmap/a", ".data.value"), "main")
 
 	override(fmt.Sprintf(`repo_url = "@REPO@", path = %q, allow_apply = true`, w.repo.Dir()))
@@ -311,17 +343,22 @@ func TestOverridesReachTheLeaves(t *testing.T) {
 	w.equal(w.get("configmap/a configmap/b", ".items[*].data.value")+fmt.Sprint(w.repo.Listings()-listings), "main main0")
 }
 
-func TestRenderNeedsNoClusterAndShowsBothSidesOfAClash(t *testing.T) {
+func TestDataSourcesNeedNoClusterAndShowBothSidesOfAClash(t *testing.T) {
 	w := parallel(t)
 	w.connection = "null"
-	w.commit(files{
+	commit := w.commit(files{
 		"app/a.yaml": child("a", "a"), "app/b.yaml": child("b", "b"),
 		"app/c.yaml": strings.Replace(child("c", "c"), `server: "https://kubernetes.default.svc"`, "name: elsewhere", 1),
 		"a/x.yaml":   configMap("x", "from-a"), "b/x.yaml": configMap("x", "from-b"),
 		"c/x.yaml": stream(namespace, custom("Widget", "unknown", "{}"), secret("s", "stringData: {key: marker-offline}")),
 	})
 	w.write("application.yaml", argoManifest)
-	w.configure(`data "gitops_render" "manifest" { manifest = file("application.yaml") }
+	oneName := setOf(`[{ list = { elements = [{ n = "a", v = "first" }, { n = "a", v = "second" }] } }]`, configMap("a", "{{ .v }}-value"))
+	w.configure(strings.Replace(oneName, `resource "gitops_application_set"`, `data "gitops_render"`, 1) + `
+		output "one_name" { value = data.gitops_render.test.rendered }
+		data "gitops_revision" "head" { repo_url = "@REPO@" }
+		output "commit" { value = "head is ${data.gitops_revision.head.revision}" }
+		data "gitops_render" "manifest" { manifest = file("application.yaml") }
 		data "gitops_render" "typed" {
 			name                 = "typed"
 			sources              = [{ repo_url = "@REPO@", path = "app" }]
@@ -337,25 +374,6 @@ func TestRenderNeedsNoClusterAndShowsBothSidesOfAClash(t *testing.T) {
 	w.says(output, "from-a", "from-b", `"@NAME@,@NAME@/@NAME@-a,@NAME@/@NAME@-b,@NAME@/@NAME@-c"`, `"typed,typed/@NAME@-a"`, `"set/a: ConfigMap default/x"`,
 		"ConfigMap @NAME@/x is defined twice: by @NAME@/@NAME@-a, in a/x.yaml:1, and by @NAME@/@NAME@-b, in b/x.yaml:1", "@REPO@@main",
 		`"@NAME@/@NAME@-c@elsewhere: Namespace @NAME@"`, "@elsewhere: Widget.@NAME@.example.com @NAME@/unknown")
+	w.says(output, "first-value", "second-value", "head is "+commit)
 	w.neverLeaks(output+w.read("terraform.tfstate"), "marker-offline")
-}
-
-func TestPreviewWithAnUnknownInputReplacesNothing(t *testing.T) {
-	w := parallel(t)
-	w.deploy(service)
-	w.provider = `source_overrides = [{ repo_url = "@REPO@", revision = "main" }]`
-	w.configure("resource \"terraform_data\" \"name\" { input = \"retail\" }\n" + application("project = terraform_data.name.output"))
-	w.fails(applyNow+" -replace=gitops_application.test", "Nothing was deleted")
-	w.has("service/web")
-}
-
-func TestChildMayBeEmptyButNotBecomeEmpty(t *testing.T) {
-	w := parallel(t)
-	w.commit(files{"app/a.yaml": child("a", "a", prunes), "a/objects.yaml": "# nothing yet\n"})
-	w.configure(application())
-	w.says(w.apply(), `An application is empty (application "@NAME@/@NAME@-a")`)
-	w.commit(files{"a/objects.yaml": service})
-	w.apply()
-	w.commit(files{"a/objects.yaml": "# nothing again\n"})
-	w.fails("plan", `"@NAME@/@NAME@-a"`, "allow_empty")
 }
