@@ -12,16 +12,19 @@ import (
 
 func TestLines(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var lines []string
-		tracker := Start("shop", func(line string) { lines = append(lines, line) })
+		emitted := make(chan string, 10)
+		tracker := Start("shop", func(line string) { emitted <- line })
 		after := func(pause time.Duration, want ...string) {
 			t.Helper()
 			time.Sleep(pause)
 			synctest.Wait()
+			var lines []string
+			for len(emitted) > 0 {
+				lines = append(lines, <-emitted)
+			}
 			if !slices.Equal(lines, want) {
 				t.Errorf("got %q, want %q", lines, want)
 			}
-			lines = nil
 		}
 		after(heartbeat, "shop: reading the cluster")
 

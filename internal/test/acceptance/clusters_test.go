@@ -52,7 +52,7 @@ func TestProviderClusters(t *testing.T) {
 	w.planIsEmpty()
 
 	w.on(other).delete("configmap/addon")
-	w.says(w.apply(), `"ConfigMap @NAME@/addon on far was deleted"`)
+	w.says(w.apply(), `drift = [ - "ConfigMap @NAME@/addon on far was deleted", ]`)
 	before := w.on(other).uid("configmap/addon")
 
 	// One cluster under a new name, while the old one still reaches it.

@@ -104,7 +104,7 @@ func TestFluxWithTheLeastRights(t *testing.T) {
 
 	r.delete("configmap/settings")
 	release("1.1.0", "slow:2")
-	r.says(r.ship(), `"ConfigMap @NAME@/settings was deleted"`)
+	r.says(r.ship(), `drift = [ - "ConfigMap @NAME@/settings was deleted", ]`)
 	r.equal(r.get("deployment/web", image)+" "+r.get("configmap/plain configmap/settings", ".items[*].data.value"), "slow:2 1.1.0 hunter2")
 
 	release("1.2.0", "invalid:3")
