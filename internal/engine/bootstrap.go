@@ -11,7 +11,6 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/write"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/control"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/parallel"
 )
 
@@ -53,9 +52,8 @@ func (e *Engine) EndBootstrap(ctx context.Context, request Destroy) (warnings []
 
 // disclaim marks an object as free for whoever renders it, and gives up its fields.
 func disclaim(ctx context.Context, s *session.Session, entry *record.Entry) error {
-	at := s.Live.EndpointOf(entry.ID)
-	obj := &control.Object{Unstructured: s.Live.Get(entry.ID), Client: at.Client, Resource: at.Resource}
-	if obj.Unstructured == nil || entry.IsDelegated() {
+	obj := s.Live.Patchable(entry.ID)
+	if obj == nil || entry.IsDelegated() {
 		return nil
 	}
 	return obj.Change(ctx, func() map[string]any {

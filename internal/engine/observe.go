@@ -143,7 +143,7 @@ func (e *Engine) Standings(ctx context.Context, t *tree.Tree, paths []string) (m
 // recordOf returns as much of a record for a tree as it takes to ask a controller about that.
 func recordOf(t *tree.Tree, target plan.Target) *record.Record {
 	rec := &record.Record{
-		ID:           t.Root.ControlNamespace + "/" + t.Root.Name(),
+		ID:           t.Root.ID(),
 		Engine:       t.Root.Engine,
 		Applications: target.Applications,
 		Hooks:        target.Hooks,

@@ -24,7 +24,7 @@ type Input struct {
 }
 
 // ID is "<control namespace>/<name>".
-func (in Input) ID() string { return in.Root.ControlNamespace + "/" + in.Root.Name() }
+func (in Input) ID() string { return in.Root.ID() }
 
 // Digest identifies the input. It covers inline Secrets, so it is stored only where they are.
 func (in Input) Digest() string {

@@ -76,6 +76,9 @@ func (r Root) ForEngine() Root {
 	return r
 }
 
+// ID returns the id of the resource, "<control namespace>/<name>".
+func (r Root) ID() string { return r.ControlNamespace + "/" + r.Name() }
+
 // Name returns the name of the root.
 func (r Root) Name() string {
 	if r.Set != nil {

@@ -19,7 +19,6 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/write"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/control"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/parallel"
 )
@@ -60,18 +59,9 @@ func (c Controllers) Transfer(
 	})
 }
 
-// controlled returns an object of the session's snapshot, ready to be patched. It is nil if there is none.
-func controlled(s *session.Session, id object.ID) *control.Object {
-	obj, at := s.Live.Get(id), s.Live.EndpointOf(id)
-	if obj == nil {
-		return nil
-	}
-	return &control.Object{Unstructured: obj, Client: at.Client, Resource: at.Resource}
-}
-
 // giveAway makes the fields that the provider has applied the controller's, so that it can remove them.
 func giveAway(ctx context.Context, s *session.Session, controller Controller, task *write.Task) error {
-	rec, entry, obj := s.Record(), s.Inventory.Entry(task.ID), controlled(s, task.ID)
+	rec, entry, obj := s.Record(), s.Inventory.Entry(task.ID), s.Live.Patchable(task.ID)
 	err := obj.Change(ctx, func() map[string]any {
 		labels := map[string]any{owner.Key: nil}
 		annotations := map[string]any{owner.Key: nil, owner.DisclaimerKey: nil}
@@ -170,7 +160,7 @@ func detach(ctx context.Context, s *session.Session, detacher Detacher, entry *r
 func takeWorkload(ctx context.Context, s *session.Session, controller Controller, entry *record.Entry) error {
 	taken := record.Entry{Item: entry.Item, Forms: entry.Forms}
 	taken.Handling = record.Handling{}
-	obj := controlled(s, entry.ID)
+	obj := s.Live.Patchable(entry.ID)
 	withoutAdopting := adopt.Policy{Names: s.Record().Names(), ControllerNames: s.Owners.Adoption.ControllerNames}
 	if obj == nil || withoutAdopting.Check(entry.Item, entry, obj.Unstructured) != nil {
 		s.Inventory.Set(taken)

@@ -10,6 +10,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/control"
 )
 
 // Endpoint is where a cluster serves the objects of one kind.
@@ -90,6 +91,15 @@ func (s *Snapshot) ListingOf(id object.ID) (listing Listing, found bool) {
 func (s *Snapshot) EndpointOf(id object.ID) Endpoint {
 	listing, _ := s.ListingOf(id)
 	return listing.Endpoint()
+}
+
+// Patchable returns an object together with where it is served, or nil if it was not found.
+func (s *Snapshot) Patchable(id object.ID) *control.Object {
+	obj, at := s.Get(id), s.EndpointOf(id)
+	if obj == nil {
+		return nil
+	}
+	return &control.Object{Unstructured: obj, Client: at.Client, Resource: at.Resource}
 }
 
 // IsUnknownCluster reports that the provider has no way into a cluster, so that none of its objects was read.
