@@ -38,8 +38,23 @@ func rollout(live *unstructured.Unstructured, _ Facts) Result {
 		return Result{Suspended, "the Rollout is paused until it is promoted"}
 	case phase == "Healthy":
 		return Result{Healthy, "the Rollout is complete"}
+	case phase == "" && hasOnlyNewPods(live) && conditionsOf(live).trouble() == "":
+		// Before version 1.0 a Rollout has no phase.
+		return Result{Healthy, "the Rollout is complete"}
 	}
 	return Result{Progressing, cmp.Or(message, "the Rollout is not complete")}
+}
+
+// hasOnlyNewPods reports whether a Rollout has as many pods as it should, all of them updated and available.
+func hasOnlyNewPods(live *unstructured.Unstructured) bool {
+	wanted, isSet := specOf(live)["replicas"].(int64)
+	if !isSet {
+		wanted = 1
+	}
+	return !slices.ContainsFunc([]string{"replicas", "updatedReplicas", "availableReplicas"}, func(field string) bool {
+		count, _ := statusOf(live)[field].(int64)
+		return count != wanted
+	})
 }
 
 // awaitsPromotion tells a pause that someone has to end from one that ends by itself.

@@ -26,7 +26,11 @@ func unobserved(live *unstructured.Unstructured) Result {
 	return Result{Progressing, fmt.Sprintf("its controller has not reported on generation %d", live.GetGeneration())}
 }
 
-type condition struct{ kind, status, reason, message string }
+type condition struct {
+	kind, status, reason, message string
+	// since is the time of the last transition, in a form that sorts.
+	since string
+}
 
 func (c condition) String() string {
 	description := c.kind + " is " + c.status
@@ -53,13 +57,26 @@ func conditionsIn(live *unstructured.Unstructured, holder map[string]any) condit
 		if observed := fields["observedGeneration"]; observed == int64(0) || !isBehind(live, observed) {
 			current = append(current, condition{
 				kind:    object.String(fields, "type"),
-				status:  object.String(fields, "status"),
+				status:  conditionStatus(fields["status"]),
 				reason:  object.String(fields, "reason"),
 				message: object.String(fields, "message"),
+				since:   object.String(fields, "lastTransitionTime"),
 			})
 		}
 	}
 	return current
+}
+
+// conditionStatus also reads the booleans and the lower case that some operators write.
+func conditionStatus(value any) string {
+	switch value {
+	case true, "true":
+		return "True"
+	case false, "false":
+		return "False"
+	}
+	text, _ := value.(string)
+	return text
 }
 
 // find returns the first condition that has a status and one of the types.

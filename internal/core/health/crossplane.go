@@ -12,7 +12,7 @@ import (
 // Crossplane's own groups hold no managed resources. Their kinds are ready at once, unless they have a rule.
 var crossplaneGroups = []string{
 	"apiextensions.crossplane.io", "ops.crossplane.io",
-	"pkg.crossplane.io", "protection.crossplane.io", "secrets.crossplane.io",
+	"pkg.crossplane.io", "protection.crossplane.io", "secrets.crossplane.io", "stacks.crossplane.io",
 }
 
 // Each provider has these kinds beside its managed resources. They get no conditions.

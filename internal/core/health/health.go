@@ -1,7 +1,6 @@
-// Package health judges whether an object is ready, in Argo CD's words. kstatus
-// decides, except for the kinds where its answer is not the one an apply needs, and
-// those for which the user has a check. Degraded fails an apply at once, so it is
-// only for what does not recover by itself.
+// Package health judges whether an object is ready, in Argo CD's words. The user's check decides, or else the rule
+// of the kind. Without either, kstatus judges a built-in kind, and the conventions of operators a custom one.
+// Degraded fails an apply at once, so it is only for what does not recover by itself.
 package health
 
 import (
@@ -41,6 +40,10 @@ type Result struct {
 	Reason string
 }
 
+// Unreported is the result for a custom resource of a kind that gets a status, while it has none.
+// Its operator may not be installed yet, so an apply waits for it only briefly.
+var Unreported = Result{Progressing, "its operator has not reported on it"}
+
 // Facts are what a rule needs to know beyond its object.
 type Facts struct {
 	// BindsOnFirstUse reports whether a StorageClass waits for a claim's first consumer.
@@ -61,11 +64,30 @@ func Of(live *unstructured.Unstructured, facts Facts) Result {
 	if own, found := facts.Checks.byKind[object.KindOf(live)]; found {
 		return own.judge(live)
 	}
+	var result Result
 	if judge := ruleFor(live); judge != nil {
-		if result := judge(live, facts); result.Status != "" {
-			return result
-		}
+		result = judge(live, facts)
 	}
+	switch {
+	case result.Status == "":
+		return byKstatus(live)
+	case result.Status == Progressing && lacksOperator(live):
+		return Unreported
+	}
+	return result
+}
+
+// lacksOperator reports whether live is a custom resource without any status. A run is awaited all the same, since
+// what follows it depends on its outcome.
+func lacksOperator(live *unstructured.Unstructured) bool {
+	return isCustom(live) && len(statusOf(live)) == 0 && !runsToAnEnd(live)
+}
+
+func isCustom(live *unstructured.Unstructured) bool {
+	return !object.IsBuiltIn(object.KindOf(live).Group)
+}
+
+func byKstatus(live *unstructured.Unstructured) Result {
 	computed, err := status.Compute(live)
 	if err != nil {
 		// A custom resource is free to give its status another shape.

@@ -59,6 +59,8 @@ func ruleFor(live *unstructured.Unstructured) rule {
 		return fluxObject
 	case isManagedResource(live), isComposite(live):
 		return crossplaneResource
+	case isCustom(live):
+		return byConventions
 	}
 	return nil
 }

@@ -47,6 +47,8 @@ type Target struct {
 
 	// reason is the object's own status, and cause what a glance at its pods has added.
 	reason, cause string
+	// isUnreported is set while the object's operator has said nothing.
+	isUnreported bool
 }
 
 func (t *Target) unready() Unready {
@@ -58,7 +60,7 @@ func (t *Target) unready() Unready {
 func (w *Waiter) Await(ctx context.Context, targets ...*Target) error {
 	watching, abort := context.WithCancel(ctx)
 	defer abort()
-	g := &group{session: w.session, abort: abort, pending: map[*Target]bool{}}
+	g := &group{session: w.session, abort: abort, pending: map[*Target]bool{}, changed: make(chan struct{}, 1)}
 	followers := map[live.ListingKey]*follower{}
 	for _, target := range targets {
 		defer w.session.Progress.Await(target.Name, "")
@@ -73,8 +75,9 @@ func (w *Waiter) Await(ctx context.Context, targets ...*Target) error {
 		followers[key].add(target)
 	}
 
-	var glancing sync.WaitGroup
-	glancing.Go(func() { g.glanceAround(watching, w.diagnoser) })
+	var background sync.WaitGroup
+	background.Go(func() { g.glanceAround(watching, w.diagnoser) })
+	background.Go(func() { g.endAfterGrace(watching) })
 	watchErr := parallel.All(slices.Collect(maps.Values(followers)), func(f *follower) error {
 		err := f.follow(watching, w.feeds)
 		if err != nil {
@@ -83,7 +86,7 @@ func (w *Waiter) Await(ctx context.Context, targets ...*Target) error {
 		return err
 	})
 	abort()
-	glancing.Wait()
+	background.Wait()
 
 	switch {
 	case g.failure != nil:
@@ -124,6 +127,8 @@ func Unfinished(ended error, lines []string) error {
 type group struct {
 	session *session.Session
 	abort   context.CancelFunc
+	// changed gets a signal when a target with a status is seen, which starts the grace anew.
+	changed chan struct{}
 
 	// lock also covers the fields of the targets.
 	lock    sync.Mutex
@@ -140,6 +145,13 @@ func (g *group) see(target *Target, obj *unstructured.Unstructured) bool {
 	}
 	result := target.Judge(obj)
 	target.Object = cmp.Or(obj, target.Object)
+	target.isUnreported = result == health.Unreported
+	if !target.isUnreported {
+		select {
+		case g.changed <- struct{}{}:
+		default:
+		}
+	}
 	if result.Status.IsSettled() {
 		delete(g.pending, target)
 		g.session.Progress.Await(target.Name, "")

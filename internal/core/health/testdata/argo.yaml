@@ -1,5 +1,7 @@
 argoproj.io/v1alpha1 Rollout:
-  - {want: Progressing}
+  - {want: "Progressing: its operator has not reported"}
+  - {want: Healthy, status: {observedGeneration: 5d8f, replicas: 1, updatedReplicas: 1, availableReplicas: 1}}
+  - {want: Progressing, status: {observedGeneration: 5d8f, replicas: 2, updatedReplicas: 1, availableReplicas: 1}}
   - {want: Healthy, status: {observedGeneration: "2", phase: Healthy}}
   - {want: Progressing, status: {observedGeneration: "1", phase: Healthy}}
   - {want: Progressing, status: {observedGeneration: "1", phase: Degraded, abort: true}}

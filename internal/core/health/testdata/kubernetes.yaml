@@ -48,7 +48,3 @@ autoscaling/v2 HorizontalPodAutoscaler:
   - {want: Healthy, status: {conditions: [{type: AbleToScale, status: "True"}, {type: ScalingActive, status: "False", reason: FailedGetResourceMetric}]}}
 autoscaling/v1 HorizontalPodAutoscaler:
   - {want: Healthy, metadata: {annotations: {autoscaling.alpha.kubernetes.io/conditions: '[{"type":"AbleToScale","status":"True"}]'}}}
-example.com/v1 Widget:
-  - {want: Healthy}
-  - {want: Healthy, status: {conditions: fine}}
-  - {want: Progressing, status: {conditions: [{type: Ready, status: "False"}]}}

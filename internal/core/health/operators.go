@@ -1,0 +1,197 @@
+package health
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+)
+
+// operator is what byConventions knows of an API group beyond the conventions.
+type operator struct {
+	// reportsOn are the kinds that always get a status, so that its absence does not mean "ready".
+	reportsOn []string
+	// signs are the ways in which the group's kinds show a failure or work, besides the conventional ones.
+	signs []sign
+}
+
+// A sign returns why an object is not ready, or "".
+type sign func(live *unstructured.Unstructured) string
+
+func firstSign(live *unstructured.Unstructured, signs ...sign) string {
+	for _, find := range signs {
+		if reason := find(live); reason != "" {
+			return reason
+		}
+	}
+	return ""
+}
+
+// pauses are the signs, in any group, of an object that will not move until someone acts.
+var pauses = []sign{
+	conditionIs("True", "Ignored", "Paused", "Stopped", "Suspended"),
+	fieldIs("canaryStatus.currentStepState", "StepPaused"),
+}
+
+var operators = map[string]operator{
+	"acid.zalan.do": {words("postgresql"), []sign{fieldIs("PostgresClusterStatus", "Creating", "Updating")}},
+	argoGroup:       {signs: []sign{conditionIs("False", "ResourcesUpToDate")}},
+	"bitnami.com":   {reportsOn: words("SealedSecret")},
+	"ceph.rook.io": {
+		words("CephCluster CephBlockPool CephFilesystem CephObjectStore"),
+		[]sign{fieldIs("ceph.health", "HEALTH_ERR"), cephOutage},
+	},
+	"clickhouse.altinity.com": {reportsOn: words("ClickHouseInstallation")},
+	// Yellow is ready, since a cluster of one node has nowhere to put its replicas.
+	"elasticsearch.k8s.elastic.co": {words("Elasticsearch"), []sign{fieldIsNot("phase", "Ready")}},
+	"flagger.app":                  {reportsOn: words("Canary")},
+	"flink.apache.org": {signs: []sign{
+		fieldIs("jobManagerDeploymentStatus", "DEPLOYING", "DEPLOYED_NOT_READY"), fieldIs("jobStatus.state", "FAILED"),
+	}},
+	gatewayGroup:      {signs: []sign{conditionsAt("ancestors.*")}},
+	"gateway.solo.io": gloo,
+	"gloo.solo.io":    gloo,
+	"grafana.integreatly.org": {
+		words("Grafana"), []sign{fieldIs("NoMatchingInstances", "true"), conditionIs("True", "NoMatchingInstance")},
+	},
+	"k8s.keycloak.org": {reportsOn: words("Keycloak")},
+	// Complete is true for a job that has failed, and false for one that is only scheduled.
+	"k8s.mariadb.com":       {words("MariaDB"), []sign{fieldIs("conditions.*.message", "Failed")}},
+	"kafka.strimzi.io":      {reportsOn: words("Kafka KafkaBridge KafkaConnect KafkaConnector KafkaTopic KafkaUser")},
+	"karpenter.k8s.aws":     {reportsOn: words("EC2NodeClass")},
+	"karpenter.sh":          {reportsOn: words("NodePool")},
+	"keda.sh":               {words("ScaledJob ScaledObject"), []sign{conditionIs("True", "Fallback")}},
+	"kibana.k8s.elastic.co": {reportsOn: words("Kibana")},
+	"minio.min.io":          {words("Tenant"), []sign{fieldIsNot("currentState", "Initialized")}},
+	"monitoring.coreos.com": {
+		words("Alertmanager Prometheus PrometheusAgent ThanosRuler"), []sign{conditionIs("Degraded", "Available")},
+	},
+	// FailedNotVisible is no sign: it lasts until a DNS record is made, which often follows the apply.
+	"networking.gke.io": {signs: []sign{
+		fieldIs("domainStatus.*.status", "FailedCaaForbidden", "FailedRateLimited"),
+	}},
+	"opentelemetry.io":             {signs: []sign{missingCollectors}},
+	"operator.knative.dev":         {reportsOn: words("KnativeEventing KnativeServing")},
+	"operator.victoriametrics.com": {signs: []sign{fieldIs("updateStatus", "expanding")}},
+	"operators.coreos.com":         {signs: []sign{blockedSubscription}},
+	"postgresql.cnpg.io":           {reportsOn: words("Cluster")},
+	"projectcontour.io":            {reportsOn: words("HTTPProxy")},
+	"psmdb.percona.com":            {words("PerconaServerMongoDB"), []sign{fieldIs("state", "stopping")}},
+	"pxc.percona.com":              {words("PerconaXtraDBCluster"), []sign{fieldIs("state", "stopping")}},
+	"rabbitmq.com": {
+		words("RabbitmqCluster Binding Exchange Permission Policy Queue User Vhost"),
+		[]sign{conditionIs("False", "AllReplicasReady", "ClusterAvailable")},
+	},
+	"route.openshift.io":  {signs: []sign{conditionsAt("ingress.*")}},
+	"serving.knative.dev": {reportsOn: words("Service")},
+	"serving.kserve.io": {signs: []sign{
+		fieldIs("modelStatus.transitionStatus", "BlockedByFailedLoad", "InvalidSpec"),
+	}},
+	"sparkoperator.k8s.io": {signs: []sign{fieldIs("applicationState.state", "FAILED", "SUBMISSION_FAILED")}},
+}
+
+// Gloo gives a state by name or by number, and either for each installation or for all.
+var gloo = operator{signs: []sign{
+	fieldIs("statuses.*.state", "Rejected", "Warning", "2", "3"), fieldIs("state", "Warning", "2", "3"),
+}}
+
+// fieldIs finds one of the values at a path in the status.
+func fieldIs(path string, values ...string) sign {
+	return fieldWhere(path, func(value string) bool { return slices.Contains(values, value) })
+}
+
+// fieldIsNot finds a value other than the good one at a path in the status.
+func fieldIsNot(path, good string) sign {
+	return fieldWhere(path, func(value string) bool { return value != "" && value != good })
+}
+
+func fieldWhere(path string, isSign func(value string) bool) sign {
+	return func(live *unstructured.Unstructured) string {
+		for _, value := range valuesAt(statusOf(live), path) {
+			if text := fmt.Sprint(value); isSign(text) {
+				return withMessage(live, path, text)
+			}
+		}
+		return ""
+	}
+}
+
+// conditionIs finds a condition that has a status and one of the types.
+func conditionIs(status string, kinds ...string) sign {
+	return func(live *unstructured.Unstructured) string {
+		if c, found := conditionsOf(live).find(status, kinds...); found {
+			return c.String()
+		}
+		return ""
+	}
+}
+
+// conditionsAt applies the conventions to parts of the status that have conditions of their own.
+func conditionsAt(path string) sign {
+	return func(live *unstructured.Unstructured) string {
+		for _, holder := range object.Maps(valuesAt(statusOf(live), path)) {
+			if reason := conditionsIn(live, holder).trouble(); reason != "" {
+				return reason
+			}
+		}
+		return ""
+	}
+}
+
+// valuesAt returns what is at a path of field names. A * stands for each item of a list or a map.
+func valuesAt(value any, path string) []any {
+	if value == nil {
+		return nil
+	}
+	if path == "" {
+		return []any{value}
+	}
+	step, rest, _ := strings.Cut(path, ".")
+	fields, _ := value.(map[string]any)
+	if step != "*" {
+		return valuesAt(fields[step], rest)
+	}
+	items, _ := value.([]any)
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		items = append(items, fields[name])
+	}
+	var found []any
+	for _, item := range items {
+		found = append(found, valuesAt(item, rest)...)
+	}
+	return found
+}
+
+// cephOutage passes over the warnings that a working cluster may always have, such as a pool without replicas.
+func cephOutage(live *unstructured.Unstructured) string {
+	ceph := object.Map(statusOf(live), "ceph")
+	checks := object.Map(ceph, "details")
+	if ceph["health"] == "HEALTH_WARN" && len(checks) == 0 {
+		return withMessage(live, "ceph.health", "HEALTH_WARN")
+	}
+	for _, name := range slices.Sorted(maps.Keys(checks)) {
+		if endsIn(split(name), words("availability damaged degraded down full")) {
+			return "Ceph reports " + name + ": " + object.String(object.Map(checks, name), "message")
+		}
+	}
+	return ""
+}
+
+// blockedSubscription passes over an unhealthy catalog once the operator is installed, since it may be any catalog.
+func blockedSubscription(live *unstructured.Unstructured) string {
+	if statusOf(live)["installedCSV"] != nil {
+		return ""
+	}
+	return conditionIs("True", "CatalogSourcesUnhealthy")(live)
+}
+
+// missingCollectors reads the only verdict that a collector has, a text such as "1/3".
+var missingCollectors = fieldWhere("scale.statusReplicas", func(value string) bool {
+	var ready, wanted int
+	_, err := fmt.Sscanf(value, "%d/%d", &ready, &wanted)
+	return err == nil && ready < wanted
+})
