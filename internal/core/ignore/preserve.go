@@ -19,15 +19,12 @@ func (r Rules) Preserve(target, from map[string]any, managed map[string][]field.
 	if err != nil {
 		return err
 	}
-	mergedLists := map[string]bool{}
-	for _, path := range slices.Concat(inTarget, inFrom) {
-		switch list := path.Parent(); {
-		case !path.Last().IsItem():
-			preserveField(target, from, path)
-		case !mergedLists[list.String()]:
-			mergedLists[list.String()] = true
-			preserveItems(target, from, list, inTarget, inFrom)
-		}
+	fields, lists := placesOf(target, from, inTarget, inFrom)
+	for _, at := range fields {
+		preserveField(target, from, at)
+	}
+	for _, list := range lists {
+		preserveItems(target, from, list, inTarget, inFrom)
 	}
 	for manager, paths := range managed {
 		if !r.TrustsManager(manager) {
@@ -43,31 +40,56 @@ func (r Rules) Preserve(target, from map[string]any, managed map[string][]field.
 	return nil
 }
 
-func preserveField(target, from map[string]any, path field.Path) {
-	if value, found := path.Get(from); found {
-		path.Set(target, value)
+// placesOf returns where the ignored fields are in both forms, and the lists that have ignored items.
+func placesOf(target, from map[string]any, inTarget, inFrom []field.Path) (fields, lists []place) {
+	paths := slices.Concat(inTarget, inFrom)
+	pairs, isListed := newPairing(target, from, paths), map[string]bool{}
+	for i, path := range paths {
+		isItem := path.Last().IsItem()
+		if isItem {
+			path = path.Parent()
+		}
+		switch at, found := pairs.place(path, i < len(inTarget)); {
+		case !found:
+		case !isItem:
+			fields = append(fields, at)
+		case !isListed[at.target.String()]:
+			isListed[at.target.String()] = true
+			lists = append(lists, at)
+		}
+	}
+	return fields, lists
+}
+
+func preserveField(target, from map[string]any, at place) {
+	if value, found := at.from.Get(from); found {
+		at.target.Set(target, value)
 		return
 	}
 	// A list item that is new in target has nothing to be preserved from.
-	item := path
+	item := at.from
 	for len(item) > 0 && !item.Last().IsItem() {
 		item = item.Parent()
 	}
 	if _, found := item.Get(from); found {
-		path.Remove(target)
+		at.target.Remove(target)
 	}
 }
 
 // preserveItems swaps the selected items of one list for those selected in from.
-func preserveItems(target, from map[string]any, list field.Path, inTarget, inFrom []field.Path) {
+func preserveItems(target, from map[string]any, list place, inTarget, inFrom []field.Path) {
+	own, isOwnSelected := selection(target, list.target, inTarget)
+	items, selected := selection(from, list.from, inFrom)
 	var merged []any
-	items, selected := selection(target, list, inTarget)
-	for i, item := range items {
-		if !selected[i] {
+	for i, item := range own {
+		// An item that has only moved to an ignored position is not the ignored one.
+		step := itemStep(own, i)
+		former := step.Position(items)
+		hasMoved := step.Keys() != nil && former >= 0 && !selected[former]
+		if hasMoved || !isOwnSelected[i] {
 			merged = append(merged, item)
 		}
 	}
-	items, selected = selection(from, list, inFrom)
 	for i, item := range items {
 		if !selected[i] {
 			continue
@@ -80,16 +102,15 @@ func preserveItems(target, from map[string]any, list field.Path, inTarget, inFro
 		}
 	}
 	if len(merged) > 0 {
-		list.Set(target, merged)
+		list.target.Set(target, merged)
 	} else {
-		list.Remove(target)
+		list.target.Remove(target)
 	}
 }
 
 // selection returns the items of a list in obj, and the positions of those that paths select.
 func selection(obj map[string]any, list field.Path, paths []field.Path) (items []any, selected map[int]bool) {
-	value, _ := list.Get(obj)
-	items, _ = value.([]any)
+	items = itemsAt(obj, list)
 	selected = map[int]bool{}
 	for _, path := range paths {
 		if slices.Equal(path.Parent(), list) {
