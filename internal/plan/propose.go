@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
@@ -63,9 +64,10 @@ func Propose(priorID string, prior State, in Input, rendering *Rendering, displa
 	rendered.keepDigests()
 	rendered.keepHeld(c.target.Applications)
 	proposal := Proposal{
-		Rendered: rendered.entries, Revisions: rendering.Revisions, RevisionsMayMove: !rendering.Pinned,
-		Warnings: c.warnings(rendered),
+		Rendered: rendered.entries, Revisions: rendering.Revisions, Warnings: c.warnings(rendered),
 	}
+	// Without a key the mask shows no change of a secret value, so only a known revision can stop the apply of one.
+	proposal.RevisionsMayMove = !rendering.Pinned && (prior.Memory.Mask.Key != nil || !fetchesSecrets(rendering.Tree))
 
 	isApplied := prior.Status != Incomplete && rendered.digest() == prior.Memory.Applied
 	if isApplied && haveSameKeys(prior.Revisions, rendering.Revisions) {
@@ -86,6 +88,26 @@ func Propose(priorID string, prior State, in Input, rendering *Rendering, displa
 		proposal.Warnings = append(proposal.Warnings, rolloutWarnings(rendering.Tree)...)
 	}
 	return proposal, nil
+}
+
+// fetchesSecrets reports whether a repository may have given a tree a value that the plan masks.
+func fetchesSecrets(t *tree.Tree) bool {
+	root := t.Nodes[0]
+	// The manifests of a source do not include inline objects, which the root has from the configuration.
+	for _, source := range root.Sources {
+		if slices.ContainsFunc(source.Manifests, hasMaskedValue) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(slices.Concat(t.Objects, t.Hooks), func(obj *tree.Object) bool {
+		return obj.Claimants[0].Path != root.Path && hasMaskedValue(obj.Manifest)
+	})
+}
+
+func hasMaskedValue(manifest object.Manifest) bool {
+	masked := manifest.DeepCopy()
+	object.Mask{}.Apply("", masked)
+	return strings.Contains(object.Canonical(masked.Object), object.Sensitive)
 }
 
 func haveSameKeys(a, b map[string]string) bool {

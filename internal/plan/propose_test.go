@@ -13,6 +13,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -33,6 +34,15 @@ func (s *situation) setValue(value string) {
 func (s *situation) editByHand()          { s.observed[s.rendering.Objects[0].ID] = editedTo("edited") }
 func (s *situation) dropSecond()          { s.rendering.Objects = s.rendering.Objects[:1] }
 func (s *situation) commit(commit string) { s.rendering.Revisions["deploy@main"] = commit }
+
+// fetchSecret adds a Secret from a source that has no pin.
+func (s *situation) fetchSecret() {
+	secret := objectOf("Secret", "login", map[string]any{"password": "YQ=="})
+	secret.Claimants = s.rendering.Nodes
+	s.rendering.Objects = append(s.rendering.Objects, secret)
+	s.rendering.Nodes[0].Sources = []render.Resolved{{Revision: "c1", Manifests: []object.Manifest{secret.Manifest}}}
+	s.rendering.Pinned = false
+}
 
 func TestPropose(t *testing.T) {
 	const empty, converge, leaveDrift = "empty", "converge", "leave drift"
@@ -61,6 +71,15 @@ func TestPropose(t *testing.T) {
 		{name: "an unpinned commit changes an object", want: converge, mayMove: true, change: func(s *situation) {
 			s.setValue("2")
 			s.rendering.Pinned = false
+		}},
+		{name: "an unpinned commit brings a Secret before the mask has a key", want: converge, change: (*situation).fetchSecret},
+		{name: "an unpinned commit brings a Secret that the mask tags", want: converge, mayMove: true, change: func(s *situation) {
+			s.fetchSecret()
+			s.record.Ledger.Mask.Key = []byte("key")
+		}},
+		{name: "a Secret beside an unpinned commit is inline", want: converge, mayMove: true, change: func(s *situation) {
+			s.fetchSecret()
+			s.rendering.Nodes[0].Sources = nil
 		}},
 		{name: "a new source brings its revisions", want: empty, commit: "c2", change: func(s *situation) {
 			s.commit("c2")
@@ -182,7 +201,7 @@ func TestPropose(t *testing.T) {
 			}
 			wantRendered := prior.Rendered
 			if test.want == converge {
-				wantRendered, _ = Show(s.rendering.Tree, Display{})
+				wantRendered, _ = ShowMasked(s.rendering.Tree, Display{}, s.record.Ledger.Mask)
 			}
 			if !maps.Equal(proposal.Rendered, wantRendered) {
 				t.Errorf("rendered is %v, want %v", proposal.Rendered, wantRendered)
