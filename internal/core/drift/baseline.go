@@ -20,8 +20,18 @@ type Baseline struct {
 	Fields field.Set `json:"fields"`
 	// Accepted is the server's answer on those fields, or nil if it was the manifest.
 	Accepted map[string]any `json:"accepted,omitzero"`
-	// Tolerated are fields set by hand before the object was adopted.
+	// Tolerated are fields that a hook has added, or a person before the object was adopted.
 	Tolerated []field.Path `json:"tolerated,omitempty"`
+	// Patched are the manifest's fields that a hook has changed. Accepted has them as the hook left them.
+	Patched []field.Path `json:"patched,omitempty"`
+}
+
+// accepted returns what the baseline's fields should be.
+func (b *Baseline) accepted(manifest map[string]any) map[string]any {
+	if b.Accepted == nil {
+		return manifest
+	}
+	return b.Accepted
 }
 
 // Accept returns the baseline of manifest, given the server's answer to its apply.

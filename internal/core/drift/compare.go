@@ -17,10 +17,7 @@ func (b *Baseline) Compare(
 	manifest map[string]any, live *unstructured.Unstructured, rules ignore.Rules,
 ) ([]Change, error) {
 	all := managersOf(live)
-	accepted := b.Accepted
-	if accepted == nil {
-		accepted = manifest
-	}
+	accepted := b.accepted(manifest)
 	if len(rules) > 0 {
 		var err error
 		if live, accepted, err = withoutIgnored(manifest, accepted, live, rules); err != nil {
@@ -29,7 +26,7 @@ func (b *Baseline) Compare(
 	}
 	c := comparison{managers: all}
 	c.children(nil, b.Fields, manifest, accepted, live.Object)
-	for _, added := range b.additions(manifest, live, all) {
+	for _, added := range append(b.additions(manifest, live, all), c.usurpers...) {
 		if !slices.ContainsFunc(b.Tolerated, added.Path.HasPrefix) {
 			c.changes = append(c.changes, added)
 		}
@@ -64,6 +61,8 @@ func withoutIgnored(
 type comparison struct {
 	managers managers
 	changes  []Change
+	// usurpers are items that stand in the place of removed ones.
+	usurpers []Change
 }
 
 func (c *comparison) report(verb Verb, path field.Path, value any) {
@@ -87,6 +86,7 @@ func (c *comparison) children(parent field.Path, fields field.Set, sent, accepte
 		// Filling a vacant field is no change. additions reports it if a person has.
 		case isGone && (step.IsItem() || isLeaf):
 			c.report(Removed, path, nil)
+			c.findUsurpers(path, fields, sentValue, live)
 		case !isLeaf:
 			c.children(path, fields[step], sentValue, want, got)
 		case c.differs(path, sentValue, want, got):
@@ -94,6 +94,28 @@ func (c *comparison) children(parent field.Path, fields field.Set, sent, accepte
 		}
 	}
 	c.order(parent, fields, accepted, live)
+}
+
+// findUsurpers finds a removed item that lives on in its list under another key, as a port with another number does.
+// The list cannot have both, so a heal has to remove that one whoever has made it. additions finds those of people.
+func (c *comparison) findUsurpers(removed field.Path, ours field.Set, sent, list any) {
+	if removed.Last().Keys() == nil {
+		return
+	}
+	name, _ := field.Name("name").In(sent)
+	for _, m := range c.managers {
+		if m.isOurs() || owner.IsPerson(m.Manager) {
+			continue
+		}
+		theirs, _ := m.fields.At(removed.Parent())
+		for _, step := range theirs.Steps() {
+			item, isLive := step.In(list)
+			itsName, _ := field.Name("name").In(item)
+			if _, isOurs := ours[step]; isLive && !isOurs && reflect.DeepEqual(name, itsName) {
+				c.usurpers = append(c.usurpers, Change{Verb: Added, Path: removed.Parent().Child(step), Manager: m.Manager})
+			}
+		}
+	}
 }
 
 func (c *comparison) differs(path field.Path, sent, want, got any) bool {
@@ -162,7 +184,7 @@ func (b *Baseline) additions(manifest map[string]any, live *unstructured.Unstruc
 	}
 	for _, m := range all {
 		// Replicas that the manifest leaves out are anyone's to scale.
-		if isPerson(m.Manager) && m.Subresource == "" && m.APIVersion == live.GetAPIVersion() {
+		if owner.IsPerson(m.Manager) && m.Subresource == "" && m.APIVersion == live.GetAPIVersion() {
 			walk(m.Manager, nil, m.fields, b.Fields)
 		}
 	}

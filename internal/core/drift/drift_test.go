@@ -97,6 +97,13 @@ func TestDriftIsFoundAndHealed(t *testing.T) {
 			want: "[name=main].resources.limits.cpu was added by kubectl-set"},
 		"a label added by hand": {manifest: plain, manager: "kubectl-label", edited: withMetadata(plain, "labels: {debug: x}"),
 			want: ".metadata.labels.debug was added by kubectl-label"},
+		"a label added in a dashboard": {manifest: plain, manager: "k9s", edited: withMetadata(plain, "labels: {debug: x}"),
+			want: ".metadata.labels.debug was added by k9s"},
+		"a port renumbered by any tool": {
+			manifest: container("ports: [{name: http, containerPort: 80, protocol: TCP}]"), manager: "script",
+			edited: container("ports: [{name: http, containerPort: 83, protocol: TCP}]"),
+			want:   "[name=main].ports[containerPort=80,protocol=TCP] was removed; [name=main].ports[containerPort=83,protocol=TCP] was added by script",
+		},
 		"an empty list filled by hand": {manifest: networkPolicy("ingress: []"), manager: "kubectl-edit", edited: networkPolicy("ingress: [{}]"),
 			want: ".spec.ingress was added by kubectl-edit"},
 		"a probe of another type": {

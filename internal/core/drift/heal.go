@@ -30,7 +30,7 @@ func Request(manifest, live *unstructured.Unstructured, rules ignore.Rules) (*un
 	}
 	for name, paths := range managed {
 		for _, path := range paths {
-			if sent, _ := path.Get(request.Object); !isPerson(name) && isVacant(path.Last(), sent) {
+			if sent, _ := path.Get(request.Object); !owner.IsPerson(name) && isVacant(path.Last(), sent) {
 				path.Remove(request.Object)
 			}
 		}
@@ -51,13 +51,14 @@ func Reclaim(
 	all := managersOf(live)
 	paths := append(leftOverDefaults(request, live), formerMarks(request, live)...)
 	for _, change := range changes {
-		if change.Verb == Added {
+		// A request has an addition that it spares.
+		if change.Verb == Added && !isSameAt(change.Path, request.Object, live.Object) {
 			paths = append(paths, change.Path)
 		}
 	}
 	for _, path := range leaving(nil, sent, lastManifest, request.Object) {
 		// Leaving replicas out is how a manifest hands them to an autoscaler.
-		if all.holder(path) != "" && !slices.Equal(path, field.Names("spec", "replicas")) {
+		if all.holder(path) != "" && !slices.Equal(path, replicasPath) {
 			paths = append(paths, path)
 		}
 	}

@@ -3,7 +3,6 @@ package drift
 import (
 	"encoding/json"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -36,12 +35,6 @@ func managersOf(live *unstructured.Unstructured) managers {
 
 func (m manager) isOurs() bool {
 	return m.Manager == owner.FieldManager && m.Operation == metav1.ManagedFieldsOperationApply
-}
-
-// isPerson tells a change by hand from a controller's. Every kubectl command
-// names its manager kubectl or kubectl-<verb>.
-func isPerson(name string) bool {
-	return name == "kubectl" || strings.HasPrefix(name, "kubectl-")
 }
 
 func (all managers) ours() field.Set {
