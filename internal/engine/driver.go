@@ -21,8 +21,8 @@ type driver interface {
 	walk.Driver
 	// Obstacle says why what the driver has synced must not be rolled back, or returns "".
 	Obstacle() string
-	// Restore brings back the last good render.
-	Restore(ctx context.Context, rollback recovery.Rollback) error
+	// Restore brings back the last good render, and calls removeAdditions once what the render lacks may go.
+	Restore(ctx context.Context, rollback recovery.Rollback, removeAdditions func(context.Context) error) error
 }
 
 // walkSettings say what one walk of a tree is to do.

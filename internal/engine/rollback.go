@@ -65,10 +65,8 @@ func (r rollback) undoUpdate(ctx context.Context) (_ Result, err error) {
 	if s.HealthOf, err = s.Reader.Health(ctx, rec.HealthChecks); err != nil {
 		return Result{}, err
 	}
-	if err := r.driver.Restore(ctx, back); err != nil {
-		return Result{}, err
-	}
-	if err := r.removeAdditions(ctx, back.Good); err != nil {
+	removeAdditions := func(ctx context.Context) error { return r.removeAdditions(ctx, back.Good) }
+	if err := r.driver.Restore(ctx, back, removeAdditions); err != nil {
 		return Result{}, err
 	}
 	aftermath, isUndone := recovery.Restored(s.Inventory.Collect(), r.finished, differed)

@@ -24,7 +24,9 @@ func (d *Driver) Obstacle() string {
 
 // Restore writes back what the controller had been handed, and has it sync the earlier revisions of the
 // applications that it has started to change.
-func (d *Driver) Restore(ctx context.Context, rollback recovery.Rollback) error {
+func (d *Driver) Restore(
+	ctx context.Context, rollback recovery.Rollback, removeAdditions func(context.Context) error,
+) error {
 	s := d.config.Session
 	var tasks []*write.Task
 	for _, good := range record.Sorted(rollback.Good) {
@@ -36,15 +38,8 @@ func (d *Driver) Restore(ctx context.Context, rollback recovery.Rollback) error 
 		}
 	}
 	// Argo CD may still be deleting an application that the apply has dropped.
-	items := write.ItemsOf(tasks)
-	for waited := true; waited; {
-		err := s.Reread(ctx, items)
-		if err == nil {
-			waited, err = wait.Terminating(ctx, s.Progress, s.Live, items)
-		}
-		if err != nil {
-			return err
-		}
+	if err := wait.RereadSettled(ctx, s, write.ItemsOf(tasks)); err != nil {
+		return err
 	}
 
 	config := d.config
@@ -52,7 +47,11 @@ func (d *Driver) Restore(ctx context.Context, rollback recovery.Rollback) error 
 	config.Hooks = nil
 	config.WorkOf = func(path string) (Work, bool) { return Restore, d.needsRestoring(path, rollback.Failed) }
 	_, err := walk.Run(ctx, s, config.Batch, NewDriver(config), walk.Options{Awaited: rollback.Awaited})
-	return err
+	if err != nil {
+		// A controller prunes only after a sync that has succeeded, so there is no removal to wait for.
+		return err
+	}
+	return removeAdditions(ctx)
 }
 
 // needsRestoring reports whether the controller may have moved an application away from the last good render.

@@ -110,6 +110,10 @@ func (p *phases) runWave(ctx context.Context, w *wave, awaited bool) error {
 		if running.Err() != nil {
 			return session.ErrStopped
 		}
+		err := parallel.Each(tier, func(task *write.Task) error { return p.driver.handOverReplicas(ctx, task) })
+		if err != nil {
+			return err
+		}
 		if err := batch.Ensure(ctx, tier); err != nil {
 			return err
 		}
@@ -159,7 +163,15 @@ func (p *phases) runHooks(ctx, starting context.Context, hooks []record.Hook, ev
 	}
 	endTurn := p.driver.turns.take(hooks)
 	defer endTurn()
-	return p.hooks.Run(ctx, starting, hooks, events...)
+	watch, watchErr := p.driver.watchPatches(ctx, p.attempt.Path)
+	err := p.hooks.Run(ctx, starting, hooks, events...)
+	if watchErr == nil {
+		watchErr = watch.accept(ctx)
+	}
+	if watchErr != nil && ctx.Err() == nil {
+		p.driver.Session.Warnings.Addf("What the hooks of %s have patched may show as drift: %v", p.attempt.Path, watchErr)
+	}
+	return err
 }
 
 // prepareHook makes what a hook needs. As in Helm, an install makes the CRDs of a chart's crds directory before

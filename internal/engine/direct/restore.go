@@ -5,35 +5,120 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/recovery"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/wait"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/write"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/parallel"
 )
 
 // Obstacle is always empty: the provider's own rollback spares what was there before the apply.
 func (*Driver) Obstacle() string { return "" }
 
+// firstTryTime is the longest that one object holds up the rollback of the others.
+const firstTryTime = 10 * time.Second
+
 // Restore writes back the objects of the last good render that may have been changed. It runs no hook, and has
-// no wave wait for another: the sooner all is back, the better.
-func (d *Driver) Restore(ctx context.Context, rollback recovery.Rollback) error {
+// no wave wait for another: the sooner all is back, the better. What cannot be restored stops nothing else.
+func (d *Driver) Restore(
+	ctx context.Context, rollback recovery.Rollback, removeAdditions func(context.Context) error,
+) error {
 	tasks := d.restoreEntries(rollback)
-	if err := d.Session.Reread(ctx, write.ItemsOf(tasks)); err != nil {
-		return err
+	reading, cancel := withShare(ctx, 8, firstTryTime)
+	defer cancel()
+	// A write reads its object again if that has changed, so the rollback can do without this.
+	_ = d.Session.Reread(reading, write.ItemsOf(tasks))
+	first := d.writeAllBack(ctx, d.withoutTaken(tasks, rollback.Good), rollback, firstTryTime)
+
+	// The failed pods may serve, and use the additions, until the restored ones are ready.
+	isReady := false
+	if len(first.blocked) == 0 {
+		waiting, cancel := withShare(ctx, 2, cluster.Forever)
+		defer cancel()
+		isReady = d.awaitRestored(waiting, first.restored, rollback) == nil
 	}
-	tasks = d.withoutTaken(tasks, rollback.Good)
-	var errs []error
+	removalErr := removeAdditions(ctx)
+	if isReady {
+		return errors.Join(unrestored(first.err), removalErr)
+	}
+
+	// What has blocked an object, such as a webhook of the failed render, may have been restored or removed by now.
+	// A re-creation may have been cut off after its deletion.
+	readErr := wait.RereadSettled(ctx, d.Session, write.ItemsOf(first.blocked))
+	second := d.writeAllBack(ctx, first.blocked, rollback, 0)
+	waitErr := d.awaitRestored(ctx, append(first.restored, second.restored...), rollback)
+	return errors.Join(unrestored(errors.Join(first.err, second.err)), removalErr, readErr, waitErr)
+}
+
+// withShare limits a step to one of some equal parts of the time that is left, and to most.
+func withShare(ctx context.Context, parts, most time.Duration) (context.Context, context.CancelFunc) {
+	if deadline, isLimited := ctx.Deadline(); isLimited {
+		most = min(most, time.Until(deadline)/parts)
+	}
+	return context.WithTimeout(ctx, most)
+}
+
+// writtenBack is the outcome of one pass over the objects to restore.
+type writtenBack struct {
+	restored []*write.Task
+	// blocked are the tasks that ran out of their time. err is the failure of the rest.
+	blocked []*write.Task
+	err     error
+}
+
+// writeAllBack tries every task, tier by tier. limit, unless it is zero, is the most time that a tier gets.
+func (d *Driver) writeAllBack(
+	ctx context.Context, tasks []*write.Task, rollback recovery.Rollback, limit time.Duration,
+) (outcome writtenBack) {
+	var lock sync.Mutex
 	for _, tier := range write.Tiers(tasks) {
-		err := parallel.All(tier, func(task *write.Task) error { return d.writeBack(ctx, task, rollback.Good[task.ID]) })
-		errs = append(errs, err)
+		writing, cancel := ctx, func() {}
+		if limit > 0 {
+			writing, cancel = withShare(ctx, 8, limit)
+		}
+		err := parallel.All(tier, func(task *write.Task) error {
+			err := d.writeBack(writing, task, rollback.Good[task.ID])
+			lock.Lock()
+			defer lock.Unlock()
+			switch {
+			case err == nil:
+				outcome.restored = append(outcome.restored, task)
+			case limit > 0 && writing.Err() != nil:
+				outcome.blocked = append(outcome.blocked, task)
+				return nil
+			}
+			return err
+		})
+		cancel()
+		outcome.err = errors.Join(outcome.err, err)
 	}
-	if err := errors.Join(errs...); err != nil || !rollback.Awaited {
-		return err
+	return outcome
+}
+
+// unrestored replaces the next steps of refused writes. Those are for a change that the user wants, and may advise
+// making a claim anew.
+func unrestored(err error) error {
+	if err == nil {
+		return nil
 	}
-	tasks = slices.DeleteFunc(tasks, func(task *write.Task) bool { return !d.isAwaitedAfterRollback(task) })
+	return hint.With(errors.New(err.Error()), "What could not be written back stays as the failed apply left it. "+
+		"If a change cannot be taken back, as the growth of a claim cannot, keep it in the source.")
+}
+
+func (d *Driver) awaitRestored(ctx context.Context, tasks []*write.Task, rollback recovery.Rollback) error {
+	if !rollback.Awaited {
+		return nil
+	}
+	tasks = slices.DeleteFunc(slices.Clone(tasks), func(task *write.Task) bool { return !d.isAwaitedAfterRollback(task) })
 	d.Session.Progress.Count(len(tasks), "ready")
 	return d.Batch.Writer.Await(ctx, tasks)
 }
@@ -57,6 +142,8 @@ func (d *Driver) restoreEntries(rollback recovery.Rollback) []*write.Task {
 			task := write.TaskOf(good)
 			// A rollback may re-create what the failed apply was allowed to.
 			task.Forced = rollback.Failed.Option(now.Item, "Force") == "true"
+			// It never deletes data that has outlasted that apply, such as a claim that cannot shrink again.
+			task.InPlace = prune.IsGuarded(good.Item, spec.Policy{}) && now.UID == good.UID
 			tasks = append(tasks, task)
 		}
 	}
@@ -85,6 +172,9 @@ func (d *Driver) writeBack(ctx context.Context, task *write.Task, good *record.E
 		return d.restoreAbsence(ctx, good)
 	}
 	existed := s.Live.Get(task.ID) != nil
+	if err := d.handOverReplicas(ctx, task); err != nil {
+		return err
+	}
 	if err := d.Batch.Writer.Write(ctx, task); err != nil {
 		return err
 	}

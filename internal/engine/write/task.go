@@ -21,6 +21,8 @@ type Task struct {
 	Origin object.Origin
 	// Forced lets the object be re-created for an immutable field, whatever its own sync options say.
 	Forced bool
+	// InPlace keeps the object from being re-created, whatever Forced and its sync options say.
+	InPlace bool
 
 	// isLate reports that the task's turn has come after a wait, and isAwaited that its readiness is waited for.
 	isLate, isAwaited atomic.Bool
@@ -66,6 +68,13 @@ func (s *Task) Schedule(isLate, isAwaited bool) {
 	if isAwaited {
 		s.isAwaited.Store(true)
 	}
+}
+
+// IsWritten reports whether a Batch has brought the object to its manifest. It waits for a write that is under way.
+func (s *Task) IsWritten() bool {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	return s.isWritten
 }
 
 // Before returns the live object as it was before it was applied, or nil.
