@@ -18,6 +18,7 @@ var (
 	Claim            = schema.GroupKind{Kind: "PersistentVolumeClaim"}
 	Pod              = schema.GroupKind{Kind: "Pod"}
 	Job              = schema.GroupKind{Group: "batch", Kind: "Job"}
+	StatefulSet      = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
 	CRD              = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 )
 

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// Markers are the annotations by which an object asks not to be deleted.
+// Markers are what an object says about its own deletion.
 type Markers struct {
 	// Keep is Helm's resource policy.
 	Keep bool `json:"keep,omitempty"`
@@ -17,13 +17,17 @@ type Markers struct {
 	SyncOptions []string `json:"syncOptions,omitempty"`
 	// FluxKeep is Flux's prune: disabled, which only Flux honours.
 	FluxKeep bool `json:"fluxKeep,omitempty"`
+	// TakesClaims reports a StatefulSet that has Kubernetes delete its claims with it.
+	TakesClaims bool `json:"takesClaims,omitempty"`
 }
 
 // MarkersOf returns the markers of obj.
 func MarkersOf(obj *unstructured.Unstructured) Markers {
 	const fluxPrune = "kustomize.toolkit.fluxcd.io/prune"
 	hasFluxLabel := Map(obj.Object, "metadata", "labels")[fluxPrune] == "disabled"
+	whenDeleted := String(obj.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted")
 	return Markers{
+		TakesClaims: KindOf(obj) == StatefulSet && whenDeleted == "Delete",
 		FluxKeep:    hasFluxLabel || slices.Contains(annotationList(obj, fluxPrune), "disabled"),
 		Keep:        slices.Contains(annotationList(obj, "helm.sh/resource-policy"), "keep"),
 		SyncOptions: annotationList(obj, "argocd.argoproj.io/sync-options"),

@@ -28,6 +28,7 @@ func TestAControllersRulesHold(t *testing.T) {
 		"Delete=false is not about a prune":               {record.Item{Handling: argo, Markers: noDelete}, "root", false, prune.Delete},
 		"it deletes no CRD":                               {record.Item{Handling: argo, ID: crd}, "root", true, prune.Orphan},
 		"it deletes data":                                 {record.Item{Handling: argo, ID: claim}, "root", true, prune.Delete},
+		"and the claims of a StatefulSet":                 {record.Item{Handling: argo, ID: other, Markers: object.Markers{TakesClaims: true}}, "root", true, prune.Delete},
 		"a child needs the finalizer":                     {record.Item{Handling: argo}, "root/plain", true, prune.Orphan},
 		"with which it cascades":                          {record.Item{Handling: argo}, "root/cascading", true, prune.Delete},
 		"Helm keeps what is marked":                       {record.Item{Handling: helm, Markers: keep}, "root", false, prune.Orphan},

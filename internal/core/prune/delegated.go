@@ -35,7 +35,8 @@ func (s Situation) byController(item record.Item) Decision {
 		isExpanded:      isKnown && !child.Spared,
 	}
 	action, reason := rules.decide(d)
-	if action == Delete && IsGuarded(item, d.policy) {
+	takesGuardedClaims := item.Markers.TakesClaims && !d.policy.DeleteData
+	if action == Delete && (IsGuarded(item, d.policy) || takesGuardedClaims) {
 		reason = item.AppliedBy.Title() +
 			" deletes it, with all that it holds, whatever sync_policy.delete_data and delete_crds say"
 	}

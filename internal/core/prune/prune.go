@@ -219,6 +219,8 @@ func byMarkers(subject string, markers object.Markers, policy spec.Policy, isDes
 	return Delete, ""
 }
 
+const mayHoldData = "it may hold data (sync_policy.delete_data)"
+
 // byKind spares the control namespace, and the kinds that may hold data.
 func (s Situation) byKind(item record.Item, policy spec.Policy) (Action, string) {
 	switch {
@@ -229,7 +231,7 @@ func (s Situation) byKind(item record.Item, policy spec.Policy) (Action, string)
 	case item.GroupKind() == object.CRD:
 		return Orphan, "its instances would go with it (sync_policy.delete_crds)"
 	}
-	return Orphan, "it may hold data (sync_policy.delete_data)"
+	return Orphan, mayHoldData
 }
 
 // IsGuarded reports whether an object is of a kind that the policy does not allow to delete.

@@ -21,13 +21,21 @@ var propagations = map[string]metav1.DeletionPropagation{
 }
 
 // Delete deletes obj, the live object of the entry with this id, unless another resource has taken it.
-// It waits until the object has gone. propagation is a value of the sync option PrunePropagationPolicy, or empty.
+// It waits until the object has gone. The claims that it owns stay, unless the policy lets data be deleted.
+// propagation is a value of the sync option PrunePropagationPolicy, or empty.
 func Delete(
 	ctx context.Context, s *session.Session, id object.ID,
 	at live.Endpoint, obj *unstructured.Unstructured, propagation string,
 ) error {
 	policy := cmp.Or(propagations[propagation], usualPropagation(at.Resource.Group))
-	err := s.Owners.UnlessTaken(ctx, at, obj, func(latest *unstructured.Unstructured, version string) error {
+	var spared []sparedClaim
+	var err error
+	if policy != metav1.DeletePropagationOrphan {
+		if spared, err = spareClaims(ctx, s, id, at, obj); err != nil {
+			return err
+		}
+	}
+	err = s.Owners.UnlessTaken(ctx, at, obj, func(latest *unstructured.Unstructured, version string) error {
 		if version == "" {
 			return at.Client.Delete(ctx, at.Resource, latest, policy)
 		}
@@ -36,7 +44,10 @@ func Delete(
 	if err != nil {
 		return err
 	}
-	return wait.Gone(ctx, s.Progress, s.Inventory.Entry(id).ShownID(), at, obj)
+	if err := wait.Gone(ctx, s.Progress, s.Inventory.Entry(id).ShownID(), at, obj); err != nil {
+		return err
+	}
+	return orphanClaims(ctx, s, id, at.Client, spared)
 }
 
 // usualPropagation waits for the pods of a workload, which is gone only when they are. For a kind that the

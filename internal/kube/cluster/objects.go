@@ -24,6 +24,10 @@ var (
 	Secrets = Resource{
 		GroupVersionResource: corev1.SchemeGroupVersion.WithResource("secrets"), Kind: object.Secret.Kind, Namespaced: true,
 	}
+	Claims = Resource{
+		GroupVersionResource: corev1.SchemeGroupVersion.WithResource("persistentvolumeclaims"),
+		Kind:                 object.Claim.Kind, Namespaced: true,
+	}
 )
 
 // Query selects objects of one kind.
@@ -104,6 +108,7 @@ func (c *Client) ListMetadata(ctx context.Context, query Query) ([]*unstructured
 		obj.SetGroupVersionKind(query.Resource.GroupVersion().WithKind(query.Resource.Kind))
 		obj.SetNamespace(item.Namespace)
 		obj.SetName(item.Name)
+		obj.SetUID(item.UID)
 		obj.SetLabels(item.Labels)
 		obj.SetAnnotations(item.Annotations)
 		obj.SetOwnerReferences(item.OwnerReferences)

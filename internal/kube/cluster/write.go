@@ -56,6 +56,33 @@ func (c *Client) Merge(
 	return c.patch(ctx, resource, live, types.MergePatchType, patch, metav1.PatchOptions{})
 }
 
+// AddOwner gives a built-in object one more owner reference.
+func (c *Client) AddOwner(
+	ctx context.Context, resource Resource, live *unstructured.Unstructured, reference metav1.OwnerReference,
+) error {
+	return c.patchOwners(ctx, resource, live, reference)
+}
+
+// RemoveOwners takes the references to these owners from a built-in object.
+func (c *Client) RemoveOwners(
+	ctx context.Context, resource Resource, live *unstructured.Unstructured, owners []types.UID,
+) error {
+	var removals []any
+	for _, uid := range owners {
+		removals = append(removals, map[string]any{"$patch": "delete", "uid": uid})
+	}
+	return c.patchOwners(ctx, resource, live, removals...)
+}
+
+// patchOwners merges by the owners' UIDs, so it cannot conflict with a controller that edits the list.
+func (c *Client) patchOwners(
+	ctx context.Context, resource Resource, live *unstructured.Unstructured, items ...any,
+) error {
+	body := map[string]any{"metadata": map[string]any{"uid": live.GetUID(), "ownerReferences": items}}
+	_, err := c.patch(ctx, resource, live, types.StrategicMergePatchType, body, metav1.PatchOptions{})
+	return err
+}
+
 func (c *Client) patch(
 	ctx context.Context, resource Resource, obj *unstructured.Unstructured,
 	patchType types.PatchType, body any, options metav1.PatchOptions,

@@ -19,10 +19,9 @@ import (
 )
 
 var (
-	deploymentKind  = schema.GroupKind{Group: "apps", Kind: "Deployment"}
-	statefulSetKind = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
-	daemonSetKind   = schema.GroupKind{Group: "apps", Kind: "DaemonSet"}
-	replicaSetKind  = schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
+	deploymentKind = schema.GroupKind{Group: "apps", Kind: "Deployment"}
+	daemonSetKind  = schema.GroupKind{Group: "apps", Kind: "DaemonSet"}
+	replicaSetKind = schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
 
 	podResource        = namespaced(corev1.SchemeGroupVersion.WithResource("pods"))
 	replicaSetResource = namespaced(appsv1.SchemeGroupVersion.WithResource("replicasets"))
@@ -63,7 +62,7 @@ func (i inquiry) workload(ctx context.Context) workload {
 		generation := i.live.GetAnnotations()[appsv1.DeprecatedTemplateGeneration]
 		isOlder := func(pod *corev1.Pod) bool { return pod.Labels["pod-template-generation"] != generation }
 		return workload{pods: slices.DeleteFunc(i.podsOf(ctx, i.live), isOlder)}
-	case kind == statefulSetKind && observed:
+	case kind == object.StatefulSet && observed:
 		return i.statefulSet(ctx, object.String(status, "updateRevision"))
 	}
 	return workload{}

@@ -3,6 +3,10 @@ package acceptance
 import (
 	"strings"
 	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/sample"
 )
 
 const (
@@ -29,6 +33,46 @@ func TestDataOutlivesDestroyAndIsTakenBack(t *testing.T) {
 	w.planIsEmpty()
 	w.destroy()
 	w.lacks("namespace/@NAME@", widgetsCRD)
+}
+
+func TestClaimsOutliveTheirOwners(t *testing.T) {
+	w := parallel(t)
+	database := func(name, version string) string {
+		return workload("StatefulSet", name, "db:1", "serviceName: db",
+			"persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}",
+			"volumeClaimTemplates: [{metadata: {name: data, labels: {chart: "+version+"}},"+
+				" spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]")
+	}
+	const forced = `sync_policy = { sync_options = ["Force=true"] }`
+	definition := crd("Store", "Namespaced", anySpec)
+	w.deploy(stream(database("db", "one"), definition, custom("Store", "a", "{}")), forced)
+
+	// An operator has made a StatefulSet for the Store.
+	store := w.list("stores.@NAME@.example.com/a")[0]
+	operated := sample.Object(database("operated", "one"))
+	operated.SetNamespace(w.name)
+	operated.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(&store, store.GroupVersionKind())})
+	w.create(operated)
+	const claims = "pvc/data-db-0 pvc/data-operated-0"
+	w.awaitCreated("pvc/data-operated-0")
+	for _, one := range strings.Fields(claims) {
+		w.awaitField(one, ".metadata.ownerReferences[*].kind", "StatefulSet")
+	}
+	before := w.get(claims, ".items[*].metadata.uid")
+
+	w.commit(files{"app/objects.yaml": stream(database("db", "two"), definition)})
+	w.says(w.apply(), "The claims of StatefulSet.apps @NAME@/db are not deleted with it", "The claims of Store")
+	w.lacks("statefulset/operated")
+	w.equal(w.get(claims, ".items[*].metadata.uid"), before)
+	w.equal(w.get(claims, ".items[*].metadata.deletionTimestamp"), "")
+	w.equal(w.get("pvc/data-operated-0", ".metadata.ownerReferences"), "")
+
+	w.awaitField("pvc/data-db-0", ".metadata.ownerReferences[*].kind", "StatefulSet")
+	w.commit(files{"app/objects.yaml": definition})
+	w.configure(application(deleteAll))
+	w.apply()
+	w.awaitGone("pvc/data-db-0")
+	w.has("pvc/data-operated-0")
 }
 
 func TestPruneReleasesDataAndDeletesTheRest(t *testing.T) {
