@@ -6,7 +6,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
@@ -143,10 +142,14 @@ func newMaskedPrinter(base forest, display plan.Display) *maskedPrinter {
 			known = append(known, r.rendering.Tree)
 		}
 	}
+	manifests := hidden.ManifestsOf(known...)
+	for _, r := range base {
+		manifests[""] = append(manifests[""], r.manifest.Unstructured)
+	}
 	return &maskedPrinter{
 		display: display,
-		mask:    object.NewMask(hidden.ManifestsOf(known...)),
-		tag:     regexp.MustCompile(`"\(sensitive [0-9a-f]{16}\)"`),
+		mask:    object.NewMask(manifests),
+		tag:     regexp.MustCompile(`\(sensitive [0-9a-f]{16}\)`),
 	}
 }
 
@@ -159,16 +162,15 @@ func (p *maskedPrinter) print(r *root) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	for key, text := range rendered {
-		// A digest would differ in every run, and say no more.
-		if strings.Contains(text, `"(sensitive `) {
-			rendered[key] = p.tag.ReplaceAllLiteralString(text, `"`+report.NewValue+`"`)
-		}
-	}
 	if !r.managesItself() {
-		rendered[object.IDOf("", r.manifest.Unstructured).Key(r.Name())] = object.Printable(r.manifest.Object)
+		own := r.manifest.DeepCopy()
+		p.mask.Conceal("", own)
+		rendered[object.IDOf("", own).Key(r.Name())] = object.Printable(own.Object)
 	}
-	return rendered, nil
+	// A digest would differ in every run, and say no more.
+	return report.ReplaceEntries(rendered, func(text string) string {
+		return p.tag.ReplaceAllLiteralString(text, report.NewValue)
+	}), nil
 }
 
 func (r *root) managesItself() bool {

@@ -50,6 +50,7 @@ func (a *Anticipation) Close() {
 // renderDigest leaves out only what pinSources is known not to read.
 func (m Memory) renderDigest() string {
 	m.Pins = pin.Pins{}
+	m.Conceals = false
 	m.Applied = ""
 	m.Managed = nil
 	m.Fights = nil

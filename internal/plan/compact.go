@@ -31,7 +31,7 @@ func (r *Run) Compact(ctx context.Context, in Input, state State, display Displa
 			continue
 		}
 		for _, path := range item.Paths {
-			if key := item.Key(path); compact[key] != "" && compact[key] == next.entries[key] {
+			if key := next.key(item.ID, path); compact[key] != "" && compact[key] == next.entries[key] {
 				compact[key] = object.DigestText(compact[key])
 			}
 		}

@@ -47,6 +47,8 @@ type Memory struct {
 	// Home is the cluster that holds the record.
 	Home record.Home `json:"home,omitzero"`
 
+	// Conceals reports that the rendered map has masks for credentials and hashes. Earlier releases had none.
+	Conceals bool `json:"conceals,omitempty"`
 	// Applied is a digest of the rendered map as it would be without drift.
 	Applied      string                    `json:"applied,omitempty"`
 	Items        []record.Item             `json:"items,omitempty"`

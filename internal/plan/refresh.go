@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sync"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/credential"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
@@ -23,7 +25,8 @@ func (m Memory) Observed(observation record.Observation) Memory {
 		next.Predecessor = m.Predecessor
 	}
 	for _, entry := range rec.Entries {
-		if !hasGoneForGood(entry, observation) {
+		// Terraform's state must not have a hook's real name, if that holds a hidden value. The record keeps it.
+		if !hasGoneForGood(entry, observation) && !entry.HasHiddenName() {
 			next.Items = append(next.Items, entry.Item)
 		}
 	}
@@ -44,7 +47,9 @@ func Refresh(prior State, observation record.Observation, display Display) (Stat
 		Memory: prior.Memory.Observed(observation),
 	}
 	next.Memory.Managed = map[string]map[string][]field.Path{}
+	next.Memory.Conceals = true
 	prior.Memory.Mask = rec.Ledger.Mask
+	known := sync.OnceValue(func() credential.Known { return knownSecrets(observation) })
 	rendered := newRenderedMap(display, prior)
 	handsOverHiddenValues := slices.ContainsFunc(rec.Entries, func(entry *record.Entry) bool {
 		return entry.IsHandedOver() && entry.Shown != nil
@@ -62,7 +67,10 @@ func Refresh(prior State, observation record.Observation, display Display) (Stat
 		if rec.Unfinished || entry.IsDelegated() && handsOverHiddenValues {
 			observed.Changes = withoutValues(observed.Changes)
 		}
-		next.Drift = append(next.Drift, driftSentences(entry, observed)...)
+		if len(observed.Changes) > 0 {
+			observed.Changes = withoutKnown(observed.Changes, known())
+		}
+		next.Drift = append(next.Drift, shownDrift(rec.Ledger.Mask, entry, observed)...)
 		if entry.Role != record.Rendered {
 			continue
 		}

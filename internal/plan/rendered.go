@@ -35,7 +35,8 @@ func ShowMasked(t *tree.Tree, display Display, mask object.Mask) (map[string]str
 	var prior State
 	prior.Memory.Mask = mask
 	m := newRenderedMap(display, prior)
-	return m.entries, m.addTree(t)
+	err := m.addTree(t)
+	return m.entries, err
 }
 
 // renderedMap builds the attribute rendered. Plan and refresh share it, so that equal objects give equal text.
@@ -44,6 +45,10 @@ type renderedMap struct {
 	prior   State
 	// priorKeys holds a key of each object in the prior state, where its path may have been another.
 	priorKeys map[object.ID]string
+	// masksSecretsOnly asks for the entries as the releases before Memory.Conceals wrote them.
+	masksSecretsOnly bool
+	// earlier is such a map, if the prior state is of such a release.
+	earlier *renderedMap
 
 	entries map[string]string
 	// undrifted is entries as they would be without drift.
@@ -53,20 +58,40 @@ type renderedMap struct {
 }
 
 func newRenderedMap(display Display, prior State) *renderedMap {
-	m := &renderedMap{
-		display: display, prior: prior, priorKeys: map[object.ID]string{},
-		entries: map[string]string{}, undrifted: map[string]string{},
+	m := &renderedMap{display: display, prior: prior}
+	if prior.masksSecretsOnly() {
+		m.earlier = (&renderedMap{display: display, prior: prior, masksSecretsOnly: true}).start()
+		m.prior.Rendered = concealEntries(prior.Rendered, prior.Memory.Mask)
 	}
-	for _, item := range prior.Memory.Items {
-		m.priorKeys[item.ID] = item.Key(item.Paths[0])
+	return m.start()
+}
+
+func (m *renderedMap) start() *renderedMap {
+	m.entries, m.undrifted = map[string]string{}, map[string]string{}
+	m.priorKeys = map[object.ID]string{}
+	for _, item := range m.prior.Memory.Items {
+		m.priorKeys[item.ID] = m.key(item.ID, item.Paths[0])
 	}
 	return m
+}
+
+// key returns an object's key. That has the object's name as the entry shows it.
+func (m *renderedMap) key(id object.ID, path string) string {
+	if m.masksSecretsOnly {
+		return id.Key(path)
+	}
+	return m.prior.Memory.Mask.ShownID(id).Key(path)
 }
 
 // digest identifies the map as it would be without drift. Memory.Applied stores it.
 func (m *renderedMap) digest() string { return object.Digest(m.undrifted) }
 
 func (m *renderedMap) addTree(t *tree.Tree) error {
+	// Without a refresh, an earlier release's state still has its own entries. More masking is no change to apply.
+	if m.earlier != nil && m.earlier.addTree(t) == nil && m.earlier.digest() == m.prior.Memory.Applied {
+		*m = *m.earlier
+		return nil
+	}
 	applications := applicationsOf(t, nil)
 	for _, obj := range t.Objects {
 		rules := applications.Rules(itemOf(obj))
@@ -94,7 +119,7 @@ func (m *renderedMap) addEntry(entry *record.Entry, rules ignore.Rules, observed
 			continue
 		}
 		// The record was lost, and with it the manifest to compare with. State still has its text.
-		key := entry.Key(path)
+		key := m.key(entry.ID, path)
 		if text, known := m.prior.Rendered[key]; known && !observed.Missing {
 			m.entries[key] = text
 		}
@@ -104,7 +129,11 @@ func (m *renderedMap) addEntry(entry *record.Entry, rules ignore.Rules, observed
 
 func (m *renderedMap) addDeclarations(declarations []record.Declaration) {
 	for _, declaration := range declarations {
-		m.addFixed(declaration.ID, declaration.Path, object.Printable(declaration.Manifest))
+		shown := &unstructured.Unstructured{Object: object.Unstructured(declaration.Manifest)}
+		if !m.masksSecretsOnly {
+			m.prior.Memory.Mask.Conceal(declaration.ID.Cluster, shown)
+		}
+		m.addFixed(declaration.ID, declaration.Path, object.Printable(shown.Object))
 	}
 }
 
@@ -124,9 +153,9 @@ func (m *renderedMap) addFixed(id object.ID, path, text string) {
 // freeKey numbers a key that is taken: by a hook of the same name for another event,
 // or by the other side of a conflict between two applications of one path.
 func (m *renderedMap) freeKey(id object.ID, path string) string {
-	key := id.Key(path)
+	key := m.key(id, path)
 	for number := 2; m.undrifted[key] != ""; number++ {
-		key = fmt.Sprintf("%s (%d)", id.Key(path), number)
+		key = fmt.Sprintf("%s (%d)", m.key(id, path), number)
 	}
 	return key
 }
@@ -164,7 +193,11 @@ func (m *renderedMap) text(
 ) (string, error) {
 	shown := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(manifest)}
 	drift.Overlay(shown.Object, observed.Changes)
-	m.prior.Memory.Mask.Apply(id.Cluster, shown)
+	if m.masksSecretsOnly {
+		m.prior.Memory.Mask.Apply(id.Cluster, shown)
+	} else {
+		m.prior.Memory.Mask.Conceal(id.Cluster, shown)
+	}
 	if !m.display.CRDSchemas {
 		object.FoldSchemas(shown)
 	}

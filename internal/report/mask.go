@@ -16,6 +16,17 @@ func maskRest(before, after *unstructured.Unstructured) {
 		return text == NewValue || object.IsMasked(text)
 	}
 	old := map[string]string{}
+	// The state of an earlier release has credentials and hashes in clear.
+	object.ReplaceConcealed(before, func(place, text string) string {
+		old[place] = text
+		return object.Sensitive
+	})
+	object.ReplaceConcealed(after, func(place, text string) string {
+		if old[place] == "" || old[place] == text {
+			return object.Sensitive
+		}
+		return NewValue
+	})
 	object.VisitSecretValues(before, func(holder map[string]any, key string) {
 		old[key] = object.Canonical(holder[key])
 		if !isMasked(holder[key]) {

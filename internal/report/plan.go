@@ -51,6 +51,7 @@ func FromPlan(data []byte) (Input, error) {
 		err = errors.Join(err, r.read(change))
 	}
 	err = errors.Join(err, r.readConflicts(plan.PriorState.Values.Root))
+	r.redact(plan.sensitiveValues())
 	return r.Input, err
 }
 

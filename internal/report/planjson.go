@@ -14,8 +14,8 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
-// planJSON is the part of Terraform's and OpenTofu's plan that a report reads. The
-// rest has variables and sensitive attributes in clear, and is never decoded.
+// planJSON is the part of Terraform's and OpenTofu's plan that a report reads. It has
+// variables and sensitive attributes in clear, which are read only to be masked.
 type planJSON struct {
 	FormatVersion string           `json:"format_version"`
 	PlannedValues json.RawMessage  `json:"planned_values"`
@@ -24,6 +24,9 @@ type planJSON struct {
 	Deferred      []struct {
 		Change resourceChange `json:"resource_change"`
 	} `json:"deferred_changes"`
+	Variables map[string]struct {
+		Value json.RawMessage `json:"value"`
+	} `json:"variables"`
 	Errored    bool  `json:"errored"`
 	Complete   *bool `json:"complete"`
 	PriorState struct {
@@ -84,13 +87,17 @@ type resourceChange struct {
 		After        json.RawMessage `json:"after"`
 		AfterUnknown json.RawMessage `json:"after_unknown"`
 		Importing    *struct{}       `json:"importing"`
+
+		BeforeSensitive json.RawMessage `json:"before_sensitive"`
+		AfterSensitive  json.RawMessage `json:"after_sensitive"`
 	} `json:"change"`
 }
 
 type stateModule struct {
 	Resources []struct {
 		resource
-		Values json.RawMessage `json:"values"`
+		Values    json.RawMessage `json:"values"`
+		Sensitive json.RawMessage `json:"sensitive_values"`
 	} `json:"resources"`
 	Children []stateModule `json:"child_modules"`
 }
@@ -100,7 +107,15 @@ type configModule struct {
 		Address  string `json:"address"`
 		Provider string `json:"provider_config_key"`
 	} `json:"resources"`
+	Variables map[string]struct {
+		Default   json.RawMessage `json:"default"`
+		Sensitive bool            `json:"sensitive"`
+	} `json:"variables"`
 	Calls map[string]struct {
+		Expressions map[string]struct {
+			Value      json.RawMessage `json:"constant_value"`
+			References []string        `json:"references"`
+		} `json:"expressions"`
 		Module configModule `json:"module"`
 	} `json:"module_calls"`
 }

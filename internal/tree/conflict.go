@@ -29,7 +29,7 @@ func (c Conflict) String() string {
 			c.First.ID, c.First.File, c.Second.ID, c.Second.File, c.First.Path)
 	}
 	return fmt.Sprintf("%s is defined twice: by %s, in %s, and by %s, in %s",
-		c.First.ID, c.First.Path, c.First.File, c.Second.Path, c.Second.File)
+		object.Mask{}.ShownID(c.First.ID), c.First.Path, c.First.File, c.Second.Path, c.Second.File)
 }
 
 // Claim returns the node's claim to its identity.

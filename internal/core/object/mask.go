@@ -32,14 +32,20 @@ func NewMask(byCluster map[string][]*unstructured.Unstructured, values ...string
 	mask := Mask{Key: []byte(rand.Text())}
 	// The clusters that have each value, by where it is.
 	places := map[string]map[string][]string{}
+	note := func(cluster, place, value string) {
+		if places[place] == nil {
+			places[place] = map[string][]string{}
+		}
+		places[place][value] = append(places[place][value], cluster)
+	}
 	for cluster, objs := range byCluster {
 		for _, obj := range objs {
 			visitMasked(obj, func(holder map[string]any, key string) {
-				place, value := NameValue(obj, key, nil), NameValue(obj, key, holder[key])
-				if places[place] == nil {
-					places[place] = map[string][]string{}
-				}
-				places[place][value] = append(places[place][value], cluster)
+				note(cluster, NameValue(obj, key, nil), NameValue(obj, key, holder[key]))
+			})
+			ReplaceConcealed(obj, func(place, text string) string {
+				note(cluster, place, place+text)
+				return text
 			})
 		}
 	}
@@ -95,21 +101,25 @@ func (m Mask) tagIn(cluster, value string) string {
 	return tag
 }
 
-// Apply masks an object of a cluster in place.
+// Apply masks, in place, a Secret's values and the checksums that are named after secrets. Stored digests depend on
+// exactly what it masks. To print an object, use Conceal.
 func (m Mask) Apply(cluster string, obj *unstructured.Unstructured) {
 	visitMasked(obj, func(holder map[string]any, key string) {
 		encoded, _ := holder[key].(string)
 		decoded, _ := base64.StdEncoding.DecodeString(encoded)
-		tag := m.tagIn(cluster, NameValue(obj, key, holder[key]))
-		switch {
-		case wholeGenerated.Match(decoded):
+		if wholeGenerated.Match(decoded) {
 			holder[key] = string(decoded)
-		case tag == "":
-			holder[key] = Sensitive
-		default:
-			holder[key] = "(sensitive " + tag + ")"
+		} else {
+			holder[key] = sensitiveWith(m.tagIn(cluster, NameValue(obj, key, holder[key])))
 		}
 	})
+}
+
+func sensitiveWith(tag string) string {
+	if tag == "" {
+		return Sensitive
+	}
+	return "(sensitive " + tag + ")"
 }
 
 var taggedSensitive = regexp.MustCompile(`^\(sensitive [0-9a-f]{16}\)$`)

@@ -3,6 +3,7 @@ package object
 import (
 	"encoding/base64"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -74,4 +75,29 @@ func Hidden(real, shown any) []string {
 		}
 	}
 	return texts
+}
+
+// ReplaceTexts returns a copy of value in which replace has changed the keys, the strings and the numbers.
+func ReplaceTexts(value any, replace func(string) string) any {
+	switch value := value.(type) {
+	case map[string]any:
+		replaced := make(map[string]any, len(value))
+		// Two keys may become one, and the same of them has to win every time.
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			replaced[replace(key)] = ReplaceTexts(value[key], replace)
+		}
+		return replaced
+	case []any:
+		replaced := make([]any, len(value))
+		for i, item := range value {
+			replaced[i] = ReplaceTexts(item, replace)
+		}
+		return replaced
+	case string, int64, float64:
+		text := fmt.Sprint(value)
+		if replaced := replace(text); replaced != text {
+			return replaced
+		}
+	}
+	return value
 }

@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -88,7 +89,8 @@ func (f Forms) AsShown() map[string]any {
 
 // Hidden returns the values that the manifest has and the plan does not.
 func (f Forms) Hidden() []string {
-	return append(object.Hidden(f.Manifest, f.AsShown()), object.ContentsOf(f.Object())...)
+	obj := f.Object()
+	return slices.Concat(object.Hidden(f.Manifest, f.AsShown()), object.ContentsOf(obj), object.CredentialsOf(obj))
 }
 
 // Redact returns the API server's words about an object without the values that the plan hides, and with
@@ -136,6 +138,14 @@ func (e *Entry) ShownID() object.ID {
 		id.Name = cmp.Or(object.String(metadata, "name"), object.String(metadata, "generateName"))
 	}
 	return id
+}
+
+// HasHiddenName reports whether the object's name holds a value that the plan hides. Only a hook's can.
+func (e *Entry) HasHiddenName() bool {
+	differs := func(name string) bool {
+		return object.String(e.Manifest, "metadata", name) != object.String(e.AsShown(), "metadata", name)
+	}
+	return differs("name") || differs("generateName")
 }
 
 // HasRunAndGone reports whether the object's absence is its own doing: it is a Job that completed and has a TTL.

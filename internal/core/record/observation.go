@@ -16,6 +16,8 @@ type Observation struct {
 	Health  health.Status
 	// Warnings are about the record and whole clusters.
 	Warnings []string
+	// Sensitive are the resource's sensitive values, which the record has only as its charts have used them.
+	Sensitive map[string]any
 }
 
 // Observed is what has become of one object. Its zero value means no drift.

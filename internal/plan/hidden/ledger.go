@@ -49,12 +49,16 @@ func FinishLedger(ledger record.Ledger, config Config, t *tree.Tree, shown, real
 	return ledger
 }
 
-// ManifestsOf returns the objects and hooks of trees by their cluster, which is what a mask is made from.
+// ManifestsOf returns the objects, hooks and declarations of trees by their cluster, which is what a mask is made from.
 func ManifestsOf(trees ...*tree.Tree) map[string][]*unstructured.Unstructured {
 	manifests := map[string][]*unstructured.Unstructured{}
 	for _, t := range trees {
 		for _, obj := range slices.Concat(t.Objects, t.Hooks) {
 			manifests[obj.ID.Cluster] = append(manifests[obj.ID.Cluster], obj.Unstructured)
+		}
+		for _, declaration := range t.Declarations {
+			cluster := declaration.ID.Cluster
+			manifests[cluster] = append(manifests[cluster], &unstructured.Unstructured{Object: declaration.Manifest})
 		}
 	}
 	return manifests

@@ -1,0 +1,232 @@
+package object
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/credential"
+)
+
+// ShortestKnown is the least length of a known secret that is looked for in other values.
+const ShortestKnown = 8
+
+// Conceal masks, in place, all of an object that a plan must not print: what Apply masks, the credentials outside a
+// Secret's data, and the hashes against which a guess could be tested.
+func (m Mask) Conceal(cluster string, obj *unstructured.Unstructured) {
+	w := concealer{replace: m.Replacer(cluster), own: knownOf(obj)}
+	m.Apply(cluster, obj)
+	w.object(obj)
+}
+
+// ShownID returns an identity with its name as Conceal leaves it.
+func (m Mask) ShownID(id ID) ID {
+	id.Name = replaceInName(id, m.Replacer(id.Cluster))
+	return id
+}
+
+// Replacer returns the Replacer that Conceal uses for the objects of a cluster.
+func (m Mask) Replacer(cluster string) Replacer {
+	return func(place, text string) string { return sensitiveWith(m.tagIn(cluster, place+text)) }
+}
+
+// WithoutHashes masks the hashes in the names of the objects that a message is about.
+func WithoutHashes(message string) string {
+	return replaceSpans(message, credential.FindHashesInMessage(message), func(string) string { return Sensitive })
+}
+
+// CredentialsOf returns the credentials that obj has outside a Secret's data.
+func CredentialsOf(obj *unstructured.Unstructured) (found []string) {
+	w := concealer{skipsHashes: true, replace: func(_, text string) string {
+		found = append(found, text)
+		return text
+	}}
+	w.object(obj)
+	return found
+}
+
+// Replacer returns what is to stand for a text that must not be shown. No two texts of an object have the same place.
+type Replacer func(place, text string) string
+
+// ReplaceConcealed replaces what Conceal masks beyond Apply. It passes over masks and placeholders, and does not write
+// to obj where replace returns its text.
+func ReplaceConcealed(obj *unstructured.Unstructured, replace Replacer) {
+	w := concealer{replace: replace, own: knownOf(obj)}
+	w.object(obj)
+}
+
+func knownOf(obj *unstructured.Unstructured) credential.Known {
+	return credential.NewKnown(slices.DeleteFunc(ContentsOf(obj), standsIn), ShortestKnown)
+}
+
+func replaceInName(id ID, replace Replacer) string {
+	return replaceSpans(id.Name, credential.FindHashInName(id.Kind, id.Name), func(hash string) string {
+		return replace(Canonical([]any{id.Kind, id.Namespace, strings.TrimSuffix(id.Name, hash)}), hash)
+	})
+}
+
+func replaceSpans(text string, spans []credential.Span, replace func(string) string) string {
+	if len(spans) == 0 {
+		return text
+	}
+	var replaced strings.Builder
+	done := 0
+	for _, span := range spans {
+		replaced.WriteString(text[done:span.Start] + replace(span.Of(text)))
+		done = span.End
+	}
+	return replaced.String() + text[done:]
+}
+
+// concealer walks one object.
+type concealer struct {
+	replace     Replacer
+	skipsHashes bool
+
+	id        ID
+	shownName string
+	// own are the values of the object, if it is a Secret.
+	own credential.Known
+	// path has the keys, and the names of the list items, that lead to the value at hand. It has no positions, so that
+	// a value keeps its place when an item is inserted before it.
+	path []string
+	// counts holds how many texts were found under each path.
+	counts map[string]int
+}
+
+func (w *concealer) object(obj *unstructured.Unstructured) {
+	if KindOf(obj) == CRD {
+		// A schema describes credentials, and holds none.
+		return
+	}
+	w.id = IDOf("", obj)
+	w.shownName = w.id.Name
+	if !w.skipsHashes {
+		w.shownName = replaceInName(w.id, w.replace)
+	}
+	w.counts = map[string]int{}
+	w.fields(obj.Object, credential.Field{})
+}
+
+// fields walks a map, which is the value of outer.
+func (w *concealer) fields(fields map[string]any, outer credential.Field) {
+	variable, _ := fields["name"].(string)
+	isPodMetadata := outer.Parent == "metadata" && len(w.path) > len([]string{"metadata", "labels"})
+	isFreeForm := slices.Contains([]string{"annotations", "labels", "matchLabels", "data"}, outer.Name)
+	for key, value := range fields {
+		field := credential.Field{Name: key, Parent: outer.Name, IsFreeForm: isFreeForm, RollsPods: isPodMetadata}
+		switch {
+		case key == "value" && variable != "":
+			field.Name, field.IsFreeForm = variable, true
+		case key == "value":
+			field.Name = outer.Name
+		case key == "secretKey" && fields["remoteRef"] != nil:
+			// An ExternalSecret names a key of the Secret that it makes.
+			field.Name = ""
+		case isSecretData(fields, key) && len(w.path) == 0 && w.id.GroupKind() == Secret:
+			// Apply masks these.
+			continue
+		case isSecretData(fields, key):
+			field.Name = secretData
+		}
+		w.path = append(w.path, key)
+		if replaced, isReplaced := w.value(value, field); isReplaced {
+			fields[key] = replaced
+		}
+		w.path = w.path[:len(w.path)-1]
+	}
+}
+
+// secretData stands for the key of a Secret's data, where that Secret is part of another object.
+const secretData = "data of a Secret"
+
+func isSecretData(fields map[string]any, key string) bool {
+	return (key == "data" || key == "stringData") && fields["kind"] == Secret.Kind
+}
+
+// items walks a list. An item goes by the name of its list, or by the flag before it.
+func (w *concealer) items(items []any, list credential.Field) {
+	field := list
+	for i, item := range items {
+		fields, _ := item.(map[string]any)
+		name, _ := fields["name"].(string)
+		w.path = append(w.path, name)
+		if replaced, isReplaced := w.value(item, field); isReplaced {
+			items[i] = replaced
+		}
+		w.path = w.path[:len(w.path)-1]
+
+		field = list
+		if text, _ := item.(string); isFlag(text) && i+1 < len(items) {
+			if next, _ := items[i+1].(string); !strings.HasPrefix(next, "--") {
+				field.Name = text
+			}
+		}
+	}
+}
+
+func isFlag(text string) bool {
+	return strings.HasPrefix(text, "-") && !strings.ContainsAny(text, "= ")
+}
+
+// value walks any value, and returns what is to stand for it if that is something else.
+func (w *concealer) value(value any, field credential.Field) (replaced string, isReplaced bool) {
+	var text string
+	switch value := value.(type) {
+	case map[string]any:
+		w.fields(value, field)
+		return "", false
+	case []any:
+		w.items(value, field)
+		return "", false
+	case string:
+		text = value
+	case int64, float64:
+		text = fmt.Sprint(value)
+	default:
+		return "", false
+	}
+	isOwnName := text == w.id.Name && field.Name == "name"
+	if isOwnName {
+		return w.shownName, w.shownName != text
+	}
+	replaced = replaceSpans(text, w.find(text, field), func(found string) string {
+		if standsIn(found) {
+			return found
+		}
+		path := Canonical(w.path)
+		w.counts[path]++
+		return w.replace(Canonical([]any{w.id.Kind, w.id.Namespace, w.id.Name, path, w.counts[path]}), found)
+	})
+	return replaced, replaced != text
+}
+
+// copyOfSecret matches the copy of a Secret that a tool keeps in an annotation, as kapp does.
+var copyOfSecret = regexp.MustCompile(`"(data|stringData)":\s*\{`)
+
+func (w *concealer) find(text string, field credential.Field) []credential.Span {
+	isSecretMetadata := w.id.GroupKind() == Secret && field.IsFreeForm
+	isCopy := isSecretMetadata && (w.own.In(text) || copyOfSecret.MatchString(text))
+	if isCopy || field.Parent == secretData {
+		return []credential.Span{{End: len(text)}}
+	}
+	name := field.Name
+	if strings.HasSuffix(field.Parent, "Ref") || strings.HasPrefix(field.Parent, "existing") {
+		// The fields of a reference name keys.
+		name = ""
+	}
+	spans := credential.Find(name, text)
+	if !w.skipsHashes {
+		spans = credential.Merge(append(spans, credential.FindHashes(field, text)...))
+	}
+	return spans
+}
+
+// standIn matches what the plan shows in place of a value. Found text may end before the tag of a mask.
+var standIn = regexp.MustCompile(
+	`^(Bearer |Basic )?\((sensitive|generated|changed|added by hand)(,| [0-9a-f]{16}|, new value)?\)?(-[0-9a-f]{8})?\s*$`)
+
+func standsIn(text string) bool { return standIn.MatchString(text) }
