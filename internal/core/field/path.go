@@ -77,7 +77,7 @@ func bestMatch(list []any, keys map[string]any) int {
 		matched := 0
 		for name, want := range keys {
 			got := fields[name]
-			if got == nil {
+			if got == nil || got == "" && want != "" {
 				continue
 			}
 			if !reflect.DeepEqual(got, want) {

@@ -48,6 +48,7 @@ func (c *Checker) Check(ctx context.Context, change Change) []Finding {
 	if cluster.LacksRight(err) {
 		c.forbidden.Store(listing.Key(), true)
 	} else if err != nil {
+		err = write.WithHolder(ctx, listing.Client, task, c.ID, write.WithSchemaHint(err))
 		if verdict := change.verdict(err, isExact); verdict != nil {
 			findings = append(findings, *verdict)
 		}
@@ -60,20 +61,23 @@ func (c *Checker) send(
 	ctx context.Context, change Change, at live.Endpoint, warn func(string),
 ) (isExact bool, err error) {
 	task := change.Task
-	request := task.Object().DeepCopy()
-	var reclaimed []metav1.ManagedFieldsEntry
-	if change.Live != nil {
-		request, reclaimed, err = write.RequestOver(task, change.Live, change.Entry, change.Applications.Rules(task.Item))
-		if err != nil {
-			return false, err
+	ctx = cluster.WithWarnings(ctx, warn)
+	if change.Live == nil {
+		request := task.Object().DeepCopy()
+		owner.Mark(request, c.ID)
+		if c.Live.LacksNamespace(task.ID) {
+			return true, sendElsewhere(cluster.WithoutWarnings(ctx), at, request)
 		}
-		request.SetResourceVersion("")
+		_, err := at.Client.DryRun().Apply(ctx, at.Resource, request)
+		return true, err
 	}
+	request, reclaimed, err := write.RequestOver(task, change.Live, change.Entry, change.Applications.Rules(task.Item))
+	if err != nil {
+		return false, err
+	}
+	request.SetResourceVersion("")
 	owner.Mark(request, c.ID)
-	if c.Live.LacksNamespace(task.ID) {
-		return true, sendElsewhere(ctx, at, request)
-	}
-	return reclaimed == nil, at.Client.DryRun().Apply(cluster.WithWarnings(ctx, warn), at.Resource, request)
+	return write.Update{At: at, Entry: change.Entry, Live: change.Live, Request: request, Reclaimed: reclaimed}.Try(ctx)
 }
 
 // sendElsewhere checks an object whose namespace does not exist yet in the default one. That has the same
@@ -83,7 +87,7 @@ func sendElsewhere(ctx context.Context, at live.Endpoint, request *unstructured.
 		return nil
 	}
 	request.SetNamespace(metav1.NamespaceDefault)
-	err := at.Client.DryRun().Apply(ctx, at.Resource, request)
+	_, err := at.Client.DryRun().Apply(ctx, at.Resource, request)
 	if err != nil && cluster.IsDenied(err) {
 		return nil
 	}

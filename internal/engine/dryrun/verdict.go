@@ -3,7 +3,6 @@ package dryrun
 
 import (
 	"fmt"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -12,6 +11,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/write"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // The summaries of findings.
@@ -85,13 +85,16 @@ func (c Change) Foreseen() *Finding {
 // verdict returns what the server's refusal of a dry run means for the apply, or nil if it means nothing.
 // isExact reports that the dry run was the very request that the apply will send.
 func (c Change) verdict(refusal error, isExact bool) *Finding {
-	if fields := cluster.ImmutableFields(refusal); len(fields) > 0 {
+	if fields := write.ImmutableFields(refusal); len(fields) > 0 {
 		return c.immutableVerdict(write.Immutable(fields))
 	}
 	if !c.isRefusedAtApply(refusal, isExact) {
 		return nil
 	}
 	detail := fmt.Sprintf("%s: %s: %v", c.Task.Origin, c.Task.ID, c.Task.Redact(refusal, c.Live))
+	if next := hint.Of(refusal); next != "" {
+		detail += ". " + next
+	}
 	return &Finding{Summary: willRefuse, Detail: detail, IsCertain: !c.mayDiffer()}
 }
 
@@ -110,15 +113,13 @@ func (c Change) immutableVerdict(immutable string) *Finding {
 }
 
 func (c Change) isRefusedAtApply(refusal error, isExact bool) bool {
-	if cluster.IsMalformed(refusal) {
-		if c.Applications.Option(c.Task.Item, "Validate") == "false" {
-			return false
-		}
+	if cluster.IsUndeclared(refusal) {
 		// A placeholder can have the wrong type, and cannot add a field.
-		return !c.hasPlaceholder() || strings.Contains(refusal.Error(), "not declared")
+		return c.Applications.Option(c.Task.Item, "Validate") != "false"
 	}
 	if c.hasPlaceholder() {
 		return false
 	}
-	return cluster.IsDenied(refusal) || isExact && apierrors.IsInvalid(refusal)
+	isInvalid := isExact && apierrors.IsInvalid(refusal)
+	return isInvalid || cluster.IsMalformed(refusal) || cluster.IsDenied(refusal)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -44,7 +43,7 @@ func (w *Writer) recreate(
 	ctx context.Context, at live.Endpoint, task *Task, obj *unstructured.Unstructured,
 ) (*unstructured.Unstructured, error) {
 	s := w.session
-	if err := at.Client.DryRun().Create(ctx, at.Resource, task.Object()); refusesReplacement(err) {
+	if _, err := at.Client.DryRun().Create(ctx, at.Resource, task.Object()); refusesReplacement(err) {
 		return nil, err
 	}
 	entry := *s.Inventory.Entry(task.ID)
@@ -67,7 +66,7 @@ func (w *Writer) recreate(
 // refusesReplacement reports whether the dry run of a create has failed for a reason that outlasts the old object.
 func refusesReplacement(err error) bool {
 	// The old object still has its ports and its address.
-	if err == nil || strings.Contains(err.Error(), "already allocated") {
+	if err == nil || cluster.IsAllocated(err) {
 		return false
 	}
 	return apierrors.IsInvalid(err) || cluster.IsDenied(err) || cluster.LacksRight(err)

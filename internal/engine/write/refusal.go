@@ -16,7 +16,7 @@ import (
 
 // refusal turns the API server's refusal of a task into an error with a next step, and without hidden values.
 func refusal(task *Task, cause error) error {
-	if fields := cluster.ImmutableFields(cause); len(fields) > 0 {
+	if fields := ImmutableFields(cause); len(fields) > 0 {
 		// The server's own words repeat the whole value.
 		err := fmt.Errorf("%s: applying %s: %s", task.Origin, task.ID, Immutable(fields))
 		return hint.With(err, "Nothing of it was deleted. %s", HowToRecreate(task.Item))
@@ -29,6 +29,22 @@ func refusal(task *Task, cause error) error {
 		return hint.With(err, "Add that Namespace to the source. sync_policy.create_namespace makes only the destination's.")
 	}
 	return hint.With(err, "Correct the object, and apply again.")
+}
+
+// WithSchemaHint adds the next step to the refusal of an object that Helm 3 would have installed, and that
+// server-side apply does not take. err may be nil.
+func WithSchemaHint(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case cluster.IsUndeclared(err):
+		return hint.With(err, "Correct or remove that field. To have it dropped with a warning, as Helm 3 does, "+
+			"add Validate=false to sync_policy.sync_options.")
+	case cluster.RepeatsKey(err):
+		return hint.With(err, "Server-side apply takes one item for each key, and these cannot be joined without a loss. "+
+			"Remove one, or give it another key: two host ports, for example, need two container ports.")
+	}
+	return err
 }
 
 // Immutable says that fields cannot change.

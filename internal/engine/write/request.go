@@ -49,11 +49,11 @@ func Submit(
 	for {
 		answer, err := at.Client.Apply(ctx, at.Resource, request)
 		if validates {
-			return answer, err
+			return answer, WithSchemaHint(err)
 		}
 		dropped := cluster.DropUndeclared(request, err)
 		if len(dropped) == 0 {
-			return answer, err
+			return answer, WithSchemaHint(err)
 		}
 		s.Warnings.Addf("%s: its kind has no field %s, and Validate=false lets that be dropped.", item.ID, dropped[0])
 	}

@@ -25,6 +25,9 @@ func RetryWindow(err error) time.Duration {
 		strings.Contains(message, "status unknown for quota"),
 		strings.Contains(message, "error looking up service account"):
 		return time.Minute
+	case cluster.IsAllocated(err):
+		// Another Service of this wave may be giving up the port.
+		return 3 * time.Second
 	}
 	return 0
 }

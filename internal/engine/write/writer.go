@@ -77,7 +77,7 @@ func (w *Writer) Write(ctx context.Context, task *Task) error {
 		return fmt.Errorf("%s: applying %s: %w", task.Origin, task.ID, err)
 	}
 	if err != nil {
-		return refusal(task, err)
+		return refusal(task, WithHolder(ctx, client, task, s.Record().ID, err))
 	}
 	return nil
 }
@@ -208,7 +208,7 @@ func (w *Writer) applyOrRecreate(
 		return w.recreate(ctx, at, task, obj)
 	}
 	answer, err := w.update(ctx, at, task, obj, version)
-	if len(cluster.ImmutableFields(err)) > 0 && w.isForced(task) {
+	if len(ImmutableFields(err)) > 0 && w.isForced(task) {
 		return w.recreate(ctx, at, task, obj)
 	}
 	return answer, err
@@ -222,23 +222,13 @@ func (w *Writer) update(
 	ctx context.Context, at live.Endpoint, task *Task, obj *unstructured.Unstructured, version string,
 ) (*unstructured.Unstructured, error) {
 	s := w.session
-	request, reclaimed, err := RequestOver(task, obj, s.Inventory.Entry(task.ID), s.Record().Rules(task.Item))
+	entry := s.Inventory.Entry(task.ID)
+	request, reclaimed, err := RequestOver(task, obj, entry, s.Record().Rules(task.Item))
 	if err != nil {
 		return nil, err
 	}
 	request = withFields(request, obj.Object, w.concededOf(task))
-	if reclaimed != nil {
-		patch := cluster.MetadataPatch{ResourceVersion: obj.GetResourceVersion(), ManagedFields: reclaimed}
-		patched, err := at.Client.PatchMetadata(ctx, at.Resource, obj, patch)
-		if err != nil {
-			return nil, err
-		}
-		version = patched.GetResourceVersion()
-	}
-	if version != "" {
-		request.SetResourceVersion(version)
-	}
-	return Submit(ctx, s, at, task.Item, request)
+	return Update{At: at, Entry: entry, Live: obj, Request: request, Reclaimed: reclaimed}.run(ctx, s, task, version)
 }
 
 // record notes the server's answer to a task.

@@ -8,6 +8,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 )
 
 // Apply sends obj by server-side apply, taking its fields from other managers.
@@ -21,22 +24,47 @@ func (c *Client) apply(
 	ctx context.Context, resource Resource, obj *unstructured.Unstructured, dryRun []string,
 ) (*unstructured.Unstructured, error) {
 	forced := metav1.PatchOptions{Force: new(true), DryRun: dryRun}
+	obj = obj.DeepCopy()
+	if object.IsBuiltIn(resource.Group) {
+		dropBlankKeys(obj.Object)
+	}
 	live, err := c.patch(ctx, resource, obj, types.ApplyPatchType, obj.Object, forced)
+	for dropNullItems(obj, err) {
+		live, err = c.patch(ctx, resource, obj, types.ApplyPatchType, obj.Object, forced)
+	}
 	refused := refusedNulls(err)
 	if len(refused) == 0 {
 		return live, err
 	}
-	mended := obj.DeepCopy()
-	emptied := mendNulls(mended.Object, "", "", refused)
+	emptied := mendNulls(obj.Object, "", "", refused)
 	if len(emptied) > 0 {
 		live, err = c.patch(ctx, resource, obj, types.JSONPatchType, emptied, metav1.PatchOptions{DryRun: dryRun})
 		// A dry run has emptied nothing, so the apply that would follow cannot be checked.
 		if err != nil || dryRun != nil {
 			return live, err
 		}
-		mended.SetResourceVersion(live.GetResourceVersion())
+		obj.SetResourceVersion(live.GetResourceVersion())
 	}
-	return c.patch(ctx, resource, obj, types.ApplyPatchType, mended.Object, forced)
+	return c.patch(ctx, resource, obj, types.ApplyPatchType, obj.Object, forced)
+}
+
+// defaultedKeys are the keys that the server fills in, by the list whose items they tell apart.
+var defaultedKeys = map[string]string{"ports": "protocol", "imagePullSecrets": "name"}
+
+// dropBlankKeys removes such a key where a template has left it null or empty. The server would store the item
+// under the default, not find it again at the next apply, and add it a second time.
+func dropBlankKeys(fields map[string]any) {
+	for name, value := range fields {
+		if below, isMap := value.(map[string]any); isMap {
+			dropBlankKeys(below)
+		}
+		for _, item := range object.Maps(value) {
+			if key, isDefaulted := defaultedKeys[name]; isDefaulted && field.IsEmpty(item[key]) {
+				delete(item, key)
+			}
+			dropBlankKeys(item)
+		}
+	}
 }
 
 // refusedNulls returns the fields of a custom resource that may not be null. A create
@@ -44,7 +72,7 @@ func (c *Client) apply(
 // are: elsewhere, as in a chart's values, a null has a meaning.
 func refusedNulls(err error) map[string]bool {
 	refused := map[string]bool{}
-	for _, cause := range causesOf(err) {
+	for _, cause := range CausesOf(err) {
 		if strings.HasPrefix(cause.Message, `Invalid value: "null"`) {
 			refused["."+cause.Field] = true
 		}

@@ -134,6 +134,8 @@ func (c *Client) Explain(err error) error {
 	case errors.As(err, &transport):
 		return hint.With(err,
 			"Check that the API server at %s is up and reachable from here, and that the provider's connection names the right one.", c.Host)
+	case err != nil && IsUnanswered(err):
+		return hint.With(err, "%s", howToReachWebhook(err))
 	case apierrors.IsUnauthorized(err):
 		return hint.With(err,
 			"%s does not accept the credentials. Renew them, or use exec so that they are renewed as needed.", c.Host)

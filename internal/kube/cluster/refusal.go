@@ -36,6 +36,19 @@ func IsMalformed(err error) bool {
 	return strings.Contains(err.Error(), "failed to create typed patch object")
 }
 
+// IsUndeclared reports that an object has a field which its kind lacks.
+func IsUndeclared(err error) bool {
+	return IsMalformed(err) && undeclaredField.MatchString(err.Error())
+}
+
+// RepeatsKey reports that two items of a list have the same key.
+func RepeatsKey(err error) bool {
+	return IsMalformed(err) && strings.Contains(err.Error(), "duplicate entries for key")
+}
+
+// IsAllocated reports that another Service has the node port or the address that a Service asks for.
+func IsAllocated(err error) bool { return strings.Contains(err.Error(), "already allocated") }
+
 var lacksRight = regexp.MustCompile(`cannot \w+ resource|attempting to grant RBAC permissions`)
 
 // LacksRight reports that the credentials may not make a request, whatever its object.
@@ -49,7 +62,7 @@ var immutability = regexp.MustCompile(`immutable|may not change|may not be chang
 // ImmutableFields returns the fields that were refused only because the object exists with other values.
 func ImmutableFields(err error) []string {
 	var fields []string
-	for _, cause := range causesOf(err) {
+	for _, cause := range CausesOf(err) {
 		if immutability.MatchString(cause.Message) {
 			fields = append(fields, cause.Field)
 		}
@@ -57,7 +70,8 @@ func ImmutableFields(err error) []string {
 	return slices.Compact(slices.Sorted(slices.Values(fields)))
 }
 
-func causesOf(err error) []metav1.StatusCause {
+// CausesOf returns the fields for which the server has found an object invalid. err may be nil.
+func CausesOf(err error) []metav1.StatusCause {
 	var status *apierrors.StatusError
 	if !apierrors.IsInvalid(err) || !errors.As(err, &status) || status.ErrStatus.Details == nil {
 		return nil
@@ -67,39 +81,80 @@ func causesOf(err error) []metav1.StatusCause {
 
 var (
 	undeclaredField = regexp.MustCompile(`(\.\S.*): field not declared in schema`)
+	listWithNull    = regexp.MustCompile(`(\.\S.*): element \d+: associative list .*null`)
 	listItem        = regexp.MustCompile(`\[[^\]]*\]`)
 )
 
 // DropUndeclared removes from obj the fields that err says its schema lacks, and returns their paths.
 func DropUndeclared(obj *unstructured.Unstructured, err error) (dropped []string) {
-	if err == nil || !IsMalformed(err) {
-		return nil
-	}
-	_, causes, _ := strings.Cut(err.Error(), "): ")
-	var undeclared []string
-	for _, match := range undeclaredField.FindAllStringSubmatch(causes, -1) {
-		undeclared = append(undeclared, listItem.ReplaceAllString(match[1], ""))
-	}
-	var drop func(value any, path string)
-	drop = func(value any, path string) {
-		for _, item := range object.Maps(value) {
-			drop(item, path)
-		}
-		fields, _ := value.(map[string]any)
-		for name, item := range fields {
-			if slices.Contains(undeclared, path+"."+name) {
-				delete(fields, name)
-				dropped = append(dropped, path+"."+name)
-			} else {
-				drop(item, path+"."+name)
-			}
-		}
-	}
-	drop(obj.Object, "")
+	visitMalformed(obj, err, undeclaredField, func(parent map[string]any, name, path string) {
+		delete(parent, name)
+		dropped = append(dropped, path)
+	})
 	return dropped
 }
 
-var webhookName = regexp.MustCompile(`failed calling webhook "[^"]*"`)
+// dropNullItems removes the nulls from the lists of obj for which err refuses them, and reports whether there were
+// any. A template leaves one where it writes a dash and nothing after it. In a list without keys, such as a
+// container's args, a null has a meaning, and the server takes it.
+func dropNullItems(obj *unstructured.Unstructured, err error) (hasDropped bool) {
+	visitMalformed(obj, err, listWithNull, func(parent map[string]any, name, _ string) {
+		list, _ := parent[name].([]any)
+		if slices.Contains(list, nil) {
+			parent[name] = slices.DeleteFunc(list, func(item any) bool { return item == nil })
+			hasDropped = true
+		}
+	})
+	return hasDropped
+}
+
+// visitMalformed visits the fields of obj whose paths fault finds in err, in every item of the lists on the way.
+func visitMalformed(
+	obj *unstructured.Unstructured, err error, fault *regexp.Regexp, visit func(parent map[string]any, name, path string),
+) {
+	if err == nil || !IsMalformed(err) {
+		return
+	}
+	_, causes, _ := strings.Cut(err.Error(), "): ")
+	var paths []string
+	for _, match := range fault.FindAllStringSubmatch(causes, -1) {
+		paths = append(paths, listItem.ReplaceAllString(match[1], ""))
+	}
+	var walk func(value any, path string)
+	walk = func(value any, path string) {
+		for _, item := range object.Maps(value) {
+			walk(item, path)
+		}
+		fields, _ := value.(map[string]any)
+		for name, item := range fields {
+			if slices.Contains(paths, path+"."+name) {
+				visit(fields, name, path+"."+name)
+			} else {
+				walk(item, path+"."+name)
+			}
+		}
+	}
+	walk(obj.Object, "")
+}
+
+var (
+	webhookName    = regexp.MustCompile(`failed calling webhook ("[^"]*")`)
+	webhookService = regexp.MustCompile(`https://([\w-]+)\.([\w-]+)\.svc\b`)
+)
+
+// howToReachWebhook is the next step after an admission webhook has not answered.
+func howToReachWebhook(err error) string {
+	webhook, server := "An admission webhook", "the server that it calls"
+	if match := webhookName.FindStringSubmatch(err.Error()); match != nil {
+		webhook = "The admission webhook " + match[1]
+	}
+	if match := webhookService.FindStringSubmatch(err.Error()); match != nil {
+		server = fmt.Sprintf("the pods of the Service %s/%s", match[2], match[1])
+	}
+	return fmt.Sprintf("%s does not answer, so the cluster refuses the write. Bring up %s; if another resource "+
+		"installs the webhook, add that resource to depends_on. If the webhook was uninstalled, delete the "+
+		"ValidatingWebhookConfiguration or MutatingWebhookConfiguration that still names it.", webhook, server)
+}
 
 // Summarize names a passing fault, without the words in which a server may repeat an object.
 func Summarize(fault error) string {

@@ -15,6 +15,9 @@ func WithWarnings(ctx context.Context, report func(warning string)) context.Cont
 	return context.WithValue(ctx, warningsKey{}, report)
 }
 
+// WithoutWarnings returns a context for dry runs whose warnings would be repeated, or be about another object.
+func WithoutWarnings(ctx context.Context) context.Context { return WithWarnings(ctx, func(string) {}) }
+
 type warningHandler struct{}
 
 func (warningHandler) HandleWarningHeaderWithContext(ctx context.Context, _ int, _, text string) {

@@ -23,6 +23,25 @@ func TestManifests(t *testing.T) {
 			pod("{containers: [{livenessProbe: {httpGet: {port: a}}, ports: [{name: a, containerPort: 80}, {name: b, containerPort: 80, protocol: TCP}]}]}"),
 			`{"httpGet":{"port":80}},"ports":[{"containerPort":80,"name":"b","protocol":"TCP"}]`,
 		},
+		"two host ports stay two": {
+			pod("{containers: [{ports: [{containerPort: 80, hostPort: 80}, {containerPort: 80, hostPort: 81}]}]}"),
+			`[{"containerPort":80,"hostPort":80},{"containerPort":80,"hostPort":81}]`,
+		},
+		"two host addresses stay two": {
+			pod("{containers: [{ports: [{containerPort: 80, hostPort: 80, hostIP: a}, {containerPort: 80, hostPort: 80}]}]}"),
+			`"hostPort":80},{"containerPort":80,"hostPort":80}]`,
+		},
+		"a host port beside a zero": {
+			pod("{containers: [{ports: [{containerPort: 80, hostPort: 81}, {containerPort: 80, hostPort: 0}]}]}"),
+			`[{"containerPort":80,"hostPort":81}]`,
+		},
+		"a policy's port name": {
+			"{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: n1}, " +
+				"spec: {podSelector: {matchLabels: {app: p}}, ingress: [{ports: [{port: a}]}]}}\n---\n" +
+				"{apiVersion: v1, kind: Pod, metadata: {name: p, labels: {app: p}}, " +
+				"spec: {containers: [{ports: [{name: a, containerPort: 80}, {name: b, containerPort: 80}]}]}}",
+			`"ports":[{"port":80}]`,
+		},
 		"stringData wins":         {"{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {a: eA==}, stringData: {a: z}}", `"data":{"a":"eg=="}`},
 		"an exported mark":        {"{apiVersion: v1, kind: A, metadata: {name: a, uid: u, labels: {terraform-provider-gitops/owner: x}}}", `"metadata":{"labels":{},"name":"a"}`},
 		"encrypted values":        {env("[{name: A, value: '" + ciphertext + "'}]"), "encrypted with SOPS"},

@@ -33,9 +33,12 @@ func collapseRepeats(manifest object.Manifest, all []object.Manifest) ([]string,
 			return nil, err
 		}
 		c.collapse(container, "env", byField("name"), nil)
-		c.collapse(container, "ports", portKey, func(dropped, kept map[string]any) {
-			c.mergePort(dropped, kept, container, pod)
-		})
+		// One item cannot open two host ports. Such a list stays as it is, for whatever applies it to take or refuse.
+		if !repeatsHostPorts(object.Maps(container["ports"])) {
+			c.collapse(container, "ports", portKey, func(dropped, kept map[string]any) {
+				c.mergePort(dropped, kept, container, pod)
+			})
+		}
 	}
 	return c.warnings, nil
 }
@@ -69,6 +72,22 @@ func portKey(item any) string {
 	return fmt.Sprintf("%v/%s", fields["containerPort"], cmp.Or(protocol, "TCP"))
 }
 
+// repeatsHostPorts reports whether two different ports or addresses of the host lead to one port of the container.
+func repeatsHostPorts(ports []map[string]any) bool {
+	bindings := map[string]string{}
+	for _, port := range ports {
+		if object.WithoutZeros(port["hostPort"]) == nil {
+			continue
+		}
+		binding := fmt.Sprint(object.String(port, "hostIP"), ":", port["hostPort"])
+		if earlier, isBound := bindings[portKey(port)]; isBound && earlier != binding {
+			return true
+		}
+		bindings[portKey(port)] = binding
+	}
+	return false
+}
+
 // collapse keeps the last item of each key. merge may first save what the others held.
 func (c *collapser) collapse(
 	parent map[string]any, name string, keyOf func(any) string, merge func(dropped, kept map[string]any),
@@ -99,10 +118,11 @@ func (c *collapser) collapse(
 }
 
 // mergePort copies a dropped port's fields to the kept port, where that lacks them. If the
-// dropped port's name is lost, the probes and Services that use the name get the number instead.
+// dropped port's name is lost, the probes, Services and NetworkPolicies that use it get the number.
 func (c *collapser) mergePort(dropped, kept, container, pod map[string]any) {
 	for name, value := range dropped {
-		if kept[name] == nil {
+		isUnset := kept[name] == nil || name == "hostPort" && kept[name] == int64(0)
+		if isUnset {
 			kept[name] = value
 		}
 	}
@@ -110,23 +130,47 @@ func (c *collapser) mergePort(dropped, kept, container, pod map[string]any) {
 	if name == "" || kept["name"] == name {
 		return
 	}
-	renumber := func(holder map[string]any, key string) {
-		if holder[key] == name {
-			holder[key] = kept["containerPort"]
+	c.warnings = append(c.warnings, fmt.Sprintf("loses the port name %s, since one port has one name. Whatever uses "+
+		"it, apart from this application's probes, Services and ingress rules, has to use %v.", name, kept["name"]))
+	for _, reference := range c.portReferences(container, pod) {
+		if reference.holder[reference.key] == name {
+			reference.holder[reference.key] = kept["containerPort"]
 		}
 	}
-	for _, probe := range []string{"livenessProbe", "readinessProbe", "startupProbe"} {
-		renumber(object.Map(container, probe, "httpGet"), "port")
-		renumber(object.Map(container, probe, "tcpSocket"), "port")
+}
+
+// portReference is a field that has the name or the number of a container's port.
+type portReference struct {
+	holder map[string]any
+	key    string
+}
+
+func (c *collapser) portReferences(container, pod map[string]any) []portReference {
+	var references []portReference
+	add := func(key string, holders ...map[string]any) {
+		for _, holder := range holders {
+			references = append(references, portReference{holder, key})
+		}
 	}
-	for _, service := range c.all {
-		selector := object.Map(service.Object, "spec", "selector")
-		if service.GetKind() == "Service" && selects(selector, object.Map(pod, "metadata", "labels")) {
-			for _, port := range object.Maps(object.Map(service.Object, "spec")["ports"]) {
-				renumber(port, "targetPort")
+	for _, path := range [][]string{
+		{"livenessProbe"}, {"readinessProbe"}, {"startupProbe"}, {"lifecycle", "postStart"}, {"lifecycle", "preStop"},
+	} {
+		handler := object.Map(container, path...)
+		add("port", object.Map(handler, "httpGet"), object.Map(handler, "tcpSocket"))
+	}
+	labels := object.Map(pod, "metadata", "labels")
+	for _, other := range c.all {
+		spec := object.Map(other.Object, "spec")
+		switch kind := other.GetKind(); {
+		case kind == "Service" && selects(object.Map(spec, "selector"), labels):
+			add("targetPort", object.Maps(spec["ports"])...)
+		case kind == "NetworkPolicy" && selects(object.Map(spec, "podSelector", "matchLabels"), labels):
+			for _, rule := range object.Maps(spec["ingress"]) {
+				add("port", object.Maps(rule["ports"])...)
 			}
 		}
 	}
+	return references
 }
 
 func selects(selector, labels map[string]any) bool {

@@ -1,0 +1,98 @@
+package intent
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
+)
+
+// Defaults returns the live fields of the spec that neither manifest states, if the update may have put one out of
+// date. Examples are a NetworkPolicy's policyTypes, and the serviceAccount that mirrors serviceAccountName.
+func (u Update) Defaults() []field.Path {
+	spec := field.Names("spec")
+	if !u.hasServerLogic() || reflect.DeepEqual(decisive(valueAt(u.Previous, spec)), decisive(valueAt(u.Request, spec))) {
+		return nil
+	}
+	return u.unstated(spec)
+}
+
+func (u Update) unstated(parent field.Path) []field.Path {
+	var paths []field.Path
+	held, _ := u.holders.Ours.At(parent)
+	for _, step := range stepsInto(held, valueAt(u.Live, parent)) {
+		path := parent.Child(step)
+		_, isDeclared := u.holders.Declared.At(path)
+		switch {
+		case valueAt(u.Request, path) != nil:
+			paths = append(paths, u.unstated(path)...)
+		case step.IsItem(), isDeclared:
+		case valueAt(u.Previous, path) == nil:
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// everyday holds the fields that most updates change, and from which no default follows. It only saves dry runs:
+// a field that is missing here is checked.
+var everyday = []string{"metadata", "replicas", "env", "envFrom", "command", "args", "resources"}
+
+// decisive returns the part of value from which defaults may follow.
+func decisive(value any) any {
+	switch value := value.(type) {
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = decisive(item)
+		}
+		return items
+	case map[string]any:
+		fields := map[string]any{}
+		for name, item := range value {
+			if image, isText := item.(string); isText && name == "image" {
+				fields[name] = isLatest(image)
+			} else if !slices.Contains(everyday, name) {
+				fields[name] = decisive(item)
+			}
+		}
+		return fields
+	}
+	return value
+}
+
+// isLatest reports an image whose pull policy defaults to Always.
+func isLatest(image string) bool {
+	name, _, hasDigest := strings.Cut(image, "@")
+	_, tag, hasTag := strings.Cut(name[strings.LastIndex(name, "/")+1:], ":")
+	return tag == "latest" || !hasTag && !hasDigest
+}
+
+// Stale returns those of paths whose live values follow from the previous manifest, and not from the request.
+// before and after are what the server makes of each when it starts from nothing. A value that someone has chosen,
+// or that admission has set at the create, is in neither, and stays.
+func (u Update) Stale(paths []field.Path, before, after *unstructured.Unstructured) []field.Path {
+	isChosen := func(path field.Path) bool { return !isSameAt(path, u.Live, before) }
+	return slices.DeleteFunc(Differing(paths, u.Live, after), isChosen)
+}
+
+// Obstacles returns the live fields for which the server has refused the request, if the request states none of
+// them. areExcluded reports that the request rules them all out, as the strategy Recreate does a rollingUpdate.
+func (u Update) Obstacles(causes []metav1.StatusCause) (paths []field.Path, areExcluded bool) {
+	for _, cause := range causes {
+		// The position of an item is one in the merged list, which only the server has seen.
+		names, _, isInList := strings.Cut(cause.Field, "[")
+		path := field.Names(strings.Split(names, ".")...)
+		if valueAt(u.Request, path) != nil || valueAt(u.Live, path) == nil {
+			return nil, false
+		}
+		isExcluded := cause.Type == metav1.CauseTypeForbidden && !isInList
+		areExcluded = isExcluded && (areExcluded || paths == nil)
+		paths = append(paths, path)
+	}
+	return paths, areExcluded
+}

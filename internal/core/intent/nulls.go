@@ -1,0 +1,59 @@
+package intent
+
+import (
+	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
+)
+
+// HasLostEmptyMap reports that the request empties a map, and the answer has none. Server-side apply makes a null
+// of a map that loses its last key, and stores the empty map if it is sent again.
+func (u Update) HasLostEmptyMap(answer *unstructured.Unstructured) bool {
+	return slices.ContainsFunc(u.changes(nil, drift.HoldersOf(answer).Ours), func(path field.Path) bool {
+		isEmptied := isEmptyMap(valueAt(u.Request, path)) && valueAt(u.Live, path) != nil
+		return isEmptied && valueAt(answer, path) == nil
+	})
+}
+
+// Remnants returns the maps of a custom resource that the request has replaced by null, and that the answer still
+// has. A null is merged with a map, which keeps its defaults. Only a request without the field removes the map.
+func (u Update) Remnants(answer *unstructured.Unstructured) []field.Path {
+	if u.hasServerLogic() {
+		return nil
+	}
+	return slices.DeleteFunc(u.nullsOverMaps(nil, answer), func(path field.Path) bool {
+		return valueAt(u.Previous, path) == nil
+	})
+}
+
+// nullsOverMaps returns the fields below parent that are null in the request, and a map in obj.
+func (u Update) nullsOverMaps(parent field.Path, obj *unstructured.Unstructured) []field.Path {
+	var paths []field.Path
+	held, _ := u.holders.Ours.At(parent)
+	for _, step := range stepsInto(held, valueAt(u.Request, parent)) {
+		path := parent.Child(step)
+		sent, isStated := path.Get(u.Request.Object)
+		_, isMap := valueAt(obj, path).(map[string]any)
+		if sent != nil {
+			paths = append(paths, u.nullsOverMaps(path, obj)...)
+		} else if isStated && isMap {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// Without returns a copy of obj that lacks paths.
+func Without(obj *unstructured.Unstructured, paths []field.Path) *unstructured.Unstructured {
+	obj = obj.DeepCopy()
+	for _, path := range paths {
+		path.Remove(obj.Object)
+	}
+	return obj
+}
+
+func isEmptyMap(value any) bool { return reflect.DeepEqual(value, map[string]any{}) }
