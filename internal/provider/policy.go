@@ -42,7 +42,8 @@ func syncPolicyAttributes() attributeMap {
 			"Accept an application that renders no objects, and a set that loses its last application. " +
 				"Default: `false`, and for a manifest its `automated.allowEmpty`."),
 		"delete_data": optionalFlag(
-			"Let prune and destroy delete PersistentVolumeClaims, PersistentVolumes and Namespaces. " +
+			"Let prune and destroy delete PersistentVolumeClaims, PersistentVolumes and Namespaces, " +
+				"and let a StatefulSet or a custom resource that is deleted take the claims that it owns along. " +
 				"Default: `false`, which releases them. It does not hold Argo CD or Flux back."),
 		"delete_crds": optionalFlag(
 			"Let prune and destroy delete CRDs, and so all their instances. Default: `false`, which releases them. " +
