@@ -1,9 +1,11 @@
 package lifecycle
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -22,10 +24,7 @@ func PredecessorOf(typeName string, state []byte) (owner.Predecessor, error) {
 	var predecessor owner.Predecessor
 	switch typeName {
 	case "helm_release":
-		var release struct{ Name, Namespace string }
-		if json.Unmarshal(state, &release) == nil {
-			predecessor = owner.Predecessor{Release: release.Name, Namespace: cmp.Or(release.Namespace, "default")}
-		}
+		predecessor = releaseOf(state)
 	case "kubernetes_manifest":
 		var moved struct {
 			Manifest struct{ Value map[string]any }
@@ -41,6 +40,39 @@ func PredecessorOf(typeName string, state []byte) (owner.Predecessor, error) {
 		return owner.Predecessor{}, errors.New("its state has no name")
 	}
 	return predecessor, nil
+}
+
+// releaseMetadata is what a helm_release knows of the revision that runs.
+type releaseMetadata struct {
+	Revision int
+	Version  string
+	// Values are JSON, with cloakedValue in place of those from set_sensitive.
+	Values string
+}
+
+const cloakedValue = "(sensitive value)"
+
+// releaseOf returns the zero Predecessor for a state that it cannot read.
+func releaseOf(state []byte) owner.Predecessor {
+	var release struct {
+		Name, Namespace string
+		Metadata        json.RawMessage
+	}
+	if json.Unmarshal(state, &release) != nil {
+		return owner.Predecessor{}
+	}
+	// Before version 3 of the Helm provider, the metadata was a list of one. A state may have none.
+	var metadata releaseMetadata
+	_ = json.Unmarshal(bytes.Trim(release.Metadata, "[]"), &metadata)
+	predecessor := owner.Predecessor{
+		Release: release.Name, Namespace: cmp.Or(release.Namespace, "default"),
+		Upgraded: metadata.Revision > 1, ChartVersion: metadata.Version,
+	}
+	var values map[string]any
+	if !strings.Contains(metadata.Values, cloakedValue) && json.Unmarshal([]byte(metadata.Values), &values) == nil {
+		predecessor.Values = owner.ValuesDigest(values)
+	}
+	return predecessor
 }
 
 // Identity returns the instance's id or, while a resource that was moved in has none, a stand-in for it.

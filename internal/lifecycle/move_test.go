@@ -24,3 +24,23 @@ func TestPredecessorOf(t *testing.T) {
 		}
 	}
 }
+
+func TestPredecessorKnowsItsRelease(t *testing.T) {
+	values := map[string]any{"replicas": int64(2)}
+	for name, test := range map[string]struct {
+		metadata          string
+		upgraded, differs bool
+	}{
+		"installed":          {`{"revision": 1, "version": "1.0.0", "values": "{\"replicas\":2}"}`, false, false},
+		"upgraded":           {`{"revision": 2, "version": "1.0.0"}`, true, false},
+		"of provider 2":      {`[{"revision": 3, "version": "0.9.0"}]`, true, true},
+		"other values":       {`{"revision": 1, "values": "{}"}`, false, true},
+		"with set_sensitive": {`{"revision": 1, "values": "{\"replicas\":\"(sensitive value)\"}"}`, false, false},
+		"no metadata":        {`null`, false, false},
+	} {
+		got := releaseOf([]byte(`{"name": "shop", "metadata": ` + test.metadata + `}`))
+		if got.Upgraded != test.upgraded || got.Differs("1.0.0", values, true) != test.differs {
+			t.Errorf("%s: got %#v", name, got)
+		}
+	}
+}

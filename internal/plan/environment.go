@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
@@ -15,6 +16,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/hidden"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/appset"
 )
@@ -29,6 +31,12 @@ type environment struct {
 	fetcher  *pin.Fetcher
 	clusters pin.Clusters
 	renderer *hidden.Renderer
+	// newRenderer returns a renderer that has noted nothing yet.
+	newRenderer func() *hidden.Renderer
+
+	upgrades upgrades
+	// readsOpenStage reports a chart that has been rendered as an install, and may have to be as an upgrade.
+	readsOpenStage atomic.Bool
 }
 
 var _ tree.Environment = (*environment)(nil)
@@ -51,23 +59,41 @@ func (r *Run) recordOf(in Input, memory Memory) recordFunc {
 func (r *Run) newEnvironment(in Input, memory Memory, load recordFunc, vault *hidden.Vault) *environment {
 	pinner := pin.NewPinner(memory.Pins)
 	lookedUp := hidden.Cluster{Fleet: r.Clusters, Pinner: pinner, Record: load}
+	newRenderer := func() *hidden.Renderer {
+		return hidden.NewRenderer(in.hiddenConfig(), memory.hiddenPrior(), lookedUp, vault)
+	}
 	return &environment{
 		run: r, input: in, memory: memory, pinner: pinner,
 		fetcher:  pin.NewFetcher(r.outside(), in.scope(), pinner),
 		clusters: pin.NewClusters(r.outside(), in.scope(), pinner),
-		renderer: hidden.NewRenderer(in.hiddenConfig(), memory.hiddenPrior(), lookedUp, vault),
+		renderer: newRenderer(), newRenderer: newRenderer,
+		upgrades: upgrades{input: in, memory: memory},
 	}
 }
 
 func (e *environment) Render(ctx context.Context, node *tree.Node, has render.Capabilities) (render.Result, error) {
 	application := atRevisions(node.Spec, e.input.Delivered[node.Path])
-	return e.renderer.Render(node, func(env render.Environment) (render.Result, error) {
+	result, err := e.renderer.Render(node, func(env render.Environment) (render.Result, error) {
 		env.Fetcher = e.fetcher
 		env.Charts = e.fetcher
 		env.Capabilities = has
+		env.AsHelm = e.asHelm(node)
 		e.run.renders.Add(1)
 		return render.Application(ctx, application, env)
 	})
+	if e.upgrades.mayTurnOn(node, result.Sources) {
+		e.readsOpenStage.Store(true)
+	}
+	return result, err
+}
+
+// asHelm returns nil for an application whose charts render as under Argo CD.
+func (e *environment) asHelm(node *tree.Node) *render.AsHelm {
+	if !e.input.Root.RendersAsHelm(node.Path) {
+		return nil
+	}
+	stage := func(release render.Release) helm.Stage { return e.upgrades.stage(node, release) }
+	return &render.AsHelm{HasAllAPIs: !e.input.Offline, Stage: stage}
 }
 
 // atRevisions returns an application with its sources at some revisions. It needs one for each source.
@@ -86,12 +112,12 @@ func (e *environment) Capabilities(ctx context.Context, name string) (render.Cap
 	if err != nil {
 		return render.Capabilities{}, err
 	}
-	version := has.KubeVersion
 	if e.input.KubeVersion != "" {
-		version = "v" + strings.TrimPrefix(e.input.KubeVersion, "v")
+		has.KubeVersion = "v" + strings.TrimPrefix(e.input.KubeVersion, "v")
+		has.Minor = ""
 	}
-	apis := slices.Concat(has.APIVersions, e.input.APIVersions)
-	return render.Capabilities{KubeVersion: version, APIVersions: apis}, nil
+	has.APIVersions = slices.Concat(has.APIVersions, e.input.APIVersions)
+	return render.Capabilities(has), nil
 }
 
 func (e *environment) Registered(ctx context.Context, name, namespace string) ([]spec.Cluster, error) {

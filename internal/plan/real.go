@@ -45,6 +45,7 @@ func (r *Run) Realize(
 		return &Real{}, err
 	}
 	second := realRender{env: r.newEnvironment(in, memory, load, vault), vault: vault, shown: shown}
+	second.env.upgrades.decided = shown.Upgraded
 	paired, err := second.render(ctx)
 	if err == nil && !regenerates && !in.Root.Engine.Delegates() {
 		paired, err = second.inherit(ctx, paired, rec)

@@ -66,6 +66,7 @@ func (r *Run) Render(ctx context.Context, in Input, memory Memory) (*Rendering, 
 	if err != nil {
 		return nil, err
 	}
+	placed.Upgraded = d.env.upgraded(placed)
 	apis := slices.Clone(in.APIVersions)
 	for _, ofCluster := range definitions {
 		for _, definition := range ofCluster {
@@ -103,7 +104,7 @@ func (r *Run) expand(ctx context.Context, in Input, memory Memory) (*draft, erro
 	}
 	d := &draft{key: key, env: r.newEnvironment(in, memory, r.recordOf(in, memory), nil)}
 	var err error
-	if d.expanded, err = tree.Expand(ctx, in.Root, d.env); err != nil {
+	if d.expanded, err = d.env.expand(ctx); err != nil {
 		return d, err
 	}
 	if !in.Offline && in.Delivered == nil {
@@ -113,13 +114,8 @@ func (r *Run) expand(ctx context.Context, in Input, memory Memory) (*draft, erro
 }
 
 func draftKey(in Input, memory Memory) string {
-	manifests := map[string]map[string]any{}
-	for path, application := range memory.Applications {
-		if application.Manifest != nil {
-			manifests[path] = application.Manifest
-		}
-	}
-	return in.Digest() + object.Digest([]any{manifests, memory.Ledger, memory.Lost})
+	remembered := []any{memory.Applications, memory.Predecessor, memory.Ledger, memory.Lost}
+	return in.Digest() + object.Digest([]any{in.Root.InHCL, remembered})
 }
 
 // IsPending reports whether a render failed only for want of what the apply will bring.

@@ -153,6 +153,8 @@ func applicationsOf(t *tree.Tree, before record.Applications) record.Application
 			Reverses:  node.Set != nil && node.Set.ReverseDeletion,
 			Cluster:   node.Cluster,
 			Releases:  node.Spec.Releases(),
+			AsHelm:    t.Root.RendersAsHelm(node.Path),
+			Upgraded:  t.Upgraded[node.Path],
 			Synced:    before[node.Path].Synced,
 			Reviewed:  t.Reviewed[node.Path],
 			Cascades:  node.Cascades && t.Root.Engine.Capabilities().TakesManifest,

@@ -119,7 +119,7 @@ func (m applicationSpecModel) spec() spec.Application {
 
 func (applicationKind) root(raw tftypes.Value) (tree.Root, error) {
 	model := decode[applicationModel](raw)
-	application := model.spec()
+	application := model.spec().WithDollarsEscaped()
 	root := tree.Root{Application: &application, Templated: model.Manifest == ""}
 	var err error
 	if root.Templated {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io/fs"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/intercept"
 )
 
@@ -53,12 +54,31 @@ type Capabilities struct {
 	KubeVersion string
 	// APIVersions are such as "apps/v1" and "apps/v1/Deployment".
 	APIVersions []string
+	// Minor is the server's own word for its minor version, such as "34+".
+	Minor string
+}
+
+// Release is one chart, installed under a name in a namespace.
+type Release struct{ Namespace, Name, Chart string }
+
+// String is the form in which a record keeps the release.
+func (r Release) String() string { return r.Namespace + "/" + r.Name + "/" + r.Chart }
+
+// AsHelm has an application's charts render as under `helm upgrade --install`, and not as under Argo CD.
+// Kustomize's helmCharts are not among them.
+type AsHelm struct {
+	// HasAllAPIs tells that the Capabilities are a cluster's, so that Helm's default APIs are not added.
+	HasAllAPIs bool
+	// Stage says how far a release has come.
+	Stage func(Release) helm.Stage
 }
 
 // Environment is everything outside the application that a render depends on.
 type Environment struct {
 	Fetcher      Fetcher
 	Capabilities Capabilities
+	// AsHelm is nil for a render as under Argo CD.
+	AsHelm *AsHelm
 	// Charts may be nil, and then nothing can be pulled.
 	Charts Charts
 	// Lookup answers a template's lookup, with nil for what it does not find. It

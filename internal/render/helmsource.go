@@ -23,13 +23,26 @@ func (r renderer) helm(ctx context.Context, c checkout, resolved *Resolved) (Res
 		return Result{}, err
 	}
 	resolved.ChartName = chart.Name()
+	resolved.ChartVersion = chart.Version()
 	resolved.Values = values
+	resolved.Release = Release{
+		Namespace: cmp.Or(options.Namespace, r.app.Destination.DefaultNamespace()),
+		Name:      cmp.Or(options.ReleaseName, r.app.Name),
+		Chart:     chart.Name(),
+	}
+	cluster, stage := r.cluster(), helm.Install
+	if asHelm := r.env.AsHelm; asHelm != nil {
+		cluster.KeepsSuffix = true
+		cluster.IsComplete = asHelm.HasAllAPIs
+		stage = asHelm.Stage(resolved.Release)
+	}
 	output, err := chart.Template(ctx, r.host, helm.Release{
-		Name:                 cmp.Or(options.ReleaseName, r.app.Name),
-		Namespace:            cmp.Or(options.Namespace, r.app.Destination.DefaultNamespace()),
+		Name:                 resolved.Release.Name,
+		Namespace:            resolved.Release.Namespace,
 		Values:               values,
 		SensitiveValues:      r.env.SensitiveValues,
-		Cluster:              r.cluster(options.KubeVersion, options.APIVersions),
+		Cluster:              cluster.With(options.KubeVersion, options.APIVersions),
+		Stage:                stage,
 		SkipCRDs:             options.SkipCRDs,
 		SkipTests:            options.SkipTests,
 		SkipSchemaValidation: options.SkipSchemaValidation,
@@ -37,6 +50,8 @@ func (r renderer) helm(ctx context.Context, c checkout, resolved *Resolved) (Res
 	if err != nil {
 		return Result{}, err
 	}
+	resolved.IsUpgrade = output.IsUpgrade
+	resolved.ReadsStage = output.ReadsStage
 	result := resultOf(output)
 	result.UsedSensitiveValues = len(r.env.SensitiveValues) > 0
 	result.Manifests, err = r.withPatches(ctx, c, result.Manifests, options.Patches)
@@ -52,9 +67,10 @@ func resultOf(output helm.Output) Result {
 	}
 }
 
-// cluster returns the destination's capabilities, unless the source states its own.
-func (r renderer) cluster(kubeVersion string, apiVersions []string) helm.Cluster {
-	return helm.Cluster(r.env.Capabilities).With(kubeVersion, apiVersions)
+// cluster returns the destination's capabilities.
+func (r renderer) cluster() helm.Cluster {
+	has := r.env.Capabilities
+	return helm.Cluster{KubeVersion: has.KubeVersion, Minor: has.Minor, APIVersions: has.APIVersions}
 }
 
 // helmValues merges what overrides the chart's own values, weakest first.

@@ -18,7 +18,7 @@ func (r renderer) kustomize(ctx context.Context, c checkout) (Result, error) {
 	}
 	output, err := kustomize.Build(ctx, c.files, c.dir, kustomize.Options{
 		Edits:   edits,
-		Cluster: r.cluster(edits.KubeVersion, edits.APIVersions),
+		Cluster: r.cluster().With(edits.KubeVersion, edits.APIVersions),
 		Remotes: remotes{r},
 		Pull:    r.pull,
 		Host:    r.host,

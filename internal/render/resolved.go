@@ -13,8 +13,11 @@ type Resolved struct {
 	// Tool and Revision are empty for a source that renders nothing, or has no repository.
 	Tool     Tool
 	Revision string
-	// ChartName is the name in Chart.yaml.
-	ChartName string
+	// ChartName and ChartVersion are those in Chart.yaml.
+	ChartName, ChartVersion string
+	Release                 Release
+	// IsUpgrade is the flag that the chart was rendered with. ReadsStage tells that the chart may read it.
+	IsUpgrade, ReadsStage bool
 	// Values are all the values that override the chart's own, except the sensitive values.
 	Values    map[string]any
 	Manifests []object.Manifest

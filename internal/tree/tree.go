@@ -37,6 +37,8 @@ type Root struct {
 	Set         *spec.Set         `json:"Set"`
 	// Templated reports that the set's template, or the application's Manifest, is a spec.Template.
 	Templated bool `json:"Templated"`
+	// InHCL reports that the configuration states the sources in attributes, and not in an Argo CD manifest.
+	InHCL bool `json:"-"`
 
 	ControlNamespace string `json:"ControlNamespace"`
 	// Policy holds at every depth.
@@ -57,6 +59,7 @@ type Root struct {
 // ForEngine fills in the defaults of the root's engine, and drops what the engine has no use for.
 func (r Root) ForEngine() Root {
 	engine := r.Engine.Capabilities()
+	r.InHCL = r.InHCL || r.Templated
 	if !engine.TakesManifest {
 		r.Manifest = nil
 		r.Templated = r.Templated && r.Set != nil
@@ -105,6 +108,15 @@ func (r Root) Spares(path string) bool {
 func (r Root) Owns(path string) bool {
 	depth := strings.Count(path, "/")
 	return depth == 0 || depth == 1 && r.Set != nil
+}
+
+// RendersAsHelm reports whether the charts of the application at a path render as under Helm. The others render as
+// under Argo CD: those that it applies, and those of its manifests.
+func (r Root) RendersAsHelm(path string) bool {
+	if r.Engine.Delegates() {
+		return r.Engine.Capabilities().InstallsReleases
+	}
+	return r.InHCL && r.Owns(path)
 }
 
 // Node is one application or set of a tree.
@@ -191,6 +203,8 @@ type Tree struct {
 	Skipped []Skipped
 	// Reviewed is by path, in a tree that is handed over.
 	Reviewed map[string]record.Reviewed
+	// Upgraded holds, by path, the releases that render with .Release.IsUpgrade.
+	Upgraded map[string][]string
 }
 
 // Skipped is a YAML file that holds no Kubernetes object.

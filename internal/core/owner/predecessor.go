@@ -11,6 +11,23 @@ type Predecessor struct {
 	Release   string    `json:"release,omitempty"`
 	Namespace string    `json:"namespace,omitempty"`
 	Object    object.ID `json:"object,omitzero"`
+
+	// Upgraded reports that Helm has last rendered the release as an upgrade.
+	Upgraded bool `json:"upgraded,omitempty"`
+	// ChartVersion and Values, a ValuesDigest, are what the release runs with. Each is empty if it is not known.
+	ChartVersion string `json:"chartVersion,omitempty"`
+	Values       string `json:"values,omitempty"`
+}
+
+// ValuesDigest identifies the values that a release is given.
+func ValuesDigest(values map[string]any) string { return object.Digest(object.MergeValues(values)) }
+
+// Differs reports whether the release is known to run with another chart version or, if hasAllValues is set,
+// with other values.
+func (p Predecessor) Differs(chartVersion string, values map[string]any, hasAllValues bool) bool {
+	hasOtherChart := p.ChartVersion != "" && p.ChartVersion != chartVersion
+	hasOtherValues := hasAllValues && p.Values != "" && p.Values != ValuesDigest(values)
+	return hasOtherChart || hasOtherValues
 }
 
 // Has reports whether live is the predecessor's, and so may be taken without adopting it.

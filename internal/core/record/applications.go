@@ -31,6 +31,10 @@ type Application struct {
 	// Cluster and Releases are where and what it installs, whatever its path.
 	Cluster  string `json:"cluster,omitempty"`
 	Releases string `json:"releases,omitempty"`
+	// AsHelm reports that its charts render and run as under Helm, and not as under Argo CD.
+	AsHelm bool `json:"asHelm,omitempty"`
+	// Upgraded are its releases that render with .Release.IsUpgrade.
+	Upgraded []string `json:"upgraded,omitempty"`
 	// Synced is how far it has been synced.
 	Synced SyncState `json:"synced,omitempty"`
 	// Reviewed is what a controller is to deliver of it.

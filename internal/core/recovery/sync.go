@@ -1,6 +1,8 @@
 package recovery
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
@@ -36,7 +38,7 @@ type Wanted struct {
 // hook when there is only drift to heal. isMoved reports a new destination or Helm release name.
 func ChooseSync(rec *record.Record, path string, objects []Wanted, hooks []record.Hook, isMoved bool) Sync {
 	recorded := rec.Applications[path].Synced
-	done := record.SyncedAt(digest(objects, hooks))
+	done := stateAfter(objects, hooks)
 	// A failed upgrade must be an upgrade again, also when it has been rolled back.
 	sync := Sync{
 		Hooks: hooks, Pre: object.PreUpgrade, Post: object.PostUpgrade,
@@ -72,15 +74,21 @@ func RepeatSync(hooks []record.Hook) Sync {
 	return Sync{Hooks: hooks, Pre: object.PreUpgrade, Post: object.PostUpgrade}
 }
 
-func digest(objects []Wanted, hooks []record.Hook) string {
-	var shown []map[string]any
+// SyncedState returns the state of an application that has been synced with some objects and hooks, in their
+// shown forms and in the order of their tree.
+func SyncedState(objects, hooks []map[string]any) record.SyncState {
+	return record.SyncedAt(object.Digest(slices.Concat(objects, hooks)))
+}
+
+func stateAfter(objects []Wanted, hooks []record.Hook) record.SyncState {
+	var shownObjects, shownHooks []map[string]any
 	for _, wanted := range objects {
-		shown = append(shown, wanted.Shown)
+		shownObjects = append(shownObjects, wanted.Shown)
 	}
 	for _, hook := range hooks {
-		shown = append(shown, hook.AsShown())
+		shownHooks = append(shownHooks, hook.AsShown())
 	}
-	return object.Digest(shown)
+	return SyncedState(shownObjects, shownHooks)
 }
 
 // inheritedState returns the state of a gone application that had these objects: the same application

@@ -81,6 +81,7 @@ func FromTemplate(manifest map[string]any) (Application, map[string]any, error) 
 			source.Helm.Patches = extras[i].Patches
 		}
 	}
+	application = application.WithDollarsEscaped()
 	application.Policy.Prune = true
 	delete(fields, extrasKey)
 	shown := maps.Clone(manifest)

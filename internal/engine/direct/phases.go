@@ -55,11 +55,20 @@ func (p *phases) runPhases(ctx context.Context) error {
 	if len(hook.At(p.sync.Hooks, before...)) > 0 {
 		p.attempt.Unit.HasWaited = true
 	}
-	hasHooksAfter := len(hook.At(p.sync.Hooks, after...)) > 0
-	if err := p.runWaves(ctx, p.attempt.Awaited || hasHooksAfter); err != nil {
+	if err := p.runWaves(ctx, p.attempt.Awaited || p.hooksNeedReadiness()); err != nil {
 		return err
 	}
 	return p.runHooks(ctx, running, p.sync.Hooks, after...)
+}
+
+// hooksNeedReadiness reports whether the hooks after the objects wait for them even with wait = false. Argo CD's
+// do. Helm's do not, since the pods may need such a hook in order to get ready.
+func (p *phases) hooksNeedReadiness() bool {
+	events := []object.Event{object.PostSync}
+	if !p.driver.Session.Record().Applications[p.attempt.Path].AsHelm {
+		events = append(events, p.sync.Post)
+	}
+	return len(hook.At(p.sync.Hooks, events...)) > 0
 }
 
 // afterFailure runs the SyncFail hooks and the delete policies. Their own faults are only warnings.

@@ -29,6 +29,11 @@ func (a applicationSpec) completeSources() error {
 		sources = append(sources, single)
 	}
 	for i, source := range sources {
+		if a.root.Templated && a.root.Set != nil {
+			if err := a.keepDollars(i, source); err != nil {
+				return err
+			}
+		}
 		var layers []string
 		if i < len(extras) {
 			if len(extras[i].Patches) > 0 {

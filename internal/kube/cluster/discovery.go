@@ -11,6 +11,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/discovery"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
@@ -35,6 +36,8 @@ func (r Resource) APIVersion() string { return r.GroupVersion().String() }
 type Capabilities struct {
 	KubeVersion string   `json:"kubeVersion"`
 	APIVersions []string `json:"apiVersions"`
+	// Minor is the minor version as the server states it, such as "34+".
+	Minor string `json:"minor,omitempty"`
 }
 
 // apis is one answer of discovery.
@@ -55,7 +58,7 @@ func (c *Client) discover(ctx context.Context, since time.Time) (*apis, error) {
 		return c.cache.apis, nil
 	}
 	found := &apis{asked: time.Now(), resources: map[schema.GroupKind][]Resource{}}
-	kubeVersion := sync.OnceValues(func() (string, error) { return c.version(ctx) })
+	kubeVersion := sync.OnceValues(func() (*version.Info, error) { return c.version(ctx) })
 	if c.cache.capabilities == nil {
 		go func() { _, _ = kubeVersion() }()
 	}
@@ -79,6 +82,7 @@ func (c *Client) discover(ctx context.Context, since time.Time) (*apis, error) {
 		}
 		names = append(names, list.GroupVersion)
 		for _, served := range list.APIResources {
+			names = append(names, list.GroupVersion+"/"+served.Kind)
 			if strings.Contains(served.Name, "/") {
 				continue
 			}
@@ -89,11 +93,10 @@ func (c *Client) discover(ctx context.Context, since time.Time) (*apis, error) {
 				Namespaced:           served.Namespaced,
 				stored:               slices.Contains(served.Verbs, "list") && slices.Contains(served.Verbs, "delete"),
 			})
-			names = append(names, list.GroupVersion+"/"+served.Kind)
 		}
 	}
 	if c.cache.capabilities == nil {
-		version, err := kubeVersion()
+		info, err := kubeVersion()
 		if err != nil {
 			return nil, fmt.Errorf("reading the cluster's version: %w", err)
 		}
@@ -102,21 +105,20 @@ func (c *Client) discover(ctx context.Context, since time.Time) (*apis, error) {
 			names = append(names, groupVersion.String())
 		}
 		slices.Sort(names)
-		c.cache.capabilities = &Capabilities{KubeVersion: version, APIVersions: slices.Compact(names)}
+		c.cache.capabilities = &Capabilities{
+			KubeVersion: info.GitVersion, APIVersions: slices.Compact(names), Minor: info.Minor,
+		}
 	}
 	c.cache.apis = found
 	return found, nil
 }
 
-func (c *Client) version(ctx context.Context) (version string, err error) {
-	err = c.Read(ctx, func() error {
-		info, err := c.api.discovery.ServerVersionWithContext(ctx)
-		if err == nil {
-			version = info.GitVersion
-		}
+func (c *Client) version(ctx context.Context) (info *version.Info, err error) {
+	err = c.Read(ctx, func() (err error) {
+		info, err = c.api.discovery.ServerVersionWithContext(ctx)
 		return err
 	})
-	return version, err
+	return info, err
 }
 
 // Capabilities returns the cluster's version and APIs as they were when this run

@@ -24,10 +24,11 @@ type rendering struct {
 	release      Release
 	capabilities *chartutil.Capabilities
 	// values are the release's over the chart's.
-	values map[string]any
+	values    map[string]any
+	isUpgrade bool
 }
 
-func (r rendering) execute(ctx context.Context) ([]object.Manifest, intercept.Usage, error) {
+func (r rendering) execute(ctx context.Context) (execution, error) {
 	templates := r.templates()
 	session := intercept.NewSession(ctx, r.host, intercept.Release{
 		Name:               r.release.Name,
@@ -38,7 +39,7 @@ func (r rendering) execute(ctx context.Context) ([]object.Manifest, intercept.Us
 	})
 	outputs, err := r.runEngine(ctx, session)
 	if err != nil {
-		return nil, intercept.Usage{}, err
+		return execution{}, err
 	}
 	var manifests []object.Manifest
 	for _, name := range slices.Sorted(maps.Keys(outputs)) {
@@ -47,15 +48,19 @@ func (r rendering) execute(ctx context.Context) ([]object.Manifest, intercept.Us
 		}
 		found, err := r.decode(r.places[templates[name]], session.WithTimesMasked(outputs[name]))
 		if err != nil {
-			return nil, intercept.Usage{}, err
+			return execution{}, err
 		}
 		manifests = append(manifests, found...)
 	}
-	return manifests, session.Finish(), nil
+	return execution{manifests: manifests, usage: session.Finish()}, nil
 }
 
 func (r rendering) runEngine(ctx context.Context, session *intercept.Session) (map[string]string, error) {
-	options := chartutil.ReleaseOptions{Name: r.release.Name, Namespace: r.release.Namespace, Revision: 1, IsInstall: true}
+	options := chartutil.ReleaseOptions{
+		Name: r.release.Name, Namespace: r.release.Namespace, IsInstall: !r.isUpgrade, IsUpgrade: r.isUpgrade,
+		// A revision that counted would make every render differ from the last.
+		Revision: 1,
+	}
 	// Helm's validator is skipped, as it would follow a schema's references.
 	scope, err := chartutil.ToRenderValuesWithSchemaValidation(r.root, r.release.Values, options, r.capabilities, true)
 	if err != nil {

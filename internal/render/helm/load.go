@@ -253,3 +253,6 @@ func eachChart(root *chart.Chart, visit func(*chart.Chart)) {
 
 // Name returns the name in Chart.yaml.
 func (c *Chart) Name() string { return c.root.Name() }
+
+// Version returns the version in Chart.yaml.
+func (c *Chart) Version() string { return c.root.Metadata.Version }

@@ -17,26 +17,34 @@ var (
 	versionCapability = regexp.MustCompile(`Capabilities\.(KubeVersion|HelmVersion)`)
 )
 
-// mentionsAPIs reports whether template code names the cluster's APIs, or the
-// Capabilities that hold them, whether or not it runs. It also reads files and
-// values, since tpl can run them, but not the texts that are only for people.
-func mentionsAPIs(root *chart.Chart, values map[string]any) bool {
+// mentions reports whether a chart has template code that passes a test, whether or not it runs. It also reads
+// files and values, since tpl can run them, but not the texts that are only for people.
+func mentions(root *chart.Chart, values map[string]any, passes func(text string) bool) bool {
 	found := false
 	eachChart(root, func(owner *chart.Chart) {
 		for _, file := range slices.Concat(owner.Templates, owner.Files) {
 			if !strings.HasSuffix(file.Name, "NOTES.txt") && !strings.HasSuffix(file.Name, ".md") {
-				found = found || textMentionsAPIs(string(file.Data))
+				found = found || passes(string(file.Data))
 			}
 		}
 	})
 	eachScalar("", values, func(_ string, scalar any) {
 		if text, ok := scalar.(string); ok {
-			found = found || textMentionsAPIs(text)
+			found = found || passes(text)
 		}
 	})
 	return found
 }
 
+// textMentionsStage looks for the flags of an install or an upgrade, and for a use of the whole Release.
+func textMentionsStage(text string) bool {
+	if strings.Contains(text, "IsUpgrade") || strings.Contains(text, "IsInstall") {
+		return true
+	}
+	return strings.Count(text, ".Release") > strings.Count(text, ".Release.")
+}
+
+// textMentionsAPIs looks for the cluster's APIs, and for the Capabilities that hold them.
 func textMentionsAPIs(text string) bool {
 	if !strings.Contains(text, "Capabilities") {
 		return false

@@ -21,6 +21,7 @@ type Release struct {
 	// SensitiveValues lie over Values. Outside a real render they are placeholders.
 	SensitiveValues map[string]any
 	Cluster         Cluster
+	Stage           Stage
 
 	SkipCRDs             bool
 	SkipTests            bool
@@ -36,20 +37,21 @@ type Output struct {
 	UsedCapabilities bool
 	// Generated tells that a template asked for a generated value.
 	Generated bool
+	// IsUpgrade is the flag that the chart was rendered with. ReadsStage tells that the chart may read it.
+	IsUpgrade, ReadsStage bool
 }
 
-// Template renders the chart as a first install: its CRDs, then its templates
-// by name.
+// Template renders the chart: its CRDs, then its templates by name.
 func (c *Chart) Template(ctx context.Context, host *intercept.Host, release Release) (Output, error) {
 	return limit.InTime(ctx, func(ctx context.Context) (Output, error) { return c.template(ctx, host, release) })
 }
 
 func (c *Chart) template(ctx context.Context, host *intercept.Host, release Release) (Output, error) {
-	capabilities, err := release.Cluster.capabilities()
+	version, err := release.Cluster.plainVersion()
 	if err != nil {
 		return Output{}, err
 	}
-	if err := c.checkInstallable(release.Name, capabilities.KubeVersion.Version); err != nil {
+	if err := c.checkInstallable(release.Name, version.Version); err != nil {
 		return Output{}, err
 	}
 	if release.Values, err = release.Values.Under(release.SensitiveValues); err != nil {
@@ -73,18 +75,21 @@ func (c *Chart) template(ctx context.Context, host *intercept.Host, release Rele
 	if err != nil {
 		return Output{}, err
 	}
+	capabilities := release.Cluster.capabilities(version)
+	readsStage := mentions(c.root, values, textMentionsStage)
 	run := rendering{Chart: c, host: host, release: release, capabilities: capabilities, values: values}
-	manifests, usage, err := run.execute(ctx)
+	result, isUpgrade, err := run.executeAtStage(ctx, readsStage)
 	if err != nil {
 		return Output{}, err
 	}
-	if usage.Lookup && host.Lookup == nil {
+	if result.usage.Lookup && host.Lookup == nil {
 		c.warn("The chart %s calls lookup, which finds nothing here, as in Argo CD. "+
 			"Set any value that it would read from the cluster.", c.dir)
 	}
 	return Output{
-		Manifests: append(crds, manifests...), Warnings: c.warnings,
-		UsedCapabilities: mentionsAPIs(c.root, values), Generated: usage.Generated,
+		Manifests: append(crds, result.manifests...), Warnings: c.warnings,
+		UsedCapabilities: mentions(c.root, values, textMentionsAPIs), Generated: result.usage.Generated,
+		IsUpgrade: isUpgrade, ReadsStage: readsStage,
 	}, nil
 }
 

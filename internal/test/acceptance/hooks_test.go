@@ -45,7 +45,7 @@ func TestHelmHooks(t *testing.T) {
 		hook("test", "0", "", job("test", "fine")),
 	)
 	w.commit(files{"app/objects.yaml": stream(hooks, deployment("slow:1"))})
-	w.configure(application("wait = false"))
+	w.configure(application())
 	w.says(w.apply(), `"@NAME@: Job.batch @NAME@/a-heavy" = jsonencode(`)
 	w.equal(w.ran(), "z-light a-heavy installed")
 	w.lacks("job/a-heavy", "serviceaccount/zz")

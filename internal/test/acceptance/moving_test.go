@@ -56,6 +56,7 @@ func TestMovingInFromHelmRelease(t *testing.T) {
 		hook("pre-install,post-upgrade", "1", "before-hook-creation", job("migrate", "fine")))
 	chart["app/templates/check.yaml"] = "{{ if .Values.check }}\n" + inWave("-1", job("check", "failing")) + "{{ end }}"
 	chart["app/templates/early.yaml"] = inWave("-2", configMap("early", "1"))
+	chart["app/templates/stage.yaml"] = configMap("stage", "{{ .Release.IsUpgrade }}")
 	w.commit(chart)
 	w.configure(fmt.Sprintf("resource \"helm_release\" \"old\" {\nname = \"shop\"\nnamespace = \"@NAME@\"\ncreate_namespace = true\nchart = %q\n}", filepath.Join(w.repo.Dir(), "app")))
 	w.apply()
@@ -84,6 +85,7 @@ func TestMovingInFromHelmRelease(t *testing.T) {
 	output := w.apply()
 	w.says(output, "It takes over the Helm release @NAME@/shop", "0 added, 1 changed, 0 destroyed")
 	w.equal(w.ran(), "check migrate")
+	w.equal(w.get("configmap/stage", ".data.value"), "false")
 	w.equal(w.workloads(), before)
 	w.neverLeaks(output+w.read("terraform.tfstate"), w.secretValue("login", "password"), w.secretValue("token", "token"))
 
@@ -96,6 +98,7 @@ func TestMovingInFromHelmRelease(t *testing.T) {
 	w.apply()
 	w.equal(w.get("deployment/web", envNames), "KEEP")
 	w.equal(w.get("secret/login secret/token", ".items[*].data"), passwords)
+	w.equal(w.get("configmap/stage", ".data.value"), "true")
 }
 
 func TestMovingInFromKubernetesManifests(t *testing.T) {

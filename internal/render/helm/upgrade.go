@@ -1,0 +1,118 @@
+package helm
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"maps"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/intercept"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
+)
+
+// Stage is how far a release has come, and decides .Release.IsUpgrade.
+type Stage int
+
+// The stages of a release.
+const (
+	// Install renders as an install.
+	Install Stage = iota
+	// Installed renders as an install too, unless that fails. The chart or its values have then changed,
+	// so it renders as an upgrade.
+	Installed
+	// Upgrade renders as an upgrade.
+	Upgrade
+)
+
+// execution is what one run of the templates has given.
+type execution struct {
+	manifests []object.Manifest
+	usage     intercept.Usage
+}
+
+// executeAtStage runs the templates as an install or, if the release's stage asks for it, as an upgrade.
+//
+// A chart may rightly expect to find its own Secrets in an upgrade: Bitnami's refuse to generate a password then.
+// But lookups do not find those, so that each render asks for the same generated values. So an upgrade is
+// rendered after an install, whose Secrets stand in for the ones in the cluster.
+func (r rendering) executeAtStage(ctx context.Context, readsStage bool) (_ execution, isUpgrade bool, _ error) {
+	stage := r.release.Stage
+	upgrade := r
+	upgrade.isUpgrade = true
+	upgrade.host = r.host.Fork()
+
+	install, err := r.execute(ctx)
+	isRefused := err != nil && ctx.Err() == nil && limit.In(err) == nil
+	wantsUpgrade := stage == Upgrade || stage == Installed && isRefused
+	if !readsStage || !wantsUpgrade {
+		return install, stage == Upgrade, err
+	}
+	result, err := upgrade.executeAfter(ctx, install)
+	result.usage.Generated = result.usage.Generated || install.usage.Generated
+	return result, true, err
+}
+
+// executeAfter runs the templates with lookups that also find the Secrets of an install.
+func (r rendering) executeAfter(ctx context.Context, install execution) (execution, error) {
+	installed := r.secretsOf(install)
+	result, err := r.executeFinding(ctx, installed)
+	if err != nil {
+		return execution{}, err
+	}
+	// A Secret that a chart renders only while it is absent must not find itself.
+	rendered := r.secretsOf(result)
+	remaining := maps.Clone(installed)
+	maps.DeleteFunc(remaining, func(name types.NamespacedName, _ map[string]any) bool { return rendered[name] == nil })
+	if len(remaining) == len(installed) {
+		return result, nil
+	}
+	again, err := r.executeFinding(ctx, remaining)
+	if err == nil && len(r.secretsOf(again)) > len(rendered) {
+		return again, nil
+	}
+	return result, ctx.Err()
+}
+
+// secrets are Secrets as a lookup finds them.
+type secrets map[types.NamespacedName]map[string]any
+
+// executeFinding runs the templates with lookups that fall back on some Secrets.
+func (r rendering) executeFinding(ctx context.Context, fallback secrets) (execution, error) {
+	lookup := r.host.Lookup
+	r.host = r.host.Fork()
+	r.host.Lookup = func(ctx context.Context, query intercept.LookupQuery) (found map[string]any, err error) {
+		if lookup != nil {
+			found, err = lookup(ctx, query)
+		}
+		isSecret := query.APIVersion == "v1" && query.Kind == object.Secret.Kind
+		if found == nil && isSecret {
+			found = fallback[types.NamespacedName{Namespace: query.Namespace, Name: query.Name}]
+		}
+		return found, err
+	}
+	return r.execute(ctx)
+}
+
+func (r rendering) secretsOf(run execution) secrets {
+	all := secrets{}
+	for _, manifest := range run.manifests {
+		if object.KindOf(manifest.Unstructured) != object.Secret || manifest.GetName() == "" {
+			continue
+		}
+		secret := manifest.DeepCopy()
+		secret.SetNamespace(cmp.Or(secret.GetNamespace(), r.release.Namespace))
+		data := map[string]any{}
+		maps.Copy(data, object.Map(secret.Object, "data"))
+		for key, value := range object.Map(secret.Object, "stringData") {
+			data[key] = base64.StdEncoding.EncodeToString(fmt.Append(nil, value))
+		}
+		secret.Object["data"] = data
+		delete(secret.Object, "stringData")
+		all[types.NamespacedName{Namespace: secret.GetNamespace(), Name: secret.GetName()}] = secret.Object
+	}
+	return all
+}
