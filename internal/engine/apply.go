@@ -26,6 +26,10 @@ type Apply struct {
 	PriorID string
 	// Instance is the resource instance in Terraform's state.
 	Instance string
+	// Successor, unless it is empty, is the instance that gets the record once the apply has finished.
+	Successor string
+	// FollowsDestroy marks the create of a replacement, whose old instance has been destroyed.
+	FollowsDestroy bool
 	// Outline stands in for a record that is lost, and may be nil.
 	Outline *record.Record
 
@@ -52,6 +56,11 @@ type Apply struct {
 	Keep        bool
 	CleanupTime time.Duration
 	Progress    Progress
+}
+
+// isFirstCreate reports whether the apply, which has opened rec, continues neither an instance nor a record.
+func (a Apply) isFirstCreate(rec *record.Record) bool {
+	return a.PriorID == "" && !a.FollowsDestroy && rec.Stored.Version == ""
 }
 
 // Result is how far an apply got.

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/recovery"
@@ -182,7 +183,7 @@ func (a *apply) prune(ctx context.Context) error {
 		wantedUIDs[s.Inventory.Entry(task.ID).UID] = true
 	}
 	return a.remover.Remove(ctx, remove.Request{
-		Decisions: a.change.target.Removals(rec.Items()),
+		Decisions: recovery.SpareAdopted(rec, a.change.target.Removals(rec.Items())),
 		Situation: prune.Situation{Applications: rec.Applications},
 		Wanted:    wantedUIDs,
 		Continued: a.change.continued,
@@ -205,11 +206,10 @@ func (a *apply) recover(ctx context.Context, d driver, finished []string, failur
 		return Result{}, errors.Join(failure, lease.ErrLost)
 	}
 	response, aftermath := recovery.Respond(recovery.Failure{
-		Record:        s.Record(),
-		FormerEngine:  a.change.formerEngine,
-		AskedToKeep:   a.request.Keep,
-		FoundFinished: a.change.foundFinished,
-		Obstacle:      d.Obstacle(),
+		Record:       s.Record(),
+		FormerEngine: a.change.formerEngine,
+		AskedToKeep:  a.request.Keep,
+		Obstacle:     d.Obstacle(),
 	})
 	result := Result{Aftermath: aftermath}
 	if response != recovery.Keep {
@@ -239,6 +239,10 @@ func (a *apply) finish(ctx context.Context) error {
 	finished.Finish(real.Ledger)
 	finished.Revisions = a.request.Revisions
 	finished.FormerIDs = nil
-	finished.Applies++
+	finished.Instance = cmp.Or(a.request.Successor, finished.Instance)
+	// A bootstrap has not finished until EndBootstrap has deleted its record, so the next create may resume it.
+	if a.request.Adoption != adopt.Bootstrap {
+		finished.Applies++
+	}
 	return a.session.Inventory.Finish(ctx, &finished)
 }

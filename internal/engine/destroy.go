@@ -33,6 +33,13 @@ type Destroy struct {
 func (e *Engine) Destroy(ctx context.Context, request Destroy) (warnings []string, err error) {
 	return e.endRecord(ctx, request, func(ctx context.Context, s *session.Session) error {
 		rec := s.Record()
+		situation := prune.Situation{
+			Recorded: rec.Items(), Destroy: true, Applications: rec.Applications, ControlNamespace: rec.ControlNamespace(),
+		}
+		decisions := prune.Decide(situation)
+		if err := recovery.CheckReviewed(request.Outline, decisions); err != nil {
+			return err
+		}
 		rec.Unfinished = true
 		rec.Good = nil
 		if err := s.Inventory.Save(ctx); err != nil {
@@ -40,10 +47,7 @@ func (e *Engine) Destroy(ctx context.Context, request Destroy) (warnings []strin
 		}
 		waiter := wait.New(ctx, s)
 		defer waiter.Close()
-		situation := prune.Situation{
-			Recorded: rec.Items(), Destroy: true, Applications: rec.Applications, ControlNamespace: rec.ControlNamespace(),
-		}
-		err := e.remover(s, waiter).Remove(ctx, remove.Request{Decisions: prune.Decide(situation), Situation: situation})
+		err := e.remover(s, waiter).Remove(ctx, remove.Request{Decisions: decisions, Situation: situation})
 		if err != nil {
 			return errors.Join(err, s.Inventory.SaveLast(ctx))
 		}
@@ -85,6 +89,7 @@ func (e *Engine) recordToEnd(ctx context.Context, request Destroy) (*record.Reco
 	if err != nil {
 		return nil, nil, err
 	}
+	recovery.Reconcile(stored, request.Outline)
 	rec := cmp.Or(stored, request.Outline)
 	isResumed := request.Resumed && rec != nil && e.controllers.CanTransfer(rec.Engine, request.SuccessorEngine)
 	destruction := recovery.Destruction{

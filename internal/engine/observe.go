@@ -20,9 +20,27 @@ import (
 // Observe returns the state of a resource's objects, or nil if it has neither a record nor objects.
 // outline stands in for a record that is lost, and may be nil.
 func (e *Engine) Observe(ctx context.Context, id string, outline *record.Record) (*record.Observation, error) {
-	rec, snapshot, err := e.read(ctx, id, outline)
-	if rec == nil {
+	records, err := e.records(ctx)
+	if err != nil {
 		return nil, err
+	}
+	load := records.Load
+	shared := e.sharing.Join(ctx, records, id)
+	if shared != nil {
+		load = shared.Load
+	}
+	stored, err := load(ctx, id)
+	rec := cmp.Or(stored, outline)
+	if rec == nil || err != nil {
+		return nil, err
+	}
+	reconciliation := recovery.Reconcile(stored, outline)
+	rec, snapshot, err := e.read(ctx, records, rec, shared)
+	if err != nil {
+		return nil, err
+	}
+	if rec == stored {
+		reconciliation.DropDeparted(rec, snapshot.Get)
 	}
 	snapshot.CopyMarkers(rec)
 	reader := readerFor(e.clusters, rec.Engine)
@@ -36,6 +54,10 @@ func (e *Engine) Observe(ctx context.Context, id string, outline *record.Record)
 		}
 	}
 	observation.Warnings, err = reader.ClusterWarnings(ctx, rec, snapshot)
+	if reconciliation.WasOlder {
+		observation.Warnings = append(observation.Warnings, "The record is older than state, as after a restore "+
+			"from a backup. The next apply brings it up to date, from what state remembers.")
+	}
 	if err != nil || rec != outline {
 		return observation, err
 	}
@@ -61,30 +83,18 @@ func observe(
 	return live.Observe(rec, snapshot, healthOf)
 }
 
-// read returns the record of a resource, or else outline, with its objects.
-func (e *Engine) read(ctx context.Context, id string, outline *record.Record) (*record.Record, *live.Snapshot, error) {
-	records, err := e.records(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	load := records.Load
-	shared := e.sharing.Join(ctx, records, id)
-	if shared != nil {
-		load = shared.Load
-	}
-	stored, err := load(ctx, id)
-	rec := cmp.Or(stored, outline)
-	if rec == nil || err != nil {
-		return nil, nil, err
-	}
-	snapshot, err := e.list(ctx, id, rec, shared)
+// read returns rec, or the record that continues it under another id, with its objects. shared may be nil.
+func (e *Engine) read(
+	ctx context.Context, records store.Store, rec *record.Record, shared *live.SharedReads,
+) (*record.Record, *live.Snapshot, error) {
+	snapshot, err := e.list(ctx, rec, shared)
 	if err != nil {
 		return nil, nil, err
 	}
 	renamed, err := findRenamed(ctx, records, rec, snapshot)
 	if renamed != nil {
 		rec = renamed
-		snapshot, err = e.list(ctx, rec.ID, rec, nil)
+		snapshot, err = e.list(ctx, rec, nil)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -92,13 +102,11 @@ func (e *Engine) read(ctx context.Context, id string, outline *record.Record) (*
 	return rec, snapshot, nil
 }
 
-func (e *Engine) list(
-	ctx context.Context, id string, rec *record.Record, shared *live.SharedReads,
-) (*live.Snapshot, error) {
+func (e *Engine) list(ctx context.Context, rec *record.Record, shared *live.SharedReads) (*live.Snapshot, error) {
 	reader := readerFor(e.clusters, rec.Engine)
 	reader.Shared = shared
 	reader.ExpectClusters(rec)
-	return reader.List(ctx, id, rec.Items())
+	return reader.List(ctx, rec.ID, rec.Items())
 }
 
 // findRenamed returns the record that continues rec under another id, or nil. If the run of a rename was killed,

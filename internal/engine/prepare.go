@@ -19,8 +19,6 @@ type change struct {
 	wanted wanted
 	// formerEngine is the one that the record had.
 	formerEngine spec.Engine
-	// foundFinished reports a create that has found its record finished, by a run whose state Terraform did not store.
-	foundFinished bool
 	// moved holds the applications that have a new destination or Helm release name, by path.
 	moved map[string]bool
 	// continued holds the recorded applications of which an object is still wanted, by path.
@@ -31,11 +29,10 @@ type change struct {
 func (e *Engine) prepare(
 	ctx context.Context, lock *session.Lock, request Apply, real *plan.Real,
 ) (*session.Session, change, error) {
-	resumption, err := resume(ctx, lock, request)
+	rec, err := resume(ctx, lock, request)
 	if err != nil {
 		return nil, change{}, err
 	}
-	rec := resumption.Record
 	if !request.LeaveDrift {
 		rec.KeepGood()
 	}
@@ -45,9 +42,9 @@ func (e *Engine) prepare(
 	}
 	c := change{
 		real: real, target: target, wanted: wantedOf(real, target),
-		formerEngine: rec.Engine, foundFinished: resumption.FoundFinished,
-		moved:     recovery.Moved(rec.Applications, target.Applications),
-		continued: recovery.Continued(rec, target.Items),
+		formerEngine: rec.Engine,
+		moved:        recovery.Moved(rec.Applications, target.Applications),
+		continued:    recovery.Continued(rec, target.Items),
 	}
 
 	formerApplications := rec.Applications
@@ -65,6 +62,11 @@ func (e *Engine) prepare(
 	if err != nil {
 		return nil, change{}, err
 	}
+	if request.isFirstCreate(rec) && request.Adoption == adopt.Nothing {
+		if err := recovery.CheckUnrecorded(rec.ID, target.Items, s.Journal.HistoryOf); err != nil {
+			return nil, change{}, err
+		}
+	}
 	if s.Journal.Resumes {
 		recovery.MarkInterruptedUninstalls(rec, formerApplications, s.Journal.HistoryOf)
 	}
@@ -72,18 +74,16 @@ func (e *Engine) prepare(
 	return s, c, nil
 }
 
-func resume(ctx context.Context, lock *session.Lock, request Apply) (recovery.Resumption, error) {
-	start := recovery.Start{
-		ID: request.ID, PriorID: request.PriorID, Instance: request.Instance, Spec: request.Spec, Outline: request.Outline,
-	}
+func resume(ctx context.Context, lock *session.Lock, request Apply) (*record.Record, error) {
+	start := recovery.Start{ID: request.ID, PriorID: request.PriorID, Instance: request.Instance, Outline: request.Outline}
 	existing, err := lock.Records.Load(ctx, start.ID)
 	if err != nil {
-		return recovery.Resumption{}, err
+		return nil, err
 	}
 	var former *record.Record
 	if start.IsRename() {
 		if former, err = lock.Records.Load(ctx, start.PriorID); err != nil {
-			return recovery.Resumption{}, err
+			return nil, err
 		}
 	}
 	return recovery.Resume(start, existing, former)

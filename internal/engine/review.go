@@ -68,6 +68,7 @@ func (e *Engine) Review(ctx context.Context, request Review) ([]Finding, error) 
 		return nil, err
 	}
 	r.checkChanges(ctx)
+	r.findings = append(r.findings, reviewRecord(request, stored)...)
 	if t.Root.Engine.Delegates() {
 		before := cmp.Or(request.Outline, &record.Record{})
 		after := recordOf(t, plan.TargetOf(t, before.Items(), before.Applications))

@@ -43,11 +43,9 @@ type claimant struct {
 	remembered plan.Memory
 }
 
-// check notes a resource's claims, and refuses those that clash. isInState says whether this Terraform state has an
-// instance id. list returns the records of a control namespace, and is called only if they matter.
-func (c *claims) check(
-	who claimant, isInState func(instanceID string) bool, list func(namespace string) ([]*record.Record, error),
-) error {
+// check notes a resource's claims, and refuses those that clash. list returns the records of a control namespace, and
+// is called only if they matter.
+func (c *claims) check(who claimant, list func(namespace string) ([]*record.Record, error)) error {
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	if err := c.notePlanned(who); err != nil {
@@ -58,7 +56,7 @@ func (c *claims) check(
 		return conflictErrors(conflicts, "It can belong to only one resource. Remove it from one of them.")
 	}
 	fresh := who.newClaims()
-	if len(fresh) == 0 {
+	if len(fresh) == 0 || who.adopts {
 		return nil
 	}
 	namespace, _ := record.SplitID(who.id)
@@ -68,9 +66,6 @@ func (c *claims) check(
 			return err
 		}
 		c.records[namespace] = records
-	}
-	if err := who.checkIDIsFree(c.records[namespace], isInState); err != nil || who.adopts {
-		return err
 	}
 	return conflictErrors(who.clashes(fresh, who.othersIn(c.records[namespace])),
 		"It can belong to only one resource. Remove it from one of them or, to move it here, set adopt = true.")
@@ -98,19 +93,6 @@ func (who claimant) newClaims() claimSet {
 		delete(fresh, id)
 	}
 	return fresh
-}
-
-// checkIDIsFree refuses a create whose id has a record, unless the create replaces or resumes that record.
-func (who claimant) checkIDIsFree(records []*record.Record, isInState func(instanceID string) bool) error {
-	if who.priorID != "" || len(who.remembered.Items) > 0 {
-		return nil
-	}
-	for _, rec := range records {
-		if rec.ID == who.id && !isInState(rec.Instance) && !rec.IsResumable(who.digest) {
-			return record.ExistsError(rec.ID)
-		}
-	}
-	return nil
 }
 
 // othersIn returns the claims of records, by id. It leaves out a failed create, whose objects go before its

@@ -30,9 +30,7 @@ func TestClaims(t *testing.T) {
 			Entries: []*record.Entry{{Item: item}},
 		}
 	}
-	inState := recordOf(shopID, 2)
-	inState.Instance = "in state"
-	const twice, taken, exists = "Remove it from one of them.", "set adopt = true", "already has an application"
+	const twice, taken = "Remove it from one of them.", "set adopt = true"
 	for _, test := range []struct {
 		name string
 		// who is completed as the resource shop, which claims an object and an application.
@@ -58,15 +56,10 @@ func TestClaims(t *testing.T) {
 		{name: "a failed create has it", record: recordOf(store, 0)},
 		{name: "its own record, before a rename", who: claimant{priorID: store}, record: recordOf(store, 1)},
 		{name: "its own record, in a rename", who: claimant{priorID: "a/old"}, record: recordOf(store, 1, "a/old")},
-		{name: "the id is another state's", record: recordOf(shopID, 1), want: exists},
-		{name: "adopt does not take an id", who: claimant{adopts: true}, record: recordOf(shopID, 1), want: exists},
-		{name: "the id is a tainted instance's", record: inState},
-		{name: "the id is a failed create's", record: recordOf(shopID, 0)},
-		{name: "the id is a killed run's", who: claimant{digest: "theirs"}, record: recordOf(shopID, 1)},
+		{name: "a record of its own id", record: recordOf(shopID, 1)},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			var c claims
-			isInState := func(instanceID string) bool { return instanceID == inState.Instance }
 			list := func(string) (records []*record.Record, _ error) {
 				if test.record != nil {
 					records = append(records, test.record)
@@ -74,11 +67,11 @@ func TestClaims(t *testing.T) {
 				return records, nil
 			}
 			if test.planned != nil {
-				checkError(t, c.check(*test.planned, isInState, list), "")
+				checkError(t, c.check(*test.planned, list), "")
 			}
 			test.who.id = shopID
 			test.who.wanted = claimsTo(shared, child)
-			checkError(t, c.check(test.who, isInState, list), test.want)
+			checkError(t, c.check(test.who, list), test.want)
 		})
 	}
 }

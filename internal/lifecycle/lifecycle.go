@@ -35,6 +35,8 @@ type Options struct {
 	// Unknown names the provider's attributes that have no value before the apply.
 	// If there are any, no cluster may be contacted.
 	Unknown []string
+	// NotesDir is where the plan of a replacement leaves a note for its apply. It belongs to one state.
+	NotesDir string
 }
 
 // Config is the configuration of an application or a set.
@@ -88,7 +90,9 @@ type Applications struct{ shared *shared }
 
 // NewApplications returns the life cycle for a run that has done nothing yet.
 func NewApplications(run *plan.Run, engine Engine, options Options) Applications {
-	return Applications{&shared{run: run, engine: engine, options: options}}
+	s := &shared{run: run, options: options}
+	s.engine = replacingEngine{Engine: engine, shared: s}
+	return Applications{s}
 }
 
 // mode is one of the two lives that a resource can have.

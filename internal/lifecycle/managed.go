@@ -10,10 +10,23 @@ import (
 type managed struct{ shared *shared }
 
 func (m managed) refresh(ctx context.Context, request RefreshRequest, out *Messages) Refreshed {
-	return refresh(ctx, m.shared, request, out)
+	m.shared.notes().remove(request.Prior.ID)
+	refreshed := refresh(ctx, m.shared, request, out)
+	if refreshed.Instance != nil {
+		m.shared.roster.noteMember(*refreshed.Instance, false)
+	}
+	return refreshed
 }
 
 func (m managed) plan(ctx context.Context, request PlanRequest, out *Messages) Planned {
+	if request.Prior.ID != "" {
+		// If this update turns into a replacement, the plan of its create follows.
+		m.shared.roster.noteMember(request.Prior, true)
+		m.shared.notes().remove(request.Prior.ID)
+	}
+	if request.Creating && !request.IDIsUnknown {
+		request.noted = noteReplacement(m.shared, request).Memory
+	}
 	terms := ownership{adoption: adoptionOf(request.Config, request.Prior), isExclusive: true}
 	return planChange(ctx, m.shared, request, terms, out)
 }

@@ -28,14 +28,19 @@ type PlanRequest struct {
 	Prior Instance
 	// Replaced is the private state of the instance that a create replaces, if Terraform passes it.
 	Replaced plan.Memory
+	// noted is what else is known of that instance. Terraform passes nothing if it is tainted, or to the second plan.
+	noted plan.Memory
 }
 
 // remembered returns the private state of the instance that has the resource's objects now.
 func (r PlanRequest) remembered() plan.Memory {
-	if r.Creating {
-		return r.Replaced
+	switch {
+	case !r.Creating:
+		return r.Prior.State.Memory
+	case r.Replaced.ID == "" && r.noted.ID != "":
+		return r.noted
 	}
-	return r.Prior.State.Memory
+	return r.Replaced
 }
 
 // Planned is the result of a plan. What it does not set stays as Terraform has proposed it.
@@ -97,7 +102,8 @@ func planChange(ctx context.Context, s *shared, request PlanRequest, terms owner
 	planned, rendering := p.planObjects(ctx)
 	planned.ID = id
 	if request.Creating {
-		planned.Memory = new(successorMemory(id, in.Root.Engine, rendering, s.run.RefusesApply()))
+		memory := successorMemory(id, in.Root.Engine, rendering, s.run.RefusesApply())
+		planned.Memory = new(withInventoryOf(request.Replaced, memory))
 	}
 	return planned
 }
@@ -155,7 +161,7 @@ func (p planning) checkClaims(ctx context.Context, t *tree.Tree) error {
 		id: in.ID(), priorID: p.request.Prior.ID, digest: in.Digest(), adopts: p.request.Config.Adopt,
 		wanted: treeClaims(t), remembered: p.request.remembered(),
 	}
-	return p.shared.claims.check(claimant, p.shared.roster.hasInstance, func(namespace string) ([]*record.Record, error) {
+	return p.shared.claims.check(claimant, func(namespace string) ([]*record.Record, error) {
 		return listRecords(ctx, p.shared.run.Clusters, namespace)
 	})
 }

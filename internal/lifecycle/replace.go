@@ -52,6 +52,17 @@ func successorMemory(id string, engine spec.Engine, rendering *plan.Rendering, m
 	return memory
 }
 
+// withInventoryOf adds to a successor's memory the objects of the instance that it replaces. Their destroy gets no
+// other memory, and needs them if the record is lost or older. An outline has one engine, so both must have the same.
+func withInventoryOf(replaced, successor plan.Memory) plan.Memory {
+	if replaced.Engine == successor.Engine {
+		successor.Items = replaced.Items
+		successor.Applications = replaced.Applications
+		successor.Clusters = replaced.Clusters
+	}
+	return successor
+}
+
 // handOn leaves the legacy of an instance that is about to be destroyed, if it has a successor. It reports whether
 // the successor will resume the instance's create, should that have failed.
 func handOn(ctx context.Context, s *shared, prior Instance) (isResumed bool, err error) {
@@ -59,6 +70,7 @@ func handOn(ctx context.Context, s *shared, prior Instance) (isResumed bool, err
 	if successor == "" {
 		return false, nil
 	}
+	s.notes().remove(successor)
 	rec, err := s.run.Record(ctx, prior.ID)
 	left := legacyOf(prior, rec)
 	s.replacements.legacies.Store(successor, left)

@@ -1,8 +1,8 @@
 package lifecycle
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 
@@ -15,8 +15,10 @@ import (
 // resource at a time. It is safe for concurrent use.
 type roster struct {
 	lock sync.Mutex
-	// ids are those of the refreshed instances, by instance id.
-	ids map[string]string
+	// ids are those of the refreshed instances.
+	ids []string
+	// members holds a member for each id whose instance has been refreshed or planned.
+	members sync.Map
 	// resumable are the ids of the refreshed failed creates that can go on under another id.
 	resumable []string
 	// fates holds a fate for each id that the run destroys or creates.
@@ -26,10 +28,7 @@ type roster struct {
 func (r *roster) noteRefreshed(rec *record.Record) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	if r.ids == nil {
-		r.ids = map[string]string{}
-	}
-	r.ids[rec.Instance] = rec.ID
+	r.ids = append(r.ids, rec.ID)
 	if mayResumeRenamed(rec) {
 		r.resumable = append(r.resumable, rec.ID)
 	}
@@ -40,14 +39,26 @@ func (r *roster) noteRefreshed(rec *record.Record) {
 func (r *roster) hasID(id string) bool {
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	return slices.Contains(slices.Collect(maps.Values(r.ids)), id)
+	return slices.Contains(r.ids, id)
 }
 
-// hasInstance reports whether the state has the instance of an instance id.
-func (r *roster) hasInstance(instanceID string) bool {
-	r.lock.Lock()
-	defer r.lock.Unlock()
-	return r.ids[instanceID] != ""
+// member is an instance in state.
+type member struct {
+	instance Instance
+	// isPlanned reports that Terraform has planned its update, which it does not do for a tainted instance.
+	isPlanned bool
+}
+
+func (r *roster) noteMember(instance Instance, isPlanned bool) {
+	r.members.Store(instance.ID, member{instance: instance, isPlanned: isPlanned})
+}
+
+// replacedBy returns the instance that the create of an id replaces. named is that instance's id, if Terraform has
+// told it. Otherwise the create replaces only a tainted instance of its own id.
+func (r *roster) replacedBy(id, named string) (instance Instance, isReplaced bool) {
+	stored, found := r.members.Load(cmp.Or(named, id))
+	known, _ := stored.(member)
+	return known.instance, found && (named != "" || !known.isPlanned)
 }
 
 // resumableBy returns the ids of the failed creates that a create under an engine may resume under its own id.

@@ -86,6 +86,7 @@ func (p *gitopsProvider) Configure(
 	data.secrets = lifecycle.Secrets{Run: data.run, Fetch: fluxController.Fetch}
 	data.applications = lifecycle.NewApplications(data.run, data.engine, lifecycle.Options{
 		Display: data.display, DryRun: lifecycle.DryRun(model.DryRun), Unknown: data.unknown,
+		NotesDir: notesDir(),
 	})
 	p.data.Store(data)
 	resp.ResourceData, resp.DataSourceData, resp.ActionData = data, data, data

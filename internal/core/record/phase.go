@@ -7,21 +7,16 @@ type Phase int
 const (
 	// Creating lasts until an apply has finished. There is no good render to roll back to.
 	Creating Phase = iota
-	// Created follows the first apply that finishes. Terraform may not have stored that apply's state.
+	// Created follows the first apply that finishes. From then on no create resumes the record.
 	Created
-	// Updated follows any later apply that finishes.
-	Updated
 )
 
 // Phase returns the record's phase.
 func (r *Record) Phase() Phase {
-	switch r.Applies {
-	case 0:
+	if r.Applies == 0 {
 		return Creating
-	case 1:
-		return Created
 	}
-	return Updated
+	return Created
 }
 
 // SyncState is how far an application has been synced. Its values are stored.

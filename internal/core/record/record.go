@@ -72,12 +72,6 @@ type Cluster struct {
 	Namespaces []string `json:"namespaces,omitempty"`
 }
 
-// IsResumable reports whether a create may take the record over: it never finished, or
-// a run made it from the same configuration and was killed before Terraform saved its state.
-func (r *Record) IsResumable(spec string) bool {
-	return r.Phase() == Creating || r.Phase() == Created && r.Spec == spec
-}
-
 // HasAdopted reports whether a create that has not finished has taken over objects that it did not make.
 // A controller may take a workload at any time after the record lists it, and before the provider has seen its UID.
 func (r *Record) HasAdopted() bool {
@@ -90,8 +84,9 @@ func (r *Record) HasAdopted() bool {
 // ExistsError refuses the record of another resource.
 func ExistsError(id string) error {
 	return hint.With(fmt.Errorf("the cluster already has an application %s, of another resource or state", id),
-		"Give this one another name. If it is that one at a new address, add a moved block; "+
-			"if its state is lost, run: terraform import <address> %s", id)
+		"Give this one another name. If it is that one at a new address, add a moved block. "+
+			"If it replaces that one under create_before_destroy, plan and apply with the same .terraform directory. "+
+			"If its state is lost, or its first apply was killed at the very end, run: terraform import <address> %s", id)
 }
 
 // RootPath returns the path of the tree's root, which is the resource's name.

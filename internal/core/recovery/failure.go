@@ -33,8 +33,6 @@ type Failure struct {
 	FormerEngine spec.Engine
 	// AskedToKeep is on_failure = "keep".
 	AskedToKeep bool
-	// FoundFinished reports a create that has found its record finished. Its objects were running, and must stay.
-	FoundFinished bool
 	// Obstacle says why a controller must not be asked to roll back, or is empty.
 	Obstacle string
 }
@@ -43,7 +41,7 @@ type Failure struct {
 func Respond(f Failure) (response Response, aftermath string) {
 	rec := f.Record
 	switch {
-	case f.AskedToKeep, f.FoundFinished:
+	case f.AskedToKeep:
 		return Keep, Kept
 	case f.changesEngine():
 		return Keep, "The engine has changed, so nothing was rolled back. " + Kept

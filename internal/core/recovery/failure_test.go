@@ -20,12 +20,11 @@ func TestWhatIsDoneAboutAFailure(t *testing.T) {
 		want    recovery.Response
 		reason  string
 	}{
-		"a create":                              {recovery.Failure{Record: create}, recovery.UndoCreate, ""},
-		"a create under a controller":           {recovery.Failure{Record: &record.Record{Engine: spec.Flux}}, recovery.UndoCreate, ""},
-		"an update":                             {recovery.Failure{Record: update}, recovery.UndoUpdate, ""},
-		"on_failure = keep":                     {recovery.Failure{Record: update, AskedToKeep: true}, recovery.Keep, ""},
-		"a create that found a finished record": {recovery.Failure{Record: create, FoundFinished: true}, recovery.Keep, ""},
-		"an obstacle":                           {recovery.Failure{Record: create, Obstacle: "It is in the way."}, recovery.Keep, "It is in the way. "},
+		"a create":                    {recovery.Failure{Record: create}, recovery.UndoCreate, ""},
+		"a create under a controller": {recovery.Failure{Record: &record.Record{Engine: spec.Flux}}, recovery.UndoCreate, ""},
+		"an update":                   {recovery.Failure{Record: update}, recovery.UndoUpdate, ""},
+		"on_failure = keep":           {recovery.Failure{Record: update, AskedToKeep: true}, recovery.Keep, ""},
+		"an obstacle":                 {recovery.Failure{Record: create, Obstacle: "It is in the way."}, recovery.Keep, "It is in the way. "},
 		"a lost record": {
 			recovery.Failure{Record: &record.Record{Applies: 1}}, recovery.Keep, "The record has no good render to go back to. ",
 		},

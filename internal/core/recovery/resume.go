@@ -16,8 +16,6 @@ type Start struct {
 	PriorID string
 	// Instance is the resource instance in Terraform's state.
 	Instance string
-	// Spec is a digest of the configuration.
-	Spec string
 	// Outline stands in for a record that is lost. It may be nil.
 	Outline *record.Record
 }
@@ -28,31 +26,23 @@ func (s Start) IsCreate() bool { return s.PriorID == "" }
 // IsRename reports whether the resource has another id in Terraform's state.
 func (s Start) IsRename() bool { return !s.IsCreate() && s.PriorID != s.ID }
 
-// Resumption is the record that an apply goes on with.
-type Resumption struct {
-	Record *record.Record
-	// FoundFinished reports that a create has found its record finished, by a run whose state Terraform did not store.
-	FoundFinished bool
-}
-
 // Resume chooses the record of an apply. existing is stored under the id, and former under the prior id of a
 // rename. Either may be nil, and Resume may change them.
-func Resume(start Start, existing, former *record.Record) (Resumption, error) {
+//
+// A create goes on only with a create that has not finished. A finished one may be another state's: nothing tells
+// that from a run that was killed before Terraform had stored its result.
+func Resume(start Start, existing, former *record.Record) (*record.Record, error) {
 	if existing != nil && existing.Instance != start.Instance {
-		if !start.IsCreate() || !existing.IsResumable(start.Spec) {
-			return Resumption{}, record.ExistsError(start.ID)
+		if !start.IsCreate() || existing.Phase() != record.Creating {
+			return nil, record.ExistsError(start.ID)
 		}
 	}
+	Reconcile(existing, start.Outline)
+	Reconcile(former, start.Outline)
 	rec := chooseRecord(start, existing, former)
 	rec.Instance = start.Instance
 	followOutline(rec, start.Outline)
-
-	foundFinished := start.IsCreate() && rec.Phase() != record.Creating
-	if foundFinished {
-		// If this create fails, Terraform replaces it, and only a create that never finished is resumed in place.
-		rec.Applies, rec.Good = 0, nil
-	}
-	return Resumption{Record: rec, FoundFinished: foundFinished}, nil
+	return rec, nil
 }
 
 func chooseRecord(start Start, existing, former *record.Record) *record.Record {
@@ -85,7 +75,7 @@ func followOutline(rec, outline *record.Record) {
 	}
 }
 
-// CheckReviewed refuses to prune an object that the plan did not know of. outline is what the plan knew, or nil.
+// CheckReviewed refuses to delete an object that the plan did not know of. outline is what the plan knew, or nil.
 func CheckReviewed(outline *record.Record, removals []prune.Decision) error {
 	if outline == nil {
 		return nil
@@ -94,7 +84,7 @@ func CheckReviewed(outline *record.Record, removals []prune.Decision) error {
 	for _, removal := range removals {
 		isPruned := removal.Action == prune.Delete && removal.Role == record.Rendered && !removal.IsDelegated()
 		if isPruned && reviewed[removal.ID] == nil {
-			err := fmt.Errorf("another run has added %s since the plan, and this one would prune it", removal.ID)
+			err := fmt.Errorf("another run has added %s since the plan, and this one would delete it", removal.ID)
 			return hint.With(err, "Nothing was changed. Plan again, with a refresh.")
 		}
 	}

@@ -20,9 +20,9 @@ func stored(id, instance, spec string, applies int, formerIDs ...string) *record
 }
 
 func TestWhichRecordAnApplyGoesOnWith(t *testing.T) {
-	create := recovery.Start{ID: id, Instance: "me", Spec: "same"}
-	update := recovery.Start{ID: id, PriorID: id, Instance: "me", Spec: "same"}
-	rename := recovery.Start{ID: id, PriorID: formerID, Instance: "me", Spec: "same"}
+	create := recovery.Start{ID: id, Instance: "me"}
+	update := recovery.Start{ID: id, PriorID: id, Instance: "me"}
+	rename := recovery.Start{ID: id, PriorID: formerID, Instance: "me"}
 	lost := update
 	lost.Outline = stored(id, "me", "outline", 1)
 	const refused = "the cluster already has an application control/shop"
@@ -33,7 +33,7 @@ func TestWhichRecordAnApplyGoesOnWith(t *testing.T) {
 	}{
 		"a first create":                      {create, nil, nil, "spec=, applies=0, former=[]"},
 		"a create after a failed one":         {create, stored(id, "earlier", "other", 0), nil, "spec=other, applies=0, former=[]"},
-		"a create whose state was not stored": {create, stored(id, "earlier", "same", 1), nil, "spec=same, applies=0, former=[], found finished"},
+		"a create in a second state":          {create, stored(id, "earlier", "same", 1), nil, refused},
 		"a create of another configuration":   {create, stored(id, "earlier", "other", 1), nil, refused},
 		"a create over an updated resource":   {create, stored(id, "earlier", "same", 2), nil, refused},
 		"an update":                           {update, stored(id, "me", "old", 3), nil, "spec=old, applies=3, former=[]"},
@@ -52,18 +52,14 @@ func TestWhichRecordAnApplyGoesOnWith(t *testing.T) {
 			"spec=halfway, applies=3, former=[control/former]",
 		},
 	} {
-		resumption, err := recovery.Resume(c.start, c.existing, c.former)
+		rec, err := recovery.Resume(c.start, c.existing, c.former)
 		if err != nil {
 			if c.want != refused || !strings.HasPrefix(err.Error(), refused) {
 				t.Errorf("%s: got %v, want %s", name, err, c.want)
 			}
 			continue
 		}
-		rec := resumption.Record
 		got := fmt.Sprintf("spec=%s, applies=%d, former=%v", rec.Spec, rec.Applies, rec.FormerIDs)
-		if resumption.FoundFinished {
-			got += ", found finished"
-		}
 		if got != c.want || rec.ID != id || rec.Instance != "me" {
 			t.Errorf("%s: got %s for %s of %s, want %s", name, got, rec.ID, rec.Instance, c.want)
 		}
@@ -85,11 +81,11 @@ func TestARollbackGoesBackToWhatAControllerHasDelivered(t *testing.T) {
 	} {
 		existing := &record.Record{ID: id, Engine: c.engine, Unfinished: c.unfinished, Applications: at("applied")}
 		start := recovery.Start{ID: id, PriorID: id, Outline: &record.Record{Applications: at("delivered")}}
-		resumption, err := recovery.Resume(start, existing, nil)
+		rec, err := recovery.Resume(start, existing, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := resumption.Record.Applications["shop"].Reviewed.Revisions[0]; got != c.want {
+		if got := rec.Applications["shop"].Reviewed.Revisions[0]; got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}

@@ -180,10 +180,23 @@ func TestReplacementShipsTheReviewedCommit(t *testing.T) {
 
 func TestCreateBeforeDestroyDeletesNothingOfItsSuccessor(t *testing.T) {
 	w := parallel(t)
-	w.deploy(configMap("settings", "one"), "lifecycle { create_before_destroy = true }")
+	const replace, createFirst = "-replace=gitops_application.test", "lifecycle { create_before_destroy = true }"
+	w.deploy(configMap("settings", "one"), createFirst)
+	w.deploy(stream(configMap("settings", "two"), service), createFirst)
 	old := w.uid("configmap/settings")
-	w.apply("-replace=gitops_application.test")
+
+	// A plan that is applied without its data directory is refused, and a replacement that fails is taken back.
+	w.savePlan(replace)
+	w.must(os.RemoveAll(filepath.Join(w.dir, ".terraform", "gitops")))
+	w.fails("apply "+planFile, "the same .terraform directory")
+	w.commit(files{"app/objects.yaml": stream(configMap("settings", "three"), job("migrate", "failing"))})
+	w.fails(applyNow+" "+replace, "The last good render was restored")
+	w.neverSays(w.read("terraform.tfstate"), "deposed", "tainted")
+
+	w.commit(files{"app/objects.yaml": configMap("settings", "three")})
+	w.says(w.apply(replace), "1 added, 0 changed, 1 destroyed")
 	w.equal(w.uid("configmap/settings"), old)
+	w.lacks("service/web")
 	w.planIsEmpty()
 }
 
@@ -260,17 +273,13 @@ func TestRenameKeepsEveryObject(t *testing.T) {
 
 func TestLostState(t *testing.T) {
 	w := parallel(t)
-	lose := func() { w.must(os.Remove(filepath.Join(w.dir, "terraform.tfstate"))) }
 	w.deploy(configMap("settings", "one"))
 	old := w.uid("configmap/settings")
 
-	// As after a run that was killed before Terraform had saved its state.
-	lose()
-	w.apply()
-	w.deploy(configMap("settings", "two"))
-
-	lose()
-	w.fails(applyNow, "already has an application gitops-system/@NAME@", "terraform import")
+	// This is a second state too, and the state after a run that was killed before Terraform had saved it.
+	w.must(os.Remove(filepath.Join(w.dir, "terraform.tfstate")))
+	refusal := w.fails(applyNow, "already has an application gitops-system/@NAME@", "terraform import")
+	w.says(refusal, "The apply will refuse the application")
 	w.terraform("import", "gitops_application.test", "gitops-system/"+w.name)
 	w.equal(w.plan().changed(), "")
 	w.applyPlan()
@@ -289,6 +298,9 @@ func TestLostRecordIsMadeAgainFromState(t *testing.T) {
 	w.planIsEmpty()
 
 	w.delete(theRecord)
+	second := w.sibling()
+	second.configure(application())
+	second.fails(applyNow, "Service @NAME@/web belongs to an application gitops-system/@NAME@ of another state")
 	w.destroy()
 	w.lacks("service/web", theRecord)
 }

@@ -9,14 +9,15 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/apiproxy"
 )
 
-// Terraform replaces a create that has failed, here one that took over the record of a run whose result was never stored.
+// Terraform replaces a create that has failed, here one that has adopted an object.
 func TestReplacingAFailedCreateDeletesNothingThatWasRunning(t *testing.T) {
 	w := parallel(t)
-	w.deploy(service)
+	w.createNamespace("@NAME@")
+	w.kubectlWith(service, "create", "--filename", "-")
 	made := w.uid("service/web")
-	w.must(os.Remove(filepath.Join(w.dir, "terraform.tfstate")))
 	failing := stream(service, job("migrate", "failing"))
 	w.commit(files{"app/objects.yaml": failing})
+	w.configure(application("adopt = true", `on_failure = "keep"`))
 	w.fails(applyNow, "has failed", "What was applied stays")
 
 	w.configure(`resource "terraform_data" "late" { input = "gitops-system" }` + "\n" +
@@ -27,6 +28,23 @@ func TestReplacingAFailedCreateDeletesNothingThatWasRunning(t *testing.T) {
 	w.apply()
 	w.equal(w.uid("service/web"), made)
 	w.lacks("job/migrate", theRecord)
+}
+
+func TestResumingAKilledCreateDeletesOnlyWhatItHasMadeAndThePlanNames(t *testing.T) {
+	w := parallel(t)
+	w.createNamespace("@NAME@")
+	w.kubectl("create configmap theirs --from-literal=value=1")
+	w.configure(inline("test", "@NAME@", stream(configMap("theirs", "1"), job("migrate", "failing")), "adopt = true", `on_failure = "keep"`))
+	w.fails(applyNow, "has failed")
+	// A run that is killed leaves the same record, and no state.
+	w.must(os.Remove(filepath.Join(w.dir, "terraform.tfstate")))
+
+	w.configure(inline("test", "@NAME@", service))
+	w.says(w.savePlan(), "ConfigMap @NAME@/theirs is released, not deleted", "Job.batch @NAME@/migrate is deleted")
+	w.applyPlan()
+	w.has("configmap/theirs")
+	w.lacks("job/migrate")
+	w.planIsEmpty()
 }
 
 func TestKilledRenameIsFoundWithWhatItsHooksHaveLeft(t *testing.T) {

@@ -13,6 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/store"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/apiproxy"
 )
 
@@ -94,6 +96,10 @@ func (s *sweptApplication) live(phase sweptPhase, fault *sweptFault) {
 		s.write("source/child/objects.yaml", phase.child)
 	}
 	if fault == nil || !s.succeedsDespite(phase, *fault) {
+		if fault != nil && fault.kind == killFault && s.hasFinishedWithoutState() {
+			s.fails(applyNow, "already has an application", "terraform import")
+			s.terraform("import", "gitops_application.test", s.expand("@NAME@-control/@NAME@"))
+		}
 		s.terraform(strings.Fields(phase.command)...)
 	}
 	s.equal(s.objects(), phase.after)
@@ -107,6 +113,17 @@ func (s *sweptApplication) live(phase sweptPhase, fault *sweptFault) {
 	if len(jobs.Items) != 1 {
 		s.test.Fatalf("the hook has left %d Jobs, want that of its last run", len(jobs.Items))
 	}
+}
+
+// hasFinishedWithoutState reports a create that was killed after it had stored its finished record.
+// To the next run, that is the application of another state.
+func (s *sweptApplication) hasFinishedWithoutState() bool {
+	fleet := cluster.NewFleet(cluster.Connection{ConfigPaths: []string{home.Kubeconfig}}, nil)
+	client, err := fleet.Client(s.test.Context(), cluster.Home)
+	s.must(err)
+	rec, err := store.Store{Client: client}.Load(s.test.Context(), s.expand("@NAME@-control/@NAME@"))
+	s.must(err)
+	return s.state().ID == "" && rec != nil && !rec.Unfinished
 }
 
 // succeedsDespite runs the command of a phase into a fault, and checks what it leaves if it fails.
