@@ -79,8 +79,8 @@ func settingsAttributes() attributeMap {
 			"What an apply may do. An attribute that is set beats the field of every manifest in the tree.",
 			syncPolicyAttributes()),
 		"wait": optionalFlag(
-			"Wait until the objects are ready. `false` skips only the last wait: waves and steps still gate. " +
-				"Default: `true`."),
+			"Wait until the objects are ready. `false` skips only the last wait: waves, steps and Argo CD's " +
+				"`PostSync` hooks still wait. Default: `true`."),
 		"adopt": optionalFlag(
 			"Take over objects that exist already and belong to something else. Default: `false`, which refuses them."),
 		"on_failure": optionalText(

@@ -55,7 +55,8 @@ func helmAttributes() attributeMap {
 			"YAML documents laid over the value files. Later ones win. " +
 				"The plan shows what they render to outside a Secret, even if they are marked sensitive: " +
 				"use `sensitive_values` for that."),
-		"parameters": optionalTextMap("Values by path, typed as by `--set`. They beat `values`."),
+		"parameters": optionalTextMap("Values by path, typed as by `--set`. They beat `values`. " +
+			"Argo CD's variables, such as `$ARGOCD_APP_NAME`, are expanded, and any other `$` stays."),
 		"string_parameters": optionalTextMap(
 			"Values by path that stay strings, as by `--set-string`. They beat `parameters`."),
 		"file_parameters": optionalObjects("Values read from files, as by `--set-file`. They beat all others.", attributeMap{
