@@ -95,7 +95,10 @@ func (r Reader) listKind(ctx context.Context, snapshot *Snapshot, id string, ite
 }
 
 func list(ctx context.Context, snapshot *Snapshot, listing Listing, items []record.Item) error {
-	objects, version, err := listing.Client.List(ctx, listing.Query)
+	objects, version, err := listing.Client.ListUnlessStuck(ctx, listing.Query)
+	if errors.Is(err, cluster.ErrStuck) {
+		return findEach(ctx, snapshot, listing, items)
+	}
 	// A right within a namespace can cover reading that Namespace by name, and never listing it.
 	isReadByName := apierrors.IsForbidden(err) && items[0].GroupKind() == object.Namespace
 	if err != nil && !isReadByName {
@@ -142,7 +145,7 @@ func (r Reader) get(ctx context.Context, snapshot *Snapshot, item record.Item) e
 	}
 	var obj *unstructured.Unstructured
 	if !snapshot.LacksNamespace(item.ID) {
-		obj, err = endpoint.Client.Get(ctx, endpoint.Resource, item.Namespace, item.Name)
+		endpoint, obj, err = Find(ctx, endpoint, item)
 	}
 	if item.Paths == nil && apierrors.IsForbidden(err) {
 		return nil

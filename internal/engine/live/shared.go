@@ -127,7 +127,7 @@ func (s *SharedReads) list(ctx context.Context, id string, own Listing) *sharedL
 		query := cluster.Query{Resource: own.Query.Resource, Namespace: namespace, Labels: s.selectors[owner.Hash(id)]}
 		key := Listing{Client: own.Client, Query: query}.Key()
 		read, _ := s.lists.LoadOrStore(key, sync.OnceValue(func() *sharedList {
-			objects, version, err := own.Client.List(ctx, query)
+			objects, version, err := own.Client.ListUnlessStuck(ctx, query)
 			if err != nil {
 				return nil
 			}

@@ -50,6 +50,8 @@ type Snapshot struct {
 	unknownClusters map[string]bool
 	// forbidden are the implicit namespaces that the credentials may not read.
 	forbidden map[object.ID]bool
+	// unconverted are the kinds with objects that were read in another version, since their webhook is down.
+	unconverted map[string]bool
 }
 
 func newSnapshot() *Snapshot {
@@ -58,6 +60,7 @@ func newSnapshot() *Snapshot {
 		listings:        map[object.ID]Listing{},
 		unknownClusters: map[string]bool{},
 		forbidden:       map[object.ID]bool{},
+		unconverted:     map[string]bool{},
 	}
 }
 

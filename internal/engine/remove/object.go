@@ -68,7 +68,7 @@ func (r Remover) findOwn(
 		return at, nil, err
 	}
 	// The snapshot is as old as the wait was long, and another resource may have adopted the object since.
-	obj, err = at.Client.Get(ctx, at.Resource, decision.Namespace, decision.Name)
+	at, obj, err = live.Find(ctx, at, decision.Item)
 	if obj == nil || err != nil || request.Wanted[obj.GetUID()] {
 		return at, nil, err
 	}

@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"math"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 )
@@ -52,30 +54,42 @@ func (q Query) options() metav1.ListOptions {
 // List returns the objects of a query, and the version to watch from. A kind that
 // has gone since discovery has no objects.
 func (c *Client) List(ctx context.Context, query Query) (items []unstructured.Unstructured, version string, err error) {
-	var list struct {
-		metav1.TypeMeta
-		Metadata metav1.ListMeta  `json:"metadata"`
-		Items    []map[string]any `json:"items"`
-	}
-	// The dynamic client would parse the answer four times.
-	err = c.Read(ctx, func() error {
-		resource, namespace := query.Resource, query.Resource.scope(query.Namespace)
-		root := "/apis"
-		if resource.Group == "" {
-			root = "/api"
-		}
-		answer := c.api.raw.Get().AbsPath(root, resource.APIVersion()).
-			NamespaceIfScoped(namespace, namespace != "").Resource(resource.Resource).
-			SpecificallyVersionedParams(new(query.options()), metav1.ParameterCodec, metav1.SchemeGroupVersion).Do(ctx)
-		if body, _ := answer.Raw(); answer.Error() == nil {
-			return kubejson.Unmarshal(body, &list)
-		}
-		return answer.Error()
+	err = c.Read(ctx, func() (err error) {
+		items, version, err = decodeList(c.listRequest(query).Do(ctx))
+		return err
 	})
 	if apierrors.IsNotFound(err) {
 		return nil, "", nil
 	} else if err != nil {
 		return nil, "", fmt.Errorf("listing %s: %w", query.Resource.GroupResource(), err)
+	}
+	return items, version, nil
+}
+
+// listRequest passes by the dynamic client, which would parse the answer four times.
+func (c *Client) listRequest(query Query) *rest.Request {
+	resource, namespace := query.Resource, query.Resource.scope(query.Namespace)
+	root := "/apis"
+	if resource.Group == "" {
+		root = "/api"
+	}
+	return c.api.raw.Get().AbsPath(root, resource.APIVersion()).
+		NamespaceIfScoped(namespace, namespace != "").Resource(resource.Resource).
+		SpecificallyVersionedParams(new(query.options()), metav1.ParameterCodec, metav1.SchemeGroupVersion)
+}
+
+func decodeList(answer rest.Result) (items []unstructured.Unstructured, version string, err error) {
+	if err := answer.Error(); err != nil {
+		return nil, "", err
+	}
+	var list struct {
+		metav1.TypeMeta
+		Metadata metav1.ListMeta  `json:"metadata"`
+		Items    []map[string]any `json:"items"`
+	}
+	body, _ := answer.Raw()
+	if err := kubejson.Unmarshal(body, &list); err != nil {
+		return nil, "", err
 	}
 	for _, content := range list.Items {
 		// The items of a built-in kind do not say what they are.
@@ -93,8 +107,11 @@ func (c *Client) List(ctx context.Context, query Query) (items []unstructured.Un
 func (c *Client) ListMetadata(ctx context.Context, query Query) ([]*unstructured.Unstructured, error) {
 	var list *metav1.PartialObjectMetadataList
 	lister := c.api.metadata.Resource(query.Resource.GroupVersionResource).Namespace(query.Namespace)
+	// With a limit, a server that cannot fill its cache of the kind answers from etcd.
+	options := query.options()
+	options.Limit = math.MaxInt32
 	err := c.Read(ctx, func() (err error) {
-		list, err = lister.List(ctx, query.options())
+		list, err = lister.List(ctx, options)
 		return err
 	})
 	if apierrors.IsNotFound(err) {
