@@ -17,6 +17,9 @@ const shopID = "gitops-system/shop"
 
 var here, elsewhere = record.Home{Identity: "1", Host: "here"}, record.Home{Identity: "2", Host: "elsewhere"}
 
+// remade is the cluster that was at the address of here before.
+var remade = record.Home{Identity: "0", Host: "here"}
+
 // scriptedEngine gives the answers that a test has set, and notes what would change a cluster.
 type scriptedEngine struct {
 	// record is what Observe finds, and what Apply leaves.
@@ -37,6 +40,12 @@ func (e *scriptedEngine) observation() *record.Observation {
 }
 
 func (e *scriptedEngine) Home(context.Context) (record.Home, error) { return here, nil }
+
+func (e *scriptedEngine) Locate(
+	_ context.Context, _ spec.Engine, recorded map[string]record.Cluster,
+) (map[string]record.Cluster, error) {
+	return recorded, nil
+}
 
 func (e *scriptedEngine) Observe(context.Context, string, *record.Record) (*record.Observation, error) {
 	return e.observation(), nil

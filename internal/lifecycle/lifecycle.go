@@ -19,6 +19,7 @@ import (
 // Engine is what reads and changes the clusters.
 type Engine interface {
 	Home(ctx context.Context) (record.Home, error)
+	Locate(ctx context.Context, engine spec.Engine, recorded map[string]record.Cluster) (map[string]record.Cluster, error)
 	Observe(ctx context.Context, id string, outline *record.Record) (*record.Observation, error)
 	Standings(ctx context.Context, t *tree.Tree, paths []string) (map[string]record.Standing, error)
 	Review(ctx context.Context, request engine.Review) ([]engine.Finding, error)
@@ -33,8 +34,10 @@ type Options struct {
 	Display plan.Display
 	DryRun  DryRun
 	// Unknown names the provider's attributes that have no value before the apply.
-	// If there are any, no cluster may be contacted.
+	// If there are any, no cluster may be contacted but to identify the home cluster.
 	Unknown []string
+	// AllowClusterChange accepts a connection that reaches another cluster than the one in state.
+	AllowClusterChange bool
 	// NotesDir is where the plan of a replacement leaves a note for its apply. It belongs to one state.
 	NotesDir string
 }
@@ -118,6 +121,10 @@ func (a Applications) Refresh(ctx context.Context, request RefreshRequest, out *
 		// A resource that was moved in has nothing before its first apply.
 		return Refreshed{}
 	}
+	if err := checkClusters(ctx, a.shared, request.Prior); err != nil {
+		out.Fail(cannot("refresh", request.Prior.name()), err)
+		return Refreshed{}
+	}
 	if len(a.shared.options.Unknown) > 0 {
 		// The apply may reach another cluster, and must not ship the pins of an earlier plan.
 		memory := request.Prior.State.Memory
@@ -131,7 +138,20 @@ func (a Applications) Refresh(ctx context.Context, request RefreshRequest, out *
 // Plan plans a create or an update. Terraform plans again at apply and stops if a known value differs, so the result
 // depends on configuration, state and pins alone.
 func (a Applications) Plan(ctx context.Context, request PlanRequest, out *Messages) Planned {
-	return a.modeOf(request.Config.BootstrapOnly, request.Prior).plan(ctx, request, out)
+	in, remembered := request.Config.Input, request.remembered()
+	if err := checkPlannedClusters(ctx, a.shared, request.Prior, remembered); err != nil {
+		out.Fail(cannot("plan", in.Root.Name()), err)
+		return Planned{}
+	}
+	planned := a.modeOf(request.Config.BootstrapOnly, request.Prior).plan(ctx, request, out)
+	if planned.Memory != nil && len(a.shared.options.Unknown) == 0 {
+		// The destroy of a replaced instance has only this memory to know its cluster by.
+		planned.Memory.Home = remembered.Home
+	}
+	if !planned.ObjectsUnknown && !out.HasError() {
+		warnOfIdlePreviews(ctx, a.shared, in.ID(), out)
+	}
+	return planned
 }
 
 // Apply carries out a create or an update.
@@ -149,6 +169,10 @@ func (a Applications) Apply(ctx context.Context, request ApplyRequest, out *Mess
 
 // PlanDestroy plans the destroy of a resource that no other instance replaces.
 func (a Applications) PlanDestroy(ctx context.Context, prior Instance, out *Messages) {
+	if err := checkPlannedClusters(ctx, a.shared, prior, prior.State.Memory); err != nil {
+		out.Fail(cannot("destroy", prior.name()), err)
+		return
+	}
 	out.Warn(plan.DestroyWarnings(prior.ID, prior.State.Memory))
 	if len(a.shared.options.Unknown) == 0 {
 		out.Warn(a.shared.engine.ReviewDestroy(ctx, prior.State.Memory.Outline(prior.ID, "")))
@@ -161,5 +185,8 @@ func (a Applications) PlanDestroy(ctx context.Context, prior Instance, out *Mess
 // Destroy removes an instance. It goes by the record, and needs no source.
 // If it fails, it returns the instance that has to stay in state.
 func (a Applications) Destroy(ctx context.Context, request DestroyRequest, out *Messages) (remaining *Instance) {
+	if err := checkClusters(ctx, a.shared, request.Prior); err != nil {
+		return failDestroy(request.Prior, err, out)
+	}
 	return a.modeOf(request.Prior.BootstrapOnly, request.Prior).destroy(ctx, request, out)
 }

@@ -34,10 +34,12 @@ func TestRefresh(t *testing.T) {
 		{"an import", Instance{ID: shopID}, another, refreshed, ""},
 		{"no record", shopInstance(plan.Memory{}), nil, gone, "The application is gone"},
 		{"the record of another", shopInstance(plan.Memory{}), another, gone, "Another resource has the application"},
-		{"another cluster", shopInstance(plan.Memory{Home: elsewhere}), shopRecord(1), gone, otherCluster},
+		{"another cluster", shopInstance(plan.Memory{Home: elsewhere}), shopRecord(1), unchanged, "allow_cluster_change"},
+		{"a cluster made anew", shopInstance(plan.Memory{Home: remade}), shopRecord(1), gone, otherCluster},
 		{"moved in", Instance{}, shopRecord(1), unchanged, ""},
 		{"bootstrapped", shopInstance(plan.Memory{Bootstrapped: true, Home: here}), nil, unchanged, ""},
-		{"bootstrapped elsewhere", shopInstance(plan.Memory{Bootstrapped: true, Home: elsewhere}), nil, gone, otherCluster},
+		{"bootstrapped elsewhere", shopInstance(plan.Memory{Bootstrapped: true, Home: elsewhere}), nil, unchanged, "allow_cluster_change"},
+		{"bootstrapped and made anew", shopInstance(plan.Memory{Bootstrapped: true, Home: remade}), nil, gone, otherCluster},
 		{"a failed bootstrap", failedBootstrap, shopRecord(0), refreshed, ""},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -63,6 +65,15 @@ func TestARefreshWithoutAConnectionDropsItsPins(t *testing.T) {
 	got := applications.Refresh(t.Context(), RefreshRequest{Prior: prior}, new(Messages))
 	if want := (Refreshed{Memory: &plan.Memory{ID: shopID}}); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want only the memory, without pins and cluster", got)
+	}
+}
+
+func TestOnlyAnUnknownConnectionExcusesAnotherCluster(t *testing.T) {
+	for unknown, want := range map[string]string{"kubernetes": "", "repositories": "allow_cluster_change"} {
+		var messages Messages
+		applications := applicationsOn(t, &scriptedEngine{}, Options{Unknown: []string{unknown}})
+		applications.Refresh(t.Context(), RefreshRequest{Prior: shopInstance(plan.Memory{Home: elsewhere})}, &messages)
+		checkMessage(t, messages, want)
 	}
 }
 
@@ -286,7 +297,8 @@ func TestDestroy(t *testing.T) {
 	}{
 		{name: "a destroy", prior: shopInstance(plan.Memory{Home: here}), calls: "destroy"},
 		{name: "moved in and never applied", message: "Nothing was deleted"},
-		{name: "another cluster", prior: shopInstance(plan.Memory{Home: elsewhere}), message: otherCluster},
+		{name: "another cluster", prior: shopInstance(plan.Memory{Home: elsewhere}), message: "allow_cluster_change", remains: true},
+		{name: "a cluster made anew", prior: shopInstance(plan.Memory{Home: remade}), message: otherCluster},
 		{name: "bootstrapped", prior: shopInstance(plan.Memory{Bootstrapped: true})},
 		{name: "a failed bootstrap", prior: failedBootstrap, calls: "end bootstrap"},
 		{
@@ -309,7 +321,7 @@ func TestDestroy(t *testing.T) {
 			}
 			var want *Instance
 			if test.remains {
-				want = new(shopInstance(plan.Memory{}))
+				want = new(shopInstance(plan.Memory{Home: test.prior.State.Memory.Home}))
 				want.State.Status = plan.Incomplete
 			}
 			if !reflect.DeepEqual(remaining, want) {

@@ -3,9 +3,12 @@ package lifecycle
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/standalone"
@@ -18,6 +21,8 @@ type Secrets struct {
 	Run *plan.Run
 	// Fetch has the controller of a Secret's companion fetch it now, and waits for the result.
 	Fetch func(ctx context.Context, client *cluster.Client, companion *unstructured.Unstructured) error
+	// AllowClusterChange accepts a connection that reaches another cluster than the one in state.
+	AllowClusterChange bool
 }
 
 // SecretState is the exports and the private state of such a resource.
@@ -55,12 +60,48 @@ func (s Secrets) Live(ctx context.Context, secret standalone.Secret) (*unstructu
 	return client.Get(ctx, cluster.Secrets, secret.Namespace, secret.Name)
 }
 
+// CheckHome refuses a connection that reaches the wrong cluster. If it accepts another cluster than the one in memory,
+// it warns, and reports that the Secret counts as gone.
+func (s Secrets) CheckHome(
+	ctx context.Context, secret standalone.Secret, memory standalone.Memory, out *Messages,
+) (isGone bool, err error) {
+	if memory.Home.Host == "" {
+		return false, nil
+	}
+	home, err := s.home(ctx)
+	if err == nil && !s.AllowClusterChange {
+		err = checkSameHome(memory.Home, home, func() (bool, error) {
+			live, err := s.Live(ctx, secret)
+			return live != nil && owner.IsMarked(live, secret.Owner), err
+		})
+	}
+	if err != nil || !memory.Home.Differs(home) {
+		return false, err
+	}
+	*out = append(*out, Message{Summary: otherCluster, Detail: fmt.Sprintf(
+		"%s was applied to %s, and the provider now reaches %s. Nothing is deleted on either.",
+		secret.ID(), memory.Home, home)})
+	return true, nil
+}
+
+func (s Secrets) home(ctx context.Context) (record.Home, error) {
+	client, err := s.Run.Clusters.Client(ctx, cluster.Home)
+	if err != nil {
+		return record.Home{}, err
+	}
+	identity, err := client.Identity(ctx)
+	return record.Home{Identity: identity, Host: client.Host}, err
+}
+
 // Refresh compares a live Secret, and its companion, with what was applied.
 func (s Secrets) Refresh(
 	ctx context.Context, secret standalone.Secret, memory standalone.Memory, live *unstructured.Unstructured,
 ) (SecretState, error) {
 	client, err := s.Run.Clusters.Client(ctx, cluster.Home)
 	if err != nil {
+		return SecretState{}, err
+	}
+	if memory.Home, err = s.home(ctx); err != nil {
 		return SecretState{}, err
 	}
 	rendered, ofSecret := standalone.Observe(secret, memory, live)
@@ -75,6 +116,9 @@ func (s Secrets) Apply(
 ) (*SecretState, error) {
 	client, err := s.Run.Clusters.Client(ctx, cluster.Home)
 	if err != nil {
+		return nil, err
+	}
+	if memory.Home, err = s.home(ctx); err != nil {
 		return nil, err
 	}
 	isRenamed := prior != nil && prior.ID() != secret.ID()

@@ -93,6 +93,18 @@ func without(list, removed []string) []string {
 func (a *arrivals) await(
 	ctx context.Context, clusterName string, kind schema.GroupVersionKind,
 ) (definition object.Definition, found, mayArrive bool) {
+	a.awaitQuiet(ctx, func() bool {
+		definition, found = a.find(clusterName, kind)
+		return found
+	})
+	a.lock.Lock()
+	defer a.lock.Unlock()
+	isMissing := !found && ctx.Err() == nil
+	return definition, found, isMissing && a.hasUnknown
+}
+
+// awaitQuiet returns once isDone says so, or once no render has been under way for arrivalGrace.
+func (a *arrivals) awaitQuiet(ctx context.Context, isDone func() bool) {
 	for {
 		a.lock.Lock()
 		if a.changed == nil {
@@ -100,10 +112,9 @@ func (a *arrivals) await(
 		}
 		changed := a.changed
 		isIdle := a.rendering == 0
-		hasUnknown := a.hasUnknown
 		a.lock.Unlock()
-		if definition, found := a.find(clusterName, kind); found {
-			return definition, true, false
+		if isDone() {
+			return
 		}
 		var quiet <-chan time.Time
 		if isIdle {
@@ -112,9 +123,9 @@ func (a *arrivals) await(
 		select {
 		case <-changed:
 		case <-quiet:
-			return object.Definition{}, false, hasUnknown
+			return
 		case <-ctx.Done():
-			return object.Definition{}, false, false
+			return
 		}
 	}
 }

@@ -34,6 +34,7 @@ type Run struct {
 
 	logins   pin.Logins
 	arrivals arrivals
+	previews pin.PreviewLog
 	// drafts holds the last *draft of each resource, by id. A refresh and its plan ask for the same render, and so
 	// do the second plan and its apply.
 	drafts  sync.Map
@@ -62,6 +63,7 @@ func NewRun(clusters *cluster.Fleet, options Options) *Run {
 func (r *Run) outside() pin.Outside {
 	return pin.Outside{
 		Sources: r.Sources, Charts: r.Charts, Clusters: r.Clusters, Overrides: r.Overrides, Command: r.Command,
+		Previews: &r.previews,
 	}
 }
 

@@ -63,6 +63,10 @@ func (p *gitopsProvider) Configure(
 	if err != nil {
 		addError(&resp.Diagnostics, "Invalid Kubernetes connection", err)
 	}
+	allowsClusterChange, err := model.allowsClusterChange(os.Getenv)
+	if err != nil {
+		addError(&resp.Diagnostics, "Invalid environment variable", err)
+	}
 	members := map[string]cluster.Member{}
 	for name, member := range model.Clusters {
 		members[name] = cluster.Member{
@@ -83,10 +87,11 @@ func (p *gitopsProvider) Configure(
 	}
 	fluxController := flux.New()
 	data.engine = engine.New(clusters, controllers(fluxController))
-	data.secrets = lifecycle.Secrets{Run: data.run, Fetch: fluxController.Fetch}
+	data.secrets = lifecycle.Secrets{Run: data.run, Fetch: fluxController.Fetch, AllowClusterChange: allowsClusterChange}
 	data.applications = lifecycle.NewApplications(data.run, data.engine, lifecycle.Options{
 		Display: data.display, DryRun: lifecycle.DryRun(model.DryRun), Unknown: data.unknown,
-		NotesDir: notesDir(),
+		AllowClusterChange: allowsClusterChange,
+		NotesDir:           notesDir(),
 	})
 	p.data.Store(data)
 	resp.ResourceData, resp.DataSourceData, resp.ActionData = data, data, data

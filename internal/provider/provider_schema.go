@@ -1,6 +1,10 @@
 package provider
 
 import (
+	"cmp"
+	"fmt"
+	"strconv"
+
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
@@ -8,6 +12,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 type providerModel struct {
@@ -21,6 +26,23 @@ type providerModel struct {
 	ProgressFile    string                 `tfsdk:"progress_file"`
 	DryRun          string                 `tfsdk:"dry_run"`
 	Engine          string                 `tfsdk:"engine"`
+
+	AllowClusterChange *bool `tfsdk:"allow_cluster_change"`
+}
+
+const clusterChangeVariable = "GITOPS_ALLOW_CLUSTER_CHANGE"
+
+// allowsClusterChange reads the attribute, or else its variable.
+func (m providerModel) allowsClusterChange(getenv func(string) string) (bool, error) {
+	if m.AllowClusterChange != nil {
+		return *m.AllowClusterChange, nil
+	}
+	text := getenv(clusterChangeVariable)
+	isAllowed, err := strconv.ParseBool(cmp.Or(text, "false"))
+	if err != nil {
+		return false, hint.With(fmt.Errorf("%s is %q", clusterChangeVariable, text), "Set it to true or false.")
+	}
+	return isAllowed, nil
 }
 
 func providerSchema() schema.Schema {
@@ -42,6 +64,10 @@ func providerSchema() schema.Schema {
 				NestedObject: schema.NestedAttributeObject{Attributes: memberAttributes()},
 				Validators:   []validator.Map{mapvalidator.KeysAre(stringvalidator.LengthAtLeast(1))},
 			},
+			"allow_cluster_change": optionalFlag(
+				"Accept a connection that reaches another cluster than the one in state. The resources are then planned " +
+					"as new there, and nothing is deleted on the first. A cluster that is made anew at the same address, " +
+					"or in the same apply, needs no such consent. Default: `false`. Variable: `" + clusterChangeVariable + "`."),
 			"source_overrides": schema.ListNestedAttribute{
 				Optional: true,
 				MarkdownDescription: "Redirects of repositories, at every depth of every tree. " +

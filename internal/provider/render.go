@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
@@ -102,6 +103,7 @@ func (d *renderDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 		return
 	}
 	messages.Warn(rendering.Warnings)
+	messages.WarnOfIdlePreviews(d.run.IdlePreviews(ctx, func() []*record.Record { return nil }))
 	addMessages(diags, messages)
 	var paths []string
 	for _, node := range rendering.Nodes {

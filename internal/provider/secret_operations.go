@@ -3,11 +3,13 @@ package provider
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/standalone"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
 )
@@ -18,11 +20,24 @@ func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, res
 	identify(resp.Identity, &req.State)
 	diags := &resp.Diagnostics
 	memory := loadMemory[standalone.Memory](ctx, req.Private, diags)
-	if len(r.unknown) > 0 || diags.HasError() {
+	if diags.HasError() {
+		return
+	}
+	if slices.Contains(r.unknown, lifecycle.ConnectionAttribute) {
+		// The apply may make the cluster anew.
+		memory.Home = record.Home{}
+		saveMemory(ctx, resp.Private, memory, diags)
 		return
 	}
 	state := attributesOf(req.State.Raw)
 	secret := r.secretOf(state)
+	if r.isElsewhere(ctx, "refresh", secret, memory, diags) {
+		resp.State.RemoveResource(ctx)
+		return
+	}
+	if len(r.unknown) > 0 || diags.HasError() {
+		return
+	}
 	fail := func(err error) { addError(diags, r.cannot("refresh", secret.Path), err) }
 	live, err := r.secrets.Live(ctx, secret)
 	if err != nil {
@@ -41,7 +56,6 @@ func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, res
 			fail(err)
 			return
 		}
-		saveMemory(ctx, resp.Private, memory, diags)
 	}
 	refreshed, err := r.secrets.Refresh(ctx, secret, memory, live)
 	if err != nil {
@@ -50,6 +64,21 @@ func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, res
 	}
 	state.setSecretState(refreshed)
 	resp.State.Raw = state.object(req.State.Raw.Type())
+	saveMemory(ctx, resp.Private, refreshed.Memory, diags)
+}
+
+// isElsewhere reports whether the Secret is in another cluster than the provider's, and that is accepted.
+// The wrong cluster is an error in diags.
+func (r *secretResource) isElsewhere(
+	ctx context.Context, verb string, secret standalone.Secret, memory standalone.Memory, diags *diag.Diagnostics,
+) bool {
+	var messages lifecycle.Messages
+	isGone, err := r.secrets.CheckHome(ctx, secret, memory, &messages)
+	addMessages(diags, messages)
+	if err != nil {
+		addError(diags, r.cannot(verb, secret.Path), err)
+	}
+	return isGone
 }
 
 func (r *secretResource) ModifyPlan(
@@ -59,7 +88,13 @@ func (r *secretResource) ModifyPlan(
 		return
 	}
 	if !req.State.Raw.IsNull() {
-		r.secrets.Withdraw(r.secretOf(attributesOf(req.State.Raw)))
+		prior := r.secretOf(attributesOf(req.State.Raw))
+		r.secrets.Withdraw(prior)
+		if len(r.unknown) == 0 {
+			// The plan may have had no refresh, and is made again at apply.
+			memory := loadMemory[standalone.Memory](ctx, req.Private, &resp.Diagnostics)
+			r.isElsewhere(ctx, "plan", prior, memory, &resp.Diagnostics)
+		}
 	}
 	if req.Plan.Raw.IsNull() {
 		return
@@ -143,6 +178,10 @@ func (r *secretResource) Delete(ctx context.Context, req resource.DeleteRequest,
 		return
 	}
 	secret := r.secretOf(state)
+	isElsewhere := r.isElsewhere(ctx, "destroy", secret, memory, &resp.Diagnostics)
+	if isElsewhere || resp.Diagnostics.HasError() {
+		return
+	}
 	if err := r.secrets.Destroy(ctx, secret, memory); err != nil {
 		addError(&resp.Diagnostics, r.cannot("destroy", secret.Path), err)
 	}

@@ -68,6 +68,7 @@ type Stored struct {
 // Cluster is how a cluster is recognised and found again.
 type Cluster struct {
 	Identity types.UID `json:"identity,omitempty"`
+	Host     string    `json:"host,omitempty"`
 	// Namespaces are where, in the home cluster, its Secret is looked for.
 	Namespaces []string `json:"namespaces,omitempty"`
 }

@@ -52,6 +52,7 @@ func (r Reader) Identify(ctx context.Context, items []record.Item) (map[string]r
 		known := record.Cluster{Namespaces: r.Clusters.Fleet.Expected(name)}
 		client, err := r.Clusters.Client(ctx, name)
 		if err == nil {
+			known.Host = client.Host
 			known.Identity, err = client.Identity(ctx)
 		}
 		if err != nil && !errors.Is(err, cluster.ErrUnknownCluster) {
@@ -62,15 +63,20 @@ func (r Reader) Identify(ctx context.Context, items []record.Item) (map[string]r
 	return clusters, nil
 }
 
-// ClusterWarnings names the destinations that are no longer the clusters that a record has.
+// ClusterWarnings names the destinations that are no longer the clusters that a record has, and what a cluster
+// could not show. It gives the record's destinations their present addresses, which state then remembers.
 func (r Reader) ClusterWarnings(ctx context.Context, rec *record.Record, snapshot *Snapshot) ([]string, error) {
 	now, err := r.Identify(ctx, rec.Items())
 	if err != nil {
 		return nil, err
 	}
-	var warnings []string
+	warnings := snapshot.conversionWarnings()
 	for _, name := range slices.Sorted(maps.Keys(now)) {
 		was, is := rec.Clusters[name].Identity, now[name].Identity
+		if known, isRecorded := rec.Clusters[name]; isRecorded && is != "" {
+			known.Host = now[name].Host
+			rec.Clusters[name] = known
+		}
 		isReplaced := was != "" && is != "" && was != is
 		switch {
 		case snapshot.IsUnknownCluster(name) && rec.Engine.Delegates():

@@ -10,6 +10,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 )
 
@@ -23,6 +24,8 @@ type Memory struct {
 	Masked    map[string]any  `json:"masked"`
 	Baseline  *drift.Baseline `json:"baseline"`
 	Companion Companion       `json:"companion,omitzero"`
+	// Home is the cluster that holds the Secret.
+	Home record.Home `json:"home,omitzero"`
 }
 
 func (m Memory) masked(obj *unstructured.Unstructured) *unstructured.Unstructured {

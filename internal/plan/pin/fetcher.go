@@ -175,4 +175,5 @@ func (f *Fetcher) notePreview(override Override) {
 	if _, isNoted := f.previews[override.String()]; override.isPreview() && !isNoted {
 		f.previews[override.String()] = override
 	}
+	f.outside.Previews.Settle(override)
 }

@@ -16,6 +16,7 @@ type Outside struct {
 	Charts    *chart.Store
 	Clusters  *cluster.Fleet
 	Overrides []Override
+	Previews  *PreviewLog
 	// Command is nil under Terraform.
 	Command *Command
 }

@@ -55,6 +55,9 @@ func TestProviderClusters(t *testing.T) {
 	w.says(w.apply(), `drift = [ - "ConfigMap @NAME@/addon on far was deleted", ]`)
 	before := w.on(other).uid("configmap/addon")
 
+	configure(strings.Replace(member("far"), other.Kubeconfig, home.Kubeconfig, 1))
+	w.fails(destroyNow, other.Host, "the destination far now reaches "+home.Host, "allow_cluster_change")
+
 	// One cluster under a new name, while the old one still reaches it.
 	configure(member("distant"), fmt.Sprintf("far = { config_path = %q }", other.Kubeconfig))
 	w.apply()

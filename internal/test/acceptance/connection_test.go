@@ -113,25 +113,38 @@ func TestRefreshFailsUnlessTheServerSaysNotFound(t *testing.T) {
 func TestConnectionReachesAnotherCluster(t *testing.T) {
 	w := parallel(t)
 	other := secondCluster(t)
-	w.deploy(service)
+	const theSecret = "secret/cluster-far --namespace=@NAME@-control"
+	w.connection = "null"
+	w.commit(files{"app/objects.yaml": service})
+	w.configure(application() + `resource "gitops_cluster" "far" {
+		name              = "far"
+		control_namespace = "@NAME@-control"
+		server            = "https://far.invalid"
+	}`)
+	reachHome, reachOther := []string{"KUBE_CONFIG_PATH=" + home.Kubeconfig}, []string{"KUBE_CONFIG_PATH=" + other.Kubeconfig}
+	w.env = reachHome
+	w.apply()
 	state := w.read("terraform.tfstate")
-	w.connection = fmt.Sprintf("{ config_path = %q }", other.Kubeconfig)
-	w.configure(application())
-	w.says(w.apply(), "Plan: 1 to add, 0 to change, 0 to destroy", "The connection reaches another cluster", home.Host, other.Host)
+	w.commit(files{"app/more.yaml": configMap("more", "1")})
+	w.savePlan()
 
-	// The first cluster's state, pointed at the second, which has an application of that name.
+	w.env = reachOther
+	for _, command := range []string{applyNow, destroyNow + " -refresh=false"} {
+		output, code := w.try(strings.Fields(command)...)
+		w.equal(fmt.Sprint(code, strings.Count(output, "allow_cluster_change")), "1 2")
+		w.says(output, `application "@NAME@"`, `gitops_cluster "far"`, home.Host, other.Host)
+	}
+	w.equal(w.read("terraform.tfstate"), state)
+	w.fails("apply "+planFile, "it was applied to "+home.Host)
+	w.on(other).lacks("service/web", "configmap/more", theSecret)
+
+	w.write("terraform.tfstate", state)
+	w.env = append(reachOther, "GITOPS_ALLOW_CLUSTER_CHANGE=true")
+	w.says(w.apply(), "Plan: 2 to add, 0 to change, 0 to destroy", "The connection reaches another cluster")
+
+	// The first cluster's state, pointed at the second, which has resources of those names.
 	w.write("terraform.tfstate", state)
 	w.says(w.destroy("-refresh=false"), "Nothing was deleted on either")
-	w.has("service/web")
-	w.on(other).has("service/web")
-
-	// A saved plan is not applied to another cluster than it was made for.
-	w.write("terraform.tfstate", state)
-	w.connection, w.env = "null", []string{"KUBE_CONFIG_PATH=" + home.Kubeconfig}
-	w.commit(files{"app/more.yaml": configMap("more", "1")})
-	w.configure(application())
-	w.savePlan()
-	w.env = []string{"KUBE_CONFIG_PATH=" + other.Kubeconfig}
-	w.fails("apply "+planFile, "the plan was made for "+home.Host)
-	w.on(other).lacks("configmap/more")
+	w.has("service/web", theSecret)
+	w.on(other).has("service/web", theSecret)
 }

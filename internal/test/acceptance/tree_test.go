@@ -321,10 +321,14 @@ func TestOverridesReachTheLeaves(t *testing.T) {
 	// An SSH spelling of the same repository.
 	ssh := strings.Replace(strings.TrimSuffix(w.repo.HTTPSURL(), ".git"), "https://", "ssh://git@", 1)
 
+	override(`repo_url = "@REPO@", revision = "pr", target_revisions = ["master"]`)
+	w.says(w.planIsEmpty(), "A preview redirects no source", "No git source is @REPO@ at master")
+
 	override(`repo_url = "` + ssh + `", revision = "pr", target_revisions = ["main"]`)
 	plan := w.plan()
 	w.equal(plan.changed(), "~@NAME@/@NAME@-a: ConfigMap @NAME@/a")
 	w.says(plan.output, "is read at pr, so this plan cannot be applied")
+	w.neverSays(plan.output, "redirects no source")
 	w.fails("apply "+planFile, "this is a preview", "allow_apply")
 	w.fails(applyNow+" -replace=gitops_application.test", "Nothing was deleted")
 	// Nor is anything replaced when an input of the preview is unknown.
