@@ -187,7 +187,7 @@ func (f forest) warnings() []report.Item {
 		}
 		for _, warning := range r.rendering.Warnings {
 			text := warning.Summary + ": " + strings.ReplaceAll(warning.Detail, "\n", " ")
-			items = append(items, report.Item{Subject: warning.Path, Text: text})
+			items = append(items, report.Item{Subject: warning.Path, Text: object.WithoutHashes(text)})
 		}
 		for _, skipped := range r.rendering.Skipped {
 			text := "A file is skipped: " + skipped.Cause.Error()

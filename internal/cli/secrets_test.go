@@ -31,3 +31,19 @@ func TestASlipInASecretDoesNotPrintIt(t *testing.T) {
 		c.run(succeeded, "render root.yaml --override", remote+"=.").says("name: login").neverSays("hunter")
 	}
 }
+
+func TestCredentialsAndHashesShowOnlyThatTheyChange(t *testing.T) {
+	with := func(password string) files {
+		return files{
+			"root.yaml": strings.Replace(application("shop", "shop"), "destination: {",
+				"info: [{name: db, value: 'pg://u:"+password+"@db'}]\n  destination: {", 1),
+			"shop/kustomization.yaml": "secretGenerator: [{name: db, literals: [pin=" + password + "]}]",
+		}
+	}
+	c := newClone(t, with("hunter1"))
+	c.run(succeeded, "diff --exit-code")
+	c.write(with("hunter2"))
+	c.run(hasChanges, "diff --exit-code").neverSays("hunter").says(
+		"pg://u:(sensitive, new value)@db", "Secret shop/db-(sensitive): ", "Secret shop/db-(sensitive, new value): added")
+	c.run(succeeded, "render root.yaml --override", remote+"=.").says("name: db-(sensitive)\n")
+}

@@ -2,6 +2,7 @@ package credential
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -18,18 +19,23 @@ type Field struct {
 	RollsPods bool
 }
 
-// The least lengths of a hash in hexadecimal digits.
+// Lengths of hashes, in hexadecimal digits.
 const (
-	// A checksum is often cut short, and a label has room for 63 digits of a SHA-256.
+	// A checksum is often cut short.
 	shortHash  = 8
 	md5Length  = 32
-	longHash   = 56
 	commitHash = 40
 )
 
 var (
 	checksum   = regexp.MustCompile(`^(?:[0-9a-fA-F]{6,}|[\w+/]{22,}=*)$`)
 	commitName = regexp.MustCompile(`(?i)commit|(^|[^a-z])(git|vcs)|image|^app\.kubernetes\.io/version$`)
+
+	// commitField matches more names, which are trusted only where a chart's author has not chosen them.
+	commitField    = regexp.MustCompile(`(?i)revision|version|url|(^|[^a-z])(tag|ref|sha|name|namespace)\b|id `)
+	checksumLead   = regexp.MustCompile(`(?i)(checksum|hash)\W+$`)
+	identifierLead = regexp.MustCompile(`(?i)(\b|_)(u?id|tag)\W+$`)
+	uuid           = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-`)
 
 	// kustomizeSuffix is what Kustomize adds to the name of a generated Secret or ConfigMap.
 	kustomizeSuffix = regexp.MustCompile(`[a-z0-9]-[2456789bcdfghkmt]{10}`)
@@ -53,7 +59,7 @@ func FindHashes(field Field, value string) []Span {
 			spans = append(spans, word)
 		}
 	}
-	if strings.Contains(value, "-") && field.speaksOf("secret") {
+	if strings.Contains(value, "-") && (field.speaksOf("secret") || field.speaksOf("configmap")) {
 		spans = append(spans, findHexSuffix(value)...)
 	}
 	return Merge(spans)
@@ -78,18 +84,27 @@ func (f Field) isHashAt(value string, word Span) bool {
 	if len(digits) < shortHash || !isHex(digits) || strings.HasSuffix(before, "@sha256:") {
 		return false
 	}
-	if !f.IsFreeForm {
-		return len(digits) >= longHash && !strings.HasSuffix(before, "sha256:")
+	if len(digits) > commitHash {
+		return f.IsFreeForm || !strings.HasSuffix(before, "sha256:")
 	}
-	isCommit := len(digits) <= commitHash && (strings.HasSuffix(before, "/") || commitName.MatchString(f.Name))
+	// The words before a hash on its line name it too.
+	const reach = 80
+	lead := before[max(strings.LastIndex(before, "\n")+1, len(before)-reach):]
+	names := f.Name + " " + lead
+	isInPath := strings.HasSuffix(lead, "/")
+	isFieldOfCommit := !f.IsFreeForm && commitField.MatchString(names)
 	switch {
-	case isCommit:
+	case checksumLead.MatchString(lead):
+		return true
+	case isInPath, isFieldOfCommit, commitName.MatchString(names), identifierLead.MatchString(lead):
 		return false
 	case len(digits) >= md5Length:
 		return true
+	case f.RollsPods:
+		return digits == value || hasLetter(digits) && !uuid.MatchString(value)
 	}
-	// Elsewhere than in a pod template, digits alone are more likely a size or a date.
-	return digits == value && (f.RollsPods || hasLetter(digits))
+	// Digits alone are more likely a size or a date.
+	return f.IsFreeForm && digits == value && hasLetter(digits)
 }
 
 func isKustomizeSuffix(value string, word Span) bool {
@@ -101,35 +116,41 @@ func isKustomizeSuffix(value string, word Span) bool {
 }
 
 // FindHashInName returns the hash that the name of an object ends in, if it has one that may be of a secret.
-// Charts name a Secret or a Job after its contents, since they cannot change those.
+// Charts put a checksum in the names of objects that they cannot change in place.
 func FindHashInName(kind, name string) []Span {
-	if kind != "Secret" && kind != "Job" {
-		return nil
-	}
-	if last := (Span{strings.LastIndex(name, "-") + 1, len(name)}); isKustomizeSuffix(name, last) {
+	last := Span{strings.LastIndex(name, "-") + 1, len(name)}
+	kind = strings.ToLower(kind)
+	switch {
+	case kind == "secret" && isKustomizeSuffix(name, last):
 		return []Span{last}
+	case slices.Contains([]string{"secret", "configmap", "job", "pod"}, kind):
+		return findHexSuffix(name)
 	}
-	return findHexSuffix(name)
+	return nil
 }
 
+// findHexSuffix passes over Kustomize's suffix, which now and then has only hexadecimal digits.
 func findHexSuffix(name string) []Span {
 	match := hexSuffix.FindStringSubmatchIndex(name)
-	if match == nil || !hasLetter(name[match[2]:]) {
+	if match == nil {
 		return nil
 	}
-	return []Span{{match[2], match[3]}}
+	suffix := Span{match[2], match[3]}
+	if !hasLetter(suffix.Of(name)) || isKustomizeSuffix(name, suffix) {
+		return nil
+	}
+	return []Span{suffix}
 }
 
-// namedObject matches the name of a Secret or a Job in a message of the provider or of Kubernetes. The path of a field
-// has the names of list items, such as those of imagePullSecrets.
+// namedObject matches a kind and a name, as in Secret shop/db, secrets "db" and .imagePullSecrets[name=db].
 var namedObject = regexp.MustCompile(
-	`(?:\b(?:Secret|Job\.batch) (?:[a-z0-9-]+/)?|(?i:secrets?|jobs?\.batch) "|ecrets\[name="?)([a-z0-9.-]*[a-z0-9])`)
+	`(?i:(secret|configmap|job|pod)s?)(?:\.batch)?(?: "| [a-z0-9-]+/|\[name=)([a-z0-9.-]*[a-z0-9])`)
 
 // FindHashesInMessage returns the hashes in the names of the objects that a message is about.
 func FindHashesInMessage(message string) (spans []Span) {
 	for _, match := range namedObject.FindAllStringSubmatchIndex(message, -1) {
-		name := Span{match[2], match[3]}
-		for _, hash := range FindHashInName("Secret", name.Of(message)) {
+		kind, name := Span{match[2], match[3]}, Span{match[4], match[5]}
+		for _, hash := range FindHashInName(kind.Of(message), name.Of(message)) {
 			spans = append(spans, Span{name.Start + hash.Start, name.Start + hash.End})
 		}
 	}

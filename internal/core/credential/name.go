@@ -74,15 +74,17 @@ func isCredentialName(name string) bool {
 }
 
 var (
-	setting = regexp.MustCompile(`^(?i:|true|false|yes|no|on|off|null|none|~|\d{1,3}|-\d+|\[\]|\{\})$`)
+	setting = regexp.MustCompile(
+		`^(?i:|true|false|yes|no|on|off|null|none|~|\d{1,3}|-\d+|\[\]|\{\}|[a-z]+(,[a-z-]+=[^,]+){2,})$`)
 	// reference matches a variable, a command's output, a template, a file and a URL.
 	reference = regexp.MustCompile(`(?s)^(?:(?:Bearer|Basic) )?(?:` + strings.Join([]string{
-		`\$\(.*\)`, `\$\{.*\}`, `\$[A-Z_]+`, `\$\d`, `\$__\w+\{.*\}`, "`.*`", `\{\{.*\}\}`, `%\(\w+\)s`, `<path:.*>`,
+		`\$\(.*\)`, `\$\((?:<|[a-z]+ ).*`, `\$\{.*\}`, `\$[A-Z_]+`, `\$\d`, `\$__\w+\{.*\}`, "`.*`",
+		`\{\{.*\}\}`, `%\(\w+\)s`, `<path:.*>`,
 		`(?:/[\w.-]+)*/[a-z]+/[a-z][a-z0-9_./-]*`, `https?://[\w.:$-]+(?:/[a-z0-9./_-]{0,40})?`,
 	}, "|") + `)$`)
 )
 
-// isSetting reports whether a value is a switch or a small number, as that of automountServiceAccountToken is.
+// isSetting reports whether a value is a switch, a small number or a list of options.
 func isSetting(value string) bool { return setting.MatchString(strings.TrimSpace(value)) }
 
 // isReference reports whether a value only says where the credential is.

@@ -111,11 +111,17 @@ func (w *concealer) object(obj *unstructured.Unstructured) {
 	w.fields(obj.Object, credential.Field{})
 }
 
+// hasFreeFormKeys reports whether a map of this name has keys that its author chooses.
+func hasFreeFormKeys(name string) bool {
+	name = strings.ToLower(name)
+	return name == "data" || strings.HasSuffix(name, "annotations") || strings.HasSuffix(name, "labels")
+}
+
 // fields walks a map, which is the value of outer.
 func (w *concealer) fields(fields map[string]any, outer credential.Field) {
 	variable, _ := fields["name"].(string)
 	isPodMetadata := outer.Parent == "metadata" && len(w.path) > len([]string{"metadata", "labels"})
-	isFreeForm := slices.Contains([]string{"annotations", "labels", "matchLabels", "data"}, outer.Name)
+	isFreeForm := hasFreeFormKeys(outer.Name)
 	for key, value := range fields {
 		field := credential.Field{Name: key, Parent: outer.Name, IsFreeForm: isFreeForm, RollsPods: isPodMetadata}
 		switch {
