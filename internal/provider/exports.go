@@ -19,7 +19,7 @@ const (
 	renderedDescription = "The objects as canonical JSON, by `<application path>: <Kind>[.<group>] " +
 		"[<namespace>/]<name>`. " +
 		"Away from the home cluster the path ends in `@<cluster>`. " +
-		"A Secret's values are masked, and a CRD's schemas stand as digests."
+		"A Secret's values, other credentials and hashes are masked, and a CRD's schemas stand as digests."
 	revisionsDescription = "The commit or digest of each source, by `<repo_url>@<target_revision>`, and the version " +
 		"of each chart, by `<repo_url>/<chart>@<target_revision>`."
 )

@@ -53,8 +53,8 @@ func helmAttributes() attributeMap {
 		"ignore_missing_value_files": optionalFlag("Pass over value files that do not exist. Default: `false`."),
 		"values": optionalTexts(
 			"YAML documents laid over the value files. Later ones win. " +
-				"The plan shows what they render to outside a Secret, even if they are marked sensitive: " +
-				"use `sensitive_values` for that."),
+				"The plan shows what they render to, even if they are marked sensitive, and masks only Secrets and " +
+				"plain credentials: use `sensitive_values` for any other secret."),
 		"parameters": optionalTextMap("Values by path, typed as by `--set`. They beat `values`. " +
 			"Argo CD's variables, such as `$ARGOCD_APP_NAME`, are expanded, and any other `$` stays."),
 		"string_parameters": optionalTextMap(
