@@ -106,7 +106,7 @@ func fetchesSecrets(t *tree.Tree) bool {
 
 func hasMaskedValue(manifest object.Manifest) bool {
 	masked := manifest.DeepCopy()
-	object.Mask{}.Apply("", masked)
+	object.Mask{}.Conceal("", masked)
 	return strings.Contains(object.Canonical(masked.Object), object.Sensitive)
 }
 
