@@ -117,7 +117,7 @@ func (a applying) converge(ctx context.Context, adoption adopt.Mode, out *Messag
 		Instance: instanceID,
 		Outline:  memory.Outline(priorID, instanceID),
 		Render: func(ctx context.Context) (*plan.Real, error) {
-			real, renderErr = a.shared.run.Realize(ctx, in, a.prior.Memory, a.rendering, left.generated)
+			real, renderErr = a.shared.run.Realize(ctx, in, a.prior, a.rendering, left.generated)
 			return real, renderErr
 		},
 		Revisions:    a.proposal.Revisions,

@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
@@ -99,7 +100,7 @@ func observe(ctx context.Context, e Engine, prior Instance, out *Messages) (*rec
 }
 
 // refreshWithSources is plan.Refresh with the steps that need the sources: it pins them, follows what a controller has
-// delivered by itself, and compacts the rendered map.
+// delivered by itself, finds the certificates to renew, and compacts the rendered map.
 func refreshWithSources(
 	ctx context.Context, s *shared, in plan.Input, pinning *plan.Anticipation,
 	prior plan.State, observation record.Observation,
@@ -113,10 +114,14 @@ func refreshWithSources(
 		}
 	}
 	next, err = plan.Refresh(prior, observation, s.options.Display)
-	if err == nil && s.options.Display.Compact {
+	if err != nil {
+		return plan.State{}, err
+	}
+	next.Memory.Renewal = s.run.Renewal(ctx, in, next, observation.Record, time.Now())
+	if s.options.Display.Compact {
 		next.Rendered = s.run.Compact(ctx, in, next, s.options.Display)
 	}
-	return next, err
+	return next, nil
 }
 
 // mayHaveDelivered reports whether a controller may have applied newer revisions by itself since the last apply.

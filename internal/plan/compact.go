@@ -40,12 +40,13 @@ func (r *Run) Compact(ctx context.Context, in Input, state State, display Displa
 }
 
 // needsFullText reports whether something reads an object's entry in the prior state. A plan takes ignored fields
-// from it, and the change report tells from markers, CRDs and Applications what a removal deletes.
+// from it, and the change report tells from markers, passwords, CRDs and Applications what a removal deletes.
 func needsFullText(item record.Item, applications record.Applications) bool {
 	hasIgnoredFields := len(applications.Rules(item)) > 0
 	hasMarkers := !reflect.ValueOf(item.Markers).IsZero()
 	deletesOthers := item.Defines != "" || tree.Claim{ID: item.ID}.IsNode()
-	return hasIgnoredFields || hasMarkers || deletesOthers
+	bearsOnRemovals := hasMarkers || deletesOthers || item.Data != record.Data{}
+	return hasIgnoredFields || bearsOnRemovals
 }
 
 // keepDigests puts back the digests of the prior state that the entries still have.

@@ -42,8 +42,10 @@ type Memory struct {
 	// Bootstrapped reports that a resource with bootstrap_only has orphaned its objects and removed its record.
 	Bootstrapped bool `json:"bootstrapped,omitempty"`
 	record.Ledger
-	// Lost reports that the record is gone, and with it what was generated.
+	// Lost reports that the record is gone, so that only the live objects have what was generated.
 	Lost bool `json:"lost,omitempty"`
+	// Renewal names the generated certificates that the last refresh has found to be due.
+	Renewal hidden.Renewal `json:"renewal,omitzero"`
 	// Home is the cluster that holds the record.
 	Home record.Home `json:"home,omitzero"`
 
@@ -75,6 +77,7 @@ type Memory struct {
 func (m Memory) hiddenPrior() hidden.Prior {
 	return hidden.Prior{
 		ID: m.ID, Ledger: m.Ledger, Items: m.Items, Applications: m.Applications, Lost: m.Lost, Home: m.Home,
+		Renewal: m.Renewal,
 	}
 }
 

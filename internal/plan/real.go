@@ -18,6 +18,7 @@ type Real struct {
 	Vault  record.Vault
 
 	secrets []string
+	vault   *hidden.Vault
 }
 
 // Redact removes the real values from a message.
@@ -26,12 +27,12 @@ func (r *Real) Redact(message string) string { return object.RedactTexts(message
 // Realize makes the real render of a shown one. ofReplaced are the generated values of the instance that a create
 // replaces, or nil. Even with an error it returns a Real, for the caller to redact its messages with.
 func (r *Run) Realize(
-	ctx context.Context, in Input, memory Memory, shown *Rendering, ofReplaced hidden.Generated,
+	ctx context.Context, in Input, prior State, shown *Rendering, ofReplaced hidden.Generated,
 ) (*Real, error) {
-	config := in.hiddenConfig()
-	// The plan has shown that the generated values change, or that the sensitive ones do.
-	regenerates := hidden.Rotates(config, memory.hiddenPrior()) || memory.Lost
-	isChangeShown := regenerates || memory.Sensitive != in.Sensitive.Digest(memory.Mask)
+	config, memory := in.hiddenConfig(), prior.Memory
+	rotates := hidden.Rotates(config, memory.hiddenPrior())
+	// The plan has shown that the hidden values change, or has had no record to compare them with.
+	isChangeShown := rotates || memory.Lost || memory.Sensitive != in.Sensitive.Digest(memory.Mask)
 
 	memory.Ledger = hidden.BeginLedger(config, memory.hiddenPrior(), shown.usage)
 	memory.Pins = shown.Pins
@@ -40,21 +41,25 @@ func (r *Run) Realize(
 	if err != nil {
 		return &Real{}, err
 	}
-	vault, err := hidden.OpenVault(config, memory.hiddenPrior(), rec, ofReplaced)
+	vault, err := hidden.OpenVault(config, memory.hiddenPrior(), rec, ofReplaced, shown.usage)
 	if err != nil {
 		return &Real{}, err
 	}
 	second := realRender{env: r.newEnvironment(in, memory, load, vault), vault: vault, shown: shown}
 	second.env.upgrades.decided = shown.Upgraded
 	paired, err := second.render(ctx)
-	if err == nil && !regenerates && !in.Root.Engine.Delegates() {
-		paired, err = second.inherit(ctx, paired, rec)
+	if err == nil && !rotates && !in.Root.Engine.Delegates() {
+		standing := hidden.Standing{
+			Prior: memory.hiddenPrior(), Record: rec, Live: r.Live, Compared: comparedWith(prior, shown.Tree),
+		}
+		paired, err = vault.Inherit(ctx, paired, standing, func() (*tree.Tree, error) { return second.render(ctx) })
 	}
 	if err == nil && !isChangeShown {
 		err = hidden.CheckUnchanged(paired, rec)
 	}
 	ledger := hidden.FinishLedger(memory.Ledger, config, shown.Tree, shown.usage, second.env.renderer.Usage())
-	return &Real{Tree: paired, Ledger: ledger, Vault: vault.Stored(), secrets: vault.Secrets()}, err
+	ledger = vault.WithKeyless(config, ledger)
+	return &Real{Tree: paired, Ledger: ledger, Vault: vault.Stored(), secrets: vault.Secrets(), vault: vault}, err
 }
 
 // realRender renders a shown tree again, with the values in a vault.
@@ -78,13 +83,4 @@ func (r realRender) render(ctx context.Context) (*tree.Tree, error) {
 		return nil, err
 	}
 	return r.vault.Pair(r.shown.Tree, real)
-}
-
-// inherit renders again if adopted objects have values in place of those that were just generated.
-func (r realRender) inherit(ctx context.Context, paired *tree.Tree, rec *record.Record) (*tree.Tree, error) {
-	hasInherited, err := r.vault.Inherit(ctx, paired, rec, r.env.run.Live)
-	if !hasInherited {
-		return paired, err
-	}
-	return r.render(ctx)
 }

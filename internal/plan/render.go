@@ -114,7 +114,7 @@ func (r *Run) expand(ctx context.Context, in Input, memory Memory) (*draft, erro
 }
 
 func draftKey(in Input, memory Memory) string {
-	remembered := []any{memory.Applications, memory.Predecessor, memory.Ledger, memory.Lost}
+	remembered := []any{memory.Applications, memory.Predecessor, memory.Ledger, memory.Lost, memory.Renewal}
 	return in.Digest() + object.Digest([]any{in.Root.InHCL, remembered})
 }
 

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
@@ -67,7 +68,24 @@ func TargetOf(t *tree.Tree, recorded []record.Item, before record.Applications) 
 		}
 	}
 	target.Items = wanted.items
+	target.notePasswordsOfLeftData(recorded)
 	return target
+}
+
+// notePasswordsOfLeftData marks the passwords that stay beside data which leaves the record, now or earlier.
+// No later removal would know of that data.
+func (t Target) notePasswordsOfLeftData(recorded []record.Item) {
+	removals := sync.OnceValue(func() []prune.Decision { return t.Removals(recorded) })
+	situation := prune.Situation{Applications: t.Applications}
+	for i, item := range t.Items {
+		if !item.Data.HasPassword {
+			continue
+		}
+		wasMarked := slices.ContainsFunc(recorded, func(was record.Item) bool {
+			return was.ID == item.ID && was.Data.OpensLeftData
+		})
+		t.Items[i].Data.OpensLeftData = wasMarked || situation.DataLeftBeside(item, removals()) != ""
+	}
 }
 
 // itemList keeps items in order, and finds them by identity.
@@ -115,7 +133,7 @@ func nodesThatCreateNamespaces(t *tree.Tree) (nodes []*tree.Node) {
 func itemOf(obj *tree.Object) record.Item {
 	item := record.Item{
 		ID: obj.ID, APIVersion: obj.GetAPIVersion(), File: obj.Origin.File, Templated: obj.Templated,
-		Markers: object.MarkersOf(obj.Unstructured), Handling: obj.Handling,
+		Markers: object.MarkersOf(obj.Unstructured), Data: record.DataOf(obj.Forms()), Handling: obj.Handling,
 	}
 	for _, node := range obj.Claimants {
 		item.Paths = append(item.Paths, node.Path)

@@ -23,6 +23,7 @@ func (c change) warnings(rendered *renderedMap) []tree.Warning {
 		previewWarnings(root, c.rendering.Previews),
 		c.rendering.Warnings,
 		unusedSensitiveWarnings(c.input, c.rendering.usage),
+		renewalWarnings(c.rendering.usage),
 		installHookWarnings(c.rendering.Tree, c.prior, rendered.entries),
 		skippedWarnings(c.rendering.Skipped, c.removals),
 		predecessorWarnings(c.rendering.Tree, memory.Predecessor),

@@ -13,6 +13,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/intercept"
 )
 
 // vault is a Generator that keeps its values in memory.
@@ -21,9 +22,10 @@ type vault struct {
 	kept map[string]json.RawMessage
 }
 
-func (v *vault) Placeholder(string) string { return "(generated)" + v.tag }
+func (v *vault) Placeholder(intercept.Call) string { return "(generated)" + v.tag }
 
-func (v *vault) Keep(key string, create func() (json.RawMessage, error)) (json.RawMessage, error) {
+func (v *vault) Keep(call intercept.Call, create func() (json.RawMessage, error)) (json.RawMessage, error) {
+	key := call.Key
 	if v.kept[key] == nil {
 		value, err := create()
 		if err != nil {
@@ -201,7 +203,7 @@ type brokenVault struct {
 	err  error
 }
 
-func (v brokenVault) Keep(string, func() (json.RawMessage, error)) (json.RawMessage, error) {
+func (v brokenVault) Keep(intercept.Call, func() (json.RawMessage, error)) (json.RawMessage, error) {
 	return json.RawMessage(v.kept), v.err
 }
 

@@ -107,8 +107,12 @@ func (p *pair) decide(override spec.PolicyOverride, r rules) map[object.ID]prune
 		ControlNamespace: p.Root.ControlNamespace,
 	}
 	if !p.Destroys {
-		for id := range p.after.byID {
-			situation.Wanted = append(situation.Wanted, record.Item{ID: id})
+		for id, claims := range p.after.byID {
+			item := record.Item{ID: id, Paths: []string{claims[0].Path}}
+			if id.GroupKind() == object.StatefulSet {
+				item.Data = record.DataOfShown(claims[0].Object())
+			}
+			situation.Wanted = append(situation.Wanted, item)
 		}
 	}
 	for _, e := range p.before.entries {
@@ -148,7 +152,7 @@ func (p *pair) applications(override spec.PolicyOverride) record.Applications {
 // itemOf returns what a record would hold of an entry of before.
 func (p *pair) itemOf(e *Entry, r rules) record.Item {
 	obj := e.Object()
-	item := record.Item{ID: e.ID, Markers: object.MarkersOf(obj)}
+	item := record.Item{ID: e.ID, Markers: object.MarkersOf(obj), Data: record.DataOfShown(obj)}
 	switch {
 	case !r.engine.Capabilities().InstallsReleases:
 		item.AppliedBy = r.engine

@@ -31,6 +31,8 @@ type Decision struct {
 	// Reason says why an object is not deleted. Beside Delete it warns that a controller
 	// deletes an object which the user may expect to stay.
 	Reason string
+	// WithNamespace marks a password that may go only with its Namespace, since that takes the data too.
+	WithNamespace bool
 }
 
 // String is a sentence about an object that is not deleted.
@@ -87,6 +89,7 @@ func Decide(s Situation) []Decision {
 			decisions[i].Reason = "it holds " + staying[inside].String() + ", which stays"
 		}
 	}
+	s.sparePasswords(decisions)
 	return decisions
 }
 

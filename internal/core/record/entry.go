@@ -42,6 +42,7 @@ type Item struct {
 	// File is where it was written.
 	File    string         `json:"file,omitempty"`
 	Markers object.Markers `json:"markers,omitzero"`
+	Data    Data           `json:"data,omitzero"`
 	// Templated reports that a chart may have rendered it.
 	Templated bool `json:"templated,omitempty"`
 	// Defines is the kind that a CRD adds, as "<Kind>.<group>".

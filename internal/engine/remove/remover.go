@@ -50,11 +50,17 @@ func (r Remover) Remove(ctx context.Context, request Request) error {
 	}
 	s := r.Session
 	s.Progress.Count(len(request.Decisions), "removed")
-	var own, delegated []prune.Decision
+	var own, delegated, passwords []prune.Decision
 	for _, decision := range request.Decisions {
-		if decision.IsDelegated() {
+		switch {
+		case decision.IsDelegated():
 			delegated = append(delegated, decision)
-		} else {
+		case decision.WithNamespace:
+			// It comes last, and is still there only if its Namespace was spared.
+			decision.Action = prune.Orphan
+			decision.Reason = "it has a generated value, which may be the password to data in its Namespace"
+			passwords = append(passwords, decision)
+		default:
 			own = append(own, decision)
 		}
 	}
@@ -81,7 +87,10 @@ func (r Remover) Remove(ctx context.Context, request Request) error {
 	if err := awaitController(ctx, s, delegated); err != nil {
 		return err
 	}
-	return r.carryOut(ctx, request, containers)
+	if err := r.carryOut(ctx, request, containers); err != nil {
+		return err
+	}
+	return r.carryOut(ctx, request, passwords)
 }
 
 // tiersOf returns decisions in their order, and apart from them those on Namespaces and CRDs.

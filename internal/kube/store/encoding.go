@@ -129,6 +129,7 @@ func decode(head *corev1.Secret, get secretGetter) (*record.Record, error) {
 		err := fmt.Errorf("the record %s has the engine %s, which this release lacks", locationOf(head), rec.Engine)
 		return nil, unreadableError{hint.With(err, upgrade)}
 	}
+	rec.CompleteData()
 	rec.Stored = record.Stored{Version: head.ResourceVersion, Chunked: len(names) > 0}
 	return &rec, nil
 }

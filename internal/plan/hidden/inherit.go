@@ -1,163 +1,202 @@
 package hidden
 
 import (
+	"bytes"
 	"context"
-	"encoding/base64"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
-// A chart that never looks its password up would generate a new one when its objects are adopted. So where the
-// real render has put a fresh value into an object that exists already, the value that the live object has in the
-// same place is kept instead: it is inherited.
+// The vault knows a value by its call, and the cluster knows it by the field that has it. The vault has nothing for
+// a call that has moved, after the loss of the record, and for an object that is adopted or taken back. So where the
+// real render has put another value into a field that exists, the field's value is kept instead: it is inherited.
 
 // shortestInherited is a length. A shorter text would be found anywhere, by chance.
 const shortestInherited = 4
 
-// LiveFunc returns the live object for a manifest in a cluster, or nil if it does not exist.
-type LiveFunc func(context.Context, object.ID, *unstructured.Unstructured) (*unstructured.Unstructured, error)
-
-// Inherit replaces the vault's fresh values by those of the live objects that a paired tree adopts. It reports
-// whether it has replaced any, in which case the caller has to render again. rec may be nil.
-func (v *Vault) Inherit(ctx context.Context, paired *tree.Tree, rec *record.Record, read LiveFunc) (bool, error) {
-	fresh := v.freshTexts()
-	if len(fresh) == 0 {
-		return false, nil
+// Inherit returns a paired tree with the generated values that its objects have already.
+// renderAgain returns the paired tree of another real render.
+func (v *Vault) Inherit(
+	ctx context.Context, paired *tree.Tree, standing Standing, renderAgain func() (*tree.Tree, error),
+) (*tree.Tree, error) {
+	uses := v.uses()
+	if len(uses) == 0 {
+		return paired, nil
 	}
-	entries := rec.EntriesByID()
-	inherited := map[string]string{}
-	for _, obj := range slices.Concat(paired.Objects, paired.Hooks) {
-		entry := entries[obj.ID]
-		wasApplied := entry != nil && entry.UID != "" && !entry.IsDelegated()
-		if wasApplied || obj.Real == nil || obj.Real.GetName() == "" {
-			continue
-		}
-		live, err := read(ctx, obj.ID, obj.Real)
-		if err != nil {
-			return false, err
-		}
-		if live != nil {
-			inheritFrom(obj.Real.Object, live.Object, fresh, inherited)
-		}
+	hasUnaskedValues := slices.ContainsFunc(uses, use.isUnasked)
+	places, err := standing.placesOf(ctx, paired, hasUnaskedValues)
+	if err != nil {
+		return nil, err
 	}
-	for call, text := range inherited {
-		// A string always has a JSON form.
-		v.generated[call], _ = json.Marshal(text)
+	inherited := newEstate(v, uses, places).inheritance()
+	mayKeepTexts := hasUnaskedValues && slices.ContainsFunc(places, place.differs)
+	if len(inherited) == 0 && !mayKeepTexts {
+		return paired, nil
 	}
-	return len(inherited) > 0, nil
+	v.startOver(inherited)
+	if paired, err = renderAgain(); err != nil {
+		return nil, err
+	}
+	v.keepTexts(paired, places, standing.Prior.Lost)
+	return paired, nil
 }
 
-// freshTexts returns, by call, the strings that this render has generated. A certificate is not a string, and could
-// not be kept without its authority's key. A bcrypt hash is left out, since it follows from its password.
-func (v *Vault) freshTexts() map[string]string {
-	texts := map[string]string{}
-	for _, call := range v.fresh {
-		var text string
-		isString := json.Unmarshal(v.generated[call], &text) == nil
-		if isString && len(text) >= shortestInherited && !strings.Contains(text, "$2a$") {
-			texts[call] = text
-		}
+// isUnasked reports a fresh value that neither a changed argument nor a renewal has asked for.
+func (u use) isUnasked() bool { return u.isFresh && u.history != changed && u.history != renewed }
+
+// mayInherit decides whether a call may take the value that stands in a place.
+func (u use) mayInherit(p place) bool {
+	switch {
+	case !u.isFresh:
+		// Calls that are alike but for their order would swap values when their objects do.
+		isSameField := p.origin == fromRecord && p.isUnchanged && p.isSecretData
+		return isSameField && u.history == repeated
+	case !u.isUnasked():
+		return false
+	case p.origin == fromRecord:
+		return u.history == moved
+	case p.origin == fromOwnObject:
+		return u.history.keepsValue()
 	}
-	return texts
+	// A hash may be of another password than the call's, and a certificate for another key.
+	followsFromSecret := u.Function == "bcrypt" || u.Function == "htpasswd" || strings.HasSuffix(u.Function, "WithKey")
+	return p.origin == fromAdopted && !followsFromSecret
 }
 
-// inheritFrom adds to inherited, by call, what live has where rendered has a fresh text. The first find stands.
-func inheritFrom(rendered, live any, fresh, inherited map[string]string) {
-	switch rendered := rendered.(type) {
-	case map[string]any:
-		other, _ := live.(map[string]any)
-		for _, key := range slices.Sorted(maps.Keys(rendered)) {
-			inheritFrom(rendered[key], other[key], fresh, inherited)
-		}
-	case []any:
-		other, _ := live.([]any)
-		for i, item := range rendered {
-			inheritFrom(item, counterpart(item, i, other), fresh, inherited)
-		}
-	case string:
-		// Charts encode a value for a Secret, and some do so twice.
-		other, _ := live.(string)
-		for rendered != "" && other != "" {
-			inheritFromText(rendered, other, fresh, inherited)
-			rendered = decoded(rendered)
-			other = decoded(other)
-		}
+// textsIn returns the texts by which a value is found: itself, or a certificate and its key.
+func textsIn(value json.RawMessage) []string {
+	var text string
+	if json.Unmarshal(value, &text) == nil && len(text) >= shortestInherited {
+		return []string{text}
 	}
+	if pair, isPair := pairIn(value); isPair {
+		return slices.DeleteFunc([]string{pair.certText(), pair.keyText()}, func(text string) bool { return text == "" })
+	}
+	return nil
 }
 
-// counterpart finds an item in another list: by its name if it has one, else by its position.
-func counterpart(item any, position int, list []any) any {
-	nameOf := func(item any) string {
-		fields, _ := item.(map[string]any)
-		name, _ := fields["name"].(string)
-		return name
+// estate is all that the calls of a render could inherit.
+type estate struct {
+	uses   []use
+	places []place
+	// finds hold, by a rendered value's text, what stands in its places.
+	finds map[string][]find
+	// recorded holds the values that the vault was opened with, by their first text.
+	recorded map[string]json.RawMessage
+	// abandoned holds, by purpose, the values of the calls that the last render made and this one does not.
+	abandoned map[string][]json.RawMessage
+}
+
+// find is the text that a place has for one value.
+type find struct {
+	text  string
+	place place
+}
+
+func newEstate(v *Vault, uses []use, places []place) estate {
+	e := estate{
+		uses: uses, places: places, finds: map[string][]find{},
+		recorded: map[string]json.RawMessage{}, abandoned: map[string][]json.RawMessage{},
 	}
-	if name := nameOf(item); name != "" {
-		position = slices.IndexFunc(list, func(other any) bool { return nameOf(other) == name })
+	var texts []string
+	isUsed := map[string]bool{}
+	for _, u := range uses {
+		isUsed[u.Key] = true
+		// Another text in the place of a time need not be one.
+		if u.Function != "now" {
+			texts = append(texts, textsIn(u.value)...)
+		}
 	}
-	if position < 0 || position >= len(list) {
+	for key, purpose := range v.stored.Purposes {
+		if !isUsed[key] && v.generated[key] != nil {
+			e.abandoned[purpose] = append(e.abandoned[purpose], v.generated[key])
+		}
+	}
+	if !slices.ContainsFunc(places, place.differs) {
+		return e
+	}
+	for _, p := range places {
+		for text, standing := range counterparts(p.rendered, p.standing, texts) {
+			e.finds[text] = append(e.finds[text], find{text: standing, place: p})
+		}
+	}
+	for _, values := range []map[string]json.RawMessage{v.generated, v.settled} {
+		for _, value := range values {
+			if texts := textsIn(value); texts != nil {
+				e.recorded[texts[0]] = value
+			}
+		}
+	}
+	return e
+}
+
+// inheritance returns, by slot, the values that take the place of the render's.
+func (e estate) inheritance() map[string]json.RawMessage {
+	inherited := map[string]json.RawMessage{}
+	for _, u := range e.uses {
+		value := e.byPurpose(u)
+		if value == nil {
+			value = e.byPlace(u)
+		}
+		if value != nil && !bytes.Equal(value, u.value) {
+			inherited[u.Slot] = value
+		}
+	}
+	e.keepChainsWhole(inherited)
+	return inherited
+}
+
+// byPurpose returns the value of the one call that a moved call can have been, or nil. That also finds a value
+// which a template transforms, or whose object has another name now.
+func (e estate) byPurpose(u use) json.RawMessage {
+	values := e.abandoned[u.Purpose]
+	if !u.isFresh || u.history != moved || len(values) != 1 {
 		return nil
 	}
-	return list[position]
+	isRival := func(other use) bool { return other.isFresh && other.Purpose == u.Purpose && other.Slot != u.Slot }
+	if slices.ContainsFunc(e.uses, isRival) {
+		return nil
+	}
+	return values[0]
 }
 
-// decoded returns "" for a text that is not base64.
-func decoded(text string) string {
-	content, err := base64.StdEncoding.DecodeString(text)
-	if err != nil {
-		return ""
+// byPlace returns the value that stands where the render has put a call's, or nil.
+func (e estate) byPlace(u use) json.RawMessage {
+	texts := textsIn(u.value)
+	if texts == nil {
+		return nil
 	}
-	return string(content)
+	found, isFound := e.findFor(u, texts[0])
+	if !isFound {
+		return nil
+	}
+	if found.place.origin == fromRecord {
+		// What the vault never had was not generated, and may be a default password that the chart now replaces.
+		return e.recorded[found.text]
+	}
+	if fresh, isPair := pairIn(u.value); isPair {
+		return e.standingPair(u, fresh, found)
+	}
+	// A string always has a JSON form.
+	value, _ := json.Marshal(found.text)
+	return value
 }
 
-// inheritFromText is inheritFrom for two strings. It finds nothing unless the text around the fresh values is the
-// same in both.
-func inheritFromText(rendered, live string, fresh, inherited map[string]string) {
-	found := map[string]string{}
-	for call, at := firstOf(fresh, rendered); at >= 0; call, at = firstOf(fresh, rendered) {
-		if !strings.HasPrefix(live, rendered[:at]) {
-			return
-		}
-		rendered = rendered[at+len(fresh[call]):]
-		live = live[at:]
-		// The last value reaches up to the text after it. An earlier value has to have the fresh value's length.
-		length := len(live) - len(rendered)
-		if _, next := firstOf(fresh, rendered); next >= 0 {
-			length = len(fresh[call])
-		}
-		if length <= 0 || length > len(live) {
-			return
-		}
-		found[call] = live[:length]
-		live = live[length:]
+// findFor returns the first find for a text that its call may inherit. A text that stands already stays.
+func (e estate) findFor(u use, text string) (find, bool) {
+	finds := e.finds[text]
+	stands := slices.ContainsFunc(finds, func(found find) bool { return found.text == text })
+	i := slices.IndexFunc(finds, func(found find) bool { return u.mayInherit(found.place) })
+	if stands || i < 0 {
+		return find{}, false
 	}
-	if rendered != live {
-		return
-	}
-	for call, text := range found {
-		if _, stands := inherited[call]; !stands && utf8.ValidString(text) {
-			inherited[call] = text
-		}
-	}
+	return finds[i], true
 }
 
-// firstOf returns the call whose text comes first in a text, and its position, or -1.
-func firstOf(texts map[string]string, within string) (first string, position int) {
-	position = -1
-	for call, text := range texts {
-		if at := strings.Index(within, text); at >= 0 && (position < 0 || at < position) {
-			first = call
-			position = at
-		}
-	}
-	return first, position
+// isRendered reports whether an object of the render has a text.
+func (e estate) isRendered(text string) bool {
+	return slices.ContainsFunc(e.places, func(p place) bool { return holds(p.rendered, text) })
 }

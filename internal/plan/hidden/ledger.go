@@ -15,12 +15,17 @@ func BeginLedger(config Config, prior Prior, shown Usage) record.Ledger {
 	ledger := prior.Ledger
 	if Rotates(config, prior) {
 		ledger.Calls = nil
+		ledger.Tags = nil
+		ledger.Slots = nil
 		ledger.Visible = nil
 	}
 	ledger.Rotation = config.Rotation
 	ledger.WriteOnly = config.Sensitive.WriteOnlyShape
 	ledger.WriteOnlyVersion = config.Sensitive.WriteOnlyVersion
 	ledger.Visible = slices.Concat(ledger.Visible, shown.revealed)
+	ledger.Visible = slices.DeleteFunc(ledger.Visible, func(id object.ID) bool {
+		return slices.Contains(prior.Renewal.Objects, id)
+	})
 	return ledger
 }
 
@@ -32,11 +37,7 @@ func FinishLedger(ledger record.Ledger, config Config, t *tree.Tree, shown, real
 	}
 	ledger.Sensitive = config.Sensitive.Digest(ledger.Mask)
 
-	calls := slices.Clone(ledger.Calls)
-	for _, call := range shown.calls {
-		calls = append(calls, ledger.Mask.Digest(call))
-	}
-	ledger.Calls = slices.Compact(slices.Sorted(slices.Values(calls)))
+	ledger = indexOf(ledger, config).with(t, shown.answers)
 
 	// A chart goes on finding an object that it has found before the object was its own, as in an adoption.
 	visible := slices.Clone(ledger.Visible)

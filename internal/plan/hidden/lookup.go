@@ -26,6 +26,7 @@ import (
 type lookups struct {
 	node    *tree.Node
 	prior   Prior
+	ledger  index
 	cluster Cluster
 	tag     func(value string) string
 	// vault is nil in the shown render.
@@ -37,8 +38,10 @@ type lookups struct {
 
 	// withheld and revealed are the application's own objects that were looked up, and found those of others.
 	withheld, revealed, found []object.ID
-	hasPlaceholders           bool
-	warnings                  []string
+	// unrecorded are the revealed objects of which the record has no manifest, and which are read from the cluster.
+	unrecorded      []object.ID
+	hasPlaceholders bool
+	warnings        []string
 }
 
 // lookupAnswer is what a lookup has found, with placeholders for the data of Secrets. It is stored as a pin.
@@ -60,7 +63,10 @@ func (l *lookups) lookup(ctx context.Context, query render.LookupQuery) (map[str
 		return nil, err
 	}
 	if own, isOwn := ownObject(applied, l.node, id); isOwn {
-		return l.lookUpOwn(ctx, applied, own)
+		found, err := l.lookUpOwn(ctx, applied, own)
+		if err != nil || !slices.Contains(l.unrecorded, own) {
+			return found, err
+		}
 	}
 	answer, err := l.lookUpOthers(ctx, kind, id)
 	if err != nil {
@@ -95,9 +101,6 @@ func (l *lookups) applied(ctx context.Context) (Prior, error) {
 // ownObject reports whether one of an application's charts has rendered the object that a lookup names, also under
 // a former path of the application. It returns the object's recorded identity.
 func ownObject(applied Prior, node *tree.Node, id object.ID) (object.ID, bool) {
-	if applied.Lost {
-		return object.ID{}, false
-	}
 	clusterScoped := id
 	clusterScoped.Namespace = ""
 	_, isKnownPath := applied.Applications[node.Path]
@@ -114,6 +117,9 @@ func ownObject(applied Prior, node *tree.Node, id object.ID) (object.ID, bool) {
 
 // lookUpOwn answers from the record, so that an edit by hand is drift and not a new password.
 func (l *lookups) lookUpOwn(ctx context.Context, applied Prior, id object.ID) (map[string]any, error) {
+	if slices.Contains(l.prior.Renewal.Objects, id) {
+		return nil, nil
+	}
 	isVisible := !l.rotates && slices.Contains(applied.Ledger.Visible, id)
 	if !isVisible && !slices.Contains(l.reveal, id) {
 		l.withheld = append(l.withheld, id)
@@ -121,6 +127,9 @@ func (l *lookups) lookUpOwn(ctx context.Context, applied Prior, id object.ID) (m
 	}
 	l.revealed = append(l.revealed, id)
 	forms, err := l.recordedForms(ctx, id)
+	if forms.Manifest == nil {
+		l.unrecorded = append(l.unrecorded, id)
+	}
 	if forms.Shown != nil {
 		l.hasPlaceholders = true
 	}
@@ -165,7 +174,7 @@ func (l *lookups) lookUpOthers(ctx context.Context, kind schema.GroupVersionKind
 // recordedForms returns the forms in which the resource has applied an object. They are empty if it has not.
 func (l *lookups) recordedForms(ctx context.Context, id object.ID) (record.Forms, error) {
 	rec, err := l.cluster.Record(ctx)
-	if rec == nil {
+	if rec == nil || l.prior.Lost {
 		return record.Forms{}, err
 	}
 	for _, entry := range rec.Entries {
@@ -232,7 +241,9 @@ func (l *lookups) answerWith(ctx context.Context, in string, found []unstructure
 	for i := range found {
 		live := &found[i]
 		id := object.IDOf(in, live)
-		if _, isOwn := ownObject(applied, l.node, id); isOwn || live.GetLabels()[owner.RecordKey] != "" {
+		_, isOwn := ownObject(applied, l.node, id)
+		isFromRecord := isOwn && !slices.Contains(l.unrecorded, id)
+		if isFromRecord || live.GetLabels()[owner.RecordKey] != "" {
 			continue
 		}
 		live.SetManagedFields(nil)
@@ -251,14 +262,19 @@ func (l *lookups) answerWith(ctx context.Context, in string, found []unstructure
 }
 
 // conceal replaces the data of a Secret, in place, with the placeholder of a generated value. A chart that reuses
-// a password or else generates one then renders alike both ways.
+// a password or else generates one then renders alike both ways. The application's own Secret keeps its tags.
 func (l *lookups) conceal(fields map[string]any) {
 	obj := &unstructured.Unstructured{Object: fields}
+	id := object.IDOf(l.node.Cluster, obj)
 	object.VisitSecretValues(obj, func(holder map[string]any, key string) {
-		if holder[key] != "" {
-			placeholder := object.WithTag(object.Generated, l.tag(object.NameValue(obj, key, holder[key])))
-			holder[key] = base64.StdEncoding.EncodeToString([]byte(placeholder))
+		if holder[key] == "" {
+			return
 		}
+		tag, wasShown := l.ledger.tagOf(secretField(id, key))
+		if !wasShown || !slices.Contains(l.unrecorded, id) {
+			tag = l.tag(object.NameValue(obj, key, holder[key]))
+		}
+		holder[key] = base64.StdEncoding.EncodeToString([]byte(object.WithTag(object.Generated, tag)))
 	})
 }
 

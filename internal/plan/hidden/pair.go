@@ -26,6 +26,7 @@ func (v *Vault) Pair(shown, real *tree.Tree) (*tree.Tree, error) {
 	}
 	for _, obj := range slices.Concat(paired.Objects, paired.Hooks) {
 		if obj.Real != nil {
+			v.restoreTexts(obj)
 			v.noteSecrets(object.Hidden(obj.Real.Object, obj.Object))
 		}
 	}

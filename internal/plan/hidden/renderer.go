@@ -36,8 +36,10 @@ type Prior struct {
 	Ledger       record.Ledger
 	Items        []record.Item
 	Applications record.Applications
-	// Lost reports that the record is gone, and with it the generated values.
+	// Lost reports that the record is gone, so that only the live objects have the generated values.
 	Lost bool
+	// Renewal is what the refresh has found to be due.
+	Renewal Renewal
 	// Home is the cluster in which the last refresh or apply has seen the record.
 	Home record.Home
 }
@@ -62,8 +64,8 @@ type Usage struct {
 	// UsedSensitive reports that a Helm source has taken the sensitive values.
 	UsedSensitive bool
 
-	// calls are those that have asked for a generated value.
-	calls []string
+	// answers are the placeholders that were given for generated values.
+	answers []answer
 	// revealed are the resource's own objects that a lookup was allowed to find.
 	revealed []object.ID
 	// found are the objects of others that a lookup has found.
@@ -73,7 +75,18 @@ type Usage struct {
 }
 
 // Generates reports whether a chart has asked for a generated value.
-func (u Usage) Generates() bool { return len(u.calls) > 0 }
+func (u Usage) Generates() bool { return len(u.answers) > 0 }
+
+// Renewing returns the applications of which a certificate is renewed, by path.
+func (u Usage) Renewing() []string {
+	var paths []string
+	for _, given := range u.answers {
+		if given.history == renewed {
+			paths = append(paths, given.application)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(paths)))
+}
 
 // Renderer supplies the hidden values, or their placeholders, to one render of a tree.
 // It is safe for concurrent use.
@@ -144,24 +157,35 @@ type attempt struct {
 	lookups   *lookups
 }
 
-// Render renders one application, up to three times.
+// latitude is what an attempt may do that the first may not.
+type latitude struct {
+	// reveal are own objects that its lookups may find, beside the visible ones.
+	reveal []object.ID
+	// renewsKeyless has the authorities whose keys may be lost made anew.
+	renewsKeyless bool
+}
+
+// Render renders one application, up to four times.
 //
 // A lookup does not find what the application itself has applied, so that a chart renders as it did the first
 // time, with the values that it generated then. But a new version of the chart may ask for a value that it has
 // never asked for. Then its own objects are revealed to it, so that it can reuse a password as it would under
 // Helm. From then on they stay visible.
 func (r *Renderer) Render(node *tree.Node, renderWith RenderFunc) (render.Result, error) {
-	last := r.attempt(node, nil, renderWith)
+	last := r.attempt(node, latitude{}, renderWith)
 	if r.needsOwnObjects(last) {
 		reveal := last.lookups.withheld
-		last = r.attempt(node, reveal, renderWith)
+		last = r.attempt(node, latitude{reveal: reveal}, renderWith)
 		// An object that a chart renders only while it is absent must not find itself.
 		stillRendered := slices.DeleteFunc(slices.Clone(reveal), func(id object.ID) bool {
 			return !renders(last.result, id)
 		})
 		if last.err == nil && len(stillRendered) < len(reveal) {
-			last = r.attempt(node, stillRendered, renderWith)
+			last = r.attempt(node, latitude{reveal: stillRendered}, renderWith)
 		}
+	}
+	if last.generator.needsKeylessAuthority() {
+		last = r.attempt(node, latitude{reveal: last.lookups.reveal, renewsKeyless: true}, renderWith)
 	}
 	r.note(last)
 	result := last.result
@@ -173,15 +197,16 @@ func (r *Renderer) Render(node *tree.Node, renderWith RenderFunc) (render.Result
 	return result, last.err
 }
 
-// attempt renders an application once. reveal are own objects that its lookups may find, beside the visible ones.
-func (r *Renderer) attempt(node *tree.Node, reveal []object.ID, renderWith RenderFunc) attempt {
+// attempt renders an application once.
+func (r *Renderer) attempt(node *tree.Node, may latitude, renderWith RenderFunc) attempt {
+	ledger := indexOf(r.prior.Ledger, r.config)
 	a := attempt{
 		generator: &generator{
-			node: node, rotation: r.config.Rotation, losses: r.prior.Ledger.Losses, tag: r.tag, vault: r.vault,
+			node: node, prior: r.prior, ledger: ledger, tag: r.tag, vault: r.vault, renewsKeyless: may.renewsKeyless,
 		},
 		lookups: &lookups{
-			node: node, prior: r.prior, cluster: r.cluster, tag: r.tag, vault: r.vault,
-			reveal: reveal, rotates: Rotates(r.config, r.prior),
+			node: node, prior: r.prior, ledger: ledger, cluster: r.cluster, tag: r.tag, vault: r.vault,
+			reveal: may.reveal, rotates: Rotates(r.config, r.prior),
 		},
 	}
 	env := render.Environment{Generator: a.generator, Real: r.vault != nil}
@@ -202,9 +227,8 @@ func (r *Renderer) needsOwnObjects(first attempt) bool {
 	if !isShownUpdate || Rotates(r.config, r.prior) || len(first.lookups.withheld) == 0 {
 		return false
 	}
-	ledger := r.prior.Ledger
-	isNew := func(call string) bool { return !slices.Contains(ledger.Calls, ledger.Mask.Digest(call)) }
-	return first.err != nil || slices.ContainsFunc(first.generator.calls, isNew)
+	isNew := func(given answer) bool { return !first.generator.ledger.hasCall(given.Key) }
+	return first.err != nil || slices.ContainsFunc(first.generator.answers, isNew)
 }
 
 // note adds the attempt that counts to the usage.
@@ -217,7 +241,7 @@ func (r *Renderer) note(a attempt) {
 	if a.result.UsedSensitiveValues {
 		r.usage.UsedSensitive = true
 	}
-	r.usage.calls = append(r.usage.calls, a.generator.calls...)
+	r.usage.answers = append(r.usage.answers, a.generator.answers...)
 	r.usage.revealed = append(r.usage.revealed, a.lookups.revealed...)
 	r.usage.found = append(r.usage.found, a.lookups.found...)
 }

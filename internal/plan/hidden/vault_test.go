@@ -43,7 +43,7 @@ func TestWhatAVaultOpensWith(t *testing.T) {
 		{name: "a loss since the plan", prior: update, isRefused: true},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			vault, err := OpenVault(config, test.prior, test.rec, generated("replaced"))
+			vault, err := OpenVault(config, test.prior, test.rec, generated("replaced"), Usage{})
 			if (err != nil) != test.isRefused {
 				t.Fatalf("got the error %v", err)
 			}

@@ -25,17 +25,17 @@ func IsSprigFunction(name string) bool { return sprigFunctions[name] != nil }
 func generate[T any](c *site, standIn func(placeholder string) T, function string, arguments ...any) (T, error) {
 	s := c.session
 	s.usage.Generated = true
-	key := c.nextKey(function, arguments)
+	call := c.nextCall(function, arguments)
 	switch {
 	case s.host.Generator == nil:
 		return standIn(plainPlaceholder), nil
 	case !s.host.Real:
-		return standIn(s.host.Generator.Placeholder(key)), nil
+		return standIn(s.host.Generator.Placeholder(call)), nil
 	}
 
 	var value T
 	var refusal error
-	kept, err := s.host.Generator.Keep(key, func() (json.RawMessage, error) {
+	kept, err := s.host.Generator.Keep(call, func() (json.RawMessage, error) {
 		var made T
 		if made, refusal = callSprig[T](function, arguments...); refusal != nil {
 			// Sprig's message can quote an argument, which the generator must not see.

@@ -22,10 +22,10 @@ import (
 type Generator interface {
 	// Placeholder is the text that stands for the value in a shown render. It
 	// starts with "(generated)", and may have a short tag after that.
-	Placeholder(key string) string
-	// Keep returns, in a real render, the value kept for key. It calls create
+	Placeholder(call Call) string
+	// Keep returns, in a real render, the value kept for the call. It calls create
 	// only if there is none yet.
-	Keep(key string, create func() (json.RawMessage, error)) (json.RawMessage, error)
+	Keep(call Call, create func() (json.RawMessage, error)) (json.RawMessage, error)
 }
 
 // LookupQuery is the arguments of a template's lookup. An empty Name lists.

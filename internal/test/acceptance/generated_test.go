@@ -93,13 +93,59 @@ func TestGeneratedValuesAreMadeOnce(t *testing.T) {
 	w.applyPlan()
 	w.equal(differs(), "")
 
-	// With the record, the values are gone, and the plan has to say so.
+	// Without the record, only the value of a deleted object is gone.
 	w.delete("configmap/settings")
 	w.savePlan()
 	w.delete(theRecord)
 	w.fails("apply "+planFile, "has gone since the plan")
-	w.says(w.apply(), "~ password")
+	w.neverSays(w.apply(), "~ password", "~ certificate", `~ "checksum/secret"`)
+	w.equal(differs(), "token ")
 	w.planIsEmpty()
+}
+
+func TestPasswordOutlivesItsData(t *testing.T) {
+	w := parallel(t)
+	w.commit(chartOf(generatedLogin, database, secret("tls", `stringData: {cert: {{ (genCA "ca" 9).Cert | quote }}}`)))
+	w.configure(application())
+	w.apply()
+	password := w.secretValue("login", "password")
+	w.says(w.savePlan("-destroy"), "Secret @NAME@/login is released, not deleted")
+	w.applyPlan()
+	w.lacks("statefulset/db", "secret/tls")
+	w.apply()
+	w.equal(w.secretValue("login", "password"), password)
+
+	// The password also stays when it leaves after its data.
+	w.commit(chartOf(generatedLogin, service))
+	w.apply()
+	w.destroy()
+	w.equal(w.secretValue("login", "password"), password)
+}
+
+var database = workload("StatefulSet", "db", "db:1", "serviceName: db", "volumeClaimTemplates: "+
+	"[{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]")
+
+func TestCertificateIsRenewedThoughItsChartReusesIt(t *testing.T) {
+	w := parallel(t)
+	// A certificate of no days is always due.
+	tls := secret("tls", `data:
+  {{- with lookup "v1" "Secret" .Release.Namespace "tls" }}
+  {{- toYaml .data | nindent 2 }}
+  {{- else }}
+  cert: {{ (genSelfSignedCert "web" nil nil 0).Cert | b64enc }}
+  password: {{ randAlphaNum 20 | b64enc }}
+  {{- end }}`)
+	w.commit(chartOf(tls))
+	w.configure(application())
+	w.apply()
+	certificate, password := w.secretValue("tls", "cert"), w.secretValue("tls", "password")
+
+	// A new call has the chart find its own objects.
+	w.commit(chartOf(tls, secret("new", "stringData:\n  token: {{ uuidv4 }}")))
+	w.says(w.savePlan(), "A generated certificate is renewed", "~ cert")
+	w.applyPlan()
+	w.neverSays(w.secretValue("tls", "cert"), certificate)
+	w.equal(w.secretValue("tls", "password"), password)
 }
 
 // reusing takes the password from the cluster if it is there. Its two branches print differently, as real charts' do.
@@ -129,6 +175,10 @@ func TestChartThatReusesItsPassword(t *testing.T) {
 	w.equal(w.secretValue("login", "password"), password)
 	w.planIsEmpty()
 	heal()
+
+	w.delete(theRecord)
+	w.neverSays(w.apply(), "~ password")
+	w.equal(w.secretValue("login", "password"), password)
 
 	w.configure(application(`rotate_generated = "now"`))
 	w.apply()

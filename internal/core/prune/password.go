@@ -1,0 +1,86 @@
+package prune
+
+import (
+	"slices"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+)
+
+// A password outlives the data that it opens, or goes with it. Nothing tells which data a generated value opens,
+// so it is taken to open all that the resource has in its namespace.
+
+// sparePasswords changes, in place, the decisions that would delete a password before its data.
+func (s Situation) sparePasswords(decisions []Decision) {
+	for i, decision := range decisions {
+		if decision.Action != Delete || !decision.Data.HasPassword || decision.IsDelegated() {
+			continue
+		}
+		data := s.dataOpenedBy(decision.Item, decisions)
+		switch {
+		case data == "":
+		case deletes(decisions, object.NamespaceID(decision.Cluster, decision.Namespace)):
+			decisions[i].WithNamespace = true
+		default:
+			decisions[i].Action = Orphan
+			decisions[i].Reason = "it has a generated value, which may be the password to " + data
+		}
+	}
+}
+
+// dataOpenedBy names data that outlives the decisions, and that an object may have the password to. It may return "".
+func (s Situation) dataOpenedBy(password record.Item, decisions []Decision) string {
+	if data := s.DataLeftBeside(password, decisions); data != "" {
+		return data
+	}
+	if password.Data.OpensLeftData {
+		return "a claim that an earlier prune has left"
+	}
+	// A rollback removes only what is newer than the data in use.
+	mayDeleteData := s.Applications.Nearest(password.Path()).Policy.DeleteData
+	if s.Undo != nil || mayDeleteData || password.GroupKind() != object.Secret {
+		return ""
+	}
+	for _, item := range s.Wanted {
+		if hasDataBeside(item, password) && slices.Contains(item.Paths, password.Path()) {
+			return describeData(item)
+		}
+	}
+	return ""
+}
+
+// DataLeftBeside names data that some decisions leave behind in an object's namespace. It may return "".
+func (s Situation) DataLeftBeside(password record.Item, decisions []Decision) string {
+	for _, decision := range decisions {
+		if hasDataBeside(decision.Item, password) && s.leavesData(decision) {
+			return describeData(decision.Item)
+		}
+	}
+	return ""
+}
+
+func (s Situation) leavesData(decision Decision) bool {
+	if decision.Action != Delete {
+		return true
+	}
+	takesClaims := decision.Markers.TakesClaims && s.Applications.Nearest(decision.Path()).Policy.DeleteData
+	return decision.Data.MakesClaims && !takesClaims
+}
+
+func hasDataBeside(item, password record.Item) bool {
+	isBeside := item.Cluster == password.Cluster && item.Namespace == password.Namespace
+	return isBeside && (item.Data.MakesClaims || item.GroupKind() == object.Claim)
+}
+
+func describeData(item record.Item) string {
+	if item.Data.MakesClaims {
+		return "the claims of " + item.String()
+	}
+	return item.String()
+}
+
+func deletes(decisions []Decision, id object.ID) bool {
+	return slices.ContainsFunc(decisions, func(decision Decision) bool {
+		return decision.ID == id && decision.Action == Delete
+	})
+}

@@ -1,0 +1,83 @@
+package record
+
+import (
+	"encoding/base64"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+)
+
+// Data is what an object has to do with the data in claims.
+type Data struct {
+	// MakesClaims marks a StatefulSet with claim templates. No record lists those claims.
+	MakesClaims bool `json:"makesClaims,omitempty"`
+	// HasPassword marks a Secret or a ConfigMap with a value that a chart has generated or looked up. No source and
+	// no configuration has that value, and data may have been locked with it.
+	HasPassword bool `json:"hasPassword,omitempty"`
+	// OpensLeftData marks such an object once a prune has left data behind in its namespace.
+	OpensLeftData bool `json:"opensLeftData,omitempty"`
+}
+
+var configMap = schema.GroupKind{Kind: "ConfigMap"}
+
+// DataOf returns as much of an object's Data as its forms tell.
+func DataOf(forms Forms) Data {
+	switch kind := object.KindOf(forms.Object()); kind {
+	case object.StatefulSet:
+		return Data{MakesClaims: len(object.Maps(object.Map(forms.Manifest, "spec")["volumeClaimTemplates"])) > 0}
+	case object.Secret, configMap:
+		return Data{HasPassword: hasPassword(forms, kind == object.Secret)}
+	}
+	return Data{}
+}
+
+// DataOfShown is DataOf for an object of which only the plan's text is known. That does not show a transformed value,
+// and tells a certificate only by the type of its Secret.
+func DataOfShown(obj *unstructured.Unstructured) Data {
+	data := DataOf(Forms{Manifest: obj.Object})
+	kind := object.KindOf(obj)
+	mayHavePassword := kind == configMap || kind == object.Secret && obj.Object["type"] != "kubernetes.io/tls"
+	data.HasPassword = mayHavePassword && strings.Contains(object.Canonical(obj.Object["data"]), object.Generated)
+	return data
+}
+
+// hasPassword does not count a certificate and its key, which can be made anew without loss.
+func hasPassword(forms Forms, isSecret bool) bool {
+	text := func(fields map[string]any, key string) string {
+		value := object.String(fields, "data", key)
+		if !isSecret {
+			return value
+		}
+		decoded, _ := base64.StdEncoding.DecodeString(value)
+		return string(decoded)
+	}
+	var hasCertificate, hasKey bool
+	for key := range object.Map(forms.Manifest, "data") {
+		real, shown := text(forms.Manifest, key), text(forms.AsShown(), key)
+		isGenerated := strings.Contains(shown, object.Generated)
+		// A template may transform a placeholder beyond recognition.
+		mayBeGenerated := isSecret && !strings.Contains(shown, object.Sensitive)
+		switch {
+		case real == shown, !isGenerated && !mayBeGenerated:
+		case strings.HasPrefix(real, "-----BEGIN CERTIFICATE-----"):
+			hasCertificate = true
+		case strings.HasPrefix(real, "-----BEGIN "):
+			hasKey = true
+		default:
+			return true
+		}
+	}
+	return hasKey && !hasCertificate
+}
+
+// CompleteData gives Data to the entries that an earlier release has stored without it.
+func (r *Record) CompleteData() {
+	for _, entry := range r.Entries {
+		if entry.Data == (Data{}) && entry.Manifest != nil {
+			entry.Data = DataOf(entry.Forms)
+		}
+	}
+}
