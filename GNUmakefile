@@ -6,7 +6,8 @@ export CGO_ENABLED := 0
 DEV := .dev/dev
 TEST_PROGRAMS := terraform tofu etcd kube-apiserver kube-controller-manager kube-scheduler kubectl kwok helm actionlint
 
-PACKAGES ?= ./...
+# The acceptance tests take longest, so they start first.
+PACKAGES ?= ./internal/test/acceptance ./...
 # Not "?=": only the command line may set it, since many environments have a VERSION of their own.
 VERSION :=
 
@@ -31,16 +32,16 @@ package: ## Write this machine's archive, the manifest and the checksums to dist
 install: ## Put the provider where terraform init and tofu init find it (VERSION=...)
 	go run ./internal/tools/release -version '$(VERSION)' install
 
-# The programs come first, so that installing them counts against no test's timeout.
+# The programs come first, so that installing them counts against no test's timeout. Vetting is left to lint.
 test: $(DEV) ## Run the unit and acceptance tests (PACKAGES=..., TESTARGS='-run Drift')
 	@$(DEV) program $(TEST_PROGRAMS) >/dev/null
-	go test -count=1 -timeout 30m -parallel 8 $(PACKAGES) $(TESTARGS)
+	go test -vet=off -count=1 -timeout 30m -parallel 8 $(PACKAGES) $(TESTARGS)
 
 # With -short, a test that needs a cluster, a browser or an installed program skips itself.
 UNIT_PACKAGES = $$(go list $(PACKAGES) | grep -v /internal/test/acceptance)
 
 test-unit: ## Run the tests that need no cluster, browser or installed program (PACKAGES=..., TESTARGS=...)
-	go test -short $(UNIT_PACKAGES) $(TESTARGS)
+	go test -vet=off -short $(UNIT_PACKAGES) $(TESTARGS)
 
 # These have the most goroutines at work on shared data: parallel resources, applications and writes,
 # Leases, watches that break, and both controllers.

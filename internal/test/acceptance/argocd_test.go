@@ -155,6 +155,7 @@ func TestArgoCDSet(t *testing.T) {
 }
 
 func TestArgoCDAndDirectChangePlaces(t *testing.T) {
+	t.Parallel()
 	for name, policy := range map[string]string{"ClientSide": "", "ServerSide": `sync_policy = { sync_options = ["ServerSideApply=true"] }`} {
 		t.Run(name, func(t *testing.T) {
 			w := withArgoCD(t)
@@ -262,6 +263,7 @@ func stoppedRepository() string {
 }
 
 func TestArgoCDRefusals(t *testing.T) {
+	t.Parallel()
 	const project = `apiVersion: argoproj.io/v1alpha1
 kind: AppProject
 metadata: {name: "@NAME@", namespace: argocd}
@@ -305,6 +307,7 @@ func TestArgoCDStuckOperation(t *testing.T) {
 }
 
 func TestArgoCDAndFluxAreNotRunning(t *testing.T) {
+	t.Parallel()
 	for engine, c := range map[string]struct {
 		start   func() (controllers.Provided, error)
 		program string

@@ -51,6 +51,7 @@ func TestGitHubExampleIsValid(t *testing.T) {
 
 // The steps that talk to a forge are not run.
 func TestCIExamples(t *testing.T) {
+	t.Parallel()
 	for name, jobOf := range map[string]func(p *pipeline, job string) ciJob{"GitHub": gitHubJob, "GitLab": gitLabJob, "Atlantis": atlantisJob} {
 		t.Run(name, func(t *testing.T) {
 			p := newPipeline(parallel(t))

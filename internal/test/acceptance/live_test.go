@@ -177,6 +177,14 @@ func (w *workspace) patch(reference, patch string, subresource ...string) {
 	}
 }
 
+// deleteRecord ends a test. Every create reads all the records of its control namespace, so those that
+// finished tests have left would slow down all later ones.
+func (w *workspace) deleteRecord() {
+	record := w.on(home).targets(theRecord)[0]
+	// Many tests have no record by now.
+	_ = record.client.Delete(context.Background(), record.name, metav1.DeleteOptions{})
+}
+
 // delete is kubectl delete: it waits for the objects, and not for what they own.
 func (w *workspace) delete(reference string) {
 	w.t.Helper()

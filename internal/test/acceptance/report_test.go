@@ -27,6 +27,7 @@ func withEscapes() string {
 }
 
 func TestReportOfRealPlans(t *testing.T) {
+	t.Parallel()
 	for _, program := range []string{"terraform", "tofu"} {
 		t.Run(program, func(t *testing.T) {
 			w := parallel(t)

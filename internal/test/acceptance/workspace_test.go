@@ -23,6 +23,7 @@ type reporter interface {
 	Helper()
 	Errorf(format string, args ...any)
 	Fatalf(format string, args ...any)
+	Cleanup(func())
 }
 
 // workspace is a Terraform working directory with a repository and a name of its own.
@@ -60,6 +61,7 @@ func newWorkspace(t reporter, dir string) *workspace {
 	var err error
 	w.repo, err = gitServer.NewRepo(w.name)
 	w.must(err)
+	t.Cleanup(w.deleteRecord)
 	return w
 }
 
