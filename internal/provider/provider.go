@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
@@ -30,7 +31,10 @@ type gitopsProvider struct {
 	data    atomic.Pointer[configured]
 }
 
-var _ provider.ProviderWithActions = (*gitopsProvider)(nil)
+var (
+	_ provider.ProviderWithActions            = (*gitopsProvider)(nil)
+	_ provider.ProviderWithEphemeralResources = (*gitopsProvider)(nil)
+)
 
 // configured is what resources, data sources and actions get from the provider, for one run.
 type configured struct {
@@ -38,6 +42,7 @@ type configured struct {
 	engine       *engine.Engine
 	applications lifecycle.Applications
 	secrets      lifecycle.Secrets
+	objects      *lifecycle.Objects
 
 	defaultEngine string
 	display       plan.Display
@@ -88,13 +93,14 @@ func (p *gitopsProvider) Configure(
 	fluxController := flux.New()
 	data.engine = engine.New(clusters, controllers(fluxController))
 	data.secrets = lifecycle.Secrets{Run: data.run, Fetch: fluxController.Fetch, AllowClusterChange: allowsClusterChange}
+	data.objects = &lifecycle.Objects{Clusters: clusters}
 	data.applications = lifecycle.NewApplications(data.run, data.engine, lifecycle.Options{
 		Display: data.display, DryRun: lifecycle.DryRun(model.DryRun), Unknown: data.unknown,
 		AllowClusterChange: allowsClusterChange,
 		NotesDir:           notesDir(),
 	})
 	p.data.Store(data)
-	resp.ResourceData, resp.DataSourceData, resp.ActionData = data, data, data
+	resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData, resp.ActionData = data, data, data, data
 }
 
 func (p *gitopsProvider) Resources(context.Context) []func() resource.Resource {
@@ -110,7 +116,12 @@ func (p *gitopsProvider) DataSources(context.Context) []func() datasource.DataSo
 	return []func() datasource.DataSource{
 		func() datasource.DataSource { return &revisionDataSource{} },
 		func() datasource.DataSource { return &renderDataSource{} },
+		func() datasource.DataSource { return &objectDataSource{} },
 	}
+}
+
+func (p *gitopsProvider) EphemeralResources(context.Context) []func() ephemeral.EphemeralResource {
+	return []func() ephemeral.EphemeralResource{func() ephemeral.EphemeralResource { return &objectEphemeral{} }}
 }
 
 func (p *gitopsProvider) Actions(context.Context) []func() action.Action {

@@ -29,7 +29,7 @@ func TestEveryAttributeIsDescribed(t *testing.T) {
 		}
 	}
 	check("provider", response.Provider.Block.Attributes)
-	for _, schemas := range []map[string]*tfprotov6.Schema{response.ResourceSchemas, response.DataSourceSchemas} {
+	for _, schemas := range []map[string]*tfprotov6.Schema{response.ResourceSchemas, response.DataSourceSchemas, response.EphemeralResourceSchemas} {
 		for name, schema := range schemas {
 			check(name, schema.Block.Attributes)
 		}

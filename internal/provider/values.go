@@ -165,3 +165,26 @@ func plain(value tftypes.Value) any {
 	}
 	return append([]any{}, convert(as[[]tftypes.Value](value), plain)...)
 }
+
+// dynamic converts what JSON decodes to into a value that carries its own type, as Terraform's jsondecode does.
+func dynamic(value any) tftypes.Value {
+	switch value := value.(type) {
+	case map[string]any:
+		fields, types := map[string]tftypes.Value{}, map[string]tftypes.Type{}
+		for name, field := range value {
+			fields[name] = dynamic(field)
+			types[name] = fields[name].Type()
+		}
+		return tftypes.NewValue(tftypes.Object{AttributeTypes: types}, fields)
+	case []any:
+		items := append([]tftypes.Value{}, convert(value, dynamic)...)
+		types := append([]tftypes.Type{}, convert(items, tftypes.Value.Type)...)
+		return tftypes.NewValue(tftypes.Tuple{ElementTypes: types}, items)
+	case bool:
+		return tftypes.NewValue(tftypes.Bool, value)
+	case int64, float64:
+		return tftypes.NewValue(tftypes.Number, value)
+	}
+	// What remains is a string, or null.
+	return tftypes.NewValue(tftypes.String, value)
+}

@@ -12,7 +12,7 @@ import (
 func TestExamplesAreValid(t *testing.T) {
 	t.Parallel()
 	examples := map[string]string{}
-	for _, pattern := range []string{"provider/*.tf", "resources/*/*.tf", "data-sources/*/*.tf", "actions/*/*.tf"} {
+	for _, pattern := range []string{"provider/*.tf", "resources/*/*.tf", "data-sources/*/*.tf", "ephemeral-resources/*/*.tf", "actions/*/*.tf"} {
 		paths, _ := filepath.Glob(filepath.Join("../../../examples", pattern))
 		for _, path := range paths {
 			name := filepath.Base(filepath.Dir(path))

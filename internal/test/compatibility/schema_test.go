@@ -26,6 +26,9 @@ func TestSchemaOnlyGrows(t *testing.T) {
 	for name, schema := range schemas.DataSourceSchemas {
 		now.addSchema("data."+name, schema)
 	}
+	for name, schema := range schemas.EphemeralResourceSchemas {
+		now.addSchema("ephemeral."+name, schema)
+	}
 	for name, action := range schemas.ActionSchemas {
 		now.addSchema("action."+name, action.Schema)
 	}
