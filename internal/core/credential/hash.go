@@ -89,7 +89,8 @@ func (f Field) isHashAt(value string, word Span) bool {
 	}
 	// The words before a hash on its line name it too.
 	const reach = 80
-	lead := before[max(strings.LastIndex(before, "\n")+1, len(before)-reach):]
+	lead := before[max(0, len(before)-reach):]
+	lead = lead[strings.LastIndex(lead, "\n")+1:]
 	names := f.Name + " " + lead
 	isInPath := strings.HasSuffix(lead, "/")
 	isFieldOfCommit := !f.IsFreeForm && commitField.MatchString(names)
