@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
@@ -49,8 +47,8 @@ type Apply struct {
 	HealthChecks []spec.HealthCheck
 	// LeaveDrift asks for the settings to be recorded, and for no object to be written.
 	LeaveDrift bool
-	// Conceded are the fields whose drift is left to a controller.
-	Conceded map[object.ID][]field.Path
+	// Planned is the state that the plan has started from. Only the drift that it shows is healed.
+	Planned plan.State
 
 	// Keep asks for a failure to be left as it is. Otherwise undoing it may take CleanupTime.
 	Keep        bool

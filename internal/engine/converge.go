@@ -43,7 +43,7 @@ func (e *Engine) newApply(ctx context.Context, s *session.Session, request Apply
 		request: request, change: c, controllers: e.controllers,
 		session: s,
 		waiter:  waiter,
-		writer:  write.NewWriter(s, waiter, write.Options{AwaitsAll: request.Wait, Conceded: request.Conceded}),
+		writer:  write.NewWriter(s, waiter, write.Options{AwaitsAll: request.Wait, Spared: c.spared}),
 		remover: e.remover(s, waiter),
 	}
 }

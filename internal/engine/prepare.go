@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/recovery"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
@@ -23,6 +24,8 @@ type change struct {
 	moved map[string]bool
 	// continued holds the recorded applications of which an object is still wanted, by path.
 	continued map[string]bool
+	// spared is the drift that the apply leaves, by object.
+	spared map[object.ID]record.Observed
 }
 
 // prepare opens the record that an apply goes on with, and gives it the new settings. It writes nothing.
@@ -71,7 +74,10 @@ func (e *Engine) prepare(
 		recovery.MarkInterruptedUninstalls(rec, formerApplications, s.Journal.HistoryOf)
 	}
 	c.wanted = withoutExisting(s, c.wanted)
-	return s, c, nil
+	if !request.LeaveDrift {
+		c.spared, err = sparedDrift(s, c.wanted.tasks, request.Planned, formerApplications)
+	}
+	return s, c, err
 }
 
 func resume(ctx context.Context, lock *session.Lock, request Apply) (*record.Record, error) {

@@ -128,7 +128,7 @@ func (a applying) converge(ctx context.Context, adoption adopt.Mode, out *Messag
 		Wait:         config.Wait,
 		HealthChecks: config.HealthChecks,
 		LeaveDrift:   a.proposal.LeaveDrift,
-		Conceded:     plan.Conceded(memory.Fights),
+		Planned:      a.prior,
 		Keep:         config.KeepFailed,
 		CleanupTime:  a.request.CleanupTime,
 		Progress:     a.request.Progress,
@@ -157,6 +157,9 @@ func (a applying) outcome(result engine.Result, out *Messages) Applied {
 	observed, err := plan.Refresh(before, *result.Observation, a.shared.options.Display)
 	if err != nil {
 		out.Fail(cannot("apply", a.request.Config.Input.Root.Name()), err)
+	}
+	if !out.HasError() && !a.proposal.LeaveDrift {
+		out.WarnOf(a.request.Config.Input.Root.Name(), "Drift since the plan is left for the next plan", observed.Drift...)
 	}
 	rec := result.Observation.Record
 	state := stateAfterApply(a.prior, a.proposal, observed, out.HasError())

@@ -33,6 +33,15 @@ type Observed struct {
 // IsClean reports whether the object is as it was applied.
 func (o Observed) IsClean() bool { return !o.Missing && len(o.Notes)+len(o.Changes) == 0 }
 
+// Without returns the drift that is not also in other, at the same fields or above them.
+func (o Observed) Without(other Observed) Observed {
+	o.Missing = o.Missing && !other.Missing
+	o.Changes = slices.DeleteFunc(slices.Clone(o.Changes), func(change drift.Change) bool {
+		return slices.ContainsFunc(other.Changes, func(one drift.Change) bool { return change.Path.HasPrefix(one.Path) })
+	})
+	return o
+}
+
 // Standing is what a controller says of one application or set, at some revisions.
 type Standing struct {
 	// Arrived reports that it has applied them.

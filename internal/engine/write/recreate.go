@@ -22,16 +22,18 @@ func MayRecreate(applications record.Applications, item record.Item) bool {
 	return !prune.IsContainer(item.ID) && !prune.IsGuarded(item, applications.Nearest(item.Path()).Policy)
 }
 
+func (w *Writer) mayRecreate(task *Task) bool {
+	return !task.InPlace && MayRecreate(w.session.Record().Applications, task.Item)
+}
+
 // isForced reports whether an object is re-created for a change that cannot be made in place.
 func (w *Writer) isForced(task *Task) bool {
-	applications := w.session.Record().Applications
-	return MayRecreate(applications, task.Item) && (task.Forced || applications.Option(task.Item, "Force") == "true")
+	return w.mayRecreate(task) && (task.Forced || w.session.Record().Applications.Option(task.Item, "Force") == "true")
 }
 
 // asksForRecreation reports whether an object has asked to be re-created, and has changed or, as a Job, failed.
 func (w *Writer) asksForRecreation(task *Task, obj *unstructured.Unstructured) bool {
-	applications := w.session.Record().Applications
-	if !applications.IsRecreated(task.Item) || !MayRecreate(applications, task.Item) {
+	if !w.session.Record().Applications.IsRecreated(task.Item) || !w.mayRecreate(task) {
 		return false
 	}
 	hasFailed := health.RunsOnce(obj) && health.OfHook(obj).Status == health.Degraded

@@ -5,15 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
-	"slices"
 	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
@@ -32,8 +29,8 @@ const concurrentWrites = 2 * parallel.Limit
 type Options struct {
 	// AwaitsAll reports that every object will be waited for.
 	AwaitsAll bool
-	// Conceded are the fields whose drift is left to a controller.
-	Conceded map[object.ID][]field.Path
+	// Spared is the drift that is not to be healed, by object.
+	Spared map[object.ID]record.Observed
 }
 
 // Writer brings objects to their manifests, and records the outcome. It is safe for concurrent use.
@@ -82,7 +79,7 @@ func (w *Writer) Write(ctx context.Context, task *Task) error {
 	return nil
 }
 
-// KeepIfCurrent reports whether an object was applied from the task's manifest and has not drifted.
+// KeepIfCurrent reports whether an object was applied from the task's manifest and has no drift to heal.
 // If so it needs no write, and its entry takes the task's description.
 func (w *Writer) KeepIfCurrent(task *Task) (bool, error) {
 	s := w.session
@@ -97,25 +94,17 @@ func (w *Writer) KeepIfCurrent(task *Task) (bool, error) {
 	}
 	entry.Item, entry.Forms = task.Item, task.Forms
 	observed, err := live.Compare(s.Record(), &entry, obj)
-	conceded := w.concededOf(task)
-	observed.Changes = slices.DeleteFunc(observed.Changes, func(change drift.Change) bool {
-		return slices.ContainsFunc(conceded, change.Path.HasPrefix)
-	})
-	if err != nil || !observed.IsClean() {
+	if err != nil || !observed.Without(w.options.Spared[task.ID]).IsClean() {
 		return false, err
 	}
 	s.Inventory.Set(entry)
 	return true, nil
 }
 
-// concededOf returns the fields of an object that are left to a controller, for as long as their source stays the same.
-func (w *Writer) concededOf(task *Task) []field.Path {
-	applied := w.session.Inventory.Entry(task.ID).Manifest
-	return slices.DeleteFunc(slices.Clone(w.options.Conceded[task.ID]), func(path field.Path) bool {
-		was, _ := path.Get(applied)
-		now, found := path.Get(task.Manifest)
-		return !found || !reflect.DeepEqual(was, now)
-	})
+// sparedIn returns the fields of the live object obj, which may be nil, that the write of a task leaves as they are.
+func (w *Writer) sparedIn(task *Task, obj *unstructured.Unstructured) drift.Spared {
+	entry := w.session.Inventory.Entry(task.ID)
+	return entry.Baseline.Spare(entry.Manifest, task.Manifest, obj, w.options.Spared[task.ID].Changes)
 }
 
 // CheckOwner refuses to write a task over obj, which is nil if the object does not exist.
@@ -183,7 +172,7 @@ func (w *Writer) sendOver(
 			return err
 		}
 	}
-	conceded := w.concededOf(task)
+	spared := w.sparedIn(task, obj)
 	answer, err := w.applyOrRecreate(ctx, at, task, obj, version)
 	if err != nil {
 		return err
@@ -194,7 +183,7 @@ func (w *Writer) sendOver(
 			return err
 		}
 	}
-	w.record(task, answer, conceded)
+	w.record(task, answer, spared)
 	return nil
 }
 
@@ -223,27 +212,27 @@ func (w *Writer) update(
 ) (*unstructured.Unstructured, error) {
 	s := w.session
 	entry := s.Inventory.Entry(task.ID)
-	request, reclaimed, err := RequestOver(task, obj, entry, s.Record().Rules(task.Item))
+	manifest := w.sparedIn(task, obj).Manifest(task.Manifest, obj)
+	sparing := &Task{Item: task.Item, Forms: record.Forms{Manifest: manifest}}
+	request, reclaimed, err := RequestOver(sparing, obj, entry, s.Record().Rules(task.Item))
 	if err != nil {
 		return nil, err
 	}
-	request = withFields(request, obj.Object, w.concededOf(task))
 	return Update{At: at, Entry: entry, Live: obj, Request: request, Reclaimed: reclaimed}.run(ctx, s, task, version)
 }
 
 // record notes the server's answer to a task.
-func (w *Writer) record(task *Task, answer *unstructured.Unstructured, conceded []field.Path) {
+func (w *Writer) record(task *Task, answer *unstructured.Unstructured, spared drift.Spared) {
 	s := w.session
 	s.Live.Set(task.ID, answer)
 	s.Owners.Saw(task.ID, answer)
 	isAwaited := w.options.AwaitsAll || task.isAwaited.Load()
 	s.Inventory.Set(record.Entry{
-		Item:    task.Item,
-		Forms:   task.Forms,
-		UID:     answer.GetUID(),
-		Ignored: s.Record().Rules(task.Item),
-		// A conceded field goes on differing from the baseline, so that the plan goes on warning of it.
-		Baseline: drift.Accept(task.Manifest, withFields(answer, task.Manifest, conceded)),
+		Item:     task.Item,
+		Forms:    task.Forms,
+		UID:      answer.GetUID(),
+		Ignored:  s.Record().Rules(task.Item),
+		Baseline: spared.Accept(task.Manifest, answer),
 		Unproven: isAwaited && health.RemovesItself(task.Object()),
 	})
 	if task.GroupKind() == object.CRD {

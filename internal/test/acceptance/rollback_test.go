@@ -6,7 +6,10 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
+
+	admissionv1 "k8s.io/api/admission/v1"
 
 	testcluster "github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/apiproxy"
@@ -185,4 +188,40 @@ func TestFailedCreateLeavesACRDThatIsInUse(t *testing.T) {
 	w.openGate()
 	apply.fails("has failed", "which someone else has made")
 	w.has("crd/carts.@NAME@.example.com")
+}
+
+// The claim cannot shrink, and the webhook that the update has added blocks the ConfigMap until it is removed.
+func TestRollbackGoesOnPastWhatItCannotRestore(t *testing.T) {
+	w := parallel(t)
+	w.kubectlWith(stream(
+		"{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: '@NAME@'}, provisioner: example.com/disk, allowVolumeExpansion: true}",
+		"apiVersion: v1\nkind: PersistentVolume\nmetadata: {name: '@NAME@'}\nspec: {capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], "+
+			"storageClassName: '@NAME@', csi: {driver: disk.example.com, volumeHandle: one}}",
+	), "create", "--filename=-")
+	data := claim("data", "storageClassName: '@NAME@'")
+	w.deploy(stream(data, configMap("settings", "1"), deployment("shop:1")),
+		`sync_policy = { delete_data = true, sync_options = ["Force=true"] }`, `timeouts = { delete = "30s" }`)
+	uid := w.uid("pvc/data")
+
+	var isDown atomic.Bool
+	webhook := w.serveWebhook(t, "Validating", "configmaps", func(*admissionv1.AdmissionRequest) *admissionv1.AdmissionResponse {
+		if isDown.Load() {
+			return nil
+		}
+		return &admissionv1.AdmissionResponse{Allowed: true}
+	})
+	w.commit(files{"app/objects.yaml": stream(
+		strings.Replace(data, "1Gi", "2Gi", 1), configMap("settings", "2"), deployment("shop:2"), service, webhook, gated(job("migrate", "failing")),
+	)})
+	apply := w.inBackground(t, applyNow)
+	w.awaitCreated("job/migrate")
+	w.patch("pvc/data", `{"status":{"capacity":{"storage":"2Gi"}}}`, "status")
+	isDown.Store(true)
+	w.untilRefused("create configmap probe --dry-run=server")
+	w.openGate()
+	apply.fails("the rollback failed too", "PersistentVolumeClaim @NAME@/data", "keep it in the source")
+	w.neverSays(apply.output.String(), "deleted with its data")
+	w.equal(w.get("deployment/web", image)+" "+w.get("configmap/settings", ".data.value")+" "+w.uid("pvc/data"), "shop:1 1 "+uid)
+	w.lacks("service/web", "job/migrate")
+	w.equal(w.state().Status, "incomplete")
 }
