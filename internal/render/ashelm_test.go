@@ -39,7 +39,16 @@ func TestReleaseStage(t *testing.T) {
 	onlyIf := func(condition string) files {
 		return flags.with(files{"app/templates/secret.yaml": "{{ if " + condition + " }}\n{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {a: b}}\n{{ end }}"})
 	}
+	stopsIn := func(file, message string) files {
+		return flags.with(files{"app/templates/" + file: `{{ $_ := randAlpha 8 }}{{ if .Release.IsUpgrade }}{{ fail "` + message + `" }}{{ end }}`})
+	}
 	run(t, map[string]example{
+		"notes that demand the password":   {files: stopsIn("NOTES.txt", "PASSWORDS ERROR"), env: asHelm(helmchart.Upgrade), fields: data(`"false true 1"`)},
+		"notes that demand something else": {files: stopsIn("NOTES.txt", "migrate first"), env: asHelm(helmchart.Upgrade), err: "migrate first"},
+		"a template that demands it": {
+			files: stopsIn("check.yaml", "give the password"), env: asHelm(helmchart.Upgrade), fields: data(`"true false 1"`), warning: "rendered as an install",
+		},
+		"a password that it never had":      {files: chart(`{{ if .Release.IsUpgrade }}{{ fail "give the password" }}{{ end }}`), env: asHelm(helmchart.Upgrade), err: "give the password"},
 		"an install":                        {files: flags, env: asHelm(helmchart.Install), fields: data(`"true false 1"`)},
 		"installed":                         {files: flags, env: asHelm(helmchart.Installed), fields: data(`"true false 1"`)},
 		"an upgrade":                        {files: flags, env: asHelm(helmchart.Upgrade), fields: data(`"false true 1"`)},
@@ -54,18 +63,6 @@ func TestReleaseStage(t *testing.T) {
 	})
 }
 
-// keptValues is a Generator whose values last from one render to the next.
-type keptValues map[string]json.RawMessage
-
-func (keptValues) Placeholder(string) string { return object.Generated }
-
-func (k keptValues) Keep(key string, create func() (json.RawMessage, error)) (_ json.RawMessage, err error) {
-	if k[key] == nil {
-		k[key], err = create()
-	}
-	return k[key], err
-}
-
 func TestUpgradeKeepsGeneratedValues(t *testing.T) {
 	const old = `(lookup "v1" "Secret" .Release.Namespace "login")`
 	for name, fields := range map[string]string{
@@ -74,21 +71,21 @@ func TestUpgradeKeepsGeneratedValues(t *testing.T) {
 		"never looked up":         `stringData: {a: {{ randAlpha 9 }} } # {{ .Release.IsUpgrade }}`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			kept := keptValues{}
+			generator := &vault{kept: map[string]json.RawMessage{}}
 			at := func(stage helmchart.Stage) string {
 				e := example{env: asHelm(stage), more: []spec.Source{{RepoURL: repoURL, Path: "app"}}, files: files{
 					"app/Chart.yaml":            chartYAML("web"),
 					"app/templates/secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata: {name: login}\n" + fields,
 				}}
-				e.env.Generator, e.env.Real = kept, true
+				e.env.Generator, e.env.Real = generator, true
 				var all []any
 				for _, manifest := range e.mustRender(t).Manifests {
 					all = append(all, cmp.Or(object.String(manifest.Object, "data", "a"), object.String(manifest.Object, "stringData", "a")))
 				}
 				return fmt.Sprint(all)
 			}
-			if installed, upgraded := at(helmchart.Install), at(helmchart.Upgrade); installed != upgraded || len(kept) != 2 {
-				t.Errorf("the values of two charts went from %s to %s, and %d were generated", installed, upgraded, len(kept))
+			if installed, upgraded := at(helmchart.Install), at(helmchart.Upgrade); installed != upgraded || len(generator.kept) != 2 {
+				t.Errorf("the values of two charts went from %s to %s, and %d were generated", installed, upgraded, len(generator.kept))
 			}
 		})
 	}

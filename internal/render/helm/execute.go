@@ -26,6 +26,8 @@ type rendering struct {
 	// values are the release's over the chart's.
 	values    map[string]any
 	isUpgrade bool
+	// skipsNotes leaves NOTES.txt out. It gives no object, but it can stop the render.
+	skipsNotes bool
 }
 
 func (r rendering) execute(ctx context.Context) (execution, error) {
@@ -77,6 +79,9 @@ func (r rendering) runEngine(ctx context.Context, session *intercept.Session) (m
 			return nil, fmt.Errorf("%s: %w", r.places[file], err)
 		}
 		file.Data = []byte(spliced)
+		if r.skipsNotes && strings.HasSuffix(file.Name, "NOTES.txt") {
+			file.Data = nil
+		}
 	}
 	outputs, err := engine.RenderWithClientProvider(r.root, scope, session)
 	for file, text := range written {
@@ -85,6 +90,8 @@ func (r rendering) runEngine(ctx context.Context, session *intercept.Session) (m
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
+	case err != nil && r.isUpgrade && asksForPassword(err):
+		return nil, passwordDemand{r.templateError(err, session.Failure())}
 	case err != nil:
 		return nil, r.templateError(err, session.Failure())
 	}

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"maps"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -51,9 +53,43 @@ func (r rendering) executeAtStage(ctx context.Context, readsStage bool) (_ execu
 	if !readsStage || !wantsUpgrade {
 		return install, stage == Upgrade, err
 	}
-	result, err := upgrade.executeAfter(ctx, install)
+	result, err := upgrade.executeKeepingPasswords(ctx, install)
 	result.usage.Generated = result.usage.Generated || install.usage.Generated
 	return result, true, err
+}
+
+// passwordDemand is the error of an upgrade that a chart has stopped in order to be given a password.
+type passwordDemand struct{ error }
+
+func (d passwordDemand) Unwrap() error { return d.error }
+
+// asksForPassword reads an error of the engine, for the message of a fail or a required.
+func asksForPassword(err error) bool {
+	match := shortError.FindStringSubmatch(err.Error())
+	return match != nil && match[1] == "execution" && strings.Contains(strings.ToLower(match[4]), "password")
+}
+
+func isPasswordDemand(err error) bool {
+	_, isDemand := errors.AsType[passwordDemand](err)
+	return isDemand
+}
+
+// executeKeepingPasswords is executeAfter for a chart that may demand its current passwords as values, for fear that
+// an upgrade would generate new ones. That cannot happen here, so the demand is passed over. It is mostly in NOTES.txt.
+func (r rendering) executeKeepingPasswords(ctx context.Context, install execution) (execution, error) {
+	result, err := r.executeAfter(ctx, install)
+	findsOwnPasswords := install.usage.Generated || install.usage.Lookup
+	if !findsOwnPasswords || !isPasswordDemand(err) {
+		return result, err
+	}
+	r.skipsNotes = true
+	result, err = r.executeAfter(ctx, install)
+	if !isPasswordDemand(err) {
+		return result, err
+	}
+	r.warn("The chart %s refuses an upgrade without its passwords as values, so it is rendered as an install, "+
+		"with the passwords that it has. To have .Release.IsUpgrade, put them in sensitive_values.", r.dir)
+	return install, nil
 }
 
 // executeAfter runs the templates with lookups that also find the Secrets of an install.

@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -73,4 +74,38 @@ func TestOnlyConfiguredChartsRenderAsUnderHelm(t *testing.T) {
 			})
 		}`)
 	w.says(strings.ReplaceAll(w.terraform("plan"), `"`, ""), "value = false false $x$2a$b", "value = false true $a--c")
+}
+
+func TestArgoCDKeepsTheDollarsOfASet(t *testing.T) {
+	w := withArgoCD(t)
+	w.commit(files{"app/Chart.yaml": chartFile, "app/templates/seen.yaml": configMap("seen", "{{ .Values.hash }}")})
+	w.configure(`
+		resource "gitops_application_set" "test" {
+			name       = "@NAME@"
+			engine     = "argocd"
+			generators = [{ list = { elements = [{ hash = "$2a$$b" }] } }]
+			template = {
+				name = "@NAME@-one", destination = { namespace = "@NAME@" }
+				sources = [{ repo_url = "@REPO@", path = "app", helm = { parameters = { hash = "$x{{ .hash }}-$ARGOCD_APP_NAME" } } }]
+			}
+		}`)
+	w.apply()
+	w.equal(w.get("configmap/seen", ".data.value"), "$x$2a$$b-@NAME@-one")
+}
+
+func TestFluxUpgradeIsPlannedAsOne(t *testing.T) {
+	needsRealControllers(t)
+	w := withFlux(t)
+	server := w.handover().repository
+	for i, want := range []string{"false", "true"} {
+		version := fmt.Sprintf("1.%d.0", i)
+		w.publishTo(server, version, files{
+			"templates/login.yaml": guardedPassword,
+			"templates/seen.yaml":  configMap("seen", "{{ .Release.IsUpgrade }} {{ .Chart.Version }}"),
+		})
+		fluxRelease(w, server, version)
+		w.apply()
+		w.equal(w.get("configmap/seen", ".data.value"), want+" "+version)
+		w.planIsEmpty()
+	}
 }
