@@ -13,6 +13,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/store"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
@@ -104,6 +105,9 @@ func (e *Engine) Apply(ctx context.Context, request Apply) (result Result, err e
 			return result, err
 		}
 		result, err = a.run(ctx)
+		if err == nil && real.HasTakenSetAside {
+			a.dropSetAside(ctx, lock.Records)
+		}
 	}
 	if s.Inventory.IsDeleted() {
 		return result, err
@@ -113,4 +117,12 @@ func (e *Engine) Apply(ctx context.Context, request Apply) (result Result, err e
 	observation, observeErr := observe(closing, s.Reader, s.Record(), s.Live)
 	result.Observation = observation
 	return result, errors.Join(err, observeErr)
+}
+
+// dropSetAside deletes the generated values that a destroy has set aside, once a finished record has them.
+func (a *apply) dropSetAside(ctx context.Context, records store.Store) {
+	if err := records.DeleteGenerated(ctx, a.request.ID); err != nil {
+		a.session.Warnings.Addf("Delete the Secret %s in the control namespace, which is no longer needed: %v.",
+			store.GeneratedName(a.request.ID), err)
+	}
 }

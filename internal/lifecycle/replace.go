@@ -60,6 +60,7 @@ func withInventoryOf(replaced, successor plan.Memory) plan.Memory {
 		successor.Applications = replaced.Applications
 		successor.Clusters = replaced.Clusters
 	}
+	successor.Lost = replaced.Lost
 	return successor
 }
 
@@ -84,7 +85,10 @@ func legacyOf(prior Instance, rec *record.Record) legacy {
 	if rec == nil {
 		return left
 	}
-	left.generated = rec.Vault.Generated
+	// A record from a backup may have older values than the objects.
+	if !successor.Lost {
+		left.generated = rec.Vault.Generated
+	}
 	isRenamed := successor.Successor != prior.ID
 	isOwnFailedCreate := rec.Instance == prior.InstanceID && mayResumeRenamed(rec)
 	if isRenamed && isOwnFailedCreate && !successor.Engine.Delegates() {

@@ -6,6 +6,8 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/store"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/hidden"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
@@ -16,6 +18,8 @@ type Real struct {
 	Tree   *tree.Tree
 	Ledger record.Ledger
 	Vault  record.Vault
+	// HasTakenSetAside reports that Vault has what it needs of the values that a destroy has set aside.
+	HasTakenSetAside bool
 
 	secrets []string
 	vault   *hidden.Vault
@@ -45,6 +49,13 @@ func (r *Run) Realize(
 	if err != nil {
 		return &Real{}, err
 	}
+	var setAside hidden.Generated
+	if memory.ID == "" && shown.usage.Generates() {
+		if setAside, err = r.setAside(ctx, in.ID()); err != nil {
+			return &Real{}, err
+		}
+		vault.FallBackOn(setAside[in.Rotation])
+	}
 	second := realRender{env: r.newEnvironment(in, memory, load, vault), vault: vault, shown: shown}
 	second.env.upgrades.decided = shown.Upgraded
 	paired, err := second.render(ctx)
@@ -59,7 +70,19 @@ func (r *Run) Realize(
 	}
 	ledger := hidden.FinishLedger(memory.Ledger, config, shown.Tree, shown.usage, second.env.renderer.Usage())
 	ledger = vault.WithKeyless(config, ledger)
-	return &Real{Tree: paired, Ledger: ledger, Vault: vault.Stored(), secrets: vault.Secrets(), vault: vault}, err
+	return &Real{
+		Tree: paired, Ledger: ledger, Vault: vault.Stored(), HasTakenSetAside: setAside != nil,
+		secrets: vault.Secrets(), vault: vault,
+	}, err
+}
+
+// setAside returns the generated values that a destroy of id has set aside, or nil.
+func (r *Run) setAside(ctx context.Context, id string) (hidden.Generated, error) {
+	client, err := r.Clusters.Client(ctx, cluster.Home)
+	if err != nil {
+		return nil, err
+	}
+	return store.Store{Client: client}.LoadGenerated(ctx, id)
 }
 
 // realRender renders a shown tree again, with the values in a vault.

@@ -78,7 +78,7 @@ func (t Target) notePasswordsOfLeftData(recorded []record.Item) {
 	removals := sync.OnceValue(func() []prune.Decision { return t.Removals(recorded) })
 	situation := prune.Situation{Applications: t.Applications}
 	for i, item := range t.Items {
-		if !item.Data.HasPassword {
+		if !item.Data.HasPassword && !item.Data.HasInlinePassword {
 			continue
 		}
 		wasMarked := slices.ContainsFunc(recorded, func(was record.Item) bool {

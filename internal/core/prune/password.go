@@ -10,6 +10,9 @@ import (
 // A password outlives the data that it opens, or goes with it. Nothing tells which data a generated value opens,
 // so it is taken to open all that the resource has in its namespace.
 
+// MayOpen, before the name of some data, is the reason why an object with a password stays.
+const MayOpen = "it has a generated value, which may be the password to "
+
 // sparePasswords changes, in place, the decisions that would delete a password before its data.
 func (s Situation) sparePasswords(decisions []Decision) {
 	for i, decision := range decisions {
@@ -23,9 +26,24 @@ func (s Situation) sparePasswords(decisions []Decision) {
 			decisions[i].WithNamespace = true
 		default:
 			decisions[i].Action = Orphan
-			decisions[i].Reason = "it has a generated value, which may be the password to " + data
+			decisions[i].Reason = MayOpen + data
 		}
 	}
+}
+
+// DeletesInlinePassword returns a decision that deletes a password with its workload while the data stays.
+// A workload cannot be spared as a Secret can, so the caller has to keep the value in another way.
+func (s Situation) DeletesInlinePassword(decisions []Decision) (Decision, bool) {
+	for _, decision := range decisions {
+		if decision.Action != Delete || !decision.Data.HasInlinePassword || decision.IsDelegated() {
+			continue
+		}
+		goesWithData := deletes(decisions, object.NamespaceID(decision.Cluster, decision.Namespace))
+		if !goesWithData && s.dataOpenedBy(decision.Item, decisions) != "" {
+			return decision, true
+		}
+	}
+	return Decision{}, false
 }
 
 // dataOpenedBy names data that outlives the decisions, and that an object may have the password to. It may return "".

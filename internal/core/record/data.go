@@ -2,6 +2,7 @@ package record
 
 import (
 	"encoding/base64"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -17,7 +18,9 @@ type Data struct {
 	// HasPassword marks a Secret or a ConfigMap with a value that a chart has generated or looked up. No source and
 	// no configuration has that value, and data may have been locked with it.
 	HasPassword bool `json:"hasPassword,omitempty"`
-	// OpensLeftData marks such an object once a prune has left data behind in its namespace.
+	// HasInlinePassword marks an object of another kind, such as a workload, that has a generated value in its spec.
+	HasInlinePassword bool `json:"hasInlinePassword,omitempty"`
+	// OpensLeftData marks an object with a password once a prune has left data behind in its namespace.
 	OpensLeftData bool `json:"opensLeftData,omitempty"`
 }
 
@@ -25,13 +28,32 @@ var configMap = schema.GroupKind{Kind: "ConfigMap"}
 
 // DataOf returns as much of an object's Data as its forms tell.
 func DataOf(forms Forms) Data {
-	switch kind := object.KindOf(forms.Object()); kind {
-	case object.StatefulSet:
-		return Data{MakesClaims: len(object.Maps(object.Map(forms.Manifest, "spec")["volumeClaimTemplates"])) > 0}
-	case object.Secret, configMap:
+	kind := object.KindOf(forms.Object())
+	if kind == object.Secret || kind == configMap {
 		return Data{HasPassword: hasPassword(forms, kind == object.Secret)}
 	}
-	return Data{}
+	claimTemplates := object.Maps(object.Map(forms.Manifest, "spec")["volumeClaimTemplates"])
+	return Data{
+		MakesClaims:       kind == object.StatefulSet && len(claimTemplates) > 0,
+		HasInlinePassword: hasGenerated(forms.Shown["spec"]),
+	}
+}
+
+// hasGenerated does not look into metadata, where charts put random values to roll their pods.
+func hasGenerated(shown any) bool {
+	switch shown := shown.(type) {
+	case map[string]any:
+		for key, item := range shown {
+			if key != "metadata" && hasGenerated(item) {
+				return true
+			}
+		}
+	case []any:
+		return slices.ContainsFunc(shown, hasGenerated)
+	case string:
+		return strings.Contains(shown, object.Generated)
+	}
+	return false
 }
 
 // DataOfShown is DataOf for an object of which only the plan's text is known. That does not show a transformed value,

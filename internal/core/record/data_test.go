@@ -39,3 +39,15 @@ func TestWhichObjectsHaveAPassword(t *testing.T) {
 		}
 	}
 }
+
+func TestWhichWorkloadsHaveAPassword(t *testing.T) {
+	type fields = map[string]any
+	generated := []any{fields{"value": "(generated)"}}
+	for holder, want := range map[string]bool{"spec": true, "metadata": false} {
+		shown := fields{"spec": fields{"template": fields{holder: generated}}}
+		forms := Forms{Manifest: fields{"apiVersion": "apps/v1", "kind": "Deployment"}, Shown: shown}
+		if got := DataOf(forms).HasInlinePassword; got != want {
+			t.Errorf("in a pod's %s: got %t", holder, got)
+		}
+	}
+}

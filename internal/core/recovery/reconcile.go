@@ -44,6 +44,7 @@ func Reconcile(rec, outline *record.Record) Reconciliation {
 		// The record's render is not the last good one, and no rollback may go back to it.
 		rec.Unfinished = true
 		rec.Good = nil
+		dropHiddenValues(rec, outline)
 	} else {
 		maps.Copy(applications, rec.Applications)
 	}
@@ -67,6 +68,22 @@ func Reconcile(rec, outline *record.Record) Reconciliation {
 		rec.Clusters = unionOf(outline.Clusters, rec.Clusters)
 	}
 	return result
+}
+
+// dropHiddenValues has an older record count as lost for its generated values, which may have changed since.
+// The apply then takes them from the live objects.
+func dropHiddenValues(rec, outline *record.Record) {
+	if len(outline.Ledger.Calls) == 0 || rec.Engine.Delegates() {
+		return
+	}
+	rec.Ledger = outline.Ledger
+	rec.Lost = true
+	for _, entry := range rec.Entries {
+		if entry.Shown != nil {
+			entry.Forms = record.Forms{}
+			entry.Baseline = nil
+		}
+	}
 }
 
 func unionOf(first, second map[string]record.Cluster) map[string]record.Cluster {

@@ -83,3 +83,13 @@ func TestAnUnfinishedCreateDeletesOnlyWhatItHasMade(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOlderRecordHasNoSayOnGeneratedValues(t *testing.T) {
+	rec, outline := having(2, false, "a"), having(3, false, "a")
+	rec.Entries[0].Shown = rec.Entries[0].Manifest
+	outline.Ledger = record.Ledger{Rotation: "since", Calls: []string{"call"}}
+	recovery.Reconcile(rec, outline)
+	if !rec.Lost || rec.Ledger.Rotation != "since" || rec.Entries[0].Manifest != nil {
+		t.Errorf("got lost=%t, the rotation %q and the manifest %v", rec.Lost, rec.Ledger.Rotation, rec.Entries[0].Manifest)
+	}
+}

@@ -100,6 +100,10 @@ func (r Remover) reconsider(
 	if byMarkers.Action != prune.Delete {
 		return byMarkers
 	}
+	_, isBesideSparedClaims := r.Session.SparedClaims.Load(object.NamespaceID(item.Cluster, item.Namespace))
+	if item.Data.HasPassword && isBesideSparedClaims {
+		return prune.Decision{Item: item, Action: prune.Orphan, Reason: prune.MayOpen + "the claims that stay"}
+	}
 	if !prune.IsContainer(decision.ID) {
 		return decision
 	}

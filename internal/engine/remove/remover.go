@@ -49,6 +49,9 @@ func (r Remover) Remove(ctx context.Context, request Request) error {
 		return nil
 	}
 	s := r.Session
+	if err := r.setAsideGenerated(ctx, request); err != nil {
+		return err
+	}
 	s.Progress.Count(len(request.Decisions), "removed")
 	var own, delegated, passwords []prune.Decision
 	for _, decision := range request.Decisions {
@@ -58,7 +61,7 @@ func (r Remover) Remove(ctx context.Context, request Request) error {
 		case decision.WithNamespace:
 			// It comes last, and is still there only if its Namespace was spared.
 			decision.Action = prune.Orphan
-			decision.Reason = "it has a generated value, which may be the password to data in its Namespace"
+			decision.Reason = prune.MayOpen + "data in its Namespace"
 			passwords = append(passwords, decision)
 		default:
 			own = append(own, decision)

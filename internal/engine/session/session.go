@@ -27,6 +27,8 @@ type Session struct {
 	// Live has each object as it was last read or written.
 	Live     *live.Snapshot
 	HealthOf live.HealthOf
+	// SparedClaims has, as keys, the ids of the Namespaces in which a claim was kept from going with its owner.
+	SparedClaims sync.Map
 }
 
 // Opening is what a session starts from.

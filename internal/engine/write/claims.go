@@ -54,6 +54,9 @@ func spareClaims(
 		return nil, hint.With(fmt.Errorf("keeping its claims: %w", err),
 			"Nothing was deleted. Allow list and patch on PersistentVolumeClaims, or set sync_policy.delete_data.")
 	}
+	if len(spared) > 0 {
+		s.SparedClaims.Store(object.NamespaceID(id.Cluster, id.Namespace), true)
+	}
 	return spared, nil
 }
 

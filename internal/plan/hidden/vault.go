@@ -26,6 +26,8 @@ type Vault struct {
 	generated map[string]json.RawMessage
 	// settled is that part as the last finished apply has left it.
 	settled map[string]json.RawMessage
+	// setAside holds, by call, values that stand in for newly generated ones.
+	setAside map[string]json.RawMessage
 	// histories say, by slot, what the shown render has found each call to be.
 	histories map[string]history
 	// inherited holds, by slot, the values that take the place of any others.
@@ -98,6 +100,16 @@ func (v *Vault) openRotation(rotation string, isRenewal bool) {
 	v.stored.Generated[name] = v.generated
 }
 
+// FallBackOn gives the vault the values that a destroy has set aside. They count as fresh, so that a value which
+// stands in a live object comes first. Certificates are made anew.
+func (v *Vault) FallBackOn(setAside map[string]json.RawMessage) {
+	v.setAside = record.Merged(setAside)
+	maps.DeleteFunc(v.setAside, func(_ string, value json.RawMessage) bool {
+		_, isPair := pairIn(value)
+		return isPair
+	})
+}
+
 // keepsWriteOnly reports whether the plan has shown the write-only values as unchanged. The plan of a create that
 // resumes a record has shown nothing as unchanged.
 func keepsWriteOnly(sensitive Sensitive, prior Prior, rec *record.Record) bool {
@@ -149,6 +161,9 @@ func (v *Vault) noteSecrets(texts []string) {
 // keep returns the value of a call, and generates it if the vault has none.
 func (v *Vault) keep(c call, generate func() (json.RawMessage, error)) (json.RawMessage, error) {
 	value := v.use(c, nil)
+	if value == nil && v.setAside[c.Key] != nil {
+		value = v.use(c, v.setAside[c.Key])
+	}
 	if value == nil {
 		// Generating a key takes long, so it happens outside the lock.
 		fresh, err := generate()

@@ -105,14 +105,18 @@ func TestGeneratedValuesAreMadeOnce(t *testing.T) {
 
 func TestPasswordOutlivesItsData(t *testing.T) {
 	w := parallel(t)
-	w.commit(chartOf(generatedLogin, database, secret("tls", `stringData: {cert: {{ (genCA "ca" 9).Cert | quote }}}`)))
+	inline := withContainer(database, "env: [{name: PASSWORD, value: {{ randAlpha 12 }} }]")
+	const variable = ".spec.template.spec.containers[0].env[0].value"
+	w.commit(chartOf(generatedLogin, inline, secret("tls", `stringData: {cert: {{ (genCA "ca" 9).Cert | quote }}}`)))
 	w.configure(application())
 	w.apply()
-	password := w.secretValue("login", "password")
+	password, inlinePassword := w.secretValue("login", "password"), w.get("statefulset/db", variable)
 	w.says(w.savePlan("-destroy"), "Secret @NAME@/login is released, not deleted")
-	w.applyPlan()
+	w.says(w.applyPlan(), "gitops-system/gitops-generated.@NAME@")
 	w.lacks("statefulset/db", "secret/tls")
 	w.apply()
+	w.lacks("secret/gitops-generated.@NAME@ --namespace=gitops-system")
+	w.equal(w.get("statefulset/db", variable), inlinePassword)
 	w.equal(w.secretValue("login", "password"), password)
 
 	// The password also stays when it leaves after its data.
