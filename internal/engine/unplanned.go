@@ -36,7 +36,7 @@ func sparedDrift(
 		// The plan has reported a rule of ignore_differences that fails.
 		observed, _ := live.Compare(&refreshed, entry, s.Live.Get(task.ID))
 		unplanned := planned.Unshown(entry, observed)
-		unplanned.Missing = unplanned.Missing && mayStayDeleted(entry, task)
+		unplanned.Missing = unplanned.Missing && mayStayDeleted(s, task, tasks)
 		if task.IsDelegated() || task.IsHandedOver() {
 			errs = append(errs, checkNoHotfix(s, entry, unplanned))
 		}
@@ -48,13 +48,18 @@ func sparedDrift(
 	return spared, errors.Join(errs...)
 }
 
-// mayStayDeleted is false for an object that the plan changes, for a Namespace or a CRD, which the planned objects may
-// need, and for a Job that its TTL has removed.
-func mayStayDeleted(entry *record.Entry, task *write.Task) bool {
-	if prune.IsContainer(task.ID) || health.RemovesItself(task.Object()) {
+// mayStayDeleted is false for an object that the plan changes, and for a Job that its TTL has removed. A Namespace or
+// a CRD comes back with its contents: planned objects may need it, or the plan has seen it on its way out.
+func mayStayDeleted(s *session.Session, task *write.Task, tasks []*write.Task) bool {
+	lacksCRD := slices.ContainsFunc(tasks, func(crd *write.Task) bool {
+		isItsCRD := crd.Defines != "" && crd.Cluster == task.Cluster && crd.Defines == task.GroupKind().String()
+		return isItsCRD && s.Live.Get(crd.ID) == nil
+	})
+	if prune.IsContainer(task.ID) || s.Live.LacksNamespace(task.ID) || lacksCRD {
 		return false
 	}
-	return entry.UID != "" && entry.HasManifestOf(task.Forms)
+	entry := s.Inventory.Entry(task.ID)
+	return entry.UID != "" && entry.HasManifestOf(task.Forms) && !health.RemovesItself(task.Object())
 }
 
 // checkNoHotfix refuses unplanned drift under a controller, whose sync cannot be told to leave it.
