@@ -110,10 +110,6 @@ func TestDriftIsFoundAndHealed(t *testing.T) {
 			manifest: container("readinessProbe: {httpGet: {port: 80}}"), manager: "kubectl-patch", edited: container("readinessProbe: {tcpSocket: {port: 81}}"),
 			want: "[name=main].readinessProbe.httpGet.port was removed; [name=main].readinessProbe.tcpSocket.port was added by kubectl-patch",
 		},
-		"another strategy, with its defaults": {
-			manifest: deployment(", strategy: {type: Recreate}", ""), manager: "script",
-			edited: deployment(", strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 25%}}", ""), want: ".spec.strategy.type was changed by script",
-		},
 
 		"a controller's sidecar":              {manifest: plain, manager: "injector", edited: sidecar},
 		"a controller's label":                {manifest: plain, manager: "injector", edited: withMetadata(plain, "labels: {injected: x}")},
@@ -148,7 +144,7 @@ func TestFieldsLeaveWithTheSource(t *testing.T) {
 	for name, c := range map[string]struct {
 		// madeBy has made the object before the provider adopted it, and editedBy has edited it since.
 		madeBy, appliedBy, editedBy, edited string
-		before, stored, after, want         string
+		before, after, want                 string
 	}{
 		"made by kubectl apply":         {madeBy: "kubectl-client-side-apply", before: before, after: after, want: afterWithReplicas},
 		"made by Helm":                  {madeBy: "helm", before: before, after: after, want: afterWithReplicas},
@@ -156,16 +152,21 @@ func TestFieldsLeaveWithTheSource(t *testing.T) {
 		"made by the provider alone":    {before: before, after: after, want: after},
 		"a field that was edited":       {editedBy: "kubectl-patch", edited: configMap("a: '1', b: '2'"), before: configMap("a: '1', b: '1'"), after: configMap("a: '1'"), want: configMap("a: '1'")},
 		"an empty string of two owners": {madeBy: "helm", before: configMap("a: '1', b: ''"), after: configMap("a: '1'"), want: configMap("a: '1'")},
+		"an empty map of two owners":    {madeBy: "helm", before: widget("selfSigned: {}"), after: widget("ca: a"), want: widget("ca: a")},
+		"an empty map that another has filled": {
+			editedBy: "vpa", edited: container("resources: {limits: {cpu: '1'}}"),
+			before: container("resources: {}"), after: container("image: a"), want: container("image: a, resources: {limits: {cpu: '1'}}"),
+		},
+		"one of two protocols of a port": {
+			madeBy: "helm", before: container("ports: [{containerPort: 53}, {containerPort: 53, protocol: UDP}]"),
+			after: container("ports: [{containerPort: 53}]"), want: container("ports: [{containerPort: 53}]"),
+		},
 		"labels leave key by key": {
 			editedBy: "injector", edited: withMetadata(configMap("a: '1'"), "labels: {ours: x, theirs: x}"),
 			before: withMetadata(configMap("a: '1'"), "labels: {ours: x}"), after: configMap("a: '1'"), want: withMetadata(configMap("a: '1'"), "labels: {theirs: x}"),
 		},
 		"a vacant list stays with its controller": {
 			editedBy: "aggregator", edited: clusterRole("[{verbs: [get]}]"), before: clusterRole("[]"), after: clusterRole("null"), want: clusterRole("[{verbs: [get]}]"),
-		},
-		"the defaults of a strategy": {
-			before: deployment("", ""), stored: deployment(", strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 25%}}", ""),
-			after: deployment(", strategy: {type: Recreate}", ""), want: deployment(", strategy: {type: Recreate}", ""),
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -176,7 +177,7 @@ func TestFieldsLeaveWithTheSource(t *testing.T) {
 			if c.appliedBy != "" {
 				live = applied(t, nil, parse(t, c.before), c.appliedBy)
 			}
-			o := track(t, live, c.before, c.stored)
+			o := track(t, live, c.before, "")
 			if c.editedBy != "" {
 				o.live = updated(t, o.live, c.edited, c.editedBy)
 			}

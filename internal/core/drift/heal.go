@@ -49,7 +49,7 @@ func Reclaim(
 	request, live *unstructured.Unstructured, sent field.Set, lastManifest map[string]any, changes []Change,
 ) []metav1.ManagedFieldsEntry {
 	all := managersOf(live)
-	paths := append(leftOverDefaults(request, live), formerMarks(request, live)...)
+	paths := formerMarks(request, live)
 	for _, change := range changes {
 		// A request has an addition that it spares.
 		if change.Verb == Added && !isSameAt(change.Path, request.Object, live.Object) {
@@ -57,8 +57,13 @@ func Reclaim(
 		}
 	}
 	for _, path := range leaving(nil, sent, lastManifest, request.Object) {
+		was, _ := path.Get(lastManifest)
+		value, _ := path.Get(live.Object)
+		holder := all.holder(path)
+		// An empty map is a value, as emptyDir is, unless it has only made room for the values of others.
+		isFilled := isEmptyMap(was) && !field.IsEmpty(value) && holder != owner.FieldManager
 		// Leaving replicas out is how a manifest hands them to an autoscaler.
-		if all.holder(path) != "" && !slices.Equal(path, replicasPath) {
+		if holder != "" && !isFilled && !slices.Equal(path, replicasPath) {
 			paths = append(paths, path)
 		}
 	}
@@ -111,9 +116,7 @@ func leaving(parent field.Path, sent field.Set, before, request any) []field.Pat
 			paths = append(paths, leaving(path, sent[step], was, now)...)
 			continue
 		}
-		// An empty string is a value, where an empty map or list only makes room for values.
-		hadValue := was == "" || !field.IsEmpty(was)
-		if hadValue && !isVacant(step, was) {
+		if !isVacant(step, was) {
 			paths = append(paths, path)
 		}
 	}
@@ -131,25 +134,6 @@ func formerMarks(request, live *unstructured.Unstructured) []field.Path {
 	for _, key := range []string{owner.ArgoTrackingKey, corev1.LastAppliedConfigAnnotation} {
 		if annotations[key] != "" && request.GetAnnotations()[key] == "" {
 			paths = append(paths, field.Names("metadata", "annotations", key))
-		}
-	}
-	return paths
-}
-
-// leftOverDefaults finds the rollingUpdate block that the server defaulted, and
-// then refuses to keep once the workload's strategy is of another type.
-func leftOverDefaults(request, live *unstructured.Unstructured) []field.Path {
-	if object.KindOf(request).Group != "apps" {
-		return nil
-	}
-	var paths []field.Path
-	for _, name := range []string{"strategy", "updateStrategy"} {
-		strategy := object.Map(request.Object, "spec", name)
-		path := field.Names("spec", name, "rollingUpdate")
-		_, isLive := path.Get(live.Object)
-		isOtherType := strategy["type"] != nil && strategy["type"] != "RollingUpdate"
-		if isLive && isOtherType && strategy["rollingUpdate"] == nil {
-			paths = append(paths, path)
 		}
 	}
 	return paths

@@ -3,6 +3,7 @@
 package field
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"regexp"
@@ -76,8 +77,8 @@ func bestMatch(list []any, keys map[string]any) int {
 		fields, _ := item.(map[string]any)
 		matched := 0
 		for name, want := range keys {
-			got := fields[name]
-			if got == nil || got == "" && want != "" {
+			got := cmp.Or[any](fields[name], "")
+			if got == "" && mayBeDefault(name, want) {
 				continue
 			}
 			if !reflect.DeepEqual(got, want) {
@@ -91,6 +92,13 @@ func bestMatch(list []any, keys map[string]any) int {
 		}
 	}
 	return best
+}
+
+// mayBeDefault reports whether the server may have filled a blank key with value. Port 53 without a protocol is
+// not port 53 of UDP.
+func mayBeDefault(key string, value any) bool {
+	isOtherProtocol := key == "protocol" && (value == "UDP" || value == "SCTP")
+	return value != "" && !isOtherProtocol
 }
 
 // In returns the value that the step selects in parent.

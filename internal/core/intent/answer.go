@@ -3,6 +3,7 @@ package intent
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -73,8 +74,18 @@ func Allocations(obj *unstructured.Unstructured) []field.Path {
 	}
 	return slices.DeleteFunc(paths, func(path field.Path) bool {
 		value := valueAt(obj, path)
-		isHeadless := value == corev1.ClusterIPNone || reflect.DeepEqual(value, []any{corev1.ClusterIPNone})
-		return isHeadless || object.WithoutZeros(value) == nil
+		return isHeadless(value) || object.WithoutZeros(value) == nil
+	})
+}
+
+func isHeadless(address any) bool {
+	return address == corev1.ClusterIPNone || reflect.DeepEqual(address, []any{corev1.ClusterIPNone})
+}
+
+// NeverDefaults returns those of paths at which obj has a value that a create gets only by asking for it.
+func NeverDefaults(paths []field.Path, obj *unstructured.Unstructured) []field.Path {
+	return slices.DeleteFunc(slices.Clone(paths), func(path field.Path) bool {
+		return !isHeadless(valueAt(obj, path)) || !strings.HasPrefix(path.String(), ".spec.clusterIP")
 	})
 }
 

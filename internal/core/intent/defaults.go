@@ -31,7 +31,7 @@ func (u Update) unstated(parent field.Path) []field.Path {
 		case valueAt(u.Request, path) != nil:
 			paths = append(paths, u.unstated(path)...)
 		case step.IsItem(), isDeclared:
-		case valueAt(u.Previous, path) == nil:
+		case field.IsEmpty(valueAt(u.Previous, path)):
 			paths = append(paths, path)
 		}
 	}

@@ -83,7 +83,8 @@ func (r *reference) deviations(
 		return nil, nil
 	}
 	if created = r.created(ctx); created == nil {
-		return nil, nil
+		// A full quota, for one, refuses the dry run. The request is then all there is to go by.
+		return intent.NeverDefaults(unmoved, answer), r.update.Request
 	}
 	return intent.Differing(unmoved, answer, created), created
 }

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
@@ -32,20 +33,22 @@ func (c *Client) apply(
 	for dropNullItems(obj, err) {
 		live, err = c.patch(ctx, resource, obj, types.ApplyPatchType, obj.Object, forced)
 	}
-	refused := refusedNulls(err)
-	if len(refused) == 0 {
-		return live, err
-	}
-	emptied := mendNulls(obj.Object, "", "", refused)
-	if len(emptied) > 0 {
-		live, err = c.patch(ctx, resource, obj, types.JSONPatchType, emptied, metav1.PatchOptions{DryRun: dryRun})
-		// A dry run has emptied nothing, so the apply that would follow cannot be checked.
-		if err != nil || dryRun != nil {
-			return live, err
+	// Dropping a null may empty the map around it, which is then refused in its turn.
+	mended := sets.New[string]()
+	for refused := refusedNulls(err); !mended.IsSuperset(refused); refused = refusedNulls(err) {
+		mended = mended.Union(refused)
+		emptied := mendNulls(obj.Object, "", "", refused)
+		if len(emptied) > 0 {
+			live, err = c.patch(ctx, resource, obj, types.JSONPatchType, emptied, metav1.PatchOptions{DryRun: dryRun})
+			// A dry run has emptied nothing, so the apply that would follow cannot be checked.
+			if err != nil || dryRun != nil {
+				return live, err
+			}
+			obj.SetResourceVersion(live.GetResourceVersion())
 		}
-		obj.SetResourceVersion(live.GetResourceVersion())
+		live, err = c.patch(ctx, resource, obj, types.ApplyPatchType, obj.Object, forced)
 	}
-	return c.patch(ctx, resource, obj, types.ApplyPatchType, obj.Object, forced)
+	return live, err
 }
 
 // defaultedKeys are the keys that the server fills in, by the list whose items they tell apart.
@@ -70,11 +73,11 @@ func dropBlankKeys(fields map[string]any) {
 // refusedNulls returns the fields of a custom resource that may not be null. A create
 // drops such a null and server-side apply refuses it. Only the server knows which they
 // are: elsewhere, as in a chart's values, a null has a meaning.
-func refusedNulls(err error) map[string]bool {
-	refused := map[string]bool{}
+func refusedNulls(err error) sets.Set[string] {
+	refused := sets.New[string]()
 	for _, cause := range CausesOf(err) {
 		if strings.HasPrefix(cause.Message, `Invalid value: "null"`) {
-			refused["."+cause.Field] = true
+			refused.Insert("." + cause.Field)
 		}
 	}
 	return refused
@@ -91,7 +94,7 @@ var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
 
 // mendNulls drops the refused nulls from value. Server-side apply also makes a null of
 // a map that loses its last key, so it returns how to empty those beforehand.
-func mendNulls(value any, path, pointer string, refused map[string]bool) (emptied []emptying) {
+func mendNulls(value any, path, pointer string, refused sets.Set[string]) (emptied []emptying) {
 	switch value := value.(type) {
 	case []any:
 		for i, item := range value {
@@ -100,12 +103,12 @@ func mendNulls(value any, path, pointer string, refused map[string]bool) (emptie
 		}
 	case map[string]any:
 		for name, item := range value {
-			if item == nil && refused[path+"."+name] {
+			if item == nil && refused.Has(path+"."+name) {
 				delete(value, name)
 			}
 			emptied = append(emptied, mendNulls(item, path+"."+name, pointer+"/"+pointerEscapes.Replace(name), refused)...)
 		}
-		if len(value) == 0 && refused[path] {
+		if len(value) == 0 && refused.Has(path) {
 			emptied = append(emptied, emptying{Op: "replace", Path: pointer})
 		}
 	}

@@ -135,7 +135,7 @@ func drawPod(c *choices, more ...string) string {
 		c.maybe("imagePullSecrets", "[]", "[{name: a}]", "[{name: null}]"),
 		c.maybe("securityContext", "{}", "{runAsUser: 1}"), c.maybe("dnsPolicy", "ClusterFirst", "Default"),
 		c.maybe("hostNetwork", "false", "true"), c.maybe("tolerations", "[]", "[{key: a, operator: Exists}]"),
-		c.maybe("affinity", "{}", "{podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: a}]}}"),
+		c.maybe("affinity", "{}", "{podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: a, labelSelector: {}}]}}"),
 	)...)
 }
 

@@ -26,10 +26,15 @@ func TestPropertyAnUpdateEqualsACreate(t *testing.T) {
 	pairs := drawPairs(seed.Value(t), *pairsPerKind)
 	definitions := stream(crd("Widget", "Namespaced", anySpec), crd("Gadget", "Namespaced", gadgetSchema))
 	a, b := []string{definitions}, []string{definitions}
-	for _, p := range pairs {
+	w.createNamespace("@NAME@")
+	for i, p := range pairs {
 		a, b = append(a, p.a), append(b, p.b)
+		// Some objects are adopted. Whoever has created one also manages its defaults.
+		if i%2 == 1 && !strings.Contains(p.apiVersion, "@NAME@") {
+			w.createAs(p, p.a, metav1.CreateOptions{FieldManager: "helm"}, p.name)
+		}
 	}
-	w.deploy(stream(a...), "wait = false", `sync_policy = { sync_options = ["Force=true"] }`)
+	w.deploy(stream(a...), "wait = false", "adopt = true", `sync_policy = { sync_options = ["Force=true"] }`)
 	uids := map[string]string{}
 	for _, p := range pairs {
 		uids[p.name] = w.uid(p.reference())
@@ -66,17 +71,21 @@ func (p pair) reference() string { return p.resource() + "/" + p.name }
 // equalsACreate compares the live object of a pair with the server's answer to a plain create of manifest.
 func (w *workspace) equalsACreate(p pair, manifest, when string) {
 	w.t.Helper()
-	decoded, err := object.Decode(p.name, []byte(w.expand(manifest)))
-	w.must(err)
-	twin := decoded[0].Unstructured
-	twin.SetName("twin")
-	dryRun := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
-	created, err := w.targets(p.resource())[0].client.Create(context.Background(), twin, dryRun)
-	w.must(err)
+	created := w.createAs(p, manifest, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}, "twin")
 	want, got := comparablePart(created), comparablePart(&w.list(p.reference())[0])
 	if !reflect.DeepEqual(want, got) {
 		w.t.Errorf("%s %s (-created +live):\n%s\nA: %s\nB: %s", p.name, when, diff.Diff(want, got), p.a, p.b)
 	}
+}
+
+func (w *workspace) createAs(p pair, manifest string, options metav1.CreateOptions, name string) *unstructured.Unstructured {
+	w.t.Helper()
+	decoded, err := object.Decode(p.name, []byte(w.expand(manifest)))
+	w.must(err)
+	decoded[0].SetName(name)
+	created, err := w.targets(p.resource())[0].client.Create(context.Background(), decoded[0].Unstructured, options)
+	w.must(err)
+	return created
 }
 
 // comparablePart drops what two creates of one manifest differ in.
