@@ -77,8 +77,10 @@ func bestMatch(list []any, keys map[string]any) int {
 		fields, _ := item.(map[string]any)
 		matched := 0
 		for name, want := range keys {
-			got := cmp.Or[any](fields[name], "")
-			if got == "" && mayBeDefault(name, want) {
+			got, isStated := fields[name]
+			got = cmp.Or[any](got, "")
+			isStatedBlank := isStated && want == ""
+			if got == "" && !isStatedBlank && mayBeDefault(name, want) {
 				continue
 			}
 			if !reflect.DeepEqual(got, want) {
@@ -97,8 +99,7 @@ func bestMatch(list []any, keys map[string]any) int {
 // mayBeDefault reports whether the server may have filled a blank key with value. Port 53 without a protocol is
 // not port 53 of UDP.
 func mayBeDefault(key string, value any) bool {
-	isOtherProtocol := key == "protocol" && (value == "UDP" || value == "SCTP")
-	return value != "" && !isOtherProtocol
+	return key != "protocol" || value != "UDP" && value != "SCTP"
 }
 
 // In returns the value that the step selects in parent.

@@ -24,9 +24,7 @@ func (u Update) Unmoved(answer *unstructured.Unstructured) []field.Path {
 	var paths []field.Path
 	for _, path := range u.changes(nil, holders.Ours) {
 		_, isOthers := holders.Others.At(path)
-		sent := valueAt(u.Request, path)
-		// The fields that have left an emptied map have paths of their own.
-		isAsSent := isEmptyMap(sent) || object.SameButForZeros(valueAt(answer, path), sent)
+		isAsSent := object.SameButForZeros(valueAt(answer, path), valueAt(u.Request, path))
 		if isOthers || isAsSent || isAllocated(answer, path) {
 			continue
 		}
@@ -37,8 +35,8 @@ func (u Update) Unmoved(answer *unstructured.Unstructured) []field.Path {
 	return paths
 }
 
-// changes returns the innermost fields below parent in which the request differs from the previous manifest,
-// and the maps that it empties. held are the provider's fields at parent.
+// changes returns the innermost fields below parent in which the request differs from the previous manifest.
+// held are the provider's fields at parent.
 func (u Update) changes(parent field.Path, held field.Set) []field.Path {
 	var paths []field.Path
 	for _, step := range stepsInto(held, valueAt(u.Previous, parent), valueAt(u.Request, parent)) {
@@ -49,7 +47,7 @@ func (u Update) changes(parent field.Path, held field.Set) []field.Path {
 			continue
 		}
 		below := u.changes(path, held[step])
-		if isEmptyMap(valueAt(u.Request, path)) || len(below) == 0 {
+		if len(below) == 0 {
 			paths = append(paths, path)
 		}
 		paths = append(paths, below...)

@@ -1,7 +1,6 @@
 package intent
 
 import (
-	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -10,13 +9,18 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
 )
 
-// HasLostEmptyMap reports that the request empties a map, and the answer has none. Server-side apply makes a null
+// HasLostMap reports that the request has emptied a map, and the answer has none. Server-side apply makes a null
 // of a map that loses its last key, and stores the empty map if it is sent again.
-func (u Update) HasLostEmptyMap(answer *unstructured.Unstructured) bool {
-	return slices.ContainsFunc(u.changes(nil, drift.HoldersOf(answer).Ours), func(path field.Path) bool {
-		isEmptied := isEmptyMap(valueAt(u.Request, path)) && valueAt(u.Live, path) != nil
-		return isEmptied && valueAt(answer, path) == nil
-	})
+func (u Update) HasLostMap(answer *unstructured.Unstructured) bool {
+	for _, path := range u.changes(nil, drift.HoldersOf(answer).Ours) {
+		for ; len(path) > 0; path = path.Parent() {
+			_, isMap := valueAt(u.Request, path).(map[string]any)
+			if isMap && valueAt(u.Live, path) != nil && valueAt(answer, path) == nil {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Remnants returns the maps of a custom resource that the request has replaced by null, and that the answer still
@@ -55,5 +59,3 @@ func Without(obj *unstructured.Unstructured, paths []field.Path) *unstructured.U
 	}
 	return obj
 }
-
-func isEmptyMap(value any) bool { return reflect.DeepEqual(value, map[string]any{}) }

@@ -104,7 +104,7 @@ func verify(ctx context.Context, ref *reference, sender *sender) error {
 			return err
 		}
 	}
-	if len(remnants) > 0 || ref.update.HasLostEmptyMap(sender.latest) {
+	if len(remnants) > 0 || ref.update.HasLostMap(sender.latest) {
 		if err := sender.apply(ctx, request); err != nil {
 			return err
 		}
