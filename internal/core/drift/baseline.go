@@ -59,11 +59,29 @@ func within(fields field.Set, value any) field.Set {
 	for _, step := range fields.Steps() {
 		child, found := step.In(value)
 		below := within(fields[step], child)
-		if found && (fields[step].IsLeaf() || !below.IsLeaf()) {
+		if repeatsKey(fields[step], child) {
+			kept[step] = field.Set{}
+		} else if found && (fields[step].IsLeaf() || !below.IsLeaf()) {
 			kept[step] = below
 		}
 	}
 	return kept
+}
+
+// repeatsKey reports a list of which every item was applied, and whose keys do not tell the items apart, as with
+// two host ports of one container port. It is compared as one value.
+func repeatsKey(fields field.Set, value any) bool {
+	list, _ := value.([]any)
+	steps := fields.Steps()
+	if len(list) < 2 || len(steps) != len(list) {
+		return false
+	}
+	positions := map[int]bool{}
+	for _, step := range steps {
+		positions[step.Position(list)] = true
+	}
+	delete(positions, -1)
+	return len(positions) < len(list)
 }
 
 // project returns the part of answer that fields cover.

@@ -41,8 +41,8 @@ func WithSchemaHint(err error) error {
 		return hint.With(err, "Correct or remove that field. To have it dropped with a warning, as Helm 3 does, "+
 			"add Validate=false to sync_policy.sync_options.")
 	case cluster.RepeatsKey(err):
-		return hint.With(err, "Server-side apply takes one item for each key, and these cannot be joined without a loss. "+
-			"Remove one, or give it another key: two host ports, for example, need two container ports.")
+		return hint.With(err, "Server-side apply takes one item for each key. "+
+			"Remove one, or give it another key, such as a containerPort of its own.")
 	}
 	return err
 }

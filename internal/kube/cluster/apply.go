@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 )
 
@@ -27,7 +26,7 @@ func (c *Client) apply(
 	forced := metav1.PatchOptions{Force: new(true), DryRun: dryRun}
 	obj = obj.DeepCopy()
 	if object.IsBuiltIn(resource.Group) {
-		dropBlankKeys(obj.Object)
+		spellKeys(obj.Object)
 	}
 	live, err := c.patch(ctx, resource, obj, types.ApplyPatchType, obj.Object, forced)
 	for dropNullItems(obj, err) {
@@ -49,25 +48,6 @@ func (c *Client) apply(
 		live, err = c.patch(ctx, resource, obj, types.ApplyPatchType, obj.Object, forced)
 	}
 	return live, err
-}
-
-// defaultedKeys are the keys that the server fills in, by the list whose items they tell apart.
-var defaultedKeys = map[string]string{"ports": "protocol", "imagePullSecrets": "name"}
-
-// dropBlankKeys removes such a key where a template has left it null or empty. The server would store the item
-// under the default, not find it again at the next apply, and add it a second time.
-func dropBlankKeys(fields map[string]any) {
-	for name, value := range fields {
-		if below, isMap := value.(map[string]any); isMap {
-			dropBlankKeys(below)
-		}
-		for _, item := range object.Maps(value) {
-			if key, isDefaulted := defaultedKeys[name]; isDefaulted && field.IsEmpty(item[key]) {
-				delete(item, key)
-			}
-			dropBlankKeys(item)
-		}
-	}
 }
 
 // refusedNulls returns the fields of a custom resource that may not be null. A create

@@ -33,7 +33,7 @@ func collapseRepeats(manifest object.Manifest, all []object.Manifest) ([]string,
 			return nil, err
 		}
 		c.collapse(container, "env", byField("name"), nil)
-		// One item cannot open two host ports. Such a list stays as it is, for whatever applies it to take or refuse.
+		// One item cannot open two host ports. Such a list stays as it is, and is left to whatever applies it.
 		if !repeatsHostPorts(object.Maps(container["ports"])) {
 			c.collapse(container, "ports", portKey, func(dropped, kept map[string]any) {
 				c.mergePort(dropped, kept, container, pod)

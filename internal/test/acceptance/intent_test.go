@@ -23,8 +23,10 @@ func TestAWriteIsMendedOrNamesItsWayOut(t *testing.T) {
 	proxy := w.behindProxy(t)
 	w.createNamespace("@NAME@")
 	w.kubectlWith(deployment("shop:0", "strategy: {rollingUpdate: {maxSurge: 3}}"), "create", "--filename=-")
+	const twoHostPorts = "ports: [{containerPort: 80, hostPort: 80, protocol: %[1]s}, {containerPort: 80, hostPort: 81, protocol: %[1]s}]"
 	web := func(image string) string {
-		return withPod(deployment(image, "strategy: {type: Recreate}"), "imagePullSecrets: [null, {name: registry}]")
+		withPorts := withContainer(deployment(image, "replicas: 0", "strategy: {type: Recreate}"), fmt.Sprintf(twoHostPorts, "TCP"))
+		return withPod(withPorts, "imagePullSecrets: [null, {name: registry}]")
 	}
 	services := stream(
 		namedService("peers", "clusterIP: None, ports: [{port: 80}]"),
@@ -33,6 +35,11 @@ func TestAWriteIsMendedOrNamesItsWayOut(t *testing.T) {
 	)
 	w.neverSays(w.deploy(stream(web("shop:1"), services), "adopt = true", "wait = false"), "would refuse")
 	w.equal(w.get("deployment/web", ".spec.strategy} {.spec.template.spec.imagePullSecrets"), `{"type":"Recreate"} [{"name":"registry"}]`)
+
+	// The second host port is compared too.
+	w.kubectl("patch deployment/web --type=json --patch", `[{"op": "replace", "path": "/spec/template/spec/containers/0/ports/1/hostPort", "value": 99}]`)
+	w.says(w.apply(), "containers[name=main].ports was changed")
+	w.equal(w.get("deployment/web", ".spec.template.spec.containers[0].ports[*].hostPort"), "80 81")
 
 	// A new image needs no dry run beyond those of the plan.
 	w.commit(files{"app/objects.yaml": stream(web("shop:2"), services)})
@@ -57,7 +64,7 @@ func TestAWriteIsMendedOrNamesItsWayOut(t *testing.T) {
 	nodePort := w.get("service/old", ".spec.ports[0].nodePort")
 	w.commit(files{"app/objects.yaml": stream(
 		withContainer(web("shop:2"), "typo: 1"),
-		withContainer(workload("DaemonSet", "edge", "edge:1"), "ports: [{containerPort: 80, hostPort: 80}, {containerPort: 80, hostPort: 81}]"),
+		withContainer(workload("DaemonSet", "edge", "edge:1"), fmt.Sprintf(twoHostPorts, "UDP")),
 		namedService("peers", "ports: [{port: 80}]"),
 		namedService("opened", "type: NodePort, ports: [{port: 80}]"),
 		namedService("new", "type: NodePort, ports: [{port: 80, nodePort: "+nodePort+"}]"),
@@ -68,7 +75,7 @@ func TestAWriteIsMendedOrNamesItsWayOut(t *testing.T) {
 		w.says(said, "@NAME@/peers: spec.clusterIP is immutable", "@NAME@/opened: spec.clusterIPs is immutable", "Force=true",
 			"Service @NAME@/old has "+nodePort, "pruned only after")
 	}
-	w.says(plan, "Validate=false", "two host ports")
+	w.says(plan, "Validate=false", "a containerPort of its own")
 	w.equal(w.get("service/peers", ".spec.clusterIP"), "None")
 	w.has("service/old")
 }

@@ -134,7 +134,7 @@ func drawPod(c *choices, more ...string) string {
 		c.maybe("volumes", "null", flowList(volume), flowList(volume, "{name: w, emptyDir: {}}")),
 		c.maybe("imagePullSecrets", "[]", "[{name: a}]", "[{name: null}]"),
 		c.maybe("securityContext", "{}", "{runAsUser: 1}"), c.maybe("dnsPolicy", "ClusterFirst", "Default"),
-		c.maybe("hostNetwork", "false", "true"), c.maybe("tolerations", "[]", "[{key: a, operator: Exists}]"),
+		c.maybe("hostPID", "false", "true"), c.maybe("tolerations", "[]", "[{key: a, operator: Exists}]"),
 		c.maybe("affinity", "{}", "{podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: a, labelSelector: {}}]}}"),
 	)...)
 }
@@ -142,10 +142,12 @@ func drawPod(c *choices, more ...string) string {
 func drawContainer(c *choices, name string, port int) string {
 	variable := flowMap("name: A", c.oneOf("", "value: a", "value: ''", "valueFrom: {fieldRef: {fieldPath: metadata.name}}"))
 	containerPort := flowMap(fmt.Sprint("containerPort: ", port), c.maybe("protocol", "TCP", "UDP", "null", "''"), c.maybe("name", name))
+	hostPort := func(offset int) string { return fmt.Sprintf("{containerPort: %d, hostPort: %d}", port, port+offset) }
+	hostPorts := flowList(hostPort(1), c.oneOf("", hostPort(2), hostPort(3)), c.oneOf("", hostPort(4)))
 	return flowMap("name: "+name, "image: "+c.oneOf("web", "'web:latest'", "'web:1'", "'web:2'"),
 		c.oneOf("", "", "imagePullPolicy: Always", "imagePullPolicy: IfNotPresent", "imagePullPolicy: null"),
 		c.maybe("env", "null", flowList(variable, "{name: B, value: b}"), flowList("{name: B, value: b}", variable)),
-		c.maybe("args", "[]", "[a, b]"), c.maybe("ports", "[]", flowList(containerPort)),
+		c.maybe("args", "[]", "[a, b]"), c.maybe("ports", "[]", flowList(containerPort), flowList(containerPort), hostPorts),
 		c.maybe("resources", "{}", "{limits: {cpu: 1000m}}", "{limits: {cpu: 1}, requests: {memory: 0.5Gi}}"),
 		c.maybe("securityContext", "null", "{}", "{runAsUser: 0}", "{capabilities: {drop: [ALL]}}"),
 		c.maybe("livenessProbe", "null", "{httpGet: {port: 80}}", "{tcpSocket: {port: 80}, periodSeconds: 5}", "{exec: {command: [a]}}"),
