@@ -40,12 +40,17 @@ func WithoutHashes(message string) string {
 
 // CredentialsOf returns the credentials that obj has outside a Secret's data.
 func CredentialsOf(obj *unstructured.Unstructured) (found []string) {
-	w := concealer{skipsHashes: true, replace: func(_, text string) string {
+	ReplaceCredentials(obj, func(_, text string) string {
 		found = append(found, text)
 		return text
-	}}
-	w.object(obj)
+	})
 	return found
+}
+
+// ReplaceCredentials is ReplaceConcealed without the hashes, so that every name stays.
+func ReplaceCredentials(obj *unstructured.Unstructured, replace Replacer) {
+	w := concealer{replace: replace, skipsHashes: true}
+	w.object(obj)
 }
 
 // Replacer returns what is to stand for a text that must not be shown. No two texts of an object have the same place.
@@ -231,8 +236,9 @@ func (w *concealer) find(text string, field credential.Field) []credential.Span 
 	return spans
 }
 
-// standIn matches what the plan shows in place of a value. Found text may end before the tag of a mask.
-var standIn = regexp.MustCompile(
-	`^(Bearer |Basic )?\((sensitive|generated|changed|added by hand)(,| [0-9a-f]{16}|, new value)?\)?(-[0-9a-f]{8})?\s*$`)
+// standIn matches what the plan shows in place of a value, in whichever case a template has put it.
+// Found text may end before the tag of a mask.
+var standIn = regexp.MustCompile(`(?i)^(Bearer |Basic )?` +
+	`\((sensitive|generated|changed|added by hand)(,| [0-9a-f]{16}|, new value)?\)?(-[0-9a-f]{8})?\s*$`)
 
 func standsIn(text string) bool { return standIn.MatchString(text) }

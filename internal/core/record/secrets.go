@@ -26,6 +26,9 @@ type Ledger struct {
 	Keyless []string `json:"keyless,omitempty"`
 	// Visible are the resource's own objects that its charts' lookups find.
 	Visible []object.ID `json:"visible,omitempty"`
+	// ConcealsLookups reports that a plan has placeholders for the credentials in all that lookups find. An earlier
+	// release had them only for a Secret's data.
+	ConcealsLookups bool `json:"concealsLookups,omitempty"`
 	// Sensitive is a digest, under the mask, of the sensitive values and the version of the write-only ones.
 	Sensitive string `json:"sensitive,omitempty"`
 	// WriteOnly holds the write-only values with blanks for their strings and numbers.

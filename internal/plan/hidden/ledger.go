@@ -32,6 +32,8 @@ func BeginLedger(config Config, prior Prior, shown Usage) record.Ledger {
 // FinishLedger returns the ledger that the record keeps once the shown tree t is applied.
 // ledger is the result of BeginLedger, and shown and real are the usages of the two renders.
 func FinishLedger(ledger record.Ledger, config Config, t *tree.Tree, shown, real Usage) record.Ledger {
+	// Where lookups have found nothing, the new placeholders change no object.
+	ledger.ConcealsLookups = concealsLookups(ledger) || len(shown.found) == 0
 	if ledger.Mask.Key == nil {
 		ledger.Mask = object.NewMask(ManifestsOf(t), slices.Concat(shown.tagged, real.tagged)...)
 	}
@@ -48,6 +50,11 @@ func FinishLedger(ledger record.Ledger, config Config, t *tree.Tree, shown, real
 	}
 	ledger.Visible = slices.Compact(slices.SortedFunc(slices.Values(visible), object.ID.Compare))
 	return ledger
+}
+
+// concealsLookups is true of a create, whose ledger is still empty.
+func concealsLookups(ledger record.Ledger) bool {
+	return ledger.ConcealsLookups || ledger.Mask.Key == nil
 }
 
 // ManifestsOf returns the objects, hooks and declarations of trees by their cluster, which is what a mask is made from.

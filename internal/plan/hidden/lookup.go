@@ -74,6 +74,7 @@ func (l *lookups) lookup(ctx context.Context, query render.LookupQuery) (map[str
 	}
 	items := make([]any, len(answer.Objects))
 	for i, found := range answer.Objects {
+		l.concealCredentials(found)
 		items[i] = found
 		l.found = append(l.found, object.IDOf(id.Cluster, &unstructured.Unstructured{Object: found}))
 	}
@@ -275,6 +276,18 @@ func (l *lookups) conceal(fields map[string]any) {
 			tag = l.tag(object.NameValue(obj, key, holder[key]))
 		}
 		holder[key] = base64.StdEncoding.EncodeToString([]byte(object.WithTag(object.Generated, tag)))
+	})
+}
+
+// concealCredentials gives the shown render placeholders, in place, for the credentials outside a Secret's data.
+// A chart may put them under any name, where no mask would find them.
+func (l *lookups) concealCredentials(fields map[string]any) {
+	if l.vault != nil || !concealsLookups(l.prior.Ledger) {
+		return
+	}
+	object.ReplaceCredentials(&unstructured.Unstructured{Object: fields}, func(place, text string) string {
+		l.hasPlaceholders = true
+		return object.WithTag(object.Sensitive, l.tag(place+text))
 	})
 }
 

@@ -45,7 +45,9 @@ func TestProgressShowsNoHiddenValueInTheNameOfAHook(t *testing.T) {
 		hook("pre-install", "0", "hook-succeeded", job("deleted-{{ .Values.password }}", "fine")),
 		hook("pre-install", "1", "before-hook-creation", job("kept-{{ .Values.password }}", "fine"))))
 	w.configure(application(`sensitive_values = "password: hunter2secret"`))
-	output := w.apply() + w.destroy()
+	output := w.apply()
+	w.neverLeaks(w.privateState(), "hunter2secret")
+	output += w.destroy()
 	w.says(w.read("progress.log"), "deleted-(sensitive)")
 	w.neverSays(w.read("progress.log"), "hunter2secret")
 	w.neverSays(output, "deleted-hunter2secret", "kept-hunter2secret")

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -297,6 +298,37 @@ func TestSensitiveValuesReachTheClusterAndShowOnlyThatTheyChange(t *testing.T) {
 	w.equal(w.secretValue("login", "password"), "marker-b")
 }
 
+// exposedChart has secrets outside a Secret's data, and a hash of a Secret under a key that does not say so.
+var exposedChart = files{
+	"templates/plain.yaml": secret("hashed", "stringData: {pin: marker-hashed}"),
+	"templates/pasted.yaml": `apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: pasted
+  annotations: {roll: {{ include (print $.Template.BasePath "/plain.yaml") . | sha256sum | quote }}}
+data:
+  target: plain
+  url: "pg://shop:marker-in-a-url@db"
+  app.ini: "user = shop\npassword = marker-in-a-file\n"
+  tls: "-----BEGIN PRIVATE KEY-----\nmarker-private\n-----END PRIVATE KEY-----"
+  greeting: {{ .Values.greeting | quote }}
+  encoded: {{ print "to " .Values.greeting | b64enc | quote }}
+  copied: {{ (lookup "v1" "ConfigMap" .Release.Namespace "theirs").data.password | quote }}
+`,
+	"templates/worker.yaml": withContainer(workload("Deployment", "worker", "shop:1"), "env: [{name: DB_PASSWORD, value: {{ .Values.login }}}]"),
+	"templates/copy.yaml": `apiVersion: v1
+kind: Secret
+metadata: {name: copy, annotations: {note: "it is marker-in-metadata"}}
+stringData: {pin: marker-in-metadata}
+`,
+}
+
+// exposedSources are the sources of TestNothingLeaks. The variables reach the chart through ordinary Helm values.
+const exposedSources = `{
+    repo_url = gitops_helm_source.charts.url, chart = "shop"
+    helm = { values = [yamlencode({ greeting = var.greeting })], parameters = { login = var.login } }
+  }, { repo_url = "@REPO@", path = "suffixed" }, { repo_url = "@REPO@", path = "plain"`
+
 // Every kind of secret has a marker, and goes through the life cycle and its failures.
 func TestNothingLeaks(t *testing.T) {
 	w := parallel(t)
@@ -307,23 +339,36 @@ func TestNothingLeaks(t *testing.T) {
 	for name, content := range sensitiveChart {
 		chart[strings.TrimPrefix(name, "app/")] = content
 	}
+	maps.Copy(chart, exposedChart)
 	w.must(server.Publish(chart))
 	w.createNamespace("@NAME@")
 	w.kubectl("create secret generic theirs --from-literal=token=marker-looked-up")
-	var seen, states strings.Builder
+	w.kubectl("create configmap theirs --from-literal=password=marker-in-their-map")
+	var seen, states, reports strings.Builder
+	var hashes []string
 	step := func(password, writeOnly string, version int, succeeds bool) {
 		w.t.Helper()
 		w.env = []string{"TF_VAR_values={password: " + password + ", pin: 8675309}", "TF_LOG=TRACE", "TF_LOG_PATH=" + filepath.Join(w.dir, "log")}
+		w.env = append(w.env, fmt.Sprint("TF_VAR_greeting=marker-greeting-", version), fmt.Sprint("TF_VAR_login=marker-login-", version))
 		w.write("write-only.yaml", "api: "+writeOnly)
-		w.commit(files{"plain/secret.yaml": secret("plain", fmt.Sprintf("stringData: {key: marker-in-git-%d}", version))})
-		w.configure(helmSource(server, writeOnlyPassword) + strings.Replace(sensitive(version), `{ repo_url = "@REPO@", path = "app"`,
-			`{ repo_url = gitops_helm_source.charts.url, chart = "shop" }, { repo_url = "@REPO@", path = "plain"`, 1))
+		w.commit(files{
+			"plain/secret.yaml":           secret("plain", fmt.Sprintf("stringData: {key: marker-in-git-%d}", version)),
+			"suffixed/kustomization.yaml": fmt.Sprintf("secretGenerator: [{name: suffixed, literals: [pin=%d]}]\ngeneratorOptions: {labels: {suffixed: 'yes'}}", version),
+		})
+		w.configure(helmSource(server, writeOnlyPassword) +
+			strings.Replace(sensitive(version), `{ repo_url = "@REPO@", path = "app"`, exposedSources, 1) +
+			"variable \"greeting\" { sensitive = true }\nvariable \"login\" { sensitive = true }\n")
 		plan := w.plan()
 		output, code := w.try("apply", planFile)
 		if (code == 0) != succeeds {
 			t.Fatalf("the apply gave code %d:\n%s", code, output)
 		}
 		seen.WriteString(plan.output + output + fmt.Sprint(plan.before, plan.after, w.state()))
+		if succeeds {
+			reports.WriteString(w.report(plan))
+			name := w.get("secrets --selector=suffixed", ".items[*].metadata.name")
+			hashes = append(hashes, strings.TrimPrefix(name, "suffixed-"), w.get("configmap/pasted", ".metadata.annotations.roll"))
+		}
 		// Terraform itself keeps the argument sensitive_values, and the variable that it comes from.
 		states.WriteString(plan.json + w.read("terraform.tfstate") + w.privateState())
 	}
@@ -331,7 +376,15 @@ func TestNothingLeaks(t *testing.T) {
 	generated := w.secretValue("generated", "password")
 	w.patch("secret/login", `{"stringData":{"password":"marker-by-hand"}}`)
 	w.patch("configmap/exposed", `{"data":{"password":"MARKER-FIRST-EDITED"}}`)
+	w.patch("configmap/pasted", `{"data":{"target":"marker-first, marker-write-only and `+generated+`"}}`)
 	step("marker-second", "{token: marker-write-only-too}", 2, true)
+	w.equal(w.get("configmap/pasted", ".data.copied} {.data.url"), "marker-in-their-map pg://shop:marker-in-a-url@db")
+	w.equal(w.get("deployment/worker", ".spec.template.spec.containers[0].env[0].value"), "marker-login-2")
+	w.says(reports.String(), "+ greeting: (sensitive, new value)", "target: (sensitive), (sensitive) and (sensitive)")
+	// Terraform's own plan prints a variable that lands under an ordinary name. Only the report knows that it is sensitive.
+	w.neverLeaks(reports.String(), "marker-greeting-1", "marker-greeting-2")
+	seen.WriteString(reports.String())
+	w.neverLeaks(seen.String(), hashes...)
 	step("marker-refused", "{token: marker-write-only}", 3, false)
 	step("against-the-schema", "{token: marker-write-only}", 4, false)
 	step("marker-second", "{token: marker-write-only, label: 'marker-no label'}", 5, false)
@@ -343,6 +396,8 @@ func TestNothingLeaks(t *testing.T) {
 		return err
 	}))
 	w.neverLeaks(seen.String(), "marker-first", "MARKER-FIRST", "marker-second", "MARKER-SECOND", "MARKER-REFUSED", "against-the-schema", "8675309")
+	w.neverLeaks(seen.String(), "marker-login-1", "marker-login-2", "marker-in-their-map")
+	w.neverLeaks(seen.String()+states.String(), "marker-in-a-url", "marker-in-a-file", "marker-private", "marker-in-metadata")
 	w.neverLeaks(seen.String()+states.String(), "marker-registry", "marker-write-only", "marker-write-only-too", "marker-no label",
 		"marker-looked-up", "marker-by-hand", "marker-in-git-1", "marker-in-git-2", generated)
 }
