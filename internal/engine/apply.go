@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
@@ -43,6 +44,8 @@ type Apply struct {
 	Adoption adopt.Mode
 	// Predecessor's objects are taken over whatever Adoption says.
 	Predecessor owner.Predecessor
+	// GivenBack are the objects that the replaced instance had borrowed. They too are taken whatever Adoption says.
+	GivenBack []object.ID
 	// Wait asks for the last objects to be awaited too.
 	Wait         bool
 	HealthChecks []spec.HealthCheck

@@ -54,12 +54,17 @@ func (a *apply) begin(ctx context.Context) error {
 	if err := a.checkOwners(); err != nil {
 		return err
 	}
+	borrowed, err := findLoans(ctx, s, a.change.wanted.tasks)
+	if err != nil {
+		return err
+	}
 	engine := real.Tree.Root.Engine
 	if err := a.controllers.Transfer(ctx, s, engine, a.change.wanted.tasks, real.Tree.Excluded); err != nil {
 		return err
 	}
 	rec.Engine = engine
 	a.change.wanted.expect(s)
+	borrowed.enter(s.Inventory)
 	for _, item := range a.change.target.Held {
 		s.Inventory.Update(item.ID, func(entry *record.Entry) { entry.Item = item })
 	}

@@ -8,6 +8,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/recovery"
@@ -79,6 +80,9 @@ func observe(
 	healthOf, err := reader.Health(ctx, rec.HealthChecks)
 	if err != nil {
 		return nil, err
+	}
+	for _, entry := range rec.Entries {
+		entry.Borrowed = adopt.IsBorrowed(entry, snapshot.Get(entry.ID))
 	}
 	return live.Observe(rec, snapshot, healthOf)
 }

@@ -58,7 +58,7 @@ func (e *Engine) prepare(
 		record: rec, reader: readerFor(lock.Clusters, real.Tree.Root.Engine), wanted: c.wanted,
 		awaitsTerminating: !request.LeaveDrift,
 		adoption: adopt.Policy{
-			Names: rec.Names(), Mode: request.Adoption, Predecessor: request.Predecessor,
+			Names: rec.Names(), Mode: request.Adoption, Predecessor: request.Predecessor, GivenBack: request.GivenBack,
 			ControllerNames: adopt.ControllerNames(rec.Items(), target.Items),
 		},
 	})

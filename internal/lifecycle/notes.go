@@ -98,10 +98,12 @@ type replacingEngine struct {
 }
 
 func (e replacingEngine) Apply(ctx context.Context, request engine.Apply) (engine.Result, error) {
+	left, followsDestroy := e.shared.replacements.leftFor(request.ID)
+	request.FollowsDestroy = followsDestroy
+	request.GivenBack = left.borrowed
 	if request.PriorID != "" {
 		return e.Engine.Apply(ctx, request)
 	}
-	_, request.FollowsDestroy = e.shared.replacements.leftFor(request.ID)
 	request = e.shared.notes().read(request.ID).takeOver(request)
 	e.shared.notes().remove(request.ID)
 	result, err := e.Engine.Apply(ctx, request)

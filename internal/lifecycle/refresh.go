@@ -94,9 +94,21 @@ func observe(ctx context.Context, e Engine, prior Instance, out *Messages) (*rec
 		out.WarnOf(prior.name(), "Another resource has the application", fmt.Sprintf(
 			"The record of %s now belongs to another resource or state. This one lets it go, and deletes nothing.",
 			prior.ID))
+		out.WarnOf(prior.name(), "Some objects are in no record", unrecorded(prior.State.Memory, observation.Record)...)
 		return nil, home, nil
 	}
 	return observation, home, nil
+}
+
+// unrecorded names the objects that memory has and another instance's record lacks, as one from a backup may.
+func unrecorded(memory plan.Memory, rec *record.Record) (sentences []string) {
+	entries := rec.EntriesByID()
+	for _, item := range memory.Items {
+		if item.Role != record.Hooked && entries[item.ID] == nil {
+			sentences = append(sentences, item.ID.String()+" is only in this state. If it exists, nothing will prune it.")
+		}
+	}
+	return sentences
 }
 
 // refreshWithSources is plan.Refresh with the steps that need the sources: it pins them, follows what a controller has

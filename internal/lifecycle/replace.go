@@ -5,6 +5,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
@@ -25,6 +26,8 @@ type legacy struct {
 	pins pin.Pins
 	// generated are the values that charts have generated. The successor's plan has shown no change of them.
 	generated hidden.Generated
+	// borrowed are the objects that the destroy gives back, and the successor takes again.
+	borrowed []object.ID
 	// resumedID and resumedInstance name a failed create that the successor resumes under another id.
 	resumedID, resumedInstance string
 }
@@ -56,6 +59,7 @@ func successorMemory(id string, engine spec.Engine, rendering *plan.Rendering, m
 // other memory, and needs them if the record is lost or older. An outline has one engine, so both must have the same.
 func withInventoryOf(replaced, successor plan.Memory) plan.Memory {
 	if replaced.Engine == successor.Engine {
+		successor.Applies = replaced.Applies
 		successor.Items = replaced.Items
 		successor.Applications = replaced.Applications
 		successor.Clusters = replaced.Clusters
@@ -81,7 +85,7 @@ func handOn(ctx context.Context, s *shared, prior Instance) (isResumed bool, err
 // legacyOf returns what an instance with a record, which may be nil, leaves to its successor.
 func legacyOf(prior Instance, rec *record.Record) legacy {
 	successor := prior.State.Memory
-	left := legacy{pins: successor.Pins}
+	left := legacy{pins: successor.Pins, borrowed: borrowedBy(cmp.Or(rec, prior.outline()))}
 	if rec == nil {
 		return left
 	}
@@ -96,6 +100,16 @@ func legacyOf(prior Instance, rec *record.Record) legacy {
 		left.resumedInstance = prior.InstanceID
 	}
 	return left
+}
+
+// borrowedBy returns the borrowed objects of a record, which may be nil.
+func borrowedBy(rec *record.Record) (ids []object.ID) {
+	for id, entry := range rec.EntriesByID() {
+		if entry.Borrowed || entry.Loan != nil {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
 // mayResumeRenamed reports whether a record is a failed create that can go on under another id.

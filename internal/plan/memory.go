@@ -39,6 +39,8 @@ type Memory struct {
 	ID string `json:"id,omitempty"`
 	// Engine is that of the record.
 	Engine spec.Engine `json:"engine,omitempty"`
+	// Applies is the record's count of finished applies, by which an older record is told.
+	Applies int `json:"applies,omitempty"`
 	// Bootstrapped reports that a resource with bootstrap_only has orphaned its objects and removed its record.
 	Bootstrapped bool `json:"bootstrapped,omitempty"`
 	record.Ledger
@@ -105,7 +107,7 @@ func (m Memory) Outline(id, instance string) *record.Record {
 	}
 	outline := &record.Record{
 		ID: id, Instance: instance, Engine: m.Engine, Clusters: m.Clusters, Applications: m.Applications,
-		Ledger: m.Ledger, Applies: 1, Unfinished: true, Lost: true,
+		Ledger: m.Ledger, Applies: max(m.Applies, 1), Unfinished: true, Lost: true,
 	}
 	if !m.Lost {
 		outline.Ledger.Losses++

@@ -19,7 +19,7 @@ func (m Memory) Observed(observation record.Observation) Memory {
 	next := Memory{
 		Pins: m.Pins, Home: m.Home,
 		ID: rec.ID, Engine: rec.Engine, Ledger: rec.Ledger, Lost: rec.Lost,
-		Applications: rec.Applications, Clusters: rec.Clusters,
+		Applies: rec.Applies, Applications: rec.Applications, Clusters: rec.Clusters,
 	}
 	if rec.Phase() == record.Creating {
 		next.Predecessor = m.Predecessor

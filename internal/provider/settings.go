@@ -82,7 +82,8 @@ func settingsAttributes() attributeMap {
 			"Wait until the objects are ready. `false` skips only the last wait: waves, steps and Argo CD's " +
 				"`PostSync` hooks still wait. Default: `true`."),
 		"adopt": optionalFlag(
-			"Take over objects that exist already and belong to something else. Default: `false`, which refuses them."),
+			"Take over objects that exist already and belong to something else. Default: `false`, which refuses them. " +
+				"An object of which the source states only a part is never deleted: prune and destroy give it back."),
 		"on_failure": optionalText(
 			"`rollback`, the default, removes what a failed first apply has made, "+
 				"and restores the last good render after a later one. `keep` leaves it all, to debug.",

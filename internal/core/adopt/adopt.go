@@ -40,6 +40,8 @@ type Policy struct {
 	Mode  Mode
 	// Predecessor's objects are taken whatever Mode says.
 	Predecessor owner.Predecessor
+	// GivenBack are the objects that the instance before this one had borrowed. They are taken whatever Mode says.
+	GivenBack []object.ID
 	// ControllerNames are the names under which a controller has, or has had, the resource's applications.
 	ControllerNames map[string]bool
 }
@@ -61,6 +63,8 @@ func ControllerNames(items ...[]record.Item) map[string]bool {
 func (p Policy) Check(item record.Item, entry *record.Entry, live *unstructured.Unstructured) error {
 	switch {
 	case live == nil || p.Mode == Bootstrap || p.Predecessor.Has(live):
+		return nil
+	case owner.Of(live) == "" && slices.Contains(p.GivenBack, item.ID):
 		return nil
 	case item.IsDelegated() || entry.IsDelegated():
 		return p.checkControllerMarks(item.ID, entry, live)

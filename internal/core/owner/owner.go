@@ -101,7 +101,8 @@ func (n Names) MayWrite(live *unstructured.Unstructured, recorded types.UID) boo
 
 // IsFree reports whether live waits for whoever renders it.
 func IsFree(live *unstructured.Unstructured) bool {
-	return Disclaimer(live) == Implicit || Disclaimer(live) == Bootstrapped && otherTool(live) == ""
+	isLeftByBootstrap := Disclaimer(live) == Bootstrapped && otherTool(live) == ""
+	return Disclaimer(live) == Implicit || isLeftByBootstrap || isUntouchedDefault(live)
 }
 
 // MayDelete reports whether live is the very object that the resource applied. No

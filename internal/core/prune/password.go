@@ -16,7 +16,8 @@ const MayOpen = "it has a generated value, which may be the password to "
 // sparePasswords changes, in place, the decisions that would delete a password before its data.
 func (s Situation) sparePasswords(decisions []Decision) {
 	for i, decision := range decisions {
-		if decision.Action != Delete || !decision.Data.HasPassword || decision.IsDelegated() {
+		isRemoved := decision.Action == Delete || decision.GivesBack
+		if !isRemoved || !decision.Data.HasPassword || decision.IsDelegated() {
 			continue
 		}
 		data := s.dataOpenedBy(decision.Item, decisions)
@@ -26,6 +27,7 @@ func (s Situation) sparePasswords(decisions []Decision) {
 			decisions[i].WithNamespace = true
 		default:
 			decisions[i].Action = Orphan
+			decisions[i].GivesBack = false
 			decisions[i].Reason = MayOpen + data
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 )
@@ -31,6 +32,8 @@ type Decision struct {
 	// Reason says why an object is not deleted. Beside Delete it warns that a controller
 	// deletes an object which the user may expect to stay.
 	Reason string
+	// GivesBack asks for the resource's fields to be taken out of a borrowed object that is orphaned.
+	GivesBack bool
 	// WithNamespace marks a password that may go only with its Namespace, since that takes the data too.
 	WithNamespace bool
 }
@@ -74,7 +77,8 @@ func Decide(s Situation) []Decision {
 			continue
 		}
 		decision := s.DecideOne(item)
-		if decision.Action != Delete {
+		goesWithNamespace := decision.GivesBack && owner.IsNamespaceDefault(item.ID)
+		if decision.Action != Delete && !goesWithNamespace {
 			staying = append(staying, item)
 		}
 		decisions = append(decisions, decision)
@@ -124,6 +128,10 @@ func (s Situation) DecideOne(item record.Item) Decision {
 		} else {
 			s.considerRemoval(&decision, path)
 		}
+	}
+	if item.Borrowed && decision.Action == Delete {
+		decision.consider(Orphan, "it is only partly this resource's, whose fields go back to what they were before")
+		decision.GivesBack = true
 	}
 	return decision
 }
@@ -227,6 +235,9 @@ const mayHoldData = "it may hold data (sync_policy.delete_data)"
 // byKind spares the control namespace, and the kinds that may hold data.
 func (s Situation) byKind(item record.Item, policy spec.Policy) (Action, string) {
 	switch {
+	case item.Borrowed:
+		// DecideOne gives it back, which spares it too.
+		return Delete, ""
 	case item.ID == object.NamespaceID("", s.ControlNamespace):
 		return Orphan, "it is the control namespace"
 	case !IsGuarded(item, policy):

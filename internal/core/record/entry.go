@@ -47,6 +47,8 @@ type Item struct {
 	Templated bool `json:"templated,omitempty"`
 	// Defines is the kind that a CRD adds, as "<Kind>.<group>".
 	Defines string `json:"defines,omitempty"`
+	// Borrowed marks an adopted object that is only partly the resource's. It is given back, and never deleted.
+	Borrowed bool `json:"borrowed,omitempty"`
 	Handling
 }
 
@@ -124,6 +126,8 @@ type Entry struct {
 	Absent bool `json:"absent,omitempty"`
 	// Added marks an object that did not exist before an apply which has not finished.
 	Added bool `json:"added,omitempty"`
+	// Loan is set if the object was borrowed when it was adopted.
+	Loan *Loan `json:"loan,omitempty"`
 	// Superseded marks what a hook has left in an earlier run than its last, until it is pruned.
 	Superseded bool `json:"superseded,omitempty"`
 }

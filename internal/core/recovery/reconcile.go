@@ -54,6 +54,9 @@ func Reconcile(rec, outline *record.Record) Reconciliation {
 		case entry != nil && result.WasOlder:
 			entry.Item = remembered.Item
 			entries[entry.ID] = entry
+		case entry != nil && entry.Loan != nil:
+			// Whether an object is still borrowed depends on its live fields, and the plan has gone by the refresh.
+			entry.Borrowed = remembered.Borrowed
 		case entry != nil:
 		case remembered.IsDelegated() && !result.WasOlder:
 			// State follows what a controller delivers by itself, and the record does not.

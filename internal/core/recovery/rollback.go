@@ -83,6 +83,8 @@ func RemoveAdditions(rec *record.Record, good map[object.ID]*record.Entry, histo
 			situation.Undo[entry.ID] = history.Missing && !mayHoldOldData(rec.Good, entry)
 		case isNewlyRecorded && !history.Touched:
 			unwritten = append(unwritten, entry.ID)
+		case isNewlyRecorded && entry.Borrowed && !entry.IsDelegated():
+			situation.Recorded = append(situation.Recorded, entry.Item)
 		case isNewlyRecorded && history.Live != nil && owner.Disclaimer(history.Live) != "":
 			orphan := prune.Decision{Item: entry.Item, Action: prune.Orphan, Reason: "it was there before"}
 			orphans = append(orphans, orphan)

@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
@@ -34,6 +35,9 @@ func (r Remover) act(ctx context.Context, request Request, decision prune.Decisi
 		return true, s.Owners.Mark(ctx, at, obj, owner.Disclaimer(obj))
 	case prune.Orphan:
 		s.Warnings.Add(decision.String())
+		if decision.Borrowed {
+			return false, giveBack(ctx, s, decision, at, obj)
+		}
 		if owner.Disclaimer(obj) == owner.Implicit {
 			return false, s.Owners.Mark(ctx, at, obj, owner.Implicit)
 		}
@@ -91,6 +95,7 @@ func (r Remover) reconsider(
 ) prune.Decision {
 	item := decision.Item
 	item.Markers = object.MarkersOf(obj)
+	item.Borrowed = adopt.IsBorrowed(r.Session.Inventory.Entry(item.ID), obj)
 	byMarkers := situation.DecideOne(item)
 	if byMarkers.Action == prune.Leave {
 		// No plan has shown this, and the next ones must.

@@ -42,7 +42,7 @@ func (i *Inventory) Entries() []*record.Entry {
 	return record.Sorted(i.entries)
 }
 
-// Set replaces an object's entry. It decides entry.Added itself.
+// Set replaces an object's entry. It decides entry.Added itself, and keeps the loan of an object that exists.
 func (i *Inventory) Set(entry record.Entry) {
 	i.entriesLock.Lock()
 	defer i.entriesLock.Unlock()
@@ -63,6 +63,10 @@ func (i *Inventory) Update(id object.ID, change func(*record.Entry)) {
 func (i *Inventory) set(entry record.Entry) {
 	old := i.entries[entry.ID]
 	entry.Added = i.journal.HistoryOf(entry.ID).Missing || old != nil && old.Added
+	entry.InheritLoan(old)
+	if i.journal.HistoryOf(entry.ID).Missing {
+		entry.Loan, entry.Borrowed = nil, false
+	}
 	i.entries[entry.ID] = &entry
 }
 

@@ -8,6 +8,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
@@ -49,6 +50,9 @@ func (w *Writer) recreate(
 		return nil, err
 	}
 	entry := *s.Inventory.Entry(task.ID)
+	if err := adopt.CheckRecreatable(entry, task.Forms, obj); err != nil {
+		return nil, err
+	}
 	if err := s.Inventory.ExpectNew(ctx, task.Item, task.Forms); err != nil {
 		return nil, err
 	}

@@ -304,3 +304,22 @@ func TestLostRecordIsMadeAgainFromState(t *testing.T) {
 	w.destroy()
 	w.lacks("service/web", theRecord)
 }
+
+func TestStateMakesUpForAnOlderRecord(t *testing.T) {
+	w := parallel(t)
+	w.deploy(stream(service, claim("data")), deleteAll)
+	backup := w.get(theRecord, ".data")
+	w.deploy(stream(service, claim("data"), configMap("pruned", "1"), configMap("destroyed", "1")))
+	restore := func() { w.kubectl("patch "+theRecord+" --patch", `{"data":`+backup+"}") }
+
+	restore()
+	w.says(w.deploy(stream(service, claim("data"), configMap("destroyed", "1"))),
+		"The record is older than state", `- "@NAME@: ConfigMap @NAME@/pruned"`)
+	w.lacks("configmap/pruned")
+	w.planIsEmpty()
+
+	restore()
+	w.destroy()
+	w.lacks("configmap/destroyed", theRecord)
+	w.has("pvc/data")
+}

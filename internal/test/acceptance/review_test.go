@@ -43,7 +43,9 @@ func TestTheObjectsOfOthersNeedAdopt(t *testing.T) {
 	// The giver lets go of what another resource has adopted.
 	w.says(w.destroy(), "Service @NAME@/web now belongs to @NAME@/@NAME@-other")
 	w.has("service/web", "configmap/state")
-	w.lacks("deployment/web")
+	w.lacks("configmap/helm", "configmap/argo", "configmap/flux")
+	// The source has never stated the replicas, so the Deployment was only borrowed.
+	w.equal(w.get("deployment/web", ".spec.replicas} {"+image), "2 shop:0")
 }
 
 func TestObjectMovesBetweenResourcesInOneApply(t *testing.T) {

@@ -1,0 +1,80 @@
+package adopt
+
+import (
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+)
+
+// Unmarked returns a copy of live with the same content, and with no trace of whose it was.
+func Unmarked(live *unstructured.Unstructured) *unstructured.Unstructured {
+	next := live.DeepCopy()
+	field.Names("metadata", "labels", owner.Key).Remove(next.Object)
+	field.Names("metadata", "annotations", owner.Key).Remove(next.Object)
+	field.Names("metadata", "annotations", owner.DisclaimerKey).Remove(next.Object)
+	managers := slices.DeleteFunc(next.GetManagedFields(), isOurs)
+	if len(managers) == 0 {
+		// A server takes an empty list for no change, and one empty entry for none.
+		managers = []metav1.ManagedFieldsEntry{{}}
+	}
+	next.SetManagedFields(managers)
+	return next
+}
+
+// GivenBack returns a borrowed object without the resource's part. A field that only the provider holds gets the
+// value that it had before the adoption, or goes if it had none. What others have set or share stays.
+func GivenBack(loan *record.Loan, live *unstructured.Unstructured) *unstructured.Unstructured {
+	r := restoration{
+		next:   live.DeepCopy(),
+		before: loan.Before,
+		others: fieldsOf(live, func(entry metav1.ManagedFieldsEntry) bool { return !isOurs(entry) }),
+	}
+	ours := fieldsOf(live, isOurs)
+	// An earlier schema or size could cost data, and an earlier version has other fields.
+	holdsData := prune.IsGuarded(record.Item{ID: object.IDOf("", live)}, spec.Policy{})
+	if holdsData || live.GetAPIVersion() != loan.Before["apiVersion"] {
+		maps.DeleteFunc(ours, func(step field.Step, _ field.Set) bool { return step != field.Name("metadata") })
+	}
+	r.restore(nil, ours)
+	return Unmarked(r.next)
+}
+
+type restoration struct {
+	next   *unstructured.Unstructured
+	before map[string]any
+	others field.Set
+}
+
+func (r restoration) restore(parent field.Path, ours field.Set) {
+	for _, step := range ours.Steps() {
+		path := parent.Child(step)
+		old, existed := path.Get(r.before)
+		_, isShared := r.others.At(path)
+		// A top-level map may hold values that no manager does.
+		isWhole := ours[step].IsLeaf() || len(path) > 1 && !existed
+		switch {
+		case isKey(path):
+		case isShared || !isWhole:
+			r.restore(path, ours[step])
+		case existed:
+			path.Set(r.next.Object, old)
+		default:
+			path.Remove(r.next.Object)
+		}
+	}
+}
+
+// isKey reports whether a field is one by which its list item is known.
+func isKey(path field.Path) bool {
+	name, isField := path.Last().FieldName()
+	return isField && len(path) > 1 && path.Parent().Last().Keys()[name] != nil
+}

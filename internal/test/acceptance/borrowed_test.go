@@ -1,0 +1,51 @@
+package acceptance
+
+import (
+	"testing"
+)
+
+func TestPartlyAdoptedObjectsAreGivenBack(t *testing.T) {
+	w := parallel(t)
+	keys := func(name, data string) string {
+		return "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: " + name + "}\ndata: {" + data + "}\n"
+	}
+	w.createNamespace("@NAME@")
+	// A create, unlike an apply, holds the defaults of the Deployment, the Service and the Job too.
+	whole := stream(deployment("shop:1"), service, job("once", "fine"))
+	w.kubectlWith(stream(whole, keys("pruned", "theirs: a"), keys("auth", "theirs: a, changed: old"), keys("emptied", "theirs: a")),
+		"create", "--filename", "-")
+	staying := stream(whole, namespace, keys("auth", "changed: new, added: new"), keys("emptied", "added: new"))
+	w.deploy(stream(staying, keys("pruned", "added: new")), "adopt = true", deleteAll)
+
+	w.says(w.deploy(staying, deleteAll), "ConfigMap @NAME@/pruned is released, not deleted: it is only partly")
+	w.equal(w.get("configmap/pruned", ".data} {.metadata.labels"), `{"theirs":"a"}`)
+
+	// The successor needs no adopt for what the replaced instance has just given back.
+	w.apply("-replace=gitops_application.test")
+	w.equal(w.get("configmap/auth", ".data.changed"), "new")
+
+	w.kubectl("patch configmap/emptied --patch", `{"data":{"theirs":null}}`)
+	plan := w.savePlan("-destroy")
+	w.says(plan, "ConfigMap @NAME@/auth is released", "Namespace @NAME@ is released")
+	w.neverSays(plan, "emptied is released")
+	w.applyPlan()
+	w.equal(w.get("configmap/auth", ".data"), `{"changed":"old","theirs":"a"}`)
+	w.equal(w.get("namespace/@NAME@", ".status.phase} {.metadata.labels.team"), "Active")
+	w.lacks("deployment/web", "service/web", "job/once", "configmap/emptied")
+}
+
+func TestDefaultServiceAccountNeedsNoAdoptionAndStays(t *testing.T) {
+	w := parallel(t)
+	const account = "apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: default}\nimagePullSecrets: [{name: registry}]\n"
+	w.createNamespace("@NAME@")
+	w.awaitCreated("serviceaccount/default")
+	made := w.uid("serviceaccount/default")
+	w.configure(inline("test", "@NAME@", stream(account, job("migrate", "failing"))))
+	w.fails(applyNow, "What this apply had made was removed again")
+	w.lacks(theRecord)
+
+	w.deploy(account)
+	w.equal(w.get("serviceaccount/default", ".imagePullSecrets[0].name"), "registry")
+	w.destroy()
+	w.equal(w.uid("serviceaccount/default")+w.get("serviceaccount/default", ".imagePullSecrets"), made)
+}
