@@ -152,6 +152,7 @@ func TestFieldsLeaveWithTheSource(t *testing.T) {
 		"made by the provider alone":    {before: before, after: after, want: after},
 		"a field that was edited":       {editedBy: "kubectl-patch", edited: configMap("a: '1', b: '2'"), before: configMap("a: '1', b: '1'"), after: configMap("a: '1'"), want: configMap("a: '1'")},
 		"an empty string of two owners": {madeBy: "helm", before: configMap("a: '1', b: ''"), after: configMap("a: '1'"), want: configMap("a: '1'")},
+		"a null of two owners":          {madeBy: "helm", before: configMap("a: '1', b: null"), after: configMap("a: '1'"), want: configMap("a: '1'")},
 		"an empty map of two owners":    {madeBy: "helm", before: widget("selfSigned: {}"), after: widget("ca: a"), want: widget("ca: a")},
 		"an empty map that another has filled": {
 			editedBy: "vpa", edited: container("resources: {limits: {cpu: '1'}}"),

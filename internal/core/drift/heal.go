@@ -30,7 +30,10 @@ func Request(manifest, live *unstructured.Unstructured, rules ignore.Rules) (*un
 	}
 	for name, paths := range managed {
 		for _, path := range paths {
-			if sent, _ := path.Get(request.Object); !owner.IsPerson(name) && isVacant(path.Last(), sent) {
+			sent, _ := path.Get(request.Object)
+			value, _ := path.Get(live.Object)
+			isFilled := isVacant(path.Last(), sent) && !field.IsEmpty(value)
+			if isFilled && !owner.IsPerson(name) {
 				path.Remove(request.Object)
 			}
 		}
@@ -56,12 +59,13 @@ func Reclaim(
 			paths = append(paths, change.Path)
 		}
 	}
-	for _, path := range leaving(nil, sent, lastManifest, request.Object) {
+	for _, path := range leaving(nil, sent, request.Object) {
 		was, _ := path.Get(lastManifest)
 		value, _ := path.Get(live.Object)
 		holder := all.holder(path)
-		// An empty map is a value, as emptyDir is, unless it has only made room for the values of others.
-		isFilled := isEmptyMap(was) && !field.IsEmpty(value) && holder != owner.FieldManager
+		// An empty field is a value, as emptyDir is, unless it has only made room for the values of others.
+		wasEmpty := isEmptyMap(was) || isVacant(path.Last(), was)
+		isFilled := wasEmpty && !field.IsEmpty(value) && holder != owner.FieldManager
 		// Leaving replicas out is how a manifest hands them to an autoscaler.
 		if holder != "" && !isFilled && !slices.Equal(path, replicasPath) {
 			paths = append(paths, path)
@@ -105,18 +109,15 @@ func (all managers) takeOver(paths []field.Path, apiVersion string) []metav1.Man
 
 // leaving returns the topmost fields that were sent and that request lacks. Labels,
 // annotations and top-level maps are shared with others, and leave key by key.
-func leaving(parent field.Path, sent field.Set, before, request any) []field.Path {
+func leaving(parent field.Path, sent field.Set, request any) []field.Path {
 	var paths []field.Path
 	for _, step := range sent.Steps() {
 		path := parent.Child(step)
-		was, _ := step.In(before)
 		now, _ := step.In(request)
 		isShared := len(path) == 1 || slices.Contains(field.Names("metadata", "labels", "annotations"), step)
 		if now != nil || isShared && !sent[step].IsLeaf() {
-			paths = append(paths, leaving(path, sent[step], was, now)...)
-			continue
-		}
-		if !isVacant(step, was) {
+			paths = append(paths, leaving(path, sent[step], now)...)
+		} else {
 			paths = append(paths, path)
 		}
 	}
