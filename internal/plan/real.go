@@ -34,7 +34,8 @@ func (r *Run) Realize(
 	ctx context.Context, in Input, prior State, shown *Rendering, ofReplaced hidden.Generated,
 ) (*Real, error) {
 	config, memory := in.hiddenConfig(), prior.Memory
-	rotates := hidden.Rotates(config, memory.hiddenPrior())
+	replacesOtherRotation := len(ofReplaced) > 0 && ofReplaced[in.Rotation] == nil
+	rotates := hidden.Rotates(config, memory.hiddenPrior()) || replacesOtherRotation
 	// The plan has shown that the hidden values change, or has had no record to compare them with.
 	isChangeShown := rotates || memory.Lost || memory.Sensitive != in.Sensitive.Digest(memory.Mask)
 
@@ -71,8 +72,8 @@ func (r *Run) Realize(
 	ledger := hidden.FinishLedger(memory.Ledger, config, shown.Tree, shown.usage, second.env.renderer.Usage())
 	ledger = vault.WithKeyless(config, ledger)
 	return &Real{
-		Tree: paired, Ledger: ledger, Vault: vault.Stored(), HasTakenSetAside: setAside != nil,
-		secrets: vault.Secrets(), vault: vault,
+		Tree: paired, Ledger: ledger, Vault: vault.Stored(), secrets: vault.Secrets(), vault: vault,
+		HasTakenSetAside: setAside != nil && !vault.HasNewPassword(),
 	}, err
 }
 

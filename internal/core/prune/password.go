@@ -17,12 +17,15 @@ const MayOpen = "it has a generated value, which may be the password to "
 func (s Situation) sparePasswords(decisions []Decision) {
 	for i, decision := range decisions {
 		isRemoved := decision.Action == Delete || decision.GivesBack
-		if !isRemoved || !decision.Data.HasPassword || decision.IsDelegated() {
+		if !isRemoved || !decision.Data.HasPassword {
 			continue
 		}
 		data := s.dataOpenedBy(decision.Item, decisions)
 		switch {
 		case data == "":
+		case decision.IsDelegated():
+			// Nothing holds a controller back, so the plan can only warn.
+			decisions[i].Reason = MayOpen + data
 		case deletes(decisions, object.NamespaceID(decision.Cluster, decision.Namespace)):
 			decisions[i].WithNamespace = true
 		default:

@@ -10,6 +10,19 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/sample"
 )
 
+func TestThePlanWarnsOfAPasswordThatAControllerDeletes(t *testing.T) {
+	password, database := sample.Item("Secret web/login", "shop"), sample.Item("StatefulSet.apps web/db", "shop")
+	password.Data.HasPassword, database.Data.MakesClaims = true, true
+	password.AppliedBy, database.AppliedBy = spec.ArgoCD, spec.ArgoCD
+	decision := Decide(Situation{
+		Recorded: []record.Item{password, database}, Destroy: true,
+		Applications: record.Applications{"shop": {Cascades: true}},
+	})[0]
+	if decision.Action != Delete || !strings.HasPrefix(decision.Reason, MayOpen) {
+		t.Errorf("got the action %d, for the reason %q", decision.Action, decision.Reason)
+	}
+}
+
 func TestAPasswordOutlivesItsDataOrGoesWithIt(t *testing.T) {
 	type items = []record.Item
 	claim, namespace := sample.Item("PersistentVolumeClaim web/data", "shop"), sample.Item("Namespace web", "shop")

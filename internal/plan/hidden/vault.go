@@ -110,6 +110,15 @@ func (v *Vault) FallBackOn(setAside map[string]json.RawMessage) {
 	})
 }
 
+// HasNewPassword reports whether the last render has generated anything but certificates. If so, the chart may have
+// asked for a value that was set aside in a way that the vault does not recognise.
+func (v *Vault) HasNewPassword() bool {
+	return slices.ContainsFunc(v.uses(), func(u use) bool {
+		_, isPair := pairIn(u.value)
+		return u.isFresh && !isPair && v.setAside[u.Key] == nil
+	})
+}
+
 // keepsWriteOnly reports whether the plan has shown the write-only values as unchanged. The plan of a create that
 // resumes a record has shown nothing as unchanged.
 func keepsWriteOnly(sensitive Sensitive, prior Prior, rec *record.Record) bool {
