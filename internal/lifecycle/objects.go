@@ -14,6 +14,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/control"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
@@ -77,7 +78,7 @@ func (o *Objects) read(ctx context.Context, request ObjectRequest, waits bool) (
 	}
 	ctx, cancel := context.WithTimeout(ctx, request.timeout())
 	defer cancel()
-	var live *unstructured.Unstructured
+	var live *control.Object
 	window := func(err error) time.Duration {
 		if waits && errors.As(err, new(notYetError)) {
 			return cluster.Forever
@@ -90,8 +91,11 @@ func (o *Objects) read(ctx context.Context, request ObjectRequest, waits bool) (
 		return err
 	})
 	switch {
+	case err == nil:
+		live.SetManagedFields(nil)
+		return live.Unstructured, nil
 	case !errors.As(err, new(notYetError)):
-		return live, err
+		return nil, err
 	case !waits:
 		return nil, nil
 	}
@@ -107,7 +111,7 @@ func (e notYetError) Error() string { return string(e) }
 
 func lookAt(
 	ctx context.Context, client *cluster.Client, request ObjectRequest, predicate health.Predicate,
-) (*unstructured.Unstructured, error) {
+) (*control.Object, error) {
 	resource, err := client.FreshResource(ctx, request.Kind, time.Now())
 	if errors.Is(err, cluster.ErrNotServed) {
 		return nil, notYetError(err.Error())
@@ -116,7 +120,7 @@ func lookAt(
 		return nil, err
 	}
 	if resource.Namespaced && request.Namespace == "" {
-		return nil, hint.With(fmt.Errorf("a %s is in a namespace", request.Kind.Kind), "Set namespace.")
+		return nil, hint.With(fmt.Errorf("a %s is in a namespace", request.Kind.Kind), "Give it the namespace.")
 	}
 	live, err := client.Get(ctx, resource, request.Namespace, request.Name)
 	if err != nil {
@@ -128,8 +132,7 @@ func lookAt(
 	if reason := predicate.WhyUnmet(live); reason != "" {
 		return nil, notYetError(reason)
 	}
-	live.SetManagedFields(nil)
-	return live, nil
+	return &control.Object{Unstructured: live, Client: client, Resource: resource}, nil
 }
 
 // WithoutSecretData takes, in place, a Secret's data from an object, and masks the copies of it in its metadata.

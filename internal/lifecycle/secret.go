@@ -27,14 +27,19 @@ type Secrets struct {
 
 // SecretState is the exports and the private state of such a resource.
 type SecretState struct {
-	Rendered map[string]string
-	Drift    []string
-	Memory   standalone.Memory
+	Observed
+	Memory standalone.Memory
 }
 
-// Status says whether the Secret is as it was applied.
-func (s SecretState) Status() plan.Status {
-	if len(s.Drift) > 0 {
+// Observed is the exports of a resource without a record.
+type Observed struct {
+	Rendered map[string]string
+	Drift    []string
+}
+
+// Status says whether the cluster has what was applied.
+func (o Observed) Status() plan.Status {
+	if len(o.Drift) > 0 {
 		return plan.Drifted
 	}
 	return plan.Synced
@@ -89,6 +94,10 @@ func (s Secrets) home(ctx context.Context) (record.Home, error) {
 	if err != nil {
 		return record.Home{}, err
 	}
+	return homeOf(ctx, client)
+}
+
+func homeOf(ctx context.Context, client *cluster.Client) (record.Home, error) {
 	identity, err := client.Identity(ctx)
 	return record.Home{Identity: identity, Host: client.Host}, err
 }
@@ -106,7 +115,7 @@ func (s Secrets) Refresh(
 	}
 	rendered, ofSecret := standalone.Observe(secret, memory, live)
 	ofCompanion, err := memory.Companion.Observe(ctx, client, secret.Path, rendered)
-	return SecretState{Rendered: rendered, Drift: append(ofSecret, ofCompanion...), Memory: memory}, err
+	return SecretState{Observed{Rendered: rendered, Drift: append(ofSecret, ofCompanion...)}, memory}, err
 }
 
 // Apply writes a Secret and its companion. prior is nil for a create. Once the Secret is written, Apply returns a
@@ -133,7 +142,7 @@ func (s Secrets) Apply(
 	if err == nil && secret.Companion != nil {
 		err = s.Fetch(ctx, client, &unstructured.Unstructured{Object: secret.Companion})
 	}
-	return &SecretState{Rendered: secret.Rendered(), Memory: memory}, err
+	return &SecretState{Observed{Rendered: secret.Rendered()}, memory}, err
 }
 
 // Destroy deletes a Secret and its companion.

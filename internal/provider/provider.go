@@ -43,6 +43,7 @@ type configured struct {
 	applications lifecycle.Applications
 	secrets      lifecycle.Secrets
 	objects      *lifecycle.Objects
+	patches      *lifecycle.Patches
 
 	defaultEngine string
 	display       plan.Display
@@ -94,6 +95,7 @@ func (p *gitopsProvider) Configure(
 	data.engine = engine.New(clusters, controllers(fluxController))
 	data.secrets = lifecycle.Secrets{Run: data.run, Fetch: fluxController.Fetch, AllowClusterChange: allowsClusterChange}
 	data.objects = &lifecycle.Objects{Clusters: clusters}
+	data.patches = &lifecycle.Patches{Clusters: clusters, AllowClusterChange: allowsClusterChange}
 	data.applications = lifecycle.NewApplications(data.run, data.engine, lifecycle.Options{
 		Display: data.display, DryRun: lifecycle.DryRun(model.DryRun), Unknown: data.unknown,
 		AllowClusterChange: allowsClusterChange,
@@ -109,6 +111,7 @@ func (p *gitopsProvider) Resources(context.Context) []func() resource.Resource {
 		func() resource.Resource { return &treeResource{kind: setKind{}} },
 		func() resource.Resource { return &secretResource{kind: clusterKind{}} },
 		func() resource.Resource { return &secretResource{kind: helmSourceKind{}} },
+		func() resource.Resource { return &patchResource{} },
 	}
 }
 

@@ -62,7 +62,7 @@ func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, res
 		fail(err)
 		return
 	}
-	state.setSecretState(refreshed)
+	state.setObserved(refreshed.Observed)
 	resp.State.Raw = state.object(req.State.Raw.Type())
 	saveMemory(ctx, resp.Private, refreshed.Memory, diags)
 }
@@ -101,7 +101,7 @@ func (r *secretResource) ModifyPlan(
 	}
 	secret := r.secretOf(attributesOf(req.Config.Raw))
 	planned := attributesOf(req.Plan.Raw)
-	planned.setSecretState(lifecycle.SecretState{Rendered: secret.Rendered()})
+	planned.setObserved(lifecycle.Observed{Rendered: secret.Rendered()})
 	planned.setText(idAttribute, secret.Namespace+"/"+secret.Path)
 	unknown := unknownAttributes(req.Config.Raw)
 	if r.isIDUnknown(unknown) {
@@ -165,7 +165,7 @@ func (r *secretResource) apply(
 func appliedSecret(planned tftypes.Value, secret standalone.Secret, applied lifecycle.SecretState) tftypes.Value {
 	state := attributesOf(planned)
 	state.setText(idAttribute, secret.Namespace+"/"+secret.Path)
-	state.setSecretState(applied)
+	state.setObserved(applied.Observed)
 	return state.object(planned.Type())
 }
 
@@ -192,7 +192,7 @@ func (r *secretResource) cannot(verb, name string) string {
 	return fmt.Sprintf("Cannot %s gitops%s %q", verb, r.kind.typeName(), name)
 }
 
-func (a attributes) setSecretState(state lifecycle.SecretState) {
+func (a attributes) setObserved(state lifecycle.Observed) {
 	a.setTextMap(renderedAttribute, state.Rendered)
 	a.setTexts(driftAttribute, state.Drift)
 	a.setText(statusAttribute, string(state.Status()))

@@ -1,7 +1,6 @@
 package adopt
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -46,7 +45,7 @@ func Unstated(manifest map[string]any, live *unstructured.Unstructured) []field.
 	})
 	// The server tracks no field of some objects, nor the data that it makes of a Secret's stringData.
 	if len(live.GetManagedFields()) == 0 || object.KindOf(live) == object.Secret {
-		addAll(set, nil, live.Object)
+		set.AddAll(nil, live.Object)
 	}
 	ours := fieldsOf(live, isOurs)
 	return slices.DeleteFunc(set.Leaves(), func(path field.Path) bool {
@@ -80,32 +79,14 @@ func isOurs(entry metav1.ManagedFieldsEntry) bool {
 func fieldsOf(live *unstructured.Unstructured, selects func(metav1.ManagedFieldsEntry) bool) field.Set {
 	all := field.Set{}
 	for _, entry := range live.GetManagedFields() {
-		var held field.Set
-		if !selects(entry) || entry.FieldsV1 == nil {
+		if !selects(entry) {
 			continue
 		}
-		// The server has validated the notation.
-		_ = json.Unmarshal(entry.FieldsV1.GetRawBytes(), &held)
-		for _, path := range held.Leaves() {
+		for _, path := range field.SetOf(entry).Leaves() {
 			all.Add(path)
 		}
 	}
 	return all
-}
-
-// addAll adds the fields of the value at path. Without a schema, only a list of named items is more than one value.
-func addAll(set field.Set, path field.Path, value any) {
-	fields, _ := value.(map[string]any)
-	for name, child := range fields {
-		addAll(set, path.Child(field.Name(name)), child)
-	}
-	items := slices.DeleteFunc(object.Maps(value), func(item map[string]any) bool { return item["name"] == nil })
-	for _, item := range items {
-		addAll(set, path.Child(field.Keyed(map[string]any{"name": item["name"]})), item)
-	}
-	if len(fields)+len(items) == 0 {
-		set.Add(path)
-	}
 }
 
 // Without returns a copy of live that lacks the unstated fields, each with as much around it as manifest lacks too.

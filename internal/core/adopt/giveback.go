@@ -33,19 +33,23 @@ func Unmarked(live *unstructured.Unstructured) *unstructured.Unstructured {
 // GivenBack returns a borrowed object without the resource's part. A field that only the provider holds gets the
 // value that it had before the adoption, or goes if it had none. What others have set or share stays.
 func GivenBack(loan *record.Loan, live *unstructured.Unstructured) *unstructured.Unstructured {
-	r := restoration{
-		next:   live.DeepCopy(),
-		before: loan.Before,
-		others: fieldsOf(live, func(entry metav1.ManagedFieldsEntry) bool { return !isOurs(entry) }),
-	}
+	others := fieldsOf(live, func(entry metav1.ManagedFieldsEntry) bool { return !isOurs(entry) })
 	ours := fieldsOf(live, isOurs)
 	// An earlier schema or size could cost data, and an earlier version has other fields.
 	holdsData := prune.IsGuarded(record.Item{ID: object.IDOf("", live)}, spec.Policy{})
 	if holdsData || live.GetAPIVersion() != loan.Before["apiVersion"] {
 		maps.DeleteFunc(ours, func(step field.Step, _ field.Set) bool { return step != field.Name("metadata") })
 	}
+	return Unmarked(Restored(live, loan.Before, ours, others))
+}
+
+// Restored returns a copy of live in which our fields are as they were before. A field that others have too stays.
+func Restored(
+	live *unstructured.Unstructured, before map[string]any, ours, others field.Set,
+) *unstructured.Unstructured {
+	r := restoration{next: live.DeepCopy(), before: before, others: others}
 	r.restore(nil, ours)
-	return Unmarked(r.next)
+	return r.next
 }
 
 type restoration struct {
@@ -62,7 +66,7 @@ func (r restoration) restore(parent field.Path, ours field.Set) {
 		// A top-level map may hold values that no manager does.
 		isWhole := ours[step].IsLeaf() || len(path) > 1 && !existed
 		switch {
-		case isKey(path):
+		case path.IsKey():
 		case isShared || !isWhole:
 			r.restore(path, ours[step])
 		case existed:
@@ -71,10 +75,4 @@ func (r restoration) restore(parent field.Path, ours field.Set) {
 			path.Remove(r.next.Object)
 		}
 	}
-}
-
-// isKey reports whether a field is one by which its list item is known.
-func isKey(path field.Path) bool {
-	name, isField := path.Last().FieldName()
-	return isField && len(path) > 1 && path.Parent().Last().Keys()[name] != nil
 }

@@ -45,6 +45,18 @@ func Accept(manifest map[string]any, answer *unstructured.Unstructured) *Baselin
 	return baseline
 }
 
+// AcceptAs is Accept for an apply under another field manager than the provider's. It tolerates no addition.
+func AcceptAs(name string, manifest map[string]any, answer *unstructured.Unstructured) *Baseline {
+	baseline := &Baseline{}
+	for _, m := range managersOf(answer) {
+		if m.Manager == name {
+			baseline.Fields = within(m.fields, manifest)
+		}
+	}
+	baseline.accept(manifest, answer)
+	return baseline
+}
+
 // accept keeps the server's answer on the baseline's fields, where it differs from the manifest.
 func (b *Baseline) accept(manifest map[string]any, answer *unstructured.Unstructured) {
 	accepted, _ := project(b.Fields, manifest, answer.Object).(map[string]any)

@@ -35,11 +35,6 @@ func (b *Baseline) Compare(
 	return slices.DeleteFunc(c.changes, isTrusted), nil
 }
 
-// identity holds the fields that name an object. They are in no manager's set.
-var identity = []field.Path{
-	field.Names("apiVersion"), field.Names("kind"), field.Names("metadata", "name"), field.Names("metadata", "namespace"),
-}
-
 // withoutIgnored returns copies of live and accepted whose ignored fields are both the manifest's.
 func withoutIgnored(
 	manifest, accepted map[string]any, live *unstructured.Unstructured, rules ignore.Rules,
@@ -47,7 +42,7 @@ func withoutIgnored(
 	live = live.DeepCopy()
 	whole := (&unstructured.Unstructured{Object: accepted}).DeepCopy().Object
 	// A jq expression may select on the object's identity.
-	for _, path := range identity {
+	for _, path := range field.Identity {
 		if value, found := path.Get(manifest); found {
 			path.Set(whole, value)
 		}

@@ -23,9 +23,9 @@ func HoldersOf(live *unstructured.Unstructured) Holders {
 			holders.Ours = m.fields
 			continue
 		}
-		merge(holders.Others, m.fields)
+		holders.Others.Merge(m.fields)
 		if m.Operation == metav1.ManagedFieldsOperationApply {
-			merge(holders.Declared, m.fields)
+			holders.Declared.Merge(m.fields)
 		}
 	}
 	return holders

@@ -1,7 +1,6 @@
 package drift
 
 import (
-	"encoding/json"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,12 +22,7 @@ type managers []manager
 func managersOf(live *unstructured.Unstructured) managers {
 	var all managers
 	for _, entry := range live.GetManagedFields() {
-		fields := field.Set{}
-		if entry.FieldsV1 != nil {
-			// The server has validated the notation; an entry that is not a set owns nothing.
-			_ = json.Unmarshal(entry.FieldsV1.GetRawBytes(), &fields)
-		}
-		all = append(all, manager{entry, fields})
+		all = append(all, manager{entry, field.SetOf(entry)})
 	}
 	return all
 }
@@ -86,7 +80,7 @@ func HandFields(
 		isTaker := m.Manager == to && m.Operation == operation
 		if m.Subresource == "" && (isGiver || isTaker) {
 			hasGiver = hasGiver || isGiver
-			merge(merged, m.fields)
+			merged.Merge(m.fields)
 		} else {
 			entries = append(entries, m.ManagedFieldsEntry)
 		}
@@ -101,13 +95,4 @@ func HandFields(
 		FieldsType: "FieldsV1",
 		FieldsV1:   metav1.NewFieldsV1(object.Canonical(merged)),
 	})
-}
-
-func merge(into, other field.Set) {
-	for step, below := range other {
-		if into[step] == nil {
-			into[step] = field.Set{}
-		}
-		merge(into[step], below)
-	}
 }

@@ -119,6 +119,9 @@ func (s Step) In(parent any) (any, bool) {
 // Path leads from the top of an object to one of its values.
 type Path []Step
 
+// Identity holds the fields that name an object. They are in no manager's set.
+var Identity = []Path{Names("apiVersion"), Names("kind"), Names("metadata", "name"), Names("metadata", "namespace")}
+
 // Names is the path through these fields.
 func Names(names ...string) Path {
 	path := make(Path, len(names))
@@ -136,6 +139,12 @@ func (p Path) Last() Step { return p[len(p)-1] }
 
 // Parent returns the path without its final step.
 func (p Path) Parent() Path { return p[:len(p)-1] }
+
+// IsKey reports whether the path leads to a field by which its list item is known.
+func (p Path) IsKey() bool {
+	name, isField := p.Last().FieldName()
+	return isField && len(p) > 1 && p.Parent().Last().Keys()[name] != nil
+}
 
 // HasPrefix reports whether p is prefix or lies below it.
 func (p Path) HasPrefix(prefix Path) bool {

@@ -1,8 +1,13 @@
 package field
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 )
 
 // self marks a node that is itself a member of the set, besides its children.
@@ -10,6 +15,16 @@ const self Step = "."
 
 // Set is a set of paths, in the shape of FieldsV1.
 type Set map[Step]Set
+
+// SetOf returns the fields that an entry of managedFields holds.
+func SetOf(entry metav1.ManagedFieldsEntry) Set {
+	fields := Set{}
+	if entry.FieldsV1 != nil {
+		// The server has validated the notation; an entry that is not a set holds nothing.
+		_ = json.Unmarshal(entry.FieldsV1.GetRawBytes(), &fields)
+	}
+	return fields
+}
 
 // Steps returns the sorted steps that lead further into the set.
 func (s Set) Steps() []Step {
@@ -63,6 +78,31 @@ func (s Set) Add(path Path) {
 	}
 	if !child.IsLeaf() && (wasMember || len(path) == 1) {
 		child[self] = Set{}
+	}
+}
+
+// AddAll adds the fields of the value at path. Without a schema, only a list of named items is more than one value.
+func (s Set) AddAll(path Path, value any) {
+	fields, _ := value.(map[string]any)
+	for name, child := range fields {
+		s.AddAll(path.Child(Name(name)), child)
+	}
+	items := slices.DeleteFunc(object.Maps(value), func(item map[string]any) bool { return item["name"] == nil })
+	for _, item := range items {
+		s.AddAll(path.Child(Keyed(map[string]any{"name": item["name"]})), item)
+	}
+	if len(fields)+len(items) == 0 {
+		s.Add(path)
+	}
+}
+
+// Merge adds all of another set.
+func (s Set) Merge(other Set) {
+	for step, below := range other {
+		if s[step] == nil {
+			s[step] = Set{}
+		}
+		s[step].Merge(below)
 	}
 }
 

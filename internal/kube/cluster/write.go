@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -88,7 +89,7 @@ func (c *Client) patch(
 	patchType types.PatchType, body any, options metav1.PatchOptions,
 ) (live *unstructured.Unstructured, err error) {
 	text := []byte(object.Canonical(body))
-	options.FieldManager = owner.FieldManager
+	options.FieldManager = cmp.Or(options.FieldManager, owner.FieldManager)
 	err = c.Write(ctx, func() (err error) {
 		live, err = c.in(resource, obj.GetNamespace()).Patch(ctx, obj.GetName(), patchType, text, options)
 		return err

@@ -1,7 +1,7 @@
-// Package standalone manages one Secret that is a resource of its own, such as a
-// cluster's or a Helm source's. It has no record: Terraform's state is enough.
+// Package standalone writes for the resources that have no record, since Terraform's state is enough: a patch, and
+// one Secret that is a resource of its own, such as a cluster's or a Helm source's.
 //
-// Its private values are sent when their version changes or they have drifted, and
+// The private values of such a Secret are sent when their version changes or they have drifted, and
 // state holds nothing of them but digests under a key.
 package standalone
 
