@@ -186,7 +186,7 @@ func (f forest) warnings() []report.Item {
 			continue
 		}
 		for _, warning := range r.rendering.Warnings {
-			text := warning.Summary + ": " + strings.ReplaceAll(warning.Detail, "\n", " ")
+			text := warning.Code.Label(warning.Code.Summary()) + ": " + strings.ReplaceAll(warning.Detail, "\n", " ")
 			items = append(items, report.Item{Subject: warning.Path, Text: object.WithoutHashes(text)})
 		}
 		for _, skipped := range r.rendering.Skipped {

@@ -6,6 +6,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/recovery"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
@@ -15,8 +16,8 @@ import (
 // state's, or that it is a create which did not finish and has objects that the sources lack.
 func reviewRecord(request Review, stored *record.Record) []Finding {
 	t := request.Rendering.Tree
-	finding := func(summary, detail string) Finding {
-		return Finding{Warning: tree.Warning{Path: t.Root.Name(), Summary: summary, Detail: detail}}
+	finding := func(code warncode.Code, detail string) Finding {
+		return Finding{Warning: tree.Warning{Path: t.Root.Name(), Code: code, Detail: detail}}
 	}
 	switch {
 	case stored == nil:
@@ -26,7 +27,7 @@ func reviewRecord(request Review, stored *record.Record) []Finding {
 		// This is no error, nor a refusal that may become one. It may be the second plan of a replacement under
 		// create_before_destroy, and Terraform puts the old instance back only if the create itself fails.
 		err := record.ExistsError(stored.ID)
-		return []Finding{finding("The apply will refuse the application", fmt.Sprintf("%v. %s", err, hint.Of(err)))}
+		return []Finding{finding(warncode.ApplicationRefused, fmt.Sprintf("%v. %s", err, hint.Of(err)))}
 	default:
 		return nil
 	}
@@ -41,7 +42,7 @@ func reviewRecord(request Review, stored *record.Record) []Finding {
 		}
 		// The name of what a hook has made may hold a value that the plan hides.
 		if removal.Role != record.Hooked {
-			findings = append(findings, finding("A first apply that did not finish has left objects", detail))
+			findings = append(findings, finding(warncode.Leftovers, detail))
 		}
 	}
 	return findings

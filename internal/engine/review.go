@@ -16,6 +16,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/delegate"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/dryrun"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/hook"
@@ -52,8 +53,6 @@ type Finding struct {
 	// Refusal reports that the apply will fail on it, unless something else changes the cluster first.
 	Refusal bool
 }
-
-const applyWillRefuse = "The apply will refuse an object"
 
 // Review sets a planned tree against the cluster, and changes nothing. Its error is for the objects of other owners.
 func (e *Engine) Review(ctx context.Context, request Review) ([]Finding, error) {
@@ -160,13 +159,15 @@ func (r *review) read(ctx context.Context, reader live.Reader) {
 	}
 	var err error
 	if r.live, err = reader.Get(ctx, slices.Collect(maps.Values(items))); err != nil {
-		r.add(r.request.Rendering.Root.Name(), "Some objects cannot be checked before the apply", err.Error(), false)
+		r.add(r.request.Rendering.Root.Name(), warncode.UncheckedObjects, err.Error(), false)
 	}
 }
 
 // checkOwners refuses the objects of other owners.
 func (r *review) checkOwners(controllers delegate.Controllers) error {
 	var errs []error
+	// taken holds, by application, the errors about objects that the resource has had.
+	taken := map[string][]error{}
 	for _, task := range r.tasks {
 		obj, entry := r.liveOf(task), r.entry(task.ID)
 		if obj != nil && task.IsHandedOver() {
@@ -180,11 +181,14 @@ func (r *review) checkOwners(controllers delegate.Controllers) error {
 			checkHandedAdoption(r.request.Rendering.Tree, r.adoption.Names, task, entry, obj),
 		)
 		if err != nil && entry.UID != "" {
-			// An error would also stop a destroy, which is a way to give up the object.
-			r.add(task.Path(), applyWillRefuse, fmt.Sprintf("%s: %v. %s", task.Origin, err, hint.Of(err)), true)
+			taken[task.Path()] = append(taken[task.Path()], fmt.Errorf("%s: %w", task.Origin, err))
 		} else if err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", task.Origin, err))
 		}
+	}
+	// An error would also stop a destroy, which is a way to give up such objects.
+	for path, refusals := range taken {
+		r.add(path, warncode.ObjectRefused, hint.Explain(errors.Join(refusals...)), true)
 	}
 	return errors.Join(errs...)
 }
@@ -203,7 +207,7 @@ func checkHandedAdoption(
 // adopted. For an object that the resource has applied before, drift shows that loss.
 func (r *review) checkHanded(controller delegate.Controller, task *write.Task, obj *unstructured.Unstructured) {
 	if err := controller.Check(obj); err != nil {
-		r.add(task.Path(), applyWillRefuse, fmt.Sprintf("%v. %s", err, hint.Of(err)), true)
+		r.add(task.Path(), warncode.ObjectRefused, fmt.Sprintf("%v. %s", err, hint.Of(err)), true)
 	}
 	if r.entry(task.ID).Baseline != nil {
 		return
@@ -212,7 +216,7 @@ func (r *review) checkHanded(controller delegate.Controller, task *write.Task, o
 	surplus, _ := live.WithSurplus(nil, task.Item, task.Manifest, obj, r.target.Applications.Rules(task.Item))
 	for _, change := range surplus {
 		detail := fmt.Sprintf("%s has %s, and the configuration does not.", task.ID, change.Path)
-		r.add(task.Path(), "An adopted object will lose a field", detail, false)
+		r.add(task.Path(), warncode.AdoptionLosesField, detail, false)
 	}
 }
 
@@ -253,7 +257,7 @@ func (r *review) checkChanges(ctx context.Context) {
 			findings = append(findings, *foreseen)
 		}
 		for _, finding := range findings {
-			r.add(task.Path(), finding.Summary, finding.Detail, finding.IsCertain)
+			r.add(task.Path(), finding.Code, finding.Detail, finding.IsCertain)
 		}
 		return nil
 	})
@@ -274,9 +278,9 @@ func isTerminating(obj *unstructured.Unstructured) bool {
 	return obj != nil && obj.GetDeletionTimestamp() != nil
 }
 
-func (r *review) add(path, summary, detail string, isRefusal bool) {
+func (r *review) add(path string, code warncode.Code, detail string, isRefusal bool) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	warning := tree.Warning{Path: path, Summary: summary, Detail: detail}
+	warning := tree.Warning{Path: path, Code: code, Detail: detail}
 	r.findings = append(r.findings, Finding{Warning: warning, Refusal: isRefusal})
 }

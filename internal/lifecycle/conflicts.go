@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 
@@ -51,7 +52,11 @@ func conflictErrors(conflicts []tree.Conflict, next string) error {
 	}
 	var errs []error
 	for _, conflict := range conflicts {
-		errs = append(errs, hint.With(errors.New(conflict.String()), "%s", next))
+		group := "applications are defined twice"
+		if isOfObject(conflict) {
+			group = fmt.Sprintf("objects are defined twice: by %s, and by %s", conflict.First.Path, conflict.Second.Path)
+		}
+		errs = append(errs, hint.With(hint.Alike(errors.New(conflict.String()), group), "%s", next))
 	}
 	return errors.Join(errs...)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
@@ -25,13 +26,13 @@ func destroy(ctx context.Context, s *shared, request DestroyRequest, remove remo
 	prior := request.Prior
 	memory := prior.State.Memory
 	if prior.ID == "" {
-		*out = append(*out, Message{Summary: "Nothing was deleted", Detail: fmt.Sprintf(
-			"The move from %s was never applied. Its objects stay, and no resource has them now.", memory.Predecessor)})
+		out.WarnOfRun(warncode.NothingDeleted, fmt.Sprintf(
+			"The move from %s was never applied. Its objects stay, and no resource has them now.", memory.Predecessor))
 		return nil
 	}
 	home, err := s.engine.Home(ctx)
 	if err == nil && memory.Home.Differs(home) {
-		out.WarnOf(prior.name(), otherCluster, fmt.Sprintf(
+		out.WarnOf(prior.name(), warncode.OtherCluster, fmt.Sprintf(
 			"The application was applied to %s, and the provider now reaches %s. Nothing was deleted on either.",
 			memory.Home, home))
 		return nil
@@ -51,7 +52,7 @@ func destroy(ctx context.Context, s *shared, request DestroyRequest, remove remo
 		ID: prior.ID, Instance: prior.InstanceID, Outline: prior.outline(),
 		Replaced: memory.Replaced, Resumed: isResumed, SuccessorEngine: memory.Engine, Progress: request.Progress,
 	})
-	out.WarnOf(prior.name(), "Notes on the destroy", warnings...)
+	out.WarnOf(prior.name(), warncode.DestroyNotes, warnings...)
 	if err != nil {
 		return failDestroy(prior, err, out)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 )
 
@@ -27,9 +28,6 @@ func (m *Messages) WarnOfIdlePreviews(previews []pin.Override) {
 	for _, preview := range previews {
 		detail += preview.Idle() + "\n"
 	}
-	*m = append(*m, Message{
-		Summary: "A preview redirects no source",
-		Detail: detail + "Check repo_url and target_revisions in that entry of source_overrides, " +
-			"and that no earlier entry matches first.",
-	})
+	m.WarnOfRun(warncode.IdlePreview, detail+"Check repo_url and target_revisions in that entry of source_overrides, "+
+		"and that no earlier entry matches first.")
 }

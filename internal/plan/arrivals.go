@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
@@ -154,7 +155,7 @@ func (r *Run) ArrivalWarnings(ctx context.Context, in Input, memory Memory, rend
 		return nil
 	}
 	return []tree.Warning{{
-		Path: in.Root.Name(), Summary: "The next plan will not be empty",
+		Path: in.Root.Name(), Code: warncode.NextPlanNotEmpty,
 		Detail: "A chart tests for an API that another resource installs in this apply. " +
 			"To have its effect in this plan, add it to api_versions: " + strings.Join(absent, ", "),
 	}}

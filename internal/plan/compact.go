@@ -7,6 +7,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -62,7 +63,7 @@ func (m *renderedMap) keepDigests() {
 func unpreservedWarnings(root string, unpreserved []object.ID) (warnings []tree.Warning) {
 	for _, id := range unpreserved {
 		warnings = append(warnings, tree.Warning{
-			Path: root, Summary: "An ignored field may be shown with another value than it keeps",
+			Path: root, Code: warncode.IgnoredFieldUnknown,
 			Detail: id.String() + " changes as ignore_differences starts to hold for it, and state has only its digest. " +
 				"The apply leaves the ignored fields as the cluster has them.",
 		})

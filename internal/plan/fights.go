@@ -10,6 +10,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -89,7 +90,7 @@ func fightWarnings(path string, fights []Fight) []tree.Warning {
 		id := fight.Object
 		if fight.Conceded {
 			warnings = append(warnings, tree.Warning{
-				Path: path, Summary: "A controller keeps undoing a heal",
+				Path: path, Code: warncode.HealUndone,
 				Detail: fmt.Sprintf("%s: %s has changed %s back %d times running, so that is no longer healed. "+
 					"Change the source or the controller, or settle it with this entry of ignore_differences:\n"+
 					"  { group = %q, kind = %q, name = %q, managed_fields_managers = [%q] }",

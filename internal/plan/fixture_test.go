@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 
@@ -61,7 +62,7 @@ func editedTo(value string) record.Observed {
 
 func summaries(warnings []tree.Warning) (all []string) {
 	for _, warning := range warnings {
-		all = append(all, warning.Summary)
+		all = append(all, cmp.Or(warning.Summary, warning.Code.Summary()))
 	}
 	return all
 }

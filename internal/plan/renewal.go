@@ -8,6 +8,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/hidden"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
@@ -66,7 +67,7 @@ func needsItsLookups(t *tree.Tree, holders map[object.ID]record.Forms, visible [
 func renewalWarnings(usage hidden.Usage) (warnings []tree.Warning) {
 	for _, path := range usage.Renewing() {
 		warnings = append(warnings, tree.Warning{
-			Path: path, Summary: "A generated certificate is renewed",
+			Path: path, Code: warncode.CertificateRenewed,
 			Detail: "It is in the last third of its life, or is an authority that has lost its key and has to sign. " +
 				"What it has signed is renewed with it. A pod that reads it only at its start has to be restarted.",
 		})

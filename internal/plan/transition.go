@@ -9,6 +9,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/store"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
@@ -84,26 +85,26 @@ func applicationMoves(recorded []record.Item, target Target) (moves []record.Ite
 func (c change) transitionWarnings() []tree.Warning {
 	root, memory := c.input.Root, c.prior.Memory
 	warnings := releaseMoveWarnings(root.Name(), memory.Items, c.target.Items)
-	warn := func(summary, detail string) {
-		warnings = append(warnings, tree.Warning{Path: root.Name(), Summary: summary, Detail: detail})
+	warn := func(code warncode.Code, detail string) {
+		warnings = append(warnings, tree.Warning{Path: root.Name(), Code: code, Detail: detail})
 	}
 	for _, item := range applicationMoves(memory.Items, c.target) {
-		warn("Some objects may be deleted and made anew", fmt.Sprintf("%s leaves the application %s. "+
+		warn(warncode.MayRecreate, fmt.Sprintf("%s leaves the application %s. "+
 			"%s may delete it, with all that it holds, before the other application has taken it.",
 			item.ID, item.Paths[0], item.AppliedBy.Title()))
 	}
 	changesEngine := c.priorID != "" && memory.Engine != root.Engine
 	if changesEngine && c.rendering.usage.Generates() {
 		if root.Engine.Delegates() {
-			warn("Generated values will change", "From now on "+root.Engine.Title()+
+			warn(warncode.GeneratedChange, "From now on "+root.Engine.Title()+
 				" makes the values that charts generate, and makes them anew. Give passwords in sensitive_values first.")
 		} else {
-			warn("Generated certificates may change", "The passwords that "+memory.Engine.Title()+
+			warn(warncode.CertificatesChange, "The passwords that "+memory.Engine.Title()+
 				" has generated stay. A certificate or a key that its chart does not look up is made anew.")
 		}
 	}
 	if !root.Engine.Delegates() && root.Policy.Automates() {
-		warn("A field has no effect",
+		warn(warncode.FieldWithoutEffect,
 			`sync_policy.automated needs a controller. Under engine = "direct" only an apply changes the cluster.`)
 	}
 	return warnings

@@ -8,6 +8,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
@@ -75,7 +76,7 @@ func releaseMoves(recorded, wanted []record.Item) (moves []releaseMove) {
 func releaseMoveWarnings(root string, recorded, wanted []record.Item) (warnings []tree.Warning) {
 	for _, move := range releaseMoves(recorded, wanted) {
 		warnings = append(warnings, tree.Warning{
-			Path: root, Summary: "Some objects will be deleted and made anew",
+			Path: root, Code: warncode.Recreate,
 			Detail: fmt.Sprintf("%s leaves the release %s of the chart %s, and Flux removes it from there.",
 				move.id, move.from.Name, move.from.Chart),
 		})

@@ -4,6 +4,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/visible"
 )
@@ -28,8 +29,8 @@ func addError(diags *diag.Diagnostics, summary string, err error, moreSteps ...s
 }
 
 // warn adds a warning about one application, if there are any details.
-func warn(diags *diag.Diagnostics, path, summary string, details ...string) {
+func warn(diags *diag.Diagnostics, path string, code warncode.Code, details ...string) {
 	var messages lifecycle.Messages
-	messages.WarnOf(path, summary, details...)
+	messages.WarnOf(path, code, details...)
 	addMessages(diags, messages)
 }

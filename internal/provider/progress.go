@@ -7,7 +7,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/progress"
 )
 
@@ -23,7 +25,9 @@ func (c *configured) progress(ctx context.Context, diags *diag.Diagnostics) (rep
 	}
 	return report, func() {
 		if failure != nil {
-			diags.AddWarning("Cannot write to progress_file", failure.Error())
+			var messages lifecycle.Messages
+			messages.WarnOfRun(warncode.ProgressFile, failure.Error())
+			addMessages(diags, messages)
 		}
 	}
 }

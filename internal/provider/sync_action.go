@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
 )
@@ -61,7 +62,7 @@ func (a *syncAction) Invoke(ctx context.Context, req action.InvokeRequest, resp 
 		},
 	})
 	_, name := record.SplitID(config.text(idAttribute))
-	warn(&resp.Diagnostics, name, "Notes on the sync", warnings...)
+	warn(&resp.Diagnostics, name, warncode.SyncNotes, warnings...)
 	if err != nil {
 		addError(&resp.Diagnostics, fmt.Sprintf("Cannot sync application %q", name), err)
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // check validates a string with a function of the package that will read it.
@@ -27,7 +27,7 @@ func (c check) ValidateString(_ context.Context, req validator.StringRequest, re
 		return
 	}
 	if err := c.validate(req.ConfigValue.ValueString()); err != nil {
-		resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+c.what, lifecycle.Explain(err))
+		resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+c.what, hint.Explain(err))
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/admit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
@@ -58,11 +59,11 @@ func (e *expander) render(ctx context.Context, n *draftNode) (err error) {
 		}
 		// Repositories have children that are empty on purpose. Only a child that has had objects is refused.
 		n.Empty = n.emptyError()
-		n.warn("An application is empty", "Its sources render no objects.")
+		n.warn(warncode.EmptyApplication, "Its sources render no objects.")
 	}
 	e.classify(n, output.Manifests, capabilities)
 	if hasArgoCD && e.root.Nesting == "" && len(n.children) > 0 {
-		n.warn("Nested applications are not handed to Argo CD",
+		n.warn(warncode.NestedNotHandedOver,
 			`Argo CD is installed in this cluster, and it will not see the Applications and ApplicationSets `+
 				`that this application renders: the provider applies their objects itself. `+
 				`Set nested = "opaque" to write them for Argo CD, or nested = "expand" to confirm.`)
@@ -130,8 +131,8 @@ func missingCRDs(first, second []object.Manifest) []object.Manifest {
 // report notes the warnings and the skipped files of a render.
 func (n *draftNode) report(output *rendered, engine spec.Engine) {
 	n.usedCapabilities = output.UsedCapabilities
-	n.warn("Rendering warning", output.Warnings...)
-	n.warn("A list repeats a key", output.repeats...)
+	n.warn(warncode.Rendering, output.Warnings...)
+	n.warn(warncode.RepeatedKey, output.repeats...)
 	for _, skipped := range output.Skipped {
 		n.skipped = append(n.skipped, Skipped{Path: n.Path, File: skipped.File, Cause: skipped.Cause})
 	}
@@ -141,18 +142,18 @@ func (n *draftNode) report(output *rendered, engine spec.Engine) {
 		hooks = append(hooks, fmt.Sprintf("%s %s (%s)", hook.GetKind(), name, hook.Origin))
 	}
 	if len(hooks) > 0 {
-		n.warn("Hooks are not run",
+		n.warn(warncode.HookNotRun,
 			"These name no phase that Argo CD knows, so they are neither run nor applied:\n"+strings.Join(hooks, "\n"))
 	}
 	if n.Spec.HasNamespaceMetadata && !engine.Capabilities().TakesManifest {
-		n.warn("A field has no effect",
+		n.warn(warncode.FieldWithoutEffect,
 			"managedNamespaceMetadata is not applied. Add a Namespace with those labels and annotations to the source.")
 	}
 	n.checkOptions(n.Origin, n.Spec.Policy.SyncOptions)
 	for _, manifest := range output.Manifests {
 		n.checkOptions(manifest.Origin, object.MarkersOf(manifest.Unstructured).SyncOptions)
 		if _, err := object.WaveOf(manifest.Unstructured); err != nil {
-			n.warn("An annotation is ignored", fmt.Sprintf("%s: %v, so the object is in wave 0.", manifest.Origin, err))
+			n.warn(warncode.InvalidWave, fmt.Sprintf("%s: %v, so the object is in wave 0.", manifest.Origin, err))
 		}
 	}
 }
@@ -160,7 +161,7 @@ func (n *draftNode) report(output *rendered, engine spec.Engine) {
 func (n *draftNode) checkOptions(origin object.Origin, options []string) {
 	for _, option := range options {
 		if !spec.IsSyncOption(option) {
-			n.warn("A sync option is ignored", fmt.Sprintf("%s: Argo CD has no sync option %q.", origin, option))
+			n.warn(warncode.UnknownSyncOption, fmt.Sprintf("%s: Argo CD has no sync option %q.", origin, option))
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
@@ -45,9 +46,9 @@ type draftNode struct {
 	usedCapabilities bool
 }
 
-func (n *draftNode) warn(summary string, details ...string) {
+func (n *draftNode) warn(code warncode.Code, details ...string) {
 	for _, detail := range details {
-		n.warnings = append(n.warnings, Warning{Path: n.Path, Summary: summary, Detail: detail})
+		n.warnings = append(n.warnings, Warning{Path: n.Path, Code: code, Detail: detail})
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 )
 
 // Scopes knows the kinds that a tree uses and does not define.
@@ -114,8 +115,8 @@ func (p *placer) objects(ctx context.Context, n *draftNode, manifests []object.M
 			continue
 		}
 		p.tree.Warnings = append(p.tree.Warnings, Warning{
-			Path:    n.Path,
-			Summary: "An object is defined twice",
+			Path: n.Path,
+			Code: warncode.RepeatedObject,
 			Detail: fmt.Sprintf("%s is in %s and in %s. The last one is applied.",
 				placed.ID, objects[position].Origin, placed.Origin),
 		})

@@ -44,7 +44,7 @@ func outline(t *Tree) string {
 		parts = append(parts, "conflict "+conflict.First.ID.Name)
 	}
 	for _, warning := range t.Warnings {
-		parts = append(parts, warning.Summary)
+		parts = append(parts, warning.Code.Summary())
 	}
 	return strings.Join(parts, "; ")
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/appset"
 )
@@ -29,7 +30,7 @@ func (e *expander) generate(ctx context.Context, n *draftNode) error {
 	if err != nil {
 		return err
 	}
-	n.warn("Generator warning", result.Warnings...)
+	n.warn(warncode.Generator, result.Warnings...)
 	n.Generate = func(ctx context.Context, template spec.SetTemplate) ([]object.Manifest, error) {
 		other := set
 		other.Template = template
@@ -59,7 +60,7 @@ func (e *expander) generate(ctx context.Context, n *draftNode) error {
 
 // arrange puts the children of a set into the steps of its RollingSync.
 func (n *draftNode) arrange(rollout *appset.Rollout) {
-	n.warn("Generator warning", rollout.Warnings...)
+	n.warn(warncode.Generator, rollout.Warnings...)
 	named := func(names []string) (nodes []*Node) {
 		for _, child := range n.children {
 			if slices.Contains(names, child.Identity.Name) {
@@ -74,7 +75,7 @@ func (n *draftNode) arrange(rollout *appset.Rollout) {
 		}
 		if len(nodes) > 0 {
 			detail := fmt.Sprintf("%s: %s. What they have stays as it is.", reason, Names(nodes))
-			n.warn("Some applications are not synced", detail)
+			n.warn(warncode.HeldApplications, detail)
 		}
 	}
 	halted := false

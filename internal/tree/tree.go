@@ -18,6 +18,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 )
 
@@ -216,7 +217,9 @@ type Skipped struct {
 
 // Warning is something that a reviewer should know about an application.
 type Warning struct {
-	Path    string
+	Path string
+	Code warncode.Code
+	// Summary stands in for a Code.
 	Summary string
 	Detail  string
 }

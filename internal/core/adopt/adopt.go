@@ -116,7 +116,8 @@ func generatedError(id object.ID, live *unstructured.Unstructured) error {
 }
 
 func existsError(id object.ID, live *unstructured.Unstructured) error {
-	return fmt.Errorf("%s exists and %s", id, owner.Describe(live))
+	whose := owner.Describe(live)
+	return hint.Alike(fmt.Errorf("%s exists and %s", id, whose), "objects exist, and each "+whose)
 }
 
 // CheckHook refuses to replace live, which may be nil, by the object of a hook.

@@ -10,6 +10,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -113,7 +114,7 @@ func (q Inquiry) warnOfStrays(
 	var warnings []tree.Warning
 	if searchErr != nil {
 		warnings = append(warnings, tree.Warning{
-			Path: rec.RootPath(), Summary: "The controller may delete more than the plan shows", Detail: searchErr.Error(),
+			Path: rec.RootPath(), Code: warncode.ControllerMayDelete, Detail: searchErr.Error(),
 		})
 	}
 	reachable := slices.DeleteFunc(slices.Clone(strays), func(item record.Item) bool {
@@ -128,8 +129,8 @@ func (q Inquiry) warnOfStrays(
 		}
 		if situation.DecideOne(item).Action == prune.Delete {
 			warnings = append(warnings, tree.Warning{
-				Path:    item.Path(),
-				Summary: "The controller will delete more than the plan shows",
+				Path: item.Path(),
+				Code: warncode.ControllerDeletesMore,
 				Detail: fmt.Sprintf("%s is not in rendered, and %s counts it to this application.",
 					item.ID, item.AppliedBy.Title()),
 			})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/live"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/write"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
@@ -41,7 +42,7 @@ func (c *Checker) Check(ctx context.Context, change Change) []Finding {
 	warn := func(warning string) {
 		if !change.mayDiffer() {
 			detail := fmt.Sprintf("%s: %v", task.ID, task.Redact(errors.New(warning), change.Live))
-			findings = append(findings, Finding{Summary: serverWarns, Detail: detail})
+			findings = append(findings, Finding{Code: warncode.ServerWarning, Detail: detail})
 		}
 	}
 	isExact, err := c.send(ctx, change, listing.Endpoint(), warn)

@@ -9,21 +9,16 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/write"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
-// The summaries of findings.
-const (
-	recreates   = "Some objects will be deleted and made anew"
-	willRefuse  = "The cluster would refuse an object"
-	serverWarns = "The cluster warns of an object"
-)
-
 // Finding is something that a reviewer should know of one object.
 type Finding struct {
-	Summary, Detail string
+	Code   warncode.Code
+	Detail string
 	// IsCertain reports that the apply will fail on it, unless something else changes the cluster first.
 	IsCertain bool
 }
@@ -79,7 +74,7 @@ func (c Change) Foreseen() *Finding {
 		return nil
 	}
 	detail := fmt.Sprintf("%s changes, and has the sync options Force=true and Replace=true.", c.Task.ID)
-	return &Finding{Summary: recreates, Detail: detail}
+	return &Finding{Code: warncode.Recreate, Detail: detail}
 }
 
 // verdict returns what the server's refusal of a dry run means for the apply, or nil if it means nothing.
@@ -95,7 +90,7 @@ func (c Change) verdict(refusal error, isExact bool) *Finding {
 	if next := hint.Of(refusal); next != "" {
 		detail += ". " + next
 	}
-	return &Finding{Summary: willRefuse, Detail: detail, IsCertain: !c.mayDiffer()}
+	return &Finding{Code: warncode.ServerRefusal, Detail: detail, IsCertain: !c.mayDiffer()}
 }
 
 func (c Change) immutableVerdict(immutable string) *Finding {
@@ -105,11 +100,11 @@ func (c Change) immutableVerdict(immutable string) *Finding {
 	}
 	if c.mayRecreate() && c.Applications.Option(task.Item, "Force") == "true" {
 		detail := fmt.Sprintf("%s: %s, and it has the sync option Force=true.", task.ID, immutable)
-		return &Finding{Summary: recreates, Detail: detail}
+		return &Finding{Code: warncode.Recreate, Detail: detail}
 	}
 	detail := fmt.Sprintf("%s: %s: %s. %s", task.Origin, task.ID, immutable, write.HowToRecreate(task.Item))
 	// The hook may be there to delete the object first.
-	return &Finding{Summary: willRefuse, Detail: detail, IsCertain: !c.mayDiffer() && !c.FollowsHook}
+	return &Finding{Code: warncode.ServerRefusal, Detail: detail, IsCertain: !c.mayDiffer() && !c.FollowsHook}
 }
 
 func (c Change) isRefusedAtApply(refusal error, isExact bool) bool {

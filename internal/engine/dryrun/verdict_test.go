@@ -11,6 +11,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/write"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/sample"
 )
@@ -41,7 +42,7 @@ func describe(finding *Finding) string {
 	switch {
 	case finding == nil:
 		return "nothing"
-	case finding.Summary == recreates:
+	case finding.Code == warncode.Recreate:
 		return "re-created"
 	case finding.IsCertain:
 		return "refused"

@@ -13,6 +13,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/kustomize"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
@@ -134,8 +135,8 @@ func (s fluxSource) ignoreRules() (string, error) {
 
 func (s fluxSource) someFilesWarning() tree.Warning {
 	return tree.Warning{
-		Path:    s.node.Path,
-		Summary: "Flux follows only the files of this plan",
+		Path: s.node.Path,
+		Code: warncode.FluxFixedFiles,
 		Detail: "Some files in " + s.Source.Path + " are left out, so Flux is given the others by name. " +
 			"Until the next apply it passes over a new file, and prunes the objects of one that is renamed. " +
 			"A kustomization.yaml there avoids that.",

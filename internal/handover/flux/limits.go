@@ -5,6 +5,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
@@ -52,16 +53,16 @@ func warningsOf(node *tree.Node, objects []*tree.Object) (warnings []tree.Warnin
 	for _, obj := range objects {
 		if spec.IsFluxConsumer(obj.ID.GroupKind()) || spec.IsNodeKind(obj.ID.GroupKind()) {
 			warnings = append(warnings, tree.Warning{
-				Path:    node.Path,
-				Summary: "Nested objects are not expanded",
-				Detail:  "The plan does not show what " + obj.ID.String() + " will apply.",
+				Path:   node.Path,
+				Code:   warncode.NestedNotExpanded,
+				Detail: "The plan does not show what " + obj.ID.String() + " will apply.",
 			})
 		}
 	}
 	if len(node.Spec.IgnoreDifferences) > 0 {
 		warnings = append(warnings, tree.Warning{
-			Path:    node.Path,
-			Summary: "Flux does not know ignore_differences",
+			Path: node.Path,
+			Code: warncode.FluxIgnoresRules,
 			Detail: "The plan passes over those fields, and Flux sets them whenever it applies. " +
 				"Leave them out of the source to keep the cluster's values.",
 		})
