@@ -67,6 +67,8 @@ func (c *comparison) application(n node) *Application {
 	switch {
 	case n.Standalone:
 		a.Kind = "Secret"
+	case n.Patch:
+		a.Kind = "patch"
 	case isNestedSet || isRootSet:
 		a.Kind = "set"
 	}

@@ -36,6 +36,8 @@ type Tree struct {
 	Engine spec.Engine
 	// Standalone marks a resource that is one Secret, and no application.
 	Standalone bool
+	// Patch marks a resource that is some fields of another's object.
+	Patch bool
 
 	Before, After map[string]string
 	// Drift holds the sentences about Before, and Applied the entries as they were before they drifted.
