@@ -10,14 +10,22 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 )
 
-type reportCommand struct{ reporting reporting }
+type reportCommand struct {
+	reporting reporting
+	log       string
+}
 
-func (c *reportCommand) declare(flags *pflag.FlagSet) { c.reporting.declare(flags, "GitOps plan") }
+func (c *reportCommand) declare(flags *pflag.FlagSet) {
+	c.reporting.declare(flags, "GitOps plan")
+	flags.StringVar(&c.log, "log", "", "add the plan's warnings from `FILE`, the output of terraform plan -json")
+}
 
 func (c *reportCommand) run(_ context.Context, p Process, args []string) (int, error) {
 	err := c.reporting.check()
 	if len(args) != 1 {
 		err = errors.New("give one file with a plan in JSON, or - for standard input")
+	} else if args[0] == "-" && c.log == "-" {
+		err = errors.New("only one of the plan and its log can come from standard input")
 	}
 	if err != nil {
 		return failed, usageError("report", err)
@@ -33,5 +41,20 @@ func (c *reportCommand) run(_ context.Context, p Process, args []string) (int, e
 		}
 		return failed, fmt.Errorf("%s: %w", args[0], err)
 	}
+	if err := c.addLog(p, &input); err != nil {
+		return failed, err
+	}
 	return c.reporting.write(p, input)
+}
+
+func (c *reportCommand) addLog(p Process, input *report.Input) error {
+	if !c.reporting.flags.Changed("log") {
+		input.NoteMissingLog()
+		return nil
+	}
+	data, err := p.read(c.log)
+	if err != nil {
+		return fmt.Errorf("--log: %w", err)
+	}
+	return input.AddLog(c.log, data)
 }

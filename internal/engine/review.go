@@ -45,6 +45,8 @@ type Review struct {
 	Drifted bool
 	// DryRun asks the API server to check the objects that change.
 	DryRun bool
+	// Realize makes the real render of Rendering. Only an adoption calls it.
+	Realize func(context.Context) (*plan.Real, error)
 }
 
 // Finding is something that a reviewer should know before the apply.
@@ -67,6 +69,7 @@ func (e *Engine) Review(ctx context.Context, request Review) ([]Finding, error) 
 		return nil, err
 	}
 	r.checkChanges(ctx)
+	r.checkAdoptions(ctx)
 	r.findings = append(r.findings, reviewRecord(request, stored)...)
 	if t.Root.Engine.Delegates() {
 		before := cmp.Or(request.Outline, &record.Record{})

@@ -124,7 +124,7 @@ func (c *comparison) selects(n node) bool {
 // weight is how much a reviewer needs to see a change.
 func (c *Change) weight() int {
 	weight := slices.Index([]Action{Moved, Removed, Added, Rerun, Changed, Kept, Drifted, Recreated, Deleted}, c.Action)
-	if c.Drift != nil && c.Action != Drifted {
+	if c.Overwrites > 0 || c.Drift != nil && c.Action != Drifted {
 		return max(weight, (&Change{Action: Drifted}).weight())
 	}
 	return weight

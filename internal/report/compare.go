@@ -55,6 +55,7 @@ func Compare(input Input, options Options) *Report {
 	r := &Report{
 		Title:     options.Title,
 		Warnings:  slices.Clone(input.Warnings),
+		Logged:    input.Logged,
 		Notes:     input.Notes,
 		Conflicts: input.Conflicts,
 		Revisions: input.Revisions,
@@ -119,6 +120,10 @@ const onlyDigest = "only a digest of it is in the plan"
 func (c *comparison) arrive(p *pair, e *Entry) {
 	from, old, moved := c.origin(p, e)
 	c.matched[old] = true
+	if overwrites, isAdopted := p.Adopted[e.ID]; isAdopted && old == nil {
+		c.note(node{p, e.Path}, c.adoption(e.ID, overwrites))
+		return
+	}
 	change := &Change{ID: e.ID, Action: Changed}
 	c.addDrift(change, from, old)
 	differs := old == nil || !old.isSameAs(e)

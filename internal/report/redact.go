@@ -13,6 +13,7 @@ import (
 // redact masks known secrets in all that a report may print. It comes before any comparison, so that no format, filter
 // or summary ever has them.
 func (in *Input) redact(known credential.Known) {
+	in.sensitive = known
 	if known.IsEmpty() {
 		return
 	}

@@ -8,8 +8,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/credential"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -22,6 +25,11 @@ type Input struct {
 	// Conflicts are sentences about what is defined twice.
 	Conflicts []string
 	Revisions []Revision
+	// Logged holds the lines of the plan's own warnings.
+	Logged map[warncode.Code][]Item
+
+	// sensitive are the values that the plan marks so. Whatever is added later is masked with them.
+	sensitive credential.Known
 }
 
 // Tree is one resource or root on both sides. Its maps are like a resource's rendered.
@@ -53,6 +61,8 @@ type Tree struct {
 	// An object can move to another tree that has the same Connection and Adopts.
 	Connection string
 	Adopts     bool
+	// Adopted holds the objects of After that exist already, with the fields that the apply changes.
+	Adopted map[object.ID][]adopt.Overwrite
 }
 
 // SomeEngine stands for an engine that the plan does not name, and so for any.
@@ -77,6 +87,7 @@ type Report struct {
 	// Applications holds those that change and their ancestors, each before its children.
 	Applications []*Application
 	Warnings     []Item
+	Logged       map[warncode.Code][]Item
 	Notes        []Item
 	Conflicts    []string
 	Revisions    []Revision
@@ -86,7 +97,7 @@ type Report struct {
 
 // HasChanges reports whether there is anything to review: a change, drift, a conflict or a warning.
 func (r *Report) HasChanges() bool {
-	return len(r.Applications)+len(r.Conflicts)+len(r.Warnings) > 0
+	return len(r.Applications)+len(r.Conflicts)+len(r.Warnings)+len(r.Logged) > 0
 }
 
 // Item is one line of a list. Any of its text may come from a manifest.
@@ -108,6 +119,8 @@ const (
 	Rerun     Action = "runs again"
 	Drifted   Action = "drifted"
 	Recreated Action = "re-created"
+	// An Adopted object exists already, and stays as it is. One that is overwritten is Changed.
+	Adopted Action = "adopted"
 	// A Removed object leaves the tree, and was never in a cluster or is in another application too.
 	Removed Action = "removed"
 	// A Kept object leaves the tree and stays in the cluster.
@@ -140,6 +153,8 @@ type Change struct {
 	Note string
 	// Diff is the change in the source.
 	Diff Diff
+	// Overwrites counts the fields that an adoption changes. Diff then starts from the cluster.
+	Overwrites int
 	// Drift says what was done in the cluster. DriftDiff goes from there to what was applied.
 	Drift       []string
 	DriftDiff   Diff

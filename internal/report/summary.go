@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -53,6 +54,7 @@ func (r *Report) countObjects() string {
 	counts.add(n[Recreated], "re-created")
 	counts.add(n[Rerun], "run again")
 	counts.add(n[Moved], "moved")
+	counts.add(n[Adopted], "adopted unchanged")
 	counts.add(drifted, "drifted")
 	return counts.String()
 }
@@ -71,7 +73,7 @@ func countActions(changes []*Change) (n map[Action]int, drifted int) {
 func countChanges(changes []*Change) string {
 	n, drifted := countActions(changes)
 	var counts counter
-	for _, action := range []Action{Deleted, Recreated, Added, Changed, Removed, Kept, Moved} {
+	for _, action := range []Action{Deleted, Recreated, Added, Changed, Removed, Kept, Moved, Adopted} {
 		counts.add(n[action], string(action))
 	}
 	counts.add(n[Rerun], "run again")
@@ -80,7 +82,7 @@ func countChanges(changes []*Change) string {
 }
 
 func (r *Report) alerts() []list {
-	var conflicts, removed, renamed, drift []Item
+	var conflicts, removed, renamed, drift, overwritten []Item
 	for _, conflict := range r.Conflicts {
 		conflicts = append(conflicts, Item{Text: conflict})
 	}
@@ -104,6 +106,9 @@ func (r *Report) alerts() []list {
 		where := "in " + c.Application.Label
 		item := Item{c.ID.String(), strings.TrimSuffix(where+", "+c.Note, ", ")}
 		byAction[c.Action] = append(byAction[c.Action], about(item, c))
+		if c.Overwrites > 0 {
+			overwritten = append(overwritten, about(Item{c.ID.String(), where + ": " + plural(c.Overwrites, "field")}, c))
+		}
 		if c.Drift != nil {
 			drift = append(drift, about(Item{c.ID.String(), where + ": " + strings.Join(c.Drift, "; ")}, c))
 		}
@@ -114,11 +119,15 @@ func (r *Report) alerts() []list {
 		list{Title: "Removed applications", Tone: "danger", Items: removed},
 		list{Title: "Deleted", Tone: "danger", Items: byAction[Deleted]},
 		list{Title: "Re-created", Tone: "danger", Items: byAction[Recreated]},
+		list{Title: "Adopted and overwritten", Tone: "danger", Items: overwritten},
 		list{Title: "Drift in the cluster", Tone: "warning", Items: drift},
 		list{Title: "Removed from the source, kept in the cluster", Tone: "warning", Items: byAction[Kept]},
 		list{Title: "Hooks that run again", Tone: "warning", Items: byAction[Rerun]},
 		list{Title: "Renamed applications", Tone: "warning", Items: renamed},
 	)
+	alerts = append(alerts, r.loggedAlerts()...)
+	// Dangers come first.
+	slices.SortStableFunc(alerts, func(a, b list) int { return strings.Compare(a.Tone, b.Tone) })
 	for i := range alerts {
 		alerts[i].Title += fmt.Sprintf(" (%d)", len(alerts[i].Items))
 		alerts[i].Targets = targets

@@ -1,0 +1,86 @@
+package report
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+)
+
+const (
+	logStart = `{"@level":"info","type":"planned_change","change":{"resource":{"addr":"gitops_application.root"}}}` + "\n"
+	logEnd   = `{"@level":"info","type":"change_summary"}` + "\n"
+)
+
+func logged(severity, summary, detail string) string {
+	return object.Canonical(fields{"@level": "warn", "type": "diagnostic", "diagnostic": fields{
+		"severity": severity, "summary": summary, "detail": detail, "address": "gitops_application.root",
+	}}) + "\n"
+}
+
+func logWith(code warncode.Code, lines ...string) string {
+	return logStart + logEnd + logged("warning", code.Label(code.Summary()+` (application "root")`), strings.Join(lines, "\n"))
+}
+
+func TestTheLogOfAPlan(t *testing.T) {
+	after := rendered{}.with("root", configMap("a", "1")).with("root", configMap("b", "2"))
+	a, b := Entries(after)[0].ID.String(), Entries(after)[1].ID.String()
+	plan := planOf(changeOf("gitops_application.root", "create", nil, fields{"rendered": after, "adopt": true}))
+	plan["variables"] = fields{"key": fields{"value": "first line\nsecond line"}}
+	plan["configuration"] = fields{"root_module": fields{"variables": fields{"key": fields{"sensitive": true}}}}
+	refusal := logWith(warncode.ServerRefusal, "port must be below 65535", "another")
+
+	for name, c := range map[string]struct{ log, want, never string }{
+		"a refusal": {
+			log:  refusal,
+			want: "The cluster would refuse an object [server-refusal] (2)\n    gitops_application.root (application \"root\") port must",
+		},
+		"an adoption": {
+			log:  logWith(warncode.Adoption, a+" exists, and changes:", `  - .data.x: "p\nq\n"`, `  + .data.x: "p\nr\n"`, b+" exists, and no field changes."),
+			want: "Objects: 0 added, 1 changed, 0 removed, 1 adopted unchanged", never: "[adoption]",
+		},
+		"a masked value that is overwritten": {
+			log:  logWith(warncode.Adoption, a+" exists, and changes:", `  - .data.x: "(sensitive)"`, `  + .data.x: "(sensitive)"`),
+			want: "+ data.x: " + NewValue,
+		},
+		"what a sensitive variable overwrites": {
+			log:  logWith(warncode.Adoption, a+" exists, and changes:", `  - .data.x: "old line"`, `  + .data.x: "first line\nsecond line"`),
+			want: "- data.x: (sensitive)", never: " line",
+		},
+		"an adoption that the plan lacks": {
+			log: logWith(warncode.Adoption, "Job.batch x/y exists, and no field changes."), want: "[adoption] (1)",
+		},
+		"a sensitive variable in a warning": {
+			log: logWith(warncode.ServerWarning, "has first line", "second line"), want: "has (sensitive)", never: " line",
+		},
+		"a warning of Terraform's": {
+			log: logStart + logEnd + logged("warning", "Deprecated", "Use\nanother."), want: "Notes\n    gitops_application.root Warning: Deprecated: Use another.",
+		},
+		"an error":              {log: logged("error", "Cannot render", "No chart."), want: "Error: Cannot render: No chart."},
+		"from Windows":          {log: "\ufeff" + strings.ReplaceAll(refusal, "\n", "\r\n"), want: "65535"},
+		"among a wrapper's":     {log: "[command]/bin/terraform plan\n" + refusal + "::debug::exitcode: 0\n", want: "65535"},
+		"with times":            {log: strings.ReplaceAll(refusal, `{"@level"`, `10:00:01 {"@level"`), want: "65535"},
+		"empty":                 {want: "plan.log: this is not the output of terraform plan -json"},
+		"without -json":         {log: "Plan: 1 to add\n", want: "this is not the output"},
+		"the plan itself":       {log: object.Canonical(plan), want: "this is not the output"},
+		"cut within a line":     {log: refusal[:len(refusal)-9], want: "plan.log:3: this line is not one whole message"},
+		"cut before the result": {log: logStart, want: "the log is cut short"},
+		"of another plan":       {log: logEnd, want: "is of another plan, which does not change gitops_application.root"},
+	} {
+		input, err := FromPlan([]byte(object.Canonical(plan)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got string
+		if err := input.AddLog("plan.log", []byte(c.log)); err != nil {
+			got = hint.Explain(err)
+		} else {
+			got = written(t, Compare(input, Options{Context: 3}), Text{}, 0)
+		}
+		if !strings.Contains(got, c.want) || c.never != "" && strings.Contains(got, c.never) {
+			t.Errorf("%s: want %q and never %q in:\n%s", name, c.want, c.never, got)
+		}
+	}
+}
