@@ -73,6 +73,7 @@ func cannotPatch(verb string, config lifecycle.PatchConfig) string {
 }
 
 func (r *patchResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	defer addWayOut(&resp.Diagnostics, pastRefresh)
 	diags := &resp.Diagnostics
 	state := attributesOf(req.State.Raw)
 	config := state.patch(diags)
@@ -95,6 +96,7 @@ func (r *patchResource) Read(ctx context.Context, req resource.ReadRequest, resp
 func (r *patchResource) ModifyPlan(
 	_ context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
 ) {
+	defer addWayOut(&resp.Diagnostics, pastPlanOf(req))
 	if r.configured == nil || req.Plan.Raw.IsNull() {
 		return
 	}
@@ -156,6 +158,7 @@ func (r *patchResource) apply(
 }
 
 func (r *patchResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	defer addWayOut(&resp.Diagnostics, pastDestroy)
 	diags := &resp.Diagnostics
 	state := attributesOf(req.State.Raw)
 	ctx, cancel := withTimeout(ctx, state, "delete")

@@ -27,7 +27,7 @@ func (c *configured) progress(ctx context.Context, diags *diag.Diagnostics) (rep
 		if failure != nil {
 			var messages lifecycle.Messages
 			messages.WarnOfRun(warncode.ProgressFile, failure.Error())
-			addMessages(diags, messages)
+			c.tell(diags, messages)
 		}
 	}
 }

@@ -48,6 +48,7 @@ type configured struct {
 	defaultEngine string
 	display       plan.Display
 	progressFile  string
+	warnings      warningPolicy
 	// unknown names the provider's attributes that have no value before the apply.
 	unknown []string
 }
@@ -89,6 +90,7 @@ func (p *gitopsProvider) Configure(
 		defaultEngine: model.Engine,
 		display:       plan.Display{CRDSchemas: model.ShowCRDSchemas, Compact: model.CompactRendered},
 		progressFile:  model.ProgressFile,
+		warnings:      newWarningPolicy(model.IgnoreWarnings, home),
 		unknown:       unknownAttributes(req.Config.Raw),
 	}
 	fluxController := flux.New()

@@ -25,6 +25,7 @@ type providerModel struct {
 	CompactRendered bool                   `tfsdk:"compact_rendered"`
 	ProgressFile    string                 `tfsdk:"progress_file"`
 	DryRun          string                 `tfsdk:"dry_run"`
+	IgnoreWarnings  []string               `tfsdk:"ignore_warnings"`
 	Engine          string                 `tfsdk:"engine"`
 
 	AllowClusterChange *bool `tfsdk:"allow_cluster_change"`
@@ -101,6 +102,10 @@ func providerSchema() schema.Schema {
 				"What a plan makes of an object that the API server refuses in a dry run: `warn`, the default; `error`; "+
 					"or `off`, which sends none. Without the right to write an object, it is not checked.",
 				stringvalidator.OneOf("warn", "error", "off")),
+			"ignore_warnings": optionalTexts(
+				"Warnings to leave out, by the [code](guides/troubleshooting.md#warnings) that each prints in square brackets, "+
+					"such as `repeated-key`. A warning that can be about deletion or a secret cannot be ignored.",
+				ignorableCheck),
 			"compact_rendered": optionalFlag(
 				"Have a refresh put `sha256:` digests in the place of the entries of `rendered` that do not change. " +
 					"Objects that change are still shown in full. It is for trees of thousands of objects. Default: `false`."),

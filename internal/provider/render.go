@@ -69,6 +69,7 @@ func (d *renderDataSource) Configure(
 }
 
 func (d *renderDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	defer addWayOut(&resp.Diagnostics, pastPlan)
 	diags := &resp.Diagnostics
 	config := attributesOf(req.Config.Raw)
 	if slices.Contains(d.unknown, "source_overrides") || slices.Contains(d.unknown, "clusters") {
@@ -99,12 +100,12 @@ func (d *renderDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 	var messages lifecycle.Messages
 	if err != nil {
 		messages.FailRender(root.Name(), err)
-		addMessages(diags, messages)
+		d.tell(diags, messages)
 		return
 	}
 	messages.Warn(rendering.Warnings)
 	messages.WarnOfIdlePreviews(d.run.IdlePreviews(ctx, func() []*record.Record { return nil }))
-	addMessages(diags, messages)
+	d.tell(diags, messages)
 	var paths []string
 	for _, node := range rendering.Nodes {
 		if node.Set == nil {

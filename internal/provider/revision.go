@@ -45,6 +45,7 @@ func (d *revisionDataSource) Configure(
 }
 
 func (d *revisionDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	defer addWayOut(&resp.Diagnostics, pastPlan)
 	config := attributesOf(req.Config.Raw)
 	repoURL := config.text("repo_url")
 	commit, err := d.run.Sources.Resolve(ctx, repoURL, config.text("target_revision"))

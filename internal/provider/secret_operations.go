@@ -17,6 +17,7 @@ import (
 // The methods here translate between Terraform and lifecycle.Secrets.
 
 func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	defer addWayOut(&resp.Diagnostics, pastRefresh)
 	identify(resp.Identity, &req.State)
 	diags := &resp.Diagnostics
 	memory := loadMemory[standalone.Memory](ctx, req.Private, diags)
@@ -84,6 +85,7 @@ func (r *secretResource) isElsewhere(
 func (r *secretResource) ModifyPlan(
 	ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
 ) {
+	defer addWayOut(&resp.Diagnostics, pastPlanOf(req))
 	if r.configured == nil {
 		return
 	}
@@ -170,6 +172,7 @@ func appliedSecret(planned tftypes.Value, secret standalone.Secret, applied life
 }
 
 func (r *secretResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	defer addWayOut(&resp.Diagnostics, pastDestroy)
 	state := attributesOf(req.State.Raw)
 	ctx, cancel := withTimeout(ctx, state, "delete")
 	defer cancel()

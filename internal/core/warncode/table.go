@@ -1,6 +1,7 @@
 package warncode
 
-// The codes are in users' configurations, so none is ever renamed. The troubleshooting guide lists them all.
+// The codes are in users' configurations, so none is ever renamed.
+// The troubleshooting guide lists those that can be ignored.
 
 // Warnings that a team may accept with ignore_warnings.
 var (
@@ -15,7 +16,8 @@ var (
 	HeldApplications    = acceptable("held-applications", "Some applications are not synced")
 	HookNotRun          = acceptable("hook-not-run", "Hooks are not run")
 	IdlePreview         = acceptable("idle-preview", "A preview redirects no source")
-	IgnoredFieldUnknown = acceptable("ignored-field-unknown", "An ignored field may be shown with another value than it keeps")
+	IgnoredFieldUnknown = acceptable("ignored-field-unknown",
+		"An ignored field may be shown with another value than it keeps")
 	InstallHookChanged  = acceptable("install-hook-changed", "A changed hook will not run")
 	InvalidWave         = acceptable("invalid-wave", "An annotation is ignored")
 	NestedNotExpanded   = acceptable("nested-not-expanded", "Nested objects are not expanded")

@@ -19,7 +19,7 @@ func (a alike) Unwrap() error { return a.error }
 // group goes on from "12 more", and is the same for all of them.
 func Alike(err error, group string) error { return alike{err, group} }
 
-// Abridge keeps the first few errors of each group that Alike has marked, and puts their count in the place of the rest.
+// Abridge keeps the first few errors of each group that Alike has marked, and puts a count in place of the rest.
 func Abridge(errs []error) []error {
 	total := map[string]int{}
 	for _, err := range errs {

@@ -1,0 +1,39 @@
+package provider
+
+import (
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+)
+
+// terraform destroy refreshes, makes an ordinary plan, plans the destroy, and carries it out. A provider cannot tell
+// the first two from those of any other command, and an error in any of the four stops it. So each such error ends
+// with the way past it.
+const (
+	pastPlan = "If this has stopped a destroy, run terraform destroy -refresh=false, which makes no ordinary plan first."
+
+	pastRefresh = "If this has stopped a destroy, run terraform destroy -refresh=false. " +
+		"If the cluster is gone for good, have Terraform forget the resource: terraform state rm with its address."
+
+	pastDestroy = "If the cluster is gone for good, or to leave the objects as they are, " +
+		"have Terraform forget the resource: terraform state rm with its address."
+)
+
+// addWayOut adds a step to the last error in diags, if there is one. An operation defers it.
+func addWayOut(diags *diag.Diagnostics, step string) {
+	for i, one := range slices.Backward(*diags) {
+		if one.Severity() == diag.SeverityError {
+			(*diags)[i] = diag.NewErrorDiagnostic(one.Summary(), one.Detail()+"\n\n"+step)
+			return
+		}
+	}
+}
+
+// pastPlanOf returns the way past an error in ModifyPlan.
+func pastPlanOf(req resource.ModifyPlanRequest) string {
+	if req.Plan.Raw.IsNull() {
+		return pastDestroy
+	}
+	return pastPlan
+}
