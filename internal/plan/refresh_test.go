@@ -151,3 +151,13 @@ func TestWhichApplicationsAreFollowed(t *testing.T) {
 		}
 	}
 }
+
+func TestAnObjectWithoutManifestOrTextIsStillShown(t *testing.T) {
+	rec := recordAfter(shop(configMap("old", "1")))
+	rec.Entries[0].Forms = record.Forms{}
+	state, err := Refresh(State{}, record.Observation{Record: rec}, Display{})
+	checkError(t, err, "")
+	if state.Rendered["shop: ConfigMap web/old"] == "" {
+		t.Errorf("got %v", state.Rendered)
+	}
+}

@@ -118,13 +118,29 @@ func (m *renderedMap) addEntry(entry *record.Entry, rules ignore.Rules, observed
 			}
 			continue
 		}
-		// The record was lost, and with it the manifest to compare with. State still has its text.
+		// The record was lost, and with it the manifest to compare with. State still has its text, unless an apply
+		// has failed since that was to prune the object. The plan has to show that it leaves all the same.
 		key := m.key(entry.ID, path)
-		if text, known := m.prior.Rendered[key]; known && !observed.Missing {
+		text, known := m.prior.Rendered[key]
+		switch {
+		case observed.Missing:
+		case known:
 			m.entries[key] = text
+		case !entry.IsDelegated():
+			m.entries[key] = identityText(m.prior.Memory.Mask.ShownID(entry.ID), entry.APIVersion)
 		}
 	}
 	return nil
+}
+
+// identityText is the entry of an object whose contents are not known.
+func identityText(id object.ID, apiVersion string) string {
+	obj := &unstructured.Unstructured{}
+	obj.SetAPIVersion(apiVersion)
+	obj.SetKind(id.Kind)
+	obj.SetNamespace(id.Namespace)
+	obj.SetName(id.Name)
+	return object.Printable(obj.Object)
 }
 
 func (m *renderedMap) addDeclarations(declarations []record.Declaration) {

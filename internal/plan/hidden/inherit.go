@@ -22,6 +22,7 @@ const shortestInherited = 4
 func (v *Vault) Inherit(
 	ctx context.Context, paired *tree.Tree, standing Standing, renderAgain func() (*tree.Tree, error),
 ) (*tree.Tree, error) {
+	v.noteForgotten(index{Ledger: standing.Prior.Ledger})
 	uses := v.uses()
 	if len(uses) == 0 {
 		return paired, nil
@@ -42,6 +43,26 @@ func (v *Vault) Inherit(
 	}
 	v.keepTexts(paired, places, standing.Prior.Lost)
 	return paired, nil
+}
+
+// noteForgotten counts as moved the repeated calls that the vault has had no value for. A call can move back to a
+// place whose value was lost with a record. It does so only in an application that has had to generate a value for
+// the very key that the ledger has. Any other may be fresh because a hidden argument has changed.
+func (v *Vault) noteForgotten(ledger index) {
+	isRegenerated := func(u use) bool { return u.isFresh && u.history == repeated }
+	hasForgotten := map[string]bool{}
+	for _, u := range v.used {
+		if isRegenerated(u) && ledger.hasCall(u.Key) {
+			hasForgotten[u.application] = true
+		}
+	}
+	for slot, u := range v.used {
+		if isRegenerated(u) && hasForgotten[u.application] {
+			u.history = moved
+			v.used[slot] = u
+			v.histories[slot] = moved
+		}
+	}
 }
 
 // isUnasked reports a fresh value that neither a changed argument nor a renewal has asked for.

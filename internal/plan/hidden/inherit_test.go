@@ -132,6 +132,15 @@ func TestObjectsThatChangePlacesKeepTheirValues(t *testing.T) {
 	r.expect(chart{"a.yaml": x}, "")
 }
 
+func TestACallMovesBackAfterALostRecord(t *testing.T) {
+	login := "{{ $p := randAlphaNum 20 }}" + secret("db", "password $p", "hash bcrypt $p")
+	r := newResource(t)
+	r.apply(chart{"a.yaml": login})
+	r.loseRecord()
+	r.expect(chart{"b.yaml": login}, "")
+	r.expect(chart{"a.yaml": login}, "")
+}
+
 func TestAKeptTextIsRotatedToo(t *testing.T) {
 	c := chart{"a.yaml": secret("db", "hash randAlphaNum 9 | sha256sum")}
 	r := newResource(t)
