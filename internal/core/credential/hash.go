@@ -21,15 +21,19 @@ type Field struct {
 
 // Lengths of hashes, in hexadecimal digits.
 const (
-	// A checksum is often cut short.
-	shortHash  = 8
-	md5Length  = 32
-	commitHash = 40
+	// A checksum is often cut short. Fewer digits than shortHash count only where they are a whole value.
+	shortestHash = 6
+	shortHash    = 8
+	md5Length    = 32
+	commitHash   = 40
 )
 
 var (
 	checksum   = regexp.MustCompile(`^(?:[0-9a-fA-F]{6,}|[\w+/]{22,}=*)$`)
 	commitName = regexp.MustCompile(`(?i)commit|(^|[^a-z])(git|vcs)|image|^app\.kubernetes\.io/version$`)
+
+	// secretName overrules commitName, as in git-credentials and image-pull-secret.
+	secretName = regexp.MustCompile(`(?i)secret|passw|token|credential`)
 
 	// commitField matches more names, which are trusted only where a chart's author has not chosen them.
 	commitField    = regexp.MustCompile(`(?i)revision|version|url|(^|[^a-z])(tag|ref|sha|name|namespace)\b|id `)
@@ -44,7 +48,7 @@ var (
 
 // FindHashes returns what may be a hash of a secret in a value.
 func FindHashes(field Field, value string) []Span {
-	if len(value) < len("c0ffee") {
+	if len(value) < shortestHash {
 		return nil
 	}
 	if field.isChecksum(value) {
@@ -71,12 +75,18 @@ func (f Field) speaksOf(kind string) bool {
 
 // isChecksum reports whether all of a value is a hash, in whichever encoding.
 func (f Field) isChecksum(value string) bool {
-	if decoded, isEncoded := decodeText(value); isEncoded && len(decoded) >= md5Length && isHex(decoded) {
+	if decoded, isEncoded := decodeText(value); isEncoded && isHex(decoded) && hasLetter(decoded) {
 		return true
 	}
 	name := strings.ToLower(f.Name)
 	isNamedSo := strings.Contains(name, "checksum") || strings.HasSuffix(name, "hash")
-	return isNamedSo && checksum.MatchString(value)
+	if isNamedSo && checksum.MatchString(value) {
+		return true
+	}
+	if !f.IsFreeForm || !isHex(value) || !hasLetter(value) {
+		return false
+	}
+	return secretName.MatchString(name) || f.RollsPods && !commitName.MatchString(name)
 }
 
 func (f Field) isHashAt(value string, word Span) bool {

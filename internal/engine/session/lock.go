@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/lease"
@@ -37,7 +38,7 @@ func Acquire(
 	ctx context.Context, clusters cluster.Access, report func(line string), ids ...string,
 ) (context.Context, *Lock, error) {
 	_, name := record.SplitID(ids[0])
-	lock := &Lock{Clusters: clusters, Progress: progress.Start(name, report), Warnings: &Warnings{}}
+	lock := &Lock{Clusters: clusters, Progress: startProgress(name, report), Warnings: &Warnings{}}
 	ctx = cluster.OutlastOutages(ctx, func(fault error) { lock.Progress.Fault(cluster.Summarize(fault)) })
 	home, err := clusters.Client(ctx, cluster.Home)
 	if err != nil {
@@ -51,6 +52,11 @@ func Acquire(
 	}
 	lock.Records.Client, err = lock.Clusters.Client(ctx, cluster.Home)
 	return ctx, lock, err
+}
+
+// startProgress masks the hashes in the names of objects, as a plan does: the lines end up in the same logs.
+func startProgress(name string, report func(line string)) *progress.Tracker {
+	return progress.Start(name, func(line string) { report(object.WithoutHashes(line)) })
 }
 
 func (l *Lock) take(ctx context.Context, home *cluster.Client, id string) (context.Context, error) {
