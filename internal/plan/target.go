@@ -35,6 +35,10 @@ func TargetOf(t *tree.Tree, recorded []record.Item, before record.Applications) 
 	for _, obj := range t.Objects {
 		wanted.add(itemOf(obj))
 	}
+	isRendered := func(id object.ID) bool { return wanted.find(id) != nil }
+	for _, obj := range t.Objects {
+		wanted.find(obj.ID).Data.MountsForeignClaim = record.MountsForeignClaim(obj.ID, obj.Object, isRendered)
+	}
 	for _, obj := range t.Hooks {
 		hook := record.Hook{Item: itemOf(obj), Forms: obj.Forms()}
 		hook.Role = record.Hooked

@@ -32,10 +32,37 @@ func (c change) checkTransition() error {
 	case was == now && now.Delegates() && c.priorID != c.input.ID():
 		err = fmt.Errorf("%s would take %s for another application than %s, and delete the workloads",
 			now.Title(), c.input.ID(), c.priorID)
+	case !was.Delegates() && now.Delegates():
+		return c.checkPasswordsStay()
 	default:
 		return checkFluxMoves(c.prior.Memory.Items, c.target.Items)
 	}
 	return hint.With(err, "%s", stepsToMove(c.priorID, was))
+}
+
+// checkPasswordsStay refuses to have a controller generate a password anew while the data that it may open stays.
+func (c change) checkPasswordsStay() error {
+	for _, item := range c.prior.Memory.Items {
+		if !item.Data.HasPassword && !item.Data.HasInlinePassword {
+			continue
+		}
+		data := prune.DataBeside(item, c.target.Items)
+		isIgnored := len(c.target.Applications.Rules(item)) > 0
+		if data != "" && !isIgnored && c.rendersGenerated(item.ID) {
+			err := fmt.Errorf("%s would make the generated value in %s anew, and it may be the password to %s",
+				c.input.Root.Engine.Title(), item.ID, data)
+			return hint.With(err, "Give the chart the present value in sensitive_values, "+
+				"or list its field in ignore_differences.")
+		}
+	}
+	return nil
+}
+
+func (c change) rendersGenerated(id object.ID) bool {
+	return slices.ContainsFunc(c.rendering.Objects, func(obj *tree.Object) bool {
+		return obj.ID == id &&
+			strings.Contains(object.Canonical([]any{obj.Object, object.ContentsOf(obj.Unstructured)}), object.Generated)
+	})
 }
 
 // stepsToMove says how to get the workloads of a resource to another resource without deleting them.

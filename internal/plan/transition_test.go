@@ -1,11 +1,13 @@
 package plan
 
 import (
+	"encoding/base64"
 	"testing"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/sample"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -89,6 +91,31 @@ func TestWhichTransitionsAreRefused(t *testing.T) {
 			in.Root.Engine = test.now
 			prior := State{Memory: Memory{Engine: test.was, Items: test.recorded}}
 			c := change{priorID: test.priorID, prior: prior, input: in, target: Target{Items: test.wanted}}
+			checkError(t, c.checkTransition(), test.want)
+		})
+	}
+}
+
+func TestAControllerDoesNotGetToRenewThePasswordToData(t *testing.T) {
+	const claim = "PersistentVolumeClaim shop/data"
+	for name, test := range map[string]struct{ value, beside, want string }{
+		"generated, beside a claim": {object.Generated, claim, "may be the password to " + claim},
+		"given, beside a claim":     {object.Sensitive, claim, ""},
+		"generated, without data":   {object.Generated, "Service shop/web", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			login := sample.Item("Secret shop/login", "shop")
+			login.Data.HasPassword = true
+			encoded := base64.StdEncoding.EncodeToString([]byte(test.value))
+			rendered := &tree.Object{ID: login.ID}
+			rendered.Unstructured = sample.Object("{apiVersion: v1, kind: Secret, data: {password: " + encoded + "}}")
+			in, _ := shop()
+			in.Root.Engine = spec.ArgoCD
+			c := change{
+				priorID: shopID, prior: State{Memory: Memory{Items: []record.Item{login}}}, input: in,
+				rendering: &Rendering{Tree: &tree.Tree{Objects: []*tree.Object{rendered}}},
+				target:    Target{Items: []record.Item{login, sample.Item(test.beside, "shop")}},
+			}
 			checkError(t, c.checkTransition(), test.want)
 		})
 	}

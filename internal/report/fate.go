@@ -109,8 +109,8 @@ func (p *pair) decide(override spec.PolicyOverride, r rules) map[object.ID]prune
 	if !p.Destroys {
 		for id, claims := range p.after.byID {
 			item := record.Item{ID: id, Paths: []string{claims[0].Path}}
-			if id.GroupKind() == object.StatefulSet {
-				item.Data = record.DataOfShown(claims[0].Object())
+			if mayUseClaims := strings.Contains(claims[0].Text, "Claim"); mayUseClaims {
+				item.Data = p.after.dataOf(claims[0])
 			}
 			situation.Wanted = append(situation.Wanted, item)
 		}
@@ -152,7 +152,7 @@ func (p *pair) applications(override spec.PolicyOverride) record.Applications {
 // itemOf returns what a record would hold of an entry of before.
 func (p *pair) itemOf(e *Entry, r rules) record.Item {
 	obj := e.Object()
-	item := record.Item{ID: e.ID, Markers: object.MarkersOf(obj), Data: record.DataOfShown(obj)}
+	item := record.Item{ID: e.ID, Markers: object.MarkersOf(obj), Data: p.before.dataOf(e)}
 	switch {
 	case !r.engine.Capabilities().InstallsReleases:
 		item.AppliedBy = r.engine
@@ -170,6 +170,15 @@ func (p *pair) itemOf(e *Entry, r rules) record.Item {
 		item.Paths = append(item.Paths, claim.Path)
 	}
 	return item
+}
+
+// dataOf returns what an entry of this side has to do with the data in claims.
+func (s *side) dataOf(e *Entry) record.Data {
+	obj := e.Object()
+	data := record.DataOfShown(obj)
+	isRendered := func(id object.ID) bool { return s.byID[id] != nil }
+	data.MountsForeignClaim = !object.IsHook(obj) && record.MountsForeignClaim(e.ID, obj.Object, isRendered)
+	return data
 }
 
 // recorded returns what a record would hold of the application at path. If its manifest

@@ -82,8 +82,18 @@ func (s Situation) DataLeftBeside(password record.Item, decisions []Decision) st
 	return ""
 }
 
+// DataBeside names data that some items have in an object's namespace. It may return "".
+func DataBeside(password record.Item, items []record.Item) string {
+	for _, item := range items {
+		if hasDataBeside(item, password) {
+			return describeData(item)
+		}
+	}
+	return ""
+}
+
 func (s Situation) leavesData(decision Decision) bool {
-	if decision.Action != Delete {
+	if decision.Action != Delete || decision.Data.MountsForeignClaim {
 		return true
 	}
 	takesClaims := decision.Markers.TakesClaims && s.Applications.Nearest(decision.Path()).Policy.DeleteData
@@ -92,11 +102,13 @@ func (s Situation) leavesData(decision Decision) bool {
 
 func hasDataBeside(item, password record.Item) bool {
 	isBeside := item.Cluster == password.Cluster && item.Namespace == password.Namespace
-	return isBeside && (item.Data.MakesClaims || item.GroupKind() == object.Claim)
+	return isBeside && (usesClaims(item) || item.GroupKind() == object.Claim)
 }
 
+func usesClaims(item record.Item) bool { return item.Data.MakesClaims || item.Data.MountsForeignClaim }
+
 func describeData(item record.Item) string {
-	if item.Data.MakesClaims {
+	if usesClaims(item) {
 		return "the claims of " + item.String()
 	}
 	return item.String()

@@ -32,6 +32,8 @@ func TestAPasswordOutlivesItsDataOrGoesWithIt(t *testing.T) {
 	database.Data.MakesClaims = true
 	takingDatabase := database
 	takingDatabase.Markers.TakesClaims = true
+	mounting := sample.Item("Deployment.apps web/db", "shop")
+	mounting.Data.MountsForeignClaim = true
 	for name, test := range map[string]struct {
 		leaving, wanted                     items
 		deleteData, isRollback, isAfterData bool
@@ -43,6 +45,8 @@ func TestAPasswordOutlivesItsDataOrGoesWithIt(t *testing.T) {
 		"a deleted claim":                   {leaving: items{claim}, deleteData: true, want: "deleted"},
 		"a claim that is marked to be kept": {leaving: items{keptClaim, namespace}, deleteData: true, want: "web/data"},
 		"claims of templates":               {leaving: items{database}, deleteData: true, want: "the claims of StatefulSet.apps web/db"},
+		"an existing claim":                 {leaving: items{mounting}, deleteData: true, want: "the claims of Deployment.apps web/db"},
+		"an existing claim in use":          {wanted: items{mounting}, want: "web/db"},
 		"claims that go with their set":     {leaving: items{takingDatabase}, deleteData: true, want: "deleted"},
 		"claims that go with the namespace": {leaving: items{database, namespace}, deleteData: true, want: "with its namespace"},
 		"claims that an earlier prune left": {isAfterData: true, want: "an earlier prune"},

@@ -15,6 +15,8 @@ import (
 type Data struct {
 	// MakesClaims marks a StatefulSet with claim templates. No record lists those claims.
 	MakesClaims bool `json:"makesClaims,omitempty"`
+	// MountsForeignClaim marks a workload with a claim that the resource does not render, and so never deletes.
+	MountsForeignClaim bool `json:"mountsForeignClaim,omitempty"`
 	// HasPassword marks a Secret or a ConfigMap with a value that a chart has generated or looked up. No source and
 	// no configuration has that value, and data may have been locked with it.
 	HasPassword bool `json:"hasPassword,omitempty"`
@@ -37,6 +39,25 @@ func DataOf(forms Forms) Data {
 		MakesClaims:       kind == object.StatefulSet && len(claimTemplates) > 0,
 		HasInlinePassword: hasGenerated(forms.Shown["spec"]),
 	}
+}
+
+// podSpecPaths lead to the spec of a Pod, of a workload's pods and of a CronJob's.
+var podSpecPaths = [][]string{
+	{"spec"}, {"spec", "template", "spec"}, {"spec", "jobTemplate", "spec", "template", "spec"},
+}
+
+// MountsForeignClaim reports whether the pods of an object mount a claim that isOwn does not know.
+func MountsForeignClaim(id object.ID, manifest map[string]any, isOwn func(object.ID) bool) bool {
+	for _, path := range podSpecPaths {
+		for _, volume := range object.Maps(object.Map(manifest, path...)["volumes"]) {
+			name := object.String(volume, "persistentVolumeClaim", "claimName")
+			claim := object.ID{Cluster: id.Cluster, Kind: object.Claim.Kind, Namespace: id.Namespace, Name: name}
+			if name != "" && !isOwn(claim) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // hasGenerated does not look into metadata, where charts put random values to roll their pods.
@@ -97,9 +118,12 @@ func hasPassword(forms Forms, isSecret bool) bool {
 
 // CompleteData gives Data to the entries that an earlier release has stored without it.
 func (r *Record) CompleteData() {
+	entries := r.EntriesByID()
+	isOwn := func(id object.ID) bool { return entries[id] != nil }
 	for _, entry := range r.Entries {
 		if entry.Data == (Data{}) && entry.Manifest != nil {
 			entry.Data = DataOf(entry.Forms)
+			entry.Data.MountsForeignClaim = entry.Role == Rendered && MountsForeignClaim(entry.ID, entry.Manifest, isOwn)
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/base64"
 	"strconv"
 	"testing"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 )
 
 func TestWhichObjectsHaveAPassword(t *testing.T) {
@@ -48,6 +50,33 @@ func TestWhichWorkloadsHaveAPassword(t *testing.T) {
 		forms := Forms{Manifest: fields{"apiVersion": "apps/v1", "kind": "Deployment"}, Shown: shown}
 		if got := DataOf(forms).HasInlinePassword; got != want {
 			t.Errorf("in a pod's %s: got %t", holder, got)
+		}
+	}
+}
+
+func TestWhichWorkloadsMountAForeignClaim(t *testing.T) {
+	type fields = map[string]any
+	pod := func(claim string) fields {
+		return fields{"spec": fields{"volumes": []any{fields{"persistentVolumeClaim": fields{"claimName": claim}}}}}
+	}
+	workload := func(claim string) fields { return fields{"spec": fields{"template": pod(claim)}} }
+	for name, test := range map[string]struct {
+		manifest fields
+		want     bool
+	}{
+		"a Pod":            {pod("existing"), true},
+		"a workload":       {workload("existing"), true},
+		"a CronJob":        {fields{"spec": fields{"jobTemplate": workload("existing")}}, true},
+		"a rendered claim": {workload("own"), false},
+		"no claim":         {workload(""), false},
+	} {
+		rec := Record{Entries: []*Entry{
+			{Item: Item{ID: object.ID{Namespace: "shop"}}, Forms: Forms{Manifest: test.manifest}},
+			{Item: Item{ID: object.ID{Kind: object.Claim.Kind, Namespace: "shop", Name: "own"}}},
+		}}
+		rec.CompleteData()
+		if got := rec.Entries[0].Data.MountsForeignClaim; got != test.want {
+			t.Errorf("%s: got %t", name, got)
 		}
 	}
 }

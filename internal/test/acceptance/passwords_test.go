@@ -22,3 +22,17 @@ func TestPasswordStaysWithTheClaimsOfAnOperator(t *testing.T) {
 	w.says(w.destroy(), "Secret @NAME@/login is released, not deleted")
 	w.has("pvc/data", "secret/login")
 }
+
+func TestPasswordStaysWithAnExistingClaim(t *testing.T) {
+	w := parallel(t)
+	w.createNamespace("@NAME@")
+	w.kubectlWith(claim("existing"), "create", "--filename", "-")
+	const volumes = "volumes: [{name: data, persistentVolumeClaim: {claimName: existing}}]"
+	const pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: db}\nspec: {containers: [{name: db, image: db}], " + volumes + "}"
+	w.commit(chartOf(generatedLogin, pod))
+	w.configure(application("wait = false"))
+	w.apply()
+
+	w.says(w.destroy(), "Secret @NAME@/login is released, not deleted")
+	w.has("pvc/existing", "secret/login")
+}
