@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -38,6 +39,8 @@ type Record struct {
 	Applies int `json:"applies"`
 	// Unfinished is set from before the first write of an apply until after its last.
 	Unfinished bool `json:"unfinished,omitempty"`
+	// KnowsLoans reports that each borrowed object is marked so. An earlier release has adopted without marking any.
+	KnowsLoans bool `json:"knowsLoans,omitempty"`
 
 	Revisions    map[string]string  `json:"revisions,omitempty"`
 	Applications Applications       `json:"applications"`
@@ -63,6 +66,8 @@ type Stored struct {
 	Version string
 	// Chunked reports that the record continues in further Secrets.
 	Chunked bool
+	// Created is when the first Secret was made.
+	Created time.Time
 }
 
 // Cluster is how a cluster is recognised and found again.

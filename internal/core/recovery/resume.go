@@ -58,7 +58,7 @@ func chooseRecord(start Start, existing, former *record.Record) *record.Record {
 	case start.Outline != nil:
 		return start.Outline.Renamed(start.ID, nil)
 	}
-	return &record.Record{ID: start.ID}
+	return &record.Record{ID: start.ID, KnowsLoans: true}
 }
 
 // followOutline takes over the revisions that the plan has found a controller to have delivered by itself

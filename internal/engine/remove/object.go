@@ -26,6 +26,16 @@ func (r Remover) act(ctx context.Context, request Request, decision prune.Decisi
 	if decision.Action == prune.Delete {
 		decision = r.reconsider(ctx, request.Situation, decision, at, obj)
 	}
+	if decision.Action == prune.Delete {
+		isBorrowed, err := wasBorrowedEarlier(ctx, s, decision.ID, at, obj)
+		if err != nil {
+			return false, err
+		}
+		if isBorrowed {
+			decision.Action = prune.Orphan
+			decision.Reason = "it was there before, and the source states only a part of it, which stays too"
+		}
+	}
 	switch decision.Action {
 	case prune.Leave:
 		s.Inventory.Update(decision.ID, func(entry *record.Entry) {

@@ -130,8 +130,12 @@ func decode(head *corev1.Secret, get secretGetter) (*record.Record, error) {
 		return nil, unreadableError{hint.With(err, upgrade)}
 	}
 	rec.CompleteData()
-	rec.Stored = record.Stored{Version: head.ResourceVersion, Chunked: len(names) > 0}
+	rec.Stored = storedAs(head, len(names))
 	return &rec, nil
+}
+
+func storedAs(head *corev1.Secret, chunks int) record.Stored {
+	return record.Stored{Version: head.ResourceVersion, Chunked: chunks > 0, Created: head.CreationTimestamp.Time}
 }
 
 // decodeLatest deals with a missing chunk. A run that has saved the record since head was read has deleted

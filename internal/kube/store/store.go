@@ -82,7 +82,7 @@ func (s Store) Save(ctx context.Context, rec *record.Record) error {
 		return err
 	}
 	hadChunks := rec.Stored.Chunked
-	rec.Stored = record.Stored{Version: head.ResourceVersion, Chunked: len(chunks) > 0}
+	rec.Stored = storedAs(head, len(chunks))
 	if !hadChunks {
 		return nil
 	}

@@ -1,7 +1,12 @@
 package acceptance
 
 import (
+	"context"
 	"testing"
+	"time"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/store"
 )
 
 func TestPartlyAdoptedObjectsAreGivenBack(t *testing.T) {
@@ -48,4 +53,35 @@ func TestDefaultServiceAccountNeedsNoAdoptionAndStays(t *testing.T) {
 	w.equal(w.get("serviceaccount/default", ".imagePullSecrets[0].name"), "registry")
 	w.destroy()
 	w.equal(w.uid("serviceaccount/default")+w.get("serviceaccount/default", ".imagePullSecrets"), made)
+}
+
+func TestWhatAnEarlierReleaseHasPartlyAdoptedStays(t *testing.T) {
+	w := parallel(t)
+	const auth = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: auth}\ndata: "
+	w.createNamespace("@NAME@")
+	w.kubectlWith(stream(auth+"{theirs: a}", deployment("shop:1")), "create", "--filename", "-")
+	// A server's times are in seconds.
+	time.Sleep(time.Second)
+	w.deploy(stream(auth+"{added: b}", deployment("shop:1")), "adopt = true")
+	w.forgetLoans()
+
+	w.says(w.destroy(), "ConfigMap @NAME@/auth is released, not deleted: it was there before")
+	w.equal(w.get("configmap/auth", ".data.theirs"), "a")
+	w.lacks("deployment/web")
+}
+
+// forgetLoans leaves the record as a release without loans would have written it.
+func (w *workspace) forgetLoans() {
+	ctx := context.Background()
+	fleet := cluster.NewFleet(cluster.Connection{ConfigPaths: []string{home.Kubeconfig}}, nil)
+	client, err := fleet.Client(ctx, cluster.Home)
+	w.must(err)
+	records := store.Store{Client: client}
+	rec, err := records.Load(ctx, w.state().ID)
+	w.must(err)
+	rec.KnowsLoans = false
+	for _, entry := range rec.Entries {
+		entry.Loan, entry.Borrowed = nil, false
+	}
+	w.must(records.Save(ctx, rec))
 }
