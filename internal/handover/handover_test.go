@@ -16,7 +16,10 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
-type environment struct{ sensitive map[string]any }
+type environment struct {
+	sensitive  map[string]any
+	parameters map[string]string
+}
 
 func (environment) Revision(context.Context, spec.Source) (string, error) { return "lent", nil }
 
@@ -32,6 +35,8 @@ func (environment) Repositories(context.Context) ([]spec.Repository, error) {
 }
 
 func (e environment) SensitiveValues() map[string]any { return e.sensitive }
+
+func (e environment) SensitiveParameters() map[string]string { return e.parameters }
 
 const repository = "repoURL: 'https://git.example.com/acme/deploy'"
 
@@ -95,7 +100,7 @@ func TestTranslate(t *testing.T) {
 				Root:  tree.Root{Application: &application, Manifest: manifest.Object, Engine: c.engine, Policy: c.policy, ControlNamespace: "control"},
 				Nodes: []*tree.Node{node}, Reviewed: map[string]record.Reviewed{"shop": {Revisions: []string{"abc"}}},
 			}
-			got := fmt.Sprint(handover.Translate(t.Context(), handed, environment{c.sensitive})) + fmt.Sprint(handed.Warnings)
+			got := fmt.Sprint(handover.Translate(t.Context(), handed, environment{sensitive: c.sensitive})) + fmt.Sprint(handed.Warnings)
 			for _, obj := range handed.Objects {
 				got += object.Canonical(obj.Object)
 			}

@@ -117,7 +117,7 @@ func refreshWithSources(
 	ctx context.Context, s *shared, in plan.Input, pinning *plan.Anticipation,
 	prior plan.State, observation record.Observation,
 ) (next plan.State, err error) {
-	observation.Sensitive = in.Sensitive.Values
+	observation.Sensitive = in.Sensitive.InState()
 	prior.Memory.Pins = pinning.Pin(ctx, prior.Memory.Observed(observation))
 	if mayHaveDelivered(observation.Record, in) {
 		observation, err = s.run.Follow(ctx, in, prior.Memory.Observed(observation), observation, s.engine.Standings)

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/trace"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
@@ -33,6 +35,9 @@ type environment struct {
 	renderer *hidden.Renderer
 	// newRenderer returns a renderer that has noted nothing yet.
 	newRenderer func() *hidden.Renderer
+
+	// trace is nil except in a forecast.
+	trace *trace.Log
 
 	upgrades upgrades
 	// readsOpenStage reports a chart that has been rendered as an install, and may have to be as an upgrade.
@@ -77,6 +82,7 @@ func (e *environment) Render(ctx context.Context, node *tree.Node, has render.Ca
 		env.Fetcher = e.fetcher
 		env.Charts = e.fetcher
 		env.Capabilities = has
+		env.Trace = e.trace
 		env.AsHelm = e.asHelm(node)
 		e.run.renders.Add(1)
 		return render.Application(ctx, application, env)

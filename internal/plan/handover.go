@@ -24,7 +24,9 @@ func (e *environment) place(
 	ctx context.Context, expanded *tree.Draft, reviewed map[string]record.Reviewed,
 ) (*tree.Tree, error) {
 	var kinds tree.Scopes = offlineScopes{}
-	if !e.input.Offline {
+	if e.input.Disconnected {
+		kinds = recordedScopes{items: e.memory.Items}
+	} else if !e.input.Offline {
 		kinds = scopes{run: e.run, promised: e.input.APIVersions, unreached: e.clusters.Unreached()}
 	}
 	t, err := expanded.Place(ctx, kinds)
@@ -122,6 +124,10 @@ type handoverEnvironment struct {
 }
 
 func (e handoverEnvironment) SensitiveValues() map[string]any { return e.renderer.SensitiveValues() }
+
+func (e handoverEnvironment) SensitiveParameters() map[string]string {
+	return e.renderer.SensitiveParameters()
+}
 
 func (e handoverEnvironment) Revision(ctx context.Context, s spec.Source) (string, error) {
 	fetch := e.fetcher.Fetch

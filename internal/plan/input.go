@@ -2,6 +2,7 @@ package plan
 
 import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/unknown"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/hidden"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
@@ -19,6 +20,8 @@ type Input struct {
 	Rotation string `json:"Rotation"`
 	// Offline asks for a render that contacts no cluster.
 	Offline bool `json:"Offline"`
+	// Disconnected reports that not even the run has a cluster yet. Disconnect sets it.
+	Disconnected bool `json:"-"`
 	// Delivered holds, by path, revisions to render in place of those that the sources name.
 	Delivered map[string][]string `json:"Delivered,omitempty"`
 }
@@ -40,7 +43,18 @@ func (in Input) forRefresh(memory Memory) Input {
 	return in
 }
 
-func (in Input) scope() pin.Scope { return pin.Scope{Root: in.Root, Offline: in.Offline} }
+// Disconnect returns the input for a run whose connection is not known yet.
+func (in Input) Disconnect() Input {
+	in.Offline = true
+	in.Disconnected = true
+	return in
+}
+
+func (in Input) hasStandIns() bool { return unknown.InValue(in) }
+
+func (in Input) scope() pin.Scope {
+	return pin.Scope{Root: in.Root, Offline: in.Offline, Disconnected: in.Disconnected}
+}
 
 func (in Input) hiddenConfig() hidden.Config {
 	return hidden.Config{Root: in.Root, Sensitive: in.Sensitive, Rotation: in.Rotation, Offline: in.Offline}

@@ -7,6 +7,11 @@ import (
 	"path"
 	"strconv"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
+
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -102,6 +107,13 @@ func settingsAttributes() attributeMap {
 		"sensitive_values_wo_version": schema.Int64Attribute{
 			Optional: true, MarkdownDescription: "Change this to send new `sensitive_values_wo`.",
 		},
+		"sensitive_parameters": schema.MapAttribute{
+			Optional: true, Sensitive: true, ElementType: types.StringType,
+			Validators: []validator.Map{mapvalidator.KeysAre(parameterNameCheck)},
+			MarkdownDescription: "Helm values by path, as `helm.string_parameters`, but never shown, and taken literally. " +
+				"They are kept in state, and beat all other values of the resource's own Helm sources. " +
+				"One that is not known until apply hides only the objects that depend on it.",
+		},
 		"rotate_generated": optionalText(
 			"Any text. A change of it makes anew all the values that charts generate, " +
 				"such as passwords and certificates. Only under `direct`."),
@@ -111,6 +123,8 @@ func settingsAttributes() attributeMap {
 }
 
 var sensitiveCheck = check{"sensitive values", func(text string) error { _, err := parseSensitive(text); return err }}
+
+var parameterNameCheck = check{"parameter name", func(name string) error { return helm.Values{}.SetText(name, "") }}
 
 // parseSensitive returns nil for no values. Its errors repeat nothing of the text.
 func parseSensitive(text string) (map[string]any, error) {
@@ -140,6 +154,8 @@ type settingsModel struct {
 	WriteOnly        string `tfsdk:"sensitive_values_wo"`
 	WriteOnlyVersion int64  `tfsdk:"sensitive_values_wo_version"`
 	RotateGenerated  string `tfsdk:"rotate_generated"`
+
+	SensitiveParameters map[string]string `tfsdk:"sensitive_parameters"`
 }
 
 func (m settingsModel) config(root tree.Root, defaultEngine string) lifecycle.Config {
@@ -167,7 +183,7 @@ func (m settingsModel) sensitive() hidden.Sensitive {
 	values, _ := parseSensitive(m.SensitiveValues)
 	writeOnly, _ := parseSensitive(m.WriteOnly)
 	return hidden.Sensitive{
-		Values: values, WriteOnly: writeOnly,
+		Values: values, Parameters: m.SensitiveParameters, WriteOnly: writeOnly,
 		WriteOnlyShape: hidden.Shape(writeOnly), WriteOnlyVersion: strconv.FormatInt(m.WriteOnlyVersion, 10),
 	}
 }

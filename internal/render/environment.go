@@ -4,6 +4,8 @@ import (
 	"context"
 	"io/fs"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/trace"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/intercept"
 )
@@ -91,6 +93,10 @@ type Environment struct {
 	// Kustomize's helmCharts. Unless Real is set they are placeholders, which
 	// need not meet a chart's schema. They are never changed.
 	SensitiveValues map[string]any
+	// SensitiveParameters are set over those, by path.
+	SensitiveParameters map[string]string
+	// Trace, if it is not nil, is told what the charts do with unknown values, and what they ask of the cluster.
+	Trace *trace.Log
 	// Real tells that the render holds real secrets. Errors and warnings then
 	// give only the file, the line and the kind of fault.
 	Real bool

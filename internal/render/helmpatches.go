@@ -2,7 +2,11 @@ package render
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/unknown"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
@@ -36,5 +40,30 @@ func (r renderer) withPatches(
 		}
 		patches[i] = patch
 	}
-	return kustomize.PatchChart(ctx, manifests, patches, r.env.Real)
+	patched, err := kustomize.PatchChart(ctx, manifests, patches, r.env.Real)
+	if err == nil && r.env.Trace != nil {
+		if cause := checkPatchedUnknown(manifests, patched, patches); cause != nil {
+			return nil, r.env.Trace.Doubt("helm.patches", cause)
+		}
+	}
+	return patched, err
+}
+
+// checkPatchedUnknown returns an error if patches may choose their targets by an unknown value, or have moved one.
+func checkPatchedUnknown(manifests, patched []object.Manifest, patches []spec.KustomizePatch) error {
+	hasUnknownMetadata := func(manifest object.Manifest) bool { return unknown.InValue(manifest.Object["metadata"]) }
+	hasSelector := func(patch spec.KustomizePatch) bool {
+		return patch.Target != nil && patch.Target.LabelSelector+patch.Target.AnnotationSelector != ""
+	}
+	if slices.ContainsFunc(manifests, hasUnknownMetadata) && slices.ContainsFunc(patches, hasSelector) {
+		return errors.New("may be matched by a selector")
+	}
+	for _, manifest := range patched {
+		if unknown.InValue(manifest.Object) {
+			if err := unknown.CheckContained(manifest.Object); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -22,6 +22,10 @@ func (r renderer) helm(ctx context.Context, c checkout, resolved *Resolved) (Res
 	if err != nil {
 		return Result{}, err
 	}
+	sensitive, err := values.SensitiveLayer(r.env.SensitiveValues, r.env.SensitiveParameters)
+	if err != nil {
+		return Result{}, err
+	}
 	resolved.ChartName = chart.Name()
 	resolved.ChartVersion = chart.Version()
 	resolved.Values = values
@@ -40,7 +44,7 @@ func (r renderer) helm(ctx context.Context, c checkout, resolved *Resolved) (Res
 		Name:                 resolved.Release.Name,
 		Namespace:            resolved.Release.Namespace,
 		Values:               values,
-		SensitiveValues:      r.env.SensitiveValues,
+		SensitiveValues:      sensitive,
 		Cluster:              cluster.With(options.KubeVersion, options.APIVersions),
 		Stage:                stage,
 		SkipCRDs:             options.SkipCRDs,
@@ -53,7 +57,7 @@ func (r renderer) helm(ctx context.Context, c checkout, resolved *Resolved) (Res
 	resolved.IsUpgrade = output.IsUpgrade
 	resolved.ReadsStage = output.ReadsStage
 	result := resultOf(output)
-	result.UsedSensitiveValues = len(r.env.SensitiveValues) > 0
+	result.UsedSensitiveValues = len(sensitive) > 0
 	result.Manifests, err = r.withPatches(ctx, c, result.Manifests, options.Patches)
 	return result, err
 }

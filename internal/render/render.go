@@ -48,7 +48,7 @@ func Application(ctx context.Context, app spec.Application, env Environment) (Re
 	if err != nil {
 		return Result{}, err
 	}
-	host := &intercept.Host{Lookup: env.Lookup, Generator: env.Generator, Real: env.Real}
+	host := &intercept.Host{Lookup: env.Lookup, Generator: env.Generator, Real: env.Real, Trace: env.Trace}
 	r := renderer{app: app, env: env, refs: refs, host: host, reading: &limit.Reading{}}
 	var all Result
 	var size int64

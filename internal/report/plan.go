@@ -144,10 +144,41 @@ func (s step) destroys() bool {
 }
 
 func (s step) keepsObjects() bool {
-	return s.after.Rendered != nil && maps.Equal(s.before.Rendered, s.after.Rendered) && len(s.before.Drift) == 0
+	isKnown := s.after.Rendered != nil && len(s.unknownEntries()) == 0
+	return isKnown && maps.Equal(s.before.Rendered, s.after.Rendered) && len(s.before.Drift) == 0
 }
 
 func (s step) hasUnknownObjects() bool { return isUnknown(s.resource.Change.AfterUnknown, "rendered") }
+
+// unknownEntries returns the keys of the single objects that are not known until apply. The planned map lacks them.
+func (s step) unknownEntries() (keys []string) {
+	var marks struct {
+		Rendered map[string]bool `json:"rendered"`
+	}
+	// The mark of a map that is unknown as a whole is no map.
+	_ = json.Unmarshal(s.resource.Change.AfterUnknown, &marks)
+	for _, key := range slices.Sorted(maps.Keys(marks.Rendered)) {
+		if marks.Rendered[key] {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// afterWithUnknown returns the planned map, in which an object that stays and is unknown looks as it did.
+func (s step) afterWithUnknown() map[string]string {
+	after := maps.Clone(s.after.Rendered)
+	for _, key := range s.unknownEntries() {
+		if after == nil {
+			after = map[string]string{}
+		}
+		delete(after, key)
+		if text, wasThere := s.before.Rendered[key]; wasThere {
+			after[key] = text
+		}
+	}
+	return after
+}
 
 // noteHistory notes where a resource comes from, and what the refresh has found.
 func (r *planReader) noteHistory(s step) {
@@ -180,6 +211,13 @@ func (r *planReader) noteActions(s step) {
 		r.warn(s.address, "has objects that are not known until apply. "+
 			"This report cannot show what it will add, change or delete.")
 	}
+	for _, key := range s.unknownEntries() {
+		verb := "adds"
+		if _, wasThere := s.before.Rendered[key]; wasThere {
+			verb = "may change"
+		}
+		r.warn(s.address, verb+" an object that is not known until apply: "+key+".")
+	}
 }
 
 func (r *planReader) treeOf(s step) Tree {
@@ -187,7 +225,7 @@ func (r *planReader) treeOf(s step) Tree {
 		Address:     s.address,
 		Standalone:  s.resource.Type == "gitops_helm_source" || s.resource.Type == "gitops_cluster",
 		Before:      s.before.Rendered,
-		After:       s.after.Rendered,
+		After:       s.afterWithUnknown(),
 		Drift:       s.before.Drift,
 		Applied:     withoutDrifted(s.applied.Rendered, s.applied.Drift),
 		LeavesDrift: len(s.after.Drift) > 0,

@@ -11,6 +11,8 @@ type applicationSpec struct {
 	fields    map[string]any
 	root      tree.Root
 	sensitive map[string]any
+	// parameters are the sensitive parameters.
+	parameters map[string]string
 	// nodes are the applications that the spec stands for.
 	nodes []*tree.Node
 }

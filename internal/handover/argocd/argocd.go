@@ -64,7 +64,9 @@ func rootObject(ctx context.Context, t *tree.Tree, env translation.Environment) 
 	delete(manifest.Object, "status")
 	delete(manifest.Object, "operation")
 	fields := mapAt(manifest.Object, "spec")
-	application := applicationSpec{fields: fields, root: root, sensitive: env.SensitiveValues()}
+	application := applicationSpec{
+		fields: fields, root: root, sensitive: env.SensitiveValues(), parameters: env.SensitiveParameters(),
+	}
 	if root.Set == nil {
 		manifest.SetGroupVersionKind(spec.ApplicationKind.WithVersion(spec.ArgoCDVersion))
 		if !slices.ContainsFunc(manifest.GetFinalizers(), spec.IsArgoCDFinalizer) {

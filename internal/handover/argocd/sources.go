@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -59,9 +60,18 @@ func (a applicationSpec) completeSources() error {
 }
 
 func (a applicationSpec) completeValues(position int, source map[string]any, layers []string) error {
-	sensitive, err := a.sensitiveFor(position, source)
-	if err != nil || len(layers) == 0 && sensitive == nil {
+	takesSensitive, err := a.takesSensitive(position, source)
+	if err != nil {
 		return err
+	}
+	if takesSensitive {
+		a.addSensitiveParameters(source)
+	}
+	if takesSensitive && len(a.sensitive) > 0 {
+		layers = append(slices.Clip(layers), object.Canonical(a.sensitive))
+	}
+	if len(layers) == 0 {
+		return nil
 	}
 	fields := mapAt(source, "helm")
 	if own := fields["valuesObject"]; own != nil {
@@ -69,35 +79,47 @@ func (a applicationSpec) completeValues(position int, source map[string]any, lay
 	} else if own := object.String(fields, "values"); own != "" {
 		layers = append([]string{own}, layers...)
 	}
-	if sensitive != nil {
-		layers = append(slices.Clip(layers), object.Canonical(sensitive))
-	}
 	delete(fields, "valuesObject")
 	fields["values"], err = a.join(layers)
 	return err
 }
 
-// sensitiveFor returns the sensitive values if a source is a chart, or else nil.
-func (a applicationSpec) sensitiveFor(position int, source map[string]any) (map[string]any, error) {
+// literally escapes a parameter's value from Argo CD's variables, and from Helm's lists and escapes.
+var literally = strings.NewReplacer("$", "$$", `\`, `\\`, ",", `\,`, "{", `\{`)
+
+// addSensitiveParameters puts them last, where they beat the source's own parameters.
+func (a applicationSpec) addSensitiveParameters(source map[string]any) {
+	for _, name := range slices.Sorted(maps.Keys(a.parameters)) {
+		fields := mapAt(source, "helm")
+		parameters, _ := fields["parameters"].([]any)
+		fields["parameters"] = append(parameters, map[string]any{
+			"name": name, "value": literally.Replace(a.parameters[name]), "forceString": true,
+		})
+	}
+}
+
+// takesSensitive reports whether there are sensitive values or parameters, and a source is a chart.
+func (a applicationSpec) takesSensitive(position int, source map[string]any) (bool, error) {
 	charts := 0
 	for _, node := range a.nodes {
 		if position < len(node.Sources) && node.Sources[position].Tool == render.Helm {
 			charts++
 		}
 	}
-	if len(a.sensitive) == 0 || charts == 0 {
-		return nil, nil
+	if len(a.sensitive)+len(a.parameters) == 0 || charts == 0 {
+		return false, nil
 	}
-	const inTemplate = "sensitive_values go into the set's template, and "
+	secrets := slices.AppendSeq(object.Hidden(a.sensitive, nil), maps.Values(a.parameters))
+	const inTemplate = "sensitive values go into the set's template, and "
 	switch {
 	case charts < len(a.nodes):
-		return nil, hint.With(errors.New(inTemplate+"its source is a chart for only some applications"),
+		return false, hint.With(errors.New(inTemplate+"its source is a chart for only some applications"),
 			"Split the set. "+translation.UseDirect)
 	case a.root.Set != nil && !a.root.Set.MayUpdate:
-		return nil, hint.With(errors.New(inTemplate+"its applicationsSync keeps a new one from its applications"),
+		return false, hint.With(errors.New(inTemplate+"its applicationsSync keeps a new one from its applications"),
 			"Let the set update them. "+translation.UseDirect)
-	case a.root.Set != nil && slices.ContainsFunc(object.Hidden(a.sensitive, nil), hasTemplateAction):
-		return nil, hint.With(errors.New("a sensitive value holds {{, and Argo CD would read that as a template"),
+	case a.root.Set != nil && slices.ContainsFunc(secrets, hasTemplateAction):
+		return false, hint.With(errors.New("a sensitive value holds {{, and Argo CD would read that as a template"),
 			"Change the value. "+translation.UseDirect)
 	}
 	fields := object.Map(source, "helm")
@@ -105,10 +127,17 @@ func (a applicationSpec) sensitiveFor(position int, source map[string]any) (map[
 		name, _, _ := strings.Cut(object.String(parameter, "name"), "[")
 		if _, isSensitive := field.Names(strings.Split(name, ".")...).Get(a.sensitive); isSensitive {
 			err := fmt.Errorf("in Argo CD the parameter %s would beat the sensitive value of that name", name)
-			return nil, hint.With(err, "Remove the parameter.")
+			return false, hint.With(err, "Remove the parameter.")
 		}
 	}
-	return a.sensitive, nil
+	for _, parameter := range object.Maps(fields["fileParameters"]) {
+		name := object.String(parameter, "name")
+		if _, isSensitive := a.parameters[name]; isSensitive {
+			err := fmt.Errorf("in Argo CD the file parameter %s would beat the sensitive parameter of that name", name)
+			return false, hint.With(err, "Remove the file parameter.")
+		}
+	}
+	return true, nil
 }
 
 func hasTemplateAction(text string) bool { return strings.Contains(text, "{{") }

@@ -33,7 +33,7 @@ func layout(root tree.Root, node *tree.Node, mask object.Mask, env translation.E
 			continue
 		}
 		// Translate reports the error, if there is one.
-		secret, _ := valuesSecret(objectName(node, i), resolved, env.SensitiveValues())
+		secret, _ := valuesSecret(objectName(node, i), resolved, env)
 		if secret != nil {
 			// The mask knows the Secret by the identity under which it is handed over.
 			masked := translation.NewObject(root, node, secret)

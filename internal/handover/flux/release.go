@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"path"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover/translation"
+
 	"sigs.k8s.io/yaml"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
@@ -133,7 +135,7 @@ func (s fluxSource) fillChart(fields *releaseSpec, from reference) error {
 }
 
 func (s fluxSource) fillValues(fields *releaseSpec) ([]map[string]any, error) {
-	secret, err := valuesSecret(s.name, s.Resolved, s.env.SensitiveValues())
+	secret, err := valuesSecret(s.name, s.Resolved, s.env)
 	if secret == nil {
 		fields.Values = s.Values
 		return nil, err
@@ -144,7 +146,11 @@ func (s fluxSource) fillValues(fields *releaseSpec) ([]map[string]any, error) {
 
 // valuesSecret returns a Secret with a chart's values, or nil if they may stand in the HelmRelease, which the plan
 // shows. Sensitive values may not. Nor may those from a repository's files, since they may be bound for a Secret.
-func valuesSecret(release string, resolved render.Resolved, sensitive map[string]any) (map[string]any, error) {
+func valuesSecret(release string, resolved render.Resolved, env translation.Environment) (map[string]any, error) {
+	sensitive, err := helm.Values(resolved.Values).SensitiveLayer(env.SensitiveValues(), env.SensitiveParameters())
+	if err != nil {
+		return nil, err
+	}
 	options := helmOptions(resolved)
 	if len(sensitive)+len(options.ValueFiles)+len(options.FileParameters) == 0 {
 		return nil, nil

@@ -24,6 +24,8 @@ type Environment interface {
 	Repositories(ctx context.Context) ([]spec.Repository, error)
 	// SensitiveValues are placeholders, except in the real render.
 	SensitiveValues() map[string]any
+	// SensitiveParameters likewise.
+	SensitiveParameters() map[string]string
 }
 
 // UseDirect ends the hint of an error about something that only the direct engine can do.

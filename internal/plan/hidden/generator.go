@@ -15,8 +15,8 @@ import (
 type history int
 
 const (
-	// unknown calls are like none that was made before.
-	unknown history = iota
+	// novel calls are like none that was made before.
+	novel history = iota
 	// repeated calls were made in the same place, with the same arguments.
 	repeated
 	// moved calls were made in another place, with the same arguments.
@@ -111,7 +111,7 @@ func (g *generator) recall(c call) (string, history) {
 		return g.newTag(key), moved
 	}
 	// Calls that are alike share a tag, so that they need not be told apart when they move.
-	return g.newTag(c.Recipe), unknown
+	return g.newTag(c.Recipe), novel
 }
 
 // newTag makes a tag from one of a call's names. Releases that kept no tags made each from the key.

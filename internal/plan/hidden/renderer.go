@@ -134,6 +134,14 @@ func (r *Renderer) SensitiveValues() map[string]any {
 	return sensitive.placeholders(r.tag, r.prior.Ledger.Losses)
 }
 
+// SensitiveParameters returns the sensitive parameters or their placeholders.
+func (r *Renderer) SensitiveParameters() map[string]string {
+	if r.vault != nil {
+		return r.config.Sensitive.Parameters
+	}
+	return r.config.Sensitive.parameterPlaceholders(r.tag)
+}
+
 // Applied returns the recorded manifest of a generated application that its set may not update, or nil.
 func (r *Renderer) Applied(path string) map[string]any {
 	shown := r.prior.Applications[path].Manifest
@@ -215,6 +223,7 @@ func (r *Renderer) attempt(node *tree.Node, may latitude, renderWith RenderFunc)
 	}
 	if r.config.Root.Owns(node.Path) {
 		env.SensitiveValues = r.SensitiveValues()
+		env.SensitiveParameters = r.SensitiveParameters()
 	}
 	a.result, a.err = renderWith(env)
 	return a

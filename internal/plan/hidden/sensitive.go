@@ -1,7 +1,11 @@
 package hidden
 
 import (
+	"maps"
+	"slices"
 	"strconv"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/unknown"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 )
@@ -15,10 +19,37 @@ type Sensitive struct {
 	// version, it is all of WriteOnly that a plan depends on.
 	WriteOnlyShape   map[string]any `json:"WriteOnlyShape"`
 	WriteOnlyVersion string         `json:"WriteOnlyVersion"`
+	// Parameters are set over both, by path.
+	Parameters map[string]string `json:"Parameters,omitempty"`
 }
 
 // IsEmpty reports whether there are no values.
-func (s Sensitive) IsEmpty() bool { return s.Values == nil && s.WriteOnlyShape == nil }
+func (s Sensitive) IsEmpty() bool {
+	return s.Values == nil && s.WriteOnlyShape == nil && len(s.Parameters) == 0
+}
+
+// InState returns the values and the parameters, for a search for them. State has no write-only values.
+func (s Sensitive) InState() map[string]any {
+	return map[string]any{"values": s.Values, "parameters": object.Unstructured(s.Parameters)}
+}
+
+// UnknownParameters returns the names of the parameters that have a stand-in.
+func (s Sensitive) UnknownParameters() []string {
+	names := slices.Sorted(maps.Keys(s.Parameters))
+	return slices.DeleteFunc(names, func(name string) bool { return !unknown.In(s.Parameters[name]) })
+}
+
+// parameterPlaceholders returns what stands for the parameters in a shown render.
+func (s Sensitive) parameterPlaceholders(tag func(value string) string) map[string]string {
+	placeholders := maps.Clone(s.Parameters)
+	for name, value := range placeholders {
+		isStandIn := value == unknown.Text || value == unknown.Masked
+		if value != "" && !isStandIn {
+			placeholders[name] = object.WithTag(object.Sensitive, tag(object.Canonical([]any{name, value})))
+		}
+	}
+	return placeholders
+}
 
 // Digest changes when the values do. The rendered map may not: a template can transform a placeholder beyond
 // recognition.

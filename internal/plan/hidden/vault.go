@@ -82,7 +82,7 @@ func OpenVault(config Config, prior Prior, rec *record.Record, ofReplaced Genera
 		// The plan of a create cannot know that an authority has no key to sign with.
 		maps.DeleteFunc(v.generated, func(_ string, value json.RawMessage) bool { return isKeyless(value) })
 	}
-	v.noteSecrets(object.Hidden([]any{config.Sensitive.Values, stored.WriteOnly}, nil))
+	v.noteSecrets(object.Hidden([]any{config.Sensitive.InState(), stored.WriteOnly}, nil))
 	return v, nil
 }
 

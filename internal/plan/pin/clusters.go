@@ -73,6 +73,9 @@ func (c Clusters) Registered(ctx context.Context, name, namespace string) ([]spe
 }
 
 func (c Clusters) readRegistered(ctx context.Context, name string, namespaces []string) ([]spec.Cluster, error) {
+	if c.scope.Disconnected {
+		return nil, fmt.Errorf("the list of clusters %w", cluster.ErrPending)
+	}
 	fleet := c.outside.Clusters
 	isHome := name == cluster.Home
 	if pending := fleet.Pending(spec.ClusterSecretType); pending != "" && isHome {
@@ -98,6 +101,9 @@ func (c Clusters) readRegistered(ctx context.Context, name string, namespaces []
 func (c Clusters) Repositories(ctx context.Context) ([]spec.Repository, error) {
 	namespace := c.scope.Root.ControlNamespace
 	return Ask(ctx, c.pinner, "repositories "+namespace, func() ([]spec.Repository, error) {
+		if c.scope.Disconnected {
+			return nil, fmt.Errorf("the list of repositories %w", cluster.ErrPending)
+		}
 		return readRepositories(ctx, c.outside.Clusters, namespace)
 	})
 }

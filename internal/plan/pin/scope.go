@@ -26,6 +26,8 @@ type Scope struct {
 	Root tree.Root
 	// Offline forbids contact with a cluster.
 	Offline bool
+	// Disconnected reports that what an offline render would read of the home cluster is not known yet either.
+	Disconnected bool
 }
 
 // secretNamespaces returns where Argo CD's Secrets are looked for. extra is one more namespace, or empty.

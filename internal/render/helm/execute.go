@@ -24,7 +24,9 @@ type rendering struct {
 	release      Release
 	capabilities *chartutil.Capabilities
 	// values are the release's over the chart's.
-	values    map[string]any
+	values map[string]any
+	// removable are the keys of those that Helm would remove if their unknown values were null.
+	removable []string
 	isUpgrade bool
 	// skipsNotes leaves NOTES.txt out. It gives no object, but it can stop the render.
 	skipsNotes bool
@@ -35,6 +37,7 @@ func (r rendering) execute(ctx context.Context) (execution, error) {
 	session := intercept.NewSession(ctx, r.host, intercept.Release{
 		Name:               r.release.Name,
 		HasSensitiveValues: len(r.release.SensitiveValues) > 0,
+		Removable:          r.removable,
 		IsManifest: func(name string) bool {
 			return templates[name] != nil && !strings.HasPrefix(path.Base(name), "_")
 		},

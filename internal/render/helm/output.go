@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/unknown"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
@@ -36,6 +38,11 @@ func (r rendering) decode(template, output string) ([]object.Manifest, error) {
 	var manifests []object.Manifest
 	for _, document := range trimmedDocuments(output) {
 		value, err := document.Value()
+		if r.host.Trace != nil && unknown.In(string(document.Text)) {
+			if cause := unknown.CheckContained(value); cause != nil {
+				return nil, r.host.Trace.Doubt(template, cause)
+			}
+		}
 		if err != nil {
 			return nil, r.outputError(template, err)
 		}

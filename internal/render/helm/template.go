@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/unknown"
+
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
@@ -57,6 +59,11 @@ func (c *Chart) template(ctx context.Context, host *intercept.Host, release Rele
 	if release.Values, err = release.Values.Under(release.SensitiveValues); err != nil {
 		return Output{}, c.valuesError(err)
 	}
+	if host.Trace != nil {
+		if cause := c.checkConditions(release.Values); cause != nil {
+			return Output{}, host.Trace.Doubt(inside(c.dir, "Chart.yaml"), cause)
+		}
+	}
 	if err := chartutil.ProcessDependenciesWithMerge(c.root, chartutil.Values(release.Values)); err != nil {
 		return Output{}, c.valuesError(err)
 	}
@@ -67,7 +74,9 @@ func (c *Chart) template(ctx context.Context, host *intercept.Host, release Rele
 		return Output{}, c.valuesError(err)
 	}
 	if !release.SkipSchemaValidation {
-		if err := (validator{c, host.Real}).validate(values, release.SensitiveValues); err != nil {
+		err := validator{c, host.Real}.validate(values, release.SensitiveValues)
+		// Values that are not all known are checked at apply.
+		if err != nil && !unknown.InValue(release.Values) {
 			return Output{}, err
 		}
 	}
@@ -78,6 +87,11 @@ func (c *Chart) template(ctx context.Context, host *intercept.Host, release Rele
 	capabilities := release.Cluster.capabilities(version)
 	readsStage := mentions(c.root, values, textMentionsStage)
 	run := rendering{Chart: c, host: host, release: release, capabilities: capabilities, values: values}
+	if host.Trace != nil {
+		if run.removable, err = c.removableKeys(release.Values, values); err != nil {
+			return Output{}, c.valuesError(err)
+		}
+	}
 	result, isUpgrade, err := run.executeAtStage(ctx, readsStage)
 	if err != nil {
 		return Output{}, err

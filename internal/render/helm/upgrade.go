@@ -9,6 +9,8 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/unknown"
+
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
@@ -144,7 +146,11 @@ func (r rendering) secretsOf(run execution) secrets {
 		data := map[string]any{}
 		maps.Copy(data, object.Map(secret.Object, "data"))
 		for key, value := range object.Map(secret.Object, "stringData") {
-			data[key] = base64.StdEncoding.EncodeToString(fmt.Append(nil, value))
+			text := fmt.Sprint(value)
+			data[key] = base64.StdEncoding.EncodeToString([]byte(text))
+			if unknown.In(text) {
+				data[key] = unknown.Encoded(text)
+			}
 		}
 		secret.Object["data"] = data
 		delete(secret.Object, "stringData")

@@ -15,6 +15,8 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/trace"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/meter"
 )
 
@@ -39,6 +41,8 @@ type Host struct {
 	Generator Generator
 	// Real tells that the render holds real secrets, not placeholders.
 	Real bool
+	// Trace is nil unless the templates are to be traced.
+	Trace *trace.Log
 
 	// earlierCalls counts the calls of the charts rendered so far, so that two
 	// alike under one release name do not share a password.
@@ -50,6 +54,8 @@ type Release struct {
 	Name string
 	// HasSensitiveValues tells that a shown render's values hold placeholders.
 	HasSensitiveValues bool
+	// Removable is for the tracer: see trace.New.
+	Removable []string
 	// IsManifest reports whether the engine renders a template of this name in its own right.
 	IsManifest func(template string) bool
 }
@@ -67,6 +73,8 @@ type Session struct {
 	meter *meter.Meter
 	// meterSite is the code for the one site that all of the meter's calls share.
 	meterSite string
+	// tracer is nil unless the host asks for a trace.
+	tracer *trace.Tracer
 	// splicedTexts caches what was passed to tpl.
 	splicedTexts map[string]string
 	// frames are the templates being executed, outermost first.
@@ -90,11 +98,17 @@ func NewSession(ctx context.Context, host *Host, release Release) *Session {
 	}
 	s.meter = meter.New(ctx, s.fail)
 	s.meterSite = s.addSite("", "")
+	if host.Trace != nil {
+		s.tracer = trace.New(host.Trace, release.Removable, func() string { return s.frames[0].manifest.name })
+	}
 	return s
 }
 
 // Finish ends the session.
 func (s *Session) Finish() Usage {
+	if s.tracer != nil {
+		s.tracer.Finish(s.usage.Generated)
+	}
 	if s.host.earlierCalls == nil {
 		s.host.earlierCalls = map[callIdentity]int{}
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"text/template/parse"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/trace"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/meter"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/splice"
 )
@@ -34,8 +36,15 @@ func (s *Session) splice(holder, text string) (string, error) {
 		}
 		p.list(tree.Root)
 	}
-	return splice.Apply(text, p.edits), nil
+	spliced := splice.Apply(text, p.edits)
+	if s.tracer != nil {
+		spliced = trace.Rewrite(spliced, s.meterSite+".SplicedTracer")
+	}
+	return spliced, nil
 }
+
+// SplicedTracer is what a traced template reports to.
+func (c *site) SplicedTracer() *trace.Tracer { return c.session.tracer }
 
 type splicer struct {
 	session      *Session

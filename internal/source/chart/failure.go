@@ -20,6 +20,13 @@ const (
 	replanHint    = "Plan again, and review what has changed."
 )
 
+// ErrAbsent is matched by the error for a chart or a version that its repository's own listing does not have.
+var ErrAbsent = errors.New("no such chart")
+
+type absence struct{ error }
+
+func (absence) Is(target error) bool { return target == ErrAbsent }
+
 // reason says whether another attempt, with another login or other trust settings, might do better.
 type reason int
 

@@ -92,8 +92,8 @@ func withIndex[T any](
 func (s *Store) resolveInRepository(ctx context.Context, repo location, name, wanted string) (Pin, error) {
 	return withIndex(ctx, s, repo, func(i fetchedIndex) (Pin, error) {
 		if i.index[name] == nil {
-			return Pin{}, hint.With(fmt.Errorf("chart %q is not in %s; nearest charts: %s",
-				name, repo, source.Nearest(i.names(), name)),
+			return Pin{}, hint.With(absence{fmt.Errorf("chart %q is not in %s; nearest charts: %s",
+				name, repo, source.Nearest(i.names(), name))},
 				"Set `chart` to one of the repository's charts, or check `repo_url`.")
 		}
 		releases := i.releases(name)

@@ -89,7 +89,7 @@ func absentVersion(subject string, available []string, wanted string) error {
 		missing = "no version that is not a prerelease"
 	}
 	listed := cmp.Or(strings.Join(nearest(available, wanted), ", "), "none")
-	return hint.With(fmt.Errorf("%s has %s; nearest versions: %s", subject, missing, listed), versionHint)
+	return hint.With(absence{fmt.Errorf("%s has %s; nearest versions: %s", subject, missing, listed)}, versionHint)
 }
 
 // A tag cannot hold a plus sign, so Helm writes an underscore.

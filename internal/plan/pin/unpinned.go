@@ -1,0 +1,53 @@
+package pin
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Unpinned is what a render has asked that will be asked anew at apply, and that the same apply may change.
+type Unpinned struct {
+	// Branches are the keys of Pins.Commits whose revision is no version.
+	Branches []string
+	// Listings are those of cluster Secrets and of forges.
+	Lookups, Listings, Capabilities bool
+}
+
+var endsInVersion = regexp.MustCompile(`@(.*[/-])?v?\d+\.\d+\.\d+[\w.+-]*$`)
+
+// Lacking returns what used has and p does not pin.
+func (p Pins) Lacking(used Pins) (unpinned Unpinned) {
+	for _, key := range slices.Sorted(maps.Keys(used.Commits)) {
+		if p.Commits[key] == "" && !endsInVersion.MatchString(key) {
+			unpinned.Branches = append(unpinned.Branches, key)
+		}
+	}
+	for name := range used.Capabilities {
+		if _, isPinned := p.Capabilities[name]; !isPinned {
+			unpinned.Capabilities = true
+		}
+	}
+	for question := range used.Answers {
+		switch {
+		case p.Answers[question] != nil || isOfSource(question) || strings.HasPrefix(question, "repositories "):
+		case strings.HasPrefix(question, "lookup "):
+			unpinned.Lookups = true
+		default:
+			unpinned.Listings = true
+		}
+	}
+	return unpinned
+}
+
+func isOfSource(question string) bool {
+	startsIt := func(start string) bool { return strings.HasPrefix(question, start) }
+	return slices.ContainsFunc([]string{chartQuestion, artifactQuestion, "ref "}, startsIt)
+}
+
+// OfSources returns the pins without the capabilities, of which a render without a cluster has only made up its own.
+func (p Pins) OfSources() Pins {
+	p.Capabilities = nil
+	return p
+}
