@@ -226,7 +226,8 @@ func isBlindToMasks(c call) bool {
 		return c.text(0) == "{{" && unknown.IsMasked(c.text(1))
 	case c.function == "eq" || c.function == "ne":
 		isMasked := unknown.IsMasked(c.text(0)) || unknown.IsMasked(c.text(1))
-		return isMasked && len(c.arguments) == 2 && (c.text(0) == "" || c.text(1) == "")
+		isWithEmpty := c.text(0) == "" || c.text(1) == ""
+		return isMasked && isWithEmpty && len(c.arguments) == 2
 	}
 	return false
 }
