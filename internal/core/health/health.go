@@ -7,8 +7,10 @@ import (
 	"slices"
 
 	"github.com/fluxcd/cli-utils/pkg/kstatus/status"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 )
 
@@ -77,10 +79,23 @@ func Of(live *unstructured.Unstructured, facts Facts) Result {
 	return result
 }
 
-// lacksOperator reports whether live is a custom resource without any status. A run is awaited all the same, since
-// what follows it depends on its outcome.
+// lacksOperator reports whether live is a custom resource whose status nobody has written. A run is awaited all the
+// same, since what follows it depends on its outcome.
 func lacksOperator(live *unstructured.Unstructured) bool {
-	return isCustom(live) && len(statusOf(live)) == 0 && !runsToAnEnd(live)
+	return isCustom(live) && !hasWrittenStatus(live) && !runsToAnEnd(live)
+}
+
+// hasWrittenStatus is false for a status that is only the default of its CRD, such as "phase: Pending".
+// No field manager holds a default.
+func hasWrittenStatus(live *unstructured.Unstructured) bool {
+	if len(statusOf(live)) == 0 {
+		return false
+	}
+	managers := live.GetManagedFields()
+	return len(managers) == 0 || slices.ContainsFunc(managers, func(manager metav1.ManagedFieldsEntry) bool {
+		_, holdsStatus := field.SetOf(manager).At(field.Names("status"))
+		return holdsStatus
+	})
 }
 
 func isCustom(live *unstructured.Unstructured) bool {

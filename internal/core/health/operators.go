@@ -38,14 +38,16 @@ var pauses = []sign{
 }
 
 var operators = map[string]operator{
-	"acid.zalan.do": {words("postgresql"), []sign{fieldIs("PostgresClusterStatus", "Creating", "Updating")}},
-	argoGroup:       {signs: []sign{conditionIs("False", "ResourcesUpToDate")}},
-	"bitnami.com":   {reportsOn: words("SealedSecret")},
+	"acid.zalan.do":  {words("postgresql"), []sign{fieldIs("PostgresClusterStatus", "Creating", "Updating")}},
+	"apps.kruise.io": {signs: []sign{conditionIs("True", "FailedCreatePod", "FailedScale", "FailedUpdate")}},
+	argoGroup:        {signs: []sign{conditionIs("False", "ResourcesUpToDate")}},
+	"bitnami.com":    {reportsOn: words("SealedSecret")},
 	"ceph.rook.io": {
 		words("CephCluster CephBlockPool CephFilesystem CephObjectStore"),
 		[]sign{fieldIs("ceph.health", "HEALTH_ERR"), cephOutage},
 	},
 	"clickhouse.altinity.com": {reportsOn: words("ClickHouseInstallation")},
+	"cluster.x-k8s.io":        {signs: []sign{unhealthyMachines}},
 	// Yellow is ready, since a cluster of one node has nowhere to put its replicas.
 	"elasticsearch.k8s.elastic.co": {words("Elasticsearch"), []sign{fieldIsNot("phase", "Ready")}},
 	"flagger.app":                  {reportsOn: words("Canary")},
@@ -60,7 +62,11 @@ var operators = map[string]operator{
 	},
 	"k8s.keycloak.org": {reportsOn: words("Keycloak")},
 	// Complete is true for a job that has failed, and false for one that is only scheduled.
-	"k8s.mariadb.com":       {words("MariaDB"), []sign{fieldIs("conditions.*.message", "Failed")}},
+	"k8s.mariadb.com": {words("MariaDB"), []sign{fieldIs("conditions.*.message", "Failed")}},
+	"kafka.banzaicloud.io": {words("KafkaCluster"), []sign{
+		fieldIs("state", "ClusterReconciling", "ClusterRollingUpgrading"),
+		fieldIs("brokersState.*.configurationState", "ConfigOutOfSync"),
+	}},
 	"kafka.strimzi.io":      {reportsOn: words("Kafka KafkaBridge KafkaConnect KafkaConnector KafkaTopic KafkaUser")},
 	"karpenter.k8s.aws":     {reportsOn: words("EC2NodeClass")},
 	"karpenter.sh":          {reportsOn: words("NodePool")},
@@ -78,6 +84,7 @@ var operators = map[string]operator{
 	"operator.knative.dev":         {reportsOn: words("KnativeEventing KnativeServing")},
 	"operator.victoriametrics.com": {signs: []sign{fieldIs("updateStatus", "expanding")}},
 	"operators.coreos.com":         {signs: []sign{blockedSubscription}},
+	"platform.confluent.io":        {signs: []sign{fieldIsNot("failedTasksCount", "0")}},
 	"postgresql.cnpg.io":           {reportsOn: words("Cluster")},
 	"projectcontour.io":            {reportsOn: words("HTTPProxy")},
 	"psmdb.percona.com":            {words("PerconaServerMongoDB"), []sign{fieldIs("state", "stopping")}},
@@ -92,6 +99,8 @@ var operators = map[string]operator{
 		fieldIs("modelStatus.transitionStatus", "BlockedByFailedLoad", "InvalidSpec"),
 	}},
 	"sparkoperator.k8s.io": {signs: []sign{fieldIs("applicationState.state", "FAILED", "SUBMISSION_FAILED")}},
+	"tower.ansible.com":    {signs: []sign{fieldIs("ansibleJobResult.status", "canceled", "error", "failed")}},
+	"trident.netapp.io":    {signs: []sign{fieldIs("lastOperationStatus", "Failed")}},
 }
 
 // Gloo gives a state by name or by number, and either for each installation or for all.
@@ -187,6 +196,16 @@ func blockedSubscription(live *unstructured.Unstructured) string {
 		return ""
 	}
 	return conditionIs("True", "CatalogSourcesUnhealthy")(live)
+}
+
+// unhealthyMachines reads the only verdict that a MachineHealthCheck has, its counts.
+func unhealthyMachines(live *unstructured.Unstructured) string {
+	healthy, _ := statusOf(live)["currentHealthy"].(int64)
+	expected, _ := statusOf(live)["expectedMachines"].(int64)
+	if healthy >= expected {
+		return ""
+	}
+	return fmt.Sprintf("%d of %d machines are healthy", healthy, expected)
 }
 
 // missingCollectors reads the only verdict that a collector has, a text such as "1/3".

@@ -11,11 +11,14 @@ func TestCustomResourceIsAwaitedOnlyOnceItsOperatorReports(t *testing.T) {
 	known := strings.NewReplacer("@NAME@.example.com", "bitnami.com",
 		"          spec:", "          status: {type: object, x-kubernetes-preserve-unknown-fields: true}\n          spec:",
 		"    storage: true", "    storage: true\n    subresources: {status: {}}")
+	defaulted := strings.NewReplacer(
+		"          spec:", "          status: {type: object, default: {phase: Pending}, properties: {phase: {type: string}}}\n          spec:")
 	objects := stream(
+		defaulted.Replace(crd("Gadget", "Namespaced", "{type: object}")), custom("Gadget", "defaulted", "{}"),
 		known.Replace(stream(crd("SealedSecret", "Namespaced", "{type: object}"), custom("SealedSecret", "login", "{}"))),
 		crd("Widget", "Namespaced", "{type: object}"), custom("Widget", "plain", "{}"))
 	output := w.deploy(objects)
-	w.says(output, "No operator has reported on SealedSecret.bitnami.com @NAME@/login")
+	w.says(output, "No operator has reported on SealedSecret.bitnami.com @NAME@/login", "No operator has reported on Gadget")
 	w.neverSays(output, "reported on Widget")
 	w.equal(w.state().Health, "Progressing")
 

@@ -59,3 +59,11 @@ example.com/v1 Paused:
   - {want: Suspended, spec: {suspend: true}, status: {conditions: [*unavailable]}}
   - {want: Suspended, status: {conditions: [*unavailable, {type: Stopped, status: "True"}]}}
   - {want: Progressing, spec: {paused: false}, status: {conditions: [*unavailable]}}
+example.com/v1 Defaulted:
+  - want: "Progressing: its operator has not reported"
+    metadata: {managedFields: [&applier {manager: applier, fieldsV1: {"f:spec": {}}}]}
+    status: {phase: Pending}
+  - want: "Progressing: its phase is Pending"
+    metadata: {managedFields: [*applier, {manager: operator, fieldsV1: {"f:status": {"f:phase": {}}}}]}
+    status: {phase: Pending}
+  - {want: Healthy, metadata: {managedFields: [*applier]}, status: {phase: Unknown}}

@@ -42,3 +42,13 @@ opentelemetry.io/v1beta1 OpenTelemetryCollector:
 operators.coreos.com/v1alpha1 Subscription:
   - {want: Progressing, status: {conditions: &catalog [{type: CatalogSourcesUnhealthy, status: "True"}]}}
   - {want: Healthy, status: {installedCSV: shop.v1, conditions: *catalog}}
+cluster.x-k8s.io/v1beta1 MachineHealthCheck:
+  - {want: "Progressing: 0 of 2 machines", status: {expectedMachines: 2}}
+  - {want: Healthy, status: {expectedMachines: 2, currentHealthy: 2}}
+kafka.banzaicloud.io/v1beta1 KafkaCluster:
+  - {want: "Progressing: ClusterReconciling", status: {state: ClusterReconciling}}
+  - {want: "Progressing: ConfigOutOfSync", status: {state: ClusterRunning, brokersState: {"7": {configurationState: ConfigOutOfSync}}}}
+  - {want: Healthy, status: {state: ClusterRunning, brokersState: {"7": {configurationState: ConfigInSync}}}}
+platform.confluent.io/v1beta1 Connector:
+  - {want: "Progressing: failedTasksCount", status: {connectorState: RUNNING, failedTasksCount: 2}}
+  - {want: Healthy, status: {connectorState: RUNNING, failedTasksCount: 0}}
