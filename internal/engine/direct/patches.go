@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/live"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
@@ -18,7 +19,7 @@ import (
 // readingTime limits a read, which must not hold up a hook that is there to repair a conversion webhook.
 const readingTime = 30 * time.Second
 
-// patchWatch finds what the hooks of one phase do to the objects of their application. A hook's kubectl looks like
+// patchWatch finds what the hooks of one phase do to the objects of their tree. A hook's kubectl looks like
 // a person's, so only the time tells them apart.
 type patchWatch struct {
 	session *session.Session
@@ -32,23 +33,37 @@ type watched struct {
 	isWritten bool
 }
 
-// watchPatches reads the objects of the application at path, and the written ones of the applications below it.
+// watchPatches reads the objects of the application at path, and the written ones of the applications around it.
 func (d *Driver) watchPatches(ctx context.Context, path string) (w patchWatch, err error) {
 	w.session = d.Session
-	isBelow := func(other string) bool { return strings.HasPrefix(other, path+"/") }
+	top := topOfReach(d.Session.Record().Applications, path)
 	for _, task := range d.Batch.Tasks() {
-		isOwn := slices.Contains(task.Paths, path)
-		if !isOwn && !slices.ContainsFunc(task.Paths, isBelow) {
-			continue
-		}
 		isWritten := task.IsWritten()
+		isWatched := slices.Contains(task.Paths, path) || isWritten && isWithin(task.Item, path)
+		// The CRDs of a whole platform are too large to read for each hook.
+		isNeighbor := isWritten && isWithin(task.Item, top) && task.GroupKind() != object.CRD
 		entry := d.Session.Inventory.Entry(task.ID)
-		if entry.Baseline != nil && (isOwn || isWritten) {
+		if entry.Baseline != nil && (isWatched || isNeighbor) {
 			w.objects = append(w.objects, watched{entry: entry, isWritten: isWritten})
 		}
 	}
 	w.before, err = w.read(ctx)
 	return w, err
+}
+
+// topOfReach returns the highest application whose objects the hooks at path are taken to patch. The reach ends
+// below a set, whose applications are independent of each other, and may be too many to read for each one's hooks.
+func topOfReach(applications record.Applications, path string) string {
+	parent := record.Parent(path)
+	if parent == "" || applications[parent].IsSet() {
+		return path
+	}
+	return topOfReach(applications, parent)
+}
+
+// isWithin reports whether an object belongs to the application at top, or to one below it.
+func isWithin(item record.Item, top string) bool {
+	return slices.ContainsFunc(item.Paths, func(path string) bool { return strings.HasPrefix(path+"/", top+"/") })
 }
 
 func (w patchWatch) read(ctx context.Context) (*live.Snapshot, error) {
@@ -75,10 +90,12 @@ func (w patchWatch) accept(ctx context.Context) error {
 
 // acceptIn accepts the patches of one object. obj is nil if the object has gone.
 func (w patchWatch) acceptIn(one watched, obj *unstructured.Unstructured) {
-	s, entry := w.session, one.entry
+	s := w.session
+	// The hooks of another application may have added to the baseline meanwhile.
+	entry := s.Inventory.Entry(one.entry.ID)
 	before := w.before.Get(entry.ID)
-	// Another application that shares the object may have written it meanwhile.
-	if before == nil || s.Inventory.Entry(entry.ID).Baseline != entry.Baseline {
+	isWrittenMeanwhile := !one.isWritten && entry.Baseline != one.entry.Baseline
+	if before == nil || entry.Baseline == nil || isWrittenMeanwhile {
 		return
 	}
 	patches := w.changesBetween(entry, before, obj)

@@ -29,7 +29,7 @@ type Task struct {
 	before            atomic.Pointer[unstructured.Unstructured]
 
 	// lock is held while the object is written.
-	lock      sync.Mutex
+	lock      sync.RWMutex
 	isWritten bool
 }
 
@@ -70,10 +70,13 @@ func (s *Task) Schedule(isLate, isAwaited bool) {
 	}
 }
 
-// IsWritten reports whether a Batch has brought the object to its manifest. It waits for a write that is under way.
+// IsWritten reports whether a Batch has brought the object to its manifest. It does not wait for a write that is
+// under way, which may itself be waiting for the caller, as for a hook that repairs a webhook.
 func (s *Task) IsWritten() bool {
-	s.lock.Lock()
-	defer s.lock.Unlock()
+	if !s.lock.TryRLock() {
+		return false
+	}
+	defer s.lock.RUnlock()
 	return s.isWritten
 }
 

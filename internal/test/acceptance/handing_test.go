@@ -58,3 +58,19 @@ func TestWhatAHookPatchesIsNoDrift(t *testing.T) {
 	w.equal(w.get("service/web", ".spec.selector.app} {.metadata.labels.migrated"), "web yes")
 	w.planIsEmpty()
 }
+
+func TestWhatAHookPatchesInAnotherApplicationIsNoDrift(t *testing.T) {
+	w := parallel(t)
+	w.commit(files{
+		"app/children.yaml": stream(child("server", "server"), inWave("1", child("issuer", "issuer"))),
+		"server/all.yaml":   configMap("trust", "source"),
+		"issuer/all.yaml":   stream(configMap("issuer", "1"), argoHook("PostSync", "", gated(job("patch", "fine")))),
+	})
+	w.configure(application())
+	apply := w.inBackground(t, applyNow)
+	w.awaitCreated("job/patch")
+	w.patch("configmap/trust", `{"data":{"ca":"added"}}`)
+	w.openGate()
+	apply.succeeds()
+	w.planIsEmpty()
+}
