@@ -55,7 +55,7 @@ func Reclaim(
 	paths := formerMarks(request, live)
 	for _, change := range changes {
 		// A request has an addition that it spares.
-		if change.Verb == Added && !isSameAt(change.Path, request.Object, live.Object) {
+		if change.Verb == Added && !change.Path.IsSameIn(request.Object, live.Object) {
 			paths = append(paths, change.Path)
 		}
 	}

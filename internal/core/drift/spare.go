@@ -1,7 +1,6 @@
 package drift
 
 import (
-	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -25,7 +24,7 @@ func (b *Baseline) Spare(last, next map[string]any, live *unstructured.Unstructu
 	if b == nil || live == nil {
 		return Spared{}
 	}
-	hasNewSource := func(change Change) bool { return !isSameAt(change.Path, last, next) }
+	hasNewSource := func(change Change) bool { return !change.Path.IsSameIn(last, next) }
 	// An edit such as another port number removes one item and adds one. Half of it would not be a valid object.
 	isOverwritten := slices.ContainsFunc(drifted, func(change Change) bool {
 		return change.Verb != Changed && hasNewSource(change)
@@ -38,8 +37,8 @@ func (b *Baseline) Spare(last, next map[string]any, live *unstructured.Unstructu
 	}
 	for _, path := range b.Patched {
 		sent, _ := path.Get(last)
-		isAsPatched := isVacant(path.Last(), sent) || isSameAt(path, b.accepted(last), live.Object)
-		if isAsPatched && isSameAt(path, last, next) {
+		isAsPatched := isVacant(path.Last(), sent) || path.IsSameIn(b.accepted(last), live.Object)
+		if isAsPatched && path.IsSameIn(last, next) {
 			spared.patched = append(spared.patched, path)
 		}
 	}
@@ -95,12 +94,6 @@ func (b *Baseline) WithPatches(manifest map[string]any, live *unstructured.Unstr
 	}
 	next.accept(manifest, &unstructured.Unstructured{Object: withFields(b.accepted(manifest), live.Object, overwritten)})
 	return next
-}
-
-func isSameAt(path field.Path, a, b map[string]any) bool {
-	inA, _ := path.Get(a)
-	inB, _ := path.Get(b)
-	return reflect.DeepEqual(inA, inB)
 }
 
 // withFields returns a copy of obj in which some fields are as source has them, or are absent as they are there.

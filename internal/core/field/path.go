@@ -134,6 +134,13 @@ func Names(names ...string) Path {
 // Child returns a new path that goes one step further.
 func (p Path) Child(step Step) Path { return append(slices.Clip(p), step) }
 
+// IsSameIn reports whether two objects have the same value at the path. A null counts as no value.
+func (p Path) IsSameIn(a, b map[string]any) bool {
+	inA, _ := p.Get(a)
+	inB, _ := p.Get(b)
+	return reflect.DeepEqual(inA, inB)
+}
+
 // Last returns the final step.
 func (p Path) Last() Step { return p[len(p)-1] }
 

@@ -28,7 +28,7 @@ func (u Update) Unmoved(answer *unstructured.Unstructured) []field.Path {
 		if isOthers || isAsSent || isAllocated(answer, path) {
 			continue
 		}
-		if isSameAt(path, answer, u.Live) {
+		if path.IsSameIn(answer.Object, u.Live.Object) {
 			paths = append(paths, path)
 		}
 	}
@@ -43,7 +43,7 @@ func (u Update) changes(parent field.Path, held field.Set) []field.Path {
 		path := parent.Child(step)
 		// Controllers and the owner mark share an object's metadata, and an apply does not write its status.
 		isShared := len(path) == 1 && slices.Contains(field.Names("metadata", "status"), step)
-		if isShared || isSameAt(path, u.Previous, u.Request) {
+		if isShared || path.IsSameIn(u.Previous.Object, u.Request.Object) {
 			continue
 		}
 		below := u.changes(path, held[step])
@@ -80,8 +80,9 @@ func isHeadless(address any) bool {
 	return address == corev1.ClusterIPNone || reflect.DeepEqual(address, []any{corev1.ClusterIPNone})
 }
 
-// NeverDefaults returns those of paths at which obj has a value that a create gets only by asking for it.
-func NeverDefaults(paths []field.Path, obj *unstructured.Unstructured) []field.Path {
+// StillHeadless returns those of paths that keep the Service obj headless. It takes no dry run to tell that a create
+// would not have them, since None is never a default.
+func StillHeadless(paths []field.Path, obj *unstructured.Unstructured) []field.Path {
 	return slices.DeleteFunc(slices.Clone(paths), func(path field.Path) bool {
 		return !isHeadless(valueAt(obj, path)) || !strings.HasPrefix(path.String(), ".spec.clusterIP")
 	})

@@ -76,13 +76,14 @@ func isLatest(image string) bool {
 // before and after are what the server makes of each when it starts from nothing. A value that someone has chosen,
 // or that admission has set at the create, is in neither, and stays.
 func (u Update) Stale(paths []field.Path, before, after *unstructured.Unstructured) []field.Path {
-	isChosen := func(path field.Path) bool { return !isSameAt(path, u.Live, before) }
+	isChosen := func(path field.Path) bool { return !path.IsSameIn(u.Live.Object, before.Object) }
 	return slices.DeleteFunc(Differing(paths, u.Live, after), isChosen)
 }
 
 // Obstacles returns the live fields for which the server has refused the request, if the request states none of
 // them. areExcluded reports that the request rules them all out, as the strategy Recreate does a rollingUpdate.
 func (u Update) Obstacles(causes []metav1.StatusCause) (paths []field.Path, areExcluded bool) {
+	areExcluded = len(causes) > 0
 	for _, cause := range causes {
 		// The position of an item is one in the merged list, which only the server has seen.
 		names, _, isInList := strings.Cut(cause.Field, "[")
@@ -90,8 +91,9 @@ func (u Update) Obstacles(causes []metav1.StatusCause) (paths []field.Path, areE
 		if valueAt(u.Request, path) != nil || valueAt(u.Live, path) == nil {
 			return nil, false
 		}
-		isExcluded := cause.Type == metav1.CauseTypeForbidden && !isInList
-		areExcluded = isExcluded && (areExcluded || paths == nil)
+		if cause.Type != metav1.CauseTypeForbidden || isInList {
+			areExcluded = false
+		}
 		paths = append(paths, path)
 	}
 	return paths, areExcluded

@@ -50,12 +50,3 @@ func (u Update) nullsOverMaps(parent field.Path, obj *unstructured.Unstructured)
 	}
 	return paths
 }
-
-// Without returns a copy of obj that lacks paths.
-func Without(obj *unstructured.Unstructured, paths []field.Path) *unstructured.Unstructured {
-	obj = obj.DeepCopy()
-	for _, path := range paths {
-		path.Remove(obj.Object)
-	}
-	return obj
-}

@@ -8,7 +8,6 @@ package intent
 
 import (
 	"maps"
-	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -77,9 +76,25 @@ func valueAt(obj *unstructured.Unstructured, path field.Path) any {
 
 // Differing returns those of paths at which two objects have different values.
 func Differing(paths []field.Path, a, b *unstructured.Unstructured) []field.Path {
-	return slices.DeleteFunc(slices.Clone(paths), func(path field.Path) bool { return isSameAt(path, a, b) })
+	return slices.DeleteFunc(slices.Clone(paths), func(path field.Path) bool { return path.IsSameIn(a.Object, b.Object) })
 }
 
-func isSameAt(path field.Path, a, b *unstructured.Unstructured) bool {
-	return reflect.DeepEqual(valueAt(a, path), valueAt(b, path))
+// With returns a copy of obj that has the values of source at paths, where source has any.
+func With(obj, source *unstructured.Unstructured, paths []field.Path) *unstructured.Unstructured {
+	obj = obj.DeepCopy()
+	for _, path := range paths {
+		if value, found := path.Get(source.Object); found {
+			path.Set(obj.Object, value)
+		}
+	}
+	return obj
+}
+
+// Without returns a copy of obj that lacks paths.
+func Without(obj *unstructured.Unstructured, paths []field.Path) *unstructured.Unstructured {
+	obj = obj.DeepCopy()
+	for _, path := range paths {
+		path.Remove(obj.Object)
+	}
+	return obj
 }

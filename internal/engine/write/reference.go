@@ -84,7 +84,7 @@ func (r *reference) deviations(
 	}
 	if created = r.created(ctx); created == nil {
 		// A full quota, for one, refuses the dry run. The request is then all there is to go by.
-		return intent.NeverDefaults(unmoved, answer), r.update.Request
+		return intent.StillHeadless(unmoved, answer), r.update.Request
 	}
 	return intent.Differing(unmoved, answer, created), created
 }

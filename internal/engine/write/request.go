@@ -58,16 +58,3 @@ func Submit(
 		s.Warnings.Addf("%s: its kind has no field %s, and Validate=false lets that be dropped.", item.ID, dropped[0])
 	}
 }
-
-// withFields returns obj, or a copy of it, with some fields as source has them.
-func withFields(obj *unstructured.Unstructured, source map[string]any, paths []field.Path) *unstructured.Unstructured {
-	if len(paths) > 0 {
-		obj = obj.DeepCopy()
-	}
-	for _, path := range paths {
-		if value, found := path.Get(source); found {
-			path.Set(obj.Object, value)
-		}
-	}
-	return obj
-}

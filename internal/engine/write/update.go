@@ -55,7 +55,7 @@ func (u Update) Try(ctx context.Context) (isExact bool, err error) {
 	if len(paths) == 0 {
 		return true, nil
 	}
-	_, err = dryRun.Apply(cluster.WithoutWarnings(ctx), u.At.Resource, withFields(request, created.Object, paths))
+	_, err = dryRun.Apply(cluster.WithoutWarnings(ctx), u.At.Resource, intent.With(request, created, paths))
 	if apierrors.IsInvalid(err) && u.Reclaimed == nil {
 		return true, keptFields(paths)
 	}
@@ -114,7 +114,7 @@ func verify(ctx context.Context, ref *reference, sender *sender) error {
 		return nil
 	}
 	// A value that the server puts back into an empty field may give way to one that is stated.
-	err := sender.apply(ctx, withFields(request, created.Object, paths))
+	err := sender.apply(ctx, intent.With(request, created, paths))
 	if err != nil && !apierrors.IsInvalid(err) {
 		return err
 	}
