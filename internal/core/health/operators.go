@@ -38,10 +38,9 @@ var pauses = []sign{
 }
 
 var operators = map[string]operator{
-	"acid.zalan.do":  {words("postgresql"), []sign{fieldIs("PostgresClusterStatus", "Creating", "Updating")}},
-	"apps.kruise.io": {signs: []sign{conditionIs("True", "FailedCreatePod", "FailedScale", "FailedUpdate")}},
-	argoGroup:        {signs: []sign{conditionIs("False", "ResourcesUpToDate")}},
-	"bitnami.com":    {reportsOn: words("SealedSecret")},
+	"acid.zalan.do": {words("postgresql"), []sign{fieldIs("PostgresClusterStatus", "Creating", "Updating")}},
+	argoGroup:       {signs: []sign{conditionIs("False", "ResourcesUpToDate")}},
+	"bitnami.com":   {reportsOn: words("SealedSecret")},
 	"ceph.rook.io": {
 		words("CephCluster CephBlockPool CephFilesystem CephObjectStore"),
 		[]sign{fieldIs("ceph.health", "HEALTH_ERR"), cephOutage},
