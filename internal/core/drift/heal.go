@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -52,7 +53,7 @@ func Reclaim(
 	request, live *unstructured.Unstructured, sent field.Set, lastManifest map[string]any, changes []Change,
 ) []metav1.ManagedFieldsEntry {
 	all := managersOf(live)
-	paths := formerMarks(request, live)
+	paths := slices.Concat(formerMarks(request, live), formerAggregation(request, live))
 	for _, change := range changes {
 		// A request has an addition that it spares.
 		if change.Verb == Added && !change.Path.IsSameIn(request.Object, live.Object) {
@@ -138,4 +139,16 @@ func formerMarks(request, live *unstructured.Unstructured) []field.Path {
 		}
 	}
 	return paths
+}
+
+// formerAggregation finds the rules of a ClusterRole that request ceases to aggregate. The controller that has filled
+// them in would never take them away, so the role would keep its rights.
+func formerAggregation(request, live *unstructured.Unstructured) []field.Path {
+	const rule = "aggregationRule"
+	_, wasSent := managersOf(live).ours().At(field.Names(rule))
+	isRole := live.GroupVersionKind().Group == rbacv1.GroupName
+	if !isRole || !wasSent || request.Object[rule] != nil {
+		return nil
+	}
+	return []field.Path{field.Names("rules")}
 }

@@ -21,6 +21,19 @@ func (u Update) Defaults() []field.Path {
 	return u.unstated(spec)
 }
 
+// Converted returns the fields of the answer's spec that may have come from a manifest of another API version, as an
+// autoscaler's metrics do from targetCPUUtilizationPercentage. The server leaves those without a manager.
+func (u Update) Converted(answer *unstructured.Unstructured) []field.Path {
+	if !u.changesVersion || !u.hasServerLogic() {
+		return nil
+	}
+	next := NewUpdate(nil, u.Request, answer)
+	return slices.DeleteFunc(next.unstated(field.Names("spec")), func(path field.Path) bool {
+		_, isOthers := next.holders.Others.At(path)
+		return isOthers
+	})
+}
+
 func (u Update) unstated(parent field.Path) []field.Path {
 	var paths []field.Path
 	held, _ := u.holders.Ours.At(parent)

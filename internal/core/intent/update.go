@@ -25,6 +25,8 @@ type Update struct {
 	Live *unstructured.Unstructured
 
 	holders drift.Holders
+	// changesVersion reports that the last apply had another API version.
+	changesVersion bool
 }
 
 // NewUpdate returns the update of live by request. applied is the manifest of the last recorded apply, or nil.
@@ -36,6 +38,7 @@ func NewUpdate(applied map[string]any, request, live *unstructured.Unstructured)
 		previous = request
 	}
 	u := Update{Previous: previous.DeepCopy(), Request: request, Live: live, holders: drift.HoldersOf(live)}
+	u.changesVersion = applied != nil && applied["apiVersion"] != request.GetAPIVersion()
 	for _, path := range u.holders.Ours.Leaves() {
 		_, isStated := path.Get(u.Previous.Object)
 		if value, isLive := path.Get(live.Object); isLive && !isStated {

@@ -32,22 +32,37 @@ func (r *reference) staleDefaults(ctx context.Context) []field.Path {
 	if len(defaults) == 0 {
 		return nil
 	}
-	after := r.withSpecOf(ctx, r.update.Request)
+	after := r.withSpecOf(ctx, r.update.Live, r.update.Request)
 	if after == nil || len(intent.Differing(defaults, r.update.Live, after)) == 0 {
 		return nil
 	}
-	before := r.withSpecOf(ctx, r.update.Previous)
+	before := r.withSpecOf(ctx, r.update.Live, r.update.Previous)
 	if before == nil {
 		return nil
 	}
 	return r.update.Stale(defaults, before, after)
 }
 
-// withSpecOf returns the live object as it would be with no other spec than the manifest's, or nil. The server
+// staleConversions returns the fields in which answer has kept what a manifest of another API version stated.
+func (r *reference) staleConversions(ctx context.Context, answer *unstructured.Unstructured) []field.Path {
+	converted := r.update.Converted(answer)
+	if len(converted) == 0 {
+		return nil
+	}
+	fresh := r.withSpecOf(ctx, answer, r.update.Request)
+	if fresh == nil {
+		return nil
+	}
+	return intent.Differing(converted, answer, fresh)
+}
+
+// withSpecOf returns the live object obj as it would be with only the manifest's spec, or nil. The server
 // derives all defaults anew, as in a create, and needs neither another name nor room in a quota for that.
-func (r *reference) withSpecOf(ctx context.Context, manifest *unstructured.Unstructured) *unstructured.Unstructured {
+func (r *reference) withSpecOf(
+	ctx context.Context, obj, manifest *unstructured.Unstructured,
+) *unstructured.Unstructured {
 	dryRun := r.at.Client.DryRun()
-	answer, err := dryRun.ReplaceSpec(cluster.WithoutWarnings(ctx), r.at.Resource, r.update.Live, manifest.Object["spec"])
+	answer, err := dryRun.ReplaceSpec(cluster.WithoutWarnings(ctx), r.at.Resource, obj, manifest.Object["spec"])
 	if err == nil {
 		return answer
 	}

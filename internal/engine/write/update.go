@@ -104,7 +104,13 @@ func verify(ctx context.Context, ref *reference, sender *sender) error {
 			return err
 		}
 	}
-	if len(remnants) > 0 || ref.update.HasLostMap(sender.latest) {
+	converted := ref.staleConversions(ctx, sender.latest)
+	if len(converted) > 0 {
+		if err := sender.takeOver(ctx, converted); err != nil {
+			return err
+		}
+	}
+	if len(remnants)+len(converted) > 0 || ref.update.HasLostMap(sender.latest) {
 		if err := sender.apply(ctx, request); err != nil {
 			return err
 		}

@@ -79,3 +79,17 @@ func TestAWriteIsMendedOrNamesItsWayOut(t *testing.T) {
 	w.equal(w.get("service/peers", ".spec.clusterIP"), "None")
 	w.has("service/old")
 }
+
+func TestWhatTheClusterHasDerivedLeavesWithItsCause(t *testing.T) {
+	w := parallel(t)
+	const role = "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {name: \"@NAME@\"}\nrules: []\n"
+	const aggregation = `aggregationRule: {clusterRoleSelectors: [{matchLabels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}}]}`
+	inV1 := strings.NewReplacer("autoscaling/v2", "autoscaling/v1", "maxReplicas", "targetCPUUtilizationPercentage: 50, maxReplicas")
+	w.deploy(stream(role+aggregation, inV1.Replace(autoscaler("web"))), "wait = false")
+	w.waitUntil("the role has rules", func() bool { return strings.Contains(w.get("clusterrole/@NAME@", ".rules"), "pods") })
+
+	w.deploy(stream(role, autoscaler("web")), "wait = false")
+	w.neverSays(w.get("clusterrole/@NAME@", ".rules"), "pods")
+	w.equal(w.get("horizontalpodautoscaler/web", ".spec.metrics[0].resource.target.averageUtilization"), "80")
+	w.planIsEmpty()
+}
