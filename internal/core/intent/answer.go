@@ -24,11 +24,14 @@ func (u Update) Unmoved(answer *unstructured.Unstructured) []field.Path {
 	var paths []field.Path
 	for _, path := range u.changes(nil, holders.Ours) {
 		_, isOthers := holders.Others.At(path)
-		isAsSent := object.SameButForZeros(valueAt(answer, path), valueAt(u.Request, path))
+		sent := valueAt(u.Request, path)
+		isAsSent := object.SameButForZeros(valueAt(answer, path), sent)
+		// A blank field that comes or goes, as a template's null does, asks for nothing new.
+		isChanged := !object.SameButForZeros(valueAt(u.Previous, path), sent)
 		if isOthers || isAsSent || isAllocated(answer, path) {
 			continue
 		}
-		if path.IsSameIn(answer.Object, u.Live.Object) {
+		if isChanged && path.IsSameIn(answer.Object, u.Live.Object) {
 			paths = append(paths, path)
 		}
 	}

@@ -100,3 +100,11 @@ func TestWhichLiveFieldsAreInTheWay(t *testing.T) {
 		}
 	}
 }
+
+func TestANullThatComesOrGoesIsNoChange(t *testing.T) {
+	live := serviceWith("ports: [{port: 80, protocol: TCP, nodePort: 30000}]")
+	update := NewUpdate(serviceWith("ports: [{port: 80}]").Object, serviceWith("ports: [{port: 80, protocol: null}]"), live)
+	if got := update.Unmoved(live); len(got) > 0 {
+		t.Errorf("got %s", got)
+	}
+}
