@@ -10,6 +10,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/standalone"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
@@ -83,9 +84,9 @@ func (s Secrets) CheckHome(
 	if err != nil || !memory.Home.Differs(home) {
 		return false, err
 	}
-	*out = append(*out, Message{Summary: otherCluster, Detail: fmt.Sprintf(
+	out.WarnOfRun(warncode.OtherCluster, fmt.Sprintf(
 		"%s was applied to %s, and the provider now reaches %s. Nothing is deleted on either.",
-		secret.ID(), memory.Home, home)})
+		secret.ID(), memory.Home, home))
 	return true, nil
 }
 

@@ -17,6 +17,11 @@ func (m *Messages) Warn(warnings []tree.Warning) {
 	byCode := map[warncode.Code][]tree.Warning{}
 	for _, warning := range warnings {
 		code := cmp.Or(warning.Code, warncode.Code(warning.Summary))
+		// A render and an apply collect their warnings as sentences. One that can be accepted is labelled with its code.
+		if own := warncode.In(warning.Detail); own != "" {
+			code = own
+			warning.Detail = strings.TrimSuffix(warning.Detail, own.Label(""))
+		}
 		if byCode[code] == nil {
 			codes = append(codes, code)
 		}

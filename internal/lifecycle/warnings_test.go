@@ -20,6 +20,10 @@ func TestATreeHasOneWarningForEachCode(t *testing.T) {
 			[]tree.Warning{in("a", "x"), in("a", "y"), in("a", "x")},
 			`A list repeats a key (application "a") [repeated-key]`, "x\ny",
 		},
+		"a sentence with a code of its own": {
+			[]tree.Warning{{Path: "a", Code: warncode.ApplyNotes, Detail: warncode.RepeatedKey.Label("x")}},
+			`A list repeats a key (application "a") [repeated-key]`, "x",
+		},
 		"the applications of a set": {
 			[]tree.Warning{in("a", "x"), in("a", "y"), in("b", "x"), in("b", "y"), in("c", "z")},
 			`A list repeats a key (application "a" and 2 more) [repeated-key]`, "In a, b:\nx\ny\nIn c:\nz",

@@ -9,15 +9,13 @@ import (
 
 // terraform destroy refreshes, makes an ordinary plan, plans the destroy, and carries it out. A provider cannot tell
 // the first two from those of any other command, and an error in any of the four stops it. So each such error ends
-// with the way past it.
+// with the way past it. Terraform does not wrap an indented line, so a command can be copied.
 const (
-	pastPlan = "If this has stopped a destroy, run terraform destroy -refresh=false, which makes no ordinary plan first."
-
-	pastRefresh = "If this has stopped a destroy, run terraform destroy -refresh=false. " +
-		"If the cluster is gone for good, have Terraform forget the resource: terraform state rm with its address."
-
-	pastDestroy = "If the cluster is gone for good, or to leave the objects as they are, " +
-		"have Terraform forget the resource: terraform state rm with its address."
+	pastPlan = "If this has stopped a destroy, skip the refresh and the ordinary plan that it starts with:\n" +
+		"  terraform destroy -refresh=false"
+	pastDestroy = "If the cluster is gone for good, have Terraform forget this resource, which deletes nothing:\n" +
+		"  terraform state rm ADDRESS"
+	pastRefresh = pastPlan + "\n" + pastDestroy
 )
 
 // addWayOut adds a step to the last error in diags, if there is one. An operation defers it.
