@@ -44,6 +44,8 @@ type Apply struct {
 	Adoption adopt.Mode
 	// Predecessor's objects are taken over whatever Adoption says.
 	Predecessor owner.Predecessor
+	// Takeover is what the plan has shown to be removed of the predecessor.
+	Takeover plan.Takeover
 	// GivenBack are the objects that the replaced instance had borrowed. They too are taken whatever Adoption says.
 	GivenBack []object.ID
 	// Wait asks for the last objects to be awaited too.

@@ -94,6 +94,9 @@ func (a *apply) run(ctx context.Context) (Result, error) {
 	s := a.session
 	c := a.settings()
 	d := driverFor(s, a.waiter, a.controllers, c)
+	if err := a.inheritFields(ctx); err != nil {
+		return a.recover(ctx, d, nil, err)
+	}
 	outcome, err := walk.Run(ctx, s, c.batch, d, walk.Options{Awaited: a.request.Wait, Moved: a.change.moved})
 	a.noteOutcome(c, outcome)
 	if err != nil {
@@ -170,6 +173,10 @@ func (a *apply) noteOutcome(c walkSettings, outcome walk.Outcome) {
 }
 
 func (a *apply) prune(ctx context.Context) error {
+	if err := a.shedFields(ctx); err != nil {
+		return err
+	}
+	a.inheritLeaving()
 	s := a.session
 	rec := s.Inventory.Collect()
 	// A CRD of this apply may have retired the version in which an object was recorded.
@@ -188,7 +195,7 @@ func (a *apply) prune(ctx context.Context) error {
 		wantedUIDs[s.Inventory.Entry(task.ID).UID] = true
 	}
 	return a.remover.Remove(ctx, remove.Request{
-		Decisions: recovery.SpareAdopted(rec, a.change.target.Removals(rec.Items())),
+		Decisions: a.removals(rec),
 		Situation: prune.Situation{Applications: rec.Applications},
 		Wanted:    wantedUIDs,
 		Continued: a.change.continued,

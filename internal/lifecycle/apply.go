@@ -125,6 +125,7 @@ func (a applying) converge(ctx context.Context, adoption adopt.Mode, out *Messag
 		Arguments:    a.request.Arguments,
 		Adoption:     adoption,
 		Predecessor:  memory.Predecessor,
+		Takeover:     a.proposal.Takeover,
 		Wait:         config.Wait,
 		HealthChecks: config.HealthChecks,
 		LeaveDrift:   a.proposal.LeaveDrift,

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
@@ -135,7 +134,7 @@ func importRecord(id ImportID, kind schema.GroupKind, rec *record.Record) (Impor
 }
 
 // importRunning takes an Application or a set that something else has made, if it stands by itself.
-// manifest has only the type and the name, and is filled in from live, which may be nil.
+// manifest has only the type and the name. live may be nil.
 func importRunning(engine spec.Engine, manifest, live *unstructured.Unstructured) (Imported, error) {
 	id := object.IDOf(cluster.Home, manifest)
 	if live == nil {
@@ -149,14 +148,7 @@ func importRunning(engine spec.Engine, manifest, live *unstructured.Unstructured
 		return Imported{}, hint.With(fmt.Errorf("%s %s", id, owner.Describe(live)),
 			"Import that one, or take this one out of it first.")
 	}
-	annotations := live.GetAnnotations()
-	delete(annotations, corev1.LastAppliedConfigAnnotation)
-	if len(annotations) > 0 {
-		manifest.SetAnnotations(annotations)
-	}
-	manifest.SetLabels(live.GetLabels())
-	manifest.Object["spec"] = live.Object["spec"]
-	text, err := yaml.JSONToYAML([]byte(object.Canonical(manifest.Object)))
+	text, err := yaml.JSONToYAML([]byte(object.Canonical(plan.ManifestOf(live).Object)))
 	memory := plan.Memory{Predecessor: owner.Predecessor{Object: id}}
 	return Imported{Engine: engine, Manifest: string(text), Memory: memory}, err
 }

@@ -118,8 +118,7 @@ func (a Applications) modeOf(bootstrapOnly bool, prior Instance) mode {
 // Refresh reads what is in the cluster, and pins the sources for the plan that follows.
 func (a Applications) Refresh(ctx context.Context, request RefreshRequest, out *Messages) Refreshed {
 	if request.Prior.ID == "" {
-		// A resource that was moved in has nothing before its first apply.
-		return Refreshed{}
+		return refreshMovedIn(ctx, a.shared, request.Prior, out)
 	}
 	if err := checkClusters(ctx, a.shared, request.Prior); err != nil {
 		out.Fail(cannot("refresh", request.Prior.name()), err)
@@ -132,7 +131,8 @@ func (a Applications) Refresh(ctx context.Context, request RefreshRequest, out *
 		memory.Home = record.Home{}
 		return Refreshed{Memory: &memory}
 	}
-	return a.modeOf(request.Prior.BootstrapOnly, request.Prior).refresh(ctx, request, out)
+	refreshed := a.modeOf(request.Prior.BootstrapOnly, request.Prior).refresh(ctx, request, out)
+	return withPredecessor(ctx, a.shared, refreshed, out)
 }
 
 // Plan plans a create or an update. Terraform plans again at apply and stops if a known value differs, so the result
@@ -173,6 +173,7 @@ func (a Applications) PlanDestroy(ctx context.Context, prior Instance, out *Mess
 		out.Fail(cannot("destroy", prior.name()), err)
 		return
 	}
+	warnOfUnappliedMove(prior, out)
 	out.Warn(plan.DestroyWarnings(prior.ID, prior.State.Memory))
 	if len(a.shared.options.Unknown) == 0 {
 		out.Warn(a.shared.engine.ReviewDestroy(ctx, prior.State.Memory.Outline(prior.ID, "")))

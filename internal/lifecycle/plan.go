@@ -188,6 +188,9 @@ func propose(
 		return nil, plan.Proposal{}, err
 	}
 	proposal, err := plan.Propose(priorID, prior, in, rendering, s.options.Display)
+	if err == nil {
+		proposal, err = s.run.TakeOver(ctx, in, prior, rendering, proposal)
+	}
 	return rendering, proposal, err
 }
 

@@ -62,8 +62,9 @@ type Memory struct {
 	Managed map[string]map[string][]field.Path `json:"managed,omitempty"`
 	Fights  []Fight                            `json:"fights,omitempty"`
 
-	// Predecessor is what the resource was moved from, until an apply has finished.
+	// Predecessor and Inheritance are what the resource was moved from, until an apply has finished.
 	Predecessor owner.Predecessor `json:"predecessor,omitzero"`
+	Inheritance Inheritance       `json:"inheritance,omitzero"`
 
 	// The fields below are set only by the plan of a create. In a replacement, Terraform gives the memory of that
 	// plan to the destroy of the old instance. Pins and Engine are then the successor's too.

@@ -5,57 +5,52 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // predecessorWarnings say what a move from another provider's resource does to the objects that are there.
-func predecessorWarnings(t *tree.Tree, from owner.Predecessor) []tree.Warning {
+func predecessorWarnings(t *tree.Tree, memory Memory) (warnings []tree.Warning) {
+	from := memory.Predecessor
 	if from == (owner.Predecessor{}) {
 		return nil
 	}
-	warning := tree.Warning{Path: t.Root.Name()}
+	warn := func(code warncode.Code, format string, args ...any) {
+		warnings = append(warnings, tree.Warning{Path: t.Root.Name(), Code: code, Detail: fmt.Sprintf(format, args...)})
+	}
+	isItsRelease := func(node *tree.Node) bool { return hasRelease(node, from) }
 	switch {
-	case hasObject(t, from.Object) || hasRelease(t, from):
-		warning.Summary = "This moves in"
-		warning.Detail = fmt.Sprintf("It takes over %s. "+
-			"The plan shows objects as new, and the apply updates those that exist in place. "+
-			"What the sources do not render stays, with no owner.", from)
+	case hasObject(t, from) || slices.ContainsFunc(t.Nodes, isItsRelease):
+		warn(warncode.MoveIn, "It takes over %s, and updates its objects in place.", from)
 	case from.Release != "":
-		warning.Summary = "The sources have another release"
-		warning.Detail = fmt.Sprintf("This was %s. "+
+		warn(warncode.MoveOtherRelease, "This was %s. "+
 			"A chart that names its objects after the release would be installed a second time, "+
 			"without the first one's data. Set helm.release_name = %q and destination.namespace = %q.",
 			from, from.Release, from.Namespace)
 	default:
-		warning.Summary = "The sources lack the moved object"
-		warning.Detail = fmt.Sprintf("They do not render %s. It stays in the cluster, with no owner.", from)
+		warn(warncode.MoveLacksObject, "They do not render %s.", from)
 	}
-	return []tree.Warning{warning}
+	if memory.Inheritance.Keys == nil {
+		warn(warncode.RefreshNotes, "No refresh has found %s, in the home cluster or in the "+
+			"provider's clusters. So every object is shown as new, and what the sources lack stays, with no owner. "+
+			"Check the connection and that Helm's history is still there, and plan with a refresh.", from)
+	}
+	return warnings
 }
 
-// hasObject reports whether a tree has an object in any cluster.
-func hasObject(t *tree.Tree, wanted object.ID) bool {
-	return slices.ContainsFunc(t.Objects, func(obj *tree.Object) bool {
-		id := obj.ID
-		id.Cluster = ""
-		return id == wanted
+// hasObject reports whether a tree has a predecessor that is one object.
+func hasObject(t *tree.Tree, from owner.Predecessor) bool {
+	return slices.ContainsFunc(t.Objects, func(obj *tree.Object) bool { return from.Is(obj.ID) })
+}
+
+// hasRelease reports whether one of an application's sources has the name and the namespace of a Helm release.
+func hasRelease(node *tree.Node, from owner.Predecessor) bool {
+	return slices.ContainsFunc(node.Spec.Sources, func(src spec.Source) bool {
+		helm := cmp.Or(src.Helm, &spec.Helm{})
+		name := cmp.Or(helm.ReleaseName, node.Spec.Name)
+		namespace := cmp.Or(helm.Namespace, node.Spec.Destination.DefaultNamespace())
+		return name == from.Release && namespace == from.Namespace
 	})
-}
-
-// hasRelease reports whether a source of a tree has the name and the namespace of the predecessor's Helm release.
-func hasRelease(t *tree.Tree, from owner.Predecessor) bool {
-	for _, node := range t.Nodes {
-		for _, src := range node.Spec.Sources {
-			helm := cmp.Or(src.Helm, &spec.Helm{})
-			name := cmp.Or(helm.ReleaseName, node.Spec.Name)
-			namespace := cmp.Or(helm.Namespace, node.Spec.Destination.DefaultNamespace())
-			if name == from.Release && namespace == from.Namespace {
-				return true
-			}
-		}
-	}
-	return false
 }

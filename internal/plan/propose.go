@@ -23,6 +23,8 @@ type Proposal struct {
 	// LeaveDrift reports that self_heal is off and that there is nothing to do but heal.
 	LeaveDrift bool
 	Warnings   []tree.Warning
+	// Takeover is set by Run.TakeOver.
+	Takeover Takeover
 }
 
 // change is a rendering beside the prior state of its resource.

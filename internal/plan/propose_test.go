@@ -232,7 +232,8 @@ func TestWhatAMoveInIsToldOfItsPredecessor(t *testing.T) {
 		{"a rendered object", owner.Predecessor{Object: configMap("a", "").ID}, []string{"This moves in"}},
 		{"another object", owner.Predecessor{Object: configMap("b", "").ID}, []string{"The sources lack the moved object"}},
 	} {
-		if got := summaries(predecessorWarnings(rendering.Tree, test.from)); !slices.Equal(got, test.want) {
+		found := Memory{Predecessor: test.from, Inheritance: Inheritance{Keys: map[string]string{}}}
+		if got := summaries(predecessorWarnings(rendering.Tree, found)); !slices.Equal(got, test.want) {
 			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
 		}
 	}

@@ -23,6 +23,7 @@ func (m Memory) Observed(observation record.Observation) Memory {
 	}
 	if rec.Phase() == record.Creating {
 		next.Predecessor = m.Predecessor
+		next.Inheritance = m.Inheritance
 	}
 	for _, entry := range rec.Entries {
 		// Terraform's state must not have a hook's real name, if that holds a hidden value. The record keeps it.

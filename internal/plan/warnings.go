@@ -26,7 +26,7 @@ func (c change) warnings(rendered *renderedMap) []tree.Warning {
 		renewalWarnings(c.rendering.usage),
 		installHookWarnings(c.rendering.Tree, c.prior, rendered.entries),
 		skippedWarnings(c.rendering.Skipped, c.removals),
-		predecessorWarnings(c.rendering.Tree, memory.Predecessor),
+		predecessorWarnings(c.rendering.Tree, memory),
 		removalWarnings(root, c.removals),
 		namespaceWarnings(root, c.target.Items, memory.Items),
 		unignoredWarnings(memory.Applications, c.target.Applications),

@@ -3,14 +3,19 @@ package provider
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 )
 
 // ImportState takes the arguments of the last apply from the record. The refresh that follows finds the rest.
@@ -18,6 +23,10 @@ func (r *treeResource) ImportState(
 	ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse,
 ) {
 	diags := &resp.Diagnostics
+	if release, isRelease := strings.CutPrefix(req.ID, lifecycle.ReleasePrefix); isRelease {
+		r.importRelease(ctx, release, resp)
+		return
+	}
 	id, isValid := r.importID(req, diags)
 	if !isValid {
 		return
@@ -46,6 +55,43 @@ func (r *treeResource) ImportState(
 	r.setEngine(state, imported.Engine, namespace)
 	resp.State.Raw = state.object(stateType)
 	setIdentity(resp.Identity, id.ID)
+}
+
+// importRelease states the arguments that a Helm release tells, for -generate-config-out.
+func (r *treeResource) importRelease(ctx context.Context, id string, resp *resource.ImportStateResponse) {
+	const summary = "Cannot import the Helm release"
+	diags := &resp.Diagnostics
+	if r.kind.manifestKind() != spec.ApplicationKind {
+		addError(diags, summary, errors.New("a release is one application"), "Import it into a gitops_application.")
+		return
+	}
+	var messages lifecycle.Messages
+	release, err := r.applications.ImportRelease(ctx, id, &messages)
+	stateType := resp.State.Raw.Type()
+	var state attributes
+	if err == nil {
+		state, err = decodeArguments(releaseArguments(release), stateType)
+	}
+	if err != nil {
+		addError(diags, summary, err)
+		return
+	}
+	addMessages(diags, messages)
+	resp.State.Raw = state.object(stateType)
+	saveMemory(ctx, resp.Private, release.Memory, diags)
+	setIdentity(resp.Identity, lifecycle.Instance{State: plan.State{Memory: release.Memory}}.Identity())
+}
+
+func releaseArguments(release lifecycle.ImportedRelease) json.RawMessage {
+	helm := map[string]any{"release_name": release.Name}
+	if release.Values != "" {
+		helm["values"] = []string{release.Values}
+	}
+	return json.RawMessage(object.Canonical(map[string]any{
+		"name":        release.Name,
+		"destination": map[string]any{"namespace": release.Namespace},
+		"sources":     []any{map[string]any{"chart": release.Chart, "target_revision": release.Version, "helm": helm}},
+	}))
 }
 
 // ImportState leaves all but the name to the refresh that follows, which reads the Secret.

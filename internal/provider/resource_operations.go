@@ -35,6 +35,8 @@ func (r *treeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 		resp.State.RemoveResource(ctx)
 	case refreshed.Memory != nil:
 		saveMemory(ctx, resp.Private, *refreshed.Memory, diags)
+	case refreshed.Instance != nil && refreshed.Instance.ID == "":
+		resp.State.Raw = saveInherited(ctx, req.State.Raw, refreshed.Instance.State, resp.Private, diags)
 	case refreshed.Instance != nil:
 		resp.State.Raw = saveInstance(ctx, req.State.Raw, *refreshed.Instance, resp.Private, diags)
 		setIdentity(resp.Identity, refreshed.Instance.ID)

@@ -1,6 +1,8 @@
 package owner
 
 import (
+	"cmp"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
@@ -36,12 +38,19 @@ func (p Predecessor) Has(live *unstructured.Unstructured) bool {
 	case live == nil || Of(live) != "":
 		return false
 	case p.Release == "":
-		return object.IDOf("", live) == p.Object
+		return p.Is(object.IDOf("", live))
 	case otherTool(live) == "":
 		// Helm marks neither hooks nor what a chart has in its crds directory.
 		return object.IsHook(live) || object.KindOf(live) == object.CRD
 	}
 	return annotation(live, helmReleaseKey) == p.Release && annotation(live, helmNamespaceKey) == p.Namespace
+}
+
+// Is reports whether the predecessor is the object of an id, in any cluster. Its manifest may have left the default
+// namespace out, or have given one to a kind that has none.
+func (p Predecessor) Is(id object.ID) bool {
+	isInNamespace := id.Namespace == "" || id.Namespace == cmp.Or(p.Object.Namespace, "default")
+	return isInNamespace && id.GroupKind() == p.Object.GroupKind() && id.Name == p.Object.Name
 }
 
 func (p Predecessor) String() string {

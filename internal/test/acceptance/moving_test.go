@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/program"
 )
 
@@ -57,13 +58,21 @@ func TestMovingInFromHelmRelease(t *testing.T) {
 	chart["app/templates/check.yaml"] = "{{ if .Values.check }}\n" + inWave("-1", job("check", "failing")) + "{{ end }}"
 	chart["app/templates/early.yaml"] = inWave("-2", configMap("early", "1"))
 	chart["app/templates/stage.yaml"] = configMap("stage", "{{ .Release.IsUpgrade }}")
+	chart["app/templates/licence.yaml"] = configMap("licence", "{{ .Values.licence }}")
 	w.commit(chart)
-	w.configure(fmt.Sprintf("resource \"helm_release\" \"old\" {\nname = \"shop\"\nnamespace = \"@NAME@\"\ncreate_namespace = true\nchart = %q\n}", filepath.Join(w.repo.Dir(), "app")))
+	w.configure(fmt.Sprintf(`resource "helm_release" "old" {
+  name = "shop"
+  namespace = "@NAME@"
+  create_namespace = true
+  chart = %q
+  set_sensitive = [{ name = "licence", value = "marker-licence" }]
+}`, filepath.Join(w.repo.Dir(), "app")))
 	w.apply()
 	w.equal(w.ran(), "install migrate")
 	before := w.workloads()
 	configure := func(helm string, more ...string) {
-		w.configure(withSources(`[{ repo_url = "@REPO@", path = "app", helm = { `+helm+` } }`+strings.Join(more, "")+`]`) + movedFrom("helm_release.old"))
+		w.configure(withSources(`[{ repo_url = "@REPO@", path = "app", helm = { `+helm+` } }`+strings.Join(more, "")+`]`,
+			`sensitive_values = "licence: marker-licence"`) + movedFrom("helm_release.old"))
 	}
 
 	// The move takes the release's objects, and no others.
@@ -72,6 +81,13 @@ func TestMovingInFromHelmRelease(t *testing.T) {
 	w.neverSays(w.fails("plan", "ConfigMap @NAME@/theirs exists", "adopt = true"), "belongs to the Helm release")
 	configure("")
 	w.says(w.terraform("plan"), `Set helm.release_name = "shop" and destination.namespace = "@NAME@"`)
+
+	// A faithful move changes no object, under another name and with hidden values too.
+	configure(`release_name = "shop"`)
+	plan := w.plan()
+	w.equal(plan.changed(), "")
+	w.says(object.Canonical(plan.after.Rendered), "Deployment.apps @NAME@/web", "Job.batch @NAME@/migrate")
+	w.neverLeaks(plan.output+object.Canonical(plan.before.Rendered), "marker-licence", w.secretValue("token", "token"))
 
 	// A destroy before the move is applied has no record to go by.
 	state := w.read("terraform.tfstate")
@@ -101,6 +117,54 @@ func TestMovingInFromHelmRelease(t *testing.T) {
 	w.equal(w.get("configmap/stage", ".data.value"), "true")
 }
 
+func TestImportingAReleaseOfTheHelmCommand(t *testing.T) {
+	w := parallel(t)
+	helm, err := program.Find(t.Context(), "helm")
+	w.must(err)
+	const claim = "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: data}\nspec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}\n"
+	w.commit(files{
+		"app/Chart.yaml":            chartFile,
+		"app/templates/web.yaml":    withContainer(deployment("shop:1"), `resources: {limits: {cpu: 0.5}}{{ if .Values.extras }}, `+withDebug+`{{ end }}`),
+		"app/templates/login.yaml":  secret("login", "stringData: {word: '{{ .Values.login.word }}'}"),
+		"app/templates/size.yaml":   configMap("size", "{{ .Values.size }}"),
+		"app/templates/extras.yaml": "{{ if .Values.extras }}\n" + stream(configMap("extra", "1"), claim) + "\n{{ end }}",
+	})
+	chart := filepath.Join(w.repo.Dir(), "app")
+	w.runIn(w.dir, nil, helm, "install", w.name, chart, "--kubeconfig", home.Kubeconfig, "--namespace", w.name,
+		"--create-namespace", "--set", "extras=true,size=large,login.word=marker-word")
+	w.patch("configmap/size", `{"data": {"value": "by hand"}}`)
+
+	w.configure("import {\nto = gitops_application.test\nid = \"helm:@NAME@/@NAME@\"\n}")
+	output := w.fails("plan -generate-config-out=generated.tf", "repo_url")
+	w.says(output, "set repo_url", "are left out: login.word")
+	generated := w.read("generated.tf")
+	w.says(generated, "size: large", "extras: true", "target_revision")
+	w.neverLeaks(output+generated, "marker-word")
+	w.must(os.Remove(filepath.Join(w.dir, "generated.tf")))
+
+	// The values are ported badly.
+	w.configure(withSources(`[{ repo_url = "@REPO@", path = "app", helm = { values = ["size: large"] } }]`,
+		`sensitive_values = "login: {word: another-word}"`) + "import {\nto = gitops_application.test\nid = \"helm:@NAME@/@NAME@\"\n}")
+	plan := w.plan()
+	w.equal(plan.changed(), "~@NAME@: ConfigMap @NAME@/size; ~@NAME@: Deployment.apps @NAME@/web; ~@NAME@: Secret @NAME@/login; "+
+		"-@NAME@: ConfigMap @NAME@/extra; -@NAME@: PersistentVolumeClaim @NAME@/data")
+	w.says(plan.output, `"by hand" -> "large"`, "PersistentVolumeClaim @NAME@/data is released, not deleted")
+	w.neverSays(plan.output, "500m")
+	w.neverLeaks(plan.output+plan.json, "marker-word")
+	w.applyPlan()
+	w.lacks("configmap/extra")
+	w.has("persistentvolumeclaim/data")
+	w.equal(w.get("deployment/web", ".spec.template.spec.containers[0].env")+w.get("configmap/size", ".data.value"), "large")
+	w.planIsEmpty()
+}
+
+// movedState gives the workspace a state with one resource of a provider that the tests do not have.
+func (w *workspace) movedState(typeName string, attributes map[string]any) {
+	w.write("terraform.tfstate", fmt.Sprintf(`{"version": 4, "serial": 1, "lineage": "moved", "resources": [{"mode": "managed",
+"type": %q, "name": "old", "provider": "provider[\"terraform.io/builtin/terraform\"]", "instances": [{"attributes": %s}]}]}`,
+		typeName, object.Canonical(attributes)))
+}
+
 func TestMovingInFromKubernetesManifests(t *testing.T) {
 	w := parallel(t)
 	w.program = "tofu"
@@ -116,7 +180,9 @@ func TestMovingInFromKubernetesManifests(t *testing.T) {
 	before := w.workloads()
 
 	w.configure(inline("test", "@NAME@", web) + movedFrom("kubernetes_manifest.web") + removed("kubernetes_manifest.service"))
-	w.says(w.apply(), "It takes over Deployment.apps @NAME@/web")
+	output := w.apply()
+	w.says(output, "It takes over Deployment.apps @NAME@/web")
+	w.neverSays(output, "shop:1", "not compared")
 	w.configure(inline("test", "@NAME@", stream(web, service), "adopt = true"))
 	w.apply()
 	w.equal(w.workloads(), before)
@@ -124,6 +190,56 @@ func TestMovingInFromKubernetesManifests(t *testing.T) {
 	w.configure(inline("test", "@NAME@", stream(withContainer(deployment("shop:1"), withoutDebug), strings.Replace(service, "  selector: {app: web}\n", "", 1))))
 	w.apply()
 	w.equal(w.get("deployment/web", envNames)+w.get("service/web", ".spec.selector"), "KEEP")
+}
+
+func TestMovingInFromKubectlManifest(t *testing.T) {
+	w := parallel(t)
+	w.createNamespace("@NAME@")
+	web := withContainer(deployment("shop:1"), withDebug)
+	w.kubectlWith(web, "apply", "--field-manager=kubectl", "--filename=-")
+	w.movedState("kubectl_manifest", map[string]any{"yaml_body": web, "override_namespace": w.name})
+
+	w.configure(inline("test", "@NAME@", withContainer(deployment("shop:1"), withoutDebug)) + movedFrom("kubectl_manifest.old"))
+	output := w.apply()
+	w.says(output, `- name = "DEBUG"`)
+	w.neverSays(output, `+ image`)
+	w.equal(w.get("deployment/web", envNames), "KEEP")
+}
+
+func TestArgoCDMoveFromItsProvider(t *testing.T) {
+	w := withArgoCD(t)
+	w.commit(files{"app/objects.yaml": stream(deployment("shop:1"), configMap("one", "1"))})
+	w.kubectlWith(strings.Replace(child("", "app", "project: default", "syncPolicy: {automated: {}, syncOptions: [CreateNamespace=true]}"), "@NAME@-", "@NAME@", 1),
+		"apply", "--namespace=argocd", "--filename=-")
+	w.awaitField(theApplication, ".status.operationState.phase", "Succeeded")
+	before := w.uid(theApplication) + w.uid("deployment/web")
+	w.movedState("argocd_application", map[string]any{"metadata": []any{map[string]any{"name": w.name, "namespace": "argocd"}}})
+
+	w.configure(application() + movedFrom("argocd_application.old"))
+	w.fails("plan", "would go on being synced", `engine = "argocd"`)
+	w.configure(application(onArgoCD) + movedFrom("argocd_application.old"))
+	w.equal(w.plan().changed(), "~@NAME@: Application.argoproj.io argocd/@NAME@")
+	w.applyPlan()
+	w.equal(w.uid(theApplication)+w.uid("deployment/web"), before)
+}
+
+func TestArgoCDTakesOverAHelmRelease(t *testing.T) {
+	w := withArgoCD(t)
+	helm, err := program.Find(t.Context(), "helm")
+	w.must(err)
+	w.commit(files{
+		"app/Chart.yaml":            chartFile,
+		"app/templates/web.yaml":    withContainer(deployment("shop:1"), `{{ if .Values.extras }}`+withDebug+`{{ else }}`+withoutDebug+`{{ end }}`),
+		"app/templates/extras.yaml": "{{ if .Values.extras }}\n" + configMap("extra", "1") + "\n{{ end }}",
+	})
+	w.runIn(w.dir, nil, helm, "install", w.name, filepath.Join(w.repo.Dir(), "app"), "--kubeconfig", w.cluster.Kubeconfig,
+		"--namespace", w.name, "--create-namespace", "--set", "extras=true")
+
+	w.configure(application(onArgoCD) + "import {\nto = gitops_application.test\nid = \"helm:@NAME@/@NAME@\"\n}")
+	w.says(w.apply(), `- name = "DEBUG"`)
+	w.lacks("configmap/extra")
+	w.equal(w.get("deployment/web", envNames), "KEEP")
+	w.planIsEmpty()
 }
 
 // Argo CD applies as kubectl does, under its own name, on the client unless ServerSideApply=true.
