@@ -10,6 +10,8 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
@@ -54,6 +56,7 @@ func (in *Input) addDiagnostic(d diagnostic) {
 		d.Detail = in.addTakeovers(d)
 	}
 	summary, detail := in.mask(d.Summary), in.mask(d.Detail)
+	in.addReasons(d.Address, detail)
 	switch {
 	case d.Severity == "error":
 		in.Warnings = append(in.Warnings, Item{d.Address, "Error: " + inOneLine(summary, detail)})
@@ -69,6 +72,29 @@ func (in *Input) addDiagnostic(d diagnostic) {
 			}
 		}
 	}
+}
+
+func (in *Input) addReasons(address, detail string) {
+	i := slices.IndexFunc(in.Trees, func(t Tree) bool { return t.Address == address })
+	if i < 0 {
+		return
+	}
+	t := &in.Trees[i]
+	if t.Reasons == nil {
+		t.Reasons = map[string]string{}
+	}
+	for line := range strings.SplitSeq(detail, "\n") {
+		statement, reason, _ := strings.Cut(line, ": ")
+		t.Reasons[statement] = strings.TrimSuffix(reason, ".")
+	}
+}
+
+// whyReleased returns the reason that a warning gives for releasing an object, or "". Only the log has it for
+// an object that stays by what private state knows, such as a borrowed one.
+func (t *Tree) whyReleased(id object.ID) string {
+	release := prune.Decision{Item: record.Item{ID: id}, Action: prune.Orphan}
+	statement, _, _ := strings.Cut(release.String(), ": ")
+	return t.Reasons[statement]
 }
 
 func inOneLine(summary, detail string) string {

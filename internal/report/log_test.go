@@ -84,3 +84,21 @@ func TestTheLogOfAPlan(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatTheLogReleasesIsKept(t *testing.T) {
+	before := rendered{}.with("root", configMap("a", "1")).with("root", configMap("b", "2"))
+	plan := planOf(changeOf("gitops_application.root", "delete", fields{"rendered": before}, nil))
+	input, err := FromPlan([]byte(object.Canonical(plan)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	borrowed := Entries(before)[0].ID.String()
+	log := logStart + logEnd + logged("warning", "Some stay", borrowed+" is released, not deleted: it is borrowed.")
+	if err := input.AddLog("plan.log", []byte(log)); err != nil {
+		t.Fatal(err)
+	}
+	got := written(t, Compare(input, Options{}), Text{}, 0)
+	if !strings.Contains(got, "Deleted (1)") || !strings.Contains(got, borrowed+" in root, released: it is borrowed") {
+		t.Errorf("got:\n%s", got)
+	}
+}
