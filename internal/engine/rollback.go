@@ -2,7 +2,10 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/direct"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
@@ -20,11 +23,18 @@ type rollback struct {
 	finished []string
 	// awaited asks for the restored objects to be ready.
 	awaited bool
+	// reversal is set by run.
+	reversal *direct.Reversal
 }
 
 // run carries out recovery.UndoCreate or recovery.UndoUpdate. The caller saves the record, unless that is deleted.
 func (r rollback) run(ctx context.Context, response recovery.Response) (Result, error) {
-	r.session.Progress.Stage(r.session.Record().RootPath(), "rolling back")
+	s := r.session
+	rec := s.Inventory.Collect()
+	s.Progress.Stage(rec.RootPath(), "rolling back")
+	takeovers := recovery.Takeovers(rec, rec.Good.EntriesByID(), s.Journal.HistoryOf)
+	r.reversal = &direct.Reversal{Session: s, Waiter: r.remover.Waiter, Entries: takeovers}
+	r.reversal.Start(ctx)
 	undo := r.undoUpdate
 	if response == recovery.UndoCreate {
 		undo = r.undoCreate
@@ -33,6 +43,9 @@ func (r rollback) run(ctx context.Context, response recovery.Response) (Result, 
 	if err != nil {
 		aftermath := "The rollback is incomplete. The next apply goes on from there, and a destroy finds all that is left."
 		return Result{Aftermath: aftermath}, fmt.Errorf("the rollback failed too: %w", err)
+	}
+	if len(takeovers) > 0 {
+		result.Aftermath += " The objects that it had taken over are as they were before."
 	}
 	return result, nil
 }
@@ -46,7 +59,7 @@ func (r rollback) undoCreate(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	if len(s.Inventory.Entries()) > 0 {
-		const stays = " What it had adopted or resumed stays, and the next apply goes on from there."
+		const stays = " What it had resumed or handed to a controller stays, and the next apply goes on from there."
 		return Result{Aftermath: removed + stays}, nil
 	}
 	if err := s.Inventory.Delete(ctx); err != nil {
@@ -77,11 +90,18 @@ func (r rollback) undoUpdate(ctx context.Context) (_ Result, err error) {
 	return Result{Aftermath: aftermath, Undone: isUndone}, nil
 }
 
+// removeAdditions takes out of the record what good lacks: the apply has either made it, or taken it over.
 func (r rollback) removeAdditions(ctx context.Context, good map[object.ID]*record.Entry) error {
 	s := r.session
+	var waitErr error
+	if r.awaited {
+		// The failed pods may serve, and use the additions, until the former ones are ready.
+		waitErr = r.reversal.Await(ctx)
+	}
 	additions := recovery.RemoveAdditions(s.Inventory.Collect(), good, s.Journal.HistoryOf)
 	for _, id := range additions.Unwritten {
 		s.Inventory.Forget(id)
 	}
-	return r.remover.Remove(ctx, remove.Request{Decisions: additions.Decisions, Situation: additions.Situation})
+	removalErr := r.remover.Remove(ctx, remove.Request{Decisions: additions.Decisions, Situation: additions.Situation})
+	return errors.Join(waitErr, removalErr, r.reversal.Finish(ctx))
 }

@@ -53,6 +53,20 @@ func RestorationOf(applications record.Applications, good, now *record.Entry, ma
 	return RestoreObject
 }
 
+// Takeovers returns the entries of the objects that were there before the apply, and that the provider has begun to
+// write for the first time. A rollback puts them back as they were found. good is nil for a first create.
+func Takeovers(rec *record.Record, good map[object.ID]*record.Entry, historyOf Histories) []*record.Entry {
+	return slices.DeleteFunc(slices.Clone(rec.Entries), func(entry *record.Entry) bool {
+		return good[entry.ID] != nil || !isTakeover(entry, historyOf(entry.ID))
+	})
+}
+
+func isTakeover(entry *record.Entry, history History) bool {
+	isNewlyWritten := history.Entry == nil && history.Live != nil && history.Touched
+	isControllers := entry.IsDelegated() || entry.IsHandedOver()
+	return isNewlyWritten && !isControllers && entry.Role != record.Implicit
+}
+
 // Additions is what a rollback does with the objects that the last good render lacks.
 type Additions struct {
 	Situation prune.Situation
@@ -62,8 +76,8 @@ type Additions struct {
 }
 
 // RemoveAdditions decides on the objects of rec that are not among good, which is nil for a first create. What an
-// unfinished apply has made is removed; a first create removes only what this attempt has made. An orphan that
-// the apply has taken back is orphaned again, and an adopted object stays in the record.
+// unfinished apply has made is removed; a first create removes only what this attempt has made. It spares the
+// Takeovers. Any other orphan that the apply has taken back is orphaned again.
 func RemoveAdditions(rec *record.Record, good map[object.ID]*record.Entry, historyOf Histories) Additions {
 	situation := prune.Situation{
 		Applications: rec.Applications, ControlNamespace: rec.ControlNamespace(), Undo: map[object.ID]bool{},
@@ -76,15 +90,13 @@ func RemoveAdditions(rec *record.Record, good map[object.ID]*record.Entry, histo
 		isMadeEarlier := entry.Added && good != nil
 		isNewlyRecorded := history.Entry == nil
 		switch {
-		case good[entry.ID] != nil:
+		case good[entry.ID] != nil || isTakeover(entry, history):
 			situation.Wanted = append(situation.Wanted, entry.Item)
 		case isMadeNow || isMadeEarlier:
 			situation.Recorded = append(situation.Recorded, entry.Item)
 			situation.Undo[entry.ID] = history.Missing && !mayHoldOldData(rec.Good, entry)
 		case isNewlyRecorded && !history.Touched:
 			unwritten = append(unwritten, entry.ID)
-		case isNewlyRecorded && entry.Borrowed && !entry.IsDelegated():
-			situation.Recorded = append(situation.Recorded, entry.Item)
 		case isNewlyRecorded && history.Live != nil && owner.Disclaimer(history.Live) != "":
 			orphan := prune.Decision{Item: entry.Item, Action: prune.Orphan, Reason: "it was there before"}
 			orphans = append(orphans, orphan)

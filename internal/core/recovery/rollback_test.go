@@ -62,7 +62,8 @@ func TestWhatARollbackRemoves(t *testing.T) {
 	stranger := sample.Object("{metadata: {uid: one}}")
 	orphan := sample.Object("{metadata: {annotations: {" + owner.DisclaimerKey + ": " + owner.Orphaned + "}}}")
 	missing := recovery.History{Missing: true, Touched: true}
-	const deleted, orphaned, stays, forgotten = "deleted", "orphaned", "stays", "forgotten"
+	const deleted, orphaned, stays, forgotten, reverted = "deleted", "orphaned", "stays", "forgotten", "reverted"
+	handed := sample.With(new(*service), func(entry *record.Entry) { entry.HandedTo = spec.Flux })
 
 	for name, c := range map[string]struct {
 		good    *record.Record
@@ -70,24 +71,28 @@ func TestWhatARollbackRemoves(t *testing.T) {
 		history recovery.History
 		want    string
 	}{
-		"what a create has made":               {create, service, missing, deleted},
-		"what an update has made":              {update(), service, missing, deleted},
-		"what the good render has":             {update(service), service, missing, stays},
-		"what an earlier failed update made":   {update(), added, recovery.History{Entry: added, Live: stranger}, deleted},
-		"what an earlier failed create made":   {create, added, recovery.History{Entry: added, Live: stranger}, stays},
-		"what it has adopted":                  {update(), service, recovery.History{Live: stranger, Touched: true}, stays},
-		"what it was about to adopt":           {update(), service, recovery.History{Live: stranger}, forgotten},
-		"an orphan that it has taken back":     {update(), service, recovery.History{Live: orphan, Touched: true}, orphaned},
-		"what is marked to be kept":            {create, kept, missing, orphaned},
-		"a workload on an unreachable cluster": {update(), workload, recovery.History{Unseen: true}, deleted},
-		"a new Namespace":                      {create, sample.Entry("Namespace shop", "shop"), missing, deleted},
-		"the control namespace":                {create, sample.Entry("Namespace control", "shop"), missing, orphaned},
-		"a new, empty claim":                   {create, claim("{}"), missing, deleted},
-		"a claim of a running application":     {update(), claim("{}"), missing, orphaned},
-		"a claim on a named volume":            {create, claim("{volumeName: old}"), missing, orphaned},
-		"a claim that selects a volume":        {create, claim("{selector: {}}"), missing, orphaned},
-		"a claim without a storage class":      {create, claim("{storageClassName: ''}"), missing, orphaned},
-		"a new volume":                         {create, sample.Entry("PersistentVolume data", "shop"), missing, orphaned},
+		"what a create has made":                    {create, service, missing, deleted},
+		"what an update has made":                   {update(), service, missing, deleted},
+		"what the good render has":                  {update(service), service, missing, stays},
+		"what an earlier failed update made":        {update(), added, recovery.History{Entry: added, Live: stranger}, deleted},
+		"what an earlier failed create made":        {create, added, recovery.History{Entry: added, Live: stranger}, stays},
+		"what it has adopted":                       {update(), service, recovery.History{Live: stranger, Touched: true}, reverted},
+		"what a create has adopted":                 {create, service, recovery.History{Live: stranger, Touched: true}, reverted},
+		"what an earlier attempt has adopted":       {create, service, recovery.History{Entry: service, Live: stranger, Touched: true}, stays},
+		"a controller's object that it has adopted": {update(), handed, recovery.History{Live: stranger, Touched: true}, stays},
+		"a controller's orphan":                     {update(), handed, recovery.History{Live: orphan, Touched: true}, orphaned},
+		"what it was about to adopt":                {update(), service, recovery.History{Live: stranger}, forgotten},
+		"an orphan that it has taken back":          {update(), service, recovery.History{Live: orphan, Touched: true}, reverted},
+		"what is marked to be kept":                 {create, kept, missing, orphaned},
+		"a workload on an unreachable cluster":      {update(), workload, recovery.History{Unseen: true}, deleted},
+		"a new Namespace":                           {create, sample.Entry("Namespace shop", "shop"), missing, deleted},
+		"the control namespace":                     {create, sample.Entry("Namespace control", "shop"), missing, orphaned},
+		"a new, empty claim":                        {create, claim("{}"), missing, deleted},
+		"a claim of a running application":          {update(), claim("{}"), missing, orphaned},
+		"a claim on a named volume":                 {create, claim("{volumeName: old}"), missing, orphaned},
+		"a claim that selects a volume":             {create, claim("{selector: {}}"), missing, orphaned},
+		"a claim without a storage class":           {create, claim("{storageClassName: ''}"), missing, orphaned},
+		"a new volume":                              {create, sample.Entry("PersistentVolume data", "shop"), missing, orphaned},
 	} {
 		rec := &record.Record{
 			ID: id, Good: c.good, Entries: []*record.Entry{c.entry},
@@ -101,6 +106,9 @@ func TestWhatARollbackRemoves(t *testing.T) {
 		got := stays
 		if len(additions.Unwritten) > 0 {
 			got = forgotten
+		}
+		if len(recovery.Takeovers(rec, good, always(c.history))) > 0 {
+			got = reverted
 		}
 		for _, decision := range additions.Decisions {
 			got = map[prune.Action]string{prune.Delete: deleted, prune.Orphan: orphaned}[decision.Action]

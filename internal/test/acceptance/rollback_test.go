@@ -49,10 +49,10 @@ func TestFailedCreateSparesWhatWasThereAndWhatOthersUse(t *testing.T) {
 	w.kubectl("create configmap theirs")
 	w.commit(files{"app/objects.yaml": stream(configMap("theirs", "1"), service, job("migrate", "failing"))})
 	w.configure(application("adopt = true"))
-	w.fails(applyNow, "has failed", "adopted or resumed stays")
+	w.fails(applyNow, "has failed", "are as they were before")
 	w.has("configmap/theirs", "pvc/data")
-	w.lacks("service/web")
-	w.equal(w.state().Status, "incomplete")
+	w.lacks("service/web", theRecord)
+	w.equal(w.state().ID+w.get("configmap/theirs", ".data}{.metadata.labels}{.metadata.annotations"), "")
 }
 
 func TestFailedCreateLeavesWhatOthersHaveComeToUse(t *testing.T) {

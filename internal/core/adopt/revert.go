@@ -1,0 +1,98 @@
+package adopt
+
+import (
+	"reflect"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+)
+
+// A failed takeover is reverted in two steps. The object keeps the resource's mark until it is ready again, since
+// the mark is what a wait watches, and what a destroy goes by if the run is killed.
+
+var markPaths = []field.Path{
+	field.Names("metadata", "labels", owner.Key),
+	field.Names("metadata", "annotations", owner.Key),
+	field.Names("metadata", "annotations", owner.DisclaimerKey),
+}
+
+// Reverted returns live with the content that it had before it was taken over, and with its present owner mark.
+// What others have set since stays, such as the replicas of an autoscaler.
+func Reverted(before, live *unstructured.Unstructured) *unstructured.Unstructured {
+	next := before.DeepCopy()
+	copyFields(next, live, field.Names("metadata"), field.Names("status"))
+	copyFields(next, before, field.Names("metadata", "labels"), field.Names("metadata", "annotations"),
+		field.Names("metadata", "finalizers"), field.Names("metadata", "ownerReferences"))
+	// The provider holds each field that it has changed. So a field of another that differs was changed by that other.
+	others := fieldsOf(live, func(entry metav1.ManagedFieldsEntry) bool { return !owner.IsProvider(entry.Manager) })
+	keepChanges(nil, others, next, live)
+	copyFields(next, live, markPaths...)
+	return next
+}
+
+// keepChanges copies the fields in held from live to next.
+func keepChanges(parent field.Path, held field.Set, next, live *unstructured.Unstructured) {
+	for _, step := range held.Steps() {
+		path := parent.Child(step)
+		value, isLive := path.Get(live.Object)
+		old, existed := path.Get(next.Object)
+		_, isField := step.FieldName()
+		_, isMap := value.(map[string]any)
+		switch {
+		case !isLive || reflect.DeepEqual(old, value):
+		case !isField && !existed:
+			path.Set(next.Object, value)
+		case !held[step].IsLeaf():
+			keepChanges(path, held[step], next, live)
+		case !isMap:
+			// Whoever has made a map holds it as a leaf, also once others have all of its keys.
+			path.Set(next.Object, value)
+		}
+	}
+}
+
+// Disowned returns live with the owner mark and the field managers that it had before it was taken over.
+// Its former owner can then update it without a conflict.
+func Disowned(before, live *unstructured.Unstructured) *unstructured.Unstructured {
+	next := live.DeepCopy()
+	copyFields(next, before, markPaths...)
+	managers := before.GetManagedFields()
+	for _, entry := range live.GetManagedFields() {
+		wasThere := slices.ContainsFunc(managers, func(was metav1.ManagedFieldsEntry) bool {
+			return was.Manager == entry.Manager && was.Operation == entry.Operation && was.Subresource == entry.Subresource
+		})
+		if !wasThere && !owner.IsProvider(entry.Manager) {
+			managers = append(managers, entry)
+		}
+	}
+	if len(managers) == 0 {
+		// A server takes an empty list for no change, and one empty entry for none.
+		managers = []metav1.ManagedFieldsEntry{{}}
+	}
+	next.SetManagedFields(managers)
+	return next
+}
+
+// Remade returns the request that creates an object again as it was.
+func Remade(before *unstructured.Unstructured) *unstructured.Unstructured {
+	request := before.DeepCopy()
+	object.StripServerFields(request)
+	delete(request.Object, "status")
+	return request
+}
+
+// copyFields makes some fields of target as source has them, or lacks them.
+func copyFields(target, source *unstructured.Unstructured, paths ...field.Path) {
+	for _, path := range paths {
+		if value, found := path.Get(source.Object); found {
+			path.Set(target.Object, value)
+		} else {
+			path.Remove(target.Object)
+		}
+	}
+}
