@@ -52,7 +52,8 @@ func loanOf(ctx context.Context, s *session.Session, task *write.Task) (*record.
 	// An object with the resource's mark and no entry may have been borrowed by a record that is lost.
 	isUnrecorded := obj != nil && !entry.IsRecorded() && owner.IsMarked(obj, s.Record().ID)
 	isContent := task.Role == record.Rendered && !task.IsHandedOver()
-	if !isContent || !adopts && !isUnrecorded {
+	isWritten := isContent && !s.Owners.Adoption.Shares(task.Item, task.Forms, entry, obj)
+	if !isWritten || !adopts && !isUnrecorded {
 		return nil, nil
 	}
 	unstated := adopt.Unstated(task.Manifest, obj)

@@ -41,6 +41,8 @@ type Review struct {
 	Predecessor owner.Predecessor
 	// Resumable are the ids of failed creates, one of which a create may be about to resume under another name.
 	Resumable []string
+	// Yielding are the ids of the resources that this run makes leave their objects to whoever renders them.
+	Yielding []string
 	// Drifted asks for a look at the objects that the plan does not change, too.
 	Drifted bool
 	// DryRun asks the API server to check the objects that change.
@@ -65,6 +67,7 @@ func (e *Engine) Review(ctx context.Context, request Review) ([]Finding, error) 
 	t := request.Rendering.Tree
 	r := newReview(request, cmp.Or(stored, request.Outline, &record.Record{ID: request.ID}))
 	r.read(ctx, readerFor(e.clusters, t.Root.Engine))
+	r.dropSharedCRDs()
 	if err := r.checkOwners(e.controllers); err != nil {
 		return nil, err
 	}
@@ -116,7 +119,7 @@ func newReview(request Review, rec *record.Record) *review {
 	r := &review{
 		request: request, record: rec, entries: rec.EntriesByID(), target: target, changed: map[*write.Task]bool{},
 		adoption: adopt.Policy{
-			Names:           slices.Concat(rec.Names(), request.Resumable, ids),
+			Names:           slices.Concat(rec.Names(), request.Resumable, request.Yielding, ids),
 			Mode:            request.Adoption,
 			Predecessor:     request.Predecessor,
 			ControllerNames: adopt.ControllerNames(rec.Items(), target.Items),

@@ -37,6 +37,9 @@ func (b bootstrap) plan(ctx context.Context, request PlanRequest, out *Messages)
 			errors.New("the objects have been left to their next owner, who may have changed them"),
 			"To manage them from here again, remove the block, which deletes nothing, and add it anew with adopt = true."))
 	}
+	if request.Config.BootstrapOnly && !request.Prior.State.Memory.Bootstrapped {
+		b.shared.claims.yields.plan(request.Prior.ID)
+	}
 	return Planned{ID: request.Prior.ID, State: &frozen(request.Prior).State}
 }
 
@@ -48,6 +51,7 @@ func frozen(prior Instance) *Instance {
 }
 
 func (b bootstrap) apply(ctx context.Context, request ApplyRequest, out *Messages) Applied {
+	defer b.shared.claims.yields.end(request.Prior.ID)
 	applied := Applied{Instance: frozen(request.Prior)}
 	if request.Prior.ID == "" {
 		applied = apply(ctx, b.shared, request, adopt.Bootstrap, out)

@@ -29,6 +29,8 @@ type claims struct {
 	digests map[string]string
 	// records are by control namespace.
 	records map[string][]*record.Record
+
+	yields yields
 }
 
 // claimant is a resource whose claims are checked.
@@ -53,7 +55,7 @@ func (c *claims) check(who claimant, list func(namespace string) ([]*record.Reco
 	}
 	// Whatever adopt says, two resources of one run cannot both have an object.
 	if conflicts := who.clashes(who.wanted, c.planned); len(conflicts) > 0 {
-		return conflictErrors(conflicts, "It can belong to only one resource. Remove it from one of them.")
+		return conflictErrors(conflicts, "It can belong to only one resource. Remove it from one of them. "+orYield)
 	}
 	fresh := who.newClaims()
 	if len(fresh) == 0 || who.adopts {
@@ -67,9 +69,16 @@ func (c *claims) check(who claimant, list func(namespace string) ([]*record.Reco
 		}
 		c.records[namespace] = records
 	}
-	return conflictErrors(who.clashes(fresh, who.othersIn(c.records[namespace])),
-		"It can belong to only one resource. Remove it from one of them or, to move it here, set adopt = true.")
+	others := who.othersIn(c.records[namespace])
+	for _, id := range c.yields.ids() {
+		delete(others, id)
+	}
+	return conflictErrors(who.clashes(fresh, others),
+		"It can belong to only one resource. Remove it from one of them or, to move it here, set adopt = true. "+orYield)
 }
+
+const orYield = "If the first only installs it for the second, " +
+	"give the first sync_policy.bootstrap_only, and put it in the second's depends_on."
 
 // notePlanned refuses a second configuration of one id. Terraform may plan the same resource twice.
 func (c *claims) notePlanned(who claimant) error {
@@ -144,7 +153,9 @@ func treeClaims(t *tree.Tree) claimSet {
 		all[node.Identity] = node.Claim()
 	}
 	for _, obj := range t.Objects {
-		all[obj.ID] = obj.Claim()
+		if item := (record.Item{ID: obj.ID, File: obj.Origin.File}); !item.IsSharedCRD() {
+			all[obj.ID] = obj.Claim()
+		}
 	}
 	return all
 }
@@ -157,7 +168,8 @@ func recordedClaims(applications record.Applications, items []record.Item) claim
 		}
 	}
 	for _, item := range items {
-		if item.Role == record.Rendered || item.Role == record.Left {
+		isFromSource := item.Role == record.Rendered || item.Role == record.Left
+		if isFromSource && !item.IsSharedCRD() {
 			all[item.ID] = tree.Claim{ID: item.ID, Path: item.Paths[0], File: item.File}
 		}
 	}

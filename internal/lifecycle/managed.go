@@ -32,6 +32,7 @@ func (m managed) plan(ctx context.Context, request PlanRequest, out *Messages) P
 }
 
 func (m managed) apply(ctx context.Context, request ApplyRequest, out *Messages) Applied {
+	m.shared.claims.yields.await(ctx)
 	return apply(ctx, m.shared, request, adoptionOf(request.Config, request.Prior), out)
 }
 

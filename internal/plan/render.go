@@ -89,7 +89,7 @@ func (r *Run) pinSources(ctx context.Context, in Input, memory Memory) pin.Pins 
 		// Handing over asks questions of its own, whose answers have to be pinned too.
 		_, _ = d.env.place(ctx, d.expanded, nil)
 	}
-	return d.env.pinner.Used()
+	return r.withoutOutdated(in.ID(), d.env.pinner)
 }
 
 // expand renders the sources of a tree, unless the run has done so already.

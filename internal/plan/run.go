@@ -34,6 +34,7 @@ type Run struct {
 
 	logins   pin.Logins
 	arrivals arrivals
+	outlook  outlook
 	previews pin.PreviewLog
 	// drafts holds the last *draft of each resource, by id. A refresh and its plan ask for the same render, and so
 	// do the second plan and its apply.

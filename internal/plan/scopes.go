@@ -20,6 +20,8 @@ import (
 // resources.
 type scopes struct {
 	run *Run
+	// resource is the id of the resource that asks.
+	resource string
 	// promised are the resource's api_versions.
 	promised []string
 	// unreached are the clusters that only a controller connects to.
@@ -40,7 +42,8 @@ func (s scopes) IsNamespaced(ctx context.Context, name string, kind schema.Group
 	// Another provider may have installed the kind earlier in this apply.
 	served, err := client.FreshResource(ctx, kind, time.Now())
 	if !errors.Is(err, cluster.ErrNotServed) {
-		return served.Namespaced, err
+		// The kind may arrive between the second plan and its apply, which have to agree.
+		return served.Namespaced || s.run.outlook.hasMissed(s.resource, name, kind.GroupKind()), err
 	}
 	definition, found, mayArrive := s.run.arrivals.await(ctx, name, kind)
 	if found {
@@ -48,7 +51,18 @@ func (s scopes) IsNamespaced(ctx context.Context, name string, kind schema.Group
 	}
 	groupVersion := kind.GroupVersion().String()
 	isPromised := slices.Contains(s.promised, groupVersion) || slices.Contains(s.promised, groupVersion+"/"+kind.Kind)
-	if isPromised || mayArrive {
+	isNamespaced := true
+	if versions, _ := client.Versions(ctx, kind.GroupKind()); len(versions) > 0 {
+		isNamespaced = versions[0].Namespaced
+	} else {
+		s.run.outlook.noteMissed(s.resource, name, kind.GroupKind())
+	}
+	isExpected := isPromised || mayArrive
+	if isExpected && s.run.IsApplying() {
+		// A controller may be about to make the CRD. The write waits for it, and the record gets the true scope.
+		return isNamespaced, nil
+	}
+	if isExpected {
 		return false, hint.With(fmt.Errorf("the kind %s of %s %w", kind.Kind, groupVersion, cluster.ErrPending),
 			"Add whatever installs its CRD to depends_on.")
 	}
@@ -67,7 +81,7 @@ func unknownKind(ctx context.Context, client *cluster.Client, kind schema.GroupV
 	}
 	return hint.With(unknown, "Check the spelling of apiVersion and kind. "+
 		"If another resource installs its CRD in this apply, add that one to depends_on and, "+
-		"unless it is of this provider, add %q to api_versions. "+
+		"unless that CRD is in the sources of this provider, add %q to api_versions. "+
 		"If an earlier wave does, give the object the sync option SkipDryRunOnMissingResource=true.",
 		kind.GroupVersion().String())
 }

@@ -56,6 +56,9 @@ func (d *Draft) Definitions() map[string][]object.Definition {
 			if definition, isCRD := object.DefinitionOf(manifest.Unstructured); isCRD {
 				definitions[n.Cluster] = append(definitions[n.Cluster], definition)
 			}
+			for _, definition := range object.ImpliedDefinitions(manifest.Unstructured) {
+				definitions[n.Cluster] = append(definitions[n.Cluster], definition)
+			}
 		}
 	}
 	return definitions

@@ -61,6 +61,14 @@ func ControllerNames(items ...[]record.Item) map[string]bool {
 // Check refuses to have item applied over live, whether the provider or a controller is to apply it.
 // entry is what the record has of the object, and may be empty. live is nil if the object does not exist.
 func (p Policy) Check(item record.Item, entry *record.Entry, live *unstructured.Unstructured) error {
+	if item.IsSharedCRD() {
+		// Helm refuses no such CRD. Shares says whether it is written.
+		return nil
+	}
+	return p.checkMarks(item, entry, live)
+}
+
+func (p Policy) checkMarks(item record.Item, entry *record.Entry, live *unstructured.Unstructured) error {
 	switch {
 	case live == nil || p.Mode == Bootstrap || p.Predecessor.Has(live):
 		return nil

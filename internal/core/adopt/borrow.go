@@ -34,7 +34,7 @@ func (p Policy) Adopts(item record.Item, entry *record.Entry, live *unstructured
 		return !p.Names.Owns(live, entry.UID)
 	}
 	withoutAdopting := Policy{Names: p.Names, ControllerNames: p.ControllerNames}
-	return withoutAdopting.Check(item, entry, live) != nil
+	return withoutAdopting.checkMarks(item, entry, live) != nil
 }
 
 // Unstated returns the fields that someone has set in live and that manifest lacks, outside metadata and status.

@@ -60,6 +60,12 @@ func (i Item) IsInCRDsDirectory() bool {
 	return i.GroupKind() == object.CRD && strings.Contains("/"+i.File, "/crds/")
 }
 
+// IsSharedCRD reports a CRD that several releases of a chart may have, since Helm installs it only if it is missing.
+// Many charts have a templates/crds/, or a subchart named crds, and those are templates like any other.
+func (i Item) IsSharedCRD() bool {
+	return i.IsInCRDsDirectory() && !strings.Contains("/"+i.File, "/templates/")
+}
+
 // GroupVersionKind returns the type under which the object was applied.
 func (i Item) GroupVersionKind() schema.GroupVersionKind {
 	return schema.FromAPIVersionAndKind(i.APIVersion, i.Kind)

@@ -29,6 +29,7 @@ var (
 	RolloutSteps        = acceptable("rollout-steps", "The apply goes in steps")
 	ServerRefusal       = acceptable("server-refusal", "The cluster would refuse an object")
 	ServerWarning       = acceptable("server-warning", "The cluster warns of an object")
+	SharedCRD           = acceptable("shared-crd", "A CRD that exists is left as it is")
 	SourceOverridden    = acceptable("source-overridden", "A source is overridden")
 	UncheckedObjects    = acceptable("unchecked-objects", "Some objects cannot be checked before the apply")
 	UnknownSyncOption   = acceptable("unknown-sync-option", "A sync option is ignored")

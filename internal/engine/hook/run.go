@@ -116,8 +116,7 @@ func (r *run) create(ctx context.Context) error {
 			return err
 		}
 	}
-	window := write.RetryWindowFor(r.session.Record().Applications, r.item)
-	return cluster.Retry(ctx, window, func(bool) error { return r.send(ctx, client) })
+	return cluster.Retry(ctx, write.RetryWindow, func(bool) error { return r.send(ctx, client) })
 }
 
 // send makes one attempt to replace what an earlier run has left.

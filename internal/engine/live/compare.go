@@ -55,6 +55,10 @@ func Compare(rec *record.Record, entry *record.Entry, obj *unstructured.Unstruct
 	if entry.Role != record.Rendered {
 		return record.Observed{}, nil
 	}
+	if entry.IsSharedCRD() && !rec.Names().Owns(obj, entry.UID) {
+		// Another release of the chart has it now.
+		return record.Observed{}, nil
+	}
 	observed := record.Observed{Notes: ownershipNotes(rec, entry, obj)}
 	if !isSameVersion(entry, obj) {
 		return observed, nil

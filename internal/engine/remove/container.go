@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/store"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -28,6 +30,9 @@ func (r Remover) whyContainerStays(
 	if tenant := r.Tenancies.otherTenant(rec.ID, container.ID); isRollback && tenant != "" {
 		return tenant + " uses it"
 	}
+	if reason := r.whyCRDIsNeeded(ctx, container); reason != "" {
+		return reason
+	}
 	contents, err := contentsOf(ctx, client, obj)
 	if err != nil {
 		return fmt.Sprintf("what it holds cannot be checked (%v)", err)
@@ -36,6 +41,29 @@ func (r Remover) whyContainerStays(
 	for _, content := range contents {
 		if reason := whyContentStays(rec.Names(), content, isUnasked); reason != "" {
 			return fmt.Sprintf("it holds %s, which %s", object.IDOf(container.Cluster, content), reason)
+		}
+	}
+	return ""
+}
+
+// whyCRDIsNeeded returns the reason not to delete a CRD that other releases may share, or "".
+func (r Remover) whyCRDIsNeeded(ctx context.Context, container record.Item) string {
+	if container.GroupKind() != object.CRD {
+		return ""
+	}
+	rec := r.Session.Record()
+	var others []*record.Record
+	home, err := r.Session.Reader.Clusters.Client(ctx, cluster.Home)
+	if err == nil {
+		others, err = store.Store{Client: home}.List(ctx, rec.ControlNamespace())
+	}
+	if err != nil {
+		return fmt.Sprintf("it cannot be checked whether another application has it too (%v)", err)
+	}
+	for _, other := range others {
+		entry := other.EntriesByID()[container.ID]
+		if entry != nil && entry.IsSharedCRD() && !slices.Contains(rec.Names(), other.ID) {
+			return other.ID + " has it too"
 		}
 	}
 	return ""

@@ -17,7 +17,7 @@ type Batch struct {
 	tasks  []*Task
 	byID   map[object.ID]*Task
 	byPath map[string][]*Task
-	// crds are by the kind that they define.
+	// crds are the CRDs, and the objects of which a controller makes one, by the kind that they define.
 	crds map[definedKind]*Task
 }
 
@@ -37,6 +37,9 @@ func NewBatch(writer *Writer, tasks []*Task) *Batch {
 		b.byID[task.ID] = task
 		if task.Defines != "" {
 			b.crds[definedKind{task.Cluster, task.Defines}] = task
+		}
+		for _, definition := range object.ImpliedDefinitions(task.Object()) {
+			b.crds[definedKind{task.Cluster, definition.Kind.String()}] = task
 		}
 		for _, path := range task.Paths {
 			b.byPath[path] = append(b.byPath[path], task)

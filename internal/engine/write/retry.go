@@ -8,7 +8,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 )
 
@@ -20,7 +19,10 @@ func RetryWindow(err error) time.Duration {
 	case cluster.IsUnanswered(err), cluster.IsConversionFault(err):
 		// The webhook's pod may be part of this very application.
 		return cluster.Forever
-	case errors.Is(err, cluster.ErrNotServed), apierrors.IsConflict(err),
+	case errors.Is(err, cluster.ErrNotServed):
+		// A plan lets a missing kind pass only if something is to bring it, and a controller may take minutes.
+		return cluster.Forever
+	case apierrors.IsConflict(err),
 		strings.Contains(message, "could not find the requested resource"),
 		strings.Contains(message, "status unknown for quota"),
 		strings.Contains(message, "error looking up service account"):
@@ -30,17 +32,6 @@ func RetryWindow(err error) time.Duration {
 		return 3 * time.Second
 	}
 	return 0
-}
-
-// RetryWindowFor returns the RetryWindow of an object, whose sync options may say that its kind comes late.
-func RetryWindowFor(applications record.Applications, item record.Item) func(error) time.Duration {
-	kindComesLate := applications.Option(item, "SkipDryRunOnMissingResource") == "true"
-	return func(err error) time.Duration {
-		if kindComesLate && errors.Is(err, cluster.ErrNotServed) {
-			return cluster.Forever
-		}
-		return RetryWindow(err)
-	}
 }
 
 // schemaWindow allows any failure of a custom resource the moment that the server takes to use a CRD's new schema.

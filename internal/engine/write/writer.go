@@ -62,6 +62,9 @@ func (w *Writer) Write(ctx context.Context, task *Task) error {
 	if task.Role == record.Implicit {
 		return ensureNamespace(ctx, s, client, task.Item)
 	}
+	if w.share(task, s.Live.Get(task.ID)) {
+		return nil
+	}
 	if isCurrent, err := w.KeepIfCurrent(task); isCurrent || err != nil {
 		return err
 	}
@@ -101,6 +104,21 @@ func (w *Writer) KeepIfCurrent(task *Task) (bool, error) {
 	return true, nil
 }
 
+// share reports whether obj, which may be nil, is a CRD that another release has installed. If so it needs no write,
+// and its entry takes the task's description.
+func (w *Writer) share(task *Task, obj *unstructured.Unstructured) bool {
+	s := w.session
+	// Not even adopt takes what another release has got since this apply began.
+	isTaken := task.IsSharedCRD() && s.Owners.CheckNotTaken(task.ID, obj) != nil
+	if !isTaken && !s.Owners.Adoption.Shares(task.Item, task.Forms, s.Inventory.Entry(task.ID), obj) {
+		return false
+	}
+	s.Live.Set(task.ID, obj)
+	s.Journal.Untouch(task.ID)
+	s.Inventory.Set(record.Entry{Item: task.Item, Forms: task.Forms})
+	return true
+}
+
 // sparedIn returns the fields of the live object obj, which may be nil, that the write of a task leaves as they are.
 func (w *Writer) sparedIn(task *Task, obj *unstructured.Unstructured) drift.Spared {
 	entry := w.session.Inventory.Entry(task.ID)
@@ -118,15 +136,14 @@ func (w *Writer) CheckOwner(task *Task, obj *unstructured.Unstructured) error {
 func (w *Writer) sendWithRetries(ctx context.Context, client *cluster.Client, task *Task) error {
 	progress, name := w.session.Progress, task.ID.String()
 	defer progress.Await(name, "")
-	usualWindow := RetryWindowFor(w.session.Record().Applications, task.Item)
 	window := func(err error) time.Duration {
-		return max(usualWindow(err), schemaWindow(task.ID, time.Since(w.LastCRD())))
+		return max(RetryWindow(err), schemaWindow(task.ID, time.Since(w.LastCRD())))
 	}
 	return cluster.Retry(ctx, window, func(again bool) error {
 		w.slots <- struct{}{}
 		defer func() { <-w.slots }()
 		err := w.send(ctx, client, task, again)
-		if err != nil && usualWindow(err) > 0 {
+		if err != nil && RetryWindow(err) > 0 {
 			progress.Await(name, cluster.Summarize(err))
 		}
 		return err
@@ -145,8 +162,11 @@ func (w *Writer) send(ctx context.Context, client *cluster.Client, task *Task, a
 		if obj, err = client.Get(ctx, resource, task.Namespace, task.Name); err != nil {
 			return err
 		}
-	case obj == nil && task.isLate.Load():
+	case obj == nil && (task.isLate.Load() || task.IsSharedCRD()):
 		appeared, err := client.Get(ctx, resource, task.Namespace, task.Name)
+		if w.share(task, appeared) {
+			return nil
+		}
 		if err := cmp.Or(err, w.session.Owners.Adoption.CheckAppeared(appeared)); err != nil {
 			return err
 		}
@@ -162,6 +182,9 @@ func (w *Writer) sendOver(
 	ctx context.Context, at live.Endpoint, task *Task, obj *unstructured.Unstructured, version string,
 ) error {
 	s := w.session
+	if w.share(task, obj) {
+		return nil
+	}
 	if err := cmp.Or(s.Owners.CheckNotTaken(task.ID, obj), w.CheckOwner(task, obj)); err != nil {
 		return err
 	}

@@ -158,6 +158,10 @@ func (l *lookups) lookUpOthers(ctx context.Context, kind schema.GroupVersionKind
 		l.warnings = append(l.warnings, fmt.Sprintf(
 			"A chart looks up %s, outside the application's namespace, and finds nothing.",
 			strings.TrimSpace(id.String())))
+	} else {
+		isFound := id.Name != "" && len(answer.Objects) > 0
+		isMarked := isFound && owner.Of(&unstructured.Unstructured{Object: answer.Objects[0]}) != ""
+		l.cluster.Pinner.NoteLookup(question, pin.Lookup{ID: id, IsFound: isFound, IsMarked: isMarked})
 	}
 	hasSecrets := kind.GroupKind() == object.Secret && len(answer.Objects) > 0
 	if hasSecrets || len(answer.Recorded) > 0 {

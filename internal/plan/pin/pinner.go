@@ -21,11 +21,13 @@ type Pinner struct {
 
 	lock sync.Mutex
 	used Pins
+	// lookups are by their question.
+	lookups map[string]Lookup
 }
 
 // NewPinner returns a Pinner that keeps to the given pins.
 func NewPinner(given Pins) *Pinner {
-	return &Pinner{given: given, used: Pins{
+	return &Pinner{given: given, lookups: map[string]Lookup{}, used: Pins{
 		Commits:      map[string]string{},
 		Capabilities: map[string]cluster.Capabilities{},
 		Answers:      map[string]json.RawMessage{},
