@@ -109,6 +109,8 @@ func TestWhatAPlanDoes(t *testing.T) {
 		"another provider":           {planOf(changeOf("aws_vpc.main", "delete", fields{"drift": 1}, nil)), "", "aws_vpc.main is of another provider, and is not shown here: delete"},
 		"OpenTofu":                   {planOf(set(update(flat, flat.with("root", two)), "provider_name", "registry.opentofu.org/terraformprovidergitops/gitops")), "two added", ""},
 		"Helm source":                {planOf(changeOf("gitops_helm_source.s", "create", nil, fields{"rendered": rendered{}.with("s", "{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {url: oci://r}}")})), "[s added], s added", "url: oci://r"},
+		"patch":                      {planOf(changeOf("gitops_patch.p", "create", nil, fields{"rendered": flat})), "one changed", "value"},
+		"patch is destroyed":         {planOf(changeOf("gitops_patch.p", "delete", fields{"rendered": flat}, nil)), "one changed", "value"},
 		"prune":                      {shrinks(two, fields{}), "two deleted", "Deleted (1)"},
 		"pruning is off":             {shrinks(two, fields{"sync_policy": fields{"prune": false}}), "two kept", "not pruned"},
 		"a manifest never prunes":    {shrinks(two, fields{"manifest": strings.Replace(declaration("root", "."), "true", "false", 1)}), "two kept", "not pruned"},

@@ -253,6 +253,9 @@ func (r *planReader) treeOf(s step) Tree {
 	if t.LeavesDrift {
 		t.After = undrifted(t)
 	}
+	if s.resource.Type == "gitops_patch" {
+		return asPatch(t)
+	}
 	return t
 }
 
