@@ -13,6 +13,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
@@ -134,7 +135,7 @@ func (a applying) converge(ctx context.Context, adoption adopt.Mode, out *Messag
 		CleanupTime:  a.request.CleanupTime,
 		Progress:     a.request.Progress,
 	})
-	out.WarnOf(in.Root.Name(), "Notes on the apply", result.Warnings...)
+	out.WarnOf(in.Root.Name(), warncode.ApplyNotes, result.Warnings...)
 	if renderErr != nil {
 		out.FailRender(in.Root.Name(), renderErr)
 	} else if err != nil {
@@ -160,7 +161,7 @@ func (a applying) outcome(result engine.Result, out *Messages) Applied {
 		out.Fail(cannot("apply", a.request.Config.Input.Root.Name()), err)
 	}
 	if !out.HasError() && !a.proposal.LeaveDrift {
-		out.WarnOf(a.request.Config.Input.Root.Name(), "Drift since the plan is left for the next plan", observed.Drift...)
+		out.WarnOf(a.request.Config.Input.Root.Name(), warncode.DriftSincePlan, observed.Drift...)
 	}
 	rec := result.Observation.Record
 	state := stateAfterApply(a.prior, a.proposal, observed, out.HasError())

@@ -35,11 +35,11 @@ func TestRefresh(t *testing.T) {
 		{"no record", shopInstance(plan.Memory{}), nil, gone, "The application is gone"},
 		{"the record of another", shopInstance(plan.Memory{}), another, gone, "Another resource has the application"},
 		{"another cluster", shopInstance(plan.Memory{Home: elsewhere}), shopRecord(1), unchanged, "allow_cluster_change"},
-		{"a cluster made anew", shopInstance(plan.Memory{Home: remade}), shopRecord(1), gone, otherCluster},
+		{"a cluster made anew", shopInstance(plan.Memory{Home: remade}), shopRecord(1), gone, "[other-cluster]"},
 		{"moved in", Instance{}, shopRecord(1), unchanged, ""},
 		{"bootstrapped", shopInstance(plan.Memory{Bootstrapped: true, Home: here}), nil, unchanged, ""},
 		{"bootstrapped elsewhere", shopInstance(plan.Memory{Bootstrapped: true, Home: elsewhere}), nil, unchanged, "allow_cluster_change"},
-		{"bootstrapped and made anew", shopInstance(plan.Memory{Bootstrapped: true, Home: remade}), nil, gone, otherCluster},
+		{"bootstrapped and made anew", shopInstance(plan.Memory{Bootstrapped: true, Home: remade}), nil, gone, "[other-cluster]"},
 		{"a failed bootstrap", failedBootstrap, shopRecord(0), refreshed, ""},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -104,7 +104,7 @@ func TestPlan(t *testing.T) {
 		},
 		{
 			name: "a broken source of an existing resource", request: PlanRequest{Config: broken, Prior: owning},
-			want: none, message: "terraform destroy -refresh=false",
+			want: none, message: "Cannot render application",
 		},
 		{
 			name: "a create of what the run destroys", request: PlanRequest{Config: shopConfig(), Creating: true},
@@ -298,7 +298,7 @@ func TestDestroy(t *testing.T) {
 		{name: "a destroy", prior: shopInstance(plan.Memory{Home: here}), calls: "destroy"},
 		{name: "moved in and never applied", message: "Nothing was deleted"},
 		{name: "another cluster", prior: shopInstance(plan.Memory{Home: elsewhere}), message: "allow_cluster_change", remains: true},
-		{name: "a cluster made anew", prior: shopInstance(plan.Memory{Home: remade}), message: otherCluster},
+		{name: "a cluster made anew", prior: shopInstance(plan.Memory{Home: remade}), message: "[other-cluster]"},
 		{name: "bootstrapped", prior: shopInstance(plan.Memory{Bootstrapped: true})},
 		{name: "a failed bootstrap", prior: failedBootstrap, calls: "end bootstrap"},
 		{

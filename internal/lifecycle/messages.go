@@ -32,7 +32,7 @@ func (m *Messages) Fail(summary string, err error, moreSteps ...string) {
 }
 
 // FailRender adds one error for each application of a tree that has a fault. root is the name of the tree's root.
-func (m *Messages) FailRender(root string, err error, moreSteps ...string) {
+func (m *Messages) FailRender(root string, err error) {
 	for _, cause := range hint.Split(err) {
 		path := root
 		var located *tree.Error
@@ -40,7 +40,7 @@ func (m *Messages) FailRender(root string, err error, moreSteps ...string) {
 			path = located.Path
 			cause = located.Err
 		}
-		m.Fail(cannot("render", path), cause, moreSteps...)
+		m.Fail(cannot("render", path), cause)
 	}
 }
 

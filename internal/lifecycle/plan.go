@@ -7,6 +7,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
@@ -62,14 +63,6 @@ type ownership struct {
 	isExclusive bool
 }
 
-// Terraform's destroy first makes an ordinary plan, which a provider cannot tell from any other. So an error in the
-// plan of an existing resource says how to get past it.
-const (
-	destroyWithoutSource = "To remove the application without its source, run terraform destroy -refresh=false, " +
-		"or delete its block."
-	destroyWithoutPlan = "To remove the application instead, run terraform destroy -refresh=false, or delete its block."
-)
-
 // planning is the plan of one create or update.
 type planning struct {
 	shared  *shared
@@ -123,11 +116,8 @@ func (p planning) planObjects(ctx context.Context) (Planned, *plan.Rendering) {
 	switch {
 	case plan.IsPending(err):
 		return p.planUnknown(err.Error() + "."), nil
-	case err != nil && p.request.Creating && !p.shared.roster.hasID(in.ID()):
-		p.out.FailRender(in.Root.Name(), err)
-		return Planned{}, nil
 	case err != nil:
-		p.out.FailRender(in.Root.Name(), err, destroyWithoutSource)
+		p.out.FailRender(in.Root.Name(), err)
 		return Planned{}, nil
 	}
 	if err := p.checkClaims(ctx, rendering.Tree); err != nil {
@@ -145,7 +135,7 @@ func (p planning) planObjects(ctx context.Context) (Planned, *plan.Rendering) {
 
 func (p planning) planUnknown(reason string) Planned {
 	p.shared.run.ExpectUnknown()
-	p.out.WarnOf(p.request.Config.Input.Root.Name(), "The objects are not known until apply",
+	p.out.WarnOf(p.request.Config.Input.Root.Name(), warncode.ObjectsUnknown,
 		reason+" This plan cannot show what will be applied or pruned. "+
 			"To review that, first apply what it depends on, with -target.")
 	return Planned{ObjectsUnknown: true}
@@ -172,6 +162,9 @@ func (p planning) reviewRequest(rendering *plan.Rendering) engine.Review {
 		ID: in.ID(), PriorID: p.request.Prior.ID, ReplacedID: remembered.ID, Outline: remembered.Outline(in.ID(), ""),
 		Rendering: rendering, Adoption: p.terms.adoption, Predecessor: p.prior.Memory.Predecessor,
 		Drifted: len(p.prior.Drift) > 0, DryRun: p.shared.options.DryRun.isSent(p.shared.isApplying.Load()),
+	}
+	request.Realize = func(ctx context.Context) (*plan.Real, error) {
+		return p.shared.run.Realize(ctx, in, p.prior.UnderRoot(in.Root.Name()), rendering, nil)
 	}
 	if p.request.Creating {
 		request.Resumable = p.shared.roster.resumableBy(in.Root.Engine)

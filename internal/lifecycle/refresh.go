@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 )
 
@@ -41,7 +42,7 @@ func refresh(ctx context.Context, s *shared, request RefreshRequest, out *Messag
 		return Refreshed{Gone: true}
 	}
 	s.roster.noteRefreshed(observation.Record)
-	out.WarnOf(prior.name(), "Notes on the refresh", observation.Warnings...)
+	out.WarnOf(prior.name(), warncode.RefreshNotes, observation.Warnings...)
 
 	// The record has the id, since a run that was killed may have renamed it.
 	next := prior
@@ -67,14 +68,12 @@ func checkHome(ctx context.Context, e Engine, prior Instance, out *Messages) (ho
 	if err != nil || !was.Differs(home) {
 		return home, false, err
 	}
-	out.WarnOf(prior.name(), otherCluster, fmt.Sprintf(
+	out.WarnOf(prior.name(), warncode.OtherCluster, fmt.Sprintf(
 		"The application was applied to %s, and the provider now reaches %s. "+
 			"It is planned as new there, and nothing is deleted on either. "+
 			"If that is not what you meant, correct the connection before you apply.", was, home))
 	return home, true, nil
 }
-
-const otherCluster = "The connection reaches another cluster"
 
 // observe returns an instance's record and objects. If it has none any more, observe warns and returns nil.
 func observe(ctx context.Context, e Engine, prior Instance, out *Messages) (*record.Observation, record.Home, error) {
@@ -87,14 +86,14 @@ func observe(ctx context.Context, e Engine, prior Instance, out *Messages) (*rec
 	case err != nil:
 		return nil, home, err
 	case observation == nil:
-		out.WarnOf(prior.name(), "The application is gone",
+		out.WarnOf(prior.name(), warncode.ApplicationGone,
 			fmt.Sprintf("%s has neither a record nor objects of %s, so it is planned as new.", home.Host, prior.ID))
 	// An imported instance has no instance id yet, and takes the record's.
 	case prior.InstanceID != "" && prior.InstanceID != observation.Record.Instance:
-		out.WarnOf(prior.name(), "Another resource has the application", fmt.Sprintf(
+		out.WarnOf(prior.name(), warncode.ApplicationTaken, fmt.Sprintf(
 			"The record of %s now belongs to another resource or state. This one lets it go, and deletes nothing.",
 			prior.ID))
-		out.WarnOf(prior.name(), "Some objects are in no record", unrecorded(prior.State.Memory, observation.Record)...)
+		out.WarnOf(prior.name(), warncode.ObjectsUnrecorded, unrecorded(prior.State.Memory, observation.Record)...)
 		return nil, home, nil
 	}
 	return observation, home, nil

@@ -45,9 +45,5 @@ func review(ctx context.Context, s *shared, request engine.Review, out *Messages
 	if err == nil && refusals == nil {
 		return
 	}
-	var moreSteps []string
-	if request.ReplacedID != "" || s.roster.hasID(request.ID) {
-		moreSteps = []string{destroyWithoutPlan}
-	}
-	out.Fail(cannot("plan", request.Rendering.Root.Name()), errors.Join(err, refusals), moreSteps...)
+	out.Fail(cannot("plan", request.Rendering.Root.Name()), errors.Join(err, refusals))
 }

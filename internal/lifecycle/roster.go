@@ -15,8 +15,6 @@ import (
 // resource at a time. It is safe for concurrent use.
 type roster struct {
 	lock sync.Mutex
-	// ids are those of the refreshed instances.
-	ids []string
 	// members holds a member for each id whose instance has been refreshed or planned.
 	members sync.Map
 	// resumable are the ids of the refreshed failed creates that can go on under another id.
@@ -28,18 +26,9 @@ type roster struct {
 func (r *roster) noteRefreshed(rec *record.Record) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	r.ids = append(r.ids, rec.ID)
 	if mayResumeRenamed(rec) {
 		r.resumable = append(r.resumable, rec.ID)
 	}
-}
-
-// hasID reports whether the state has a resource of an id. Nothing else tells the create that replaces a tainted
-// instance from a first create.
-func (r *roster) hasID(id string) bool {
-	r.lock.Lock()
-	defer r.lock.Unlock()
-	return slices.Contains(r.ids, id)
 }
 
 // member is an instance in state.

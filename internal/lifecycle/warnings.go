@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,7 +15,7 @@ func (m *Messages) Warn(warnings []tree.Warning) {
 	var codes []warncode.Code
 	byCode := map[warncode.Code][]tree.Warning{}
 	for _, warning := range warnings {
-		code := cmp.Or(warning.Code, warncode.Code(warning.Summary))
+		code := warning.Code
 		// A render and an apply collect their warnings as sentences. One that can be accepted is labelled with its code.
 		if own := warncode.In(warning.Detail); own != "" {
 			code = own

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"strings"
 	"testing"
 
@@ -62,7 +61,7 @@ func editedTo(value string) record.Observed {
 
 func summaries(warnings []tree.Warning) (all []string) {
 	for _, warning := range warnings {
-		all = append(all, cmp.Or(warning.Summary, warning.Code.Summary()))
+		all = append(all, warning.Code.Summary())
 	}
 	return all
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/hidden"
@@ -57,7 +58,7 @@ func (e *environment) handOver(ctx context.Context, t *tree.Tree, reviewed map[s
 	}
 	for _, name := range e.clusters.Unreached() {
 		t.Warnings = append(t.Warnings, tree.Warning{
-			Path: t.Root.Name(), Summary: "A destination is out of reach",
+			Path: t.Root.Name(), Code: warncode.OutOfReach,
 			Detail: "The provider cannot connect to " + name + ". Charts see the default APIs there, " +
 				"and drift and health are as " + t.Root.Engine.Title() + " reports them.",
 		})

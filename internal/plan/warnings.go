@@ -11,6 +11,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/hidden"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
@@ -46,17 +47,17 @@ func DestroyWarnings(id string, memory Memory) []tree.Warning {
 
 // removalWarnings names what leaves the rendered map and stays in the cluster, and what is deleted and was not in it.
 func removalWarnings(path string, removals []prune.Decision) (warnings []tree.Warning) {
-	warn := func(summary, detail string) {
-		warnings = append(warnings, tree.Warning{Path: path, Summary: summary, Detail: detail})
+	warn := func(code warncode.Code, detail string) {
+		warnings = append(warnings, tree.Warning{Path: path, Code: code, Detail: detail})
 	}
 	for _, removal := range removals {
 		switch {
 		case removal.Action != prune.Delete:
-			warn("Some objects stay in the cluster", removal.String())
+			warn(warncode.ObjectsStay, removal.String())
 		case removal.Reason != "":
-			warn("The controller will delete data", removal.ID.String()+": "+removal.Reason+".")
+			warn(warncode.ControllerDeletesData, removal.ID.String()+": "+removal.Reason+".")
 		case removal.Role == record.Left || removal.Role == record.Implicit:
-			warn("More objects will be deleted", removal.ID.String()+" is in the record, and not in rendered.")
+			warn(warncode.DeletesMore, removal.ID.String()+" is in the record, and not in rendered.")
 		}
 	}
 	return warnings
@@ -71,7 +72,7 @@ func unignoredWarnings(before, after record.Applications) (warnings []tree.Warni
 			isSame := func(kept spec.IgnoreDifference) bool { return object.Canonical(kept) == text }
 			if !slices.ContainsFunc(after[path].Ignore, isSame) {
 				warnings = append(warnings, tree.Warning{
-					Path: path, Summary: "An ignore rule is gone",
+					Path: path, Code: warncode.IgnoreRuleGone,
 					Detail: "Fields that only this rule covered go back to the source's values, " +
 						"whatever they are in the cluster: " + text,
 				})
@@ -88,7 +89,7 @@ func previewWarnings(path string, previews []pin.Override) (warnings []tree.Warn
 			consequence = ", and allow_apply lets that be applied."
 		}
 		warnings = append(warnings, tree.Warning{
-			Path: path, Summary: "A source is overridden", Detail: override.String() + consequence,
+			Path: path, Code: warncode.SourceOverridden, Detail: override.String() + consequence,
 		})
 	}
 	return warnings
@@ -112,7 +113,7 @@ func rolloutWarnings(t *tree.Tree) (warnings []tree.Warning) {
 		}
 		if len(lines) > 0 {
 			warnings = append(warnings, tree.Warning{
-				Path: node.Path, Summary: "The apply goes in steps", Detail: strings.Join(lines, "\n"),
+				Path: node.Path, Code: warncode.RolloutSteps, Detail: strings.Join(lines, "\n"),
 			})
 		}
 	}
@@ -129,7 +130,7 @@ func skippedWarnings(skipped []tree.Skipped, removals []prune.Decision) (warning
 		})
 		if mayRemove || !errors.Is(file.Cause, object.ErrNoKind) {
 			warnings = append(warnings, tree.Warning{
-				Path: file.Path, Summary: "A file is skipped",
+				Path: file.Path, Code: warncode.FileSkipped,
 				Detail: fmt.Sprintf("%v. It does not look like a Kubernetes object, so it is skipped, as in Argo CD.",
 					file.Cause),
 			})
@@ -144,7 +145,7 @@ func namespaceWarnings(path string, wanted, recorded []record.Item) (warnings []
 		wasRendered := func(was record.Item) bool { return was.ID == item.ID && was.Role == record.Rendered }
 		if item.Role == record.Implicit && slices.ContainsFunc(recorded, wasRendered) {
 			warnings = append(warnings, tree.Warning{
-				Path: path, Summary: "Some objects stay in the cluster",
+				Path: path, Code: warncode.ObjectsStay,
 				Detail: item.ID.String() + " has left the source and stays as it is, since it is a destination.",
 			})
 		}
@@ -157,7 +158,7 @@ func driftWarnings(path string, sentences []string) []tree.Warning {
 		return nil
 	}
 	return []tree.Warning{{
-		Path: path, Summary: "Drift is left as it is",
+		Path: path, Code: warncode.DriftLeft,
 		Detail: strings.Join(sentences, "\n") +
 			"\n\nsync_policy.self_heal is off. The next change to the application's objects undoes this drift too.",
 	}}
@@ -168,7 +169,7 @@ func unusedSensitiveWarnings(in Input, usage hidden.Usage) []tree.Warning {
 		return nil
 	}
 	return []tree.Warning{{
-		Path: in.Root.Name(), Summary: "The sensitive values are not used",
+		Path: in.Root.Name(), Code: warncode.SensitiveUnused,
 		Detail: "They lie over the resource's own Helm sources, and it has none. " +
 			"Nested applications get them only if a chart passes them on.",
 	}}
@@ -183,7 +184,7 @@ func installHookWarnings(t *tree.Tree, prior State, rendered map[string]string) 
 		isChanged := isKnown && before != rendered[key]
 		if isChanged && prior.Memory.Applications[path].IsInstalled() && runsOnlyAtInstall(hook) {
 			warnings = append(warnings, tree.Warning{
-				Path: path, Summary: "A changed hook will not run",
+				Path: path, Code: warncode.InstallHookChanged,
 				Detail: hook.ID.String() + " runs only at an install, so the cluster does not get this change.",
 			})
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 )
@@ -49,7 +50,7 @@ func (r *treeResource) ImportState(
 		state.setText(idAttribute, id.ID)
 	}
 	if imported.Manifest == "" && imported.Arguments == nil {
-		warn(diags, name, "The record has no configuration", "An earlier release has written it. "+
+		warn(diags, name, warncode.ImportWithoutConfig, "An earlier release has written it. "+
 			"Write the resource's block by hand: its first apply changes no object that is the same.")
 	}
 	r.setEngine(state, imported.Engine, namespace)

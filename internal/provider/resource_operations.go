@@ -16,6 +16,7 @@ import (
 // The methods here translate between Terraform and lifecycle.Applications.
 
 func (r *treeResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	defer addWayOut(&resp.Diagnostics, pastRefresh)
 	identify(resp.Identity, &req.State)
 	diags := &resp.Diagnostics
 	prior := loadInstance(ctx, req.State.Raw, req.Private, diags)
@@ -29,7 +30,7 @@ func (r *treeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 	}
 	var messages lifecycle.Messages
 	refreshed := r.applications.Refresh(ctx, request, &messages)
-	addMessages(diags, messages)
+	r.tell(diags, messages)
 	switch {
 	case refreshed.Gone:
 		resp.State.RemoveResource(ctx)
@@ -47,6 +48,7 @@ func (r *treeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 func (r *treeResource) ModifyPlan(
 	ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
 ) {
+	defer addWayOut(&resp.Diagnostics, pastPlanOf(req))
 	diags := &resp.Diagnostics
 	prior := loadInstance(ctx, req.State.Raw, req.Private, diags)
 	if r.configured == nil || diags.HasError() {
@@ -55,7 +57,7 @@ func (r *treeResource) ModifyPlan(
 	var messages lifecycle.Messages
 	if req.Plan.Raw.IsNull() {
 		r.applications.PlanDestroy(ctx, prior, &messages)
-		addMessages(diags, messages)
+		r.tellOnce(diags, "destroy "+prior.ID, messages)
 		return
 	}
 	request, err := r.planRequest(req, prior)
@@ -64,7 +66,7 @@ func (r *treeResource) ModifyPlan(
 		return
 	}
 	planned := r.applications.Plan(ctx, request, &messages)
-	addMessages(diags, messages)
+	r.tellOnce(diags, planned.ID, messages)
 	tflog.Debug(ctx, "Applications rendered in this run so far", map[string]any{"renders": r.run.Renders()})
 
 	values, state := attributesOf(req.Plan.Raw), attributesOf(req.State.Raw)
@@ -161,11 +163,12 @@ func (r *treeResource) apply(
 
 	var messages lifecycle.Messages
 	applied := r.applications.Apply(ctx, request, &messages)
-	addMessages(diags, messages)
+	r.tellOnce(diags, request.Config.Input.ID(), messages)
 	return applied
 }
 
 func (r *treeResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	defer addWayOut(&resp.Diagnostics, pastDestroy)
 	ctx, cancel := withTimeout(ctx, attributesOf(req.State.Raw), "delete")
 	defer cancel()
 	diags := &resp.Diagnostics
@@ -177,7 +180,7 @@ func (r *treeResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 	defer done()
 	var messages lifecycle.Messages
 	remaining := r.applications.Destroy(ctx, lifecycle.DestroyRequest{Prior: prior, Progress: report}, &messages)
-	addMessages(diags, messages)
+	r.tell(diags, messages)
 	if remaining != nil {
 		resp.State.Raw = saveInstance(ctx, req.State.Raw, *remaining, resp.Private, diags)
 	}

@@ -38,8 +38,8 @@ func (c *configured) tell(diags *diag.Diagnostics, messages lifecycle.Messages) 
 	addMessages(diags, messages.Without(c.warnings.ignored))
 }
 
-// tellOfPlan is tell for a plan, which Terraform makes again at apply. subject says what is planned.
-func (c *configured) tellOfPlan(diags *diag.Diagnostics, subject string, messages lifecycle.Messages) {
+// tellOnce is tell without what the command has already said of a subject: Terraform makes each plan again at apply.
+func (c *configured) tellOnce(diags *diag.Diagnostics, subject string, messages lifecycle.Messages) {
 	messages = messages.Without(c.warnings.ignored)
 	// Connections that are unknown all look alike.
 	if len(c.unknown) == 0 {

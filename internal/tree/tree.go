@@ -217,11 +217,9 @@ type Skipped struct {
 
 // Warning is something that a reviewer should know about an application.
 type Warning struct {
-	Path string
-	Code warncode.Code
-	// Summary stands in for a Code.
-	Summary string
-	Detail  string
+	Path   string
+	Code   warncode.Code
+	Detail string
 }
 
 // Error is a fault of one application.
