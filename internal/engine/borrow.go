@@ -49,8 +49,9 @@ func findLoans(ctx context.Context, s *session.Session, tasks []*write.Task) (lo
 func loanOf(ctx context.Context, s *session.Session, task *write.Task) (*record.Loan, error) {
 	obj, entry := s.Live.Get(task.ID), s.Inventory.Entry(task.ID)
 	adopts := s.Owners.Adoption.Adopts(task.Item, entry, obj)
-	// An object with the resource's mark and no entry may have been borrowed by a record that is lost.
-	isUnrecorded := obj != nil && !entry.IsRecorded() && owner.IsMarked(obj, s.Record().ID)
+	// An object with the resource's mark and no entry may have been borrowed by a record that is lost,
+	// or by one of an earlier release, which has orphaned it.
+	isUnrecorded := obj != nil && !entry.IsRecorded() && hasMarkOf(s.Record().ID, task, obj)
 	isContent := task.Role == record.Rendered && !task.IsHandedOver()
 	isWritten := isContent && !s.Owners.Adoption.Shares(task.Item, task.Forms, entry, obj)
 	if !isWritten || !adopts && !isUnrecorded {
@@ -80,6 +81,11 @@ func loanOf(ctx context.Context, s *session.Session, task *write.Task) (*record.
 		return nil, nil
 	}
 	return loan, nil
+}
+
+func hasMarkOf(id string, task *write.Task, obj *unstructured.Unstructured) bool {
+	isOwnOrphan := owner.Of(obj) == id && owner.Disclaimer(obj) == owner.Orphaned
+	return owner.IsMarked(obj, id) || isOwnOrphan && !task.IsDelegated()
 }
 
 // enter puts the loans into the entries of their objects.

@@ -65,7 +65,8 @@ func TestWhatAnEarlierReleaseHasPartlyAdoptedStays(t *testing.T) {
 	w.deploy(stream(auth+"{added: b}", deployment("shop:1")), "adopt = true")
 	w.forgetLoans()
 
-	w.says(w.destroy(), "ConfigMap @NAME@/auth is released, not deleted: it was there before")
+	w.says(w.apply("-replace=gitops_application.test"), "ConfigMap @NAME@/auth is released, not deleted: it was there before")
+	w.destroy()
 	w.equal(w.get("configmap/auth", ".data.theirs"), "a")
 	w.lacks("deployment/web")
 }
