@@ -155,7 +155,7 @@ func (a applying) outcome(result engine.Result, out *Messages) Applied {
 	if result.Undone {
 		before.Rendered = a.prior.Rendered
 	}
-	result.Observation.Sensitive = a.request.Config.Input.Sensitive.Values
+	result.Observation.Sensitive = a.request.Config.Input.Sensitive.InState()
 	observed, err := plan.Refresh(before, *result.Observation, a.shared.options.Display)
 	if err != nil {
 		out.Fail(cannot("apply", a.request.Config.Input.Root.Name()), err)

@@ -2,12 +2,9 @@ package lifecycle
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
@@ -15,10 +12,12 @@ import (
 
 // PlanRequest asks for the plan of a create or an update.
 type PlanRequest struct {
-	// Config has zero values for the arguments that are not known yet.
+	// Config has stand-ins or zero values for the arguments that are not known yet.
 	Config Config
 	// Unknown names those arguments.
 	Unknown []string
+	// Gap is how much Config lacks for them.
+	Gap Gap
 	// IDIsUnknown and PolicyIsUnknown report that such an argument decides the id, or is the sync policy.
 	IDIsUnknown, PolicyIsUnknown bool
 	// Reconfigured reports that the configuration differs from that of the last apply.
@@ -52,6 +51,8 @@ type Planned struct {
 	State *plan.State
 	// These report which exports only the apply can tell. Without the objects, none of them is known.
 	ObjectsUnknown, RevisionsUnknown, HealthUnknown bool
+	// Forecast may come with ObjectsUnknown, and has the entries of the rendered map that are known all the same.
+	Forecast *plan.Forecast
 	// Memory is the private state of a create. In a replacement it reaches the destroy of the old instance.
 	Memory *plan.Memory
 }
@@ -104,12 +105,8 @@ func planChange(ctx context.Context, s *shared, request PlanRequest, terms owner
 // planObjects returns the rendering too, or nil if there is no plan of the objects.
 func (p planning) planObjects(ctx context.Context) (Planned, *plan.Rendering) {
 	run, in := p.shared.run, p.request.Config.Input
-	unknown := slices.Clone(p.request.Unknown)
-	for _, name := range p.shared.options.Unknown {
-		unknown = append(unknown, "the provider's "+name)
-	}
-	if len(unknown) > 0 {
-		return p.planUnknown("The value of " + strings.Join(unknown, " and ") + " is not known yet."), nil
+	if len(p.request.Unknown)+len(p.shared.options.Unknown) > 0 {
+		return p.planWithUnknowns(ctx), nil
 	}
 	prior := p.prior.UnderRoot(in.Root.Name())
 	rendering, proposal, err := propose(ctx, p.shared, p.request.Prior.ID, prior, in)
@@ -131,14 +128,6 @@ func (p planning) planObjects(ctx context.Context) (Planned, *plan.Rendering) {
 	}
 	p.out.Warn(append(proposal.Warnings, run.ArrivalWarnings(ctx, in, prior.Memory, rendering)...))
 	return plannedExports(prior, proposal, p.request.Reconfigured), rendering
-}
-
-func (p planning) planUnknown(reason string) Planned {
-	p.shared.run.ExpectUnknown()
-	p.out.WarnOf(p.request.Config.Input.Root.Name(), warncode.ObjectsUnknown,
-		reason+" This plan cannot show what will be applied or pruned. "+
-			"To review that, first apply what it depends on, with -target.")
-	return Planned{ObjectsUnknown: true}
 }
 
 // checkClaims refuses a tree that defines something twice, or that claims what another resource has.

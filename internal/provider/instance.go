@@ -71,6 +71,12 @@ func (a attributes) setPlanned(planned lifecycle.Planned) {
 	if planned.ObjectsUnknown {
 		a.setUnknown(renderedAttribute, revisionsAttribute, statusAttribute, driftAttribute, healthAttribute)
 	}
+	if forecast := planned.Forecast; forecast != nil {
+		a.setTextMap(renderedAttribute, forecast.Rendered)
+		entries := attributesOf(a[renderedAttribute])
+		entries.setUnknown(forecast.Unknown...)
+		a[renderedAttribute] = entries.object(a[renderedAttribute].Type())
+	}
 	if planned.RevisionsUnknown {
 		a.setUnknown(revisionsAttribute)
 	}

@@ -89,14 +89,18 @@ func (r *treeResource) ModifyPlan(
 func (r *treeResource) planRequest(
 	req resource.ModifyPlanRequest, prior lifecycle.Instance,
 ) (lifecycle.PlanRequest, error) {
-	config, err := r.read(req.Config.Raw)
+	filled, gap := withStandIns(req.Config.Raw)
+	config, err := r.read(filled)
 	unknown := unknownAttributes(req.Config.Raw)
 	// An unknown value reads as not set, which may be all that is wrong with the configuration.
 	if err != nil && len(unknown) == 0 {
 		return lifecycle.PlanRequest{}, err
 	}
+	if err != nil {
+		gap = lifecycle.LacksSources
+	}
 	request := lifecycle.PlanRequest{
-		Config: config, Unknown: unknown,
+		Config: config, Unknown: unknown, Gap: gap,
 		IDIsUnknown:     r.isIDUnknown(unknown),
 		PolicyIsUnknown: slices.Contains(unknown, "sync_policy"),
 		// The framework has made every export unknown if the configuration has changed.
