@@ -63,7 +63,7 @@ func (a Applications) ImportRelease(ctx context.Context, id string, out *Message
 			"Copy them into sensitive_values from: helm get values --namespace %s %s",
 			strings.Join(secretPaths, ", "), namespace, name))
 	}
-	out.WarnOf(name, warncode.RefreshNotes, lacking...)
+	out.WarnOf(name, warncode.ImportIncomplete, lacking...)
 
 	var text []byte
 	if values := running.Secrets.Without(release.Values); len(values) > 0 {

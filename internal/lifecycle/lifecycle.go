@@ -144,6 +144,7 @@ func (a Applications) Plan(ctx context.Context, request PlanRequest, out *Messag
 		return Planned{}
 	}
 	planned := a.modeOf(request.Config.BootstrapOnly, request.Prior).plan(ctx, request, out)
+	warnOfBootstrappedMove(request, out)
 	if planned.Memory != nil && len(a.shared.options.Unknown) == 0 {
 		// The destroy of a replaced instance has only this memory to know its cluster by.
 		planned.Memory.Home = remembered.Home

@@ -185,6 +185,14 @@ func warnOfUnappliedMove(prior Instance, out *Messages) {
 	}
 }
 
+// warnOfBootstrappedMove keeps the diff from a predecessor from passing for what a bootstrap does.
+func warnOfBootstrappedMove(request PlanRequest, out *Messages) {
+	if request.Config.BootstrapOnly && request.Prior.State.Memory.Inheritance.Keys != nil {
+		out.WarnOf(request.Config.Input.Root.Name(), warncode.ObjectsStay,
+			"With bootstrap_only the apply changes and removes no object that exists, whatever rendered shows.")
+	}
+}
+
 // Identity returns the instance's id or, while a resource that was moved in has none, a stand-in for it.
 // Terraform wants an identity of every instance.
 func (i Instance) Identity() string {

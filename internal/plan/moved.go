@@ -33,7 +33,7 @@ func predecessorWarnings(t *tree.Tree, memory Memory) (warnings []tree.Warning) 
 		warn(warncode.MoveLacksObject, "They do not render %s.", from)
 	}
 	if memory.Inheritance.Keys == nil {
-		warn(warncode.RefreshNotes, "No refresh has found %s, in the home cluster or in the "+
+		warn(warncode.MoveNotCompared, "No refresh has found %s, in the home cluster or in the "+
 			"provider's clusters. So every object is shown as new, and what the sources lack stays, with no owner. "+
 			"Check the connection and that Helm's history is still there, and plan with a refresh.", from)
 	}
