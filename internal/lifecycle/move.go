@@ -155,7 +155,7 @@ func valuePath(name string) string {
 
 // refreshMovedIn is the refresh of an instance that has only its predecessor.
 func refreshMovedIn(ctx context.Context, s *shared, prior Instance, out *Messages) Refreshed {
-	if len(s.options.Unknown) > 0 {
+	if len(s.options.Unknown) > 0 || prior.State.Memory.Predecessor == (owner.Predecessor{}) {
 		return Refreshed{}
 	}
 	return withPredecessor(ctx, s, Refreshed{Instance: &prior}, out)
