@@ -12,7 +12,6 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -127,7 +126,7 @@ func (a Applications) Refresh(ctx context.Context, request RefreshRequest, out *
 	if len(a.shared.options.Unknown) > 0 {
 		// The apply may reach another cluster, and must not ship the pins of an earlier plan.
 		memory := request.Prior.State.Memory
-		memory.Pins = pin.Pins{}
+		memory.Pins = pinsWithoutCluster(ctx, a.shared, request)
 		memory.Home = record.Home{}
 		return Refreshed{Memory: &memory}
 	}
