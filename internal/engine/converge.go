@@ -248,6 +248,7 @@ func (a *apply) finish(ctx context.Context) error {
 	finished.Applications = target.Applications
 	finished.Hooks = target.AllHooks(finished.Hooks)
 	finished.Declarations = a.change.target.Declarations(finished.Declarations)
+	rescope(ctx, a.session, &finished)
 	finished.Finish(real.Ledger)
 	finished.Revisions = a.request.Revisions
 	finished.FormerIDs = nil

@@ -76,6 +76,7 @@ func (a *apply) claimDropped(ctx context.Context, task *write.Task) (hasClaimed 
 		if len(dropped) == 0 {
 			return nil
 		}
+		s.Journal.Touch(task.ID)
 		patch := cluster.MetadataPatch{ResourceVersion: version, ManagedFields: drift.TakeOver(obj, dropped)}
 		patched, err := at.Client.PatchMetadata(ctx, at.Resource, obj, patch)
 		if err == nil {

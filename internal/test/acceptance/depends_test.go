@@ -8,6 +8,37 @@ import (
 
 const afterFirst = "depends_on = [gitops_application.first]"
 
+func TestLookupOfWhatAnotherResourceWrites(t *testing.T) {
+	w := parallel(t)
+	const found = `'{{ (lookup "v1" "ConfigMap" .Release.Namespace "db").data.value }}'`
+	w.commit(files{
+		"app/Chart.yaml":         chartFile,
+		"app/templates/app.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: app}, data: {value: " + found + " } }",
+	})
+	// The create has no pins, and its render fails without the object. The update has them.
+	for _, value := range []string{"1", "2"} {
+		w.configure(inline("first", "@NAME@-db", configMap("db", value)) + application(afterFirst))
+		w.says(w.apply(), "A chart looks up ConfigMap @NAME@/db")
+		w.equal(w.get("configmap/app", ".data.value"), value)
+	}
+	w.planIsEmpty()
+}
+
+func TestKindThatAControllerBringsLater(t *testing.T) {
+	w := parallel(t)
+	const skipsDryRun = `sync_policy = { sync_options = ["SkipDryRunOnMissingResource=true"] }`
+	w.configure(inline("first", "@NAME@-first", configMap("template", "1")) +
+		inline("test", "@NAME@", stream(configMap("promised", "1"), custom("Rule", "promised", "{}")),
+			afterFirst, `api_versions = ["@NAME@.example.com/v1"]`) +
+		inline("skipping", "@NAME@-skipping", custom("Rule", "skipping", "{}"), afterFirst, skipsDryRun))
+	apply := w.inBackground(t, applyNow)
+	w.awaitCreated("configmap/promised")
+	w.kubectlWith(crd("Rule", "Cluster", anySpec), "apply", "--filename=-")
+	apply.succeeds()
+	w.equal(w.names("rules.@NAME@.example.com"), "promised skipping")
+	w.planIsEmpty()
+}
+
 func TestTwoReleasesShareTheCRDsOfTheirChart(t *testing.T) {
 	w := parallel(t)
 	const cogs = "crd/cogs.@NAME@.example.com"
@@ -32,6 +63,16 @@ func TestTwoReleasesShareTheCRDsOfTheirChart(t *testing.T) {
 	w.commit(files{"app/crds/cog.yaml": crd("Cog", "Namespaced", "{type: object, description: new}")})
 	w.apply()
 	w.equal(w.get(cogs, ".spec.versions[0].schema.openAPIV3Schema.properties.spec.description"), "new")
+}
+
+func TestTurningBootstrapOnlyOnLetsAnotherResourceHaveTheObjects(t *testing.T) {
+	w := parallel(t)
+	w.configure(inline("first", "@NAME@-first", configMap("settings", "1")))
+	w.apply()
+	w.configure(inline("first", "@NAME@-first", configMap("settings", "1"), "sync_policy = { bootstrap_only = true }") +
+		inline("test", "@NAME@", configMap("settings", "2"), afterFirst))
+	w.apply()
+	w.equal(w.get("configmap/settings", ".data.value"), "2")
 }
 
 func TestFailedTakeoverPutsBackWhatRan(t *testing.T) {

@@ -145,6 +145,7 @@ func TestSyncOptions(t *testing.T) {
 	apply.succeeds()
 	w.says(apply.output.String(), "no field .spec.template.spec.containers.typo")
 	cart := w.uid("carts.@NAME@.example.com/one")
+	w.planIsEmpty()
 
 	w.commit(files{"app/objects.yaml": withAnnotation(custom("Cart", "one", "{}"), late)})
 	w.apply()
