@@ -153,7 +153,8 @@ func treeClaims(t *tree.Tree) claimSet {
 		all[node.Identity] = node.Claim()
 	}
 	for _, obj := range t.Objects {
-		if item := (record.Item{ID: obj.ID, File: obj.Origin.File}); !item.IsSharedCRD() {
+		item := record.Item{ID: obj.ID, File: obj.Origin.File, Templated: obj.Templated}
+		if !item.IsSharedCRD() {
 			all[obj.ID] = obj.Claim()
 		}
 	}

@@ -1,6 +1,7 @@
 package adopt_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
@@ -50,6 +51,7 @@ func TestWhenACRDIsShared(t *testing.T) {
 		"another release's":              {inCRDs, marked("c/other", ""), none, adopt.Nothing, true},
 		"Helm's":                         {inCRDs, helms, none, adopt.Nothing, true},
 		"a template":                     {"chart/templates/crds/cog.yaml", helms, none, adopt.Nothing, false},
+		"a plain directory's":            {"app/crds/cog.yaml", helms, none, adopt.Nothing, false},
 		"its own":                        {inCRDs, marked("c/shop", ""), same, adopt.Nothing, false},
 		"when adopt is turned on":        {inCRDs, marked("c/other", ""), same, adopt.All, false},
 		"while adopt stays on":           {inCRDs, marked("c/other", ""), older, adopt.New, true},
@@ -57,7 +59,7 @@ func TestWhenACRDIsShared(t *testing.T) {
 		"a released one that it changes": {inCRDs, marked("c/other", owner.Orphaned), older, adopt.Nothing, false},
 	} {
 		item := same.Item
-		item.File = c.file
+		item.File, item.Templated = c.file, strings.HasPrefix(c.file, "chart/")
 		policy := adopt.Policy{Names: owner.Names{"c/shop"}, Mode: c.mode}
 		if got := policy.Shares(item, same.Forms, c.entry, sample.Object(c.live)); got != c.want {
 			t.Errorf("%s: got %t", name, got)

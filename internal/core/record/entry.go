@@ -63,7 +63,7 @@ func (i Item) IsInCRDsDirectory() bool {
 // IsSharedCRD reports a CRD that several releases of a chart may have, since Helm installs it only if it is missing.
 // Many charts have a templates/crds/, or a subchart named crds, and those are templates like any other.
 func (i Item) IsSharedCRD() bool {
-	return i.IsInCRDsDirectory() && !strings.Contains("/"+i.File, "/templates/")
+	return i.Templated && i.IsInCRDsDirectory() && !strings.Contains("/"+i.File, "/templates/")
 }
 
 // GroupVersionKind returns the type under which the object was applied.
