@@ -55,7 +55,7 @@ type applying struct {
 }
 
 func apply(ctx context.Context, s *shared, request ApplyRequest, adoption adopt.Mode, out *Messages) Applied {
-	s.isApplying.Store(true)
+	s.run.BeginApply()
 	a, confirmed := confirmPlan(ctx, s, request, out)
 	if !confirmed {
 		return Applied{}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -15,14 +14,13 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/control"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // Objects reads single live objects, whoever has made them. It is safe for concurrent use.
 type Objects struct {
-	Clusters *cluster.Fleet
-
-	hasPlannedChange, hasApplied atomic.Bool
+	Run *plan.Run
 }
 
 // ObjectRequest names an object, and what to wait for.
@@ -49,17 +47,10 @@ func (r ObjectRequest) timeout() time.Duration {
 	return cmp.Or(r.Timeout, 10*time.Minute)
 }
 
-// NotePlannedChange tells that the run has planned to create or update an application.
-func (o *Objects) NotePlannedChange() { o.hasPlannedChange.Store(true) }
-
-// NoteApply tells that the run is an apply.
-func (o *Objects) NoteApply() { o.hasApplied.Store(true) }
-
 // ReadUnlessPending is Read for a caller that can do without an answer until the apply. In a plan that changes an
 // application, it returns nil at once for an object that is not there yet, since that change may be what brings it.
 func (o *Objects) ReadUnlessPending(ctx context.Context, request ObjectRequest) (*unstructured.Unstructured, error) {
-	isPending := o.hasPlannedChange.Load() && !o.hasApplied.Load()
-	return o.read(ctx, request, !isPending)
+	return o.read(ctx, request, !o.Run.HasPendingChange())
 }
 
 // Read waits until an object exists and its WaitFor holds, and returns it without its managedFields.
@@ -72,7 +63,7 @@ func (o *Objects) read(ctx context.Context, request ObjectRequest, waits bool) (
 	if err != nil {
 		return nil, fmt.Errorf("wait_for: %w", err)
 	}
-	client, err := o.Clusters.Client(ctx, request.Cluster)
+	client, err := o.Run.Clusters.Client(ctx, request.Cluster)
 	if err != nil {
 		return nil, err
 	}

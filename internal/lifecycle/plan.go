@@ -110,6 +110,9 @@ func (p planning) planObjects(ctx context.Context) (Planned, *plan.Rendering) {
 	}
 	prior := p.prior.UnderRoot(in.Root.Name())
 	rendering, proposal, err := propose(ctx, p.shared, p.request.Prior.ID, prior, in)
+	if reason := p.dependence(ctx, prior, rendering, err); reason != "" {
+		return p.planUnknown(reason), nil
+	}
 	switch {
 	case plan.IsPending(err):
 		return p.planUnknown(err.Error() + "."), nil
@@ -117,7 +120,8 @@ func (p planning) planObjects(ctx context.Context) (Planned, *plan.Rendering) {
 		p.out.FailRender(in.Root.Name(), err)
 		return Planned{}, nil
 	}
-	if err := p.checkClaims(ctx, rendering.Tree); err != nil {
+	checkClaims := func() error { return p.checkClaims(ctx, rendering.Tree) }
+	if err := claimsAfterYields(ctx, &p.shared.claims.yields, checkClaims); err != nil {
 		p.out.Fail(cannot("plan", in.Root.Name()), err)
 		return Planned{}, nil
 	}
@@ -127,6 +131,9 @@ func (p planning) planObjects(ctx context.Context) (Planned, *plan.Rendering) {
 		review(ctx, p.shared, p.reviewRequest(rendering), p.out)
 	}
 	p.out.Warn(append(proposal.Warnings, run.ArrivalWarnings(ctx, in, prior.Memory, rendering)...))
+	if proposal.Converge {
+		run.Expect(in, prior, rendering, proposal)
+	}
 	return plannedExports(prior, proposal, p.request.Reconfigured), rendering
 }
 
@@ -150,7 +157,8 @@ func (p planning) reviewRequest(rendering *plan.Rendering) engine.Review {
 	request := engine.Review{
 		ID: in.ID(), PriorID: p.request.Prior.ID, ReplacedID: remembered.ID, Outline: remembered.Outline(in.ID(), ""),
 		Rendering: rendering, Adoption: p.terms.adoption, Predecessor: p.prior.Memory.Predecessor,
-		Drifted: len(p.prior.Drift) > 0, DryRun: p.shared.options.DryRun.isSent(p.shared.isApplying.Load()),
+		Drifted: len(p.prior.Drift) > 0, DryRun: p.shared.options.DryRun.isSent(p.shared.run.IsApplying()),
+		Yielding: p.shared.claims.yields.ids(),
 	}
 	request.Realize = func(ctx context.Context) (*plan.Real, error) {
 		return p.shared.run.Realize(ctx, in, p.prior.UnderRoot(in.Root.Name()), rendering, nil)

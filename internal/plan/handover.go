@@ -28,7 +28,9 @@ func (e *environment) place(
 	if e.input.Disconnected {
 		kinds = recordedScopes{items: e.memory.Items}
 	} else if !e.input.Offline {
-		kinds = scopes{run: e.run, promised: e.input.APIVersions, unreached: e.clusters.Unreached()}
+		kinds = scopes{
+			run: e.run, resource: e.input.ID(), promised: e.input.APIVersions, unreached: e.clusters.Unreached(),
+		}
 	}
 	t, err := expanded.Place(ctx, kinds)
 	if err != nil || !t.Root.Engine.Delegates() {

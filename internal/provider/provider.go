@@ -96,7 +96,7 @@ func (p *gitopsProvider) Configure(
 	fluxController := flux.New()
 	data.engine = engine.New(clusters, controllers(fluxController))
 	data.secrets = lifecycle.Secrets{Run: data.run, Fetch: fluxController.Fetch, AllowClusterChange: allowsClusterChange}
-	data.objects = &lifecycle.Objects{Clusters: clusters}
+	data.objects = &lifecycle.Objects{Run: data.run}
 	data.patches = &lifecycle.Patches{Clusters: clusters, AllowClusterChange: allowsClusterChange}
 	data.applications = lifecycle.NewApplications(data.run, data.engine, lifecycle.Options{
 		Display: data.display, DryRun: lifecycle.DryRun(model.DryRun), Unknown: data.unknown,

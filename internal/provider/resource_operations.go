@@ -2,7 +2,6 @@ package provider
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -78,9 +77,6 @@ func (r *treeResource) ModifyPlan(
 		values[instanceAttribute] = state[instanceAttribute]
 	}
 	resp.Plan.Raw = values.object(req.Plan.Raw.Type())
-	if request.Creating || !maps.Equal(values.textMap(renderedAttribute), state.textMap(renderedAttribute)) {
-		r.objects.NotePlannedChange()
-	}
 	if planned.Memory != nil {
 		saveMemory(ctx, resp.Private, *planned.Memory, diags)
 	}
@@ -147,7 +143,6 @@ func (r *treeResource) Update(ctx context.Context, req resource.UpdateRequest, r
 func (r *treeResource) apply(
 	ctx context.Context, request lifecycle.ApplyRequest, config tfsdk.Config, planned tfsdk.Plan, diags *diag.Diagnostics,
 ) lifecycle.Applied {
-	r.objects.NoteApply()
 	var err error
 	if request.Config, err = r.read(config.Raw); err != nil {
 		addError(diags, "Invalid application", err)
