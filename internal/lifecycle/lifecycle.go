@@ -6,7 +6,6 @@ package lifecycle
 
 import (
 	"context"
-	"sync/atomic"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
@@ -82,8 +81,6 @@ type shared struct {
 	roster       roster
 	claims       claims
 	replacements replacements
-	// isApplying is set by the first apply. Until then a provider cannot tell a second plan from a first.
-	isApplying atomic.Bool
 }
 
 // Applications is the life cycle of the applications and sets of one Terraform run. It is safe for concurrent use.
