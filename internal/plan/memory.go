@@ -61,6 +61,8 @@ type Memory struct {
 	// Managed holds, by object and field manager, the rendered fields that others hold.
 	Managed map[string]map[string][]field.Path `json:"managed,omitempty"`
 	Fights  []Fight                            `json:"fights,omitempty"`
+	// HealsByUpgrade are the paths of the applications with drift that their controller heals by a Helm upgrade.
+	HealsByUpgrade []string `json:"healsByUpgrade,omitempty"`
 
 	// Predecessor and Inheritance are what the resource was moved from, until an apply has finished.
 	Predecessor owner.Predecessor `json:"predecessor,omitzero"`

@@ -13,7 +13,7 @@ import (
 )
 
 // Observed returns the memory with what an observation says of the record. That is all that a render needs.
-// Only Refresh adds what follows from drift: Applied, Managed and Fights.
+// Only Refresh adds what follows from drift: Applied, Managed, Fights and HealsByUpgrade.
 func (m Memory) Observed(observation record.Observation) Memory {
 	rec := observation.Record
 	next := Memory{
@@ -74,6 +74,9 @@ func Refresh(prior State, observation record.Observation, display Display) (Stat
 		next.Drift = append(next.Drift, shownDrift(rec.Ledger.Mask, entry, observed)...)
 		if entry.Role != record.Rendered {
 			continue
+		}
+		if isHealedByUpgrade(rec, entry, observed) && !slices.Contains(next.Memory.HealsByUpgrade, entry.Path()) {
+			next.Memory.HealsByUpgrade = append(next.Memory.HealsByUpgrade, entry.Path())
 		}
 		if len(observed.Managed) > 0 {
 			next.Memory.Managed[entry.ID.String()] = observed.Managed

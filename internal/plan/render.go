@@ -114,7 +114,9 @@ func (r *Run) expand(ctx context.Context, in Input, memory Memory) (*draft, erro
 }
 
 func draftKey(in Input, memory Memory) string {
-	remembered := []any{memory.Applications, memory.Predecessor, memory.Ledger, memory.Lost, memory.Renewal}
+	remembered := []any{
+		memory.Applications, memory.Predecessor, memory.Ledger, memory.Lost, memory.Renewal, memory.HealsByUpgrade,
+	}
 	return in.Digest() + object.Digest([]any{in.Root.InHCL, remembered})
 }
 

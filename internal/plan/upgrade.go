@@ -21,6 +21,7 @@ import (
 //
 // A release renders with the flag that the record has for it. The flag turns on, for good, only when that render
 // is not what was last synced. So the flag never makes a change by itself: not after a create, nor in a heal.
+// The exception is a heal by a controller that installs releases, which is an upgrade whatever the plan shows.
 type upgrades struct {
 	input  Input
 	memory Memory
@@ -93,7 +94,7 @@ func (u upgrades) decide(t *tree.Tree) (decided map[string][]string, differs boo
 		}
 		synced := func() record.SyncState { return recovery.SyncedState(objects[node], hooks[node]) }
 		for _, source := range node.Sources {
-			turnsOn := source.Tool == render.Helm && !source.IsUpgrade && u.hasChanged(node, source, synced)
+			turnsOn := source.Tool == render.Helm && !source.IsUpgrade && u.isDueForUpgrade(node, source, synced)
 			if source.IsUpgrade || turnsOn {
 				decided[node.Path] = append(decided[node.Path], source.Release.String())
 			}
@@ -113,9 +114,9 @@ func shownByNode(objects []*tree.Object) map[*tree.Node][]map[string]any {
 	return shown
 }
 
-// hasChanged reports whether a chart is installed, and was last synced with another render.
+// isDueForUpgrade reports whether an installed chart was last synced with another render, or is healed by an upgrade.
 // synced returns the state that the application would have after a sync of the present render.
-func (u upgrades) hasChanged(node *tree.Node, source render.Resolved, synced func() record.SyncState) bool {
+func (u upgrades) isDueForUpgrade(node *tree.Node, source render.Resolved, synced func() record.SyncState) bool {
 	if u.isMovingIn(source.Release) {
 		// The release's values cannot be compared if some of them are hidden.
 		return u.memory.Predecessor.Differs(source.ChartVersion, source.Values, u.input.Sensitive.IsEmpty())
@@ -123,7 +124,13 @@ func (u upgrades) hasChanged(node *tree.Node, source render.Resolved, synced fun
 	installer := u.installerOf(node, source)
 	// A sync state covers what is handed to a controller, and so says nothing under another engine.
 	isComparable := installer.IsInstalled() && u.memory.Engine == u.input.Root.Engine
-	return isComparable && installer.Synced != synced()
+	return isComparable && (slices.Contains(u.memory.HealsByUpgrade, node.Path) || installer.Synced != synced())
+}
+
+// isHealedByUpgrade reports whether an object has drift for which the next apply has a controller upgrade a release.
+func isHealedByUpgrade(rec *record.Record, entry *record.Entry, observed record.Observed) bool {
+	isOfRelease := entry.IsDelegated() && rec.Engine.Capabilities().InstallsReleases
+	return isOfRelease && !observed.IsClean() && rec.Applications[entry.Path()].Policy.SelfHeal
 }
 
 // installerOf returns the recorded application that has installed a chart, or the zero Application. If the node has

@@ -32,6 +32,11 @@ func TestUpgrades(t *testing.T) {
 	}
 	fromArgoCD := recorded("shop", record.Application{Releases: releases, Synced: other})
 	fromArgoCD.Engine = spec.ArgoCD
+	healed := func(path string) Memory {
+		memory := recorded("shop", record.Application{Releases: releases, Synced: same})
+		memory.HealsByUpgrade = []string{path}
+		return memory
+	}
 
 	for name, c := range map[string]struct {
 		memory Memory
@@ -48,6 +53,8 @@ func TestUpgrades(t *testing.T) {
 		"another source has left":   {withObject("shop", record.Application{Releases: releases + "/shop", Synced: other}), true},
 		"a new path":                {withObject("old", record.Application{Synced: same}), false},
 		"a new path, once upgraded": {withObject("old", record.Application{Synced: same, Upgraded: upgraded}), true},
+		"a heal by upgrade":         {healed("shop"), true},
+		"another's heal":            {healed("other"), false},
 		"a new engine":              {fromArgoCD, false},
 		"a move":                    {moved(owner.Predecessor{ChartVersion: "1.0.0", Values: owner.ValuesDigest(nil)}), false},
 		"a move, once upgraded":     {moved(owner.Predecessor{Upgraded: true}), true},
@@ -69,6 +76,30 @@ func TestUpgrades(t *testing.T) {
 			u.decided, differs = u.decide(rendering.Tree)
 			if got := u.stage(node, release) == helm.Upgrade; got != c.want || differs != (got != startsOn) {
 				t.Errorf("the flag went from %t to %t, and differs is %t; want %t", startsOn, got, differs, c.want)
+			}
+		})
+	}
+}
+
+func TestWhichHealIsAnUpgrade(t *testing.T) {
+	deleted := record.Observed{Missing: true}
+	for name, c := range map[string]struct {
+		engine, appliedBy spec.Engine
+		observed          record.Observed
+		selfHeal, want    bool
+	}{
+		"under Flux":       {spec.Flux, spec.Flux, deleted, true, true},
+		"no drift":         {spec.Flux, spec.Flux, record.Observed{}, true, false},
+		"drift that stays": {spec.Flux, spec.Flux, deleted, false, false},
+		"a HelmRelease":    {spec.Flux, spec.Direct, deleted, true, false},
+		"under Argo CD":    {spec.ArgoCD, spec.ArgoCD, deleted, true, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			applications := record.Applications{"shop": {Policy: spec.Policy{SelfHeal: c.selfHeal}}}
+			rec := &record.Record{Engine: c.engine, Applications: applications}
+			entry := &record.Entry{Item: record.Item{Paths: []string{"shop"}, Handling: record.Handling{AppliedBy: c.appliedBy}}}
+			if got := isHealedByUpgrade(rec, entry, c.observed); got != c.want {
+				t.Errorf("got %t, want %t", got, c.want)
 			}
 		})
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/chartserver"
 )
 
 // guardedPassword is written as Bitnami's are: an upgrade that does not find it fails.
@@ -93,10 +95,18 @@ func TestArgoCDKeepsTheDollarsOfASet(t *testing.T) {
 	w.equal(w.get("configmap/seen", ".data.value"), "$x$2a$$b-@NAME@-one")
 }
 
+// ownRepository starts a repository that the controllers reach. With a shared one, another test's Helm source for
+// the same URL could come between a plan and its apply.
+func ownRepository(t *testing.T) *chartserver.Server {
+	t.Helper()
+	options := chartserver.Options{Anonymous: true, Address: realControllers.Address}
+	return startCharts(t, chartserver.StartRepository, options)
+}
+
 func TestFluxUpgradeIsPlannedAsOne(t *testing.T) {
 	needsRealControllers(t)
 	w := withFlux(t)
-	server := w.handover().repository
+	server := ownRepository(t)
 	for i, want := range []string{"false", "true"} {
 		version := fmt.Sprintf("1.%d.0", i)
 		w.publishTo(server, version, files{
@@ -108,4 +118,20 @@ func TestFluxUpgradeIsPlannedAsOne(t *testing.T) {
 		w.equal(w.get("configmap/seen", ".data.value"), want+" "+version)
 		w.planIsEmpty()
 	}
+}
+
+func TestFluxHealIsPlannedAsAnUpgrade(t *testing.T) {
+	needsRealControllers(t)
+	w := withFlux(t)
+	server := ownRepository(t)
+	w.publishTo(server, "1.0.0", files{
+		"templates/settings.yaml": configMap("settings", "1"),
+		"templates/migrate.yaml":  "{{ if .Release.IsUpgrade }}\n" + configMap("migrated", "yes") + "\n{{ end }}",
+	})
+	fluxRelease(w, server, "1.0.0")
+	w.apply()
+	w.delete("configmap/settings")
+	w.says(w.apply(), "ConfigMap @NAME@/migrated")
+	w.equal(w.get("configmap/migrated", ".data.value"), "yes")
+	w.planIsEmpty()
 }
