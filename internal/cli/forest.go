@@ -186,7 +186,8 @@ func (f forest) warnings() []report.Item {
 			continue
 		}
 		for _, warning := range r.rendering.Warnings {
-			text := warning.Code.Label(warning.Code.Summary()) + ": " + strings.ReplaceAll(warning.Detail, "\n", " ")
+			code, detail := warning.Code.Refine(warning.Detail)
+			text := code.Label(code.Summary()) + ": " + strings.ReplaceAll(detail, "\n", " ")
 			items = append(items, report.Item{Subject: warning.Path, Text: object.WithoutHashes(text)})
 		}
 		for _, skipped := range r.rendering.Skipped {

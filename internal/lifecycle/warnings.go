@@ -15,12 +15,8 @@ func (m *Messages) Warn(warnings []tree.Warning) {
 	var codes []warncode.Code
 	byCode := map[warncode.Code][]tree.Warning{}
 	for _, warning := range warnings {
-		code := warning.Code
-		// A render and an apply collect their warnings as sentences. One that can be accepted is labelled with its code.
-		if own := warncode.In(warning.Detail); own != "" {
-			code = own
-			warning.Detail = strings.TrimSuffix(warning.Detail, own.Label(""))
-		}
+		code, detail := warning.Code.Refine(warning.Detail)
+		warning.Detail = detail
 		if byCode[code] == nil {
 			codes = append(codes, code)
 		}

@@ -72,3 +72,13 @@ func In(line string) Code {
 	}
 	return ""
 }
+
+// Refine returns the code that detail is labelled with, or else c, and detail without that label. A render and an apply
+// collect their warnings as sentences under one general code, and label those that can be accepted.
+func (c Code) Refine(detail string) (Code, string) {
+	own := In(detail)
+	if !own.IsAcceptable() {
+		return c, detail
+	}
+	return own, strings.TrimSuffix(detail, own.Label(""))
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/lease"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/store"
@@ -66,8 +67,8 @@ func (l *Lock) take(ctx context.Context, home *cluster.Client, id string) (conte
 		l.Progress.Await("the Lease", "held by "+holder)
 	})
 	if cluster.LacksRight(err) {
-		l.Warnings.Addf("The credentials may not use Leases in %s, "+
-			"so only Terraform's state lock keeps two runs apart.", namespace)
+		l.Warnings.Addf(warncode.NoLease.Label("The credentials may not use Leases in %s, "+
+			"so only Terraform's state lock keeps two runs apart."), namespace)
 		return ctx, nil
 	}
 	if err != nil {

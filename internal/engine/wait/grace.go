@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/pace"
 )
 
@@ -44,8 +45,9 @@ func (g *group) passUnreported() {
 		}
 	}
 	for target := range g.pending {
-		g.session.Warnings.Addf("No operator has reported on %s, so the apply went on without knowing whether it works. "+
-			"Check that its operator runs. To wait longer, add its kind to health_checks.", target.Name)
+		g.session.Warnings.Addf(warncode.NoOperatorStatus.Label(
+			"No operator has reported on %s, so the apply went on without knowing whether it works. "+
+				"Check that its operator runs. To wait longer, add its kind to health_checks."), target.Name)
 		g.session.Progress.Done(target.Name)
 	}
 	clear(g.pending)

@@ -11,6 +11,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/live"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
@@ -55,6 +56,7 @@ func Submit(
 		if len(dropped) == 0 {
 			return answer, WithSchemaHint(err)
 		}
-		s.Warnings.Addf("%s: its kind has no field %s, and Validate=false lets that be dropped.", item.ID, dropped[0])
+		s.Warnings.Addf(warncode.FieldWithoutEffect.Label(
+			"%s: its kind has no field %s, and Validate=false lets that be dropped."), item.ID, dropped[0])
 	}
 }

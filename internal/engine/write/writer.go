@@ -15,6 +15,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/live"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/wait"
@@ -69,7 +70,7 @@ func (w *Writer) Write(ctx context.Context, task *Task) error {
 		return err
 	}
 	ctx = cluster.WithWarnings(ctx, func(warning string) {
-		s.Warnings.Addf("%s: %v", task.ID, task.Redact(errors.New(warning), task.Before()))
+		s.Warnings.Addf(warncode.ServerWarning.Label("%s: %v"), task.ID, task.Redact(errors.New(warning), task.Before()))
 	})
 	err = w.sendWithRetries(ctx, client, task)
 	if errors.Is(err, session.ErrTaken) {

@@ -11,6 +11,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
@@ -117,7 +118,8 @@ func (c *Chart) warnOfAbsentDependencies() {
 	eachChart(c.root, func(parent *chart.Chart) {
 		for _, wanted := range parent.Metadata.Dependencies {
 			if !hasChart(parent.Dependencies(), wanted.Name) {
-				c.warn("In %s, the chart %s is rendered without its dependency %s: its charts directory holds no matching version.",
+				c.warn(warncode.MissingDependency.Label("In %s, the chart %s is rendered without its dependency %s: "+
+					"its charts directory holds no matching version."),
 					c.dir, parent.Name(), wanted.Name)
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
@@ -108,7 +109,8 @@ func (r rendering) keeps(template string, document map[string]any) bool {
 			if r.host.Real {
 				name = "of that name"
 			}
-			r.warn("An object of %s is left out, as by Helm, which knows no hook %s.", template, name)
+			r.warn(warncode.HookNotRun.Label("An object of %s is left out, as by Helm, which knows no hook %s."),
+				template, name)
 			return false
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/message"
 	"helm.sh/helm/v3/pkg/chart"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
@@ -87,8 +88,8 @@ func (c *Chart) compileSchema(owner *chart.Chart) (*jsonschema.Schema, error) {
 	}
 	schema, err := compiler.Compile(schemaURL)
 	if references.asked {
-		c.warn("In %s, the values of the chart %s are not validated: "+
-			"its values.schema.json refers to another document, which the provider does not load.",
+		c.warn(warncode.UncheckedValues.Label("In %s, the values of the chart %s are not validated: "+
+			"its values.schema.json refers to another document, which the provider does not load."),
 			c.dir, owner.Name())
 		return nil, nil
 	}

@@ -102,7 +102,8 @@ func TestRepeatedListKeysAndServerWarningsReachTheUser(t *testing.T) {
 			"ports: [{name: http, containerPort: 80}, {name: metrics, containerPort: 80}]"),
 		strings.Replace(service, "port: 80", "port: 80, targetPort: http", 1),
 	))
-	w.says(output, "Deployment.apps @NAME@/web: would violate PodSecurity")
+	w.says(output, "[server-warning]", "Deployment.apps @NAME@/web: would violate PodSecurity")
+	w.neverSays(output, "[apply-notes]")
 	w.says(output, "Warning: A list repeats a key", "repeats A in env")
 	w.equal(w.get("deployment/web", ".spec.template.spec.containers[0].env"), `[{"name":"B","value":"first-b"},{"name":"A","value":"first-last"}]`)
 	w.equal(w.get("service/web", ".spec.ports[0].targetPort"), "80")
