@@ -99,7 +99,7 @@ func TestPlan(t *testing.T) {
 	}{
 		{name: "an update", request: PlanRequest{Config: shopConfig(), Prior: owning}, want: known, calls: "review"},
 		{
-			name: "an unknown argument", request: PlanRequest{Config: shopConfig(), Creating: true, Unknown: []string{"sources"}},
+			name: "an unknown argument", request: PlanRequest{Config: shopConfig(), Creating: true, Unknown: []string{"sources"}, Gap: LacksSources},
 			want: unknown, message: "The value of sources is not known yet",
 		},
 		{
