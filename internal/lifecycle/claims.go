@@ -74,7 +74,8 @@ func (c *claims) check(who claimant, list func(namespace string) ([]*record.Reco
 		delete(others, id)
 	}
 	return conflictErrors(who.clashes(fresh, others),
-		"It can belong to only one resource. Remove it from one of them or, to move it here, set adopt = true. "+orYield)
+		"It can belong to only one resource. Remove it from one of them or, to move it here, set adopt = true. "+
+			"If the resource or its for_each key was only renamed, add a moved block. "+orYield)
 }
 
 const orYield = "If the first only installs it for the second, " +

@@ -82,7 +82,7 @@ func TestDestroyNamesItsWayOut(t *testing.T) {
 
 	w.connection = connection
 	w.configure(keyed("new"))
-	w.fails(destroyNow, "defined twice", "terraform destroy -refresh=false")
+	w.fails(destroyNow, "moved block", "terraform destroy -refresh=false")
 	w.destroy("-refresh=false")
 	w.lacks("service/web")
 }
