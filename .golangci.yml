@@ -120,6 +120,7 @@ linters:
             - github.com/terraformprovidergitops/terraform-provider-gitops/internal/support
             - github.com/terraformprovidergitops/terraform-provider-gitops/internal/core
             - github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube
+            - github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/admit
             - github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree
             - github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover
             - github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan

@@ -56,9 +56,7 @@ func (d *Draft) Definitions() map[string][]object.Definition {
 			if definition, isCRD := object.DefinitionOf(manifest.Unstructured); isCRD {
 				definitions[n.Cluster] = append(definitions[n.Cluster], definition)
 			}
-			for _, definition := range object.ImpliedDefinitions(manifest.Unstructured) {
-				definitions[n.Cluster] = append(definitions[n.Cluster], definition)
-			}
+			definitions[n.Cluster] = append(definitions[n.Cluster], object.ImpliedDefinitions(manifest.Unstructured)...)
 		}
 	}
 	return definitions

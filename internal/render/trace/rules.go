@@ -37,14 +37,12 @@ func (c call) text(position int) string {
 
 func (c call) last() any { return c.arguments[len(c.arguments)-1] }
 
-// rule says what a function does with its arguments.
+// rule says what a function does with its arguments. A function that has none is taken to inspect them.
 type rule int
 
 const (
-	// inspects is the rule of every function that has no other.
-	inspects rule = iota
 	// carries puts its arguments, or their items, into its result, and does not look at them.
-	carries
+	carries rule = iota + 1
 	// selects is like carries, and takes some arguments for keys.
 	selects
 	// merges joins maps, and may drop an entry that is null.
