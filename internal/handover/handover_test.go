@@ -68,7 +68,7 @@ func TestTranslate(t *testing.T) {
 		"a tag is followed": {spec.Flux, directory, repository + ", path: app, targetRevision: v1, directory: {recurse: true}", "", "", spec.PolicyOverride{Automated: new(true)}, nil,
 			[]string{`"ref":{"name":"refs/tags/v1"}`, `"secretRef":{"name":"git"}`, `/app/**/*.yaml`, "!only the files"}},
 		"only some files are followed": {spec.Flux, directory, repository + ", path: app, targetRevision: main, directory: {exclude: b.yaml}", "", "", spec.PolicyOverride{Automated: new(true)}, nil,
-			[]string{"/app/a.yaml", "Flux follows only the files of this plan"}},
+			[]string{"/app/a.yaml", "flux-fixed-files"}},
 		"a range is followed": {spec.Flux, kustomize, repository + ", path: app, targetRevision: 1.x", "", "", spec.PolicyOverride{Automated: new(true)}, nil, []string{`"ref":{"semver":"1.x"}`}},
 		"HEAD is not":         {spec.Flux, kustomize, repository + ", path: app", "", "", spec.PolicyOverride{Automated: new(true)}, nil, []string{"following HEAD cannot"}},
 		"a Helm source is used": {spec.Flux, chart, "repoURL: 'oci://registry.example.com/charts', chart: shop", "", "", spec.PolicyOverride{}, nil,

@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"bytes"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -63,7 +64,11 @@ func testStoredPlans(w stagedFixture) {
 	// Only the unfinished apply is taken up again, from the stored pins as from new ones.
 	for _, refresh := range []string{"-refresh=false", "-refresh=true"} {
 		plan := w.plan("-var=stage=stored", refresh)
-		if got := plan.changedResources(w.workspace); got != "update gitops_application.halfway" {
+		got := plan.changedResources(w.workspace)
+		if refresh == "-refresh=false" {
+			got = plan.changedValues(w.workspace)
+		}
+		if got != "update gitops_application.halfway" {
 			w.t.Fatalf("the plan with %s has %q:\n%s", refresh, got, plan.output)
 		}
 		w.says(plan.output, `"incomplete" -> "synced"`)
@@ -93,19 +98,39 @@ func testUpgrade(w stagedFixture) {
 	w.equal(w.get(fixtureKinds+" --field-selector=metadata.name!=kube-root-ca.crt", ".items[*].kind} {.items[*].metadata.name"), "ConfigMap kept")
 }
 
+// resourceChange is what a plan does to one resource.
+type resourceChange struct {
+	Address string
+	Change  struct {
+		Actions       []string
+		Before, After json.RawMessage
+	}
+}
+
+func (c resourceChange) actions() string { return strings.Join(c.Change.Actions, ",") }
+
 // changedResources lists what the plan does, to all resources.
 func (p savedPlan) changedResources(w *workspace) string {
+	return p.listChanges(w, func(resourceChange) bool { return false })
+}
+
+// changedValues is changedResources without the updates that change no value. Terraform plans one, and does not
+// involve the provider in it, for a state whose marks lack a new sensitive attribute. A refresh adds the mark.
+func (p savedPlan) changedValues(w *workspace) string {
+	return p.listChanges(w, func(c resourceChange) bool {
+		return c.actions() == "update" && bytes.Equal(c.Change.Before, c.Change.After)
+	})
+}
+
+func (p savedPlan) listChanges(w *workspace, skips func(resourceChange) bool) string {
 	var shown struct {
-		Changes []struct {
-			Address string
-			Change  struct{ Actions []string }
-		} `json:"resource_changes"`
+		Changes []resourceChange `json:"resource_changes"`
 	}
 	w.must(json.Unmarshal([]byte(p.json), &shown))
 	var changes []string
 	for _, resource := range shown.Changes {
-		if actions := strings.Join(resource.Change.Actions, ","); actions != "no-op" {
-			changes = append(changes, actions+" "+resource.Address)
+		if resource.actions() != "no-op" && !skips(resource) {
+			changes = append(changes, resource.actions()+" "+resource.Address)
 		}
 	}
 	return strings.Join(changes, "; ")
