@@ -39,6 +39,8 @@ type Review struct {
 	Rendering   *plan.Rendering
 	Adoption    adopt.Mode
 	Predecessor owner.Predecessor
+	// Takeover is what the apply will remove of the predecessor.
+	Takeover plan.Takeover
 	// Resumable are the ids of failed creates, one of which a create may be about to resume under another name.
 	Resumable []string
 	// Yielding are the ids of the resources that this run makes leave their objects to whoever renders them.
@@ -250,6 +252,7 @@ func (r *review) checkChanges(ctx context.Context) {
 			Task:            task,
 			Entry:           r.entry(task.ID),
 			Live:            r.liveOf(task),
+			Former:          r.request.Takeover.Former[task.ID],
 			Applications:    r.target.Applications,
 			IsReplacement:   r.request.PriorID == "" && r.record.Phase() != record.Creating,
 			HasPlaceholders: r.request.Rendering.HasPlaceholders(),

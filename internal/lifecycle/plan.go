@@ -128,7 +128,7 @@ func (p planning) planObjects(ctx context.Context) (Planned, *plan.Rendering) {
 	// The destroy of a replacement may have left a failed create to be resumed. An error in the plan that follows
 	// would drop that create from state.
 	if proposal.Converge && !p.followsDestroy {
-		review(ctx, p.shared, p.reviewRequest(rendering), p.out)
+		review(ctx, p.shared, p.reviewRequest(rendering, proposal.Takeover), p.out)
 	}
 	p.out.Warn(append(proposal.Warnings, run.ArrivalWarnings(ctx, in, prior.Memory, rendering)...))
 	if proposal.Converge {
@@ -152,13 +152,13 @@ func (p planning) checkClaims(ctx context.Context, t *tree.Tree) error {
 	})
 }
 
-func (p planning) reviewRequest(rendering *plan.Rendering) engine.Review {
+func (p planning) reviewRequest(rendering *plan.Rendering, takeover plan.Takeover) engine.Review {
 	in, remembered := p.request.Config.Input, p.request.remembered()
 	request := engine.Review{
 		ID: in.ID(), PriorID: p.request.Prior.ID, ReplacedID: remembered.ID, Outline: remembered.Outline(in.ID(), ""),
 		Rendering: rendering, Adoption: p.terms.adoption, Predecessor: p.prior.Memory.Predecessor,
 		Drifted: len(p.prior.Drift) > 0, DryRun: p.shared.options.DryRun.isSent(p.shared.run.IsApplying()),
-		Yielding: p.shared.claims.yields.ids(),
+		Yielding: p.shared.claims.yields.ids(), Takeover: takeover,
 	}
 	request.Realize = func(ctx context.Context) (*plan.Real, error) {
 		return p.shared.run.Realize(ctx, in, p.prior.UnderRoot(in.Root.Name()), rendering, nil)

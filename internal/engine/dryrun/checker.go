@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
@@ -78,7 +79,10 @@ func (c *Checker) send(
 	}
 	request.SetResourceVersion("")
 	owner.Mark(request, c.ID)
-	return write.Update{At: at, Entry: change.Entry, Live: change.Live, Request: request, Reclaimed: reclaimed}.Try(ctx)
+	keepsFormerFields := len(drift.Dropped(change.Former, request, change.Live)) > 0
+	update := write.Update{At: at, Entry: change.Entry, Live: change.Live, Request: request, Reclaimed: reclaimed}
+	isExact, err = update.Try(ctx)
+	return isExact && !keepsFormerFields, err
 }
 
 // sendElsewhere checks an object whose namespace does not exist yet in the default one. That has the same

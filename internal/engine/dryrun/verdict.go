@@ -31,6 +31,8 @@ type Change struct {
 	Entry *record.Entry
 	// Live is nil if the object does not exist.
 	Live *unstructured.Unstructured
+	// Former is the predecessor's manifest of the object, if the plan moves it in.
+	Former map[string]any
 	// Applications are the plan's.
 	Applications record.Applications
 

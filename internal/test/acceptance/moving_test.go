@@ -51,7 +51,8 @@ func TestMovingInFromHelmRelease(t *testing.T) {
 	w.alsoUse(t, "helm", "kubernetes = "+w.connection)
 	chart := reusing("login.yaml")
 	chart["app/templates/secret.yaml"] = generatedToken
-	chart["app/templates/web.yaml"] = withContainer(deployment("shop:1"), withDebug)
+	const probe = `, readinessProbe: { {{ .Values.probe | default "httpGet" }}: {port: 80} }`
+	chart["app/templates/web.yaml"] = withContainer(deployment("shop:1"), withDebug+probe)
 	chart["app/crds/thing.yaml"] = crd("Thing", "Namespaced", anySpec)
 	chart["app/templates/hooks.yaml"] = stream(hook("pre-install", "0", "before-hook-creation", job("install", "fine")),
 		hook("pre-install,post-upgrade", "1", "before-hook-creation", job("migrate", "fine")))
@@ -79,8 +80,11 @@ func TestMovingInFromHelmRelease(t *testing.T) {
 	w.kubectl("create configmap theirs")
 	configure("", fmt.Sprintf(", { objects = [%q] }", configMap("theirs", "1")))
 	w.neverSays(w.fails("plan", "ConfigMap @NAME@/theirs exists", "adopt = true"), "belongs to the Helm release")
-	configure("")
-	w.says(w.terraform("plan"), `Set helm.release_name = "shop" and destination.namespace = "@NAME@"`)
+	// The release's probe leaves with the move, so the other does not come beside it.
+	configure(`parameters = { probe = "tcpSocket" }`)
+	printed := w.terraform("plan")
+	w.says(printed, `Set helm.release_name = "shop" and destination.namespace = "@NAME@"`, "tcpSocket")
+	w.neverSays(printed, "[server-refusal]")
 
 	// A faithful move changes no object, under another name and with hidden values too.
 	configure(`release_name = "shop"`)
