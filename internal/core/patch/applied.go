@@ -25,7 +25,22 @@ type Applied struct {
 func (a Applied) Changes(live *unstructured.Unstructured) []drift.Change {
 	// Only an ignore rule can make the comparison fail, and there is none.
 	changes, _ := a.Baseline.Compare(a.Manifest, live, nil)
-	return slices.DeleteFunc(changes, func(change drift.Change) bool { return change.Verb == drift.Added })
+	return slices.DeleteFunc(changes, func(change drift.Change) bool {
+		return change.Verb == drift.Added || a.onlyMakesRoom(change.Path, live)
+	})
+}
+
+// onlyMakesRoom reports whether the patch has an empty map or list at path that the server merges with what is there.
+// One that the server replaces whole has no holders inside, and whoever changes it takes it from the patch.
+func (a Applied) onlyMakesRoom(path field.Path, live *unstructured.Unstructured) bool {
+	value, _ := path.Get(a.Manifest)
+	if text := object.Canonical(value); text != "{}" && text != "[]" {
+		return false
+	}
+	return slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
+		inside, holds := field.SetOf(entry).At(path)
+		return holds && (entry.Manager == a.Manager || !inside.IsLeaf())
+	})
 }
 
 // BeforeOf returns the Before of the next apply, which sets fields in live. A field that the patch has already
@@ -73,12 +88,15 @@ func (a Applied) LetGo(kept field.Set, live *unstructured.Unstructured) *unstruc
 	for _, path := range a.Baseline.Fields.Leaves() {
 		_, isKept := kept.At(path)
 		_, existed := path.Get(a.Before)
+		// An empty map or list of the patch only makes room, and what others have put there is theirs.
+		inside, _ := others.At(path)
 		hasDrifted := slices.ContainsFunc(changes, func(change drift.Change) bool {
 			return change.Verb != drift.Reordered && path.HasPrefix(change.Path)
 		})
 		switch {
 		case isKept:
 			staying.Add(path)
+		case !inside.IsLeaf():
 		case !existed:
 			leaving.Add(path)
 			others.Cut(path)

@@ -74,6 +74,26 @@ func TestCheckFree(t *testing.T) {
 	}
 }
 
+func TestDriftOfAnEmptyMap(t *testing.T) {
+	const whole = `{"f:data": {}}`
+	applied := patch.Applied{Manager: patch.NewManager(), Manifest: widget("data: {}").Object}
+	applied.Baseline.Fields = field.SetOf(holder(applied.Manager, whole))
+	for name, c := range map[string]struct {
+		manager, held string
+		changes       int
+	}{
+		"another's key in it":     {"other", `{"f:data": {"f:a": {}}}`, 0},
+		"a default in it":         {applied.Manager, whole, 0},
+		"another has replaced it": {"other", whole, 1},
+	} {
+		live := widget("data: {a: x}")
+		live.SetManagedFields([]metav1.ManagedFieldsEntry{holder(c.manager, c.held)})
+		if got := applied.Changes(live); len(got) != c.changes {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
 func TestWhatIsLeftOnceAPatchLetsGo(t *testing.T) {
 	const (
 		size     = `{"f:spec": {"f:size": {}}}`
@@ -102,6 +122,15 @@ func TestWhatIsLeftOnceAPatchLetsGo(t *testing.T) {
 		"but not with another's field": {
 			"spec: {x: 1}", "spec: {probe: {path: /}}", probe, "spec: {x: 1, probe: {path: /, port: 1}}",
 			`{"f:spec": {"f:probe": {"f:port": {}}}}`, "spec: {x: 1, probe: {port: 1}}",
+		},
+		"an empty map goes": {
+			"spec: {x: 1}", "data: {}", `{"f:data": {}}`, "spec: {x: 1}, data: {}", "", "spec: {x: 1}",
+		},
+		"but not with what another has put in it": {
+			"spec: {x: 1}", "data: {}", `{"f:data": {}}`, "data: {a: x}", `{"f:data": {"f:a": {}}}`, "data: {a: x}",
+		},
+		"nor does an empty list": {
+			"spec: {x: 1}", "env: []", `{"f:env": {}}`, "env: [{name: a, v: x}]", variable, "env: [{name: a, v: x}]",
 		},
 		"an added item goes": {
 			"env: [{name: b}]", "env: [{name: a, v: x}]", variable, "env: [{name: b}, {name: a, v: x}]", "", "env: [{name: b}]",
