@@ -30,9 +30,9 @@ type steadiness struct {
 func (s steadiness) check() error {
 	unpinned := s.env.memory.Pins.Lacking(s.env.pinner.Used())
 	switch {
-	case len(unpinned.Branches) > 0:
+	case len(unpinned.Moving) > 0:
 		return fmt.Errorf("%s may move before the apply, and no earlier apply has left a state to pin it in",
-			unpinned.Branches[0])
+			unpinned.Moving[0])
 	case unpinned.Listings:
 		return errors.New("the apply may change the clusters or repositories that it lists")
 	case s.env.input.Disconnected:

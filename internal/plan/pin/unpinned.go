@@ -9,8 +9,8 @@ import (
 
 // Unpinned is what a render has asked that will be asked anew at apply, and that the same apply may change.
 type Unpinned struct {
-	// Branches are the keys of Pins.Commits whose revision is no version.
-	Branches []string
+	// Moving are the repositories, charts and artifacts whose revision is no version, such as a branch or a range.
+	Moving []string
 	// Listings are those of cluster Secrets and of forges.
 	Lookups, Listings, Capabilities bool
 }
@@ -21,7 +21,7 @@ var endsInVersion = regexp.MustCompile(`@(.*[/-])?v?\d+\.\d+\.\d+[\w.+-]*$`)
 func (p Pins) Lacking(used Pins) (unpinned Unpinned) {
 	for _, key := range slices.Sorted(maps.Keys(used.Commits)) {
 		if p.Commits[key] == "" && !endsInVersion.MatchString(key) {
-			unpinned.Branches = append(unpinned.Branches, key)
+			unpinned.Moving = append(unpinned.Moving, key)
 		}
 	}
 	for name := range used.Capabilities {
@@ -29,9 +29,12 @@ func (p Pins) Lacking(used Pins) (unpinned Unpinned) {
 			unpinned.Capabilities = true
 		}
 	}
-	for question := range used.Answers {
+	for _, question := range slices.Sorted(maps.Keys(used.Answers)) {
 		switch {
-		case p.Answers[question] != nil || isOfSource(question) || strings.HasPrefix(question, "repositories "):
+		case p.Answers[question] != nil:
+		case isOfMovingPackage(question):
+			unpinned.Moving = append(unpinned.Moving, "the "+question)
+		case isOfSource(question) || strings.HasPrefix(question, "repositories "):
 		case strings.HasPrefix(question, "lookup "):
 			unpinned.Lookups = true
 		default:
@@ -39,6 +42,12 @@ func (p Pins) Lacking(used Pins) (unpinned Unpinned) {
 		}
 	}
 	return unpinned
+}
+
+// isOfMovingPackage reports whether a question asks for a chart or an artifact by neither a version nor a digest.
+func isOfMovingPackage(question string) bool {
+	isOfPackage := strings.HasPrefix(question, chartQuestion) || strings.HasPrefix(question, artifactQuestion)
+	return isOfPackage && !endsInVersion.MatchString(question) && !strings.Contains(question, "@sha256:")
 }
 
 func isOfSource(question string) bool {

@@ -21,7 +21,7 @@ func TestAnUnknownParameterHidesOnlyWhatPrintsIt(t *testing.T) {
 		w.configure(fmt.Sprintf(`resource "terraform_data" "role" { input = %q }
 			resource "terraform_data" "word" { input = sensitive("hunter2,{hunter2}") }
 			`, role) + withSources(
-			fmt.Sprintf(`[{ repo_url = %q, chart = "@NAME@", helm = { parameters = { role = terraform_data.role.output } } }]`,
+			fmt.Sprintf(`[{ repo_url = %q, chart = "@NAME@", target_revision = "1.0.0", helm = { parameters = { role = terraform_data.role.output } } }]`,
 				server.URL),
 			`sensitive_parameters = { "words[0]" = sensitive(terraform_data.word.output) }`))
 	}
