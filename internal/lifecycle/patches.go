@@ -139,7 +139,7 @@ func (p *Patches) find(ctx context.Context, memory PatchMemory) (*control.Object
 }
 
 // Apply sets a patch's fields, and returns its next memory. memory is empty for a create. If the patch was of another
-// object before, that is given back afterwards, and Apply returns a memory even if that fails.
+// object before, that is given back afterwards. If it cannot be, the patch stays where it was.
 func (p *Patches) Apply(ctx context.Context, config PatchConfig, memory PatchMemory) (*PatchMemory, error) {
 	if memory.UID != "" {
 		// A plan without a refresh has not noticed the wrong cluster.
@@ -169,10 +169,14 @@ func (p *Patches) Apply(ctx context.Context, config PatchConfig, memory PatchMem
 	if err != nil {
 		return nil, explainPatch(err, config)
 	}
-	if memory.UID != "" && memory.UID != next.UID {
-		err = p.Destroy(ctx, memory)
+	if memory.UID == "" || memory.UID == next.UID {
+		return &next, nil
 	}
-	return &next, err
+	if err := p.Destroy(ctx, memory); err != nil {
+		// State has room for the old values of one object only.
+		return nil, errors.Join(fmt.Errorf("restoring %s: %w", memory.config().ID(), err), p.Destroy(ctx, next))
+	}
+	return &next, nil
 }
 
 // patchWindow waits for an object that a controller is about to make, and for a patch that the same apply destroys.

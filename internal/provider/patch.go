@@ -149,11 +149,10 @@ func (r *patchResource) apply(
 	next, err := r.patches.Apply(ctx, config, memory)
 	if err != nil {
 		addError(diags, cannotPatch("apply", config), err)
+		return nil
 	}
-	if next != nil {
-		values.setObserved(lifecycle.Observed{Rendered: config.Rendered(nil)})
-		state.Raw = values.object(planned.Raw.Type())
-	}
+	values.setObserved(lifecycle.Observed{Rendered: config.Rendered(nil)})
+	state.Raw = values.object(planned.Raw.Type())
 	return next
 }
 

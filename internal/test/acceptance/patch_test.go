@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/sample"
@@ -45,6 +46,16 @@ func TestPatchChangesItsOwnFieldsAndPutsThemBack(t *testing.T) {
 	w.says(output, ".data.mode is set by another gitops_patch", "kubectl patch configmap auth", "it does not exist", "a patch creates no object")
 	w.equal(w.get("configmap/auth", ".data"), patched)
 	w.lacks("configmap/missing")
+
+	// A patch that cannot give its object back does not move on to another.
+	keeper := "secret/" + strings.TrimSpace(strings.TrimPrefix(w.names("secrets"), "auth"))
+	earlier := w.get(keeper, ".data.before")
+	w.patch(keeper, `{"data": {"before": null}}`)
+	w.configure(patchOf("login", "ConfigMap", "auth", "data: {moved: here}") +
+		patchOf("test", "ConfigMap", "auth", "data: {users: ci, mode: new}"))
+	w.fails(applyNow, "restoring Secret @NAME@/auth", "earlier values has gone")
+	w.equal(w.get("configmap/auth", ".data"), patched)
+	w.patch(keeper, fmt.Sprintf(`{"data": {"before": %q}}`, earlier))
 
 	w.patch("configmap/auth", `{"data": {"mode": "hotfix"}}`)
 	w.destroy()
