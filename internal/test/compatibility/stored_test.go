@@ -10,6 +10,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/standalone"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 )
 
@@ -19,6 +20,7 @@ func TestStoredKeysOnlyGrow(t *testing.T) {
 	now.addStored("record", reflect.TypeFor[record.Record](), nil)
 	now.addStored("memory", reflect.TypeFor[plan.Memory](), nil)
 	now.addStored("standalone", reflect.TypeFor[standalone.Memory](), nil)
+	now.addStored("patch", reflect.TypeFor[lifecycle.PatchMemory](), nil)
 	checkSnapshot(t, "stored.txt", now)
 }
 
