@@ -41,13 +41,13 @@ func (p Policy) Adopts(item record.Item, entry *record.Entry, live *unstructured
 // Some may be defaults, which a server counts to whoever has created or updated an object.
 func Unstated(manifest map[string]any, live *unstructured.Unstructured) []field.Path {
 	set := fieldsOf(live, func(entry metav1.ManagedFieldsEntry) bool {
-		return !isOurs(entry) && !slices.Contains(kubernetesManagers, entry.Manager)
+		return !owner.IsProviderApply(entry) && !slices.Contains(kubernetesManagers, entry.Manager)
 	})
 	// The server tracks no field of some objects, nor the data that it makes of a Secret's stringData.
 	if len(live.GetManagedFields()) == 0 || object.KindOf(live) == object.Secret {
 		set.AddAll(nil, live.Object)
 	}
-	ours := fieldsOf(live, isOurs)
+	ours := fieldsOf(live, owner.IsProviderApply)
 	return slices.DeleteFunc(set.Leaves(), func(path field.Path) bool {
 		if slices.Contains(outsideContent, path[0]) || slices.Contains(incidental, path.Last()) {
 			return true
@@ -69,10 +69,6 @@ func isUnstated(path field.Path, manifest map[string]any, live *unstructured.Uns
 	value, _ := path.Get(live.Object)
 	_, isStated := path.Get(manifest)
 	return value != nil && !isStated
-}
-
-func isOurs(entry metav1.ManagedFieldsEntry) bool {
-	return owner.IsProvider(entry.Manager) && entry.Operation == metav1.ManagedFieldsOperationApply
 }
 
 // fieldsOf returns the fields that the selected managers hold.
@@ -107,10 +103,7 @@ func Without(
 // LoanOf returns the loan of an object that is being adopted. defaulted is the server's answer to Without,
 // or nil if the server has refused that.
 func LoanOf(unstated []field.Path, live, defaulted *unstructured.Unstructured) *record.Loan {
-	before := live.DeepCopy()
-	object.StripServerFields(before)
-	delete(before.Object, "status")
-	loan := &record.Loan{Before: before.Object}
+	loan := &record.Loan{Before: Remade(live).Object}
 	for _, path := range unstated {
 		value, _ := path.Get(live.Object)
 		var byDefault any

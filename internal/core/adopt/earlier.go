@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 )
 
@@ -39,7 +40,9 @@ func TracesOf(entry *record.Entry, live *unstructured.Unstructured, recordCreate
 // record or was created by another manager. A rename makes a new record, so this errs towards keeping an object.
 func wasThereBefore(live *unstructured.Unstructured, recordCreated time.Time) bool {
 	created := live.GetCreationTimestamp()
-	isOurLaterWrite := func(entry metav1.ManagedFieldsEntry) bool { return isOurs(entry) && created.Before(entry.Time) }
+	isOurLaterWrite := func(entry metav1.ManagedFieldsEntry) bool {
+		return owner.IsProviderApply(entry) && created.Before(entry.Time)
+	}
 	isCreation := func(entry metav1.ManagedFieldsEntry) bool {
 		return created.Equal(entry.Time) && !isOfSubresource(entry) && !slices.Contains(kubernetesManagers, entry.Manager)
 	}

@@ -18,10 +18,10 @@ import (
 // Unmarked returns a copy of live with the same content, and with no trace of whose it was.
 func Unmarked(live *unstructured.Unstructured) *unstructured.Unstructured {
 	next := live.DeepCopy()
-	field.Names("metadata", "labels", owner.Key).Remove(next.Object)
-	field.Names("metadata", "annotations", owner.Key).Remove(next.Object)
-	field.Names("metadata", "annotations", owner.DisclaimerKey).Remove(next.Object)
-	managers := slices.DeleteFunc(next.GetManagedFields(), isOurs)
+	for _, path := range markPaths {
+		path.Remove(next.Object)
+	}
+	managers := slices.DeleteFunc(next.GetManagedFields(), owner.IsProviderApply)
 	if len(managers) == 0 {
 		// A server takes an empty list for no change, and one empty entry for none.
 		managers = []metav1.ManagedFieldsEntry{{}}
@@ -33,8 +33,8 @@ func Unmarked(live *unstructured.Unstructured) *unstructured.Unstructured {
 // GivenBack returns a borrowed object without the resource's part. A field that only the provider holds gets the
 // value that it had before the adoption, or goes if it had none. What others have set or share stays.
 func GivenBack(loan *record.Loan, live *unstructured.Unstructured) *unstructured.Unstructured {
-	others := fieldsOf(live, func(entry metav1.ManagedFieldsEntry) bool { return !isOurs(entry) })
-	ours := fieldsOf(live, isOurs)
+	others := fieldsOf(live, func(entry metav1.ManagedFieldsEntry) bool { return !owner.IsProviderApply(entry) })
+	ours := fieldsOf(live, owner.IsProviderApply)
 	// An earlier schema or size could cost data, and an earlier version has other fields.
 	holdsData := prune.IsGuarded(record.Item{ID: object.IDOf("", live)}, spec.Policy{})
 	if holdsData || live.GetAPIVersion() != loan.Before["apiVersion"] {

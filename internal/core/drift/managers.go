@@ -28,7 +28,7 @@ func managersOf(live *unstructured.Unstructured) managers {
 }
 
 func (m manager) isOurs() bool {
-	return m.Manager == owner.FieldManager && m.Operation == metav1.ManagedFieldsOperationApply
+	return owner.IsProviderApply(m.ManagedFieldsEntry)
 }
 
 func (all managers) ours() field.Set {

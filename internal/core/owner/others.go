@@ -65,6 +65,11 @@ func isArgoCD(entry metav1.ManagedFieldsEntry) bool {
 	return strings.HasPrefix(entry.Manager, "argocd-")
 }
 
+// IsProviderApply reports whether an entry of managedFields holds what the provider has applied, and not patched.
+func IsProviderApply(entry metav1.ManagedFieldsEntry) bool {
+	return IsProvider(entry.Manager) && entry.Operation == metav1.ManagedFieldsOperationApply
+}
+
 // IsPerson tells the field manager of a person's tool from a controller's.
 func IsPerson(manager string) bool {
 	tool, _, _ := strings.Cut(strings.ToLower(manager), "-")

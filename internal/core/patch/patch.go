@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
@@ -76,7 +75,7 @@ func Overlap(a, b *unstructured.Unstructured) field.Path {
 func CheckFree(manager string, fields field.Set, live *unstructured.Unstructured) error {
 	for position, entry := range live.GetManagedFields() {
 		isOtherPatch := strings.HasPrefix(entry.Manager, managerPrefix) && entry.Manager != manager
-		isApplication := owner.IsProvider(entry.Manager) && entry.Operation == metav1.ManagedFieldsOperationApply
+		isApplication := owner.IsProviderApply(entry)
 		if !isOtherPatch && !isApplication {
 			continue
 		}

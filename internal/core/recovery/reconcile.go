@@ -68,7 +68,7 @@ func Reconcile(rec, outline *record.Record) Reconciliation {
 	if result.WasOlder || len(result.Added) > 0 {
 		rec.Entries = record.Sorted(entries)
 		rec.Applications = applications
-		rec.Clusters = unionOf(outline.Clusters, rec.Clusters)
+		rec.Clusters = record.Merged(outline.Clusters, rec.Clusters)
 	}
 	return result
 }
@@ -87,13 +87,6 @@ func dropHiddenValues(rec, outline *record.Record) {
 			entry.Baseline = nil
 		}
 	}
-}
-
-func unionOf(first, second map[string]record.Cluster) map[string]record.Cluster {
-	union := map[string]record.Cluster{}
-	maps.Copy(union, first)
-	maps.Copy(union, second)
-	return union
 }
 
 // DropDeparted takes out of rec again the added objects that a later run has deleted, orphaned or lost to another

@@ -40,7 +40,8 @@ var (
 	OutOfReach          = acceptable("unreachable-destination", "A destination is out of reach")
 )
 
-// Warnings that are always shown: each can be about what is deleted, overwritten or left behind, or about a secret.
+// Warnings that are always shown: each can be about what is deleted, overwritten or left behind, or about a secret,
+// or names what was not compared.
 var (
 	Adoption              = always("adoption", "Existing objects are taken over")
 	AdoptionLosesField    = always("adoption-loses-field", "An adopted object will lose a field")
@@ -50,6 +51,7 @@ var (
 	ApplyNotes            = always("apply-notes", "Notes on the apply")
 	CertificateRenewed    = always("certificate-renewed", "A generated certificate is renewed")
 	CertificatesChange    = always("certificates-change", "Generated certificates may change")
+	ClusterNotRead        = always("cluster-not-read", "The cluster was not read")
 	ControllerDeletesData = always("controller-deletes-data", "The controller will delete data")
 	ControllerDeletesMore = always("controller-deletes-more", "The controller will delete more than the plan shows")
 	ControllerMayDelete   = always("controller-may-delete", "The controller may delete more than the plan shows")
@@ -76,5 +78,6 @@ var (
 	RefreshNotes          = always("refresh-notes", "Notes on the refresh")
 	Rendering             = always("rendering", "Rendering warning")
 	SensitiveUnused       = always("sensitive-unused", "The sensitive values are not used")
+	SomeObjectsUnknown    = always("some-objects-unknown", "Some objects are not known until apply")
 	SyncNotes             = always("sync-notes", "Notes on the sync")
 )

@@ -178,7 +178,7 @@ func (d *Driver) writeBack(ctx context.Context, task *write.Task, good *record.E
 	if err := d.Batch.Writer.Write(ctx, task); err != nil {
 		return err
 	}
-	if existed && task.GroupKind() == statefulSet {
+	if existed && task.GroupKind() == object.StatefulSet {
 		return deleteStuckPods(ctx, s, d.Waiter, task.ID)
 	}
 	return nil

@@ -10,7 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
@@ -18,8 +17,6 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/wait"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 )
-
-var statefulSet = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
 
 // deleteStuckPods deletes the pods of a restored StatefulSet that are of the failed revision and not ready.
 // Its controller would wait for them for ever, and never get to the restored revision.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/live"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
@@ -99,7 +100,7 @@ func (r *Reversal) revert(ctx context.Context, entry *record.Entry) error {
 		return err
 	}
 	r.reverted.Store(entry.ID, true)
-	if s.Live.Get(entry.ID) != nil && entry.GroupKind() == statefulSet {
+	if s.Live.Get(entry.ID) != nil && entry.GroupKind() == object.StatefulSet {
 		return deleteStuckPods(ctx, s, r.Waiter, entry.ID)
 	}
 	return nil

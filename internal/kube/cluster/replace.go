@@ -21,7 +21,7 @@ func (c *Client) Replace(ctx context.Context, resource Resource, live, next *uns
 func (d DryRun) Replace(
 	ctx context.Context, resource Resource, live, next *unstructured.Unstructured,
 ) (*unstructured.Unstructured, error) {
-	options := metav1.PatchOptions{DryRun: []string{metav1.DryRunAll}}
+	options := metav1.PatchOptions{DryRun: dryRunAll}
 	return d.client.patch(ctx, resource, live, types.JSONPatchType, replacement(live, next), options)
 }
 
