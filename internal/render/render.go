@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/directory"
@@ -27,6 +28,8 @@ type Result struct {
 	// Warnings are whole sentences.
 	Warnings []string
 	Skipped  []Skipped
+	// Gaps are the parts that Manifests lacks, or has in another form than they will be applied in.
+	Gaps []gap.Gap
 	// UsedCapabilities tells that a chart may render differently on a cluster
 	// with other APIs.
 	UsedCapabilities bool
@@ -79,6 +82,7 @@ func Application(ctx context.Context, app spec.Application, env Environment) (Re
 func (r *Result) add(other Result) {
 	r.Manifests = append(r.Manifests, other.Manifests...)
 	r.Skipped = append(r.Skipped, other.Skipped...)
+	r.Gaps = append(r.Gaps, other.Gaps...)
 	r.Sources = append(r.Sources, other.Sources...)
 	r.UsedCapabilities = r.UsedCapabilities || other.UsedCapabilities
 	r.Generated = r.Generated || other.Generated

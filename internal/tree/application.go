@@ -132,6 +132,7 @@ func missingCRDs(first, second []object.Manifest) []object.Manifest {
 func (n *draftNode) report(output *rendered, engine spec.Engine) {
 	n.usedCapabilities = output.UsedCapabilities
 	n.warn(warncode.Rendering, output.Warnings...)
+	n.leaveOut(output.Gaps...)
 	n.warn(warncode.RepeatedKey, output.repeats...)
 	for _, skipped := range output.Skipped {
 		n.skipped = append(n.skipped, Skipped{Path: n.Path, File: skipped.File, Cause: skipped.Cause})

@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
@@ -40,6 +41,7 @@ type draftNode struct {
 	declarations []record.Declaration
 	excluded     []object.ID
 	warnings     []Warning
+	gaps         []gap.Gap
 	skipped      []Skipped
 	err          error
 
@@ -49,6 +51,15 @@ type draftNode struct {
 func (n *draftNode) warn(code warncode.Code, details ...string) {
 	for _, detail := range details {
 		n.warnings = append(n.warnings, Warning{Path: n.Path, Code: code, Detail: detail})
+	}
+}
+
+// leaveOut notes parts of the node that are not rendered.
+func (n *draftNode) leaveOut(gaps ...gap.Gap) {
+	for _, missing := range gaps {
+		missing.Path = n.Path
+		n.gaps = append(n.gaps, missing)
+		n.warn(warncode.NotCompared, missing.String())
 	}
 }
 

@@ -31,6 +31,7 @@ func (e *expander) generate(ctx context.Context, n *draftNode) error {
 		return err
 	}
 	n.warn(warncode.Generator, result.Warnings...)
+	n.leaveOut(result.Gaps...)
 	n.Generate = func(ctx context.Context, template spec.SetTemplate) ([]object.Manifest, error) {
 		other := set
 		other.Template = template

@@ -15,6 +15,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
@@ -198,6 +199,8 @@ type Tree struct {
 	Excluded  []object.ID
 	Conflicts []Conflict
 	Warnings  []Warning
+	// Gaps are what was not rendered. Each is among the Warnings too.
+	Gaps []gap.Gap
 	// UsedCapabilities reports that a chart may render differently with other APIs.
 	UsedCapabilities bool
 	// Skipped are the files that a directory source passed over.

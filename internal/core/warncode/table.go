@@ -68,6 +68,7 @@ var (
 	MoveLacksObject       = always("move-lacks-object", "The sources lack the moved object")
 	MoveNotCompared       = always("move-not-compared", "The plan is not compared with what runs")
 	MoveOtherRelease      = always("move-other-release", "The sources have another release")
+	NotCompared           = always("not-compared", "A part is not compared")
 	NothingDeleted        = always("nothing-deleted", "Nothing was deleted")
 	ObjectRefused         = always("object-refused", "The apply will refuse an object")
 	ObjectsStay           = always("objects-stay", "Some objects stay in the cluster")

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/meter"
@@ -51,6 +52,8 @@ type Result struct {
 	// names the generator and its row: "generators[0] (clusters/eu.yaml)".
 	Applications []object.Manifest
 	Warnings     []string
+	// Gaps are the generators that may have other rows in a cluster.
+	Gaps []gap.Gap
 }
 
 // Generate runs the generators and renders the template. If anything fails it
@@ -88,7 +91,7 @@ func generate(ctx context.Context, set spec.Set, env Environment) (Result, error
 	}
 	byName := func(a, b object.Manifest) int { return cmp.Compare(a.GetName(), b.GetName()) }
 	slices.SortStableFunc(applications, byName)
-	return Result{Applications: applications, Warnings: g.warnings}, nil
+	return Result{Applications: applications, Warnings: g.warnings, Gaps: g.gaps}, nil
 }
 
 // generation is one call of Generate. Calls share nothing.
@@ -99,6 +102,7 @@ type generation struct {
 	// answers spares a matrix from asking a forge the same for each of its rows.
 	answers  map[string]json.RawMessage
 	warnings []string
+	gaps     []gap.Gap
 }
 
 // rows returns those rows of a generator that its selector keeps.
