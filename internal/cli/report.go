@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/planfile"
 )
 
 type reportCommand struct {
@@ -34,20 +34,20 @@ func (c *reportCommand) run(_ context.Context, p Process, args []string) (int, e
 	if err != nil {
 		return failed, err
 	}
-	input, err := report.FromPlan(data)
+	input, err := planfile.Read(data)
 	if err != nil {
 		if args[0] == "-" {
 			args[0] = "standard input"
 		}
 		return failed, fmt.Errorf("%s: %w", args[0], err)
 	}
-	if err := c.addLog(p, &input); err != nil {
+	if err := c.addLog(p, input); err != nil {
 		return failed, err
 	}
-	return c.reporting.write(p, input)
+	return c.reporting.write(p, input.Input)
 }
 
-func (c *reportCommand) addLog(p Process, input *report.Input) error {
+func (c *reportCommand) addLog(p Process, input *planfile.Plan) error {
 	if !c.reporting.flags.Changed("log") {
 		input.NoteMissingLog()
 		return nil

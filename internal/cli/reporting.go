@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/format"
 )
 
 // reporting holds the options of both commands that write a report.
@@ -54,7 +56,7 @@ func (r *reporting) check() (err error) {
 	case r.maxLength < 0 || r.options.Context < 0:
 		return errors.New("--max-length and --context cannot be negative")
 	case r.format == "markdown" && !r.flags.Changed("max-length"):
-		r.maxLength = report.CommentLimit
+		r.maxLength = format.CommentLimit
 	}
 	if r.selector != "" {
 		if r.options.Selector, err = labels.Parse(r.selector); err != nil {
@@ -81,13 +83,13 @@ func checkGlobs(lists ...[]string) error {
 }
 
 func (r *reporting) write(p Process, input report.Input) (int, error) {
-	var format report.Format = report.Markdown{}
+	var f format.Format = format.Markdown{}
 	switch r.format {
 	case "html":
-		format = report.HTML{}
+		f = format.HTML{}
 	case "text":
 		isTerminal := r.output == "" && p.takesColour()
-		format = report.Text{Colour: r.colour == "always" || r.colour == "auto" && isTerminal}
+		f = format.Text{Colour: r.colour == "always" || r.colour == "auto" && isTerminal}
 	}
 	changes := report.Compare(input, r.options)
 	isSelecting := len(r.options.Applications) > 0 || r.selector != ""
@@ -95,7 +97,7 @@ func (r *reporting) write(p Process, input report.Input) (int, error) {
 		// A misspelt name must not pass for a clean result.
 		changes.Warnings = append(changes.Warnings, report.Item{Text: "The selection matches no application."})
 	}
-	text, err := changes.Write(format, r.maxLength)
+	text, err := format.Write(changes, f, r.maxLength)
 	if err != nil {
 		return failed, err
 	}

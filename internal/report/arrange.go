@@ -45,7 +45,7 @@ func (c *comparison) arrange(r *Report) {
 		r.Applications = append(r.Applications, applications...)
 	}
 	r.Hidden = c.hidden
-	for i, change := range r.changes() {
+	for i, change := range r.Changes() {
 		change.Number = i + 1
 	}
 }
@@ -78,7 +78,7 @@ func (c *comparison) application(n node) *Application {
 	}
 	former := c.formerOf(n)
 	_, hasSuccessor := c.successor[n]
-	hasDrifted := slices.ContainsFunc(c.changes[n], func(change *Change) bool { return change.is(Drifted) })
+	hasDrifted := slices.ContainsFunc(c.changes[n], func(change *Change) bool { return change.Is(Drifted) })
 	switch {
 	case hasSuccessor:
 	case !n.after.has(n.path):
@@ -95,7 +95,7 @@ func (c *comparison) application(n node) *Application {
 	}
 	a.Changes = c.changes[n]
 	slices.SortStableFunc(a.Changes, func(x, y *Change) int {
-		return cmp.Or(y.weight()-x.weight(), x.ID.Compare(y.ID))
+		return cmp.Or(y.Weight()-x.Weight(), x.ID.Compare(y.ID))
 	})
 	for _, change := range a.Changes {
 		change.Application = a
@@ -121,11 +121,11 @@ func (c *comparison) selects(n node) bool {
 	return isNamed && (c.Selector == nil || c.Selector.Matches(inherited))
 }
 
-// weight is how much a reviewer needs to see a change.
-func (c *Change) weight() int {
+// Weight is how much a reviewer needs to see a change.
+func (c *Change) Weight() int {
 	weight := slices.Index([]Action{Moved, Removed, Added, Rerun, Changed, Kept, Drifted, Recreated, Deleted}, c.Action)
 	if c.Overwrites > 0 || c.Drift != nil && c.Action != Drifted {
-		return max(weight, (&Change{Action: Drifted}).weight())
+		return max(weight, (&Change{Action: Drifted}).Weight())
 	}
 	return weight
 }

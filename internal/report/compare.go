@@ -8,6 +8,8 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/diff"
 )
 
 // pair is a Tree that is being compared.
@@ -188,17 +190,21 @@ func (c *comparison) leave(p *pair, e *Entry) {
 }
 
 // diff takes nil for a side that lacks the object.
-func (c *comparison) diff(p *pair, old, e *Entry) Diff {
+func (c *comparison) diff(p *pair, old, e *Entry) diff.Diff {
 	before, after := old.Object(), e.Object()
 	if !p.Standalone {
 		maskRest(before, after)
 	}
-	return diffObjects(before, after, c.Options)
+	return diff.Objects(before, after, c.diffOptions())
+}
+
+func (o Options) diffOptions() diff.Options {
+	return diff.Options{Context: o.Context, IgnoreLines: o.IgnoreLines}
 }
 
 // addReruns notes the hooks of an application whose source has changed.
 func (c *comparison) addReruns(n node) {
-	if !slices.ContainsFunc(c.changes[n], func(change *Change) bool { return !change.is(Drifted) }) {
+	if !slices.ContainsFunc(c.changes[n], func(change *Change) bool { return !change.Is(Drifted) }) {
 		return
 	}
 	events := []object.Event{object.PreSync, object.Sync, object.PostSync, object.PreUpgrade, object.PostUpgrade}
@@ -213,7 +219,7 @@ func (c *comparison) addReruns(n node) {
 		i := slices.IndexFunc(c.changes[n], func(change *Change) bool { return change.ID == e.ID })
 		if i < 0 {
 			c.note(n, &Change{ID: e.ID, Action: Rerun, Note: "it is a hook, and its application changes"})
-		} else if change := c.changes[n][i]; change.is(Changed) {
+		} else if change := c.changes[n][i]; change.Is(Changed) {
 			change.Action, change.Note = Rerun, "it is a hook, and changes"
 		}
 	}

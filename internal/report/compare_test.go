@@ -1,4 +1,4 @@
-package report
+package report_test
 
 import (
 	"encoding/json"
@@ -11,13 +11,17 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/format"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/planfile"
 )
 
 // outline is the model in one line.
-func (r *Report) outline() string {
+func outline(r *report.Report) string {
 	var parts []string
 	for _, a := range r.Applications {
-		if a.Action != Unchanged && a.Action != Changed {
+		if a.Action != report.Unchanged && a.Action != report.Changed {
 			parts = append(parts, strings.TrimSpace(fmt.Sprintf("[%s %s %s", a.Label, a.Action, a.Former))+"]")
 		}
 		for _, c := range a.Changes {
@@ -51,7 +55,7 @@ func TestWhatAPlanDoes(t *testing.T) {
 	drifted := fields{"rendered": rendered{}.with("root", configMap("one", "edited")), "drift": []string{"ConfigMap shop/one: data.value was changed"}}
 	refresh := []fields{changeOf(root, "update", fields{"rendered": flat}, drifted)}
 	digest := rendered{"root: ConfigMap shop/one": "sha256:abc"}
-	ownDigest := rendered{"root: ConfigMap shop/one": object.Digest(Entries(flat)[0].Object().Object)}
+	ownDigest := rendered{"root: ConfigMap shop/one": object.Digest(report.Entries(flat)[0].Object().Object)}
 	byDefault := func(engine fields) fields {
 		return set(shrinks(claim, fields{}), "configuration", fields{
 			"root_module":     fields{"resources": []fields{{"address": root, "provider_config_key": "gitops"}}},
@@ -175,9 +179,9 @@ func TestWhatAPlanDoes(t *testing.T) {
 		"digest before":              {planOf(update(digest, flat)), "one changed", "+ kind: ConfigMap"},
 		"digest goes":                {planOf(update(digest.with("root", two), rendered{}.with("root", two))), "one deleted", ""},
 	} {
-		r := reportOf(t, c.plan, Options{})
-		if text := written(t, r, Text{}, 0); r.outline() != c.outline || !strings.Contains(text, c.says) {
-			t.Errorf("%s: got %q, want %q and %q in:\n%s", name, r.outline(), c.outline, c.says, text)
+		r := reportOf(t, c.plan, report.Options{})
+		if text := written(t, r, format.Text{}, 0); outline(r) != c.outline || !strings.Contains(text, c.says) {
+			t.Errorf("%s: got %q, want %q and %q in:\n%s", name, outline(r), c.outline, c.says, text)
 		}
 	}
 }
@@ -188,17 +192,17 @@ func TestSelectingAndIgnoring(t *testing.T) {
 	}
 	selector := func(text string) labels.Selector { parsed, _ := labels.Parse(text); return parsed }
 	lines := func(text string) []*regexp.Regexp { return []*regexp.Regexp{regexp.MustCompile(text)} }
-	for want, options := range map[string]Options{
+	for want, options := range map[string]report.Options{
 		"a changed, web changed: 1":            {Applications: []string{"a"}},
 		"web changed: 2":                       {Applications: []string{"root/*/d*"}},
 		"b changed: 2":                         {Selector: selector("app=b")},
-		"a changed, b changed: 1":              {IgnoreKinds: Kinds{"*.APPS"}},
+		"a changed, b changed: 1":              {IgnoreKinds: report.Kinds{"*.APPS"}},
 		"web changed, b changed: 1":            {Selector: selector("app!=a")},
 		": 3":                                  {IgnoreLines: lines("value:|image:|replicas:")},
 		"a changed, web changed, b changed: 0": {IgnoreLines: lines("image:")},
 	} {
 		r := reportOf(t, planOf(update(tree("1", 1), tree("2", 2))), options)
-		if got := fmt.Sprintf("%s: %d", r.outline(), r.Hidden); got != want {
+		if got := fmt.Sprintf("%s: %d", outline(r), r.Hidden); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -213,30 +217,11 @@ func TestNothingSensitiveIsPrinted(t *testing.T) {
 		set(change, "change.after."+name, "hunter3")
 	}
 	set(change, "change.after.sources", []fields{{"objects": []string{"hunter4"}}})
-	r := reportOf(t, set(planOf(change), "variables", fields{"token": fields{"value": "hunter5"}}), Options{})
-	for _, format := range []Format{Markdown{}, Text{}, HTML{}} {
-		if text := written(t, r, format, 0); strings.Contains(text, "hunter") || strings.Count(text, "new value") != 1 {
-			t.Errorf("%T:\n%s", format, text)
+	r := reportOf(t, set(planOf(change), "variables", fields{"token": fields{"value": "hunter5"}}), report.Options{})
+	for _, f := range []format.Format{format.Markdown{}, format.Text{}, format.HTML{}} {
+		if text := written(t, r, f, 0); strings.Contains(text, "hunter") || strings.Count(text, "new value") != 1 {
+			t.Errorf("%T:\n%s", f, text)
 		}
-	}
-}
-
-func TestOnlyPlaceholdersPassTheMask(t *testing.T) {
-	check := func(value, want string) {
-		secret := rendered{}.with("root", "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {password: "+object.Canonical(value)+"}}")
-		before, after := Entries(secret)[0].Object(), Entries(secret)[0].Object()
-		maskRest(before, after)
-		for _, masked := range []fields{before.Object, after.Object} {
-			if got := object.String(masked, "stringData", "password"); got != want {
-				t.Errorf("%q is shown as %q, want %q", value, got, want)
-			}
-		}
-	}
-	for _, value := range []string{"(hunter)", "(a)hunter", "(sensitive)hunter", "(sensitive hunter)", "(sensitive, hunter)", "(generated)-hunter12", "(generated)\nhunter", "hunter(sensitive)"} {
-		check(value, object.Sensitive)
-	}
-	for _, value := range []string{"(sensitive 3fa1c2d4e5b60789)", "(generated)", "(generated)-3fa1c2d4", NewValue} {
-		check(value, value)
 	}
 }
 
@@ -255,7 +240,7 @@ var notPlans = map[string]string{
 
 func TestWhatIsNoPlanIsNamed(t *testing.T) {
 	for input, want := range notPlans {
-		if _, err := FromPlan([]byte(input)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter") || hint.Of(err) == "" {
+		if _, err := planfile.Read([]byte(input)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter") || hint.Of(err) == "" {
 			t.Errorf("%q gave %v, want %q", input, err, want)
 		}
 	}
@@ -263,27 +248,27 @@ func TestWhatIsNoPlanIsNamed(t *testing.T) {
 	for _, c := range []byte(`{"format_version":"1.2","planned_values":{}}` + "\r\n") {
 		utf16 = append(utf16, c, 0)
 	}
-	if _, err := FromPlan(utf16); err != nil {
+	if _, err := planfile.Read(utf16); err != nil {
 		t.Errorf("UTF-16: %v", err)
 	}
 }
 
-func FuzzPlan(f *testing.F) {
+func FuzzPlan(fz *testing.F) {
 	for input := range notPlans {
-		f.Add([]byte(input))
+		fz.Add([]byte(input))
 	}
 	for _, plan := range []fields{nestedPlan(), driftPlan(), hostilePlan(), planOf(update(rendered{"": "", "/: ": "1", "a//b@: . (2)": "[]"}, rendered{"a": "null"}))} {
 		text, _ := json.Marshal(plan)
-		f.Add(text)
+		fz.Add(text)
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		input, err := FromPlan(data)
+	fz.Fuzz(func(t *testing.T, data []byte) {
+		input, err := planfile.Read(data)
 		if err != nil {
 			return
 		}
-		for _, format := range []Format{Markdown{}, Text{}, HTML{}} {
-			if text, err := Compare(input, Options{Context: 1}).Write(format, 12_000); err == nil && len(text) > 12_000 || strings.Contains(text, "\x1b") {
-				t.Errorf("%T: %q", format, text)
+		for _, f := range []format.Format{format.Markdown{}, format.Text{}, format.HTML{}} {
+			if text, err := format.Write(report.Compare(input.Input, report.Options{Context: 1}), f, 12_000); err == nil && len(text) > 12_000 || strings.Contains(text, "\x1b") {
+				t.Errorf("%T: %q", f, text)
 			}
 		}
 	})

@@ -40,7 +40,7 @@ func newPair(t Tree) (p *pair, unplaced []Item) {
 		if object.IsDigest(text) && text == object.DigestText(t.After[key]) {
 			text = t.After[key]
 		}
-		if id := parseEntry(key, text).ID; p.drift[id] != nil && !object.IsDigest(text) {
+		if id := ParseEntry(key, text).ID; p.drift[id] != nil && !object.IsDigest(text) {
 			before[key] = text
 			p.mixed[id] = false
 		}
@@ -53,7 +53,7 @@ func idsByName(rendered ...map[string]string) map[string]object.ID {
 	ids := map[string]object.ID{}
 	for _, entries := range rendered {
 		for key := range entries {
-			id := parseEntry(key, "").ID
+			id := ParseEntry(key, "").ID
 			ids[id.String()] = id
 		}
 	}
@@ -72,8 +72,8 @@ func subjectOf(sentence string, ids map[string]object.ID) (id object.ID, rest st
 	return object.ID{}, "", false
 }
 
-// withoutDrifted returns the entries that no sentence is about.
-func withoutDrifted(rendered map[string]string, sentences []string) map[string]string {
+// WithoutDrifted returns the entries that no sentence is about.
+func WithoutDrifted(rendered map[string]string, sentences []string) map[string]string {
 	ids := idsByName(rendered)
 	drifted := map[object.ID]bool{}
 	for _, sentence := range sentences {
@@ -81,7 +81,7 @@ func withoutDrifted(rendered map[string]string, sentences []string) map[string]s
 		drifted[id] = true
 	}
 	clean := maps.Clone(rendered)
-	maps.DeleteFunc(clean, func(key, _ string) bool { return drifted[parseEntry(key, "").ID] })
+	maps.DeleteFunc(clean, func(key, _ string) bool { return drifted[ParseEntry(key, "").ID] })
 	return clean
 }
 

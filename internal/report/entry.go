@@ -24,7 +24,7 @@ type Entry struct {
 func Entries(rendered map[string]string) []*Entry {
 	entries := make([]*Entry, 0, len(rendered))
 	for key, text := range rendered {
-		entries = append(entries, parseEntry(key, text))
+		entries = append(entries, ParseEntry(key, text))
 	}
 	slices.SortFunc(entries, func(a, b *Entry) int {
 		if a.Path != b.Path {
@@ -43,7 +43,8 @@ func comparePaths(a, b string) int {
 	return strings.Compare(strings.ReplaceAll(a, "/", "\x00"), strings.ReplaceAll(b, "/", "\x00"))
 }
 
-func parseEntry(key, text string) *Entry {
+// ParseEntry takes one key of a rendered map apart.
+func ParseEntry(key, text string) *Entry {
 	e := &Entry{Text: text}
 	place, name, _ := strings.Cut(key, ": ")
 	e.Path, e.ID.Cluster, _ = strings.Cut(place, "@")

@@ -1,4 +1,4 @@
-package report
+package report_test
 
 import (
 	"encoding/json"
@@ -8,6 +8,10 @@ import (
 	"testing"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/format"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/planfile"
 )
 
 type fields = map[string]any
@@ -79,23 +83,23 @@ func set(target fields, path string, value any) fields {
 	return target
 }
 
-func reportOf(t *testing.T, plan fields, options Options) *Report {
+func reportOf(t *testing.T, plan fields, options report.Options) *report.Report {
 	t.Helper()
 	text, err := json.Marshal(plan)
 	if err != nil {
 		t.Fatal(err)
 	}
-	input, err := FromPlan(text)
+	input, err := planfile.Read(text)
 	if err != nil {
 		t.Fatal(err)
 	}
 	options.Title, options.Context = "GitOps plan", 3
-	return Compare(input, options)
+	return report.Compare(input.Input, options)
 }
 
-func written(t *testing.T, r *Report, format Format, maxLength int) string {
+func written(t *testing.T, r *report.Report, f format.Format, maxLength int) string {
 	t.Helper()
-	text, err := r.Write(format, maxLength)
+	text, err := format.Write(r, f, maxLength)
 	if err != nil {
 		t.Fatal(err)
 	}

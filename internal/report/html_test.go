@@ -1,4 +1,4 @@
-package report
+package report_test
 
 import (
 	"encoding/json"
@@ -11,6 +11,9 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/visible"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/browser"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/format"
 )
 
 var screenshots = flag.String("screenshots", "", "write pictures of the HTML report to this directory")
@@ -30,7 +33,7 @@ func (t tab) must(err error) {
 func (t tab) open(plan fields) {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "report.html")
-	t.must(os.WriteFile(file, []byte(written(t.T, reportOf(t.T, plan, Options{}), HTML{}, 0)), 0o644))
+	t.must(os.WriteFile(file, []byte(written(t.T, reportOf(t.T, plan, report.Options{}), format.HTML{}, 0)), 0o644))
 	t.must(t.Open((&url.URL{Scheme: "file", Path: file}).String()))
 }
 

@@ -1,4 +1,4 @@
-package report
+package report_test
 
 import (
 	"strings"
@@ -7,6 +7,10 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/format"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/planfile"
 )
 
 const (
@@ -26,7 +30,7 @@ func logWith(code warncode.Code, lines ...string) string {
 
 func TestTheLogOfAPlan(t *testing.T) {
 	after := rendered{}.with("root", configMap("a", "1")).with("root", configMap("b", "2"))
-	a, b := Entries(after)[0].ID.String(), Entries(after)[1].ID.String()
+	a, b := report.Entries(after)[0].ID.String(), report.Entries(after)[1].ID.String()
 	plan := planOf(changeOf("gitops_application.root", "create", nil, fields{"rendered": after, "adopt": true}))
 	plan["variables"] = fields{"key": fields{"value": "first line\nsecond line"}}
 	plan["configuration"] = fields{"root_module": fields{"variables": fields{"key": fields{"sensitive": true}}}}
@@ -43,7 +47,7 @@ func TestTheLogOfAPlan(t *testing.T) {
 		},
 		"a masked value that is overwritten": {
 			log:  logWith(warncode.Adoption, a+" exists, and changes:", `  - .data.x: "(sensitive)"`, `  + .data.x: "(sensitive)"`),
-			want: "+ data.x: " + NewValue,
+			want: "+ data.x: " + report.NewValue,
 		},
 		"what a sensitive variable overwrites": {
 			log:  logWith(warncode.Adoption, a+" exists, and changes:", `  - .data.x: "old line"`, `  + .data.x: "first line\nsecond line"`),
@@ -69,7 +73,7 @@ func TestTheLogOfAPlan(t *testing.T) {
 		"cut before the result": {log: logStart, want: "the log is cut short"},
 		"of another plan":       {log: logEnd, want: "is of another plan, which does not change gitops_application.root"},
 	} {
-		input, err := FromPlan([]byte(object.Canonical(plan)))
+		input, err := planfile.Read([]byte(object.Canonical(plan)))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -77,7 +81,7 @@ func TestTheLogOfAPlan(t *testing.T) {
 		if err := input.AddLog("plan.log", []byte(c.log)); err != nil {
 			got = hint.Explain(err)
 		} else {
-			got = written(t, Compare(input, Options{Context: 3}), Text{}, 0)
+			got = written(t, report.Compare(input.Input, report.Options{Context: 3}), format.Text{}, 0)
 		}
 		if !strings.Contains(got, c.want) || c.never != "" && strings.Contains(got, c.never) {
 			t.Errorf("%s: want %q and never %q in:\n%s", name, c.want, c.never, got)
@@ -88,16 +92,16 @@ func TestTheLogOfAPlan(t *testing.T) {
 func TestWhatTheLogReleasesIsKept(t *testing.T) {
 	before := rendered{}.with("root", configMap("a", "1")).with("root", configMap("b", "2"))
 	plan := planOf(changeOf("gitops_application.root", "delete", fields{"rendered": before}, nil))
-	input, err := FromPlan([]byte(object.Canonical(plan)))
+	input, err := planfile.Read([]byte(object.Canonical(plan)))
 	if err != nil {
 		t.Fatal(err)
 	}
-	borrowed := Entries(before)[0].ID.String()
+	borrowed := report.Entries(before)[0].ID.String()
 	log := logStart + logEnd + logged("warning", "Some stay", borrowed+" is released, not deleted: it is borrowed.")
 	if err := input.AddLog("plan.log", []byte(log)); err != nil {
 		t.Fatal(err)
 	}
-	got := written(t, Compare(input, Options{}), Text{}, 0)
+	got := written(t, report.Compare(input.Input, report.Options{}), format.Text{}, 0)
 	if !strings.Contains(got, "Deleted (1)") || !strings.Contains(got, borrowed+" in root, released: it is borrowed") {
 		t.Errorf("got:\n%s", got)
 	}

@@ -1,5 +1,5 @@
 // Package report tells a reviewer what changes between two rendered trees. Compare
-// makes the one change model, which Write gives as Markdown, HTML or text.
+// makes the one change model, which package format writes.
 package report
 
 import (
@@ -9,11 +9,12 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/credential"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/diff"
 )
 
 // Input is all that a report is made from.
@@ -27,9 +28,6 @@ type Input struct {
 	Revisions []Revision
 	// Logged holds the lines of the plan's own warnings.
 	Logged map[warncode.Code][]Item
-
-	// sensitive are the values that the plan marks so. Whatever is added later is masked with them.
-	sensitive credential.Known
 }
 
 // Tree is one resource or root on both sides. Its maps are like a resource's rendered.
@@ -154,15 +152,24 @@ type Change struct {
 	// Note is a phrase that explains the action.
 	Note string
 	// Diff is the change in the source.
-	Diff Diff
+	Diff diff.Diff
 	// Overwrites counts the fields that an adoption changes. Diff then starts from the cluster.
 	Overwrites int
 	// Drift says what was done in the cluster. DriftDiff goes from there to what was applied.
 	Drift       []string
-	DriftDiff   Diff
+	DriftDiff   diff.Diff
 	LeavesDrift bool
 	// Mixed reports that what was applied is not known, so that Diff holds the drift too.
 	Mixed bool
 }
 
-func (c *Change) is(actions ...Action) bool { return slices.Contains(actions, c.Action) }
+// Is reports whether the change has one of the actions.
+func (c *Change) Is(actions ...Action) bool { return slices.Contains(actions, c.Action) }
+
+// Changes returns those of all applications, in order.
+func (r *Report) Changes() (all []*Change) {
+	for _, application := range r.Applications {
+		all = append(all, application.Changes...)
+	}
+	return all
+}

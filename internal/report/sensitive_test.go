@@ -1,4 +1,4 @@
-package report
+package report_test
 
 import (
 	"encoding/base64"
@@ -6,6 +6,9 @@ import (
 	"testing"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/format"
 )
 
 func withVariable(plan fields, value any) fields {
@@ -49,7 +52,7 @@ func TestWhatAPlanMarksSensitiveIsMasked(t *testing.T) {
 		set(change, "change.after.revisions", fields{"https://git/hunter2@main": "c1"})
 		plan := planOf(change)
 		mark(plan)
-		text := written(t, reportOf(t, plan, Options{}), Text{}, 0)
+		text := written(t, reportOf(t, plan, report.Options{}), format.Text{}, 0)
 		if strings.Contains(text, "hunter") || !strings.Contains(text, "admin readable (sensitive) (sensitive)") {
 			t.Errorf("%s:\n%s", name, text)
 		}
@@ -75,9 +78,9 @@ func TestAMaskedVariableStillShowsItsChange(t *testing.T) {
 		"no change from a digest":                          {update(compact, withValue("hunter2")), "hunter2", 0},
 		"an earlier release's state":                       {update(withValue("pg://u:hunter1@db"), withValue("pg://u:hunter2@db")), nil, 1},
 	} {
-		r := reportOf(t, withVariable(planOf(test.change), test.variable), Options{})
-		text := written(t, r, Text{}, 0)
-		if strings.Contains(text, "hunter") || strings.Count(text, NewValue) != test.newValues || r.HasChanges() != (test.newValues > 0) {
+		r := reportOf(t, withVariable(planOf(test.change), test.variable), report.Options{})
+		text := written(t, r, format.Text{}, 0)
+		if strings.Contains(text, "hunter") || strings.Count(text, report.NewValue) != test.newValues || r.HasChanges() != (test.newValues > 0) {
 			t.Errorf("%s:\n%s", name, text)
 		}
 	}

@@ -1,8 +1,11 @@
-package report
+package report_test
 
 import (
 	"strings"
 	"testing"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/format"
 )
 
 func TestAnUnknownEntryIsNoDeletion(t *testing.T) {
@@ -13,10 +16,10 @@ func TestAnUnknownEntryIsNoDeletion(t *testing.T) {
 		"adds an object that is not known until apply":       known,
 	} {
 		plan := planOf(set(update(before, known), "change.after_unknown", fields{"rendered": fields{key: true}}))
-		r := reportOf(t, plan, Options{})
-		text := written(t, r, Text{}, 0)
-		if r.outline() != "" || !strings.Contains(text, says+": "+key) || strings.Contains(text, "none of its objects") {
-			t.Errorf("got %q, want no change and %q in:\n%s", r.outline(), says, text)
+		r := reportOf(t, plan, report.Options{})
+		text := written(t, r, format.Text{}, 0)
+		if outline(r) != "" || !strings.Contains(text, says+": "+key) || strings.Contains(text, "none of its objects") {
+			t.Errorf("got %q, want no change and %q in:\n%s", outline(r), says, text)
 		}
 	}
 }

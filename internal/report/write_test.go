@@ -1,4 +1,4 @@
-package report
+package report_test
 
 import (
 	"bytes"
@@ -18,6 +18,9 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/visible"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/format"
 )
 
 var updateGolden = flag.Bool("update", false, "rewrite the golden reports")
@@ -27,11 +30,11 @@ func TestGoldenReports(t *testing.T) {
 		plan      fields
 		maxLength int
 	}{"nested": {nestedPlan(), 0}, "drift": {driftPlan(), 0}, "conflict": {conflictPlan(), 0}, "truncated": {longPlan(30), 3000}, "hostile": {hostilePlan(), 0}} {
-		r := reportOf(t, c.plan, Options{})
-		texts := map[string]string{".md": written(t, r, Markdown{}, c.maxLength), ".txt": written(t, r, Text{}, c.maxLength)}
+		r := reportOf(t, c.plan, report.Options{})
+		texts := map[string]string{".md": written(t, r, format.Markdown{}, c.maxLength), ".txt": written(t, r, format.Text{}, c.maxLength)}
 		if c.maxLength == 0 {
 			// The style and the script are the same in every page.
-			page := written(t, r, HTML{}, 0)
+			page := written(t, r, format.HTML{}, 0)
 			texts[".html"] = page[strings.Index(page, "<body>"):strings.LastIndex(page, "<script>")]
 		}
 		for extension, got := range texts {
@@ -57,11 +60,11 @@ func TestOneChangeInFortyApplicationsIsShownOnce(t *testing.T) {
 		}
 		before, after = before.child("root/"+name, deployment(name, "shop:1", i)), after.child("root/"+name, deployment(name, image, i))
 	}
-	r := reportOf(t, planOf(update(before, after)), Options{})
-	for _, format := range []Format{Markdown{}, Text{}} {
-		text := written(t, r, format, 0)
+	r := reportOf(t, planOf(update(before, after)), report.Options{})
+	for _, f := range []format.Format{format.Markdown{}, format.Text{}} {
+		text := written(t, r, f, 0)
 		if strings.Count(text, "shop:2") != 1 || strings.Count(text, "shop:3") != 1 || !strings.Contains(text, "The same change in 40 applications") || strings.Count(text, "root/shop") != 41 {
-			t.Errorf("%T:\n%s", format, text)
+			t.Errorf("%T:\n%s", f, text)
 		}
 	}
 }
@@ -72,31 +75,31 @@ func TestOnlyTheSameFieldIsTheSameChange(t *testing.T) {
 	}
 	before := rendered{}.child("root/a", pod("a", "x", "x")).child("root/b", pod("b", "x", "x"))
 	after := rendered{}.child("root/a", pod("a", "z", "x")).child("root/b", pod("b", "x", "z"))
-	if groups := reportOf(t, planOf(update(before, after)), Options{}).groups(); len(groups) != 0 {
-		t.Errorf("got %d groups", len(groups))
+	if text := written(t, reportOf(t, planOf(update(before, after)), report.Options{}), format.Text{}, 0); strings.Contains(text, "The same") {
+		t.Error(text)
 	}
 }
 
 func TestEveryLimitIsKept(t *testing.T) {
-	r := reportOf(t, longPlan(60), Options{})
-	for _, format := range []Format{Markdown{}, Text{}, HTML{}} {
-		whole := written(t, r, format, 0)
-		least := map[bool]int{true: 11_000, false: 500}[format == HTML{}]
-		if _, err := r.Write(format, 50); err == nil {
-			t.Errorf("%T fits in 50 bytes", format)
+	r := reportOf(t, longPlan(60), report.Options{})
+	for _, f := range []format.Format{format.Markdown{}, format.Text{}, format.HTML{}} {
+		whole := written(t, r, f, 0)
+		least := map[bool]int{true: 11_000, false: 500}[f == format.HTML{}]
+		if _, err := format.Write(r, f, 50); err == nil {
+			t.Errorf("%T fits in 50 bytes", f)
 		}
-		if written(t, r, format, len(whole)) != whole {
-			t.Errorf("%T is cut although it fits", format)
+		if written(t, r, f, len(whole)) != whole {
+			t.Errorf("%T is cut although it fits", f)
 		}
 		for limit := len(whole) - 1; limit > least; limit = limit * 9 / 10 {
-			text := written(t, r, format, limit)
+			text := written(t, r, f, limit)
 			switch {
 			case len(text) > limit || !strings.Contains(text, "Left out") || !strings.Contains(text, "Deleted (1)"):
-				t.Fatalf("%T at %d has %d bytes:\n%s", format, limit, len(text), text)
+				t.Fatalf("%T at %d has %d bytes:\n%s", f, limit, len(text), text)
 			case strings.Count(text, "```")%2 != 0 || strings.Count(text, "<details") != strings.Count(text, "</details>"):
-				t.Fatalf("%T at %d is cut within a section:\n%s", format, limit, text)
+				t.Fatalf("%T at %d is cut within a section:\n%s", f, limit, text)
 			case limit > 6*least && !strings.Contains(text, "name: old"):
-				t.Fatalf("%T at %d lacks the deletion:\n%s", format, limit, text)
+				t.Fatalf("%T at %d lacks the deletion:\n%s", f, limit, text)
 			}
 		}
 	}
@@ -104,30 +107,30 @@ func TestEveryLimitIsKept(t *testing.T) {
 
 func TestOneHugeDiffLeavesRoomForTheOthers(t *testing.T) {
 	before := rendered{}.child("root/a", configMap("huge", strings.Repeat("line\n", 20_000)), configMap("small", "1"))
-	text := written(t, reportOf(t, planOf(update(before, rendered{}.child("root/a", configMap("small", "2")))), Options{}), Markdown{}, CommentLimit)
+	text := written(t, reportOf(t, planOf(update(before, rendered{}.child("root/a", configMap("small", "2")))), report.Options{}), format.Markdown{}, format.CommentLimit)
 	if !strings.Contains(text, `+   value: "2"`) || !strings.Contains(text, "the diffs of 1 object") || !strings.Contains(text, "`ConfigMap shop/huge` in") {
 		t.Error(text)
 	}
 }
 
 func TestHostileTextStaysText(t *testing.T) {
-	r := reportOf(t, hostilePlan(), Options{})
-	for _, format := range []Format{Markdown{}, Text{}, HTML{}} {
-		if text := written(t, r, format, 0); strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && !unicode.IsGraphic(r) }) {
-			t.Errorf("%T has a control character: %q", format, text)
+	r := reportOf(t, hostilePlan(), report.Options{})
+	for _, f := range []format.Format{format.Markdown{}, format.Text{}, format.HTML{}} {
+		if text := written(t, r, f, 0); strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && !unicode.IsGraphic(r) }) {
+			t.Errorf("%T has a control character: %q", f, text)
 		}
 	}
-	coloured := written(t, r, Text{Colour: true}, 0)
-	if plain := regexp.MustCompile("\x1b\\[[0-9;]+m").ReplaceAllString(coloured, ""); plain == coloured || plain != written(t, r, Text{}, 0) {
+	coloured := written(t, r, format.Text{Colour: true}, 0)
+	if plain := regexp.MustCompile("\x1b\\[[0-9;]+m").ReplaceAllString(coloured, ""); plain == coloured || plain != written(t, r, format.Text{}, 0) {
 		t.Errorf("colour is not all that differs: %q", coloured)
 	}
-	if fence := regexp.MustCompile("(?m)^ {0,3}```").FindString(written(t, r, Text{}, 0)); fence != "" {
+	if fence := regexp.MustCompile("(?m)^ {0,3}```").FindString(written(t, r, format.Text{}, 0)); fence != "" {
 		t.Error("the text would end a code fence around it")
 	}
 
 	var page bytes.Buffer
 	forge := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(markdownhtml.WithUnsafe()))
-	if err := forge.Convert([]byte(written(t, r, Markdown{}, 0)), &page); err != nil {
+	if err := forge.Convert([]byte(written(t, r, format.Markdown{}, 0)), &page); err != nil {
 		t.Fatal(err)
 	}
 	document, err := html.Parse(&page)

@@ -1,4 +1,4 @@
-package report
+package planfile
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package report
+package format
 
 import (
 	"crypto/sha256"
@@ -8,6 +8,9 @@ import (
 	"html/template"
 	"strings"
 	"sync"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/diff"
 )
 
 // HTML is one file that loads nothing.
@@ -37,14 +40,14 @@ var page = sync.OnceValue(func() *template.Template {
 		"script":     func() template.JS { return template.JS(script) },
 		"policy":     func() template.HTMLAttr { return template.HTMLAttr(`content="` + policy + `"`) },
 		"text":       clipped,
-		"rows":       Diff.rows,
-		"count":      func(d Diff, op string) int { return d.count(op[0]) },
+		"rows":       rowsOf,
+		"count":      func(d diff.Diff, op string) int { return d.Count(op[0]) },
 		"class":      class,
 		"chips":      chips,
-		"sign":       Action.sign,
+		"sign":       sign,
 		"status":     (*branch).status,
-		"driftTitle": (*Change).driftTitle,
-		"diffTitle":  (*Change).diffTitle,
+		"driftTitle": driftTitle,
+		"diffTitle":  diffTitle,
 	}).Parse(pageTemplate))
 })
 
@@ -65,7 +68,7 @@ func (HTML) size(e *entry) (size, heading int) {
 	return len(execute("entry", e)), len(execute("section", &empty))
 }
 
-func class(action Action) string { return strings.ReplaceAll(string(action), " ", "-") }
+func class(action report.Action) string { return strings.ReplaceAll(string(action), " ", "-") }
 
 // chip is one count of a list such as "2 added, 1 deleted".
 type chip struct{ Class, Text string }
@@ -75,7 +78,7 @@ func chips(counts string) (all []chip) {
 		if n, what, _ := strings.Cut(text, " "); n == "0" {
 			all = append(all, chip{"none", text})
 		} else if text != "" {
-			all = append(all, chip{class(Action(what)), text})
+			all = append(all, chip{class(report.Action(what)), text})
 		}
 	}
 	return all
@@ -86,10 +89,10 @@ type row struct{ Class, Start, Marked, End string }
 
 var rowClasses = map[byte]string{'+': "add", '-': "del", '@': "hunk", ' ': "same"}
 
-func (d Diff) rows() []row {
+func rowsOf(d diff.Diff) []row {
 	rows := make([]row, len(d))
 	for i, line := range d {
-		rows[i] = row{Class: rowClasses[line.Op], Start: line.String()}
+		rows[i] = row{Class: rowClasses[line.Op], Start: unified(line)}
 	}
 	// Where as many added lines follow some removed ones, each is marked against its counterpart.
 	for start := 0; start < len(d); start++ {

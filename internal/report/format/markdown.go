@@ -1,9 +1,11 @@
-package report
+package format
 
 import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/diff"
 )
 
 // Markdown is for a comment on a pull request.
@@ -25,7 +27,7 @@ func (m Markdown) write(v *view) string {
 	var outline []string
 	for _, b := range v.Outline {
 		// A diff fence colours lines that start with +, - and !.
-		sign := strings.Replace(b.Action.sign(), "~", "!", 1)
+		sign := strings.Replace(sign(b.Action), "~", "!", 1)
 		outline = append(outline, sign+" "+b.line())
 	}
 	out.WriteString(fenced(outline))
@@ -83,22 +85,22 @@ func (m Markdown) entry(e *entry) string {
 	subject := strings.TrimSuffix(code(e.ID.String())+": "+prose(e.Note), ": ")
 	fmt.Fprintf(&out, "\n**%s** %s\n", capitalised(string(e.Action)), subject)
 	if e.Drift != nil {
-		fmt.Fprintf(&out, "\n%s:\n", e.driftTitle())
+		fmt.Fprintf(&out, "\n%s:\n", driftTitle(e.Change))
 		for _, sentence := range e.Drift {
 			out.WriteString("- " + prose(sentence) + "\n")
 		}
-		out.WriteString(fenced(e.DriftDiff.lines()))
+		out.WriteString(fenced(linesOf(e.DriftDiff)))
 	}
-	if title := e.diffTitle(); title != "" {
+	if title := diffTitle(e.Change); title != "" {
 		out.WriteString("\n" + title + ":\n")
 	}
-	return out.String() + fenced(e.Diff.lines())
+	return out.String() + fenced(linesOf(e.Diff))
 }
 
-func (d Diff) lines() []string {
+func linesOf(d diff.Diff) []string {
 	lines := make([]string, len(d))
 	for i, line := range d {
-		lines[i] = line.String()
+		lines[i] = unified(line)
 	}
 	return lines
 }

@@ -1,4 +1,4 @@
-package report
+package planfile
 
 import (
 	"maps"
@@ -7,10 +7,12 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 )
 
 // asPatch returns the tree of a gitops_patch. Its object is there before it and after it, so only fields come and go.
-func asPatch(t Tree) Tree {
+func asPatch(t report.Tree) report.Tree {
 	t.Patch = true
 	t.Destroys = false
 	before := withBareObjects(t.Before, t.After)
@@ -25,7 +27,7 @@ func withBareObjects(side, other map[string]string) map[string]string {
 	for key, text := range other {
 		bare := &unstructured.Unstructured{Object: map[string]any{}}
 		for _, path := range field.Identity {
-			if value, found := path.Get(parseEntry(key, text).Object().Object); found {
+			if value, found := path.Get(report.ParseEntry(key, text).Object().Object); found {
 				path.Set(bare.Object, value)
 			}
 		}

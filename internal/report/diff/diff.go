@@ -1,4 +1,5 @@
-package report
+// Package diff compares two objects line by line, as YAML.
+package diff
 
 import (
 	"regexp"
@@ -20,10 +21,18 @@ type Line struct {
 	within string
 }
 
-func (l Line) isChange() bool { return l.Op == '+' || l.Op == '-' }
+// IsChange reports whether the line is added or removed.
+func (l Line) IsChange() bool { return l.Op == '+' || l.Op == '-' }
 
-// diffObjects gives an object that only one side has in full, and nil if no line that counts differs.
-func diffObjects(before, after *unstructured.Unstructured, options Options) Diff {
+// Options choose what a Diff holds.
+type Options struct {
+	// Context is the number of unchanged lines around a change.
+	Context     int
+	IgnoreLines []*regexp.Regexp
+}
+
+// Objects gives an object that only one side has in full, and nil if no line that counts differs.
+func Objects(before, after *unstructured.Unstructured, options Options) Diff {
 	a, b := yamlLines(before.Object), yamlLines(after.Object)
 	isOneSided := len(a) == 0 || len(b) == 0
 	var all Diff
@@ -83,7 +92,7 @@ func (d Diff) hunks(context int) Diff {
 	var hunks Diff
 	done := 0
 	for i, line := range d {
-		if !line.isChange() {
+		if !line.IsChange() {
 			continue
 		}
 		start := max(done, i-context)
@@ -91,7 +100,7 @@ func (d Diff) hunks(context int) Diff {
 			hunks = append(hunks, Line{Op: '@', Text: line.within})
 		}
 		end := i + 1
-		for end < len(d) && end-i <= context && !d[end].isChange() {
+		for end < len(d) && end-i <= context && !d[end].IsChange() {
 			end++
 		}
 		hunks = append(hunks, d[start:end]...)
@@ -100,19 +109,20 @@ func (d Diff) hunks(context int) Diff {
 	return hunks
 }
 
-// essence is equal for two diffs that change the same fields in the same way, in whichever namespace.
-func (d Diff) essence() string {
+// Essence is equal for two diffs that change the same fields in the same way, in whichever namespace.
+func (d Diff) Essence() string {
 	var text strings.Builder
 	for _, line := range d {
 		isNamespace := line.within == "metadata" && strings.HasPrefix(line.Text, "  namespace: ")
-		if line.isChange() && !isNamespace {
+		if line.IsChange() && !isNamespace {
 			text.WriteString(string(line.Op) + line.within + "\n" + line.Text + "\n")
 		}
 	}
 	return text.String()
 }
 
-func (d Diff) count(op byte) (n int) {
+// Count returns the number of lines that have an Op.
+func (d Diff) Count(op byte) (n int) {
 	for _, line := range d {
 		if line.Op == op {
 			n++

@@ -1,10 +1,12 @@
-package report
+package format
 
 import (
 	"fmt"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 )
 
 // view is a report laid out for reading. Each format writes all of it, in this order.
@@ -27,16 +29,16 @@ type list struct {
 	Title string
 	// Tone is "danger" or "warning" in an alert.
 	Tone  string
-	Items []Item
+	Items []report.Item
 	// Targets holds, for the items that are about a change, its Number.
-	Targets map[Item]int
+	Targets map[report.Item]int
 	// More counts the items that were cut.
 	More int
 }
 
 // branch is an application in the tree.
 type branch struct {
-	*Application
+	*report.Application
 	Number, Depth int
 	Counts        string
 }
@@ -62,28 +64,21 @@ type section struct {
 
 // entry is a change as it is shown, and the unit that a length limit cuts.
 type entry struct {
-	*Change
+	*report.Change
 	Section *section
 	// Same holds every change that it stands for, its own included.
-	Same []*Change
+	Same []*report.Change
 }
 
-func (r *Report) changes() (all []*Change) {
-	for _, application := range r.Applications {
-		all = append(all, application.Changes...)
-	}
-	return all
-}
-
-func (r *Report) view() *view {
-	v := &view{Title: r.Title, Summary: r.summary(), Alerts: r.alerts()}
-	shared := map[*Change]*entry{}
-	for _, same := range r.groups() {
+func viewOf(r *report.Report) *view {
+	v := &view{Title: r.Title, Summary: summary(r), Alerts: alertsOf(r)}
+	shared := map[*report.Change]*entry{}
+	for _, same := range groupsOf(r) {
 		s := &section{Number: len(v.Sections)}
 		s.Entries = []*entry{{same[0], s, same}}
 		for _, change := range same {
 			shared[change] = s.Entries[0]
-			s.Members.Items = append(s.Members.Items, Item{change.Application.Label, change.ID.String()})
+			s.Members.Items = append(s.Members.Items, report.Item{Subject: change.Application.Label, Text: change.ID.String()})
 		}
 		s.Members.Title = "The same change in " + plural(len(same), "application")
 		v.Sections = append(v.Sections, s)
@@ -105,7 +100,7 @@ func (r *Report) view() *view {
 			if shown := shared[change]; shown != nil {
 				s.Shared = append(s.Shared, &entry{change, shown.Section, shown.Same})
 			} else {
-				s.Entries = append(s.Entries, &entry{change, s, []*Change{change}})
+				s.Entries = append(s.Entries, &entry{change, s, []*report.Change{change}})
 			}
 		}
 		v.Sections = append(v.Sections, s)
@@ -113,20 +108,20 @@ func (r *Report) view() *view {
 	revisions := list{Title: "Revisions"}
 	for _, revision := range r.Revisions {
 		move := strings.TrimPrefix(short(revision.Before)+" to "+short(revision.After), " to ")
-		revisions.Items = append(revisions.Items, Item{revision.Source, move})
+		revisions.Items = append(revisions.Items, report.Item{Subject: revision.Source, Text: move})
 	}
 	v.Lists = withItems(list{Title: "Notes", Items: r.Notes}, revisions)
 	return v
 }
 
 // groups returns the changes that several applications make alike, at most one of each.
-func (r *Report) groups() [][]*Change {
-	var groups [][]*Change
+func groupsOf(r *report.Report) [][]*report.Change {
+	var groups [][]*report.Change
 	positions := map[string]int{}
-	for _, c := range r.changes() {
+	for _, c := range r.Changes() {
 		key := fmt.Sprintf("%q", []any{
-			c.ID.GroupKind().String(), c.Action, c.Note, c.Diff.essence(),
-			c.Drift, c.DriftDiff.essence(), c.driftTitle(),
+			c.ID.GroupKind().String(), c.Action, c.Note, c.Diff.Essence(),
+			c.Drift, c.DriftDiff.Essence(), driftTitle(c),
 		})
 		if c.Diff == nil && c.DriftDiff == nil {
 			key += c.ID.Name
@@ -141,28 +136,28 @@ func (r *Report) groups() [][]*Change {
 			groups[i] = append(groups[i], c)
 		} else {
 			positions[key] = len(groups)
-			groups = append(groups, []*Change{c})
+			groups = append(groups, []*report.Change{c})
 		}
 	}
-	groups = slices.DeleteFunc(groups, func(same []*Change) bool { return len(same) < 2 })
-	slices.SortStableFunc(groups, func(a, b []*Change) int { return b[0].weight() - a[0].weight() })
+	groups = slices.DeleteFunc(groups, func(same []*report.Change) bool { return len(same) < 2 })
+	slices.SortStableFunc(groups, func(a, b []*report.Change) int { return b[0].Weight() - a[0].Weight() })
 	return groups
 }
 
-func (c *Change) driftTitle() string {
+func driftTitle(c *report.Change) string {
 	switch {
 	case c.Drift == nil:
 		return ""
 	case c.LeavesDrift:
 		return "Drift, which this plan leaves as it is"
-	case c.is(Deleted, Kept, Removed):
+	case c.Is(report.Deleted, report.Kept, report.Removed):
 		return "Drift"
 	}
 	return "Drift, which the apply undoes"
 }
 
 // diffTitle is empty unless there is drift to tell the diff from.
-func (c *Change) diffTitle() string {
+func diffTitle(c *report.Change) string {
 	switch {
 	case c.Drift == nil || c.Diff == nil:
 		return ""

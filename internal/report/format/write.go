@@ -1,4 +1,5 @@
-package report
+// Package format writes a report as Markdown, HTML or text, within a length.
+package format
 
 import (
 	"cmp"
@@ -7,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 )
 
 // Format is a way to write a report.
@@ -17,8 +20,8 @@ type Format interface {
 }
 
 // Write returns the report in at most maxLength bytes, or whole if that is 0.
-func (r *Report) Write(format Format, maxLength int) (string, error) {
-	v := r.view()
+func Write(r *report.Report, format Format, maxLength int) (string, error) {
+	v := viewOf(r)
 	whole := format.write(v)
 	if maxLength == 0 || len(whole) <= maxLength {
 		return whole, nil
@@ -61,7 +64,7 @@ func (v *view) fill(format Format, limits listLimits, maxLength, room int) strin
 		}
 	}
 	slices.SortStableFunc(entries, func(a, b *entry) int {
-		return cmp.Or(b.weight()-a.weight(), len(b.Same)-len(a.Same), sizes[a]-sizes[b])
+		return cmp.Or(b.Weight()-a.Weight(), len(b.Same)-len(a.Same), sizes[a]-sizes[b])
 	})
 	for _, e := range entries {
 		if cost := sizes[e] + headings[e.Section]; cost <= room {
@@ -96,7 +99,7 @@ func (v *view) cut(chosen []*entry, limits listLimits, maxLength int) *view {
 	objects := 0
 	for _, s := range v.Sections {
 		shown := section{Number: s.Number, Branch: s.Branch, Members: s.Members.limited(limits.others)}
-		var missing []*Change
+		var missing []*report.Change
 		for _, e := range s.Entries {
 			if isChosen[e] {
 				shown.Entries = append(shown.Entries, e)
@@ -127,16 +130,16 @@ func (v *view) cut(chosen []*entry, limits listLimits, maxLength int) *view {
 }
 
 // describeMissing names the changes that were cut from a section.
-func (s *section) describeMissing(missing []*Change) Item {
+func (s *section) describeMissing(missing []*report.Change) report.Item {
 	first := missing[0]
 	switch {
 	case s.Branch == nil:
 		text := fmt.Sprintf("%s in %s and %d more", first.Action, first.Application.Label, len(missing)-1)
-		return Item{first.ID.String(), text}
+		return report.Item{Subject: first.ID.String(), Text: text}
 	case len(missing) == 1:
-		return Item{s.Branch.Label, first.ID.String() + ", " + string(first.Action)}
+		return report.Item{Subject: s.Branch.Label, Text: first.ID.String() + ", " + string(first.Action)}
 	}
-	return Item{s.Branch.Label, countChanges(missing)}
+	return report.Item{Subject: s.Branch.Label, Text: countChanges(missing)}
 }
 
 func (l list) limited(most int) list {

@@ -1,4 +1,4 @@
-package report
+package format
 
 import (
 	"fmt"
@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/visible"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/diff"
 )
 
 // clipped keeps a name, a sentence or an unchanged line from filling the report.
@@ -22,17 +24,17 @@ func clipped(text string) string {
 }
 
 // shown is the line without its Op. A line that changes is never clipped.
-func (l Line) shown() string {
-	if l.isChange() {
+func shown(l diff.Line) string {
+	if l.IsChange() {
 		return visible.Line(l.Text)
 	}
 	return clipped(l.Text)
 }
 
-// String is the line as in a unified diff.
-func (l Line) String() string {
+// unified is the line as in a unified diff.
+func unified(l diff.Line) string {
 	if l.Op == '@' {
-		return strings.Replace("@@ "+l.shown()+" @@", "@@  @@", "@@", 1)
+		return strings.Replace("@@ "+shown(l)+" @@", "@@  @@", "@@", 1)
 	}
-	return string(l.Op) + " " + l.shown()
+	return string(l.Op) + " " + shown(l)
 }

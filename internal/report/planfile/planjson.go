@@ -1,4 +1,4 @@
-package report
+package planfile
 
 import (
 	"bytes"
@@ -12,6 +12,8 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 )
 
 // planJSON is the part of Terraform's and OpenTofu's plan that a report reads. It has
@@ -61,7 +63,7 @@ func (p providerConfig) engine() string {
 		return ""
 	}
 	if json.Unmarshal(p.Expressions.Engine, &expression) != nil || expression.Value == "" {
-		return string(SomeEngine)
+		return string(report.SomeEngine)
 	}
 	return expression.Value
 }
@@ -165,7 +167,7 @@ func decodeValues(address string, text json.RawMessage) (v values, err error) {
 
 // root returns the part of a tree's root that decides on deletions. A manifest that is unknown leaves the defaults.
 func (v values) root(resourceType string, engine spec.Engine) tree.Root {
-	if engine == SomeEngine {
+	if engine == report.SomeEngine {
 		engine = spec.Direct
 	}
 	root := tree.Root{

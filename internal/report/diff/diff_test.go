@@ -1,4 +1,4 @@
-package report
+package diff
 
 import (
 	"fmt"
@@ -10,6 +10,8 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 )
+
+type fields = map[string]any
 
 func TestYAMLMeansWhatTheObjectSays(t *testing.T) {
 	var list []any
@@ -34,7 +36,7 @@ func TestManyEditsGiveBothSidesAndNoMore(t *testing.T) {
 			after[key] = "other"
 		}
 	}
-	diff := diffObjects(&unstructured.Unstructured{Object: before}, &unstructured.Unstructured{Object: after}, Options{Context: 5})
+	diff := Objects(&unstructured.Unstructured{Object: before}, &unstructured.Unstructured{Object: after}, Options{Context: 5})
 	for op, side := range map[byte]fields{'+': before, '-': after} {
 		var got []string
 		for _, line := range diff {
@@ -42,8 +44,8 @@ func TestManyEditsGiveBothSidesAndNoMore(t *testing.T) {
 				got = append(got, line.Text)
 			}
 		}
-		if want := texts(yamlLines(side)); !slices.Equal(got, want[:len(want)-4]) || diff.count(op) != 300 {
-			t.Errorf("%d lines have %c, and %d do not", diff.count(op), op, len(got))
+		if want := texts(yamlLines(side)); !slices.Equal(got, want[:len(want)-4]) || diff.Count(op) != 300 {
+			t.Errorf("%d lines have %c, and %d do not", diff.Count(op), op, len(got))
 		}
 	}
 }

@@ -1,4 +1,5 @@
-package report
+// Package planfile reads a saved plan, and the log of the run that saved it, into the input of a report.
+package planfile
 
 import (
 	"cmp"
@@ -11,13 +12,24 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/credential"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 )
 
-// FromPlan reads the output of terraform show -json.
-func FromPlan(data []byte) (Input, error) {
+// Plan is what a saved plan gives a report.
+type Plan struct {
+	report.Input
+	// sensitive are the values that the plan marks so. Whatever is added later is masked with them.
+	sensitive credential.Known
+}
+
+// Read reads the output of terraform show -json.
+func Read(data []byte) (*Plan, error) {
 	plan, err := decodePlan(data)
 	if err != nil {
-		return Input{}, err
+		return nil, err
 	}
 	r := planReader{
 		unrefreshed: map[string]resourceChange{},
@@ -52,11 +64,11 @@ func FromPlan(data []byte) (Input, error) {
 	}
 	err = errors.Join(err, r.readConflicts(plan.PriorState.Values.Root))
 	r.redact(plan.sensitiveValues())
-	return r.Input, err
+	return &r.Plan, err
 }
 
 type planReader struct {
-	Input
+	Plan
 	// unrefreshed holds the resources that the refresh has changed, by address.
 	unrefreshed map[string]resourceChange
 	// providers holds the key in configs of each resource's provider, by its address without instance keys.
@@ -65,9 +77,13 @@ type planReader struct {
 	instanceKey *regexp.Regexp
 }
 
-func (r *planReader) warn(subject, text string) { r.Warnings = append(r.Warnings, Item{subject, text}) }
+func (r *planReader) warn(subject, text string) {
+	r.Warnings = append(r.Warnings, report.Item{Subject: subject, Text: text})
+}
 
-func (r *planReader) note(subject, text string) { r.Notes = append(r.Notes, Item{subject, text}) }
+func (r *planReader) note(subject, text string) {
+	r.Notes = append(r.Notes, report.Item{Subject: subject, Text: text})
+}
 
 // read adds what the plan does to one resource.
 func (r *planReader) read(resource resourceChange) error {
@@ -84,7 +100,7 @@ func (r *planReader) read(resource resourceChange) error {
 		return nil
 	}
 	r.noteActions(s)
-	r.addRevisions(s.before.Revisions, s.after.Revisions)
+	r.AddRevisions(s.before.Revisions, s.after.Revisions)
 	r.Trees = append(r.Trees, r.treeOf(s))
 	return nil
 }
@@ -220,14 +236,14 @@ func (r *planReader) noteActions(s step) {
 	}
 }
 
-func (r *planReader) treeOf(s step) Tree {
-	t := Tree{
+func (r *planReader) treeOf(s step) report.Tree {
+	t := report.Tree{
 		Address:     s.address,
 		Standalone:  s.resource.Type == "gitops_helm_source" || s.resource.Type == "gitops_cluster",
 		Before:      s.before.Rendered,
 		After:       s.afterWithUnknown(),
 		Drift:       s.before.Drift,
-		Applied:     withoutDrifted(s.applied.Rendered, s.applied.Drift),
+		Applied:     report.WithoutDrifted(s.applied.Rendered, s.applied.Drift),
 		LeavesDrift: len(s.after.Drift) > 0,
 		Destroys:    s.destroys(),
 		Bootstrap:   s.before.Policy.Bootstrap,
@@ -241,7 +257,7 @@ func (r *planReader) treeOf(s step) Tree {
 	}
 	t.Engine = spec.EngineNamed(cmp.Or(ruling.Engine, r.configs[t.Connection].engine()))
 	if !slices.Contains(spec.Engines(), t.Engine) {
-		t.Engine = SomeEngine
+		t.Engine = report.SomeEngine
 	}
 	t.Root = ruling.root(s.resource.Type, t.Engine)
 	if s.hasUnknownObjects() && !t.Destroys {
@@ -260,9 +276,9 @@ func (r *planReader) treeOf(s step) Tree {
 }
 
 // undrifted returns what the sources say of a tree whose plan only repeats the cluster.
-func undrifted(t Tree) map[string]string {
+func undrifted(t report.Tree) map[string]string {
 	after := map[string]string{}
-	clean := withoutDrifted(t.Applied, t.Drift)
+	clean := report.WithoutDrifted(t.Applied, t.Drift)
 	maps.Copy(after, t.After)
 	for key, text := range t.Applied {
 		if _, isClean := clean[key]; !isClean && !object.IsDigest(text) {
@@ -275,22 +291,6 @@ func undrifted(t Tree) map[string]string {
 func isUnknown(afterUnknown json.RawMessage, name string) bool {
 	var attributes map[string]json.RawMessage
 	return json.Unmarshal(afterUnknown, &attributes) == nil && string(attributes[name]) == "true"
-}
-
-func (in *Input) addRevisions(before, after map[string]string) {
-	for _, source := range slices.Sorted(maps.Keys(after)) {
-		revision := Revision{source, before[source], after[source]}
-		if revision.Before != revision.After && !slices.Contains(in.Revisions, revision) {
-			in.Revisions = append(in.Revisions, revision)
-		}
-	}
-}
-
-// RevisionsBetween lists the sources of after that before has at another revision, or lacks.
-func RevisionsBetween(before, after map[string]string) []Revision {
-	var in Input
-	in.addRevisions(before, after)
-	return in.Revisions
 }
 
 // readConflicts finds the conflicts of gitops_render. A resource with a conflict fails its plan.

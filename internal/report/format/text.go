@@ -1,8 +1,10 @@
-package report
+package format
 
 import (
 	"fmt"
 	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/diff"
 )
 
 // Text is for a terminal or a log. Every line that has text from a manifest starts with a
@@ -35,7 +37,7 @@ func (t Text) write(v *view) string {
 		out.WriteString("\n" + t.paint(bold, "Tree") + "\n")
 	}
 	for _, b := range v.Outline {
-		out.WriteString("  " + t.paint(signColours[b.Action.sign()], b.Action.sign()+" "+b.line()) + "\n")
+		out.WriteString("  " + t.paint(signColours[sign(b.Action)], sign(b.Action)+" "+b.line()) + "\n")
 	}
 	for _, s := range v.Sections {
 		if len(s.Entries) > 0 {
@@ -91,24 +93,24 @@ func (t Text) heading(s *section) string {
 
 func (t Text) entry(e *entry) string {
 	var out strings.Builder
-	title := fmt.Sprintf("%s %s: %s, %s", e.Action.sign(), clipped(e.ID.String()), e.Action, clipped(e.Note))
+	title := fmt.Sprintf("%s %s: %s, %s", sign(e.Action), clipped(e.ID.String()), e.Action, clipped(e.Note))
 	title = strings.TrimSuffix(title, ", ")
-	out.WriteString("\n  " + t.paint(bold+";"+signColours[e.Action.sign()], title) + "\n")
-	diff := func(d Diff) {
+	out.WriteString("\n  " + t.paint(bold+";"+signColours[sign(e.Action)], title) + "\n")
+	writeDiff := func(d diff.Diff) {
 		for _, line := range d {
-			out.WriteString("    " + t.paint(signColours[string(line.Op)], line.String()) + "\n")
+			out.WriteString("    " + t.paint(signColours[string(line.Op)], unified(line)) + "\n")
 		}
 	}
 	if e.Drift != nil {
-		out.WriteString("    " + e.driftTitle() + ":\n")
+		out.WriteString("    " + driftTitle(e.Change) + ":\n")
 		for _, sentence := range e.Drift {
 			out.WriteString("      " + clipped(sentence) + "\n")
 		}
-		diff(e.DriftDiff)
+		writeDiff(e.DriftDiff)
 	}
-	if title := e.diffTitle(); title != "" {
+	if title := diffTitle(e.Change); title != "" {
 		out.WriteString("    " + title + ":\n")
 	}
-	diff(e.Diff)
+	writeDiff(e.Diff)
 	return out.String()
 }
