@@ -29,7 +29,7 @@ const addFinalizer = `{"metadata": {"finalizers": ["example.com/cleanup"]}}`
 func TestInstancesGoBeforeTheirControllerAndCRD(t *testing.T) {
 	w := parallel(t)
 	w.commit(operatorAndInstances("0"))
-	w.configure(application("sync_policy = { delete_crds = true }", `timeouts = { delete = "1m" }`))
+	w.configure(application("sync_policy = { delete_crds = true }", `timeouts = { delete = "3m" }`))
 	w.apply()
 	deployments := kubernetes.NewForConfigOrDie(home.Config).AppsV1().Deployments(w.name)
 	widgets := schema.GroupVersionResource{Group: w.name + ".example.com", Version: "v1", Resource: "widgets"}
@@ -65,6 +65,7 @@ func TestStuckInstanceKeepsItsFinalizerControllerAndCRD(t *testing.T) {
 	w.equal(w.state().Status, "incomplete")
 
 	w.patch(heldWidget, `{"metadata": {"finalizers": null}}`)
+	w.extendDeleteTimeout("5s")
 	w.destroy()
 	w.lacks(theRecord)
 }

@@ -113,12 +113,19 @@ func (a *apis) client(kind, namespace string) (dynamic.ResourceInterface, error)
 	// Discovery fails in part while another test's CRD comes or goes.
 	var err error
 	_, a.served, err = a.discovery.ServerGroupsAndResources()
-	// The core group's events come before those of events.k8s.io.
-	slices.SortFunc(a.served, func(x, y *metav1.APIResourceList) int { return len(x.GroupVersion) - len(y.GroupVersion) })
+	// The core group's events come before those of events.k8s.io, and a group's preferred version stays its first.
+	slices.SortStableFunc(a.served, func(x, y *metav1.APIResourceList) int {
+		return len(groupOf(x)) - len(groupOf(y))
+	})
 	if client := a.find(kind, namespace); client != nil {
 		return client, nil
 	}
 	return nil, errors.Join(fmt.Errorf("the cluster has no resource %q", kind), err)
+}
+
+func groupOf(list *metav1.APIResourceList) string {
+	api, _ := schema.ParseGroupVersion(list.GroupVersion)
+	return api.Group
 }
 
 // find takes a plural, a kind or a short name, with or without ".group" or ".version.group".

@@ -105,7 +105,7 @@ func TestRollbackGoesBackPastAKeptFailure(t *testing.T) {
 	w.fails(applyNow, "What was applied stays")
 	w.equal(w.get("configmap/settings", ".data.value"), "2")
 	w.commit(files{"app/objects.yaml": stream(configMap("settings", "3"), deployment("invalid"))})
-	w.configure(application(`health_checks = [{ group = "", kind = "ConfigMap", ready = "false" }]`, `timeouts = { delete = "40s" }`))
+	w.configure(application(`health_checks = [{ group = "", kind = "ConfigMap", ready = "false" }]`, `timeouts = { delete = "3m" }`))
 	w.fails(applyNow, "InvalidImageName", "restored")
 	w.equal(w.get("configmap/settings", ".data.value"), "1")
 	w.lacks("jobs", "deployment/web")
@@ -134,6 +134,7 @@ func TestFailedRollbackLeavesAllForDestroy(t *testing.T) {
 	w.fails(applyNow, "Job.batch @NAME@/migrate has failed", "the rollback failed too", "finalizer example.com/hold")
 	w.equal(w.state().Status, "incomplete")
 	w.patch("configmap/held", `{"metadata":{"finalizers":null}}`)
+	w.extendDeleteTimeout("8s")
 	w.destroy()
 	w.lacks("configmap/held", "jobs", theRecord)
 }

@@ -200,7 +200,9 @@ func (w *workspace) terraform(args ...string) string {
 	w.t.Helper()
 	output, code := w.try(args...)
 	if code != 0 {
-		w.t.Fatalf("terraform %s failed:\n%s", strings.Join(args, " "), output)
+		// The error comes first, since a CI log may be cut in the middle of a long plan.
+		before, failure, _ := strings.Cut(output, "\nError: ")
+		w.t.Fatalf("terraform %s failed: %s\nIt printed before that:\n%s", strings.Join(args, " "), failure, before)
 	}
 	return output
 }
@@ -229,6 +231,16 @@ func (w *workspace) apply(args ...string) string {
 func (w *workspace) destroy(args ...string) string {
 	w.t.Helper()
 	return w.terraform(append(strings.Fields(destroyNow), args...)...)
+}
+
+// extendDeleteTimeout replaces a timeout that was meant to run out. A destroy takes its timeout from state, and
+// one that is to succeed waits for the garbage collector, which pauses whenever another test's CRD comes or goes.
+func (w *workspace) extendDeleteTimeout(short string) {
+	w.t.Helper()
+	state := w.read("terraform.tfstate")
+	stored := fmt.Sprintf(`"delete": %q`, short)
+	w.says(state, stored)
+	w.write("terraform.tfstate", strings.ReplaceAll(state, stored, `"delete": "5m"`))
 }
 
 // planIsEmpty fails unless the next plan has no changes.
