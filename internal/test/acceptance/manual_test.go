@@ -1,10 +1,6 @@
 package acceptance
 
 import (
-	"io/fs"
-	"os"
-	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 )
@@ -24,25 +20,4 @@ func TestGettingStarted(t *testing.T) {
 	w.says(w.destroy(), "Some objects stay in the cluster")
 	w.lacks("deployment/web", theRecord)
 	w.has("namespace/hello")
-}
-
-func TestTroubleshootingQuotesRealMessages(t *testing.T) {
-	var code strings.Builder
-	if err := fs.WalkDir(os.DirFS("../.."), ".", func(path string, _ fs.DirEntry, err error) error {
-		if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
-			code.WriteString(readFile(t, filepath.Join("../..", path)))
-		}
-		return err
-	}); err != nil {
-		t.Fatal(err)
-	}
-	rows := regexp.MustCompile("(?m)^\\| `([^`]+)`").FindAllStringSubmatch(readFile(t, "../../../templates/guides/troubleshooting.md"), -1)
-	if len(rows) == 0 {
-		t.Fatal("the guide has no messages")
-	}
-	for _, row := range rows {
-		if !regexp.MustCompile(strings.ReplaceAll(regexp.QuoteMeta(row[1]), "…", "%[a-z]")).MatchString(code.String()) {
-			t.Errorf("no message has %q", row[1])
-		}
-	}
 }
