@@ -37,7 +37,8 @@ type Message struct {
 	Error          *struct{ Message string }
 }
 
-func find() (string, error) {
+// Find returns the path of the browser, or says how to get one.
+func Find() (string, error) {
 	for _, name := range []string{os.Getenv("CHROME_BIN"), "chromium", "chromium-browser", "google-chrome"} {
 		if path, err := exec.LookPath(name); err == nil {
 			return path, nil
@@ -49,7 +50,7 @@ func find() (string, error) {
 
 // Start starts a browser with its profile in dir, which must be empty.
 func Start(dir string) (*Browser, error) {
-	path, err := find()
+	path, err := Find()
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,8 @@ const (
 	firstImage   = "registry.example.com/shop:1.0.0"
 	secondImage  = "registry.example.com/shop:1.1.0"
 	driftedImage = "registry.example.com/shop:hotfix"
+	// The test cluster fails a pod whose image has this word.
+	brokenImage = "registry.example.com/shop:invalid"
 
 	imagePath = "{.spec.template.spec.containers[0].image}"
 )
@@ -36,6 +38,8 @@ func runDemo(ctx context.Context) error {
 	}
 	n.install()
 	n.upgrade()
+	n.rollBack()
+	n.nest()
 	n.heal()
 	n.destroy()
 	if n.err != nil {
@@ -78,6 +82,34 @@ func (n *narrator) upgrade() {
 	n.expectLive("deployment/web", "{.status.updatedReplicas} "+imagePath, "2 "+secondImage)
 }
 
+func (n *narrator) rollBack() {
+	n.say("Someone commits an image that cannot start.")
+	n.commitEdit("shop/values.yaml", secondImage, brokenImage)
+
+	n.say("The apply names the cause, and restores what ran before.")
+	output := n.runTerraform(failed, "apply", "-auto-approve")
+	n.expectMentions(output, "InvalidImageName", "restored")
+	n.expectLive("deployment/web", imagePath, secondImage)
+
+	n.say("The commit is reverted, and the plan is empty again.")
+	n.commitEdit("shop/values.yaml", brokenImage, secondImage)
+	n.runTerraform(succeeded, "plan", "-detailed-exitcode")
+}
+
+func (n *narrator) nest() {
+	n.say("Someone adds an Argo CD Application to the chart. It points to a directory of manifests.")
+	n.commit(map[string]string{
+		"shop/templates/cache.yaml": fmt.Sprintf(nestedApplication, n.repo.HTTPSURL()),
+		"cache/deployment.yaml":     nestedDeployment,
+	})
+
+	n.say("The plan goes down into it. The cluster needs no Argo CD.")
+	plan := n.runTerraform(hasChanges, "plan", "-detailed-exitcode", "-out=nest.tfplan")
+	n.expectMentions(plan, "shop/cache: Deployment.apps shop/cache")
+	n.runTerraform(succeeded, "apply", "nest.tfplan")
+	n.expectLive("deployment/cache", "{.status.availableReplicas}", "1")
+}
+
 func (n *narrator) heal() {
 	n.say("Someone deletes the Service and edits the image by hand.")
 	n.runKubectl("delete", "service/web")
@@ -104,7 +136,7 @@ func (n *narrator) heal() {
 func (n *narrator) destroy() {
 	n.say("Destroy removes the objects. It keeps the namespace, which could hold data.")
 	n.runTerraform(succeeded, "destroy", "-auto-approve")
-	for _, object := range []string{"deployment/web", "service/web", "configmap/web", "secret/web"} {
+	for _, object := range []string{"deployment/web", "deployment/cache", "service/web", "configmap/web", "secret/web"} {
 		n.expectLive(object, "{.metadata.name}", "")
 	}
 	n.expectLive("namespace/"+namespace, "{.status.phase}", "Active")

@@ -6,14 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"os/signal"
 	"syscall"
 
 	testcluster "github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/browser"
 )
 
 const usage = `usage:
   dev program NAME...  print each program's path, installing it if need be
+  dev prerequisites    name what the tests need and cannot install
   dev sandbox [DIR]    run a cluster and a git server until Ctrl-C
   dev demo             narrate an application's life on a throwaway cluster`
 
@@ -36,6 +39,8 @@ func run(ctx context.Context, args []string) error {
 	switch {
 	case len(args) > 1 && args[0] == "program":
 		return printPrograms(ctx, args[1:])
+	case len(args) == 1 && args[0] == "prerequisites":
+		return checkPrerequisites()
 	case len(args) == 1 && args[0] == "sandbox":
 		return runSandbox(ctx, "")
 	case len(args) == 2 && args[0] == "sandbox":
@@ -56,4 +61,14 @@ func printPrograms(ctx context.Context, names []string) error {
 		fmt.Println(path)
 	}
 	return nil
+}
+
+// checkPrerequisites looks for the programs that only the system's package manager can install.
+func checkPrerequisites() error {
+	_, missing := browser.Find()
+	if _, err := exec.LookPath("ssh"); err != nil {
+		noSSH := errors.New("no ssh client was found: install one (on Debian, apt-get install openssh-client)")
+		missing = errors.Join(missing, noSSH)
+	}
+	return missing
 }

@@ -19,6 +19,7 @@ import (
 // Exit codes, as "terraform plan -detailed-exitcode" uses them.
 const (
 	succeeded  = 0
+	failed     = 1
 	hasChanges = 2
 )
 
@@ -119,13 +120,18 @@ func (n *narrator) read(path string) string {
 	return string(content)
 }
 
-// commitEdit replaces text in a file of the repository, and shows the commit's diff.
+// commitEdit replaces text in a file of the repository.
 func (n *narrator) commitEdit(name, before, after string) {
 	content := n.read(filepath.Join(n.repo.Dir(), name))
+	n.commit(map[string]string{name: strings.ReplaceAll(content, before, after)})
+}
+
+// commit writes files to the repository, and shows the commit's diff.
+func (n *narrator) commit(files map[string]string) {
 	if n.err != nil {
 		return
 	}
-	_, n.err = n.repo.Commit(map[string]string{name: strings.ReplaceAll(content, before, after)})
+	_, n.err = n.repo.Commit(files)
 	if n.err != nil {
 		return
 	}
@@ -142,6 +148,10 @@ func (n *narrator) execute(shown io.Writer, wantCode int, path string, args []st
 	command := exec.CommandContext(n.ctx, path, args...)
 	command.Dir, command.Env = n.dir, n.commandEnv()
 	command.Stdout, command.Stderr = io.MultiWriter(shown, &output), os.Stderr
+	if wantCode == failed {
+		// The error is then the result to check.
+		command.Stderr = command.Stdout
+	}
 	// A killed Terraform would leave the provider running.
 	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
 	command.WaitDelay = 15 * time.Second

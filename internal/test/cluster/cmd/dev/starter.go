@@ -15,6 +15,11 @@ var (
 	starterConfiguration []byte
 	//go:embed all:starter/repository
 	starterRepository embed.FS
+	// nestedApplication has a verb of fmt for the repository's URL.
+	//go:embed starter/nested/application.yaml
+	nestedApplication string
+	//go:embed starter/nested/deployment.yaml
+	nestedDeployment string
 )
 
 // writeStarterConfiguration leaves a directory alone that has a configuration already.
