@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
@@ -17,6 +18,7 @@ type client struct {
 	credentials []Credential
 	limits      limits
 	apps        gitHubApps
+	retrier     web.Retrier
 
 	findSSH sync.Once
 	userSSH string
@@ -67,7 +69,7 @@ func (c *client) try(
 	}
 	defer s.close()
 
-	output, err := converse(s)
+	output, err := c.converse(ctx, remote, s, converse)
 	if causeOf(err) != causeRedirect {
 		return output, err
 	}

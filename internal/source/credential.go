@@ -65,7 +65,7 @@ type trust struct {
 }
 
 // matching returns the credentials for remote, longest prefix first. Scheme, host and
-// port must be equal, and the path must match up to a slash.
+// port must be equal, and the path must match up to a slash, in any letter case, as in Argo CD.
 func matching(credentials []Credential, remote address) []Credential {
 	var matches []Credential
 	lengths := map[string]int{}
@@ -74,7 +74,8 @@ func matching(credentials []Credential, remote address) []Credential {
 		if err != nil || scope.server() != remote.server() {
 			continue
 		}
-		if prefix := repositoryPath(scope.path); strings.HasPrefix(repositoryPath(remote.path)+"/", prefix+"/") {
+		prefix := repositoryPath(strings.ToLower(scope.path))
+		if strings.HasPrefix(repositoryPath(strings.ToLower(remote.path))+"/", prefix+"/") {
 			matches = append(matches, c)
 			lengths[c.URL] = len(prefix)
 		}

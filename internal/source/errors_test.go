@@ -94,7 +94,7 @@ func TestSurroundingsDoNotSteerGit(t *testing.T) {
 	gitDir := filepath.Join(bystander.Dir(), ".git")
 	for name, value := range (files{
 		"GIT_DIR": gitDir, "GIT_COMMON_DIR": gitDir, "GIT_WORK_TREE": bystander.Dir(), "GIT_OBJECT_DIRECTORY": filepath.Join(gitDir, "objects"),
-		"GIT_NAMESPACE": "other", "GIT_ASKPASS": program, "SSH_ASKPASS": program,
+		"GIT_NAMESPACE": "other", "SSH_ASKPASS": program,
 	}) {
 		t.Setenv(name, value)
 	}

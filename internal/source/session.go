@@ -13,6 +13,8 @@ type session struct {
 	base    command
 	secrets []string
 	files   []*privateFile
+	// trace is the file in which git notes HTTP headers, if any.
+	trace string
 }
 
 func (c *client) newSession(ctx context.Context, remote address, l login, t trust) (session, error) {
@@ -26,6 +28,7 @@ func (c *client) newSession(ctx context.Context, remote address, l login, t trus
 			s.secrets = append(s.secrets, remote.user)
 		}
 		err = errors.Join(s.useHTTPLogin(remote, l), s.useTLSTrust(t))
+		s.traceHeaders()
 		// They are for HTTP, and must not reach the SSH settings below.
 		l, t = login{}, trust{}
 	}

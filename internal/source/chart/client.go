@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"time"
 
 	"oras.land/oras-go/v2/registry/remote/auth"
-	"oras.land/oras-go/v2/registry/remote/retry"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
@@ -19,8 +17,6 @@ type client struct {
 	credential credential
 	limits     limits
 	http       *http.Client
-	// closeIdle closes idle connections, which http cannot do through the retrying transport.
-	closeIdle func()
 	// tokens are those that registries gave for the credential.
 	tokens auth.Cache
 }
@@ -30,32 +26,7 @@ func newClient(c credential, l limits) (*client, error) {
 	if err != nil {
 		return nil, err
 	}
-	retrying := *httpClient
-	retrying.Transport = &retry.Transport{Base: httpClient.Transport, Policy: briefRetries}
-	return &client{
-		credential: c,
-		limits:     l,
-		http:       &retrying,
-		closeIdle:  httpClient.CloseIdleConnections,
-		tokens:     auth.NewCache(),
-	}, nil
-}
-
-// briefRetries ride out a busy server, yet let one that is down fail in seconds.
-func briefRetries() retry.Policy {
-	return &retry.GenericPolicy{
-		Retryable: func(response *http.Response, err error) (bool, error) {
-			if err != nil {
-				return false, err
-			}
-			status := response.StatusCode
-			return status == http.StatusTooManyRequests || status >= http.StatusInternalServerError, nil
-		},
-		Backoff:  retry.DefaultBackoff,
-		MinWait:  100 * time.Millisecond,
-		MaxWait:  3 * time.Second,
-		MaxRetry: 2,
-	}
+	return &client{credential: c, limits: l, http: httpClient, tokens: auth.NewCache()}, nil
 }
 
 // download is a file from a repository.

@@ -36,14 +36,15 @@ func ValidateURL(repoURL string) error {
 	return err
 }
 
-// Covers reports whether repoURL is prefixURL or lies under it.
+// Covers reports whether repoURL is prefixURL or lies under it, in any letter case.
 func Covers(prefixURL, repoURL string) bool {
 	prefix, prefixErr := parseLocation(prefixURL)
 	repo, repoErr := parseLocation(repoURL)
 	if prefixErr != nil || repoErr != nil {
 		return false
 	}
-	return prefix.origin() == repo.origin() && strings.HasPrefix(repo.path()+"/", prefix.path()+"/")
+	isBelow := strings.HasPrefix(strings.ToLower(repo.path())+"/", strings.ToLower(prefix.path())+"/")
+	return prefix.origin() == repo.origin() && isBelow
 }
 
 func parseLocation(written string) (location, error) {

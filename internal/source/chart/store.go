@@ -117,7 +117,7 @@ func (s *Store) Check(ctx context.Context, repoURL string, login Login) error {
 	default:
 		_, err = c.fetchIndex(ctx, repo, fetchedIndex{})
 	}
-	c.closeIdle()
+	c.http.CloseIdleConnections()
 	return err
 }
 

@@ -62,7 +62,7 @@ func Cause(err error) (kind Kind, text string) {
 		return Unreachable, "the host name is unknown"
 	case errors.As(err, &network) && network.Timeout():
 		return Unreachable, "the server stopped answering, or never did"
-	case operation != nil && operation.Op == "dial" && strings.Contains(operation.Error(), "refused"):
+	case operation != nil && operation.Op == "dial" && isRefused(operation):
 		return Unreachable, "connection refused"
 	case operation != nil && operation.Op == "dial":
 		return Unreachable, "the host cannot be reached"
@@ -73,3 +73,6 @@ func Cause(err error) (kind Kind, text string) {
 	}
 	return Other, query.ReplaceAllString(WithoutLogins(err.Error()), "")
 }
+
+// isRefused goes by the text, since Windows has another error number.
+func isRefused(dial *net.OpError) bool { return strings.Contains(dial.Error(), "refused") }

@@ -1,5 +1,5 @@
-// Package web makes HTTP clients that time out, use the environment's proxy and keep
-// credentials to their own server, and words their failures without secrets.
+// Package web makes HTTP clients that time out, retry, use the environment's proxy and keep
+// credentials to their own server, and words their failures without secrets. Git shares its Retrier.
 package web
 
 import (
@@ -76,13 +76,15 @@ func NewTransport(trust Trust, silence time.Duration) (*http.Transport, error) {
 	}, nil
 }
 
-// NewClient returns a client over NewTransport, whose redirects take no credentials to another server.
+// NewClient returns a client over NewTransport that retries passing faults,
+// and whose redirects take no credentials to another server.
 func NewClient(trust Trust, silence time.Duration) (*http.Client, error) {
 	transport, err := NewTransport(trust, silence)
 	if err != nil {
 		return nil, err
 	}
-	return &http.Client{Timeout: requestTimeout, CheckRedirect: checkRedirect, Transport: transport}, nil
+	retrying := &retryingTransport{Transport: transport}
+	return &http.Client{Timeout: requestTimeout, CheckRedirect: checkRedirect, Transport: retrying}, nil
 }
 
 // checkRedirect is stricter than Go, which keeps credentials for a subdomain, another port or plain HTTP.

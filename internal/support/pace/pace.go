@@ -3,6 +3,7 @@ package pace
 
 import (
 	"strconv"
+	"testing"
 	"time"
 )
 
@@ -17,4 +18,13 @@ func Wait(length time.Duration) time.Duration {
 		return length
 	}
 	return length / time.Duration(divisor)
+}
+
+// Retry returns the length of a pause before a server is asked again. Any test that names a server which is down
+// would wait out all of them, so they are far shorter in every test, in process or not.
+func Retry(length time.Duration) time.Duration {
+	if speedup != "" || testing.Testing() {
+		return length / 200
+	}
+	return length
 }

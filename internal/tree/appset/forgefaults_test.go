@@ -74,8 +74,8 @@ func TestAFailureOfAnyRequestIsAnError(t *testing.T) {
 		c.check(t, f.world)
 		for request := range f.Requests() {
 			f.Next(request, nil)
-			f.Next(1, forgeserver.Fail(http.StatusBadGateway))
-			c.failingWith("502", "Try again").check(t, f.world)
+			f.Next(1, forgeserver.Fail(http.StatusNotImplemented))
+			c.failingWith("501", "Try again").check(t, f.world)
 
 			// A default branch that is not found is looked for once more, in the list of branches.
 			f.Next(request, nil)
@@ -101,8 +101,8 @@ func TestAFailedPathCheckIsAnError(t *testing.T) {
 		c := rowsCase{generator: f.repositories("", "filters: [{pathsExist: [k8s]}]")}
 		c.check(t, f.world)
 		f.Next(f.Requests()-1, nil)
-		f.Next(1, forgeserver.Fail(http.StatusInternalServerError))
-		c.failingWith("500", "k8s").check(t, f.world)
+		f.Next(1, forgeserver.Fail(http.StatusNotImplemented))
+		c.failingWith("501", "k8s").check(t, f.world)
 	})
 }
 
@@ -119,21 +119,42 @@ func TestAShortRateLimitIsWaitedOut(t *testing.T) {
 	})
 }
 
+func TestPassingFaultsAreRetried(t *testing.T) {
+	onEachList(t, func(t *testing.T, f testForge, c rowsCase) {
+		f.Next(1, forgeserver.Fail(http.StatusBadGateway))
+		f.Next(1, answer(403, `{"message": "You have exceeded a secondary rate limit."}`))
+		f.Next(1, nil)
+		f.Next(1, answer(200, "[]", "Content-Length: 99"))
+		f.Next(1, answer(429, ""))
+		c.check(t, f.world)
+	})
+}
+
+func TestLastingFaultsAreNamed(t *testing.T) {
+	t.Parallel()
+	for want, fault := range map[string]forgeserver.Fault{
+		"502":               forgeserver.Fail(http.StatusBadGateway),
+		"does not say when": answer(429, ""),
+		"unexpected EOF":    answer(200, "[]", "Content-Length: 99"),
+	} {
+		f := startForge(t, forgeserver.GitHub)
+		f.Next(100, fault)
+		rowsCase{generator: f.pulls("", "")}.failingWith(want).check(t, f.world)
+	}
+}
+
 func TestBadSecondPages(t *testing.T) {
 	onEachList(t, func(t *testing.T, f testForge, c rowsCase) {
 		elsewhere := startForge(t, f.Kind)
 		for want, fault := range map[string]forgeserver.Fault{
 			"(in 1h0m0s)":                    forgeserver.RateLimit(time.Hour),
-			"(in 1m0s)":                      forgeserver.SecondaryRateLimit(time.Minute),
+			"(in 10m0s)":                     forgeserver.SecondaryRateLimit(10 * time.Minute),
 			"resets at 2199-01-01T00:00:00Z": answer(429, "", "Retry-After: Tue, 01 Jan 2199 00:00:00 GMT"),
-			"does not say when":              answer(429, ""),
-			"in a few minutes":               answer(403, `{"message": "You have exceeded a secondary rate limit."}`),
 			"token has not expired":          forgeserver.Fail(http.StatusForbidden),
 			"404":                            forgeserver.Fail(http.StatusNotFound),
 			`"*** is revoked"`:               answer(401, `{"message": "`+token+` is revoked"}`),
 			"invalid character":              answer(200, "<html>"),
 			"it is empty":                    answer(200, ""),
-			"unexpected EOF":                 answer(200, "[]", "Content-Length: 99"),
 			"lacks a field":                  answer(200, "[null]"),
 			"does not lead to page 3":        answer(200, "[]", `Link: <`+elsewhere.URL+`/?cursor=a>; rel="next"`),
 			"redirects to another address":   answer(302, "", "Location: "+elsewhere.URL),

@@ -2,6 +2,7 @@ package forge
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -19,11 +20,12 @@ import (
 const replyTimeout = time.Minute
 
 // transport gives the three clients one behaviour. It alone knows the token,
-// and it waits out rate limits and turns refusals into errors.
+// and it waits out passing faults and turns refusals into errors.
 type transport struct {
 	base     *http.Transport
 	endpoint Endpoint
 	token    string
+	retrier  web.Retrier
 }
 
 func newTransport(endpoint Endpoint, access Access) (*transport, error) {
@@ -46,23 +48,31 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, hint.With(fmt.Errorf("the forge redirects to another address, %s://%s", target.Scheme, target.Host),
 			"If the forge has moved there, set api to that address.")
 	}
-	var waits retryWindow
-	for {
-		response, body, err := t.send(request)
-		if err != nil {
-			return nil, err
-		}
-		if response.StatusCode < http.StatusBadRequest {
-			return response, nil
-		}
-		rate, isLimited := rateLimitOf(response, body)
-		if !isLimited {
-			return nil, t.refusal(request, response.StatusCode, body)
-		}
-		if err := waits.await(request.Context(), rate); err != nil {
-			return nil, err
-		}
+	var response *http.Response
+	var err error
+	stopped := t.retrier.Do(request.Context(), web.Origin(target), func() (fault *web.Fault) {
+		response, fault, err = t.attempt(request) //nolint:bodyclose // the body is in memory
+		return fault
+	})
+	if stopped != nil && err != nil {
+		return nil, fmt.Errorf("%w: %w", err, stopped)
 	}
+	return response, cmp.Or(err, stopped)
+}
+
+// attempt also returns a Fault if its error may pass.
+func (t *transport) attempt(request *http.Request) (*http.Response, *web.Fault, error) {
+	response, body, err := t.send(request)
+	if err != nil {
+		return nil, web.FaultOfError(err), err
+	}
+	if response.StatusCode < http.StatusBadRequest {
+		return response, nil, nil
+	}
+	if rate, isLimited := rateLimitOf(response, body); isLimited {
+		return nil, &web.Fault{RetryAfter: rate.wait, IsRateLimit: true}, rate.failure()
+	}
+	return nil, web.FaultOfStatus(response.StatusCode, response.Header), t.refusal(request, response.StatusCode, body)
 }
 
 // send reads the whole reply, so that one deadline covers a body that stalls.
