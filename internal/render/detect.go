@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/kustomize"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
@@ -29,8 +30,8 @@ func toolOf(c checkout) (Tool, error) {
 		return "", hint.With(fmt.Errorf("%s: the source has settings for %s", c.dir, strings.Join(blocks, " and ")),
 			"Keep one of them. Settings in the directory's .argocd-source*.yaml files count too.")
 	case c.source.Plugin != nil:
-		return "", hint.With(fmt.Errorf("%s: the source needs %s, and the provider runs no plugins",
-			c.dir, strings.TrimSpace("the config management plugin "+c.source.Plugin.Name)),
+		return "", hint.With(gap.Unavailable(fmt.Errorf("%s: the source needs %s, and the provider runs no plugins",
+			c.dir, strings.TrimSpace("the config management plugin "+c.source.Plugin.Name))),
 			"Commit the plugin's output as plain manifests, or render with Helm, Kustomize or Jsonnet.")
 	case len(blocks) == 1:
 		return Tool(blocks[0]), nil

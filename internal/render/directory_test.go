@@ -21,12 +21,12 @@ func TestDirectorySelection(t *testing.T) {
 		"outside/o.yaml":     configMap("o"),
 	}
 	run(t, map[string]example{
-		"extensions":          {files: tree, names: "a b c d", origins: "app/a.yaml:1 app/b.yml:1 app/c.json:1 app/d.jsonnet"},
+		"extensions":          {files: tree, names: "a b c d", origins: "app/a.yaml:1 app/b.yml:1 app/c.json:1 app/d.jsonnet", warning: "app/e.YAML is left out"},
 		"any extension":       {files: tree, source: directory(spec.Directory{DisableExtensionFilter: true}), names: "a b c d e"},
-		"recurse":             {files: tree, source: directory(spec.Directory{Recurse: true}), names: "h a b c d f"},
-		"* crosses /":         {files: tree, source: directory(spec.Directory{Recurse: true, Include: "*.yaml"}), names: "h a f"},
+		"recurse":             {files: tree, source: directory(spec.Directory{Recurse: true}), names: "h a b c d f", warning: "app/e.YAML"},
+		"* crosses /":         {files: tree, source: directory(spec.Directory{Recurse: true, Include: "*.yaml"}), names: "h a f", warning: "app/e.YAML"},
 		"braces":              {files: tree, source: directory(spec.Directory{Recurse: true, Include: "{sub/*,b.yml}"}), names: "b f"},
-		"exclude wins":        {files: tree, source: directory(spec.Directory{Include: "*.y*ml", Exclude: "a.*"}), names: "b"},
+		"exclude wins":        {files: tree, source: directory(spec.Directory{Include: "*.y*ml", Exclude: "{a,e}.*"}), names: "b"},
 		"a malformed include": {files: tree, source: directory(spec.Directory{Include: "[a"}), warning: "include pattern"},
 		"a malformed exclude": {files: tree, source: directory(spec.Directory{Exclude: "[a"}), names: "a b c d", warning: "exclude pattern"},
 		"a linked file":       {files: files{"app/a.yaml": "-> ../o", "o": configMap("o")}, names: "o"},

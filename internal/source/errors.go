@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
@@ -30,6 +31,9 @@ func (e explained) Unwrap() error { return e.error }
 
 // explain words a failure to talk to remote, and adds the next step.
 func explain(remote address, err error) error {
+	if causeOf(err) != causeNoSuchCommit {
+		err = gap.Unavailable(err)
+	}
 	known := causeOf(err)
 	if known == nil {
 		return hint.With(fmt.Errorf("cannot read %s: %w", remote, err),

@@ -54,7 +54,7 @@ func (e *expander) render(ctx context.Context, n *draftNode) (err error) {
 	n.hooks = output.hooks
 	isEmpty := len(output.Manifests)+len(output.hooks) == 0
 	if isEmpty && !n.Spec.Policy.AllowEmpty {
-		if n.parent == nil {
+		if n.parent == nil && e.root.Review == nil {
 			return n.emptyError()
 		}
 		// Repositories have children that are empty on purpose. Only a child that has had objects is refused.

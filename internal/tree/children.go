@@ -42,6 +42,8 @@ func (e *expander) addChild(parent *draftNode, manifest object.Manifest) *draftN
 	shown, err := child.read(manifest.Object, templated)
 	if err != nil {
 		child.err = fmt.Errorf("%s: %w", manifest.Origin, err)
+		// A review goes on, and shows what changes in the manifest.
+		parent.declare(manifest)
 	} else {
 		manifest.Object = shown
 		parent.declare(manifest)

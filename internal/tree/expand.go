@@ -108,7 +108,9 @@ func Expand(ctx context.Context, root Root, env Environment) (*Draft, error) {
 	}
 	var errs []error
 	for _, n := range draft.nodes {
-		if n.err != nil {
+		if root.Review != nil {
+			n.Failure = n.err
+		} else if n.err != nil {
 			errs = append(errs, &Error{Path: n.Path, Err: n.err})
 		}
 	}
@@ -144,6 +146,10 @@ func (e *expander) identity(id object.ID) object.ID {
 
 func (e *expander) expand(ctx context.Context, n *draftNode) {
 	if n.err != nil || n.Held {
+		return
+	}
+	if e.root.Review.withholds(n.Path) {
+		n.err = ErrWithheld
 		return
 	}
 	n.err = checkDepth(n)

@@ -131,6 +131,11 @@ func (g generatorEnvironment) Clusters(ctx context.Context) ([]appset.Cluster, e
 	return clusters, nil
 }
 
+func (g generatorEnvironment) KnowsAllClusters() bool {
+	review := g.expander.root.Review
+	return review == nil || review.KnowsAllClusters
+}
+
 func (g generatorEnvironment) Pinned(
 	ctx context.Context, key string, ask func(context.Context) (json.RawMessage, error),
 ) (json.RawMessage, error) {

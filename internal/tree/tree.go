@@ -41,6 +41,8 @@ type Root struct {
 	Templated bool `json:"Templated"`
 	// InHCL reports that the configuration states the sources in attributes, and not in an Argo CD manifest.
 	InHCL bool `json:"-"`
+	// Review is nil under Terraform.
+	Review *Review `json:"-"`
 
 	ControlNamespace string `json:"ControlNamespace"`
 	// Policy holds at every depth.
@@ -148,6 +150,8 @@ type Node struct {
 	// Empty is set on a nested application that renders nothing and is not allowed to.
 	// The caller reports this error if the application has had objects.
 	Empty error
+	// Failure says why the node is not rendered. Only a tree with a Review has such nodes.
+	Failure error
 
 	// Generate returns the Applications that a set would have with another template.
 	Generate func(ctx context.Context, template spec.SetTemplate) ([]object.Manifest, error)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
@@ -82,7 +83,8 @@ func (g GitGenerator) validate(at string) error {
 func chooseOne(at, what string, supported, unsupported map[string]bool) (string, error) {
 	choices := strings.Join(slices.Sorted(maps.Keys(supported)), ", ")
 	if refused := chosenNames(unsupported); len(refused) > 0 {
-		return "", hint.With(fmt.Errorf("%s: the %s %s is not supported", at, refused[0], what), "Use one of: %s.", choices)
+		err := fmt.Errorf("%s: the %s %s is not supported", at, refused[0], what)
+		return "", hint.With(gap.Unavailable(err), "Use one of: %s.", choices)
 	}
 	switch chosen := chosenNames(supported); len(chosen) {
 	case 0:

@@ -66,6 +66,10 @@ func (r *reader) readDirectory(ctx context.Context, relativeDir string) error {
 			err = r.readDirectory(ctx, relative)
 		case !entry.IsDir() && r.selector.selects(relative):
 			err = r.readFile(ctx, path.Join(r.root, relative), entry)
+		case !entry.IsDir() && r.selector.missesByCase(relative):
+			r.output.Warnings = append(r.output.Warnings, fmt.Sprintf(
+				"The file %s is left out, as in Argo CD, since its extension is not in lower case. Rename it.",
+				path.Join(r.root, relative)))
 		}
 		if err != nil {
 			return err

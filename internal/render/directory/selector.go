@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/gobwas/glob"
 
@@ -44,4 +45,11 @@ func newSelector(options spec.Directory) (selector, []string) {
 func (s selector) selects(file string) bool {
 	hasExtension := s.anyExtension || slices.Contains(manifestExtensions, path.Ext(file))
 	return hasExtension && s.include(file) && !s.exclude(file)
+}
+
+// missesByCase reports whether a file would be selected if its extension were in lower case.
+func (s selector) missesByCase(file string) bool {
+	extension := path.Ext(file)
+	lowered := strings.TrimSuffix(file, extension) + strings.ToLower(extension)
+	return !s.selects(file) && !s.exclude(file) && s.selects(lowered)
 }

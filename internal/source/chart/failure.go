@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
@@ -50,7 +51,8 @@ type failure struct {
 func (f *failure) Error() string { return f.message }
 
 func fail(at location, why reason, text, nextStep string) error {
-	return hint.With(&failure{why, fmt.Sprintf("cannot read %s: %s", at, text)}, "%s", nextStep)
+	err := &failure{why, fmt.Sprintf("cannot read %s: %s", at, text)}
+	return hint.With(gap.Unavailable(err), "%s", nextStep)
 }
 
 func reasonOf(err error) reason {

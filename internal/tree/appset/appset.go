@@ -38,6 +38,8 @@ type Environment interface {
 	Files(ctx context.Context, repoURL, revision string) (fs.FS, error)
 	// Clusters returns every cluster, under unique names, the implicit one included.
 	Clusters(ctx context.Context) ([]Cluster, error)
+	// KnowsAllClusters is false if Argo CD may have more clusters than Clusters returns.
+	KnowsAllClusters() bool
 	// Access returns the credentials for the API at apiURL. webURL is that of the
 	// repository or organization, and ref is the generator's tokenRef or nil.
 	Access(ctx context.Context, apiURL, webURL string, ref *SecretRef) (Access, error)

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 )
 
@@ -17,11 +18,16 @@ func (g *generation) clusterRows(ctx context.Context, at string, generator spec.
 	}
 	byName := func(a, b Cluster) int { return cmp.Compare(a.Name, b.Name) }
 	var rows []row
+	hasRegistered := false
 	for _, cluster := range slices.SortedFunc(slices.Values(clusters), byName) {
 		matches := !cluster.Implicit && generator.Selector.Matches(cluster.Labels)
 		if generator.Selector.IsEmpty() || matches {
 			rows = append(rows, row{"cluster " + cluster.Name, g.clusterParameters(cluster)})
+			hasRegistered = hasRegistered || matches
 		}
+	}
+	if !hasRegistered && !g.env.KnowsAllClusters() {
+		g.noteUnknownClusters(at)
 	}
 	if err := g.addValues(at, rows, generator.Values); err != nil {
 		return nil, err
@@ -34,6 +40,16 @@ func (g *generation) clusterRows(ctx context.Context, at string, generator spec.
 		all[i] = row.parameters
 	}
 	return []row{{"flatList", parameters{"clusters": all}}}, nil
+}
+
+// noteUnknownClusters notes one gap for a set, however many of its generators lack clusters.
+func (g *generation) noteUnknownClusters(at string) {
+	const reason = "its clusters are not known, so their applications are not generated"
+	if !slices.ContainsFunc(g.gaps, func(noted gap.Gap) bool { return noted.Reason == reason }) {
+		g.gaps = append(g.gaps, gap.Gap{
+			Part: at, Reason: reason, Remedy: "Give Argo CD's cluster Secrets with --clusters FILE.",
+		})
+	}
 }
 
 func (g *generation) clusterParameters(cluster Cluster) parameters {

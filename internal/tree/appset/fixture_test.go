@@ -34,6 +34,8 @@ func (w world) Files(context.Context, string, string) (fs.FS, error) { return w.
 
 func (w world) Clusters(context.Context) ([]Cluster, error) { return w.clusters, w.failure }
 
+func (world) KnowsAllClusters() bool { return true }
+
 func (w world) Access(_ context.Context, apiURL, webURL string, ref *SecretRef) (Access, error) {
 	if w.accessed != nil {
 		*w.accessed = append(*w.accessed, apiURL+" "+webURL+" "+object.Canonical(ref))

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/appset/forge"
@@ -88,7 +89,7 @@ func pinnedAnswer[Answer any](
 			return json.Marshal(fresh)
 		})
 		if err != nil {
-			return answer, err
+			return answer, gap.Unavailable(err)
 		}
 		g.answers[query.Key] = text
 	}

@@ -135,3 +135,5 @@ func (a *argo) writeGenerated(ctx context.Context, owner live, set spec.Set, app
 	next.SetOwnerReferences(app.GetOwnerReferences())
 	return a.player(applications, current, recording.Track{}, setManager).write(ctx, next)
 }
+
+func (generators) KnowsAllClusters() bool { return true }

@@ -1,0 +1,21 @@
+package tree
+
+import (
+	"errors"
+	"slices"
+)
+
+// Review is what holds for a tree that a command renders to be read, and that is never applied.
+// A node's fault is then its Failure, and does not fail the tree. An empty root is only a warning.
+type Review struct {
+	// Withheld are the paths of nodes that fail with ErrWithheld, and are not rendered.
+	Withheld []string
+	// KnowsAllClusters reports that the user has said which clusters there are.
+	KnowsAllClusters bool
+}
+
+// ErrWithheld is the Failure of a node that a Review withholds.
+var ErrWithheld = errors.New("it is withheld")
+
+// withholds may be called on nil.
+func (r *Review) withholds(path string) bool { return r != nil && slices.Contains(r.Withheld, path) }
