@@ -4,7 +4,7 @@
 export CGO_ENABLED := 0
 
 DEV := .dev/dev
-TEST_PROGRAMS := terraform tofu etcd kube-apiserver kube-controller-manager kube-scheduler kubectl kwok helm actionlint
+TEST_PROGRAMS := terraform tofu etcd kube-apiserver kube-controller-manager kube-scheduler kubectl kwok helm helm4 actionlint
 
 # The acceptance tests take longest, so they start first.
 PACKAGES ?= ./internal/test/acceptance ./...

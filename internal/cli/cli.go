@@ -168,6 +168,7 @@ func inFlags(next string) string {
 		"exclude_applications", "--exclude",
 		"an entry in source_overrides", "--override URL=DIR",
 		"kube_version", "--kube-version",
+		"helm_version", "--helm-version",
 		"api_versions", "--api-versions",
 		"`cache_dir`", "--cache-dir",
 		"`repo_url`", "repoURL",

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -22,7 +23,7 @@ import (
 
 // rendering holds the options of both commands that render.
 type rendering struct {
-	kubeVersion, cacheDir                                 string
+	kubeVersion, helmVersion, cacheDir                    string
 	apiVersions, exclude, overrides, clusterFiles, tokens []string
 }
 
@@ -31,6 +32,7 @@ func (r *rendering) declare(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&r.exclude, "exclude", nil,
 		"do not render the applications and sets whose name matches `GLOB`")
 	flags.StringVar(&r.kubeVersion, "kube-version", "", "the Kubernetes `VERSION` that charts see")
+	flags.StringVar(&r.helmVersion, "helm-version", string(spec.Helm4), "render charts with Helm `VERSION`, v3 or v4")
 	flags.StringSliceVar(&r.apiVersions, "api-versions", nil,
 		"an `API` that charts see, as group/version or group/version/Kind")
 	flags.StringArrayVar(&r.clusterFiles, "clusters", nil,
@@ -45,6 +47,9 @@ func (r *rendering) declare(flags *pflag.FlagSet) {
 func (r *rendering) newRun(p Process) (*plan.Run, error) {
 	if _, err := version.ParseGeneric(r.kubeVersion); r.kubeVersion != "" && err != nil {
 		return nil, fmt.Errorf("--kube-version is %q, not a version such as 1.34", r.kubeVersion)
+	}
+	if !slices.Contains(spec.HelmVersionNames, r.helmVersion) {
+		return nil, fmt.Errorf("--helm-version is %q, not v3 or v4", r.helmVersion)
 	}
 	if err := checkGlobs(r.exclude); err != nil {
 		return nil, err
@@ -112,5 +117,6 @@ func (r *rendering) render(
 ) (*plan.Rendering, error) {
 	root.Exclude = append(exclude, r.exclude...)
 	input := plan.Input{Root: root, KubeVersion: r.kubeVersion, APIVersions: r.apiVersions, Offline: true}
+	input.HelmVersion = spec.HelmVersion(r.helmVersion)
 	return run.Render(ctx, input, plan.Memory{})
 }

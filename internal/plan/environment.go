@@ -83,6 +83,7 @@ func (e *environment) Render(ctx context.Context, node *tree.Node, has render.Ca
 		env.Charts = e.fetcher
 		env.Capabilities = has
 		env.Trace = e.trace
+		env.HelmVersion = cmp.Or(e.input.HelmVersion, e.input.Root.Engine.Capabilities().HelmVersion)
 		env.AsHelm = e.asHelm(node)
 		e.run.renders.Add(1)
 		return render.Application(ctx, application, env)
@@ -99,7 +100,7 @@ func (e *environment) asHelm(node *tree.Node) *render.AsHelm {
 		return nil
 	}
 	stage := func(release render.Release) helm.Stage { return e.upgrades.stage(node, release) }
-	return &render.AsHelm{HasAllAPIs: !e.input.Offline, Stage: stage}
+	return &render.AsHelm{HasAllAPIs: !e.input.Offline, PostRenders: e.input.Root.Engine.Delegates(), Stage: stage}
 }
 
 // atRevisions returns an application with its sources at some revisions. It needs one for each source.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/unknown"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/hidden"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
@@ -16,6 +17,8 @@ type Input struct {
 	KubeVersion string           `json:"KubeVersion"`
 	APIVersions []string         `json:"APIVersions"`
 	Sensitive   hidden.Sensitive `json:"Sensitive"`
+	// HelmVersion is empty for the default of whatever applies a chart.
+	HelmVersion spec.HelmVersion `json:"HelmVersion,omitempty"`
 	// Rotation is rotate_generated.
 	Rotation string `json:"Rotation"`
 	// Offline asks for a render that contacts no cluster.

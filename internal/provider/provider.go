@@ -49,6 +49,8 @@ type configured struct {
 	display       plan.Display
 	progressFile  string
 	warnings      warningPolicy
+	// defaultHelmVersion is empty unless the provider sets helm_version.
+	defaultHelmVersion string
 	// unknown names the provider's attributes that have no value before the apply.
 	unknown []string
 }
@@ -92,6 +94,8 @@ func (p *gitopsProvider) Configure(
 		progressFile:  model.ProgressFile,
 		warnings:      newWarningPolicy(model.IgnoreWarnings, home),
 		unknown:       unknownAttributes(req.Config.Raw),
+
+		defaultHelmVersion: model.HelmVersion,
 	}
 	fluxController := flux.New()
 	data.engine = engine.New(clusters, controllers(fluxController))

@@ -27,6 +27,7 @@ type providerModel struct {
 	DryRun          string                 `tfsdk:"dry_run"`
 	IgnoreWarnings  []string               `tfsdk:"ignore_warnings"`
 	Engine          string                 `tfsdk:"engine"`
+	HelmVersion     string                 `tfsdk:"helm_version"`
 
 	AllowClusterChange *bool `tfsdk:"allow_cluster_change"`
 }
@@ -98,6 +99,10 @@ func providerSchema() schema.Schema {
 				MarkdownDescription: "The `engine` of resources that name none: `direct`, `argocd` or `flux`. " +
 					"Default: `direct`.",
 			},
+			"helm_version": optionalText(
+				"The `helm_version` of resources and data sources that name none: `v3` or `v4`. "+
+					"Default: `v3` for what `direct` applies, and `v4` for what Argo CD or Flux will render.",
+				stringvalidator.OneOf(spec.HelmVersionNames...)),
 			"dry_run": optionalText(
 				"What a plan makes of an object that the API server refuses in a dry run: `warn`, the default; `error`; "+
 					"or `off`, which sends none. Without the right to write an object, it is not checked.",

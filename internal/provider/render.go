@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -72,10 +73,12 @@ func (d *renderDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 	defer addWayOut(&resp.Diagnostics, pastPlan)
 	diags := &resp.Diagnostics
 	config := attributesOf(req.Config.Raw)
-	if slices.Contains(d.unknown, "source_overrides") || slices.Contains(d.unknown, "clusters") {
-		diags.AddError("Cannot render yet", "The provider's source_overrides or clusters are not known until apply. "+
-			"Add what they come from to this data source's depends_on.")
-		return
+	for _, needed := range []string{"source_overrides", "clusters", "helm_version"} {
+		if slices.Contains(d.unknown, needed) {
+			diags.AddError("Cannot render yet", "The provider's attribute "+needed+" is not known until apply. "+
+				"Add what it comes from to this data source's depends_on.")
+			return
+		}
 	}
 	var kind resourceKind = applicationKind{}
 	_, notASet := spec.OnlyManifest(config.text("manifest"), spec.SetKind)
@@ -92,6 +95,8 @@ func (d *renderDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 	}
 	input := decode[renderingModel](req.Config.Raw).input(root)
 	input.Offline = true
+	ofEngine := spec.EngineNamed(d.defaultEngine).Capabilities().HelmVersion
+	input.HelmVersion = cmp.Or(input.HelmVersion, spec.HelmVersion(d.defaultHelmVersion), ofEngine)
 	rendering, err := d.run.Render(ctx, input, plan.Memory{})
 	var rendered map[string]string
 	if err == nil {

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"maps"
 
@@ -73,12 +74,14 @@ func (r *treeResource) ValidateConfig(
 // read reads a configuration or a state. What is unknown counts as not set.
 func (r *treeResource) read(raw tftypes.Value) (lifecycle.Config, error) {
 	root, err := r.kind.root(raw)
+	model := decode[settingsModel](raw)
 	var defaultEngine string
 	// Terraform validates before it configures the provider.
 	if r.configured != nil {
 		defaultEngine = r.defaultEngine
+		model.HelmVersion = cmp.Or(model.HelmVersion, r.defaultHelmVersion)
 	}
-	config := decode[settingsModel](raw).config(root, defaultEngine)
+	config := model.config(root, defaultEngine)
 	if err == nil && attributesOf(raw)["health_checks"].IsFullyKnown() {
 		_, err = health.Compile(config.HealthChecks)
 	}

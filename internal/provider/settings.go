@@ -47,6 +47,9 @@ func renderingAttributes() attributeMap {
 			check{"glob", func(pattern string) error { _, err := path.Match(pattern, ""); return err }}),
 		"kube_version": optionalText("The Kubernetes version that charts see. Default: the destination's.",
 			check{"Kubernetes version", func(text string) error { _, err := version.ParseGeneric(text); return err }}),
+		"helm_version": optionalText(
+			"The Helm that renders charts: `v3` or `v4`. A change keeps every generated value. Default: the provider's.",
+			stringvalidator.OneOf(spec.HelmVersionNames...)),
 		"api_versions": optionalTexts(
 			"APIs to add to the destination's, as `group/version` or `group/version/Kind`: " +
 				"those that another resource installs in the same apply."),
@@ -59,13 +62,17 @@ type renderingModel struct {
 	ExcludeApplications []string `tfsdk:"exclude_applications"`
 	KubeVersion         string   `tfsdk:"kube_version"`
 	APIVersions         []string `tfsdk:"api_versions"`
+	HelmVersion         string   `tfsdk:"helm_version"`
 }
 
 func (m renderingModel) input(root tree.Root) plan.Input {
 	root.ControlNamespace = m.ControlNamespace
 	root.Nesting = tree.Nesting(m.Nested)
 	root.Exclude = m.ExcludeApplications
-	return plan.Input{Root: root.ForEngine(), KubeVersion: m.KubeVersion, APIVersions: m.APIVersions}
+	return plan.Input{
+		Root: root.ForEngine(), KubeVersion: m.KubeVersion, APIVersions: m.APIVersions,
+		HelmVersion: spec.HelmVersion(m.HelmVersion),
+	}
 }
 
 // settingsAttributes are the arguments that every resource with a tree has. None has

@@ -71,7 +71,8 @@ func gapOf(names []string) lifecycle.Gap {
 		// No object depends on these.
 		return lifecycle.LacksParameters
 	case "helm", "kustomize", "directory", "objects", "destination", "labels", "annotations", "sync_policy",
-		"sensitive_values", "sensitive_values_wo", "sensitive_parameters", "kube_version", "rotate_generated":
+		"sensitive_values", "sensitive_values_wo", "sensitive_parameters", "kube_version", "helm_version",
+		"rotate_generated":
 		return lifecycle.LacksValues
 	}
 	return lifecycle.LacksSources

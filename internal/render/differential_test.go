@@ -15,9 +15,12 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/program"
 )
 
-func runHelm(t *testing.T, input string, args ...string) []byte {
+// helmPrograms are the names under which package program has each version.
+var helmPrograms = map[spec.HelmVersion]string{spec.Helm3: "helm", spec.Helm4: "helm4"}
+
+func runHelm(t *testing.T, version spec.HelmVersion, input string, args ...string) []byte {
 	t.Helper()
-	path, err := program.Find(t.Context(), "helm")
+	path, err := program.Find(t.Context(), helmPrograms[version])
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,13 +50,19 @@ func TestSameObjectsAsHelm(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs helm")
 	}
+	for version := range helmPrograms {
+		t.Run(string(version), func(t *testing.T) { testSameObjectsAsHelm(t, version) })
+	}
+}
+
+func testSameObjectsAsHelm(t *testing.T, version spec.HelmVersion) {
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS("testdata/charts")); err != nil {
 		t.Fatal(err)
 	}
 	shop := filepath.Join(dir, "shop")
-	runHelm(t, "", "dependency", "build", shop)
-	runHelm(t, "", "package", shop, "--destination", dir)
+	runHelm(t, version, "", "dependency", "build", shop)
+	runHelm(t, version, "", "package", shop, "--destination", dir)
 	packed, err := os.ReadFile(filepath.Join(dir, "shop-1.2.3.tgz"))
 	if err != nil {
 		t.Fatal(err)
@@ -67,6 +76,7 @@ func TestSameObjectsAsHelm(t *testing.T) {
 		t.Fatal(err)
 	}
 	env := render.Environment{
+		HelmVersion:  version,
 		Fetcher:      fetcher{repoURL: os.DirFS("testdata/charts"), otherURL: os.DirFS(dir)},
 		Charts:       registry{charts: map[string]render.Chart{chartsURL + " shop ": {Archive: packed, Version: "1.2.3"}}},
 		Capabilities: render.Capabilities{KubeVersion: "v1.34.0", APIVersions: []string{"example.com/v1"}},
@@ -83,7 +93,7 @@ func TestSameObjectsAsHelm(t *testing.T) {
 		"templates as input": `{place: '{{ define "p" }}{{ .Chart.AppVersion }}{{ end }}{{- template "p" . }} {{ include "p" . }}'}`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			want, err := object.Decode("helm", runHelm(t, values, "template", "r", built, "--namespace", "store", "--include-crds",
+			want, err := object.Decode("helm", runHelm(t, version, values, "template", "r", built, "--namespace", "store", "--include-crds",
 				"--kube-version", "v1.34.0", "--api-versions", "example.com/v1", "--values", "-"))
 			if err != nil || len(want) < 5 {
 				t.Fatal(len(want), err)

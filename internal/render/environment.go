@@ -4,6 +4,7 @@ import (
 	"context"
 	"io/fs"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/trace"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
@@ -71,6 +72,8 @@ func (r Release) String() string { return r.Namespace + "/" + r.Name + "/" + r.C
 type AsHelm struct {
 	// HasAllAPIs tells that the Capabilities are a cluster's, so that Helm's default APIs are not added.
 	HasAllAPIs bool
+	// PostRenders tells that the output goes through a post-renderer, as all of Flux's does.
+	PostRenders bool
 	// Stage says how far a release has come.
 	Stage func(Release) helm.Stage
 }
@@ -79,6 +82,8 @@ type AsHelm struct {
 type Environment struct {
 	Fetcher      Fetcher
 	Capabilities Capabilities
+	// HelmVersion renders every chart, also those of a kustomization. It is Helm 3 if it is empty.
+	HelmVersion spec.HelmVersion
 	// AsHelm is nil for a render as under Argo CD.
 	AsHelm *AsHelm
 	// Charts may be nil, and then nothing can be pulled.

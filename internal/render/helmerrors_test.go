@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 )
 
 func TestHelmTemplateErrors(t *testing.T) {
@@ -46,7 +47,10 @@ misleading: 'template: SECRET:1:1: SECRET {{ index 1 "SECRET" }}'
 		`{{ repeat "` + marker + `" "" }}`:                at + "expected integer",
 	} {
 		helpers := files{"app/templates/_helpers.tpl": `{{ define "broken" }}` + "\n" + `{{ .Values.a.b }}{{ end }}{{ define "endless" }}{{ include "endless" . }}{{ end }}`}
-		t.Run(code, example{files: chart(code).with(helpers), source: values, err: want}.check)
+		for version := range helmPrograms {
+			env := render.Environment{HelmVersion: version}
+			t.Run(string(version)+" "+code, example{files: chart(code).with(helpers), source: values, env: env, err: want}.check)
+		}
 	}
 }
 
@@ -83,6 +87,11 @@ func TestLibrariesDoNotLog(t *testing.T) {
 	example{
 		files:  valuesChart.with(files{"app/values.yaml": "a: {b: {password: " + marker + "}}"}),
 		source: helm(spec.Helm{Values: "a: {b: text}"}), names: "out",
+	}.check(t)
+	// Helm 4 logs through slog.
+	example{
+		files:  chart("{}").with(files{"app/Chart.yaml": chartYAML("web") + "dependencies: [{name: db, version: 1.x, condition: up}]", "app/charts/db/Chart.yaml": chartYAML("db")}),
+		source: helm(spec.Helm{Values: "up: text"}), env: render.Environment{HelmVersion: spec.Helm4}, names: "out",
 	}.check(t)
 	log.Print("a line of our own")
 	if got := logged.String(); strings.Count(got, "\n") != 1 || !strings.Contains(got, "a line of our own") {

@@ -34,11 +34,15 @@ func (r renderer) helm(ctx context.Context, c checkout, resolved *Resolved) (Res
 		Name:      cmp.Or(options.ReleaseName, r.app.Name),
 		Chart:     chart.Name(),
 	}
-	cluster, stage := r.cluster(), helm.Install
+	cluster, stage, reader := r.cluster(), helm.Install, helm.TemplateCommand
 	if asHelm := r.env.AsHelm; asHelm != nil {
 		cluster.KeepsSuffix = true
 		cluster.IsComplete = asHelm.HasAllAPIs
 		stage = asHelm.Stage(resolved.Release)
+		reader = helm.Installer
+		if asHelm.PostRenders {
+			reader = helm.PostRenderer
+		}
 	}
 	output, err := chart.Template(ctx, r.host, helm.Release{
 		Name:                 resolved.Release.Name,
@@ -47,6 +51,8 @@ func (r renderer) helm(ctx context.Context, c checkout, resolved *Resolved) (Res
 		SensitiveValues:      sensitive,
 		Cluster:              cluster.With(options.KubeVersion, options.APIVersions),
 		Stage:                stage,
+		Version:              r.env.HelmVersion,
+		Reader:               reader,
 		SkipCRDs:             options.SkipCRDs,
 		SkipTests:            options.SkipTests,
 		SkipSchemaValidation: options.SkipSchemaValidation,

@@ -22,6 +22,8 @@ func (r renderer) kustomize(ctx context.Context, c checkout) (Result, error) {
 		Remotes: remotes{r},
 		Pull:    r.pull,
 		Host:    r.host,
+
+		HelmVersion: r.env.HelmVersion,
 	})
 	return resultOf(output), err
 }

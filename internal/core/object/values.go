@@ -1,5 +1,16 @@
 package object
 
+import "reflect"
+
+// Table returns a value as a plain map if it is one by any name, such as a Helm library's Values. Else it is nil.
+func Table(value any) map[string]any {
+	plain := reflect.TypeFor[map[string]any]()
+	if value == nil || !reflect.TypeOf(value).ConvertibleTo(plain) {
+		return nil
+	}
+	return reflect.ValueOf(value).Convert(plain).Interface().(map[string]any)
+}
+
 // MergeValues merges layers of Helm values, weakest first. Maps merge key by key. Anything
 // else replaces what was there, also a null, so that it can remove a chart's default.
 // The layers are not changed. The result has maps of its own, and shares the layers' lists.

@@ -11,6 +11,8 @@ type Capabilities struct {
 	Title string
 	// ControlNamespace is where the engine has its objects, unless a resource says otherwise.
 	ControlNamespace string
+	// HelmVersion renders its charts, unless the configuration says otherwise.
+	HelmVersion HelmVersion
 
 	// Delegates reports that a controller in the cluster applies the workloads, and not the provider.
 	Delegates bool
@@ -44,12 +46,14 @@ var capabilities = map[Engine]Capabilities{
 	Direct: {
 		Title:            "the provider",
 		ControlNamespace: "gitops-system",
+		HelmVersion:      Helm3,
 		Recreates:        true,
 		TransfersInPlace: true,
 	},
 	ArgoCD: {
 		Title:               "Argo CD",
 		ControlNamespace:    ArgoCDNamespace,
+		HelmVersion:         Helm4,
 		Delegates:           true,
 		Nests:               true,
 		HasOwnDestinations:  true,
@@ -64,6 +68,7 @@ var capabilities = map[Engine]Capabilities{
 	Flux: {
 		Title:            "Flux",
 		ControlNamespace: "flux-system",
+		HelmVersion:      Helm4,
 		Delegates:        true,
 		InstallsReleases: true,
 		HowToOrphan:      "Suspend its HelmReleases and Kustomizations, and then delete them, which leaves the workloads.",

@@ -46,9 +46,12 @@ var (
 func (r rendering) templateError(err, own error) error {
 	const next = "Correct the template, or the values that it reads."
 	message := intercept.Unsplice(err.Error())
+	newFunction := missingHelm4Function(message)
 	if match := shortError.FindStringSubmatch(message); match != nil && own == nil {
 		where := cmp.Or(r.places[r.templates()[match[2]]], r.dir) + ":" + match[3]
 		switch isParse := match[1] == "parse"; {
+		case isParse && newFunction != "":
+			return needsHelm4(where, newFunction)
 		case isParse && r.host.Real:
 			return hint.With(fmt.Errorf("%s: invalid template", where), next)
 		case isParse:
@@ -64,12 +67,29 @@ func (r rendering) templateError(err, own error) error {
 	switch {
 	case own != nil:
 		return fmt.Errorf("%s: %w", at.where, own)
+	case newFunction != "":
+		return needsHelm4(at.where, newFunction)
 	case r.host.Real:
 		return hint.With(fmt.Errorf("%s: %s", at.where, kindOfFault(at.cause)), realHint)
 	case !at.inTpl && plainField.MatchString(at.code) && !strings.HasPrefix(at.cause, "error calling "+at.code):
 		at.where += ": at " + at.code
 	}
 	return hint.With(fmt.Errorf("%s: %s", at.where, r.safeCause(at.cause, at.inTpl)), next)
+}
+
+var undefinedFunction = regexp.MustCompile(`function "(\w+)" not defined$`)
+
+// missingHelm4Function returns the function that the engine does not know, if Helm 4 does. Else it returns "".
+func missingHelm4Function(message string) string {
+	if match := undefinedFunction.FindStringSubmatch(message); match != nil && isHelm4Function(match[1]) {
+		return match[1]
+	}
+	return ""
+}
+
+func needsHelm4(where, function string) error {
+	return hint.With(fmt.Errorf("%s: the chart needs Helm 4: Helm 3 has no function %s", where, function),
+		"Set helm_version to v4.")
 }
 
 // fault is the innermost step of a chain of calls that failed.

@@ -10,10 +10,9 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/intercept"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
 
@@ -46,16 +45,23 @@ func (r rendering) execute(ctx context.Context) (execution, error) {
 	if err != nil {
 		return execution{}, err
 	}
-	var manifests []object.Manifest
+	var documents []*document
 	for _, name := range slices.Sorted(maps.Keys(outputs)) {
 		if strings.HasSuffix(name, "NOTES.txt") {
 			continue
 		}
-		found, err := r.decode(r.places[templates[name]], session.WithTimesMasked(outputs[name]))
-		if err != nil {
-			return execution{}, err
+		template := r.places[templates[name]]
+		// A template may print one of the chart's files, whose later documents would be lost.
+		if strings.Contains(outputs[name], "\r---") {
+			return execution{}, hint.With(fmt.Errorf("%s: a line of its output ends in a carriage return alone", template),
+				"Save the file that it prints as UTF-8, with LF or CRLF line ends.")
 		}
-		manifests = append(manifests, found...)
+		documents = append(documents, r.documentsOf(template, session.WithTimesMasked(outputs[name]))...)
+	}
+	r.trimLastManifest(documents)
+	manifests, err := r.decode(documents)
+	if err != nil {
+		return execution{}, err
 	}
 	return execution{manifests: manifests, usage: session.Finish()}, nil
 }
@@ -65,11 +71,6 @@ func (r rendering) runEngine(ctx context.Context, session *intercept.Session) (m
 		Name: r.release.Name, Namespace: r.release.Namespace, IsInstall: !r.isUpgrade, IsUpgrade: r.isUpgrade,
 		// A revision that counted would make every render differ from the last.
 		Revision: 1,
-	}
-	// Helm's validator is skipped, as it would follow a schema's references.
-	scope, err := chartutil.ToRenderValuesWithSchemaValidation(r.root, r.release.Values, options, r.capabilities, true)
-	if err != nil {
-		return nil, r.valuesError(err)
 	}
 	// Aliases share their files, which must be spliced only once.
 	written := map[*chart.File][]byte{}
@@ -86,7 +87,9 @@ func (r rendering) runEngine(ctx context.Context, session *intercept.Session) (m
 			file.Data = nil
 		}
 	}
-	outputs, err := engine.RenderWithClientProvider(r.root, scope, session)
+	outputs, err := r.library.render(r.root, engineInput{
+		values: r.release.Values, options: options, capabilities: r.capabilities, client: session,
+	})
 	for file, text := range written {
 		file.Data = text
 	}

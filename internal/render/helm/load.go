@@ -28,6 +28,8 @@ const chartHint = "Correct the chart; `helm lint` checks it the same way."
 // Helm changes a chart while it renders it.
 type Chart struct {
 	root *chart.Chart
+	// library is chosen by Template.
+	library library
 	// dir is the chart's directory, as messages show it.
 	dir string
 	// places maps a file to its name in the repository. An alias copies a chart

@@ -1,13 +1,11 @@
 package helm
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/unknown"
 
@@ -29,25 +27,20 @@ var (
 	}
 )
 
-// decode returns the objects in one template's output.
-func (r rendering) decode(template, output string) ([]object.Manifest, error) {
-	// A template may print one of the chart's files, whose later documents would be lost.
-	if strings.Contains(output, "\r---") {
-		return nil, hint.With(fmt.Errorf("%s: a line of its output ends in a carriage return alone", template),
-			"Save the file that it prints as UTF-8, with LF or CRLF line ends.")
-	}
+// decode returns the objects in the templates' output.
+func (r rendering) decode(documents []*document) ([]object.Manifest, error) {
 	var manifests []object.Manifest
-	for _, document := range trimmedDocuments(output) {
-		value, err := document.Value()
+	for _, document := range documents {
+		template, value := document.template, document.value
 		if r.host.Trace != nil && unknown.In(string(document.Text)) {
 			if cause := unknown.CheckContained(value); cause != nil {
 				return nil, r.host.Trace.Doubt(template, cause)
 			}
 		}
-		if err != nil {
-			return nil, r.outputError(template, err)
+		if document.err != nil {
+			return nil, r.outputError(template, document.err)
 		}
-		if fields, _ := value.(map[string]any); !r.keeps(template, fields) {
+		if !r.keeps(template, document.fields()) {
 			continue
 		}
 		found, err := object.FromValue(value, document.Start())
@@ -60,24 +53,6 @@ func (r rendering) decode(template, output string) ([]object.Manifest, error) {
 		}
 	}
 	return manifests, nil
-}
-
-// trimmedDocuments splits output as Helm prints it. The trimming shows in a
-// block scalar at the end of a document, which always ends in one line break.
-func trimmedDocuments(output string) []object.Document {
-	text, skippedLines := trimLeft([]byte(output))
-	documents := object.Split("", object.Text(text))
-	for i := range documents {
-		text, blankLines := trimLeft(documents[i].Text)
-		documents[i].Text = append(bytes.TrimSpace(text), '\n')
-		documents[i].Origin.Line += skippedLines + blankLines
-	}
-	return documents
-}
-
-func trimLeft(text []byte) (trimmed []byte, lines int) {
-	trimmed = bytes.TrimLeftFunc(text, unicode.IsSpace)
-	return trimmed, bytes.Count(text[:len(text)-len(trimmed)], []byte("\n"))
 }
 
 // outputError rewords an error about a document with no file name, ":<line>: <cause>".

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/unknown"
 
 	"helm.sh/helm/v3/pkg/chartutil"
@@ -24,6 +25,9 @@ type Release struct {
 	SensitiveValues map[string]any
 	Cluster         Cluster
 	Stage           Stage
+	// Version is Helm 3 if it is empty.
+	Version spec.HelmVersion
+	Reader  Reader
 
 	SkipCRDs             bool
 	SkipTests            bool
@@ -49,6 +53,7 @@ func (c *Chart) Template(ctx context.Context, host *intercept.Host, release Rele
 }
 
 func (c *Chart) template(ctx context.Context, host *intercept.Host, release Release) (Output, error) {
+	c.library = libraryOf(release.Version)
 	version, err := release.Cluster.plainVersion()
 	if err != nil {
 		return Output{}, err
@@ -64,12 +69,12 @@ func (c *Chart) template(ctx context.Context, host *intercept.Host, release Rele
 			return Output{}, host.Trace.Doubt(inside(c.dir, "Chart.yaml"), cause)
 		}
 	}
-	if err := chartutil.ProcessDependenciesWithMerge(c.root, chartutil.Values(release.Values)); err != nil {
+	if c.root, err = c.library.processDependencies(c.root, release.Values); err != nil {
 		return Output{}, c.valuesError(err)
 	}
 	c.warnOfAbsentDependencies()
 	// Templates can change their values, so this copy is never rendered with.
-	values, err := chartutil.CoalesceValues(c.root, release.Values)
+	values, err := c.library.coalesce(c.root, release.Values)
 	if err != nil {
 		return Output{}, c.valuesError(err)
 	}
@@ -110,6 +115,9 @@ func (c *Chart) template(ctx context.Context, host *intercept.Host, release Rele
 func (c *Chart) checkInstallable(releaseName, kubeVersion string) error {
 	metadata, file := c.root.Metadata, inside(c.dir, "Chart.yaml")
 	switch {
+	case !c.library.readsChartAPI(metadata.APIVersion):
+		return hint.With(fmt.Errorf("%s: Helm 4 installs no chart with the apiVersion %q", file, metadata.APIVersion),
+			"Set the chart's apiVersion to v2, or helm_version to v3.")
 	case metadata.Type == "library":
 		return hint.With(fmt.Errorf("%s: a library chart cannot be installed", file), "Name a chart that depends on it.")
 	case metadata.KubeVersion != "" && !chartutil.IsCompatibleRange(metadata.KubeVersion, kubeVersion):

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/unknown"
 )
@@ -56,7 +55,7 @@ func leadsToCondition(path, condition string) bool {
 
 // removableKeys returns the keys that Helm would remove from the merged values if the unknown ones were null.
 func (c *Chart) removableKeys(given Values, merged map[string]any) ([]string, error) {
-	withNulls, err := chartutil.CoalesceValues(c.root, nulled(given))
+	withNulls, err := c.library.coalesce(c.root, nulled(given))
 	return missingKeys(merged, withNulls), err
 }
 

@@ -5,8 +5,7 @@ import (
 	"reflect"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/chartutil"
-
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/meter"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
@@ -45,8 +44,7 @@ func (s *Session) current() *frame { return &s.frames[len(s.frames)-1] }
 // SplicedBegin starts each file, whether the engine renders it or a template includes it.
 func (c *site) SplicedBegin(scope any) string {
 	if s := c.session; len(s.frames) == 1 {
-		values, _ := scope.(chartutil.Values)
-		template, _ := values["Template"].(chartutil.Values)
+		template := object.Table(object.Table(scope)["Template"])
 		name, _ := template["Name"].(string)
 		s.frames = []frame{{manifest: newManifest(name, scope)}}
 	}

@@ -48,6 +48,8 @@ type Options struct {
 	Cluster helm.Cluster
 	Pull    helm.Puller
 	Host    *intercept.Host
+
+	HelmVersion spec.HelmVersion
 }
 
 type builder struct {

@@ -52,6 +52,7 @@ func (b *builder) inflate(ctx context.Context, k *kustomization, entry types.Hel
 		Namespace: cmp.Or(entry.Namespace, k.Namespace, k.inheritedNamespace(), "default"),
 		Values:    values,
 		Cluster:   b.options.Cluster.With(entry.KubeVersion, entry.ApiVersions),
+		Version:   b.options.HelmVersion,
 		SkipCRDs:  !entry.IncludeCRDs,
 		SkipTests: entry.SkipTests,
 		SkipHooks: entry.SkipHooks,

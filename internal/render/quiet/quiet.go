@@ -41,14 +41,14 @@ func (f filter) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
-// logCall returns the function of package log that is running, and its caller.
+// logCall returns the function of package log or slog that is running, and its caller.
 func logCall() (logFunction, caller string) {
 	var stack [16]uintptr
 	frames := runtime.CallersFrames(stack[:runtime.Callers(0, stack[:])])
 	for {
 		frame, more := frames.Next()
 		switch {
-		case strings.HasPrefix(frame.Function, "log."):
+		case strings.HasPrefix(frame.Function, "log."), strings.HasPrefix(frame.Function, "log/slog."):
 			logFunction = frame.Function
 		case logFunction != "":
 			return logFunction, frame.Function

@@ -78,7 +78,8 @@ var rules = func() map[string]rule {
 		chooses:  `default coalesce`,
 		types:    `typeIs typeIsLike typeOf kindIs kindOf`,
 		prints: `quote squote toString print println printf cat join indent nindent trim trimAll trimPrefix trimSuffix
-			toYaml toYamlPretty toToml toJson toRawJson toPrettyJson mustToJson mustToRawJson mustToPrettyJson`,
+			toYaml toYamlPretty toToml toJson toRawJson toPrettyJson mustToJson mustToRawJson mustToPrettyJson
+			mustToYaml mustToToml`,
 		encodes: `b64enc b32enc sha1sum sha256sum sha512sum adler32sum`,
 		computes: `upper lower title trunc substr replace nospace kebabcase snakecase camelcase base dir urlquery
 			b64dec b32dec regexReplaceAll regexReplaceAllLiteral regexFind int int64 float64 atoi add sub mul div max min`,

@@ -6,7 +6,9 @@ import (
 	"unicode"
 
 	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v4/pkg/chart/common"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/unknown"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
@@ -39,7 +41,8 @@ func (s *search) visit(value any, depth int) {
 		s.found = true
 		return
 	}
-	if _, isCapabilities := value.(*chartutil.Capabilities); isCapabilities {
+	switch value.(type) {
+	case *chartutil.Capabilities, *common.Capabilities:
 		s.tracer.log.note(func(q *Questions) { q.Version, q.APIs, q.AllAPIs = true, true, true })
 	}
 	switch all := reflect.ValueOf(value); all.Kind() {
@@ -75,10 +78,7 @@ func hasLetterOrDigit(text string) bool {
 
 // countRemovable returns how many entries a map has, and how many of them it may lose.
 func (t *Tracer) countRemovable(value any) (entries, removable int) {
-	fields, _ := value.(map[string]any)
-	if values, isValues := value.(chartutil.Values); isValues {
-		fields = values
-	}
+	fields := object.Table(value)
 	for key := range t.removable {
 		if isAny(fields[key]) {
 			removable++

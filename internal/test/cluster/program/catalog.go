@@ -38,6 +38,13 @@ var catalog = map[string]entry{
 			ldflags: "-X helm.sh/helm/v3/internal/version.version=v3.19.0",
 		},
 	}},
+	"helm4": {"4.2.0", []string{"version"}, []installer{
+		condaPackage{"kubernetes-helm", "4.2.0"},
+		goModule{
+			path: "helm.sh/helm/v4", version: "v4.2.0", program: "helm",
+			ldflags: "-X helm.sh/helm/v4/internal/version.version=v4.2.0",
+		},
+	}},
 	"etcd": {"3.4.16", []string{"--version"}, []installer{
 		condaPackage{"etcd", "3.4.16"},
 		goTool{moduleDir: controlPlaneDir, pkg: "go.etcd.io/etcd/server/v3", program: "etcd"},
@@ -66,6 +73,9 @@ var catalog = map[string]entry{
 		},
 	}},
 }
+
+// majorVersions are the entries that stand for one major version of a program, with the program's own name.
+var majorVersions = map[string]string{"helm": "helm", "helm4": "helm"}
 
 // providers are HashiCorp's, which users move in from, with their versions.
 var providers = map[string]string{"helm": "3.1.2", "kubernetes": "3.1.0"}

@@ -2,6 +2,7 @@
 package program
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,9 +43,11 @@ func Find(ctx context.Context, name string) (string, error) {
 }
 
 func (e entry) find(ctx context.Context, name string) (string, error) {
-	if path, err := exec.LookPath(name); err == nil {
+	file, needsSameMajor := majorVersions[name]
+	file = cmp.Or(file, name)
+	if path, err := exec.LookPath(file); err == nil {
 		version, err := Version(ctx, path, e.versionArgs...)
-		if err == nil && !version.LessThan(semver.MustParse(e.minimum)) {
+		if err == nil && e.accepts(version, needsSameMajor) {
 			return path, nil
 		}
 	}
@@ -52,7 +55,15 @@ func (e entry) find(ctx context.Context, name string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("could not install %s; put version %s or later on PATH instead: %w", name, e.minimum, err)
 	}
-	return filepath.Join(dir, "bin", name), nil
+	return filepath.Join(dir, "bin", file), nil
+}
+
+func (e entry) accepts(version *semver.Version, needsSameMajor bool) bool {
+	minimum := semver.MustParse(e.minimum)
+	if needsSameMajor && version.Major() != minimum.Major() {
+		return false
+	}
+	return !version.LessThan(minimum)
 }
 
 // install prefers what an earlier run installed, by whichever route.

@@ -14,3 +14,5 @@ extra:
 orders:
   size: 5
   settings: {fromParent: a}
+unset: null
+probes: {path: /, port: null, tls: {ca: null}}

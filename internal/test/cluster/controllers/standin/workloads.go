@@ -43,6 +43,7 @@ func (s *site) render(
 		return nil, err
 	}
 	environment := render.Environment{Fetcher: fetcher, Charts: charts, Capabilities: render.Capabilities(capabilities)}
+	environment.HelmVersion = spec.Helm4
 	result, err := render.Application(ctx, app, environment)
 	var objects []live
 	for _, manifest := range result.Manifests {
