@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,7 +49,7 @@ func (r *rendering) newRun(p Process) (*plan.Run, error) {
 	if _, err := version.ParseGeneric(r.kubeVersion); r.kubeVersion != "" && err != nil {
 		return nil, fmt.Errorf("--kube-version is %q, not a version such as 1.34", r.kubeVersion)
 	}
-	if !slices.Contains(spec.HelmVersionNames, r.helmVersion) {
+	if r.helmVersion != "" && !slices.Contains(spec.HelmVersionNames, r.helmVersion) {
 		return nil, fmt.Errorf("--helm-version is %q, not v3 or v4", r.helmVersion)
 	}
 	if err := checkGlobs(r.exclude); err != nil {
@@ -117,6 +118,6 @@ func (r *rendering) render(
 ) (*plan.Rendering, error) {
 	root.Exclude = append(exclude, r.exclude...)
 	input := plan.Input{Root: root, KubeVersion: r.kubeVersion, APIVersions: r.apiVersions, Offline: true}
-	input.HelmVersion = spec.HelmVersion(r.helmVersion)
+	input.HelmVersion = cmp.Or(spec.HelmVersion(r.helmVersion), spec.Helm4)
 	return run.Render(ctx, input, plan.Memory{})
 }
