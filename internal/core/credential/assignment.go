@@ -1,7 +1,6 @@
 package credential
 
 import (
-	"regexp"
 	"strings"
 )
 
@@ -56,22 +55,22 @@ type assignment struct {
 
 var (
 	// A colon needs a quote before it or a space after it, since db-password:5432 is an address.
-	colon  = regexp.MustCompile(`^(?:\\?["'][ \t]*:[ \t]*|[ \t]*:[ \t]+)`)
-	equals = regexp.MustCompile(`^["']?\]?[ \t]*(?:=>|:=|=+)[ \t]*`)
-	spaces = regexp.MustCompile(`^[ \t]+`)
+	colon  = lazy(`^(?:\\?["'][ \t]*:[ \t]*|[ \t]*:[ \t]+)`)
+	equals = lazy(`^["']?\]?[ \t]*(?:=>|:=|=+)[ \t]*`)
+	spaces = lazy(`^[ \t]+`)
 
 	// The first group of each of these is a value.
-	quotedValue = regexp.MustCompile(`^(?:"((?:[^"\\]|\\.)*)"|'((?:[^']|'')*)'|\\"(.*?)\\")`)
-	element     = regexp.MustCompile(`^>([^<]+)</`)
-	flowValue   = regexp.MustCompile(`^([^\s,{}\[\]"'][^,}]*)`)
-	shellWord   = regexp.MustCompile("^(\\$\\(.*\\)|\\$\\{[^}]*\\}|\\{\\{.*?\\}\\}|`.*`|[^\\s\"']\\S*?)[\"',;]*(?:\\s|$)")
-	queryValue  = regexp.MustCompile(`^([^\s&"']+)`)
-	listedValue = regexp.MustCompile(`^([^;"']+)`)
-	onlyWord    = regexp.MustCompile(`^(\S+)\s*$`)
-	restOfLine  = regexp.MustCompile(`^(.*\S)`)
+	quotedValue = lazy(`^(?:"((?:[^"\\]|\\.)*)"|'((?:[^']|'')*)'|\\"(.*?)\\")`)
+	element     = lazy(`^>([^<]+)</`)
+	flowValue   = lazy(`^([^\s,{}\[\]"'][^,}]*)`)
+	shellWord   = lazy("^(\\$\\(.*\\)|\\$\\{[^}]*\\}|\\{\\{.*?\\}\\}|`.*`|[^\\s\"']\\S*?)[\"',;]*(?:\\s|$)")
+	queryValue  = lazy(`^([^\s&"']+)`)
+	listedValue = lazy(`^([^;"']+)`)
+	onlyWord    = lazy(`^(\S+)\s*$`)
+	restOfLine  = lazy(`^(.*\S)`)
 
-	directive   = regexp.MustCompile(`(?i)(pass|password|passwd|pw)$`)
-	blockHeader = regexp.MustCompile(`^[|>][-+\d]*\s*$`)
+	directive   = lazy(`(?i)(pass|password|passwd|pw)$`)
+	blockHeader = lazy(`^[|>][-+\d]*\s*$`)
 )
 
 // value returns the value, without its quotes, if the name is given one.
@@ -81,7 +80,7 @@ func (a assignment) value() (Span, bool) {
 	lead := strings.TrimRight(before, " \t\"'\\")
 	startsLine := strings.TrimRight(lead, " \t-#") == ""
 
-	if separator := colon.FindString(after); separator != "" {
+	if separator := colon().FindString(after); separator != "" {
 		start := a.name.End + len(separator)
 		isInFlow := strings.HasSuffix(lead, "{") || strings.HasSuffix(lead, ",")
 		switch {
@@ -93,7 +92,7 @@ func (a assignment) value() (Span, bool) {
 		// Anywhere else a colon is part of a sentence.
 		return Span{}, false
 	}
-	if separator := equals.FindString(after); separator != "" {
+	if separator := equals().FindString(after); separator != "" {
 		start := a.name.End + len(separator)
 		switch {
 		case strings.HasSuffix(before, "?"), strings.HasSuffix(before, "&"):
@@ -108,22 +107,22 @@ func (a assignment) value() (Span, bool) {
 		}
 		return a.match(start, quotedValue, shellWord)
 	}
-	start := a.name.End + len(spaces.FindString(after))
+	start := a.name.End + len(spaces().FindString(after))
 	switch {
 	case start == a.name.End:
 		return a.match(start, element)
 	case strings.HasPrefix(name, "--") && !strings.HasPrefix(a.text[start:], "-"):
 		return a.match(start, quotedValue, shellWord)
-	case startsLine && directive.MatchString(name):
+	case startsLine && directive().MatchString(name):
 		return a.match(start, quotedValue, onlyWord)
 	}
 	return Span{}, false
 }
 
 // match returns the value of the first pattern that matches the line from start.
-func (a assignment) match(start int, patterns ...*regexp.Regexp) (Span, bool) {
-	for _, pattern := range patterns {
-		groups := pattern.FindStringSubmatchIndex(a.text[start:a.line.End])
+func (a assignment) match(start int, patterns ...pattern) (Span, bool) {
+	for _, one := range patterns {
+		groups := one().FindStringSubmatchIndex(a.text[start:a.line.End])
 		for i := 2; i < len(groups); i += 2 {
 			if groups[i] >= 0 {
 				return Span{start + groups[i], start + groups[i+1]}, true
@@ -143,7 +142,7 @@ func (a assignment) scalar(start int) (Span, bool) {
 	if !found || isCollection {
 		return Span{}, false
 	}
-	isBlock := blockHeader.MatchString(value.Of(a.text))
+	isBlock := blockHeader().MatchString(value.Of(a.text))
 	for line := a.line; line.End < len(a.text); {
 		line = lineAt(a.text, line.End+1)
 		content := strings.TrimLeft(line.Of(a.text), " ")

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"encoding/base64"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -52,18 +51,18 @@ func Find(name, value string) []Span {
 // A text without the clue has no match, which is far quicker to see.
 var shapes = []struct {
 	clue    string
-	pattern *regexp.Regexp
+	pattern pattern
 }{
-	{"PRIVATE KEY", regexp.MustCompile(`(?s)(-----BEGIN [A-Z0-9 ]*PRIVATE KEY.*?(?:-----END [A-Z0-9 ]+-----|$))`)},
-	{"AGE-SECRET-KEY-", regexp.MustCompile(`(AGE-SECRET-KEY-\w+)`)},
+	{"PRIVATE KEY", lazy(`(?s)(-----BEGIN [A-Z0-9 ]*PRIVATE KEY.*?(?:-----END [A-Z0-9 ]+-----|$))`)},
+	{"AGE-SECRET-KEY-", lazy(`(AGE-SECRET-KEY-\w+)`)},
 	// A URL's password may have an unescaped @ or slash. Digits and a slash are a port and a path.
-	{"@", regexp.MustCompile(`://[^\s:/"'\[]*:((?:/|\d*[^\s"/\d])[^\s"]*|\d+)@`)},
+	{"@", lazy(`://[^\s:/"'\[]*:((?:/|\d*[^\s"/\d])[^\s"]*|\d+)@`)},
 	// A long user name with no password is a token.
-	{"@", regexp.MustCompile(`https?://([\w-]{20,})@`)},
-	{"@tcp(", regexp.MustCompile(`\w:([^\s"]+)@tcp\(`)},
-	{"Bearer ", regexp.MustCompile(`Bearer ([\w.~+/=-]{16,})`)},
-	{"eyJ", regexp.MustCompile(`\b(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+)`)},
-	{"hooks.slack.com", regexp.MustCompile(`hooks\.slack\.com/services/([\w/]+)`)},
+	{"@", lazy(`https?://([\w-]{20,})@`)},
+	{"@tcp(", lazy(`\w:([^\s"]+)@tcp\(`)},
+	{"Bearer ", lazy(`Bearer ([\w.~+/=-]{16,})`)},
+	{"eyJ", lazy(`\b(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+)`)},
+	{"hooks.slack.com", lazy(`hooks\.slack\.com/services/([\w/]+)`)},
 }
 
 func findShapes(text string) (spans []Span) {
@@ -71,7 +70,7 @@ func findShapes(text string) (spans []Span) {
 		if !strings.Contains(text, shape.clue) {
 			continue
 		}
-		for _, match := range shape.pattern.FindAllStringSubmatchIndex(text, -1) {
+		for _, match := range shape.pattern().FindAllStringSubmatchIndex(text, -1) {
 			if span := (Span{match[2], match[3]}); !isReference(span.Of(text)) {
 				spans = append(spans, span)
 			}

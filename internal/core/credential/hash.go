@@ -1,7 +1,6 @@
 package credential
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -29,21 +28,21 @@ const (
 )
 
 var (
-	checksum   = regexp.MustCompile(`^(?:[0-9a-fA-F]{6,}|[\w+/]{22,}=*)$`)
-	commitName = regexp.MustCompile(`(?i)commit|(^|[^a-z])(git|vcs)|image|^app\.kubernetes\.io/version$`)
+	checksum   = lazy(`^(?:[0-9a-fA-F]{6,}|[\w+/]{22,}=*)$`)
+	commitName = lazy(`(?i)commit|(^|[^a-z])(git|vcs)|image|^app\.kubernetes\.io/version$`)
 
 	// secretName overrules commitName, as in git-credentials and image-pull-secret.
-	secretName = regexp.MustCompile(`(?i)secret|passw|token|credential`)
+	secretName = lazy(`(?i)secret|passw|token|credential`)
 
 	// commitField matches more names, which are trusted only where a chart's author has not chosen them.
-	commitField    = regexp.MustCompile(`(?i)revision|version|url|(^|[^a-z])(tag|ref|sha|name|namespace)\b|id `)
-	checksumLead   = regexp.MustCompile(`(?i)(checksum|hash)\W+$`)
-	identifierLead = regexp.MustCompile(`(?i)(\b|_)(u?id|tag)\W+$`)
-	uuid           = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-`)
+	commitField    = lazy(`(?i)revision|version|url|(^|[^a-z])(tag|ref|sha|name|namespace)\b|id `)
+	checksumLead   = lazy(`(?i)(checksum|hash)\W+$`)
+	identifierLead = lazy(`(?i)(\b|_)(u?id|tag)\W+$`)
+	uuid           = lazy(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-`)
 
 	// kustomizeSuffix is what Kustomize adds to the name of a generated Secret or ConfigMap.
-	kustomizeSuffix = regexp.MustCompile(`[a-z0-9]-[2456789bcdfghkmt]{10}`)
-	hexSuffix       = regexp.MustCompile(`[a-z0-9]-([0-9a-f]{8,})$`)
+	kustomizeSuffix = lazy(`[a-z0-9]-[2456789bcdfghkmt]{10}`)
+	hexSuffix       = lazy(`[a-z0-9]-([0-9a-f]{8,})$`)
 )
 
 // FindHashes returns what may be a hash of a secret in a value.
@@ -80,13 +79,13 @@ func (f Field) isChecksum(value string) bool {
 	}
 	name := strings.ToLower(f.Name)
 	isNamedSo := strings.Contains(name, "checksum") || strings.HasSuffix(name, "hash")
-	if isNamedSo && checksum.MatchString(value) {
+	if isNamedSo && checksum().MatchString(value) {
 		return true
 	}
 	if !f.IsFreeForm || !isHex(value) || !hasLetter(value) {
 		return false
 	}
-	return secretName.MatchString(name) || f.RollsPods && !commitName.MatchString(name)
+	return secretName().MatchString(name) || f.RollsPods && !commitName().MatchString(name)
 }
 
 func (f Field) isHashAt(value string, word Span) bool {
@@ -103,16 +102,16 @@ func (f Field) isHashAt(value string, word Span) bool {
 	lead = lead[strings.LastIndex(lead, "\n")+1:]
 	names := f.Name + " " + lead
 	isInPath := strings.HasSuffix(lead, "/")
-	isFieldOfCommit := !f.IsFreeForm && commitField.MatchString(names)
+	isFieldOfCommit := !f.IsFreeForm && commitField().MatchString(names)
 	switch {
-	case checksumLead.MatchString(lead):
+	case checksumLead().MatchString(lead):
 		return true
-	case isInPath, isFieldOfCommit, commitName.MatchString(names), identifierLead.MatchString(lead):
+	case isInPath, isFieldOfCommit, commitName().MatchString(names), identifierLead().MatchString(lead):
 		return false
 	case len(digits) >= md5Length:
 		return true
 	case f.RollsPods:
-		return digits == value || hasLetter(digits) && !uuid.MatchString(value)
+		return digits == value || hasLetter(digits) && !uuid().MatchString(value)
 	}
 	// Digits alone are more likely a size or a date.
 	return f.IsFreeForm && digits == value && hasLetter(digits)
@@ -123,7 +122,7 @@ func isKustomizeSuffix(value string, word Span) bool {
 	// The name of a pod has such a part in its middle.
 	endsName := !strings.HasPrefix(value[word.End:], "-")
 	hasRoom := word.End-word.Start == length && word.Start >= lead
-	return hasRoom && endsName && kustomizeSuffix.MatchString(value[word.Start-lead:word.End])
+	return hasRoom && endsName && kustomizeSuffix().MatchString(value[word.Start-lead:word.End])
 }
 
 // FindHashInName returns the hash that the name of an object ends in, if it has one that may be of a secret.
@@ -142,7 +141,7 @@ func FindHashInName(kind, name string) []Span {
 
 // findHexSuffix passes over Kustomize's suffix, which now and then has only hexadecimal digits.
 func findHexSuffix(name string) []Span {
-	match := hexSuffix.FindStringSubmatchIndex(name)
+	match := hexSuffix().FindStringSubmatchIndex(name)
 	if match == nil {
 		return nil
 	}
@@ -154,12 +153,12 @@ func findHexSuffix(name string) []Span {
 }
 
 // namedObject matches a kind and a name, as in Secret shop/db, secrets "db" and .imagePullSecrets[name=db].
-var namedObject = regexp.MustCompile(
+var namedObject = lazy(
 	`(?i:(secret|configmap|job|pod)s?)(?:\.batch)?(?: "| [a-z0-9-]+/|\[name=)([a-z0-9.-]*[a-z0-9])`)
 
 // FindHashesInMessage returns the hashes in the names of the objects that a message is about.
 func FindHashesInMessage(message string) (spans []Span) {
-	for _, match := range namedObject.FindAllStringSubmatchIndex(message, -1) {
+	for _, match := range namedObject().FindAllStringSubmatchIndex(message, -1) {
 		kind, name := Span{match[2], match[3]}, Span{match[4], match[5]}
 		for _, hash := range FindHashInName(kind.Of(message), name.Of(message)) {
 			spans = append(spans, Span{name.Start + hash.Start, name.Start + hash.End})

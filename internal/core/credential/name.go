@@ -1,7 +1,6 @@
 package credential
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -16,11 +15,11 @@ var clues = []string{"pass", "pw", "secret", "token", "key", "credential", "auth
 
 var (
 	// wordPattern takes apart dbPassword, DB_PASSWORD, DBPassword and db-password-2 alike, once camelHump is marked.
-	wordPattern = regexp.MustCompile(`[a-z]+`)
-	camelHump   = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+	wordPattern = lazy(`[a-z]+`)
+	camelHump   = lazy(`([a-z0-9])([A-Z])`)
 
-	passwordWord = regexp.MustCompile(`(password|passwd|passphrase)$`)
-	lastWord     = regexp.MustCompile(
+	passwordWord = lazy(`(password|passwd|passphrase)$`)
+	lastWord     = lazy(
 		`^(pass|pw|credentials?|authorization|passwords|tokens)$|` +
 			`(pwd|bindpw|rootpw|requirepass|token|(api|access|secret|private)keys?)$`)
 
@@ -40,7 +39,7 @@ var (
 )
 
 func wordsOf(name string) []string {
-	return wordPattern.FindAllString(strings.ToLower(camelHump.ReplaceAllString(name, "$1 $2")), -1)
+	return wordPattern().FindAllString(strings.ToLower(camelHump().ReplaceAllString(name, "$1 $2")), -1)
 }
 
 func isCredentialName(name string) bool {
@@ -64,20 +63,20 @@ func isCredentialName(name string) bool {
 		return slices.Contains(keyKinds, beforeLast)
 	case strings.HasSuffix(last, "secret"):
 		// An annotation such as nginx.ingress.kubernetes.io/auth-secret names a Secret.
-		namesObject := slices.Contains(objectKinds, beforeLast) || passwordWord.MatchString(beforeLast)
+		namesObject := slices.Contains(objectKinds, beforeLast) || passwordWord().MatchString(beforeLast)
 		return !namesObject && !strings.Contains(name, "/")
-	case lastWord.MatchString(last):
+	case lastWord().MatchString(last):
 		return true
 	}
-	i := slices.IndexFunc(words, passwordWord.MatchString)
+	i := slices.IndexFunc(words, passwordWord().MatchString)
 	return i >= 0 && !slices.ContainsFunc(words[i+1:], func(word string) bool { return slices.Contains(aspects, word) })
 }
 
 var (
-	setting = regexp.MustCompile(
+	setting = lazy(
 		`^(?i:|true|false|yes|no|on|off|null|none|~|\d{1,3}|-\d+|\[\]|\{\}|[a-z]+(,[a-z-]+=[^,]+){2,})$`)
 	// reference matches a variable, a command's output, a template, a file and a URL.
-	reference = regexp.MustCompile(`(?s)^(?:(?:Bearer|Basic) )?(?:` + strings.Join([]string{
+	reference = lazy(`(?s)^(?:(?:Bearer|Basic) )?(?:` + strings.Join([]string{
 		`\$\(.*\)`, `\$\((?:<|[a-z]+ ).*`, `\$\{.*\}`, `\$[A-Z_]+`, `\$\d`, `\$__\w+\{.*\}`, "`.*`",
 		`\{\{.*\}\}`, `%\(\w+\)s`, `<path:.*>`,
 		`(?:/[\w.-]+)*/[a-z]+/[a-z][a-z0-9_./-]*`, `https?://[\w.:$-]+(?:/[a-z0-9./_-]{0,40})?`,
@@ -85,7 +84,7 @@ var (
 )
 
 // isSetting reports whether a value is a switch, a small number or a list of options.
-func isSetting(value string) bool { return setting.MatchString(strings.TrimSpace(value)) }
+func isSetting(value string) bool { return setting().MatchString(strings.TrimSpace(value)) }
 
 // isReference reports whether a value only says where the credential is.
-func isReference(value string) bool { return reference.MatchString(strings.TrimSpace(value)) }
+func isReference(value string) bool { return reference().MatchString(strings.TrimSpace(value)) }
