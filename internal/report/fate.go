@@ -156,6 +156,7 @@ func (p *pair) applications(override spec.PolicyOverride) record.Applications {
 func (p *pair) itemOf(e *Entry, r rules) record.Item {
 	obj := e.Object()
 	item := record.Item{ID: e.ID, Markers: object.MarkersOf(obj), Data: p.before.dataOf(e)}
+	item.Borrowed = slices.Contains(p.Borrowed, e.ID.Key(e.Path))
 	switch {
 	case !r.engine.Capabilities().InstallsReleases:
 		item.AppliedBy = r.engine

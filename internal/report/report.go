@@ -55,6 +55,8 @@ type Tree struct {
 	Destroys bool
 	// Bootstrap reports bootstrap_only: the objects of Before have been left to their next owner.
 	Bootstrap bool
+	// Borrowed are the keys in Before of the objects that are given back, and never deleted.
+	Borrowed []string
 
 	// An object can move to another tree that has the same Connection and Adopts.
 	Connection string

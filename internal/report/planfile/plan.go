@@ -223,6 +223,11 @@ func (r *planReader) noteActions(s step) {
 	if s.after.Policy.Bootstrap && strings.Contains(s.actions, "create") {
 		r.note(s.address, "has bootstrap_only: it creates what is missing, and changes no object that exists.")
 	}
+	if s.before.ID == "" {
+		for _, name := range s.after.Leftovers {
+			r.warn(s.address, "deletes "+name+", which a first apply that did not finish has made.")
+		}
+	}
 	if s.hasUnknownObjects() {
 		r.warn(s.address, "has objects that are not known until apply. "+
 			"This report cannot show what it will add, change or delete.")
@@ -247,6 +252,7 @@ func (r *planReader) treeOf(s step) report.Tree {
 		LeavesDrift: len(s.after.Drift) > 0,
 		Destroys:    s.destroys(),
 		Bootstrap:   s.before.Policy.Bootstrap,
+		Borrowed:    s.before.Borrowed,
 		Connection:  r.providers[r.instanceKey.ReplaceAllString(s.address, "")],
 		Adopts:      s.after.Adopt,
 	}

@@ -140,6 +140,8 @@ type values struct {
 	Status    string            `json:"status"`
 	Drift     []string          `json:"drift"`
 	Conflicts []string          `json:"conflicts"`
+	Borrowed  []string          `json:"borrowed"`
+	Leftovers []string          `json:"leftovers"`
 
 	Engine           string       `json:"engine"`
 	Manifest         string       `json:"manifest"`

@@ -66,6 +66,9 @@ func redactTree(t *report.Tree, known credential.Known) {
 			t.After[shown] = report.ReplaceInEntry(text, asNew)
 		}
 	}
+	for i, key := range t.Borrowed {
+		t.Borrowed[i] = report.ReplaceInKey(key, asOld)
+	}
 	t.Drift = slices.Clone(t.Drift)
 	for i, sentence := range t.Drift {
 		t.Drift[i] = report.ReplaceAfterKind(sentence, asOld)
