@@ -14,6 +14,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/wait"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/walk"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/write"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
@@ -31,10 +32,11 @@ type Sync struct {
 // It prunes nothing, and has nothing to roll back to.
 func (e *Engine) Sync(ctx context.Context, request Sync) (warnings []string, err error) {
 	// Taking the Lease would make the control namespace, also for an id that is wrong.
-	if _, err := e.recordToSync(ctx, request.ID); err != nil {
+	found, err := e.recordToSync(ctx, request.ID)
+	if err != nil {
 		return nil, err
 	}
-	ctx, lock, err := e.lock(ctx, request.Progress, request.ID)
+	ctx, lock, err := e.lock(ctx, request.Progress.Hiding(plan.HashedNamesIn(found)), request.ID)
 	defer func() { warnings = lock.End(ctx, err) }()
 	if err != nil {
 		return nil, err

@@ -70,7 +70,7 @@ func (i Instance) name() string {
 }
 
 // outline returns what stands in for the instance's record if that is lost, or nil.
-func (i Instance) outline() *record.Record { return i.State.Memory.Outline(i.ID, i.InstanceID) }
+func (i Instance) outline() *record.Record { return i.State.Outline(i.ID, i.InstanceID) }
 
 // shared is what the operations on all resources of one run have in common.
 type shared struct {
@@ -113,6 +113,7 @@ func (a Applications) modeOf(bootstrapOnly bool, prior Instance) mode {
 
 // Refresh reads what is in the cluster, and pins the sources for the plan that follows.
 func (a Applications) Refresh(ctx context.Context, request RefreshRequest, out *Messages) Refreshed {
+	defer out.hide(request.Prior.State.Memory.HashedNames)
 	if request.Prior.ID == "" {
 		return refreshMovedIn(ctx, a.shared, request.Prior, out)
 	}
@@ -135,6 +136,7 @@ func (a Applications) Refresh(ctx context.Context, request RefreshRequest, out *
 // depends on configuration, state and pins alone.
 func (a Applications) Plan(ctx context.Context, request PlanRequest, out *Messages) Planned {
 	in, remembered := request.Config.Input, request.remembered()
+	defer out.hide(remembered.HashedNames)
 	if err := checkPlannedClusters(ctx, a.shared, request.Prior, remembered); err != nil {
 		out.Fail(cannot("plan", in.Root.Name()), err)
 		return Planned{}
@@ -153,6 +155,7 @@ func (a Applications) Plan(ctx context.Context, request PlanRequest, out *Messag
 
 // Apply carries out a create or an update.
 func (a Applications) Apply(ctx context.Context, request ApplyRequest, out *Messages) Applied {
+	defer out.hide(request.Prior.State.Memory.HashedNames)
 	applied := a.modeOf(request.Config.BootstrapOnly, request.Prior).apply(ctx, request, out)
 	if !request.Creating {
 		return applied
@@ -166,6 +169,7 @@ func (a Applications) Apply(ctx context.Context, request ApplyRequest, out *Mess
 
 // PlanDestroy plans the destroy of a resource that no other instance replaces.
 func (a Applications) PlanDestroy(ctx context.Context, prior Instance, out *Messages) {
+	defer out.hide(prior.State.Memory.HashedNames)
 	if err := checkPlannedClusters(ctx, a.shared, prior, prior.State.Memory); err != nil {
 		out.Fail(cannot("destroy", prior.name()), err)
 		return
@@ -183,6 +187,8 @@ func (a Applications) PlanDestroy(ctx context.Context, prior Instance, out *Mess
 // Destroy removes an instance. It goes by the record, and needs no source.
 // If it fails, it returns the instance that has to stay in state.
 func (a Applications) Destroy(ctx context.Context, request DestroyRequest, out *Messages) (remaining *Instance) {
+	defer out.hide(request.Prior.State.Memory.HashedNames)
+	request.Progress = request.Progress.Hiding(request.Prior.State.Memory.HashedNames)
 	if err := checkClusters(ctx, a.shared, request.Prior); err != nil {
 		return failDestroy(request.Prior, err, out)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
@@ -50,6 +51,9 @@ func (m Messages) redact(filter func(string) string) {
 		m[i].Detail = filter(m[i].Detail)
 	}
 }
+
+// hide masks the hashes of some names in all details.
+func (m *Messages) hide(names object.HashedNames) { m.redact(names.Redact) }
 
 // cannot returns the summary of a failed operation on an application.
 func cannot(verb, path string) string { return fmt.Sprintf("Cannot %s application %q", verb, path) }

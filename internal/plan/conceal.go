@@ -2,15 +2,12 @@ package plan
 
 import (
 	"slices"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	kubejson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/credential"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // knownSecrets returns all the values that a resource hides. Only live values may be searched for them: a search of
@@ -51,38 +48,44 @@ func withoutKnown(changes []drift.Change, known credential.Known) []drift.Change
 }
 
 // shownDrift returns an object's part of the attribute drift, with the object's name as its entry shows it.
-func shownDrift(mask object.Mask, entry *record.Entry, observed record.Observed) []string {
+func shownDrift(memory Memory, entry *record.Entry, observed record.Observed) []string {
 	if observed.IsClean() {
 		return nil
 	}
 	shown := *entry
-	shown.ID = mask.ShownID(entry.ShownID())
+	shown.ID = memory.shownMask().ShownID(entry.ShownID())
 	sentences := driftSentences(&shown, observed)
 	for i := range sentences {
-		sentences[i] = object.WithoutHashes(sentences[i])
+		sentences[i] = memory.HashedNames.Redact(object.WithoutHashes(sentences[i]))
 	}
 	return sentences
 }
 
-// masksSecretsOnly reports whether the rendered map was last written by a release that masked less.
-func (s State) masksSecretsOnly() bool { return s.Memory.Applied != "" && !s.Memory.Conceals }
-
-// concealEntries brings such a map up to date, for the parts that the next one takes from it: ignored fields, held
-// applications, and the objects of a lost record.
-func concealEntries(rendered map[string]string, mask object.Mask) map[string]string {
-	concealed := map[string]string{}
-	for key, text := range rendered {
-		obj := &unstructured.Unstructured{}
-		if kubejson.Unmarshal([]byte(text), &obj.Object) != nil {
-			// It is a digest.
-			concealed[key] = text
-			continue
-		}
-		path, _, _ := strings.Cut(key, ": ")
-		_, cluster, _ := strings.Cut(path, "@")
-		name := obj.GetName()
-		object.ReplaceConcealed(obj, mask.Replacer(cluster))
-		concealed[strings.Replace(key, "/"+name, "/"+obj.GetName(), 1)] = object.Printable(obj.Object)
+// HashedNamesOf returns the names in a tree whose hashes are masked.
+func HashedNamesOf(t *tree.Tree) (names object.HashedNames) {
+	for _, obj := range slices.Concat(t.Objects, t.Hooks) {
+		names = names.With(obj.ID.Cluster, obj.Object, obj.Templated)
 	}
-	return concealed
+	return names
 }
+
+// HashedNamesIn is HashedNamesOf for the tree that a record has.
+func HashedNamesIn(rec *record.Record) (names object.HashedNames) {
+	for _, entry := range rec.Entries {
+		if entry.Role == record.Rendered {
+			names = names.With(entry.Cluster, entry.AsShown(), entry.Templated)
+		}
+	}
+	for _, hook := range rec.Hooks {
+		if !rec.Applications[hook.Path()].Gone {
+			names = names.With(hook.Cluster, hook.AsShown(), hook.Templated)
+		}
+	}
+	return names
+}
+
+// shownMask returns the mask under which the state has its entries.
+func (m Memory) shownMask() object.Mask { return m.Mask.Hiding(m.HashedNames) }
+
+// maskFor returns the mask under which a plan shows a tree.
+func (m Memory) maskFor(t *tree.Tree) object.Mask { return m.Mask.Hiding(HashedNamesOf(t)) }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
@@ -43,6 +45,8 @@ func TestDriftShowsNoKnownSecret(t *testing.T) {
 func TestStateThatWasMaskedLessPlansEmpty(t *testing.T) {
 	in, rendering := shop(
 		objectOf("ConfigMap", "a", map[string]any{"password": "hunter2", "token": "ignored-hunter2"}),
+		objectOf("ConfigMap", "compact", map[string]any{"password": "hunter2"}),
+		objectOf("ConfigMap", "settings-hf678c7m2b", map[string]any{"password": "hunter2"}),
 		objectOf("Secret", "db-hf678c7m2b", nil))
 	rendering.Nodes[0].Spec.IgnoreDifferences = []spec.IgnoreDifference{{Kind: "ConfigMap", JSONPointers: []string{"/data/token"}}}
 	rec := recordAfter(in, rendering)
@@ -55,15 +59,43 @@ func TestStateThatWasMaskedLessPlansEmpty(t *testing.T) {
 		earlier.Rendered[obj.ID.Key("shop")] = object.Printable(obj.Object)
 	}
 	earlier.Memory.Applied = object.Digest(earlier.Rendered)
+	earlier.Rendered["shop: ConfigMap web/compact"] = object.DigestText(earlier.Rendered["shop: ConfigMap web/compact"])
+	earlier.Rendered = ConcealEarlier(earlier.Rendered)
 	current := refreshed(t, earlier, observation)
-	if text := object.Canonical(current.Rendered); strings.Contains(text, "hunter2") || strings.Contains(text, "hf678c7m2b") {
-		t.Errorf("the refresh has left %s", text)
+	if text := object.Canonical([]any{earlier.Rendered, current.Rendered}); strings.Contains(text, "hunter2") || strings.Contains(text, "hf678c7m2b") {
+		t.Errorf("the upgrade or the refresh has left %s", text)
 	}
 	for name, prior := range map[string]State{"without a refresh": earlier, "after one": current, "after two": refreshed(t, current, observation)} {
 		proposal, err := Propose(shopID, prior, in, rendering, Display{})
 		checkError(t, err, "")
 		if proposal.Converge || !maps.Equal(proposal.Rendered, prior.Rendered) {
 			t.Errorf("%s: the plan goes from %v to %v", name, prior.Rendered, proposal.Rendered)
+		}
+	}
+
+	object.Map(rendering.Objects[0].Object, "data")["password"] = "hunter3"
+	proposal, err := Propose(shopID, earlier, in, rendering, Display{})
+	checkError(t, err, "")
+	const key = "shop: ConfigMap web/a"
+	if text := proposal.Rendered[key]; !proposal.Converge || text == earlier.Rendered[key] || strings.Contains(text, "hunter") {
+		t.Errorf("a new password is planned as %s", text)
+	}
+}
+
+func TestEarlierStateStillKnowsItsPasswordsWithoutARecord(t *testing.T) {
+	database := sample.Object("{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db, namespace: web}, " +
+		"spec: {volumeClaimTemplates: [{}], template: {spec: {containers: [{env: [{name: A, value: (generated)}]}]}}}}")
+	secret := objectOf("Secret", "login", map[string]any{"password": object.Sensitive}).Unstructured
+	for name, show := range map[string]func(string) string{"in full": strings.TrimSpace, "compact": object.DigestText} {
+		state := State{Rendered: map[string]string{}, Memory: Memory{Applied: "a digest"}}
+		for _, obj := range []*unstructured.Unstructured{database, secret} {
+			item := record.Item{ID: object.IDOf("", obj), Paths: []string{"shop"}, Templated: true}
+			state.Memory.Items = append(state.Memory.Items, item)
+			state.Rendered[item.Key("shop")] = show(object.Printable(obj.Object))
+		}
+		items := state.Outline(shopID, "").Items()
+		if items[0].Data != (record.Data{MakesClaims: true, HasInlinePassword: true}) || !items[1].Data.HasPassword {
+			t.Errorf("%s: got %+v", name, items)
 		}
 	}
 }

@@ -62,6 +62,10 @@ func inherit(state State, running *predecessor.Running, display Display) State {
 		recorded[item.ID] = item.Path()
 	}
 
+	for _, obj := range running.Objects {
+		isTemplated := obj.Templated || memory.Predecessor.Release != ""
+		state.Memory.HashedNames = state.Memory.HashedNames.With(obj.Cluster, obj.Manifest, isTemplated)
+	}
 	m, mask, keys := newRenderedMap(display, state), running.Secrets.Masker(), map[string]string{}
 	for _, obj := range running.Objects {
 		name := predecessor.Name(obj.ID, obj.Manifest)

@@ -3,6 +3,7 @@ package plan
 import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
@@ -28,7 +29,9 @@ type State struct {
 	Status    Status
 	Drift     []string
 	Health    health.Status
-	Memory    Memory
+	// Borrowed are the keys in Rendered of the objects that are given back, and never deleted.
+	Borrowed []string
+	Memory   Memory
 }
 
 // Memory is a resource's private state. What a refresh writes here travels in the
@@ -53,6 +56,8 @@ type Memory struct {
 
 	// Conceals reports that the rendered map has masks for credentials and hashes. Earlier releases had none.
 	Conceals bool `json:"conceals,omitempty"`
+	// HashedNames are the names in the rendered map whose hashes are masked beyond those of Secrets.
+	HashedNames object.HashedNames `json:"hashedNames,omitempty"`
 	// Applied is a digest of the rendered map as it would be without drift.
 	Applied      string                    `json:"applied,omitempty"`
 	Items        []record.Item             `json:"items,omitempty"`

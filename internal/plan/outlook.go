@@ -61,7 +61,7 @@ func writesOf(prior State, t *tree.Tree, proposal Proposal) (w writes) {
 		recorded[item.ID] = true
 	}
 	for _, item := range target.Items {
-		key := prior.Memory.Mask.ShownID(item.ID).Key(item.Path())
+		key := prior.Memory.shownMask().ShownID(item.ID).Key(item.Path())
 		switch {
 		case item.Role == record.Implicit && !recorded[item.ID]:
 			w.namespaces = append(w.namespaces, item.ID)

@@ -3,6 +3,9 @@ package plan
 import (
 	"cmp"
 	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
@@ -50,19 +53,23 @@ func (r *Run) Realize(
 	if err != nil {
 		return &Real{}, err
 	}
-	var setAside hidden.Generated
+	var setAside *store.SetAside
 	if memory.ID == "" && shown.usage.Generates() {
 		if setAside, err = r.setAside(ctx, in.ID()); err != nil {
 			return &Real{}, err
 		}
-		vault.FallBackOn(setAside[in.Rotation])
+	}
+	live := r.Live
+	if setAside != nil {
+		vault.FallBackOn(setAside.Values[in.Rotation])
+		live = r.liveOr(setAside.Holders, in.Rotation)
 	}
 	second := realRender{env: r.newEnvironment(in, memory, load, vault), vault: vault, shown: shown}
 	second.env.upgrades.decided = shown.Upgraded
 	paired, err := second.render(ctx)
 	if err == nil && !rotates && !in.Root.Engine.Delegates() {
 		standing := hidden.Standing{
-			Prior: memory.hiddenPrior(), Record: rec, Live: r.Live, Compared: comparedWith(prior, shown.Tree),
+			Prior: memory.hiddenPrior(), Record: rec, Live: live, Compared: comparedWith(prior, shown.Tree),
 		}
 		paired, err = vault.Inherit(ctx, paired, standing, func() (*tree.Tree, error) { return second.render(ctx) })
 	}
@@ -78,12 +85,26 @@ func (r *Run) Realize(
 }
 
 // setAside returns the generated values that a destroy of id has set aside, or nil.
-func (r *Run) setAside(ctx context.Context, id string) (hidden.Generated, error) {
+func (r *Run) setAside(ctx context.Context, id string) (*store.SetAside, error) {
 	client, err := r.Clusters.Client(ctx, cluster.Home)
 	if err != nil {
 		return nil, err
 	}
 	return store.Store{Client: client}.LoadGenerated(ctx, id)
+}
+
+// liveOr returns a Live for which a holder stands in for its deleted object.
+func (r *Run) liveOr(holders []store.Holder, rotation string) hidden.LiveFunc {
+	return func(ctx context.Context, id object.ID, obj *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+		live, err := r.Live(ctx, id, obj)
+		i := slices.IndexFunc(holders, func(holder store.Holder) bool {
+			return holder.ID == id && holder.Rotation == rotation
+		})
+		if live != nil || err != nil || i < 0 {
+			return live, err
+		}
+		return &unstructured.Unstructured{Object: holders[i].Object}, nil
+	}
 }
 
 // realRender renders a shown tree again, with the values in a vault.

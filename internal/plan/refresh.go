@@ -17,9 +17,12 @@ import (
 func (m Memory) Observed(observation record.Observation) Memory {
 	rec := observation.Record
 	next := Memory{
-		Pins: m.Pins, Home: m.Home,
+		Pins: m.Pins, Home: m.Home, HashedNames: HashedNamesIn(rec),
 		ID: rec.ID, Engine: rec.Engine, Ledger: rec.Ledger, Lost: rec.Lost,
 		Applies: rec.Applies, Applications: rec.Applications, Clusters: rec.Clusters,
+	}
+	if rec.Lost {
+		next.HashedNames = next.HashedNames.And(m.HashedNames)
 	}
 	if rec.Phase() == record.Creating {
 		next.Predecessor = m.Predecessor
@@ -52,6 +55,7 @@ func Refresh(prior State, observation record.Observation, display Display) (Stat
 	prior.Memory.Mask = rec.Ledger.Mask
 	known := sync.OnceValue(func() credential.Known { return knownSecrets(observation) })
 	rendered := newRenderedMap(display, prior)
+	rendered.mask = next.Memory.shownMask()
 	handsOverHiddenValues := slices.ContainsFunc(rec.Entries, func(entry *record.Entry) bool {
 		return entry.IsHandedOver() && entry.Shown != nil
 	})
@@ -71,7 +75,7 @@ func Refresh(prior State, observation record.Observation, display Display) (Stat
 		if len(observed.Changes) > 0 {
 			observed.Changes = withoutKnown(observed.Changes, known())
 		}
-		next.Drift = append(next.Drift, shownDrift(rec.Ledger.Mask, entry, observed)...)
+		next.Drift = append(next.Drift, shownDrift(next.Memory, entry, observed)...)
 		if entry.Role != record.Rendered {
 			continue
 		}
@@ -93,6 +97,7 @@ func Refresh(prior State, observation record.Observation, display Display) (Stat
 	}
 	rendered.keepHeld(rec.Applications)
 	next.Rendered = rendered.entries
+	next.Borrowed = rendered.borrowedKeys(next.Memory.Items)
 	next.Memory.Applied = rendered.digest()
 	next.Status = statusOf(rec, next.Drift)
 	return next, nil

@@ -43,12 +43,12 @@ func ShowMasked(t *tree.Tree, display Display, mask object.Mask) (map[string]str
 type renderedMap struct {
 	display Display
 	prior   State
+	// mask is the prior state's, and hides the hashed names of the objects that are added.
+	mask object.Mask
 	// priorKeys holds a key of each object in the prior state, where its path may have been another.
 	priorKeys map[object.ID]string
 	// masksSecretsOnly asks for the entries as the releases before Memory.Conceals wrote them.
 	masksSecretsOnly bool
-	// earlier is such a map, if the prior state is of such a release.
-	earlier *renderedMap
 
 	entries map[string]string
 	// undrifted is entries as they would be without drift.
@@ -58,18 +58,11 @@ type renderedMap struct {
 }
 
 func newRenderedMap(display Display, prior State) *renderedMap {
-	m := &renderedMap{display: display, prior: prior}
-	if prior.masksSecretsOnly() {
-		m.earlier = (&renderedMap{display: display, prior: prior, masksSecretsOnly: true}).start()
-		m.prior.Rendered = concealEntries(prior.Rendered, prior.Memory.Mask)
+	m := &renderedMap{
+		display: display, prior: prior, mask: prior.Memory.shownMask(),
+		priorKeys: map[object.ID]string{}, entries: map[string]string{}, undrifted: map[string]string{},
 	}
-	return m.start()
-}
-
-func (m *renderedMap) start() *renderedMap {
-	m.entries, m.undrifted = map[string]string{}, map[string]string{}
-	m.priorKeys = map[object.ID]string{}
-	for _, item := range m.prior.Memory.Items {
+	for _, item := range prior.Memory.Items {
 		m.priorKeys[item.ID] = m.key(item.ID, item.Paths[0])
 	}
 	return m
@@ -80,18 +73,24 @@ func (m *renderedMap) key(id object.ID, path string) string {
 	if m.masksSecretsOnly {
 		return id.Key(path)
 	}
-	return m.prior.Memory.Mask.ShownID(id).Key(path)
+	return m.mask.ShownID(id).Key(path)
 }
 
 // digest identifies the map as it would be without drift. Memory.Applied stores it.
 func (m *renderedMap) digest() string { return object.Digest(m.undrifted) }
 
 func (m *renderedMap) addTree(t *tree.Tree) error {
-	// Without a refresh, an earlier release's state still has its own entries. More masking is no change to apply.
-	if m.earlier != nil && m.earlier.addTree(t) == nil && m.earlier.digest() == m.prior.Memory.Applied {
-		*m = *m.earlier
-		return nil
+	if m.prior.masksSecretsOnly() {
+		if applied := asApplied(t, m.prior, m.display); applied != nil {
+			m.entries, m.undrifted = applied.entries, applied.undrifted
+			return nil
+		}
 	}
+	return m.addObjectsOf(t)
+}
+
+func (m *renderedMap) addObjectsOf(t *tree.Tree) error {
+	m.mask = m.prior.Memory.maskFor(t)
 	applications := applicationsOf(t, nil)
 	for _, obj := range t.Objects {
 		rules := applications.Rules(itemOf(obj))
@@ -127,7 +126,7 @@ func (m *renderedMap) addEntry(entry *record.Entry, rules ignore.Rules, observed
 		case known:
 			m.entries[key] = text
 		case !entry.IsDelegated():
-			m.entries[key] = identityText(m.prior.Memory.Mask.ShownID(entry.ID), entry.APIVersion)
+			m.entries[key] = identityText(m.mask.ShownID(entry.ID), entry.APIVersion)
 		}
 	}
 	return nil
@@ -147,7 +146,7 @@ func (m *renderedMap) addDeclarations(declarations []record.Declaration) {
 	for _, declaration := range declarations {
 		shown := &unstructured.Unstructured{Object: object.Unstructured(declaration.Manifest)}
 		if !m.masksSecretsOnly {
-			m.prior.Memory.Mask.Conceal(declaration.ID.Cluster, shown)
+			m.mask.Conceal(declaration.ID.Cluster, shown)
 		}
 		m.addFixed(declaration.ID, declaration.Path, object.Printable(shown.Object))
 	}
@@ -169,11 +168,7 @@ func (m *renderedMap) addFixed(id object.ID, path, text string) {
 // freeKey numbers a key that is taken: by a hook of the same name for another event,
 // or by the other side of a conflict between two applications of one path.
 func (m *renderedMap) freeKey(id object.ID, path string) string {
-	key := m.key(id, path)
-	for number := 2; m.undrifted[key] != ""; number++ {
-		key = fmt.Sprintf("%s (%d)", m.key(id, path), number)
-	}
-	return key
+	return unusedKey(m.undrifted, m.key(id, path))
 }
 
 // addObject shows an object as it was observed. A missing object has no entry, so that the plan adds it.
@@ -210,9 +205,9 @@ func (m *renderedMap) text(
 	shown := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(manifest)}
 	drift.Overlay(shown.Object, observed.Changes)
 	if m.masksSecretsOnly {
-		m.prior.Memory.Mask.Apply(id.Cluster, shown)
+		m.mask.Apply(id.Cluster, shown)
 	} else {
-		m.prior.Memory.Mask.Conceal(id.Cluster, shown)
+		m.mask.Conceal(id.Cluster, shown)
 	}
 	if !m.display.CRDSchemas {
 		object.FoldSchemas(shown)
@@ -238,4 +233,16 @@ func (m *renderedMap) keepHeld(applications record.Applications) {
 			m.entries[key] = text
 		}
 	}
+}
+
+// borrowedKeys returns the keys of the borrowed objects among items.
+func (m *renderedMap) borrowedKeys(items []record.Item) (keys []string) {
+	for _, item := range items {
+		for _, path := range item.Paths {
+			if item.Borrowed && item.Role == record.Rendered {
+				keys = append(keys, m.key(item.ID, path))
+			}
+		}
+	}
+	return keys
 }

@@ -13,7 +13,7 @@ import (
 // Unshown returns the part of an object's drift that a plan from this state has not shown, since it came later.
 // An apply has no permission to heal that. Conceded fields are not part of it, since the plan warns of them.
 func (s State) Unshown(entry *record.Entry, observed record.Observed) record.Observed {
-	if _, isInState := s.Rendered[s.Memory.Mask.ShownID(entry.ID).Key(entry.Path())]; !isInState {
+	if _, isInState := s.Rendered[s.Memory.shownMask().ShownID(entry.ID).Key(entry.Path())]; !isInState {
 		// The plan has shown the whole object as new.
 		return record.Observed{}
 	}
@@ -37,7 +37,7 @@ func (s State) showsChange(entry *record.Entry, change drift.Change) bool {
 	for path := change.Path; len(path) > 0; path = path.Parent() {
 		names = append(names, drift.Change{Verb: drift.Changed, Path: path})
 	}
-	return slices.ContainsFunc(shownDrift(s.Memory.Mask, entry, record.Observed{Changes: names}), func(start string) bool {
+	return slices.ContainsFunc(shownDrift(s.Memory, entry, record.Observed{Changes: names}), func(start string) bool {
 		// State has each sentence on one line, and normalised.
 		start = norm.NFC.String(strings.ReplaceAll(start, "\n", `\n`))
 		return slices.ContainsFunc(s.Drift, func(sentence string) bool { return strings.HasPrefix(sentence, start) })

@@ -179,7 +179,7 @@ func unusedSensitiveWarnings(in Input, usage hidden.Usage) []tree.Warning {
 func installHookWarnings(t *tree.Tree, prior State, rendered map[string]string) (warnings []tree.Warning) {
 	for _, hook := range t.Hooks {
 		path := hook.Claimants[0].Path
-		key := prior.Memory.Mask.ShownID(hook.ID).Key(path)
+		key := prior.Memory.shownMask().ShownID(hook.ID).Key(path)
 		before, isKnown := prior.Rendered[key]
 		isChanged := isKnown && before != rendered[key]
 		if isChanged && prior.Memory.Applications[path].IsInstalled() && runsOnlyAtInstall(hook) {

@@ -15,6 +15,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 )
 
 // frameworkServer is all that the framework serves.
@@ -95,6 +98,8 @@ func stateFromJSON(text []byte, valueType tftypes.Object) (tftypes.Value, error)
 	if err := json.Unmarshal(text, &stored); err != nil {
 		return tftypes.Value{}, err
 	}
+	// Terraform stores every attribute, also a null one. This one came with the masks for credentials and hashes.
+	masksSecretsOnly := stored["sensitive_parameters"] == nil
 	values := attributes{}
 	for name, attributeType := range valueType.AttributeTypes {
 		var err error
@@ -105,6 +110,9 @@ func stateFromJSON(text []byte, valueType tftypes.Object) (tftypes.Value, error)
 		case name == renderedAttribute:
 			var rendered map[string]string
 			err = json.Unmarshal(text, &rendered)
+			if masksSecretsOnly {
+				rendered = plan.ConcealEarlier(rendered)
+			}
 			values.setTextMap(name, rendered)
 		default:
 			values[name], err = tfprotov6.RawState{JSON: text}.UnmarshalWithOpts(attributeType,
@@ -113,6 +121,9 @@ func stateFromJSON(text []byte, valueType tftypes.Object) (tftypes.Value, error)
 		if err != nil {
 			return tftypes.Value{}, err
 		}
+	}
+	if sentences := values.texts(driftAttribute); masksSecretsOnly && len(sentences) > 0 {
+		values.setTexts(driftAttribute, convert(sentences, object.WithoutHashes))
 	}
 	return values.object(valueType), nil
 }

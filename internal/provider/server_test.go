@@ -50,3 +50,21 @@ func TestStateIsReadAsByTheFramework(t *testing.T) {
 		}
 	}
 }
+
+func TestStateOfAnEarlierReleaseIsMaskedBeforeAnyPlan(t *testing.T) {
+	s := NewServer("test").(*server)
+	const rendered = `"rendered": {"a: ConfigMap a/b": "{\"data\":{\"password\":\"hunter2\"}}"}`
+	for text, isMasked := range map[string]bool{
+		`{` + rendered + `, "drift": ["Secret a/b-hf678c7m2b was deleted"]}`: true,
+		`{` + rendered + `, "sensitive_parameters": null}`:                   false,
+	} {
+		request := &tfprotov6.UpgradeResourceStateRequest{TypeName: "gitops_application", RawState: &tfprotov6.RawState{JSON: []byte(text)}}
+		got, err := s.UpgradeResourceState(t.Context(), request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if state := string(got.UpgradedState.MsgPack); strings.Contains(state, "hunter2") == isMasked || strings.Contains(state, "hf678c7m2b") {
+			t.Errorf("%s: got %q", text, state)
+		}
+	}
+}

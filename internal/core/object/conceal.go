@@ -17,19 +17,35 @@ const ShortestKnown = 8
 // Conceal masks, in place, all of an object that a plan must not print: what Apply masks, the credentials outside a
 // Secret's data, and the hashes against which a guess could be tested.
 func (m Mask) Conceal(cluster string, obj *unstructured.Unstructured) {
-	w := concealer{replace: m.Replacer(cluster), own: knownOf(obj)}
+	w := m.concealer(cluster, obj)
 	m.Apply(cluster, obj)
 	w.object(obj)
 }
 
+// ConcealRest is Conceal for an object that Apply has masked already.
+func (m Mask) ConcealRest(cluster string, obj *unstructured.Unstructured) {
+	m.concealer(cluster, obj).object(obj)
+}
+
+// Hiding returns a mask that also conceals the hashes of some names.
+func (m Mask) Hiding(names HashedNames) Mask {
+	m.names = names
+	return m
+}
+
+func (m Mask) concealer(cluster string, obj *unstructured.Unstructured) *concealer {
+	return &concealer{
+		replace: m.replacer(cluster), own: knownOf(obj), stems: m.names.stemsFor(cluster, obj.GetNamespace()),
+	}
+}
+
 // ShownID returns an identity with its name as Conceal leaves it.
 func (m Mask) ShownID(id ID) ID {
-	id.Name = replaceInName(id, m.Replacer(id.Cluster))
+	id.Name = replaceInName(id, m.names.stemsFor(id.Cluster, id.Namespace), m.replacer(id.Cluster))
 	return id
 }
 
-// Replacer returns the Replacer that Conceal uses for the objects of a cluster.
-func (m Mask) Replacer(cluster string) Replacer {
+func (m Mask) replacer(cluster string) Replacer {
 	return func(place, text string) string { return sensitiveWith(m.tagIn(cluster, place+text)) }
 }
 
@@ -67,8 +83,9 @@ func knownOf(obj *unstructured.Unstructured) credential.Known {
 	return credential.NewKnown(slices.DeleteFunc(ContentsOf(obj), standsIn), ShortestKnown)
 }
 
-func replaceInName(id ID, replace Replacer) string {
-	return replaceSpans(id.Name, credential.FindHashInName(id.Kind, id.Name), func(hash string) string {
+func replaceInName(id ID, stems []credential.Stem, replace Replacer) string {
+	hashes := append(credential.FindHashInName(id.Kind, id.Name), credential.FindAfterStems(stems, id.Name)...)
+	return replaceSpans(id.Name, credential.Merge(hashes), func(hash string) string {
 		return replace(Canonical([]any{id.Kind, id.Namespace, strings.TrimSuffix(id.Name, hash)}), hash)
 	})
 }
@@ -90,6 +107,8 @@ func replaceSpans(text string, spans []credential.Span, replace func(string) str
 type concealer struct {
 	replace     Replacer
 	skipsHashes bool
+	// stems are those of the hashed names that the object may have.
+	stems []credential.Stem
 
 	id        ID
 	shownName string
@@ -110,7 +129,7 @@ func (w *concealer) object(obj *unstructured.Unstructured) {
 	w.id = IDOf("", obj)
 	w.shownName = w.id.Name
 	if !w.skipsHashes {
-		w.shownName = replaceInName(w.id, w.replace)
+		w.shownName = replaceInName(w.id, w.stems, w.replace)
 	}
 	w.counts = map[string]int{}
 	w.fields(obj.Object, credential.Field{})
@@ -231,7 +250,8 @@ func (w *concealer) find(text string, field credential.Field) []credential.Span 
 	}
 	spans := credential.Find(name, text)
 	if !w.skipsHashes {
-		spans = credential.Merge(append(spans, credential.FindHashes(field, text)...))
+		hashes := append(credential.FindHashes(field, text), credential.FindAfterStems(w.stems, text)...)
+		spans = credential.Merge(append(spans, hashes...))
 	}
 	return spans
 }

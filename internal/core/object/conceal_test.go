@@ -69,3 +69,39 @@ func TestConcealedValuesStillShowTheirChanges(t *testing.T) {
 		}
 	}
 }
+
+func TestHashedNames(t *testing.T) {
+	const generated = "{apiVersion: v1, kind: ConfigMap, metadata: {name: db-hf678c7m2b, namespace: shop}, data: "
+	workload := func(metadata, image string) string {
+		return "{kind: Deployment, metadata: {name: db-3fa1c2d4-a, " + metadata + "}, " +
+			"spec: {template: {spec: {containers: [{image: '" + image + "'}]}}}}"
+	}
+	for name, test := range map[string]struct {
+		object                string
+		isTemplated, isHidden bool
+	}{
+		"a ConfigMap with a password":    {generated + "{password: '482913'}}", false, true},
+		"one with a password in a file":  {generated + "{db.ini: 'password = 482913'}}", false, true},
+		"one without":                    {generated + "{user: root}}", true, false},
+		"one in another namespace":       {strings.Replace(generated, "shop", "other", 1) + "{token: abcd}}", false, false},
+		"a chart's workload":             {workload("namespace: shop", "db:1"), true, true},
+		"a workload in plain YAML":       {workload("namespace: shop", "db:1"), false, false},
+		"one that is named by its image": {workload("namespace: shop", "db:3fa1c2d4e5"), true, false},
+		"one that is named by a release": {workload("namespace: shop, labels: {release: db-3fa1c2d4}", "db:1"), true, false},
+		"no workload":                    {"{kind: Db, metadata: {name: db-3fa1c2d4-a, namespace: shop}}", true, false},
+	} {
+		obj := sample.Object(test.object)
+		mask := object.Mask{}.Hiding(object.HashedNames{}.With("", obj.Object, test.isTemplated))
+		// Any hash after the stem is masked, so that a guess looks the same whether it is right or wrong.
+		guess := strings.NewReplacer("m2b", "m2c", "2d4", "2d5").Replace(obj.GetName())
+		for _, target := range []string{obj.GetName(), guess} {
+			user := "{kind: Db, metadata: {namespace: shop}, spec: {configMapRef: {name: " + target + "}}}"
+			shownID := mask.ShownID(object.ID{Kind: obj.GetKind(), Namespace: "shop", Name: target})
+			for _, shown := range []string{concealed(mask, user), shownID.Name} {
+				if strings.Contains(shown, "db-"+object.Sensitive) != test.isHidden {
+					t.Errorf("%s: got %s", name, shown)
+				}
+			}
+		}
+	}
+}

@@ -24,6 +24,9 @@ type Mask struct {
 	// Initial holds the sorted digests of the untagged values. A value that only some clusters
 	// had adds the digest of onlyInSome, and that of inCluster for each of those clusters.
 	Initial []string `json:"initial,omitempty"`
+
+	// names belong to one tree, and so are not stored with the mask.
+	names HashedNames
 }
 
 // NewMask returns a mask with a fresh key. The secrets in the objects of each cluster, and
@@ -39,14 +42,20 @@ func NewMask(byCluster map[string][]*unstructured.Unstructured, values ...string
 		places[place][value] = append(places[place][value], cluster)
 	}
 	for cluster, objs := range byCluster {
+		var names HashedNames
+		for _, obj := range objs {
+			names = names.With(cluster, obj.Object, true)
+		}
 		for _, obj := range objs {
 			visitMasked(obj, func(holder map[string]any, key string) {
 				note(cluster, NameValue(obj, key, nil), NameValue(obj, key, holder[key]))
 			})
-			ReplaceConcealed(obj, func(place, text string) string {
+			w := mask.Hiding(names).concealer(cluster, obj)
+			w.replace = func(place, text string) string {
 				note(cluster, place, place+text)
 				return text
-			})
+			}
+			w.object(obj)
 		}
 	}
 	for _, found := range places {

@@ -40,7 +40,7 @@ func (s Situation) sparePasswords(decisions []Decision) {
 // A workload cannot be spared as a Secret can, so the caller has to keep the value in another way.
 func (s Situation) DeletesInlinePassword(decisions []Decision) (Decision, bool) {
 	for _, decision := range decisions {
-		if decision.Action != Delete || !decision.Data.HasInlinePassword || decision.IsDelegated() {
+		if !decision.DeletesInlinePassword() {
 			continue
 		}
 		goesWithData := deletes(decisions, object.NamespaceID(decision.Cluster, decision.Namespace))
@@ -49,6 +49,11 @@ func (s Situation) DeletesInlinePassword(decisions []Decision) (Decision, bool) 
 		}
 	}
 	return Decision{}, false
+}
+
+// DeletesInlinePassword reports whether the provider is to delete an object that has a password in its spec.
+func (d Decision) DeletesInlinePassword() bool {
+	return d.Action == Delete && d.Data.HasInlinePassword && !d.IsDelegated()
 }
 
 // dataOpenedBy names data that outlives the decisions, and that an object may have the password to. It may return "".

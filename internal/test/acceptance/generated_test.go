@@ -120,6 +120,15 @@ func TestPasswordOutlivesItsData(t *testing.T) {
 	w.equal(w.get("statefulset/db", variable), inlinePassword)
 	w.equal(w.secretValue("login", "password"), password)
 
+	// Without the record, only the workload has its password.
+	w.delete(theRecord)
+	w.destroy()
+	w.lacks("statefulset/db")
+	w.apply()
+	w.lacks("secret/gitops-generated.@NAME@ --namespace=gitops-system")
+	w.equal(w.get("statefulset/db", variable), inlinePassword)
+	w.equal(w.secretValue("login", "password"), password)
+
 	// The password also stays when it leaves after its data.
 	w.commit(chartOf(generatedLogin, service))
 	w.apply()
@@ -352,8 +361,9 @@ func TestNothingLeaks(t *testing.T) {
 		w.env = append(w.env, fmt.Sprint("TF_VAR_greeting=marker-greeting-", version), fmt.Sprint("TF_VAR_login=marker-login-", version))
 		w.write("write-only.yaml", "api: "+writeOnly)
 		w.commit(files{
-			"plain/secret.yaml":           secret("plain", fmt.Sprintf("stringData: {key: marker-in-git-%d}", version)),
-			"suffixed/kustomization.yaml": fmt.Sprintf("secretGenerator: [{name: suffixed, literals: [pin=%d]}]\ngeneratorOptions: {labels: {suffixed: 'yes'}}", version),
+			"plain/secret.yaml": secret("plain", fmt.Sprintf("stringData: {key: marker-in-git-%d}", version)),
+			"suffixed/kustomization.yaml": fmt.Sprintf("secretGenerator: [{name: suffixed, literals: [pin=%[1]d]}]\n"+
+				"configMapGenerator: [{name: suffixed, literals: [password=48291%[1]d]}]\ngeneratorOptions: {labels: {suffixed: 'yes'}}", version),
 		})
 		w.configure(helmSource(server, writeOnlyPassword) +
 			strings.Replace(sensitive(version), `{ repo_url = "@REPO@", path = "app"`, exposedSources, 1) +
@@ -367,6 +377,7 @@ func TestNothingLeaks(t *testing.T) {
 		if succeeds {
 			reports.WriteString(w.report(plan))
 			name := w.get("secrets --selector=suffixed", ".items[*].metadata.name")
+			hashes = append(hashes, strings.TrimPrefix(w.get("configmaps --selector=suffixed", ".items[*].metadata.name"), "suffixed-"))
 			hashes = append(hashes, strings.TrimPrefix(name, "suffixed-"), w.get("configmap/pasted", ".metadata.annotations.roll"))
 		}
 		// Terraform itself keeps the argument sensitive_values, and the variable that it comes from.
