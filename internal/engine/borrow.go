@@ -57,21 +57,14 @@ func loanOf(ctx context.Context, s *session.Session, task *write.Task) (*record.
 	if !isWritten || !adopts && !isUnrecorded {
 		return nil, nil
 	}
-	unstated := adopt.Unstated(task.Manifest, obj)
-	var defaulted *unstructured.Unstructured
-	if len(unstated) > 0 {
-		at := s.Live.EndpointOf(task.ID)
-		var err error
-		defaulted, err = at.Client.DryRun().Replace(ctx, at.Resource, obj, adopt.Without(unstated, task.Manifest, obj))
-		switch {
-		case cluster.LacksRight(err) && task.IsDelegated():
-			// The credentials need not write a controller's workloads, and every default would pass for foreign.
-			return nil, nil
-		case err != nil && !cluster.RefusesContent(err):
-			return nil, err
-		}
+	loan, err := s.Live.EndpointOf(task.ID).LoanOf(ctx, adopt.Unstated(task.Manifest, obj), task.Manifest, obj)
+	if cluster.LacksRight(err) && task.IsDelegated() {
+		// The credentials need not write a controller's workloads, and every default would pass for foreign.
+		return nil, nil
 	}
-	loan := adopt.LoanOf(unstated, obj, defaulted)
+	if err != nil {
+		return nil, err
+	}
 	// Most charts have an account that is only metadata. Refusing that would keep every release from a controller.
 	movesToController := task.IsDelegated() && s.Record().Names().IsForeign(obj)
 	if len(loan.Foreign) == 0 && (isUnrecorded || movesToController) {

@@ -44,6 +44,7 @@ func (e *Engine) Observe(ctx context.Context, id string, outline *record.Record)
 		reconciliation.DropDeparted(rec, snapshot.Get)
 	}
 	snapshot.CopyMarkers(rec)
+	snapshot.TraceLoans(ctx, rec)
 	reader := readerFor(e.clusters, rec.Engine)
 	observation, err := observe(ctx, reader, rec, snapshot)
 	if err != nil {

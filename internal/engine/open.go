@@ -108,6 +108,7 @@ func (e *Engine) openToWrite(ctx context.Context, lock *session.Lock, o opening)
 			return nil, err
 		}
 	}
+	snapshot.TraceLoans(ctx, rec)
 	return lock.Open(ctx, session.Opening{
 		Record: rec, Reader: o.reader, Live: snapshot, Items: items, Forms: o.wanted.forms(), Adoption: o.adoption,
 	})

@@ -130,7 +130,7 @@ func (s Situation) DecideOne(item record.Item) Decision {
 		}
 	}
 	if item.Borrowed && decision.Action == Delete {
-		decision.consider(Orphan, "it is only partly this resource's, whose fields go back to what they were before")
+		decision.consider(Orphan, "it is only partly this resource's, whose fields go back to their earlier values, if known")
 		decision.GivesBack = true
 	}
 	return decision

@@ -12,7 +12,13 @@ type Loan struct {
 	Before map[string]any `json:"before"`
 	// Foreign are the fields that it had and the source did not state, apart from metadata and defaults.
 	Foreign []field.Path `json:"foreign,omitempty"`
+	// IsTraced marks the loan of an object that an earlier release has adopted. Before has only its version, so the
+	// resource's fields stay.
+	IsTraced bool `json:"traced,omitempty"`
 }
+
+// WasTraced is IsTraced for a loan that may be nil.
+func (l *Loan) WasTraced() bool { return l != nil && l.IsTraced }
 
 // InheritLoan gives a new entry of an object what only its adoption could tell. old may be nil.
 func (e *Entry) InheritLoan(old *Entry) {

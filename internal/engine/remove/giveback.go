@@ -8,7 +8,6 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/live"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
@@ -37,25 +36,4 @@ func giveBack(
 		}
 		return at.Client.Replace(ctx, at.Resource, latest, adopt.Unmarked(latest))
 	})
-}
-
-// wasBorrowedEarlier reports whether an earlier release has adopted an object of which the source states only a part.
-func wasBorrowedEarlier(
-	ctx context.Context, s *session.Session, id object.ID, at live.Endpoint, obj *unstructured.Unstructured,
-) (bool, error) {
-	rec, entry := s.Record(), s.Inventory.Entry(id)
-	isContent := entry.Role == record.Rendered && entry.Manifest != nil && !entry.IsHandedOver()
-	if rec.KnowsLoans || !isContent || entry.Loan != nil {
-		return false, nil
-	}
-	traces := adopt.TracesOf(entry, obj, rec.Stored.Created)
-	if len(traces.Unstated) == 0 {
-		return traces.IsBorrowed, nil
-	}
-	bare := adopt.Without(traces.Unstated, entry.Manifest, obj)
-	defaulted, err := at.Client.DryRun().Replace(ctx, at.Resource, obj, bare)
-	if err != nil && !cluster.RefusesContent(err) {
-		return false, err
-	}
-	return len(adopt.LoanOf(traces.Unstated, obj, defaulted).Foreign) > 0, nil
 }

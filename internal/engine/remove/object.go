@@ -27,11 +27,11 @@ func (r Remover) act(ctx context.Context, request Request, decision prune.Decisi
 		decision = r.reconsider(ctx, request.Situation, decision, at, obj)
 	}
 	if decision.Action == prune.Delete {
-		isBorrowed, err := wasBorrowedEarlier(ctx, s, decision.ID, at, obj)
+		loan, err := at.TraceLoan(ctx, s.Record(), s.Inventory.Entry(decision.ID), obj)
 		if err != nil {
 			return false, err
 		}
-		if isBorrowed {
+		if loan != nil {
 			decision.Action = prune.Orphan
 			decision.Reason = "it was there before, and the source states only a part of it, which stays too"
 		}
@@ -45,7 +45,7 @@ func (r Remover) act(ctx context.Context, request Request, decision prune.Decisi
 		return true, s.Owners.Mark(ctx, at, obj, owner.Disclaimer(obj))
 	case prune.Orphan:
 		s.Warnings.Add(decision.String())
-		if decision.Borrowed {
+		if decision.Borrowed && !s.Inventory.Entry(decision.ID).Loan.WasTraced() {
 			return false, giveBack(ctx, s, decision, at, obj)
 		}
 		if owner.Disclaimer(obj) == owner.Implicit {
