@@ -75,7 +75,7 @@ func TestBadCommandLines(t *testing.T) {
 	for line, want := range map[string]string{
 		"plan":                                   `"plan" is not a command`,
 		"report":                                 "give one file",
-		"report --format pdf x":                  "not markdown, html or text",
+		"report --format pdf x":                  "not markdown, html, text or json",
 		"report --max-length -1 x":               "negative",
 		"report absent.json":                     "absent.json",
 		"diff --bogus":                           "diff --help",

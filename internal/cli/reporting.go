@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/format"
 )
 
@@ -29,7 +28,7 @@ type reporting struct {
 
 func (r *reporting) declare(flags *pflag.FlagSet, title string) {
 	r.flags = flags
-	flags.StringVar(&r.format, "format", "markdown", "the `FORMAT`: markdown, html or text")
+	flags.StringVar(&r.format, "format", "markdown", "the `FORMAT`: markdown, html, text or json")
 	flags.StringVarP(&r.output, "output", "o", "", "write to `FILE`, not to standard output")
 	flags.IntVar(&r.maxLength, "max-length", 0,
 		"leave out whole sections to stay within `BYTES`; 0 is no limit (default 65536 for markdown, else 0)")
@@ -49,12 +48,14 @@ func (r *reporting) declare(flags *pflag.FlagSet, title string) {
 // check reads the options, before any work is done.
 func (r *reporting) check() (err error) {
 	switch {
-	case !slices.Contains([]string{"markdown", "html", "text"}, r.format):
-		return fmt.Errorf("--format is %q, not markdown, html or text", r.format)
+	case !slices.Contains([]string{"markdown", "html", "text", "json"}, r.format):
+		return fmt.Errorf("--format is %q, not markdown, html, text or json", r.format)
 	case !slices.Contains([]string{"auto", "always", "never"}, r.colour):
 		return fmt.Errorf("--color is %q, not auto, always or never", r.colour)
 	case r.maxLength < 0 || r.options.Context < 0:
 		return errors.New("--max-length and --context cannot be negative")
+	case r.format == "json" && r.maxLength > 0:
+		return errors.New("--max-length does not go with --format json, which is always whole")
 	case r.format == "markdown" && !r.flags.Changed("max-length"):
 		r.maxLength = format.CommentLimit
 	}
@@ -83,21 +84,13 @@ func checkGlobs(lists ...[]string) error {
 }
 
 func (r *reporting) write(p Process, input report.Input) (int, error) {
-	var f format.Format = format.Markdown{}
-	switch r.format {
-	case "html":
-		f = format.HTML{}
-	case "text":
-		isTerminal := r.output == "" && p.takesColour()
-		f = format.Text{Colour: r.colour == "always" || r.colour == "auto" && isTerminal}
-	}
 	changes := report.Compare(input, r.options)
 	isSelecting := len(r.options.Applications) > 0 || r.selector != ""
 	if isSelecting && len(changes.Applications)+changes.Unchanged == 0 {
 		// A misspelt name must not pass for a clean result.
 		changes.Warnings = append(changes.Warnings, report.Item{Text: "The selection matches no application."})
 	}
-	text, err := format.Write(changes, f, r.maxLength)
+	text, err := r.textOf(p, changes)
 	if err != nil {
 		return failed, err
 	}
@@ -110,6 +103,20 @@ func (r *reporting) write(p Process, input report.Input) (int, error) {
 		return hasChanges, err
 	}
 	return succeeded, err
+}
+
+func (r *reporting) textOf(p Process, changes *report.Report) (string, error) {
+	switch r.format {
+	case "json":
+		return format.JSON(changes)
+	case "html":
+		return format.Write(changes, format.HTML{}, r.maxLength)
+	case "text":
+		isTerminal := r.output == "" && p.takesColour()
+		hasColour := r.colour == "always" || r.colour == "auto" && isTerminal
+		return format.Write(changes, format.Text{Colour: hasColour}, r.maxLength)
+	}
+	return format.Write(changes, format.Markdown{}, r.maxLength)
 }
 
 func (p Process) takesColour() bool {

@@ -60,7 +60,7 @@ func (c *comparison) isNeeded(n node) bool {
 }
 
 func (c *comparison) application(n node) *Application {
-	a := &Application{Path: n.path, Label: n.path, Address: n.Address, Action: Unchanged}
+	a := &Application{Path: n.path, Label: n.path, Address: n.Address, Action: Unchanged, kubeVersion: n.KubeVersion}
 	declaration := n.declaration()
 	isNestedSet := declaration != nil && declaration.ID.GroupKind() == spec.SetKind
 	isRootSet := record.Parent(n.path) == "" && n.Root.Set != nil

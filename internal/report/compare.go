@@ -5,10 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/diff"
 )
 
@@ -60,7 +61,7 @@ func Compare(input Input, options Options) *Report {
 		Logged:    input.Logged,
 		Notes:     input.Notes,
 		Conflicts: input.Conflicts,
-		Revisions: input.Revisions,
+		Context:   options.Context,
 	}
 	for _, t := range input.Trees {
 		p, unplaced := newPair(t)
@@ -81,6 +82,9 @@ func Compare(input Input, options Options) *Report {
 		}
 	}
 	c.arrange(r)
+	r.Revisions = withChartsOf(r.Changes(), input.Revisions)
+	r.Images = changedImages(r.Applications)
+	r.Risks = findRisks(r, input.DroppedValues)
 	return r
 }
 
@@ -171,6 +175,9 @@ func (c *comparison) arrive(p *pair, e *Entry) {
 	if moved {
 		change.Note = strings.TrimPrefix(change.Note+"; moves here from "+old.Path, "; ")
 	}
+	if !change.LeavesDrift {
+		keepObjects(change, from, old, e)
+	}
 	c.note(node{p, e.Path}, change)
 }
 
@@ -178,6 +185,7 @@ func (c *comparison) arrive(p *pair, e *Entry) {
 func (c *comparison) leave(p *pair, e *Entry) {
 	change := &Change{ID: e.ID}
 	c.addDrift(change, p, e)
+	keepObjects(change, p, e, nil)
 	if others := p.after.byID[e.ID]; others != nil {
 		change.Action, change.Note = Removed, "it stays with "+others[0].Path
 	} else {
@@ -191,11 +199,16 @@ func (c *comparison) leave(p *pair, e *Entry) {
 
 // diff takes nil for a side that lacks the object.
 func (c *comparison) diff(p *pair, old, e *Entry) diff.Diff {
-	before, after := old.Object(), e.Object()
+	before, after := p.masked(old, e)
+	return diff.Objects(before, after, c.diffOptions())
+}
+
+func (p *pair) masked(old, e *Entry) (before, after *unstructured.Unstructured) {
+	before, after = old.Object(), e.Object()
 	if !p.Standalone {
 		maskRest(before, after)
 	}
-	return diff.Objects(before, after, c.diffOptions())
+	return before, after
 }
 
 func (o Options) diffOptions() diff.Options {

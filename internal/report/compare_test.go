@@ -10,11 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/format"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/planfile"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // outline is the model in one line.

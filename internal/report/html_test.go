@@ -9,11 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/visible"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/browser"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/format"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/visible"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/browser"
 )
 
 var screenshots = flag.String("screenshots", "", "write pictures of the HTML report to this directory")

@@ -6,11 +6,10 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/format"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/planfile"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 const (

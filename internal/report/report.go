@@ -12,9 +12,8 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/diff"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // Input is all that a report is made from.
@@ -26,6 +25,8 @@ type Input struct {
 	// Conflicts are sentences about what is defined twice.
 	Conflicts []string
 	Revisions []Revision
+	// DroppedValues are sentences about the Helm values that a chart no longer has, by application.
+	DroppedValues []Item
 	// Logged holds the lines of the plan's own warnings.
 	Logged map[warncode.Code][]Item
 }
@@ -40,6 +41,8 @@ type Tree struct {
 	Unconfigured bool
 	// Engine is SomeEngine if the plan does not tell.
 	Engine spec.Engine
+	// KubeVersion is the version of Kubernetes that the tree is for, if that is stated.
+	KubeVersion string
 	// Standalone marks a resource that is one Secret, and no application.
 	Standalone bool
 	// Patch marks a resource that is some fields of another's object.
@@ -93,20 +96,21 @@ type Report struct {
 	Notes        []Item
 	Conflicts    []string
 	Revisions    []Revision
+	Images       []Image
+	Risks        []Risk
+	// Context is the number of unchanged lines around a change.
+	Context int
 	// Unchanged counts applications, and Hidden the changes that the options leave out.
 	Unchanged, Hidden int
 }
 
 // HasChanges reports whether there is anything to review: a change, drift, a conflict or a warning.
 func (r *Report) HasChanges() bool {
-	return len(r.Applications)+len(r.Conflicts)+len(r.Warnings)+len(r.Logged) > 0
+	return len(r.Applications)+len(r.Conflicts)+len(r.Warnings)+len(r.Logged)+len(r.Risks) > 0
 }
 
 // Item is one line of a list. Any of its text may come from a manifest.
 type Item struct{ Subject, Text string }
-
-// Revision is a source that moves. Before is empty for a new one.
-type Revision struct{ Source, Before, After string }
 
 // Action is what happens to an object or an application.
 type Action string
@@ -142,6 +146,8 @@ type Application struct {
 	// Former is its path before a rename.
 	Former  string
 	Changes []*Change
+
+	kubeVersion string
 }
 
 // Change is what happens to one object of an application.
@@ -153,6 +159,8 @@ type Change struct {
 	Action Action
 	// Note is a phrase that explains the action.
 	Note string
+	// Before and After are the object, masked. Each is nil if its side lacks the object, and both if one is not known.
+	Before, After map[string]any
 	// Diff is the change in the source.
 	Diff diff.Diff
 	// Overwrites counts the fields that an adoption changes. Diff then starts from the cluster.

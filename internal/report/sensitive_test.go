@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/format"
 )

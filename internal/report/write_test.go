@@ -17,10 +17,9 @@ import (
 	markdownhtml "github.com/yuin/goldmark/renderer/html"
 	"golang.org/x/net/html"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/visible"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/format"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/visible"
 )
 
 var updateGolden = flag.Bool("update", false, "rewrite the golden reports")

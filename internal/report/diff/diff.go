@@ -33,7 +33,8 @@ type Options struct {
 
 // Objects gives an object that only one side has in full, and nil if no line that counts differs.
 func Objects(before, after *unstructured.Unstructured, options Options) Diff {
-	a, b := yamlLines(before.Object), yamlLines(after.Object)
+	was, now := mapsWithDocuments(before.Object, after.Object)
+	a, b := yamlLines(was), yamlLines(now)
 	isOneSided := len(a) == 0 || len(b) == 0
 	var all Diff
 	add := func(op byte, lines []yamlLine) {

@@ -32,7 +32,9 @@ func (w *yamlWriter) mapping(fields map[string]any, lead, indent, within string)
 	for _, key := range keys {
 		head := lead + quoted(key) + ":"
 		field := strings.TrimPrefix(within+"."+key, ".")
-		if inner, isMap := fields[key].(map[string]any); isMap && len(inner) > 0 {
+		if held, isDocument := fields[key].(document); isDocument {
+			w.document(held, head+" ", indent+"  ", within, field)
+		} else if inner, isMap := fields[key].(map[string]any); isMap && len(inner) > 0 {
 			w.lines = append(w.lines, yamlLine{head, within})
 			w.mapping(inner, indent+"  ", indent+"  ", field)
 		} else if items, isList := fields[key].([]any); isList && len(items) > 0 {
@@ -48,7 +50,9 @@ func (w *yamlWriter) mapping(fields map[string]any, lead, indent, within string)
 func (w *yamlWriter) list(items []any, lead, indent, within string) {
 	for i, item := range items {
 		field := within + "[" + strconv.Itoa(i) + "]"
-		if fields, isMap := item.(map[string]any); isMap && len(fields) > 0 {
+		if held, isDocument := item.(document); isDocument {
+			w.document(held, lead+"- ", indent+"  ", within, field)
+		} else if fields, isMap := item.(map[string]any); isMap && len(fields) > 0 {
 			if name, isNamed := fields["name"].(string); isNamed {
 				field = within + "[" + name + "]"
 			}
@@ -62,7 +66,21 @@ func (w *yamlWriter) list(items []any, lead, indent, within string) {
 	}
 }
 
+func (w *yamlWriter) document(held document, head, indent, within, field string) {
+	w.lines = append(w.lines, yamlLine{head + "# " + held.remark, within})
+	switch value := held.value.(type) {
+	case map[string]any:
+		w.mapping(value, indent, indent, field)
+	case []any:
+		w.list(value, indent, indent, field)
+	}
+}
+
 func (w *yamlWriter) scalar(value any, head, indent, within, field string) {
+	if written, isLiteral := value.(literal); isLiteral {
+		w.lines = append(w.lines, yamlLine{head + string(written), within})
+		return
+	}
 	text, isText := value.(string)
 	if !isText {
 		w.lines = append(w.lines, yamlLine{head + object.Canonical(value), within})

@@ -5,9 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/visible"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/diff"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/visible"
 )
 
 // clipped keeps a name, a sentence or an unchanged line from filling the report.
@@ -23,7 +22,7 @@ func clipped(text string) string {
 	return fmt.Sprintf("%s… (%d more bytes)", visible.Line(text[:end]), len(text)-end)
 }
 
-// shown is the line without its Op. A line that changes is never clipped.
+// shown is the line without its Op. A line that changes loses only what Diff.Shortened takes.
 func shown(l diff.Line) string {
 	if l.IsChange() {
 		return visible.Line(l.Text)

@@ -94,20 +94,8 @@ func rowsOf(d diff.Diff) []row {
 	for i, line := range d {
 		rows[i] = row{Class: rowClasses[line.Op], Start: unified(line)}
 	}
-	// Where as many added lines follow some removed ones, each is marked against its counterpart.
-	for start := 0; start < len(d); start++ {
-		middle := start
-		for middle < len(d) && d[middle].Op == '-' {
-			middle++
-		}
-		end := middle
-		for end < len(d) && d[end].Op == '+' {
-			end++
-		}
-		for i := start; i < middle && middle-start == end-middle; i++ {
-			mark(&rows[i], &rows[middle+i-start])
-		}
-		start = max(start, end-1)
+	for removed, added := range d.Counterparts() {
+		mark(&rows[removed], &rows[added])
 	}
 	return rows
 }

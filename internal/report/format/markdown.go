@@ -20,6 +20,9 @@ func (m Markdown) write(v *view) string {
 	for _, tally := range v.Summary {
 		fmt.Fprintf(&out, "- **%s:** %s\n", tally.Label, tally.Counts)
 	}
+	for _, fact := range v.Facts {
+		out.WriteString(m.fact(fact))
+	}
 	for _, alert := range v.Alerts {
 		kind := map[string]string{"danger": "CAUTION", "warning": "WARNING"}[alert.Tone]
 		fmt.Fprintf(&out, "\n> [!%s]\n> **%s**\n%s", kind, alert.Title, m.items(alert, "> "))
@@ -52,6 +55,22 @@ func (m Markdown) size(e *entry) (size, heading int) {
 	return len(m.entry(e)), len(m.section(e.Section, nil))
 }
 
+// fact puts a list in one line, so that the alerts stay near the top. Only a few images get a line each.
+func (m Markdown) fact(l list) string {
+	const mostLines = 8
+	if l.Title == imagesTitle && len(l.Items) > 1 && len(l.Items) <= mostLines {
+		return "- **" + l.Title + ":**\n" + m.items(l, "  ")
+	}
+	var texts []string
+	for _, item := range l.Items {
+		texts = append(texts, strings.TrimSpace(code(item.Subject)+" "+prose(item.Text)))
+	}
+	if l.More > 0 {
+		texts = append(texts, fmt.Sprintf("%d more", l.More))
+	}
+	return "- **" + l.Title + ":** " + strings.Join(texts, "; ") + "\n"
+}
+
 func (Markdown) items(l list, prefix string) string {
 	var out strings.Builder
 	for _, item := range l.Items {
@@ -65,7 +84,10 @@ func (Markdown) items(l list, prefix string) string {
 
 func (m Markdown) section(s *section, entries []*entry) string {
 	var out strings.Builder
-	if s.Branch == nil {
+	if s.Branch == nil && entries[0].IsEdit {
+		fmt.Fprintf(&out, "\n<details><summary><b>%s</b>: %s</summary>\n\n%s",
+			s.Members.Title, codeElement(entries[0].Diff[0].Text), m.items(s.Members, ""))
+	} else if s.Branch == nil {
 		fmt.Fprintf(&out, "\n<details><summary><b>%s</b>: %s %s</summary>\n\n%s",
 			s.Members.Title, codeElement(entries[0].ID.Kind), entries[0].Action, m.items(s.Members, ""))
 	} else {
@@ -75,12 +97,15 @@ func (m Markdown) section(s *section, entries []*entry) string {
 		out.WriteString(m.entry(e))
 	}
 	if len(s.Shared) > 0 {
-		fmt.Fprintf(&out, "\nShown above, with other applications: %s.\n", plural(len(s.Shared), "more change"))
+		fmt.Fprintf(&out, "\nShown apart, with the same in other objects: %s.\n", plural(len(s.Shared), "more change"))
 	}
 	return out.String() + "\n</details>\n"
 }
 
 func (m Markdown) entry(e *entry) string {
+	if e.IsEdit {
+		return fenced(linesOf(e.Diff))
+	}
 	var out strings.Builder
 	subject := strings.TrimSuffix(code(e.ID.String())+": "+prose(e.Note), ": ")
 	fmt.Fprintf(&out, "\n**%s** %s\n", capitalised(string(e.Action)), subject)

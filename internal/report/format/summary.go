@@ -13,6 +13,10 @@ import (
 // counter writes counts such as "2 added, 1 changed".
 type counter []string
 
+func newCounter(added, changed, removed int) counter {
+	return counter{fmt.Sprintf("%d added, %d changed, %d removed", added, changed, removed)}
+}
+
 func (c *counter) add(n int, what string) {
 	if n > 0 {
 		*c = append(*c, fmt.Sprintf("%d %s", n, what))
@@ -45,7 +49,7 @@ func countApplications(r *report.Report) string {
 			n[application.Action]++
 		}
 	}
-	counts := counter{fmt.Sprintf("%d added, %d changed, %d removed", n[report.Added], n[report.Changed], n[report.Removed])}
+	counts := newCounter(n[report.Added], n[report.Changed], n[report.Removed])
 	counts.add(n[report.Renamed], "renamed")
 	counts.add(r.Unchanged, "unchanged")
 	return counts.String()
@@ -54,7 +58,7 @@ func countApplications(r *report.Report) string {
 func countObjects(r *report.Report) string {
 	n, drifted := countActions(r.Changes())
 	removed := n[report.Deleted] + n[report.Kept] + n[report.Removed]
-	counts := counter{fmt.Sprintf("%d added, %d changed, %d removed", n[report.Added], n[report.Changed], removed)}
+	counts := newCounter(n[report.Added], n[report.Changed], removed)
 	counts.add(n[report.Recreated], "re-created")
 	counts.add(n[report.Rerun], "run again")
 	counts.add(n[report.Moved], "moved")
@@ -77,7 +81,10 @@ func countActions(changes []*report.Change) (n map[report.Action]int, drifted in
 func countChanges(changes []*report.Change) string {
 	n, drifted := countActions(changes)
 	var counts counter
-	for _, action := range []report.Action{report.Deleted, report.Recreated, report.Added, report.Changed, report.Removed, report.Kept, report.Moved, report.Adopted} {
+	for _, action := range []report.Action{
+		report.Deleted, report.Recreated, report.Added, report.Changed,
+		report.Removed, report.Kept, report.Moved, report.Adopted,
+	} {
 		counts.add(n[action], string(action))
 	}
 	counts.add(n[report.Rerun], "run again")
@@ -91,7 +98,8 @@ func alertsOf(r *report.Report) []list {
 		conflicts = append(conflicts, report.Item{Text: conflict})
 	}
 	targets := map[report.Item]int{}
-	about := func(item report.Item, changes ...*report.Change) report.Item {
+	about := func(subject, text string, changes ...*report.Change) report.Item {
+		item := report.Item{Subject: subject, Text: text}
 		if len(changes) > 0 {
 			targets[item] = changes[0].Number
 		}
@@ -100,21 +108,21 @@ func alertsOf(r *report.Report) []list {
 	for _, a := range r.Applications {
 		switch a.Action {
 		case report.Removed:
-			removed = append(removed, about(report.Item{Subject: a.Label, Text: countChanges(a.Changes)}, a.Changes...))
+			removed = append(removed, about(a.Label, countChanges(a.Changes), a.Changes...))
 		case report.Renamed:
-			renamed = append(renamed, about(report.Item{Subject: a.Label, Text: "was " + a.Former}, a.Changes...))
+			renamed = append(renamed, about(a.Label, "was "+a.Former, a.Changes...))
 		}
 	}
 	byAction := map[report.Action][]report.Item{}
 	for _, c := range r.Changes() {
 		where := "in " + c.Application.Label
-		item := report.Item{Subject: c.ID.String(), Text: strings.TrimSuffix(where+", "+c.Note, ", ")}
-		byAction[c.Action] = append(byAction[c.Action], about(item, c))
+		item := about(c.ID.String(), strings.TrimSuffix(where+", "+c.Note, ", "), c)
+		byAction[c.Action] = append(byAction[c.Action], item)
 		if c.Overwrites > 0 {
-			overwritten = append(overwritten, about(report.Item{Subject: c.ID.String(), Text: where + ": " + plural(c.Overwrites, "field")}, c))
+			overwritten = append(overwritten, about(c.ID.String(), where+": "+plural(c.Overwrites, "field"), c))
 		}
 		if c.Drift != nil {
-			drift = append(drift, about(report.Item{Subject: c.ID.String(), Text: where + ": " + strings.Join(c.Drift, "; ")}, c))
+			drift = append(drift, about(c.ID.String(), where+": "+strings.Join(c.Drift, "; "), c))
 		}
 	}
 	alerts := withItems(
@@ -136,7 +144,7 @@ func alertsOf(r *report.Report) []list {
 		alerts[i].Title += fmt.Sprintf(" (%d)", len(alerts[i].Items))
 		alerts[i].Targets = targets
 	}
-	return alerts
+	return append(withItems(risksOf(r)), alerts...)
 }
 
 // status says what happens to an application, as in "renamed from root/a; 1 changed".

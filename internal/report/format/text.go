@@ -30,6 +30,9 @@ func (t Text) write(v *view) string {
 	for _, tally := range v.Summary {
 		fmt.Fprintf(&out, "%s: %s\n", tally.Label, tally.Counts)
 	}
+	for _, fact := range v.Facts {
+		out.WriteString(t.list(fact, bold))
+	}
 	for _, alert := range v.Alerts {
 		out.WriteString(t.list(alert, toneColours[alert.Tone]))
 	}
@@ -95,7 +98,10 @@ func (t Text) entry(e *entry) string {
 	var out strings.Builder
 	title := fmt.Sprintf("%s %s: %s, %s", sign(e.Action), clipped(e.ID.String()), e.Action, clipped(e.Note))
 	title = strings.TrimSuffix(title, ", ")
-	out.WriteString("\n  " + t.paint(bold+";"+signColours[sign(e.Action)], title) + "\n")
+	if !e.IsEdit {
+		out.WriteString("\n  " + t.paint(bold+";"+signColours[sign(e.Action)], title))
+	}
+	out.WriteString("\n")
 	writeDiff := func(d diff.Diff) {
 		for _, line := range d {
 			out.WriteString("    " + t.paint(signColours[string(line.Op)], unified(line)) + "\n")

@@ -7,12 +7,16 @@ import (
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/diff"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/fold"
 )
 
 // view is a report laid out for reading. Each format writes all of it, in this order.
 type view struct {
 	Title   string
 	Summary []tally
+	// Facts say what happens: revisions, images and restarts.
+	Facts []list
 	// Alerts are what must stand out.
 	Alerts   []list
 	Outline  []*branch
@@ -34,6 +38,8 @@ type list struct {
 	Targets map[report.Item]int
 	// More counts the items that were cut.
 	More int
+	// counts holds how many objects each item names, where that may be more than one.
+	counts []int
 }
 
 // branch is an application in the tree.
@@ -59,7 +65,8 @@ type section struct {
 	Members list
 	Entries []*entry
 	// Shared are the changes of the application that another section shows.
-	Shared []*entry
+	Shared  []*entry
+	IsNoise bool
 }
 
 // entry is a change as it is shown, and the unit that a length limit cuts.
@@ -68,21 +75,34 @@ type entry struct {
 	Section *section
 	// Same holds every change that it stands for, its own included.
 	Same []*report.Change
+	// IsEdit and IsNoise are as in its fold.Block.
+	IsEdit, IsNoise bool
+	// These take the place of the change's own.
+	Diff, DriftDiff diff.Diff
+	Note            string
 }
 
 func viewOf(r *report.Report) *view {
-	v := &view{Title: r.Title, Summary: summary(r), Alerts: alertsOf(r)}
-	shared := map[*report.Change]*entry{}
-	for _, same := range groupsOf(r) {
-		s := &section{Number: len(v.Sections)}
-		s.Entries = []*entry{{same[0], s, same}}
-		for _, change := range same {
-			shared[change] = s.Entries[0]
-			s.Members.Items = append(s.Members.Items, report.Item{Subject: change.Application.Label, Text: change.ID.String()})
+	v := &view{Title: r.Title, Summary: summary(r), Facts: factsOf(r), Alerts: alertsOf(r)}
+	v.Lists = withItems(list{Title: "Notes", Items: r.Notes})
+	var shared, noise []*section
+	// places holds the entries that show a change, the one with all else about it first.
+	places := map[*report.Change][]*entry{}
+	for _, block := range fold.Blocks(r) {
+		e := newEntry(block)
+		for _, change := range block.Members {
+			places[change] = append(places[change], e)
 		}
-		s.Members.Title = "The same change in " + plural(len(same), "application")
-		v.Sections = append(v.Sections, s)
+		switch {
+		case len(block.Members) == 1:
+		case block.IsNoise:
+			noise = append(noise, sharedSection(e))
+		default:
+			shared = append(shared, sharedSection(e))
+		}
 	}
+	slices.SortStableFunc(shared, func(a, b *section) int { return b.Entries[0].Weight() - a.Entries[0].Weight() })
+	v.Sections = shared
 	for _, application := range r.Applications {
 		b := &branch{
 			Application: application,
@@ -91,57 +111,79 @@ func viewOf(r *report.Report) *view {
 			Counts:      countChanges(application.Changes),
 		}
 		v.Outline = append(v.Outline, b)
-		if len(application.Changes) == 0 {
-			continue
+		if len(application.Changes) > 0 {
+			b.Number = len(v.Sections)
+			v.Sections = append(v.Sections, ownSection(b, places))
 		}
-		b.Number = len(v.Sections)
-		s := &section{Number: b.Number, Branch: b}
-		for _, change := range application.Changes {
-			if shown := shared[change]; shown != nil {
-				s.Shared = append(s.Shared, &entry{change, shown.Section, shown.Same})
-			} else {
-				s.Entries = append(s.Entries, &entry{change, s, []*report.Change{change}})
-			}
-		}
-		v.Sections = append(v.Sections, s)
 	}
-	revisions := list{Title: "Revisions"}
-	for _, revision := range r.Revisions {
-		move := strings.TrimPrefix(short(revision.Before)+" to "+short(revision.After), " to ")
-		revisions.Items = append(revisions.Items, report.Item{Subject: revision.Source, Text: move})
+	v.Sections = append(v.Sections, noise...)
+	for i, s := range v.Sections {
+		s.Number = i
 	}
-	v.Lists = withItems(list{Title: "Notes", Items: r.Notes}, revisions)
 	return v
 }
 
-// groups returns the changes that several applications make alike, at most one of each.
-func groupsOf(r *report.Report) [][]*report.Change {
-	var groups [][]*report.Change
-	positions := map[string]int{}
-	for _, c := range r.Changes() {
-		key := fmt.Sprintf("%q", []any{
-			c.ID.GroupKind().String(), c.Action, c.Note, c.Diff.Essence(),
-			c.Drift, c.DriftDiff.Essence(), driftTitle(c),
-		})
-		if c.Diff == nil && c.DriftDiff == nil {
-			key += c.ID.Name
-		}
-		// Two objects of one application that change alike are in two groups.
-		i, found := positions[key]
-		for found && groups[i][len(groups[i])-1].Application == c.Application {
-			key += "'"
-			i, found = positions[key]
-		}
-		if found {
-			groups[i] = append(groups[i], c)
+func newEntry(block *fold.Block) *entry {
+	first := block.Members[0]
+	return &entry{
+		Change: first, Same: block.Members, IsEdit: block.IsEdit, IsNoise: block.IsNoise,
+		Diff: block.Diff.Shortened(), DriftDiff: first.DriftDiff.Shortened(), Note: first.Note,
+	}
+}
+
+func sharedSection(e *entry) *section {
+	e.Section = &section{Entries: []*entry{e}, Members: membersOf(e.Same), IsNoise: e.IsNoise}
+	count := plural(len(e.Same), "object")
+	isOfOneApplication := func(a, b *report.Change) bool { return a.Application == b.Application }
+	if len(slices.CompactFunc(slices.Clone(e.Same), isOfOneApplication)) == len(e.Same) {
+		count = plural(len(e.Same), "application")
+	}
+	switch {
+	case e.IsNoise:
+		e.Section.Members.Title = "The same version labels in " + count
+	case e.IsEdit:
+		e.Section.Members.Title = "The same edit in " + count
+	default:
+		e.Section.Members.Title = "The same change in " + count
+	}
+	return e.Section
+}
+
+// membersOf names objects, several of one application and kind to a line.
+func membersOf(changes []*report.Change) (members list) {
+	const mostToALine = 8
+	for i, change := range changes {
+		last := len(members.Items) - 1
+		isLikeLast := i > 0 && changes[i-1].Application == change.Application &&
+			changes[i-1].ID.GroupKind() == change.ID.GroupKind()
+		if isLikeLast && members.counts[last] < mostToALine {
+			_, name, _ := strings.Cut(change.ID.String(), " ")
+			members.Items[last].Text += ", " + name
+			members.counts[last]++
 		} else {
-			positions[key] = len(groups)
-			groups = append(groups, []*report.Change{c})
+			members.Items = append(members.Items, report.Item{Subject: change.Application.Label, Text: change.ID.String()})
+			members.counts = append(members.counts, 1)
 		}
 	}
-	groups = slices.DeleteFunc(groups, func(same []*report.Change) bool { return len(same) < 2 })
-	slices.SortStableFunc(groups, func(a, b []*report.Change) int { return b[0].Weight() - a[0].Weight() })
-	return groups
+	return members
+}
+
+// ownSection holds the changes that only one object of an application has, and refers to the others.
+func ownSection(b *branch, places map[*report.Change][]*entry) *section {
+	s := &section{Branch: b}
+	for _, change := range b.Changes {
+		e := places[change][0]
+		if len(e.Same) > 1 {
+			s.Shared = append(s.Shared, &entry{Change: change, Section: e.Section, Same: e.Same, IsNoise: e.IsNoise})
+			continue
+		}
+		if slices.ContainsFunc(places[change][1:], func(edit *entry) bool { return !edit.IsNoise }) {
+			e.Note = strings.TrimPrefix(e.Note+"; it also has an edit that is shown above, with others", "; ")
+		}
+		e.Section = s
+		s.Entries = append(s.Entries, e)
+	}
+	return s
 }
 
 func driftTitle(c *report.Change) string {
@@ -169,13 +211,6 @@ func diffTitle(c *report.Change) string {
 
 func withItems(lists ...list) []list {
 	return slices.DeleteFunc(lists, func(l list) bool { return len(l.Items) == 0 })
-}
-
-func short(revision string) string {
-	if len(revision) == 40 && strings.Trim(revision, "0123456789abcdef") == "" {
-		return revision[:10]
-	}
-	return revision
 }
 
 func plural(n int, noun string) string {

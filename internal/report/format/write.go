@@ -7,9 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // Format is a way to write a report.
@@ -50,7 +49,8 @@ var shorterLists = []listLimits{
 	{300, 3}, {100, 3}, {30, 3}, {10, 3}, {3, 1}, {1, 0}, {0, 0},
 }
 
-// fill spends the room on entries: the most important first, and among equals as many as fit.
+// fill spends the room on entries: the most important first, and among equals as many as fit. Noise gets only the
+// room that nothing else wants.
 func (v *view) fill(format Format, limits listLimits, maxLength, room int) string {
 	var entries, chosen []*entry
 	sizes := map[*entry]int{}
@@ -59,20 +59,31 @@ func (v *view) fill(format Format, limits listLimits, maxLength, room int) strin
 		limited := *s
 		limited.Members = s.Members.limited(limits.others)
 		for _, e := range s.Entries {
-			sizes[e], headings[s] = format.size(&entry{e.Change, &limited, e.Same})
+			measured := *e
+			measured.Section = &limited
+			sizes[e], headings[s] = format.size(&measured)
 			entries = append(entries, e)
 		}
 	}
 	slices.SortStableFunc(entries, func(a, b *entry) int {
-		return cmp.Or(b.Weight()-a.Weight(), len(b.Same)-len(a.Same), sizes[a]-sizes[b])
+		return cmp.Or(b.importance()-a.importance(), len(b.Same)-len(a.Same), sizes[a]-sizes[b])
 	})
+	lacksChange := false
 	for _, e := range entries {
-		if cost := sizes[e] + headings[e.Section]; cost <= room {
-			chosen = append(chosen, e)
-			room -= cost
-			// The section's heading is paid for only once.
-			headings[e.Section] = 0
+		cost := sizes[e] + headings[e.Section]
+		if len(entries) <= limits.others {
+			// An entry that is shown leaves the list of those that are not.
+			missing := e.describeMissing()
+			cost -= len(missing.Subject) + len(missing.Text)
 		}
+		if cost > room || e.IsNoise && lacksChange {
+			lacksChange = lacksChange || !e.IsNoise
+			continue
+		}
+		chosen = append(chosen, e)
+		room -= cost
+		// The section's heading is paid for only once.
+		headings[e.Section] = 0
 	}
 	// The list of what is left out may have grown by a longer name.
 	for ; ; chosen = chosen[:len(chosen)-1] {
@@ -82,9 +93,19 @@ func (v *view) fill(format Format, limits listLimits, maxLength, room int) strin
 	}
 }
 
+func (e *entry) importance() int {
+	if e.IsNoise {
+		return math.MinInt32
+	}
+	return e.Weight()
+}
+
 // cut returns the view with only the chosen entries, and shorter lists.
 func (v *view) cut(chosen []*entry, limits listLimits, maxLength int) *view {
 	cut := &view{Title: v.Title, Summary: v.Summary, Outline: v.Outline}
+	for _, fact := range v.Facts {
+		cut.Facts = append(cut.Facts, fact.limited(min(limits.alerts, max(limits.others, 10))))
+	}
 	for _, alert := range v.Alerts {
 		cut.Alerts = append(cut.Alerts, alert.limited(limits.alerts))
 	}
@@ -95,30 +116,26 @@ func (v *view) cut(chosen []*entry, limits listLimits, maxLength int) *view {
 	for _, e := range chosen {
 		isChosen[e] = true
 	}
-	var leftOut list
-	objects := 0
+	var missing []*entry
 	for _, s := range v.Sections {
-		shown := section{Number: s.Number, Branch: s.Branch, Members: s.Members.limited(limits.others)}
-		var missing []*report.Change
+		shown := section{Number: s.Number, Branch: s.Branch, Members: s.Members.limited(limits.others), IsNoise: s.IsNoise}
 		for _, e := range s.Entries {
 			if isChosen[e] {
 				shown.Entries = append(shown.Entries, e)
 			} else {
-				missing = append(missing, e.Same...)
+				missing = append(missing, e)
 			}
 		}
 		if len(shown.Entries) > 0 {
 			cut.Sections = append(cut.Sections, &shown)
 		}
-		objects += len(missing)
-		if len(missing) > 0 {
-			leftOut.Items = append(leftOut.Items, s.describeMissing(missing))
-		}
 	}
-	what := "the diffs of " + plural(objects, "object")
-	if objects == 0 {
-		what = "the ends of long lists"
+	slices.SortStableFunc(missing, func(a, b *entry) int { return b.importance() - a.importance() })
+	var leftOut list
+	for _, e := range missing {
+		leftOut.Items = append(leftOut.Items, e.describeMissing())
 	}
+	what := describeCut(missing)
 	if len(v.Outline) > limits.others {
 		cut.Outline = nil
 		what = "the tree, and " + what
@@ -129,22 +146,41 @@ func (v *view) cut(chosen []*entry, limits listLimits, maxLength int) *view {
 	return cut
 }
 
-// describeMissing names the changes that were cut from a section.
-func (s *section) describeMissing(missing []*report.Change) report.Item {
-	first := missing[0]
+// describeCut sums up the entries that were cut, of which the first is the most important.
+func describeCut(missing []*entry) string {
 	switch {
-	case s.Branch == nil:
-		text := fmt.Sprintf("%s in %s and %d more", first.Action, first.Application.Label, len(missing)-1)
-		return report.Item{Subject: first.ID.String(), Text: text}
-	case len(missing) == 1:
-		return report.Item{Subject: s.Branch.Label, Text: first.ID.String() + ", " + string(first.Action)}
+	case len(missing) == 0:
+		return "the ends of long lists"
+	case missing[0].IsNoise:
+		return "only version labels"
 	}
-	return report.Item{Subject: s.Branch.Label, Text: countChanges(missing)}
+	objects := map[*report.Change]bool{}
+	for _, e := range slices.DeleteFunc(slices.Clone(missing), func(e *entry) bool { return e.IsNoise }) {
+		for _, change := range e.Same {
+			objects[change] = true
+		}
+	}
+	return "the diffs of " + plural(len(objects), "object")
+}
+
+// describeMissing names an entry that was cut.
+func (e *entry) describeMissing() report.Item {
+	text := fmt.Sprintf("%s in %s", e.Action, e.Application.Label)
+	if e.IsNoise {
+		text = "version labels in " + e.Application.Label
+	}
+	if len(e.Same) > 1 {
+		text += ", and the same in " + plural(len(e.Same)-1, "more object")
+	}
+	return report.Item{Subject: e.ID.String(), Text: text}
 }
 
 func (l list) limited(most int) list {
 	if len(l.Items) > most {
 		l.More = len(l.Items) - most
+		for _, count := range l.counts[min(most, len(l.counts)):] {
+			l.More += count - 1
+		}
 		l.Items = l.Items[:most]
 	}
 	return l

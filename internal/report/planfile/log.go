@@ -9,9 +9,8 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // AddLog adds the warnings of the plan. data is the output of terraform plan -json.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 )
 

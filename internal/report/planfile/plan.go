@@ -10,11 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/credential"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/credential"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 )
 

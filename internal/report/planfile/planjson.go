@@ -10,10 +10,9 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
-
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 )
 
 // planJSON is the part of Terraform's and OpenTofu's plan that a report reads. It has

@@ -6,7 +6,6 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/credential"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 )
 
@@ -31,7 +30,8 @@ func (p *Plan) redact(known credential.Known) {
 	}
 	for i, revision := range p.Revisions {
 		p.Revisions[i] = report.Revision{
-			Source: mask(revision.Source), Before: mask(revision.Before), After: mask(revision.After),
+			Source: mask(revision.Source), Chart: mask(revision.Chart),
+			Before: mask(revision.Before), After: mask(revision.After),
 		}
 	}
 }
