@@ -1,6 +1,7 @@
 package intent
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 )
 
 // Defaults returns the live fields of the spec that neither manifest states, if the update may have put one out of
@@ -32,6 +34,22 @@ func (u Update) Converted(answer *unstructured.Unstructured) []field.Path {
 		_, isOthers := next.holders.Others.At(path)
 		return isOthers
 	})
+}
+
+// Stashed returns the annotations in which the answer has kept what a manifest of a richer API version stated.
+// An older version carries the fields that it lacks that way, as autoscaling/v1 does metrics and behavior.
+func (u Update) Stashed(answer *unstructured.Unstructured) (paths []field.Path) {
+	if !u.changesVersion || !u.hasServerLogic() {
+		return nil
+	}
+	prefix := object.KindOf(answer).Group + ".alpha.kubernetes.io/"
+	for _, name := range slices.Sorted(maps.Keys(object.Map(u.applied, "spec"))) {
+		path := field.Names("metadata", "annotations", prefix+name)
+		if valueAt(answer, path) != nil && valueAt(u.Request, path) == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 func (u Update) unstated(parent field.Path) []field.Path {

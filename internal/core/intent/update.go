@@ -27,6 +27,8 @@ type Update struct {
 	holders drift.Holders
 	// changesVersion reports that the last apply had another API version.
 	changesVersion bool
+	// applied is the manifest of that apply, in its own version.
+	applied map[string]any
 }
 
 // NewUpdate returns the update of live by request. applied is the manifest of the last recorded apply, or nil.
@@ -38,6 +40,7 @@ func NewUpdate(applied map[string]any, request, live *unstructured.Unstructured)
 		previous = request
 	}
 	u := Update{Previous: previous.DeepCopy(), Request: request, Live: live, holders: drift.HoldersOf(live)}
+	u.applied = applied
 	u.changesVersion = applied != nil && applied["apiVersion"] != request.GetAPIVersion()
 	for _, path := range u.holders.Ours.Leaves() {
 		_, isStated := path.Get(u.Previous.Object)

@@ -104,6 +104,12 @@ func verify(ctx context.Context, ref *reference, sender *sender) error {
 			return err
 		}
 	}
+	// These go first, since the defaults of the spec depend on them.
+	if stashed := ref.update.Stashed(sender.latest); len(stashed) > 0 {
+		if err := sender.remove(ctx, stashed); err != nil {
+			return err
+		}
+	}
 	converted := ref.staleConversions(ctx, sender.latest)
 	if len(converted) > 0 {
 		if err := sender.takeOver(ctx, converted); err != nil {
@@ -147,6 +153,20 @@ func (s *sender) takeOver(ctx context.Context, paths []field.Path) error {
 		ResourceVersion: s.latest.GetResourceVersion(), ManagedFields: drift.TakeOver(s.latest, paths),
 	}
 	patched, err := s.at.Client.PatchMetadata(ctx, s.at.Resource, s.latest, patch)
+	if err == nil {
+		s.latest, s.version = patched, patched.GetResourceVersion()
+	}
+	return err
+}
+
+// remove drops fields that no manager holds.
+func (s *sender) remove(ctx context.Context, paths []field.Path) error {
+	metadata := map[string]any{"resourceVersion": s.latest.GetResourceVersion()}
+	patch := map[string]any{"metadata": metadata}
+	for _, path := range paths {
+		path.Set(patch, nil)
+	}
+	patched, err := s.at.Client.Merge(ctx, s.at.Resource, s.latest, patch)
 	if err == nil {
 		s.latest, s.version = patched, patched.GetResourceVersion()
 	}

@@ -92,4 +92,10 @@ func TestWhatTheClusterHasDerivedLeavesWithItsCause(t *testing.T) {
 	w.neverSays(w.get("clusterrole/@NAME@", ".rules"), "pods")
 	w.equal(w.get("horizontalpodautoscaler/web", ".spec.metrics[0].resource.target.averageUtilization"), "80")
 	w.planIsEmpty()
+
+	const onlyInV2 = "metrics: [{type: Resource, resource: {name: memory, target: {type: Utilization, averageUtilization: 60}}}], " +
+		"behavior: {scaleDown: {stabilizationWindowSeconds: 5}}, maxReplicas"
+	w.deploy(strings.Replace(autoscaler("web"), "maxReplicas", onlyInV2, 1), "wait = false")
+	w.deploy(inV1.Replace(autoscaler("web")), "wait = false")
+	w.equal(w.get("horizontalpodautoscaler/web", ".spec.metrics[*].resource.target.averageUtilization}{.spec.behavior"), "50")
 }
