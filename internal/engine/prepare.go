@@ -75,7 +75,7 @@ func (e *Engine) prepare(
 	}
 	c.wanted = withoutExisting(s, c.wanted)
 	if !request.LeaveDrift {
-		c.spared, err = sparedDrift(s, c.wanted.tasks, request.Planned, formerApplications)
+		c.spared, err = e.sparedDrift(ctx, s, c.wanted.tasks, request.Planned, formerApplications)
 	}
 	return s, c, err
 }

@@ -1,14 +1,15 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/live"
@@ -21,8 +22,8 @@ import (
 // sparedDrift returns, by object, the drift that an apply leaves as it is: what is conceded to a controller, and what
 // has come since the plan. planned is the state that the plan started from, and former are the applications whose
 // ignore rules that state was refreshed under. Drift that the apply could not leave is an error.
-func sparedDrift(
-	s *session.Session, tasks []*write.Task, planned plan.State, former record.Applications,
+func (e *Engine) sparedDrift(
+	ctx context.Context, s *session.Session, tasks []*write.Task, planned plan.State, former record.Applications,
 ) (map[object.ID]record.Observed, error) {
 	spared, conceded := map[object.ID]record.Observed{}, plan.Conceded(planned.Memory.Fights)
 	refreshed := *s.Record()
@@ -38,7 +39,7 @@ func sparedDrift(
 		unplanned := planned.Unshown(entry, observed)
 		unplanned.Missing = unplanned.Missing && mayStayDeleted(s, task, tasks)
 		if task.IsDelegated() || task.IsHandedOver() {
-			errs = append(errs, checkNoHotfix(s, entry, unplanned))
+			errs = append(errs, e.checkNoHotfix(ctx, s, &refreshed, task, unplanned))
 		}
 		for _, path := range conceded[task.ID] {
 			unplanned.Changes = append(unplanned.Changes, drift.Change{Verb: drift.Changed, Path: path})
@@ -63,20 +64,40 @@ func mayStayDeleted(s *session.Session, task *write.Task, tasks []*write.Task) b
 }
 
 // checkNoHotfix refuses unplanned drift under a controller, whose sync cannot be told to leave it.
-func checkNoHotfix(s *session.Session, entry *record.Entry, unplanned record.Observed) error {
-	// A controller that follows its source by itself changes its workloads at any time.
-	i := slices.IndexFunc(unplanned.Changes, func(change drift.Change) bool {
-		return !entry.IsDelegated() || owner.IsPerson(change.Manager)
-	})
+// refreshed is the record with the applications of the last apply.
+func (e *Engine) checkNoHotfix(
+	ctx context.Context, s *session.Session, refreshed *record.Record, task *write.Task, unplanned record.Observed,
+) error {
+	entry := s.Inventory.Entry(task.ID)
+	changes := unplanned.Changes
+	if entry.IsDelegated() {
+		workload := drift.Workload{
+			Last: entry.Manifest, Next: task.Manifest, Controller: e.controllers[entry.AppliedBy].FieldManager(entry.Item),
+			HasMovedOn: sync.OnceValue(func() bool { return e.hasMovedOn(ctx, s, refreshed, entry) }),
+		}
+		changes = workload.Hotfixes(changes)
+	}
 	var hotfix string
 	switch {
 	case unplanned.Missing:
 		hotfix = entry.ID.String() + " was deleted"
-	case i >= 0:
-		hotfix = s.Redact(entry.ID.String() + ": " + unplanned.Changes[i].String())
+	case len(changes) > 0:
+		hotfix = s.Redact(entry.ID.String() + ": " + changes[0].String())
 	default:
 		return nil
 	}
 	return hint.With(fmt.Errorf("%s since the plan, and a sync would undo that", hotfix),
 		"Nothing was changed. Plan again, with a refresh.")
+}
+
+// hasMovedOn reports whether a workload's controller has synced a revision that is neither the last nor the planned.
+func (e *Engine) hasMovedOn(
+	ctx context.Context, s *session.Session, refreshed *record.Record, entry *record.Entry,
+) bool {
+	path := entry.Path()
+	// A controller that cannot be asked counts as idle, which stops the apply.
+	standings, _ := e.inquiry(entry.AppliedBy).Standings(ctx, refreshed, []string{path})
+	standing := standings[path]
+	isAtPlanned := slices.Equal(standing.At, s.Record().Applications[path].Reviewed.Revisions)
+	return standing.At != nil && !standing.Arrived && !isAtPlanned
 }
