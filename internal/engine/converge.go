@@ -34,6 +34,8 @@ type apply struct {
 	waiter  *wait.Waiter
 	writer  *write.Writer
 	remover remove.Remover
+	// withdrawal is nil unless a controller takes running objects over.
+	withdrawal *delegate.Withdrawal
 }
 
 // newApply returns an apply whose waiter the caller must close.
@@ -94,6 +96,9 @@ func (a *apply) run(ctx context.Context) (Result, error) {
 	s := a.session
 	c := a.settings()
 	d := driverFor(s, a.waiter, a.controllers, c)
+	if engine := s.Record().Engine; engine.Delegates() {
+		a.withdrawal = delegate.PrepareWithdrawal(ctx, s, a.controllers[engine], a.request.Takeover.Dropped)
+	}
 	if err := a.inheritFields(ctx); err != nil {
 		return a.recover(ctx, d, nil, err)
 	}
@@ -217,17 +222,22 @@ func (a *apply) recover(ctx context.Context, d driver, finished []string, failur
 	if errors.Is(context.Cause(ctx), lease.ErrLost) {
 		return Result{}, errors.Join(failure, lease.ErrLost)
 	}
+	cleaning, cancel := session.Afterwards(ctx, a.request.CleanupTime)
+	defer cancel()
+	back := rollback{session: s, driver: d, remover: a.remover, finished: finished, awaited: a.request.Wait}
+	obstacle := d.Obstacle()
+	if !a.request.Keep && a.withdrawal.IsAllowed(cleaning) {
+		obstacle = ""
+		back.withdrawal = a.withdrawal
+	}
 	response, aftermath := recovery.Respond(recovery.Failure{
 		Record:       s.Record(),
 		FormerEngine: a.change.formerEngine,
 		AskedToKeep:  a.request.Keep,
-		Obstacle:     d.Obstacle(),
+		Obstacle:     obstacle,
 	})
 	result := Result{Aftermath: aftermath}
 	if response != recovery.Keep {
-		cleaning, cancel := session.Afterwards(ctx, a.request.CleanupTime)
-		defer cancel()
-		back := rollback{session: s, driver: d, remover: a.remover, finished: finished, awaited: a.request.Wait}
 		var err error
 		result, err = back.run(cleaning, response)
 		failure = errors.Join(failure, err)

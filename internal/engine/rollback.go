@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/direct"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/recovery"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/delegate"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/direct"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/remove"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
 )
@@ -23,6 +23,8 @@ type rollback struct {
 	finished []string
 	// awaited asks for the restored objects to be ready.
 	awaited bool
+	// withdrawal is nil unless the objects have to be taken from a controller first.
+	withdrawal *delegate.Withdrawal
 	// reversal is set by run.
 	reversal *direct.Reversal
 }
@@ -30,24 +32,39 @@ type rollback struct {
 // run carries out recovery.UndoCreate or recovery.UndoUpdate. The caller saves the record, unless that is deleted.
 func (r rollback) run(ctx context.Context, response recovery.Response) (Result, error) {
 	s := r.session
+	s.Progress.Stage(s.Record().RootPath(), "rolling back")
+	var releaseErr error
+	if r.withdrawal != nil {
+		if err := r.withdrawal.Run(ctx); err != nil {
+			return incomplete(err)
+		}
+		releaseErr = r.withdrawal.RestoreReleases(ctx)
+	}
 	rec := s.Inventory.Collect()
-	s.Progress.Stage(rec.RootPath(), "rolling back")
 	takeovers := recovery.Takeovers(rec, rec.Good.EntriesByID(), s.Journal.HistoryOf)
-	r.reversal = &direct.Reversal{Session: s, Waiter: r.remover.Waiter, Entries: takeovers}
+	r.reversal = &direct.Reversal{Session: s, Waiter: r.remover.Waiter, Entries: takeovers, ManagerOf: r.managerOf}
 	r.reversal.Start(ctx)
 	undo := r.undoUpdate
 	if response == recovery.UndoCreate {
 		undo = r.undoCreate
 	}
 	result, err := undo(ctx)
-	if err != nil {
-		aftermath := "The rollback is incomplete. The next apply goes on from there, and a destroy finds all that is left."
-		return Result{Aftermath: aftermath}, fmt.Errorf("the rollback failed too: %w", err)
+	if err := errors.Join(releaseErr, err); err != nil {
+		return incomplete(err)
 	}
 	if len(takeovers) > 0 {
 		result.Aftermath += " The objects that it had taken over are as they were before."
 	}
 	return result, nil
+}
+
+func incomplete(cause error) (Result, error) {
+	aftermath := "The rollback is incomplete. The next apply goes on from there, and a destroy finds all that is left."
+	return Result{Aftermath: aftermath}, fmt.Errorf("the rollback failed too: %w", cause)
+}
+
+func (r rollback) managerOf(workload record.Item) string {
+	return r.remover.Controllers[workload.AppliedBy].FieldManager(workload)
 }
 
 // undoCreate removes what this attempt has made, and the record if nothing else is left.

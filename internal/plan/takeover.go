@@ -29,6 +29,8 @@ type Takeover struct {
 	Former map[object.ID]map[string]any
 	// Leaving are the predecessor's objects that the sources lack.
 	Leaving []record.Entry
+	// Dropped are such objects that a controller deletes, by upgrading the release.
+	Dropped []predecessor.Object
 }
 
 // TakeOver sets a proposal against the predecessor that the refresh of prior has found, if it has found one.
@@ -292,6 +294,9 @@ func (t takeover) work(decisions []prune.Decision) Takeover {
 		}
 	}
 	for _, decision := range decisions {
+		if decision.IsDelegated() && decision.Role != record.Hooked {
+			work.Dropped = append(work.Dropped, predecessor.Object{Item: decision.Item, Live: lives[decision.ID]})
+		}
 		if decision.Paths != nil && !decision.IsDelegated() {
 			work.Leaving = append(work.Leaving, record.Entry{Item: decision.Item, UID: lives[decision.ID].GetUID()})
 		}

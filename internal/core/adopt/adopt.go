@@ -5,7 +5,6 @@ package adopt
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -84,12 +83,10 @@ func (p Policy) checkMarks(item record.Item, entry *record.Entry, live *unstruct
 
 // checkControllerMarks is Check for a controller's workload, which has no owner mark of the provider's.
 func (p Policy) checkControllerMarks(id object.ID, entry *record.Entry, live *unstructured.Unstructured) error {
-	tool, name := owner.Deliverer(live)
-	// Argo CD writes an application outside its own namespace as <namespace>_<name>.
-	name = name[strings.LastIndex(name, "_")+1:]
+	_, name := owner.Deliverer(live)
 	isUnclaimed := name == "" && owner.Of(live) == ""
 	switch {
-	case tool != owner.HelmRelease && p.ControllerNames[name]:
+	case p.ControllerNames[owner.ControllerName(live)]:
 		return nil
 	case owner.SetOf(live) != "":
 		return generatedError(id, live)

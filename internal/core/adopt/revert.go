@@ -22,14 +22,15 @@ var markPaths = []field.Path{
 }
 
 // Reverted returns live with the content that it had before it was taken over, and with its present owner mark.
-// What others have set since stays, such as the replicas of an autoscaler.
-func Reverted(before, live *unstructured.Unstructured) *unstructured.Unstructured {
+// What others have set since stays, such as the replicas of an autoscaler. isTaker knows the field managers that
+// have written the takeover.
+func Reverted(before, live *unstructured.Unstructured, isTaker func(manager string) bool) *unstructured.Unstructured {
 	next := before.DeepCopy()
 	copyFields(next, live, field.Names("metadata"), field.Names("status"))
 	copyFields(next, before, field.Names("metadata", "labels"), field.Names("metadata", "annotations"),
 		field.Names("metadata", "finalizers"), field.Names("metadata", "ownerReferences"))
-	// The provider holds each field that it has changed. So a field of another that differs was changed by that other.
-	others := fieldsOf(live, func(entry metav1.ManagedFieldsEntry) bool { return !owner.IsProvider(entry.Manager) })
+	// The taker holds each field that it has changed. So a field of another that differs was changed by that other.
+	others := fieldsOf(live, func(entry metav1.ManagedFieldsEntry) bool { return !isTaker(entry.Manager) })
 	keepChanges(nil, others, next, live)
 	copyFields(next, live, markPaths...)
 	return next
@@ -58,7 +59,7 @@ func keepChanges(parent field.Path, held field.Set, next, live *unstructured.Uns
 
 // Disowned returns live with the owner mark and the field managers that it had before it was taken over.
 // Its former owner can then update it without a conflict.
-func Disowned(before, live *unstructured.Unstructured) *unstructured.Unstructured {
+func Disowned(before, live *unstructured.Unstructured, isTaker func(manager string) bool) *unstructured.Unstructured {
 	next := live.DeepCopy()
 	copyFields(next, before, markPaths...)
 	managers := before.GetManagedFields()
@@ -66,7 +67,7 @@ func Disowned(before, live *unstructured.Unstructured) *unstructured.Unstructure
 		wasThere := slices.ContainsFunc(managers, func(was metav1.ManagedFieldsEntry) bool {
 			return was.Manager == entry.Manager && was.Operation == entry.Operation && was.Subresource == entry.Subresource
 		})
-		if !wasThere && !owner.IsProvider(entry.Manager) {
+		if !wasThere && !isTaker(entry.Manager) {
 			managers = append(managers, entry)
 		}
 	}

@@ -27,7 +27,7 @@ func TestWhatARevertedObjectHas(t *testing.T) {
 		},
 	} {
 		live := sample.Object(`{spec: ` + c.live + `, metadata: {managedFields: [{manager: ` + c.manager + `, fieldsV1: {"f:spec": ` + c.held + `}}]}}`)
-		got := object.Canonical(adopt.Reverted(sample.Object(before), live).Object["spec"])
+		got := object.Canonical(adopt.Reverted(sample.Object(before), live, owner.IsProvider).Object["spec"])
 		if want := object.Canonical(sample.Object(c.want).Object); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}

@@ -58,6 +58,16 @@ func Deliverer(live *unstructured.Unstructured) (tool, name string) {
 	return "", ""
 }
 
+// ControllerName returns the name of the object from which a controller has applied live, or "".
+func ControllerName(live *unstructured.Unstructured) string {
+	tool, name := Deliverer(live)
+	if tool == HelmRelease {
+		return ""
+	}
+	// Argo CD writes an application outside its own namespace as <namespace>_<name>.
+	return name[strings.LastIndex(name, "_")+1:]
+}
+
 // HelmRelease is what Deliverer calls a release that no controller has.
 const HelmRelease = "the Helm release"
 

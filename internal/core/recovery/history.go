@@ -21,6 +21,8 @@ type History struct {
 	Unseen bool
 	// Touched reports that the apply has tried to write the object.
 	Touched bool
+	// Withdrawn reports that the object has been taken from its controller, for the provider to put back.
+	Withdrawn bool
 }
 
 // Histories returns the history of an object.

@@ -63,7 +63,7 @@ func Takeovers(rec *record.Record, good map[object.ID]*record.Entry, historyOf H
 
 func isTakeover(entry *record.Entry, history History) bool {
 	isNewlyWritten := history.Entry == nil && history.Live != nil && history.Touched
-	isControllers := entry.IsDelegated() || entry.IsHandedOver()
+	isControllers := (entry.IsDelegated() || entry.IsHandedOver()) && !history.Withdrawn
 	return isNewlyWritten && !isControllers && entry.Role != record.Implicit
 }
 

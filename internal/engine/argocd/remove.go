@@ -111,6 +111,23 @@ func (a application) prepareRemoval(ctx context.Context, addFinalizer bool) erro
 	})
 }
 
+// Halt terminates the operation of an Application.
+func (c Controller) Halt(
+	ctx context.Context, client *cluster.Client, manifest *unstructured.Unstructured, report delegate.Reporter,
+) error {
+	live, err := control.Find(ctx, client, manifest)
+	if live == nil || object.KindOf(manifest) != spec.ApplicationKind {
+		return err
+	}
+	defer report.Await(live.String(), "")
+	return application{Object: live, report: report, program: c.applications}.terminate(ctx)
+}
+
+// Abandon is Detach.
+func (c Controller) Abandon(ctx context.Context, client *cluster.Client, manifest *unstructured.Unstructured) error {
+	return c.Detach(ctx, client, manifest)
+}
+
 // Detach deletes an Application or a set without cascade.
 func (Controller) Detach(ctx context.Context, client *cluster.Client, manifest *unstructured.Unstructured) error {
 	live, err := control.Find(ctx, client, manifest)

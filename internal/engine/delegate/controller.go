@@ -35,6 +35,11 @@ type Controller interface {
 	HasInventory(kind schema.GroupKind) bool
 	// Remove deletes an object that has been handed over, and waits until its workloads are gone.
 	Remove(ctx context.Context, client *cluster.Client, live *unstructured.Unstructured, report Reporter) error
+	// Halt ends the sync of an object that is under way, if the controller can be asked to.
+	Halt(ctx context.Context, client *cluster.Client, manifest *unstructured.Unstructured, report Reporter) error
+	// Abandon deletes an object that the controller syncs, and leaves its workloads. It returns once the controller
+	// has stopped writing them.
+	Abandon(ctx context.Context, client *cluster.Client, manifest *unstructured.Unstructured) error
 	// FieldManager returns the name under which the controller applies a workload.
 	FieldManager(workload record.Item) string
 }

@@ -30,6 +30,8 @@ type Reversal struct {
 	Waiter  *wait.Waiter
 	// Entries are from recovery.Takeovers.
 	Entries []*record.Entry
+	// ManagerOf names the field manager of a controller that has applied an object. It is called for no other object.
+	ManagerOf func(record.Item) string
 
 	// reverted has, as keys, the ids of the objects whose content is back.
 	reverted sync.Map
@@ -88,7 +90,7 @@ func (r *Reversal) revert(ctx context.Context, entry *record.Entry) error {
 	err := r.change(ctx, entry, adopt.Reverted)
 	obj := s.Live.Get(entry.ID)
 	wasRecreated := obj != nil && obj.GetUID() != before.GetUID()
-	wasDeleted := obj == nil && entry.UID == ""
+	wasDeleted := obj == nil && (entry.UID == "" || entry.IsDelegated())
 	switch {
 	case wasRecreated && health.RunsOnce(before):
 		// A Job that had run does not run again for this.
@@ -123,9 +125,12 @@ func (r *Reversal) remake(ctx context.Context, entry *record.Entry, obj *unstruc
 // change replaces an object by what next makes of it, unless it has gone or has a third owner by now.
 func (r *Reversal) change(
 	ctx context.Context, entry *record.Entry,
-	next func(before, live *unstructured.Unstructured) *unstructured.Unstructured,
+	next func(before, live *unstructured.Unstructured, isTaker func(string) bool) *unstructured.Unstructured,
 ) error {
 	s, at, before := r.Session, r.Session.Live.EndpointOf(entry.ID), r.before(entry)
+	isTaker := func(manager string) bool {
+		return owner.IsProvider(manager) || entry.IsDelegated() && manager == r.ManagerOf(entry.Item)
+	}
 	read := func() (obj *unstructured.Unstructured, err error) {
 		if at, obj, err = live.Find(ctx, at, entry.Item); err == nil {
 			s.Live.Set(entry.ID, obj)
@@ -134,11 +139,11 @@ func (r *Reversal) change(
 	}
 	return cluster.Retry(ctx, write.RetryWindow, func(bool) error {
 		obj, err := read()
-		if obj == nil || err != nil || !isStillTaken(s, before, obj) {
+		if obj == nil || err != nil || !isStillTaken(s, entry, before, obj) {
 			return err
 		}
 		err = s.Owners.UnlessTaken(ctx, at, obj, func(latest *unstructured.Unstructured, _ string) error {
-			return at.Client.Replace(ctx, at.Resource, latest, next(before, latest))
+			return at.Client.Replace(ctx, at.Resource, latest, next(before, latest, isTaker))
 		})
 		if err != nil && !errors.Is(err, session.ErrTaken) {
 			return err
@@ -149,7 +154,11 @@ func (r *Reversal) change(
 }
 
 // isStillTaken reports whether obj has the resource's mark, or has not got it because its write failed halfway.
-func isStillTaken(s *session.Session, before, obj *unstructured.Unstructured) bool {
+// A controller's workload needs no mark.
+func isStillTaken(s *session.Session, entry *record.Entry, before, obj *unstructured.Unstructured) bool {
+	if entry.IsDelegated() && owner.Of(obj) == "" {
+		return true
+	}
 	isUnmarked := obj.GetUID() == before.GetUID() && owner.Of(obj) == owner.Of(before)
 	return isUnmarked || slices.Contains(s.Record().Names(), owner.Of(obj))
 }

@@ -157,6 +157,38 @@ func (c Controller) Remove(
 	return fmt.Errorf("%w; Flux says: %s", err, stateOf(live).message())
 }
 
+// Halt does nothing: Flux cannot be interrupted, and takes a new spec once it is done.
+func (Controller) Halt(context.Context, *cluster.Client, *unstructured.Unstructured, delegate.Reporter) error {
+	return nil
+}
+
+// Abandon suspends a HelmRelease or a Kustomization, which Flux then deletes without its workloads.
+func (Controller) Abandon(ctx context.Context, client *cluster.Client, manifest *unstructured.Unstructured) error {
+	live, err := control.Find(ctx, client, manifest)
+	if live == nil {
+		return err
+	}
+	if err := live.Patch(ctx, map[string]any{"spec": map[string]any{"suspend": true}}); err != nil {
+		return err
+	}
+	if err := deleteAndAwait(ctx, live); err != nil || object.Map(live.Object, "spec", "chart") == nil {
+		return err
+	}
+	// Flux leaves the HelmChart of a suspended release too.
+	chart, err := control.Get(ctx, client, spec.HelmChart, live.GetNamespace(), live.GetNamespace()+"-"+live.GetName())
+	if chart == nil {
+		return err
+	}
+	return deleteAndAwait(ctx, chart)
+}
+
+func deleteAndAwait(ctx context.Context, live *control.Object) error {
+	if err := live.Client.Delete(ctx, live.Resource, live.Unstructured, metav1.DeletePropagationBackground); err != nil {
+		return err
+	}
+	return live.Client.AwaitGone(ctx, live.Resource, live.Unstructured)
+}
+
 // Fetch has a HelmRepository fetch its index, and returns what Flux says if it cannot.
 func (c Controller) Fetch(ctx context.Context, client *cluster.Client, manifest *unstructured.Unstructured) error {
 	live, err := control.Find(ctx, client, manifest)

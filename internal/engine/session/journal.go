@@ -51,6 +51,14 @@ func (j *Journal) Touch(id object.ID) {
 	j.update(id, func(history *recovery.History) { history.Touched = true })
 }
 
+// Withdraw notes that a rollback has to put back an object of a controller's.
+func (j *Journal) Withdraw(id object.ID) {
+	j.update(id, func(history *recovery.History) {
+		history.Touched = true
+		history.Withdrawn = true
+	})
+}
+
 // Untouch notes that a rollback has nothing to take back of an object.
 func (j *Journal) Untouch(id object.ID) {
 	j.update(id, func(history *recovery.History) { history.Touched = false })

@@ -1,4 +1,5 @@
-// Package helmstore reads the history that Helm keeps of a release in a cluster. It never writes it.
+// Package helmstore reads the history that Helm keeps of a release in a cluster. It writes only to take back
+// the upgrade of a failed takeover.
 package helmstore
 
 import (

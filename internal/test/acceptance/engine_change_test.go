@@ -30,7 +30,10 @@ func TestFailedFluxCreateKeepsWhatItHasAdopted(t *testing.T) {
 	homeless := strings.Replace(configMap("refused", "1"), "{name:", `{namespace: "@NAME@-missing", name:`, 1)
 	w.commit(files{"app/Chart.yaml": chartFile, "app/templates/objects.yaml": stream(configMap("precious", "1"), homeless)})
 	w.configure(application(settings, onFlux))
-	w.fails(applyNow, "was there before", "nothing was rolled back")
+	w.fails(applyNow, "are as they were before")
+	w.equal(w.get("configmap/precious", ".metadata.uid}{.metadata.labels"), uid)
+	w.configure(application(settings, onFlux, `on_failure = "keep"`))
+	w.fails(applyNow, "What was applied stays")
 
 	w.commit(files{"app/templates/objects.yaml": configMap("precious", "1")})
 	w.configure(application(settings, `engine = "direct"`))
