@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/credential"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
@@ -102,6 +105,38 @@ func (p *Patches) Plan(config PatchConfig, isCreate bool) error {
 	}
 	p.planned[config.ID()] = append(p.planned[config.ID()], plannedPatch{config.Manifest, isCreate})
 	return nil
+}
+
+// Overwrites describes, masked, the values that a patch replaces and that its last apply has not set. memory is empty
+// for a create. It returns "" if there are none, or if the object cannot be read before the apply.
+func (p *Patches) Overwrites(ctx context.Context, config PatchConfig, memory PatchMemory) string {
+	client, err := p.Clusters.Client(ctx, config.Cluster)
+	if err != nil {
+		return ""
+	}
+	live, _ := control.Find(ctx, client, config.Manifest)
+	if live == nil {
+		return ""
+	}
+	current := live.DeepCopy()
+	if live.GetUID() == memory.UID {
+		// The diff of rendered shows these.
+		for _, path := range memory.Baseline.Fields.Leaves() {
+			if !path.IsKey() {
+				path.Remove(current.Object)
+			}
+		}
+	}
+	secrets := slices.Concat(object.ContentsOf(live.Unstructured), object.ContentsOf(config.Manifest))
+	comparison := adopt.Comparison{
+		Live: current, Wanted: record.Forms{Manifest: config.Manifest.Object},
+		Secrets: credential.NewKnown(secrets, object.ShortestKnown),
+	}
+	overwrites := slices.DeleteFunc(comparison.Overwrites(), func(one adopt.Overwrite) bool { return one.Old == nil })
+	if len(overwrites) == 0 {
+		return ""
+	}
+	return adopt.Takeover{Object: config.ID().String(), Overwrites: overwrites}.String()
 }
 
 // Refresh returns a patch as the cluster has it, or nil if its object has gone, and the patch with it.

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
 )
 
@@ -94,7 +95,7 @@ func (r *patchResource) Read(ctx context.Context, req resource.ReadRequest, resp
 }
 
 func (r *patchResource) ModifyPlan(
-	_ context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
+	ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
 ) {
 	defer addWayOut(&resp.Diagnostics, pastPlanOf(req))
 	if r.configured == nil || req.Plan.Raw.IsNull() {
@@ -112,12 +113,35 @@ func (r *patchResource) ModifyPlan(
 			addError(&resp.Diagnostics, cannotPatch("plan", config), err)
 		}
 		planned.setTextMap(renderedAttribute, config.Rendered(nil))
+		if !r.isConnectionUnknown() && hasNewManifest(req) {
+			r.warnOfOverwrites(ctx, config, req, &resp.Diagnostics)
+		}
 	}
 	if r.isConnectionUnknown() {
 		// The cluster may be another by the apply, which then has to set the fields again.
 		planned.setUnknown(statusAttribute)
 	}
 	resp.Plan.Raw = planned.object(req.Plan.Raw.Type())
+}
+
+func hasNewManifest(req resource.ModifyPlanRequest) bool {
+	return req.State.Raw.IsNull() || !attributesOf(req.Plan.Raw)["manifest"].Equal(attributesOf(req.State.Raw)["manifest"])
+}
+
+// warnOfOverwrites shows the old values, which Terraform cannot print for fields that are new to the state.
+func (r *patchResource) warnOfOverwrites(
+	ctx context.Context, config lifecycle.PatchConfig, req resource.ModifyPlanRequest, diags *diag.Diagnostics,
+) {
+	var memory lifecycle.PatchMemory
+	if !req.State.Raw.IsNull() {
+		memory = loadMemory[lifecycle.PatchMemory](ctx, req.Private, diags)
+	}
+	if detail := r.patches.Overwrites(ctx, config, memory); detail != "" {
+		summary := warncode.PatchOverwrites.Summary() + " (" + config.ID().String() + ")"
+		r.tellOnce(diags, "patch", lifecycle.Messages{{
+			Code: warncode.PatchOverwrites, Summary: warncode.PatchOverwrites.Label(summary), Detail: detail,
+		}})
+	}
 }
 
 func (r *patchResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {

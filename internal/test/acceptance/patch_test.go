@@ -26,7 +26,10 @@ func TestPatchChangesItsOwnFieldsAndPutsThemBack(t *testing.T) {
 	}
 	login := patchOf("login", "Secret", "auth", "stringData: {password: new}")
 	w.configure(login + patchOf("test", "ConfigMap", "auth", "data: {users: ci, mode: new, level: new, same: kept}"))
-	w.apply()
+	first := w.apply()
+	w.says(first, `- .data.mode: "old"`, `+ .data.mode: "new"`, `- .data.password: "(sensitive)"`)
+	w.neverSays(first, ".data.same", ".data.users")
+	w.neverLeaks(first, oldPassword)
 	w.equal(w.get("configmap/auth", ".data"), `{"level":"new","mode":"new","roles":"nodes","same":"kept","users":"ci"}`)
 	w.equal(w.get("secret/auth", ".data.password"), encode("new"))
 	w.neverLeaks(w.planIsEmpty()+w.read("terraform.tfstate"), oldPassword)
