@@ -86,7 +86,8 @@ func confirmPlan(ctx context.Context, s *shared, request ApplyRequest, out *Mess
 		out.FailRender(name, err)
 		return a, false
 	}
-	if err := cmp.Or(checkReviewed(request.Reviewed, a.proposal), a.rendering.CheckApplicable()); err != nil {
+	sealErr := s.seals.check(in.ID(), sealableOf(a.prior, a.rendering, a.proposal))
+	if err := cmp.Or(checkReviewed(request.Reviewed, a.proposal), sealErr, a.rendering.CheckApplicable()); err != nil {
 		out.Fail(cannot("apply", name), err)
 		return a, false
 	}

@@ -36,7 +36,7 @@ type Options struct {
 	Unknown []string
 	// AllowClusterChange accepts a connection that reaches another cluster than the one in state.
 	AllowClusterChange bool
-	// NotesDir is where the plan of a replacement leaves a note for its apply. It belongs to one state.
+	// NotesDir is where a plan leaves notes for its apply. It belongs to one state.
 	NotesDir string
 }
 
@@ -81,6 +81,7 @@ type shared struct {
 	roster       roster
 	claims       claims
 	replacements replacements
+	seals        seals
 }
 
 // Applications is the life cycle of the applications and sets of one Terraform run. It is safe for concurrent use.
@@ -89,7 +90,7 @@ type Applications struct{ shared *shared }
 
 // NewApplications returns the life cycle for a run that has done nothing yet.
 func NewApplications(run *plan.Run, engine Engine, options Options) Applications {
-	s := &shared{run: run, options: options}
+	s := &shared{run: run, options: options, seals: seals{dir: options.NotesDir}}
 	s.engine = replacingEngine{Engine: engine, shared: s}
 	return Applications{s}
 }

@@ -95,6 +95,9 @@ func planChange(ctx context.Context, s *shared, request PlanRequest, terms owner
 	}
 	planned, rendering := p.planObjects(ctx)
 	planned.ID = id
+	if rendering == nil {
+		s.seals.note(in.ID(), sealable{})
+	}
 	if request.Creating {
 		memory := successorMemory(id, in.Root.Engine, rendering, s.run.RefusesApply())
 		planned.Memory = new(withInventoryOf(request.Replaced, memory))
@@ -130,6 +133,7 @@ func (p planning) planObjects(ctx context.Context) (Planned, *plan.Rendering) {
 	if proposal.Converge && !p.followsDestroy {
 		review(ctx, p.shared, p.reviewRequest(rendering, proposal.Takeover), p.out)
 	}
+	p.shared.seals.note(in.ID(), sealableOf(prior, rendering, proposal))
 	p.out.Warn(append(proposal.Warnings, run.ArrivalWarnings(ctx, in, prior.Memory, rendering)...))
 	if proposal.Converge {
 		run.Expect(in, prior, rendering, proposal)
@@ -179,6 +183,7 @@ func propose(
 	}
 	proposal, err := plan.Propose(priorID, prior, in, rendering, s.options.Display)
 	if err == nil {
+		proposal = s.run.KeepForeseenKeys(ctx, priorID, prior, in, rendering, proposal, s.options.Display)
 		proposal, err = s.run.TakeOver(ctx, in, prior, rendering, proposal)
 	}
 	return rendering, proposal, err

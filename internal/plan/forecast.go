@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,10 +44,18 @@ const mostSplitParameters = 3
 
 // Forecast is Render and Propose for an input with stand-ins, or one that is Disconnected.
 func (r *Run) Forecast(ctx context.Context, priorID string, prior State, in Input, display Display) (Forecast, error) {
-	if from := prior.Memory.Predecessor; from != (owner.Predecessor{}) {
+	f := forecaster{run: r, priorID: priorID, prior: prior, display: display}
+	forecast, err := f.of(ctx, in)
+	if err != nil {
+		return Forecast{}, err
+	}
+	return f.withoutSpills(ctx, in, forecast), nil
+}
+
+func (f forecaster) of(ctx context.Context, in Input) (Forecast, error) {
+	if from := f.prior.Memory.Predecessor; from != (owner.Predecessor{}) {
 		return Forecast{}, doubt{fmt.Errorf("the real values have to be compared with %s", from)}
 	}
-	f := forecaster{run: r, priorID: priorID, prior: prior, display: display}
 	forecast, err := f.ofAll(ctx, []Input{in})
 	names := in.Sensitive.UnknownParameters()
 	if errors.Is(err, ErrDoubt) && len(names) > 0 && len(names) <= mostSplitParameters {
@@ -155,7 +164,7 @@ func (f forecaster) render(
 		return nil, nil, doubt{errors.New("two applications may define the same thing")}
 	}
 	s := steadiness{env: env, tree: t, definitions: expanded.Definitions(), questions: questions}
-	if err := s.check(); err != nil {
+	if err := cmp.Or(s.check(), checkNoEarlierSpill(t, memory.Items)); err != nil {
 		return nil, nil, doubt{err}
 	}
 	return env, t, nil

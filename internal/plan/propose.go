@@ -9,6 +9,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -104,6 +105,17 @@ func fetchesSecrets(t *tree.Tree) bool {
 	return slices.ContainsFunc(slices.Concat(t.Objects, t.Hooks), func(obj *tree.Object) bool {
 		return obj.Claimants[0].Path != root.Path && hasMaskedValue(obj.Manifest)
 	})
+}
+
+// UnpinnedSecrets returns the manifests with masked values of the applications that read a plain directory.
+func (r *Rendering) UnpinnedSecrets() (manifests []any) {
+	isUnpinned := func(source render.Resolved) bool { return source.Tool != "" && source.Revision == "" }
+	for _, obj := range slices.Concat(r.Objects, r.Hooks) {
+		if slices.ContainsFunc(obj.Claimants[0].Sources, isUnpinned) && hasMaskedValue(obj.Manifest) {
+			manifests = append(manifests, obj.Object)
+		}
+	}
+	return manifests
 }
 
 func hasMaskedValue(manifest object.Manifest) bool {

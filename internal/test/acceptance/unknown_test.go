@@ -14,7 +14,7 @@ func TestAnUnknownParameterHidesOnlyWhatPrintsIt(t *testing.T) {
 		return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\ndata:\n  value: %s\n", name, value)
 	}
 	w.publishTo(server, "1.0.0", files{"templates/all.yaml": stream(
-		object("fixed", "always-the-same"), object("role", "{{ quote .Values.role }}"),
+		object("fixed", "always-the-same"), object("role", "{{ .Values.role }}"),
 		object("login", "{{ quote (first .Values.words) }}"))})
 	w.useLogins(login(server, server.Password))
 	configure := func(role string) {
@@ -29,7 +29,8 @@ func TestAnUnknownParameterHidesOnlyWhatPrintsIt(t *testing.T) {
 	w.says(w.apply(), "always-the-same", "Some objects are not known until apply")
 	w.equal(w.get("configmap/login", ".data.value"), "hunter2,{hunter2}")
 
-	configure("two")
+	// Its line breaks add an object that the first plan could not know of.
+	configure("two\n---\n" + object("spilled", "more"))
 	plan := w.plan()
 	w.says(plan.output, "That is not a deletion", "ConfigMap @NAME@/role")
 	w.neverSays(plan.output, "always-the-same", "ConfigMap @NAME@/login")
@@ -38,6 +39,7 @@ func TestAnUnknownParameterHidesOnlyWhatPrintsIt(t *testing.T) {
 	w.neverSays(report, "Deleted")
 	w.neverLeaks(plan.output+report+w.applyPlan(), "hunter2")
 	w.equal(w.get("configmap/role", ".data.value"), "two")
+	w.has("configmap/spilled")
 	w.planIsEmpty()
 }
 

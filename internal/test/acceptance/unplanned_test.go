@@ -33,14 +33,19 @@ func TestHotfixAfterThePlanIsLeftForTheNextPlan(t *testing.T) {
 
 func TestHotfixAfterThePlanStopsASync(t *testing.T) {
 	w := withArgoCD(t)
-	w.deploy(stream(deployment("shop:1"), configMap("settings", "1")), onArgoCD)
-	w.commit(files{"app/objects.yaml": stream(deployment("shop:1"), configMap("settings", "2"))})
+	w.deploy(stream(deployment("shop:1"), configMap("settings", "1"), configMap("other", "1")), onArgoCD)
+	w.commit(files{"app/objects.yaml": stream(deployment("shop:1"), configMap("settings", "2"), configMap("other", "1"))})
 	w.savePlan()
 	w.kubectl("set image deployment/web main=shop:hotfix")
 	w.fails("apply "+planFile, "image was changed by kubectl-set since the plan", "Nothing was changed")
 	w.equal(w.get("deployment/web", image)+" "+w.get("configmap/settings", ".data.value"), "shop:hotfix 1")
+	// The server names nobody for a removed field.
+	w.kubectl("set image deployment/web main=shop:1")
+	w.savePlan()
+	w.patch("configmap/other", `{"data":{"value":null}}`)
+	w.fails("apply "+planFile, ".data.value was removed since the plan")
 	w.apply()
-	w.equal(w.get("deployment/web", image)+" "+w.get("configmap/settings", ".data.value"), "shop:1 2")
+	w.equal(w.get("configmap/other", ".data.value")+" "+w.get("configmap/settings", ".data.value"), "1 2")
 }
 
 func TestFirstApplyNeverShipsAnUnreviewedSecret(t *testing.T) {
@@ -50,5 +55,13 @@ func TestFirstApplyNeverShipsAnUnreviewedSecret(t *testing.T) {
 	w.savePlan()
 	w.commit(files{"app/objects.yaml": secret("login", "stringData: {password: later}")})
 	w.fails("apply "+planFile, "inconsistent final plan", ".revisions")
+	w.lacks("secret/login", theRecord)
+
+	// A plain directory has no revision.
+	w.write("login.yaml", secret("login", "stringData: {password: reviewed}"))
+	w.configure(withSources(`[{ repo_url = "@DIR@", path = ".", directory = { include = "login.yaml" } }]`))
+	w.savePlan()
+	w.write("login.yaml", secret("login", "stringData: {password: later}"))
+	w.fails("apply "+planFile, "a masked value in a directory has changed")
 	w.lacks("secret/login", theRecord)
 }
