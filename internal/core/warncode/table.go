@@ -5,6 +5,7 @@ package warncode
 
 // Warnings that a team may accept with ignore_warnings.
 var (
+	Degraded            = acceptable("degraded", "An application is Degraded")
 	DriftLeft           = acceptable("drift-left", "Drift is left as it is")
 	DriftSincePlan      = acceptable("drift-since-plan", "Drift since the plan is left for the next plan")
 	EmptyApplication    = acceptable("empty-application", "An application is empty")
@@ -37,6 +38,7 @@ var (
 	UncheckedObjects    = acceptable("unchecked-objects", "Some objects cannot be checked before the apply")
 	UncheckedValues     = acceptable("unchecked-values", "A chart's values are not validated")
 	UnknownSyncOption   = acceptable("unknown-sync-option", "A sync option is ignored")
+	ValueDropped        = acceptable("value-dropped", "A chart no longer has a value that is set")
 	OutOfReach          = acceptable("unreachable-destination", "A destination is out of reach")
 )
 
