@@ -66,14 +66,18 @@ func NewTransport(trust Trust, silence time.Duration) (*http.Transport, error) {
 		TLSClientConfig:     config,
 		TLSHandshakeTimeout: connectTimeout,
 		IdleConnTimeout:     silence / 2,
-		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			conn, err := (&net.Dialer{Timeout: connectTimeout}).DialContext(ctx, network, address)
-			if err != nil {
-				return nil, err
-			}
-			return impatientConn{conn, silence}, nil
-		},
+		DialContext:         impatientDial(&net.Dialer{Timeout: connectTimeout}, silence),
 	}, nil
+}
+
+func impatientDial(dialer *net.Dialer, silence time.Duration) func(context.Context, string, string) (net.Conn, error) {
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := dialer.DialContext(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return impatientConn{conn, silence}, nil
+	}
 }
 
 // NewClient returns a client over NewTransport that retries passing faults,
@@ -83,8 +87,7 @@ func NewClient(trust Trust, silence time.Duration) (*http.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	retrying := &retryingTransport{Transport: transport}
-	return &http.Client{Timeout: requestTimeout, CheckRedirect: checkRedirect, Transport: retrying}, nil
+	return ClientOver(&retryingTransport{Transport: transport}), nil
 }
 
 // checkRedirect is stricter than Go, which keeps credentials for a subdomain, another port or plain HTTP.

@@ -20,6 +20,8 @@ const (
 	// links each time. SourceBytes also bounds its objects.
 	SourceBytes   = 512 * mib
 	SourceEntries = 500_000
+	// Downloads counts the files that one application names by URL.
+	Downloads = 1_000
 	// GitListing bounds the list of a commit's files, or of a repository's refs.
 	GitListing = 256 * mib
 )

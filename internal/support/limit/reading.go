@@ -5,8 +5,9 @@ import "io/fs"
 // Reading counts what one application reads, from all its repositories. A nil Reading
 // limits only the size of a file.
 type Reading struct {
-	bytes   int64
-	entries int
+	bytes     int64
+	entries   int
+	downloads int
 }
 
 // ReadFile refuses a file before it takes any memory.
@@ -25,6 +26,15 @@ func (r *Reading) ReadFile(files fs.FS, name string) ([]byte, error) {
 		return nil, err
 	}
 	return fs.ReadFile(files, name)
+}
+
+// Downloaded counts a file from the web.
+func (r *Reading) Downloaded(size int) error {
+	r.downloads++
+	if r.downloads > Downloads {
+		return Exceeded("the application names more than %d files by URL", Downloads)
+	}
+	return r.add(int64(size), 1)
 }
 
 // Listing returns files, and counts the entries of each directory that is read.
