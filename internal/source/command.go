@@ -79,7 +79,7 @@ func (c command) build(ctx context.Context) *exec.Cmd {
 	cmd.Env = c.environment()
 	// A shared SSH connection or a credential daemon may hold git's output open.
 	cmd.WaitDelay = time.Second
-	detach(cmd)
+	Detach(cmd)
 	return cmd
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
@@ -62,7 +63,8 @@ func (r ref) shortName() string {
 // choose follows Argo CD: empty is HEAD, a version range stands for its highest tag,
 // and of the refs with that name the first one listed wins.
 func (refs refList) choose(revision string) (commit string, found bool) {
-	name := cmp.Or(refs.highestTag(revision), revision, "HEAD")
+	prefix, revision := spec.CutTagPrefix(revision)
+	name := cmp.Or(refs.highestTag(prefix, revision), revision, "HEAD")
 	for _, r := range refs {
 		if r.name == name || r.shortName() == name {
 			return r.commit, true
@@ -81,8 +83,8 @@ func (refs refList) nameOf(revision string) string {
 	return ""
 }
 
-// highestTag returns "" if revision is no range, or no tag is in it.
-func (refs refList) highestTag(revision string) string {
+// highestTag returns "" if revision is no range, or no tag that starts with prefix is in it.
+func (refs refList) highestTag(prefix, revision string) string {
 	if _, err := semver.NewVersion(revision); err == nil || revision == "" {
 		return "" // "1.2" is a name, not a range
 	}
@@ -91,7 +93,7 @@ func (refs refList) highestTag(revision string) string {
 		return ""
 	}
 	var highest *semver.Version
-	for _, tag := range refs.names(tagPrefix) {
+	for _, tag := range refs.names(tagPrefix + prefix) {
 		v, err := semver.NewVersion(tag)
 		if err != nil || !versions.Check(v) {
 			continue
@@ -103,7 +105,7 @@ func (refs refList) highestTag(revision string) string {
 	if highest == nil {
 		return ""
 	}
-	return highest.Original()
+	return prefix + highest.Original()
 }
 
 // tipsStartingWith returns the distinct commits that refs point to and that start with digits.

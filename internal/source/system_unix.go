@@ -9,9 +9,9 @@ import (
 	"syscall"
 )
 
-// detach gives cmd a session of its own: it has no terminal to prompt on, and can be
+// Detach gives cmd a session of its own: it has no terminal to prompt on, and can be
 // killed together with its children.
-func detach(cmd *exec.Cmd) {
+func Detach(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 }

@@ -8,9 +8,9 @@ import (
 	"syscall"
 )
 
-// detach keeps cmd off the console, where it could prompt, and has it killed together
+// Detach keeps cmd off the console, where it could prompt, and has it killed together
 // with its children.
-func detach(cmd *exec.Cmd) {
+func Detach(cmd *exec.Cmd) {
 	const createNoWindow = 0x08000000
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP | createNoWindow}
 	cmd.Cancel = func() error {

@@ -22,6 +22,8 @@ type Application struct {
 	Policy            Policy             `json:"policy"`
 	// HasNamespaceMetadata reports a managedNamespaceMetadata, which only Argo CD itself applies.
 	HasNamespaceMetadata bool `json:"-"`
+	// Idle are the other fields of its manifest that are not acted on.
+	Idle []IdleField `json:"-"`
 }
 
 // Digest identifies all of the application, also what has no JSON name.

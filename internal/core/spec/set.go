@@ -37,6 +37,9 @@ type Set struct {
 	Steps []RolloutStep `json:"steps,omitempty"`
 	// ReverseDeletion has applications deleted from the last step to the first.
 	ReverseDeletion bool `json:"reverseDeletion,omitempty"`
+
+	// Idle are the fields of its manifest that are not acted on.
+	Idle []IdleField `json:"-"`
 }
 
 // SetTemplate is the metadata and spec of an Application. It is unstructured,
@@ -78,6 +81,7 @@ func SetFromManifest(manifest map[string]any) (Set, error) {
 		TemplatePatch:     argo.Spec.TemplatePatch,
 		GoTemplate:        argo.Spec.GoTemplate,
 		GoTemplateOptions: argo.Spec.GoTemplateOptions,
+		Idle:              idleFieldsOfSet(manifest),
 	}
 	if err := set.readApplicationsSync(argo.Spec.SyncPolicy.ApplicationsSync); err != nil {
 		return Set{}, err

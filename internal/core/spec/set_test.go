@@ -78,7 +78,7 @@ func TestSetGeneratorErrors(t *testing.T) {
 		{"{helm: {}}", "The keys here are: "},
 		{"{list: {}, clusters: {}}", "more than one generator: clusters and list"},
 		{"{clusterDecisionResource: {configMapRef: c}}", "the clusterDecisionResource generator is not supported"},
-		{matrix("{plugin: {configMapRef: {name: c}}}"), "generators[0].matrix.generators[1]: the plugin generator is not supported"},
+		{matrix("{plugin: {configMapRef: {}}}"), "generators[0].matrix.generators[1].plugin.configMapRef.name is missing"},
 		{matrix("{git: {repoUrl: r}}"), `generators[0].matrix.generators[1].git: unknown key "repoUrl" | Did you mean "repoURL"?`},
 		{matrix("{list: {}}, {list: {}}"), "exactly two generators, not 3"},
 		{matrix(""), "exactly two generators, not 1"},

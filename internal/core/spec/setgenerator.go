@@ -11,10 +11,10 @@ type Generator struct {
 	Merge       *MergeGenerator       `json:"merge,omitempty"`
 	PullRequest *PullRequestGenerator `json:"pullRequest,omitempty"`
 	SCMProvider *SCMProviderGenerator `json:"scmProvider,omitempty"`
+	Plugin      *PluginGenerator      `json:"plugin,omitempty"`
 
-	// These are parsed only to be refused by name.
+	// ClusterDecisionResource is parsed only to be refused by name.
 	ClusterDecisionResource json.RawMessage `json:"clusterDecisionResource,omitempty"`
-	Plugin                  json.RawMessage `json:"plugin,omitempty"`
 
 	// Selector keeps the rows whose flattened parameters it matches.
 	Selector Selector `json:"selector,omitzero"`
@@ -37,6 +37,8 @@ func (g Generator) Template() SetTemplate {
 		return g.PullRequest.Template
 	case g.SCMProvider != nil:
 		return g.SCMProvider.Template
+	case g.Plugin != nil:
+		return g.Plugin.Template
 	}
 	return nil
 }

@@ -77,16 +77,8 @@ func templateShape() *shape {
 
 	source := shapeOf(reflect.TypeFor[Source]())
 	source.fields["name"] = stringShape
-	source.fields["tagPrefix"] = stringShape
 	source.fields["helm"].fields["passCredentials"] = boolShape
 	source.fields["helm"].fields["version"] = stringShape
-	source.fields["kustomize"].fields["version"] = stringShape
-	source.fields["plugin"] = structShape(fields{
-		"name": stringShape, "env": pairs,
-		"parameters": listShape(structShape(fields{
-			"name": stringShape, "string": stringShape, "array": texts, "map": textMap,
-		})),
-	})
 	syncPolicy := structShape(fields{
 		"automated": structShape(fields{
 			"enabled": boolShape, "prune": boolShape, "selfHeal": boolShape, "allowEmpty": boolShape,

@@ -28,7 +28,8 @@ func (g Generator) validate(at string, depth int) error {
 	kind, err := chooseOne(at, "generator", map[string]bool{
 		"list": g.List != nil, "clusters": g.Clusters != nil, "git": g.Git != nil, "matrix": g.Matrix != nil,
 		"merge": g.Merge != nil, "pullRequest": g.PullRequest != nil, "scmProvider": g.SCMProvider != nil,
-	}, map[string]bool{"clusterDecisionResource": g.ClusterDecisionResource != nil, "plugin": g.Plugin != nil})
+		"plugin": g.Plugin != nil,
+	}, map[string]bool{"clusterDecisionResource": g.ClusterDecisionResource != nil})
 	if err = cmp.Or(err, g.Selector.validate(at+".selector")); err != nil {
 		return err
 	}
@@ -49,6 +50,8 @@ func (g Generator) validate(at string, depth int) error {
 		return g.PullRequest.validate(at)
 	case g.SCMProvider != nil:
 		return g.SCMProvider.validate(at)
+	case g.Plugin != nil:
+		return required(at+".configMapRef.name", g.Plugin.ConfigMapRef.Name)
 	}
 	return nil
 }

@@ -6,6 +6,8 @@ import "encoding/json"
 type Source struct {
 	RepoURL        string `json:"repoURL,omitempty"`
 	TargetRevision string `json:"targetRevision,omitempty"`
+	// TagPrefix limits a version or a range to the git tags that start with it. See GitRevision.
+	TagPrefix string `json:"tagPrefix,omitempty"`
 	// Path is "." for the repository's root. Without a path or a chart, a
 	// source renders nothing and only lends its files through Ref.
 	Path  string `json:"path,omitempty"`
@@ -78,6 +80,8 @@ type Kustomize struct {
 	IgnoreMissingComponents   bool               `json:"ignoreMissingComponents,omitempty"`
 	KubeVersion               string             `json:"kubeVersion,omitempty"`
 	APIVersions               []string           `json:"apiVersions,omitempty"`
+	// Version chooses only among the build options of Argo CD's settings.
+	Version string `json:"version,omitempty"`
 }
 
 // KustomizeReplica sets a workload's replicas. Argo CD takes the count as a
@@ -127,12 +131,4 @@ type JsonnetVariable struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
 	Code  bool   `json:"code,omitempty"`
-}
-
-// Plugin is a config management plugin. It is parsed only to be refused by name.
-type Plugin struct {
-	Name string            `json:"name,omitempty"`
-	Env  []json.RawMessage `json:"env,omitempty"`
-	// Parameters, like Env, only tells a plugin source from an empty block.
-	Parameters []json.RawMessage `json:"parameters,omitempty"`
 }
