@@ -18,6 +18,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/admit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/download"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
@@ -26,6 +27,8 @@ import (
 type rendering struct {
 	kubeVersion, helmVersion, cacheDir                    string
 	apiVersions, exclude, overrides, clusterFiles, tokens []string
+	openURLs                                              []string
+	installation                                          installation
 }
 
 func (r *rendering) declare(flags *pflag.FlagSet) {
@@ -40,6 +43,9 @@ func (r *rendering) declare(flags *pflag.FlagSet) {
 		"a `FILE` of Argo CD's cluster Secrets, for the clusters generator")
 	flags.StringArrayVar(&r.tokens, "token", nil,
 		"log in to repositories and forges with the token in an environment variable, as `URL=VARIABLE`")
+	flags.StringArrayVar(&r.openURLs, "allow-url", nil,
+		"fetch the files below a `PREFIX` over http, or from an address that is not public")
+	r.installation.declare(flags)
 	flags.StringVar(&r.cacheDir, "cache-dir", "",
 		"keep repositories and charts in `DIR` (default: the provider's cache)")
 }
@@ -55,7 +61,16 @@ func (r *rendering) newRun(p Process) (*plan.Run, error) {
 	if err := checkGlobs(r.exclude); err != nil {
 		return nil, err
 	}
-	var options plan.Options
+	for _, prefix := range r.openURLs {
+		if _, err := download.ParsePrefix(prefix); err != nil {
+			return nil, fmt.Errorf("--allow-url %s: %w", source.Redact(prefix), err)
+		}
+	}
+	installation, err := r.installation.read(p)
+	if err != nil {
+		return nil, err
+	}
+	options := plan.Options{OpenURLs: r.openURLs, Installation: installation}
 	if r.cacheDir != "" {
 		options.CacheDir = p.path(r.cacheDir)
 	}

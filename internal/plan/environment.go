@@ -85,6 +85,9 @@ func (e *environment) Render(ctx context.Context, node *tree.Node, has render.Ca
 		env.Trace = e.trace
 		env.HelmVersion = cmp.Or(e.input.HelmVersion, e.input.Root.Engine.Capabilities().HelmVersion)
 		env.AsHelm = e.asHelm(node)
+		if err := e.addInstallation(ctx, &env); err != nil {
+			return render.Result{}, err
+		}
 		e.run.renders.Add(1)
 		return render.Application(ctx, application, env)
 	})
@@ -118,6 +121,9 @@ func (e *environment) Capabilities(ctx context.Context, name string) (render.Cap
 	has, err := e.clusters.Capabilities(ctx, name)
 	if err != nil {
 		return render.Capabilities{}, err
+	}
+	if has.KubeVersion == "" {
+		has.APIVersions = builtInAPIs(e.input.KubeVersion)
 	}
 	if e.input.KubeVersion != "" {
 		has.KubeVersion = "v" + strings.TrimPrefix(e.input.KubeVersion, "v")

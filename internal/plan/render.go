@@ -33,7 +33,7 @@ type Rendering struct {
 // HasPlaceholders reports whether the real render may differ from this one.
 func (r *Rendering) HasPlaceholders() bool { return r.usage.HasPlaceholders }
 
-// CheckApplicable refuses a preview.
+// CheckApplicable refuses a preview, and placeholders that nothing will fill in.
 func (r *Rendering) CheckApplicable() error {
 	for _, override := range r.Previews {
 		if override.RefusesApply() {
@@ -41,7 +41,7 @@ func (r *Rendering) CheckApplicable() error {
 				"Nothing was changed. Plan again without that entry of source_overrides, or set allow_apply = true on it.")
 		}
 	}
-	return nil
+	return r.checkFilledIn()
 }
 
 // draft is an expanded tree whose objects have not been placed yet.

@@ -21,14 +21,17 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/chart"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/download"
 )
 
 // Run is what the renders of one Terraform run, or of one command, share.
 type Run struct {
-	Sources   *source.Store
-	Charts    *chart.Store
-	Clusters  *cluster.Fleet
-	Overrides []pin.Override
+	Sources      *source.Store
+	Charts       *chart.Store
+	Downloads    *download.Store
+	Clusters     *cluster.Fleet
+	Overrides    []pin.Override
+	Installation Installation
 	// Command is nil under Terraform.
 	Command *pin.Command
 
@@ -47,24 +50,34 @@ type Options struct {
 	CacheDir     string
 	Repositories []source.Credential
 	Overrides    []pin.Override
+	// OpenURLs are prefixes below which files are fetched from any address, as below Repositories without a login.
+	OpenURLs     []string
+	Installation Installation
 }
 
 // NewRun returns a run that has done nothing yet.
 func NewRun(clusters *cluster.Fleet, options Options) *Run {
 	logins := pin.Logins{Configured: options.Repositories, Clusters: clusters}
+	charts := chart.NewStore(chart.Options{CacheDir: options.CacheDir, Logins: logins.Finders()})
+	open := slices.Clone(options.Repositories)
+	for _, prefix := range options.OpenURLs {
+		open = append(open, source.Credential{URL: prefix})
+	}
 	return &Run{
-		Sources:   source.NewStore(source.Options{CacheDir: options.CacheDir, Credentials: options.Repositories}),
-		Charts:    chart.NewStore(chart.Options{CacheDir: options.CacheDir, Logins: logins.Finders()}),
-		Clusters:  clusters,
-		Overrides: options.Overrides,
-		logins:    logins,
+		Sources:      source.NewStore(source.Options{CacheDir: options.CacheDir, Credentials: options.Repositories}),
+		Charts:       charts,
+		Downloads:    download.NewStore(charts, open),
+		Installation: options.Installation,
+		Clusters:     clusters,
+		Overrides:    options.Overrides,
+		logins:       logins,
 	}
 }
 
 func (r *Run) outside() pin.Outside {
 	return pin.Outside{
 		Sources: r.Sources, Charts: r.Charts, Clusters: r.Clusters, Overrides: r.Overrides, Command: r.Command,
-		Previews: &r.previews,
+		Previews: &r.previews, Downloads: r.Downloads,
 	}
 }
 

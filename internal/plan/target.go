@@ -165,7 +165,7 @@ func applicationsOf(t *tree.Tree, before record.Applications) record.Application
 			Identity:  node.Identity,
 			File:      node.Origin.String(),
 			Policy:    t.Root.Policy.Over(node.Spec.Policy),
-			Ignore:    node.Spec.IgnoreDifferences,
+			Ignore:    slices.Concat(node.Spec.IgnoreDifferences, node.Settings.Ignore),
 			Markers:   node.Markers,
 			Manifest:  node.Manifest,
 			Preserves: node.Set != nil && node.Set.PreserveResources,
@@ -217,14 +217,16 @@ func (t Target) Removals(recorded []record.Item) []prune.Decision {
 	if !t.tree.Root.Engine.Delegates() {
 		recorded = TakenBack(recorded)
 	}
-	unwritten := slices.Clone(t.tree.Excluded)
+	excluded := excludedKinds(t.tree, recorded)
+	unwritten := slices.Concat(t.tree.Excluded, excluded)
 	for _, declaration := range t.tree.Declarations {
 		unwritten = append(unwritten, declaration.ID)
 	}
-	return prune.Decide(prune.Situation{
+	decisions := prune.Decide(prune.Situation{
 		Recorded: recorded, Wanted: slices.Concat(t.Items, t.Held), Applications: t.Applications,
 		Unwritten: unwritten, ControlNamespace: t.tree.Root.ControlNamespace,
 	})
+	return orphanExcluded(decisions, excluded)
 }
 
 // AllHooks returns the tree's hooks, and those of before whose applications are held or still have objects.

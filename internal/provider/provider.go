@@ -5,6 +5,7 @@ package provider
 import (
 	"context"
 	"os"
+	"slices"
 	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
@@ -76,6 +77,12 @@ func (p *gitopsProvider) Configure(
 	if err != nil {
 		addError(&resp.Diagnostics, "Invalid environment variable", err)
 	}
+	unknown := unknownAttributes(req.Config.Raw)
+	installation, err := model.installation()
+	// With unknown attributes nothing is rendered, and the apply configures the provider again.
+	if err != nil && !slices.ContainsFunc(unknown, isInstallationAttribute) {
+		addError(&resp.Diagnostics, "Invalid settings or plugins", err)
+	}
 	members := map[string]cluster.Member{}
 	for name, member := range model.Clusters {
 		members[name] = cluster.Member{
@@ -86,6 +93,7 @@ func (p *gitopsProvider) Configure(
 	data := &configured{
 		run: plan.NewRun(clusters, plan.Options{
 			CacheDir:     model.CacheDir,
+			Installation: installation,
 			Repositories: convert(model.Repositories, repositoryModel.credential),
 			Overrides:    convert(model.SourceOverrides, func(m overrideModel) pin.Override { return pin.Override(m) }),
 		}),
@@ -93,7 +101,7 @@ func (p *gitopsProvider) Configure(
 		display:       plan.Display{CRDSchemas: model.ShowCRDSchemas, Compact: model.CompactRendered},
 		progressFile:  model.ProgressFile,
 		warnings:      newWarningPolicy(model.IgnoreWarnings, home),
-		unknown:       unknownAttributes(req.Config.Raw),
+		unknown:       unknown,
 
 		defaultHelmVersion: model.HelmVersion,
 	}

@@ -16,6 +16,7 @@ import (
 )
 
 type providerModel struct {
+	installationModel
 	Kubernetes      connectionModel        `tfsdk:"kubernetes"`
 	Clusters        map[string]memberModel `tfsdk:"clusters"`
 	SourceOverrides []overrideModel        `tfsdk:"source_overrides"`
@@ -82,9 +83,13 @@ func providerSchema() schema.Schema {
 				MarkdownDescription: "Credentials for git repositories, Helm repositories, " +
 					"OCI registries and the forges that generators ask. " +
 					"The entries whose `url` is a prefix of a repository's are tried from the longest, then Helm sources, " +
-					"and then your own git, SSH, Helm and Docker configuration.",
+					"and then your own git, SSH, Helm and Docker configuration. " +
+					"An entry with no login also lets sources name files below its `url`, at any address.",
 				NestedObject: schema.NestedAttributeObject{Attributes: repositoryAttributes()},
 			},
+			"argocd_settings": argoCDSettingsAttribute(),
+			"plugins":         pluginsAttribute(),
+			"plugin_rows":     pluginRowsAttribute(),
 			"cache_dir": schema.StringAttribute{
 				Optional: true,
 				MarkdownDescription: "Where fetched repositories and charts are kept. " +

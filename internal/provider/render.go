@@ -73,7 +73,7 @@ func (d *renderDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 	defer addWayOut(&resp.Diagnostics, pastPlan)
 	diags := &resp.Diagnostics
 	config := attributesOf(req.Config.Raw)
-	for _, needed := range []string{"source_overrides", "clusters", "helm_version"} {
+	for _, needed := range append([]string{"source_overrides", "clusters", "helm_version"}, installationAttributes...) {
 		if slices.Contains(d.unknown, needed) {
 			diags.AddError("Cannot render yet", "The provider's attribute "+needed+" is not known until apply. "+
 				"Add what it comes from to this data source's depends_on.")

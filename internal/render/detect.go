@@ -6,7 +6,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/kustomize"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
@@ -20,7 +19,7 @@ const (
 	Helm      Tool = "helm"
 	Kustomize Tool = "kustomize"
 	Directory Tool = "directory"
-	plugin    Tool = "plugin"
+	Plugin    Tool = "plugin"
 )
 
 // toolOf goes by the source's block, or else by its files.
@@ -30,9 +29,7 @@ func toolOf(c checkout) (Tool, error) {
 		return "", hint.With(fmt.Errorf("%s: the source has settings for %s", c.dir, strings.Join(blocks, " and ")),
 			"Keep one of them. Settings in the directory's .argocd-source*.yaml files count too.")
 	case c.source.Plugin != nil:
-		return "", hint.With(gap.Unavailable(fmt.Errorf("%s: the source needs %s, and the provider runs no plugins",
-			c.dir, strings.TrimSpace("the config management plugin "+c.source.Plugin.Name))),
-			"Commit the plugin's output as plain manifests, or render with Helm, Kustomize or Jsonnet.")
+		return "", missingPlugin(c)
 	case len(blocks) == 1:
 		return Tool(blocks[0]), nil
 	}
@@ -57,7 +54,7 @@ func blocksOf(source spec.Source) []string {
 	note(Helm, source.Helm != nil)
 	note(Kustomize, source.Kustomize != nil)
 	note(Directory, source.Directory != nil)
-	note(plugin, source.Plugin != nil)
+	note(Plugin, source.Plugin != nil)
 	return blocks
 }
 

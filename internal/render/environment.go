@@ -4,7 +4,9 @@ import (
 	"context"
 	"io/fs"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/argocm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/plugin"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/trace"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
@@ -88,6 +90,12 @@ type Environment struct {
 	AsHelm *AsHelm
 	// Charts may be nil, and then nothing can be pulled.
 	Charts Charts
+	// Downloader may be nil, and then no file can be named by URL.
+	Downloader Downloader
+	// Settings are Argo CD's.
+	Settings argocm.Settings
+	// Plugins are the only programs that may run.
+	Plugins []plugin.Program
 	// Lookup answers a template's lookup, with nil for what it does not find. It
 	// must restrict, pin and mask by itself; templates get a copy of its answer.
 	// If it is nil, nothing is found, with a warning.

@@ -25,7 +25,7 @@ func (r renderer) fetch(ctx context.Context, source spec.Source) (files reposito
 	var snapshot Snapshot
 	switch {
 	case !strings.HasPrefix(strings.ToLower(source.RepoURL), "oci://"):
-		snapshot, err = r.env.Fetcher.Fetch(ctx, source.RepoURL, source.TargetRevision)
+		snapshot, err = r.env.Fetcher.Fetch(ctx, source.RepoURL, source.GitRevision())
 	case r.env.Charts == nil:
 		err = cannotPull("an artifact", source.RepoURL)
 	default:

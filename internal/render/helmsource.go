@@ -137,6 +137,9 @@ func (r renderer) settingFile(ctx context.Context, c checkout, written string) (
 	if err != nil {
 		return nil, err
 	}
+	if at.url != "" {
+		return r.download(ctx, at.url)
+	}
 	file, err := repository.Join(at.base, at.path)
 	if err != nil {
 		return nil, err

@@ -86,7 +86,7 @@ func TestHelmValueFiles(t *testing.T) {
 		"a malformed glob":             {source: optional("envs/[a"), err: "not a valid glob"},
 		"a missing file":               {source: from("envs/b.yaml"), err: "app/envs/b.yaml does not exist; app/envs holds a.yaml, deep/, z.yaml"},
 		"optional files and globs":     {source: optional("envs/a.yaml", "b.yaml", "none/*"), fields: last("a")},
-		"a URL is never optional":      {source: optional("https://u:" + marker + "@values.invalid/v.yaml?t=" + marker), err: "from a URL are not supported yet"},
+		"a URL is never optional":      {source: optional("https://u:" + marker + "@values.invalid/v.yaml?t=" + marker), err: "a file by URL is not supported here"},
 		"a file parameter is required": {source: helm(spec.Helm{IgnoreMissingValueFiles: true, FileParameters: []spec.HelmFileParameter{{Name: "a", Path: "b"}}}), err: "app/b does not exist"},
 	} {
 		e.files = repo

@@ -86,7 +86,7 @@ func TestKustomizeDownloadsNothing(t *testing.T) {
 		for file, text := range e.files {
 			e.files[file] = strings.ReplaceAll(text, "URL", server+"/org/repo/file.yaml?token="+marker)
 		}
-		e.err = "files from a URL are not supported yet"
+		e.err = "a file by URL is not supported here"
 		t.Run(name, e.check)
 	}
 	for _, field := range []string{

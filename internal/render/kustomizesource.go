@@ -4,8 +4,10 @@ import (
 	"context"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/kustomize"
 )
 
@@ -16,8 +18,10 @@ func (r renderer) kustomize(ctx context.Context, c checkout) (Result, error) {
 	if edits.CommonAnnotationsEnvsubst {
 		edits.CommonAnnotations = c.variables.expandValues(edits.CommonAnnotations)
 	}
+	build := r.env.Settings.Build(edits.Version)
 	output, err := kustomize.Build(ctx, c.files, c.dir, kustomize.Options{
 		Edits:   edits,
+		Build:   build,
 		Cluster: r.cluster().With(edits.KubeVersion, edits.APIVersions),
 		Remotes: remotes{r},
 		Pull:    r.pull,
@@ -25,6 +29,10 @@ func (r renderer) kustomize(ctx context.Context, c checkout) (Result, error) {
 
 		HelmVersion: r.env.HelmVersion,
 	})
+	if len(build.Unheeded) > 0 {
+		output.Warnings = append(output.Warnings, warncode.FieldWithoutEffect.Label(
+			"Of Argo CD's kustomize.buildOptions, these are not acted on: "+strings.Join(build.Unheeded, ", ")+"."))
+	}
 	return resultOf(output), err
 }
 
@@ -34,6 +42,10 @@ type remotes struct{ renderer }
 func (r remotes) Fetch(ctx context.Context, repoURL, revision string) (fs.FS, error) {
 	snapshot, err := r.env.Fetcher.Fetch(ctx, repoURL, revision)
 	return snapshot.FS, err
+}
+
+func (r remotes) Download(ctx context.Context, url string) ([]byte, error) {
+	return r.download(ctx, url)
 }
 
 func (r remotes) IsSource(repoURL string) bool {

@@ -36,6 +36,8 @@ func referencesOf(sources []spec.Source) (map[string]spec.Source, error) {
 type location struct {
 	files      repository.Files
 	base, path string
+	// url is set in place of the others for a file on the web.
+	url string
 }
 
 // locate reads "$<ref>/x" from the root of that source's repository, "/x" from
@@ -44,7 +46,7 @@ func (r renderer) locate(ctx context.Context, c checkout, written string) (locat
 	first, rest, _ := strings.Cut(written, "/")
 	if lender, isRef := r.refs[first]; isRef {
 		files, err := r.borrow(ctx, c, lender)
-		return location{files, ".", c.variables.expand(rest)}, err
+		return location{files: files, base: ".", path: c.variables.expand(rest)}, err
 	}
 	name, hasDollar := strings.CutPrefix(first, "$")
 	isMeantAsRef := hasDollar && refName.MatchString(name) && !strings.HasPrefix(name, "ARGOCD_")
@@ -54,14 +56,12 @@ func (r renderer) locate(ctx context.Context, c checkout, written string) (locat
 	}
 	expanded := c.variables.expand(written)
 	if repository.IsURL(expanded) {
-		return location{}, hint.With(fmt.Errorf("%s: Helm values from a URL are not supported yet",
-			repository.DisplayURL(expanded)),
-			"Commit the file next to the chart, or read it from another repository through a source with a ref.")
+		return location{url: expanded}, nil
 	}
 	if strings.HasPrefix(expanded, "/") {
-		return location{c.files, ".", expanded}, nil
+		return location{files: c.files, base: ".", path: expanded}, nil
 	}
-	return location{c.files, c.dir, expanded}, nil
+	return location{files: c.files, base: c.dir, path: expanded}, nil
 }
 
 func (r renderer) borrow(ctx context.Context, c checkout, lender spec.Source) (repository.Files, error) {

@@ -1,6 +1,6 @@
 // Package render turns an application's sources into objects, by Argo CD's
-// rules. It reads only through fs.FS: it opens no file or connection of its own
-// and runs no program but this one.
+// rules. It reads only through fs.FS: it opens no connection of its own, and
+// runs no program but this one and the plugins that its caller names.
 package render
 
 import (

@@ -21,6 +21,8 @@ type Resolved struct {
 	// Values are all the values that override the chart's own, except the sensitive values.
 	Values    map[string]any
 	Manifests []object.Manifest
+	// Unfilled names the objects that have placeholders for argocd-vault-plugin.
+	Unfilled []string
 	// HasSkipped reports a YAML file that is no manifest.
 	HasSkipped bool
 }

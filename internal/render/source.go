@@ -8,6 +8,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/intercept"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/plugin"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
@@ -51,25 +52,51 @@ func (r renderer) source(ctx context.Context, source spec.Source) (Result, error
 	if err != nil {
 		return Result{}, err
 	}
-	tool, err := toolOf(c)
+	resolved := Resolved{Revision: c.revision}
+	result, err := r.withProgramOrTool(ctx, c, &resolved)
 	if err != nil {
 		return Result{}, err
 	}
-	resolved := Resolved{Source: c.source, Tool: tool, Revision: c.revision}
-	var result Result
-	switch tool {
-	case Helm:
-		result, err = templated(r.helm(ctx, c, &resolved))
-	case Kustomize:
-		// A kustomization may hold charts.
-		result, err = templated(r.kustomize(ctx, c))
-	default:
-		result, err = plainDirectory(ctx, c)
+	resolved.Unfilled = plugin.FindUnfilled(result.Manifests)
+	lacksVault := c.source.Plugin != nil && resolved.Tool != Plugin
+	if lacksVault || len(resolved.Unfilled) > 0 {
+		result.Gaps = append(result.Gaps, vaultGap(resolved.Unfilled))
 	}
 	resolved.Manifests = result.Manifests
 	resolved.HasSkipped = len(result.Skipped) > 0
 	result.Sources = []Resolved{resolved}
-	return result, err
+	return result, nil
+}
+
+// withProgramOrTool asks the plugins first, as Argo CD does.
+func (r renderer) withProgramOrTool(ctx context.Context, c checkout, resolved *Resolved) (Result, error) {
+	program, err := r.programFor(c)
+	switch {
+	case err != nil:
+		return Result{}, err
+	case program != nil:
+		resolved.Source, resolved.Tool = c.source, Plugin
+		return templated(r.plugin(ctx, c, *program))
+	case c.source.Plugin != nil && plugin.IsVault(*c.source.Plugin):
+		return r.withoutVault(ctx, c, resolved)
+	}
+	return r.withTool(ctx, c, resolved)
+}
+
+func (r renderer) withTool(ctx context.Context, c checkout, resolved *Resolved) (Result, error) {
+	tool, err := toolOf(c)
+	if err != nil {
+		return Result{}, err
+	}
+	resolved.Source, resolved.Tool = c.source, tool
+	switch tool {
+	case Helm:
+		return templated(r.helm(ctx, c, resolved))
+	case Kustomize:
+		// A kustomization may hold charts.
+		return templated(r.kustomize(ctx, c))
+	}
+	return plainDirectory(ctx, c)
 }
 
 func templated(result Result, err error) (Result, error) {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,9 +21,11 @@ type valueFile struct {
 	files    repository.Files
 	path     string
 	fromGlob bool
+	// url is set in place of the others for a file on the web.
+	url string
 }
 
-func (f valueFile) name() string { return f.files.Name(f.path) }
+func (f valueFile) name() string { return cmp.Or(f.url, f.files.Name(f.path)) }
 
 // valueFiles reads a chart's value files, weakest first. A file counts once:
 // where it is first listed by name, or else where a glob first matches it.
@@ -51,6 +54,15 @@ func (r renderer) valueFiles(ctx context.Context, c checkout, options spec.Helm)
 			continue
 		}
 		seen[file.name()] = true
+		if file.url != "" {
+			// As in Argo CD, such a file is never optional.
+			data, err := r.download(ctx, file.url)
+			if err != nil {
+				return nil, fmt.Errorf("a value file: %w", err)
+			}
+			texts = append(texts, helm.ValuesText{Name: repository.DisplayURL(file.url), Data: data})
+			continue
+		}
 		data, err := file.files.Read(file.path)
 		if errors.Is(err, fs.ErrNotExist) && options.IgnoreMissingValueFiles {
 			continue
@@ -67,6 +79,9 @@ func (r renderer) matchValueFiles(ctx context.Context, c checkout, written strin
 	at, err := r.locate(ctx, c, written)
 	if err != nil {
 		return nil, err
+	}
+	if at.url != "" {
+		return []valueFile{{url: at.url}}, nil
 	}
 	if !strings.ContainsAny(at.path, "*?[") {
 		file, err := repository.Join(at.base, at.path)

@@ -68,7 +68,7 @@ func (e *expander) render(ctx context.Context, n *draftNode) (err error) {
 				`that this application renders: the provider applies their objects itself. `+
 				`Set nested = "opaque" to write them for Argo CD, or nested = "expand" to confirm.`)
 	}
-	return nil
+	return e.applySettings(ctx, n)
 }
 
 const argoCDAPI = "argoproj.io/v1alpha1/"

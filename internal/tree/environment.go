@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/argocm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/appset"
@@ -31,9 +32,17 @@ type Environment interface {
 	) (json.RawMessage, error)
 	Access(ctx context.Context, webURL string, token *Token) (appset.Access, error)
 
+	// PluginRows answers a plugin generator.
+	PluginRows(ctx context.Context, query appset.PluginQuery) (json.RawMessage, error)
+	ArgoCDSettings(ctx context.Context) (argocm.Settings, error)
+
 	// Applied returns the manifest that was recorded for the application at path, or nil.
 	Applied(path string) map[string]any
 }
 
 // Token is where a forge's token is, in the home cluster.
 type Token struct{ Namespace, Name, Key string }
+
+func (g generatorEnvironment) PluginRows(ctx context.Context, query appset.PluginQuery) (json.RawMessage, error) {
+	return g.expander.env.PluginRows(ctx, query)
+}

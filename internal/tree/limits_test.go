@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/argocm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
@@ -73,4 +74,8 @@ func TestOnlyTheConfigurationMaySendATokenUnverified(t *testing.T) {
 			t.Errorf("Verify is %t, want %t: %v", access.Verify, want, err)
 		}
 	}
+}
+
+func (endless) ArgoCDSettings(context.Context) (argocm.Settings, error) {
+	return argocm.Settings{}, nil
 }

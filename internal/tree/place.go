@@ -39,6 +39,7 @@ func (d *Draft) Place(ctx context.Context, scopes Scopes) (*Tree, error) {
 		t.Declarations = append(t.Declarations, n.declarations...)
 		t.Excluded = append(t.Excluded, n.excluded...)
 		t.Warnings = append(t.Warnings, n.warnings...)
+		t.Warnings = append(t.Warnings, n.idleWarnings(d.root.Engine)...)
 		t.Gaps = append(t.Gaps, n.gaps...)
 		t.Skipped = append(t.Skipped, n.skipped...)
 		t.UsedCapabilities = t.UsedCapabilities || n.usedCapabilities

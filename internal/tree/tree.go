@@ -145,6 +145,8 @@ type Node struct {
 
 	// Sources are an application's sources, resolved and rendered.
 	Sources []render.Resolved
+	// Settings is what Argo CD's settings say about it.
+	Settings UnderSettings
 	// Cascades reports that its manifest has the finalizer by which Argo CD deletes its objects.
 	Cascades bool
 	// Empty is set on a nested application that renders nothing and is not allowed to.

@@ -26,6 +26,9 @@ var (
 	Secrets = Resource{
 		GroupVersionResource: corev1.SchemeGroupVersion.WithResource("secrets"), Kind: object.Secret.Kind, Namespaced: true,
 	}
+	ConfigMaps = Resource{
+		GroupVersionResource: corev1.SchemeGroupVersion.WithResource("configmaps"), Kind: "ConfigMap", Namespaced: true,
+	}
 	Claims = Resource{
 		GroupVersionResource: corev1.SchemeGroupVersion.WithResource("persistentvolumeclaims"),
 		Kind:                 object.Claim.Kind, Namespaced: true,

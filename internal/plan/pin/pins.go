@@ -6,6 +6,7 @@ package pin
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
@@ -22,13 +23,15 @@ type Pins struct {
 	Answers map[string]json.RawMessage `json:"answers,omitempty"`
 }
 
-// How the questions for charts and artifacts start.
+// How the questions start.
 const (
 	chartQuestion    = "chart "
 	artifactQuestion = "artifact "
+	fileQuestion     = "file "
+	settingsQuestion = "settings "
 )
 
-// Covers reports whether p pins every commit, chart and artifact that other does.
+// Covers reports whether p pins every commit, chart, artifact and file that other does.
 func (p Pins) Covers(other Pins) bool {
 	for key := range other.Commits {
 		if p.Commits[key] == "" {
@@ -36,8 +39,7 @@ func (p Pins) Covers(other Pins) bool {
 		}
 	}
 	for question := range other.Answers {
-		isRevision := strings.HasPrefix(question, chartQuestion) || strings.HasPrefix(question, artifactQuestion)
-		if isRevision && p.Answers[question] == nil {
+		if startsWithAny(question, chartQuestion, artifactQuestion, fileQuestion) && p.Answers[question] == nil {
 			return false
 		}
 	}
@@ -58,4 +60,8 @@ func agree[V any](a, b map[string]V) bool {
 		}
 	}
 	return true
+}
+
+func startsWithAny(question string, starts ...string) bool {
+	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(question, start) })
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/chart"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/download"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -14,6 +15,7 @@ import (
 type Outside struct {
 	Sources   *source.Store
 	Charts    *chart.Store
+	Downloads *download.Store
 	Clusters  *cluster.Fleet
 	Overrides []Override
 	Previews  *PreviewLog

@@ -32,9 +32,9 @@ func (p Pins) Lacking(used Pins) (unpinned Unpinned) {
 	for _, question := range slices.Sorted(maps.Keys(used.Answers)) {
 		switch {
 		case p.Answers[question] != nil:
-		case isOfMovingPackage(question):
+		case isOfMovingPackage(question) || strings.HasPrefix(question, fileQuestion):
 			unpinned.Moving = append(unpinned.Moving, "the "+question)
-		case isOfSource(question) || strings.HasPrefix(question, "repositories "):
+		case startsWithAny(question, chartQuestion, artifactQuestion, "ref ", "repositories ", settingsQuestion):
 		case strings.HasPrefix(question, "lookup "):
 			unpinned.Lookups = true
 		default:
@@ -48,11 +48,6 @@ func (p Pins) Lacking(used Pins) (unpinned Unpinned) {
 func isOfMovingPackage(question string) bool {
 	isOfPackage := strings.HasPrefix(question, chartQuestion) || strings.HasPrefix(question, artifactQuestion)
 	return isOfPackage && !endsInVersion.MatchString(question) && !strings.Contains(question, "@sha256:")
-}
-
-func isOfSource(question string) bool {
-	startsIt := func(start string) bool { return strings.HasPrefix(question, start) }
-	return slices.ContainsFunc([]string{chartQuestion, artifactQuestion, "ref "}, startsIt)
 }
 
 // OfSources returns the pins without the capabilities, of which a render without a cluster has only made up its own.

@@ -63,3 +63,12 @@ func (c Cluster) capabilities(version chartutil.KubeVersion) *chartutil.Capabili
 	}
 	return capabilities
 }
+
+// BareVersion returns the version as Argo CD tells it to a plugin, such as 1.34.3.
+func (c Cluster) BareVersion() string {
+	version := strings.TrimPrefix(cmp.Or(c.KubeVersion, defaultKubeVersion), "v")
+	if end := strings.IndexAny(version, "-+"); end >= 0 {
+		return version[:end]
+	}
+	return version
+}

@@ -3,11 +3,12 @@
 // The library would clone repositories, download files and run helm by itself,
 // and has no switch for the first two. So a build has two steps. The first walks
 // every kustomization that the build will read: it checks each path, fetches
-// remote bases and renders charts. The second has a worker run the library on a
+// remote bases and files, and renders charts. The second has a worker run the library on a
 // workspace in which all of those have become local files.
 package kustomize
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -18,6 +19,7 @@ import (
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/argocm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
@@ -31,8 +33,9 @@ import (
 // provider's version there, and change every object with each release.
 const managedBy = "kustomize-v5.8.1"
 
-// Remotes supplies the repositories of remote bases and components.
+// Remotes supplies the repositories of remote bases and components, and the files that entries name by URL.
 type Remotes interface {
+	Download(ctx context.Context, url string) ([]byte, error)
 	Fetch(ctx context.Context, repoURL, revision string) (fs.FS, error)
 	// IsSource reports whether the application itself names the repository.
 	IsSource(repoURL string) bool
@@ -43,6 +46,7 @@ type Options struct {
 	// Edits change the top kustomization.
 	Edits   spec.Kustomize
 	Remotes Remotes
+	Build   argocm.Build
 
 	// The rest is for helmCharts.
 	Cluster helm.Cluster
@@ -75,6 +79,7 @@ func Build(ctx context.Context, files repository.Files, dir string, options Opti
 		reading:   files.Reading,
 		fetched:   map[remoteRepository]*mount{},
 	}
+	b.workspace.loadsOutside = options.Build.LoadsOutside
 	dir, err := files.Resolve(dir)
 	if err != nil {
 		return helm.Output{}, err
@@ -90,7 +95,8 @@ func Build(ctx context.Context, files repository.Files, dir string, options Opti
 		return helm.Output{}, err
 	}
 	// The program sorts by kind unless the kustomization says otherwise.
-	documents, err := b.run(ctx, top, top.workspaceDir(), krusty.ReorderOptionUnspecified)
+	reorder := cmp.Or(krusty.ReorderOption(options.Build.Reorder), krusty.ReorderOptionUnspecified)
+	documents, err := b.run(ctx, top, top.workspaceDir(), reorder)
 	if err != nil {
 		return helm.Output{}, err
 	}
@@ -101,7 +107,7 @@ func Build(ctx context.Context, files repository.Files, dir string, options Opti
 		}
 		b.output.Manifests = append(b.output.Manifests, manifests...)
 	}
-	if slices.Contains(top.BuildMetadata, types.ManagedByLabelOption) {
+	if options.Build.LabelsManagedBy || slices.Contains(top.BuildMetadata, types.ManagedByLabelOption) {
 		for _, manifest := range b.output.Manifests {
 			// The library has made the labels, so this cannot fail.
 			_ = unstructured.SetNestedField(manifest.Object, managedBy, "metadata", "labels", konfig.ManagedbyLabelKey)
@@ -115,7 +121,8 @@ func Build(ctx context.Context, files repository.Files, dir string, options Opti
 func (b *builder) run(
 	ctx context.Context, k *kustomization, dir string, reorder krusty.ReorderOption,
 ) ([][]byte, error) {
-	build := order{Build: &buildTask{Dir: dir, Reorder: reorder}, UsesOpenAPI: b.usesOpenAPI}
+	task := &buildTask{Dir: dir, Reorder: reorder, LoadsOutside: b.workspace.loadsOutside}
+	build := order{Build: task, UsesOpenAPI: b.usesOpenAPI}
 	built, err := workers.Run(ctx, build, b.workspace.answer)
 	switch {
 	case err != nil:

@@ -132,7 +132,7 @@ func (k *kustomization) valuesFile(entry string, chart foundChart) (helm.ValuesT
 		return helm.ValuesText{Name: chart.files.Name(file), Data: data}, hint.With(err, pathHint)
 	}
 	data, err := k.read(entry)
-	return helm.ValuesText{Name: k.mount.files.Name(path.Join(k.dir, entry)), Data: data}, err
+	return helm.ValuesText{Name: k.nameOf(entry), Data: data}, err
 }
 
 // withInlineValues merges as Kustomize does, which is not as Helm does: a null

@@ -3,7 +3,6 @@ package kustomize
 import (
 	"errors"
 	"fmt"
-	"path"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -65,7 +64,7 @@ func (b *builder) explain(k *kustomization, message string) error {
 // start of each document, if it gives any.
 func (k *kustomization) faultIn(entry string) error {
 	data, readErr := k.read(entry)
-	manifests, err := object.Decode(k.mount.files.Name(path.Join(k.dir, entry)), data)
+	manifests, err := object.Decode(k.nameOf(entry), data)
 	if readErr == nil && err != nil {
 		return err
 	}

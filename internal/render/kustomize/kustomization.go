@@ -25,6 +25,8 @@ type kustomization struct {
 	dir, file string
 	// document is text without the empty documents around it.
 	text, document []byte
+	// downloads are by the entry that has replaced their URL.
+	downloads map[string]download
 	// included counts the kustomizations below this one, each time that one is included.
 	included int
 	// parent is the kustomization that includes this one, or nil for the top.
@@ -130,11 +132,13 @@ func (k *kustomization) locate(entry string) (file string, isDir bool, err error
 	return file, info.IsDir(), nil
 }
 
-// locateFile is locate for a field that takes a file, under Kustomize's default
-// load restrictions.
+// locateFile is locate for a field that takes a file, under the load restrictions.
 func (k *kustomization) locateFile(entry string) (string, error) {
 	if isDownload(entry) {
 		return "", downloadError(entry)
+	}
+	if _, isDownloaded := k.downloads[entry]; isDownloaded {
+		return path.Join(k.dir, entry), nil
 	}
 	file, isDir, err := k.locate(entry)
 	switch {
@@ -142,14 +146,18 @@ func (k *kustomization) locateFile(entry string) (string, error) {
 		return "", err
 	case isDir:
 		return "", hint.With(fmt.Errorf("%s is a directory, not a file", k.mount.files.Name(file)), pathHint)
-	case !repository.Within(k.dir, file):
+	case !repository.Within(k.dir, file) && !k.mount.loadsOutside:
 		return "", hint.With(fmt.Errorf("the file %s is outside the kustomization's directory", k.mount.files.Name(file)),
-			"Move the file into that directory, or give its own directory a kustomization and name that.")
+			"Move the file into that directory, or give its own directory a kustomization and name that. "+
+				"If Argo CD has --load-restrictor LoadRestrictionsNone, give its settings in argocd_settings or --argocd-settings.")
 	}
 	return file, nil
 }
 
 func (k *kustomization) read(entry string) ([]byte, error) {
+	if file, isDownloaded := k.downloads[entry]; isDownloaded {
+		return file.data, nil
+	}
 	file, err := k.locateFile(entry)
 	if err != nil {
 		return nil, err

@@ -159,6 +159,6 @@ func (k *kustomization) checkText(entry string) error {
 	if err != nil {
 		return err
 	}
-	_, err = object.ReadText(k.mount.files.Name(path.Join(k.dir, entry)), data)
+	_, err = object.ReadText(k.nameOf(entry), data)
 	return err
 }

@@ -25,6 +25,9 @@ func (b *builder) prepare(ctx context.Context, k *kustomization) error {
 	if err := checkInlinePatches(mergePatches); err != nil {
 		return fmt.Errorf("%s: %w", k.name(), err)
 	}
+	if err := b.downloadFiles(ctx, k); err != nil {
+		return err
+	}
 	if err := b.prepareFiles(k); err != nil {
 		return err
 	}

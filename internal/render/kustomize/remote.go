@@ -33,11 +33,6 @@ func isDownload(entry string) bool {
 	return strings.HasPrefix(lower, "http:") || strings.HasPrefix(lower, "https:")
 }
 
-func downloadError(entry string) error {
-	return hint.With(fmt.Errorf("%s: files from a URL are not supported yet", repository.DisplayURL(entry)),
-		"Commit a copy of the file, or name a directory of a git repository: https://host/org/repo//path?ref=v1.")
-}
-
 // isLocalOnly reports whether entry is a path that merely starts like a remote
 // base, such as team@eu.
 func (k *kustomization) isLocalOnly(entry string) bool {
@@ -110,7 +105,7 @@ func namesOneFile(entry string) bool {
 func (b *builder) includeRemote(ctx context.Context, k *kustomization, entry string) (string, error) {
 	base, err := parseRemote(entry)
 	if isDownload(entry) && (err != nil || namesOneFile(entry)) {
-		return "", downloadError(entry)
+		return b.includeDownload(ctx, k, entry)
 	}
 	if err != nil {
 		return "", err
@@ -123,6 +118,9 @@ func (b *builder) includeRemote(ctx context.Context, k *kustomization, entry str
 	}
 	m, err := b.fetch(ctx, base.remoteRepository)
 	if err != nil {
+		if local, isFile := b.includeIfManifests(ctx, k, entry); isFile {
+			return local, nil
+		}
 		return "", fmt.Errorf("remote base: %w", err)
 	}
 	dir, err := m.files.Resolve(base.dir)

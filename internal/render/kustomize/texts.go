@@ -24,6 +24,10 @@ func (b *builder) prepareText(
 	if _, done := b.workspace.texts[name]; done {
 		return nil
 	}
+	if downloaded, isDownloaded := k.downloads[entry]; isDownloaded {
+		b.workspace.overlay[name], err = form(downloaded.name, downloaded.data)
+		return err
+	}
 	data, err := k.mount.files.Read(file)
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 	"sigs.k8s.io/kustomize/kyaml/yaml/merge2"
@@ -32,6 +33,8 @@ type order struct {
 type buildTask struct {
 	Dir     string
 	Reorder krusty.ReorderOption
+	// LoadsOutside turns off the library's own check. Every path has been checked to stay in its repository.
+	LoadsOutside bool
 }
 
 // mergeTask is for two YAML documents.
@@ -95,6 +98,9 @@ func (o *outcome) add(document []byte) error {
 func (t buildTask) run(files askedFiles, result *outcome) error {
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = t.Reorder
+	if t.LoadsOutside {
+		options.LoadRestrictions = types.LoadRestrictionsNone
+	}
 	resources, err := krusty.MakeKustomizer(options).Run(files, t.Dir)
 	if err != nil {
 		return err

@@ -19,6 +19,8 @@ type mount struct {
 	root  string
 	// remote tells that a kustomization named the repository, not the application.
 	remote bool
+	// loadsOutside lets its kustomizations read any of its files. As in Kustomize, a remote base never may.
+	loadsOutside bool
 }
 
 // workspace is the read-only file system that the library sees.
@@ -29,12 +31,15 @@ type workspace struct {
 	overlay map[string][]byte
 	// texts holds the files that the library will parse, checked and as UTF-8.
 	texts map[string][]byte
+	// loadsOutside is for the application's own repository.
+	loadsOutside bool
 }
 
 var mountPath = regexp.MustCompile(`/\.mount(\d+)/?`)
 
 func (w *workspace) mount(files repository.Files, remote bool) *mount {
 	m := &mount{files: files, root: "/.mount" + strconv.Itoa(len(w.mounts)), remote: remote}
+	m.loadsOutside = w.loadsOutside && !remote
 	w.mounts = append(w.mounts, m)
 	return m
 }

@@ -101,7 +101,7 @@ func TestBadSets(t *testing.T) {
 			"failing_generator": {typedSet(`[{ git = { repo_url = "@REPO@", revision = "absent", directories = [{ path = "*" }] } }]`), "absent"},
 		},
 		"validate": {
-			"unsupported_generator": {typedSet(`[{ plugin = { config_map_ref = { name = "x" } } }]`), "plugin"},
+			"unsupported_generator": {typedSet(`[{ cluster_decision_resource = { name = "x" } }]`), "clusterDecisionResource"},
 			"misspelt_key":          {typedSet(`[{ git = { repoURL = "@REPO@" } }]`), "repo_url"},
 			"not_a_list":            {typedSet(`{ list = {} }`), "generators is not a list"},
 			"bad_max_update":        {typedSet(rows("a"), `rolling_sync = [{ max_update = "some" }]`), "neither a count nor a percentage"},

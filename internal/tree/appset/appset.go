@@ -43,6 +43,8 @@ type Environment interface {
 	// Access returns the credentials for the API at apiURL. webURL is that of the
 	// repository or organization, and ref is the generator's tokenRef or nil.
 	Access(ctx context.Context, apiURL, webURL string, ref *SecretRef) (Access, error)
+	// PluginRows returns, as a pinned JSON list, the rows that a plugin generator's service has.
+	PluginRows(ctx context.Context, query PluginQuery) (json.RawMessage, error)
 	// Pinned returns the answer to the forge query that key describes: from a
 	// pin, or else from ask. Neither key nor answer holds a secret.
 	Pinned(ctx context.Context, key string, ask func(context.Context) (json.RawMessage, error)) (json.RawMessage, error)
@@ -127,6 +129,8 @@ func (g *generation) rows(ctx context.Context, at string, generator spec.Generat
 		rows, err = g.pullRequestRows(ctx, at+".pullRequest", *generator.PullRequest)
 	case generator.SCMProvider != nil:
 		rows, err = g.repositoryRows(ctx, at+".scmProvider", *generator.SCMProvider)
+	case generator.Plugin != nil:
+		rows, err = g.pluginRows(ctx, at+".plugin", *generator.Plugin)
 	}
 	if err == nil {
 		err = checkRowCount(at, len(rows))

@@ -43,6 +43,12 @@ func (w world) Access(_ context.Context, apiURL, webURL string, ref *SecretRef) 
 	return w.access, w.failure
 }
 
+// PluginRows has a row with a number, and one that repeats the query.
+func (w world) PluginRows(_ context.Context, query PluginQuery) (json.RawMessage, error) {
+	asked := map[string]any{"asked": query.ConfigMap + " " + query.Set + " " + object.Canonical(query.Parameters)}
+	return json.RawMessage(`[{"a": {"b": [1]}}, ` + object.Canonical(asked) + "]"), w.failure
+}
+
 func (w world) Pinned(ctx context.Context, key string, ask func(context.Context) (json.RawMessage, error)) (json.RawMessage, error) {
 	if answer, pinned := w.pins[key]; pinned {
 		return answer, nil

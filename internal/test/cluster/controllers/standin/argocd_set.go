@@ -45,6 +45,10 @@ func (generators) Pinned(
 	return nil, errNoForges
 }
 
+func (generators) PluginRows(context.Context, appset.PluginQuery) (json.RawMessage, error) {
+	return nil, errors.New("the stand-in has no plugin generator")
+}
+
 func (a *argo) runSets() {
 	sets := newQueue()
 	a.loop(applicationSets, sets, func(before, after live) bool {

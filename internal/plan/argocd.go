@@ -1,0 +1,113 @@
+package plan
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/argocm"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/plugin"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/appset"
+)
+
+// Installation is what the user says of how Argo CD is set up.
+type Installation struct {
+	// Settings is nil if the user has given none.
+	Settings *argocm.Settings
+	// Plugins are the only programs that a render may run.
+	Plugins []plugin.Program
+	// PluginRows answer the plugin generator where there is no cluster, by the name of its ConfigMap.
+	PluginRows map[string]json.RawMessage
+}
+
+// followsInstallation is false for a controller that renders by rules of its own.
+func followsInstallation(engine spec.Engine) bool {
+	return !engine.Delegates() || engine.Capabilities().TakesManifest
+}
+
+func (e *environment) ArgoCDSettings(ctx context.Context) (argocm.Settings, error) {
+	engine, given := e.input.Root.Engine, e.run.Installation.Settings
+	switch {
+	case given != nil && followsInstallation(engine):
+		return *given, nil
+	case engine.Capabilities().TakesManifest:
+		return e.clusters.ArgoCDSettings(ctx)
+	}
+	return argocm.Settings{}, nil
+}
+
+// addInstallation tells a render how Argo CD is set up.
+func (e *environment) addInstallation(ctx context.Context, env *render.Environment) (err error) {
+	if e.run.Downloads != nil {
+		env.Downloader = e.fetcher
+	}
+	if followsInstallation(e.input.Root.Engine) {
+		env.Plugins = e.run.Installation.Plugins
+	}
+	env.Settings, err = e.ArgoCDSettings(ctx)
+	return err
+}
+
+func (e *environment) PluginRows(ctx context.Context, query appset.PluginQuery) (json.RawMessage, error) {
+	if rows := e.run.Installation.PluginRows[query.ConfigMap]; rows != nil && e.input.Offline && !e.input.Disconnected {
+		return rows, nil
+	}
+	return e.clusters.PluginRows(ctx, query)
+}
+
+// excludedKinds returns the recorded objects that Argo CD's settings have left alone.
+func excludedKinds(t *tree.Tree, recorded []record.Item) (ids []object.ID) {
+	verdicts := map[object.ID]bool{}
+	for _, item := range recorded {
+		kind := object.ID{Cluster: item.Cluster, Group: item.Group, Kind: item.Kind}
+		if _, isKnown := verdicts[kind]; !isKnown {
+			verdicts[kind] = t.IsOfExcludedKind(kind)
+		}
+		if verdicts[kind] && item.Role != record.Implicit && !item.IsHandedOver() {
+			ids = append(ids, item.ID)
+		}
+	}
+	return ids
+}
+
+// orphanExcluded has the excluded objects stay, whoever applies them.
+func orphanExcluded(decisions []prune.Decision, excluded []object.ID) []prune.Decision {
+	for i, decision := range decisions {
+		if slices.Contains(excluded, decision.ID) {
+			decisions[i] = prune.Decision{
+				Item: decision.Item, Action: prune.Orphan, Reason: "Argo CD's settings exclude its kind",
+			}
+		}
+	}
+	return decisions
+}
+
+// checkFilledIn refuses the placeholders of argocd-vault-plugin, unless Argo CD is there to fill them in.
+func (r *Rendering) checkFilledIn() error {
+	if r.Root.Engine.Capabilities().TakesManifest {
+		return nil
+	}
+	for _, node := range r.Nodes {
+		for _, source := range node.Sources {
+			if len(source.Unfilled) == 0 {
+				continue
+			}
+			return hint.With(
+				fmt.Errorf("application %s has placeholders of argocd-vault-plugin, in %s",
+					node.Path, strings.Join(source.Unfilled, ", ")),
+				"Nothing was changed. Name that program in the provider's plugins, use the argocd engine, or leave the "+
+					"application out with exclude_applications. If the text is meant as it is, annotate its object with %s: \"true\".",
+				plugin.VaultIgnoreAnnotation)
+		}
+	}
+	return nil
+}
