@@ -44,6 +44,14 @@ func checkoutAt(ctx context.Context, dir string) (*checkout, error) {
 	return c, nil
 }
 
+// topOf returns the top of the checkout that a directory is in, or else the directory.
+func topOf(ctx context.Context, dir string) string {
+	if clone, err := checkoutAt(ctx, dir); err == nil {
+		return clone.top
+	}
+	return dir
+}
+
 // resolved resolves the symbolic links in as much of a path as exists.
 func resolved(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {

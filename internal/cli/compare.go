@@ -3,26 +3,30 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/hidden"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // compareSides turns two rendered sides into what a report is made from.
-func compareSides(base, target *side, own ownRepository, display plan.Display) (report.Input, error) {
-	input := report.Input{
-		Conflicts: target.forest.conflicts(),
-		Warnings:  append(baseWarnings(base, target), unreadableWarnings(base, target)...),
-		Notes:     notesOn(base, target),
+func compareSides(c coverage, display plan.Display) (report.Input, error) {
+	base, target, own := c.base, c.target, c.own
+	c.isUnrecognised = !own.isFollowedIn(slices.Concat(base.forest, target.forest))
+	gaps := c.gaps()
+	input := report.Input{NotCompared: gaps, Notes: notesOn(base, target)}
+	if unread := c.unread(gaps); len(unread) > 0 {
+		input.Notes = append(input.Notes, report.Item{
+			Text: "No application that was found is known to read these changed files: " + some(unread) + ".",
+		})
 	}
+	addConflicts(&input, base.forest, target.forest)
 	printer := newMaskedPrinter(base.forest, display)
 	for _, pair := range pairRoots(base.forest, target.forest) {
 		before, beforeErr := printer.print(pair.before)
@@ -70,13 +74,53 @@ func pairRoots(base, target forest) []rootPair {
 	return pairs
 }
 
+// addConflicts lists the target's conflicts. Those between roots that the base has too are only a note,
+// since such roots are mostly meant for different clusters.
+func addConflicts(input *report.Input, base, target forest) {
+	known := map[object.ID]int{}
+	for _, conflict := range base.conflictsBetween() {
+		known[conflict.Second.ID]++
+	}
+	var old []tree.Conflict
+	conflicts := target.conflictsWithin()
+	for _, conflict := range target.conflictsBetween() {
+		known[conflict.Second.ID]--
+		if known[conflict.Second.ID] >= 0 {
+			old = append(old, conflict)
+		} else {
+			conflicts = append(conflicts, conflict)
+		}
+	}
+	for _, conflict := range conflicts {
+		input.Conflicts = append(input.Conflicts, conflict.String())
+	}
+	if len(old) > 0 {
+		input.Notes = append(input.Notes, report.Item{Text: fmt.Sprintf(
+			"The roots overlap on both sides (%d in all): %s. If they are for different clusters, name one cluster's.",
+			len(old), old[0])})
+	}
+}
+
 // notesOn says what is compared, and gives the warnings that the target's trees have and the base's do not.
 func notesOn(base, target *side) []report.Item {
 	notes := []report.Item{{
 		Text: fmt.Sprintf("From %s to %s, with no cluster: lookups find nothing, and drift is not seen.", base, target),
 	}}
-	known := base.forest.warnings()
-	for _, warning := range target.forest.warnings() {
+	var roots, clusters []string
+	for _, r := range target.forest {
+		roots = append(roots, r.String())
+	}
+	if len(roots) > 0 {
+		notes = append(notes, report.Item{Text: "Roots: " + some(roots) + "."})
+	}
+	for _, cluster := range target.knownClusters {
+		clusters = append(clusters, cluster.Name)
+	}
+	if len(clusters) > 0 {
+		notes = append(notes, report.Item{Text: "Clusters, by their Secrets: " + some(clusters) + "."})
+	}
+	known := base.forest.warnings(warncode.NotCompared)
+	for _, warning := range target.forest.warnings(warncode.NotCompared) {
 		if !slices.Contains(known, warning) {
 			notes = append(notes, warning)
 		}
@@ -84,47 +128,13 @@ func notesOn(base, target *side) []report.Item {
 	for _, r := range target.forest {
 		note := report.Item{
 			Subject: r.file(),
-			Text: "is read without the kustomization beside it, so what that changes is not shown. " +
-				"Give a root whose source is the kustomization.",
+			Text:    "is read without the kustomization that lists it, so what that changes is not shown.",
 		}
 		if r.isKustomized && !r.managesItself() && !slices.Contains(notes, note) {
 			notes = append(notes, note)
 		}
 	}
 	return notes
-}
-
-// unreadableWarnings names the files that the change has made unreadable.
-func unreadableWarnings(base, target *side) []report.Item {
-	var items []report.Item
-	for _, file := range slices.Sorted(maps.Keys(target.unreadable)) {
-		if base.unreadable[file] == nil {
-			text := "This looks like an Application and cannot be read: " + target.unreadable[file].Error()
-			items = append(items, report.Item{Text: text})
-		}
-	}
-	return items
-}
-
-func baseWarnings(base, target *side) []report.Item {
-	var faults []error
-	if base.invalid != nil {
-		faults = hint.Split(base.invalid)
-	}
-	for _, file := range slices.Sorted(maps.Keys(base.unreadable)) {
-		if target.hasRootIn(file) && target.unreadable[file] == nil {
-			faults = append(faults, base.unreadable[file])
-		}
-	}
-	for _, r := range base.forest {
-		faults = append(faults, r.broken...)
-	}
-	var items []report.Item
-	for _, fault := range faults {
-		text := "The base is broken here, so this part shows as new and its deletions are not known: " + fault.Error()
-		items = append(items, report.Item{Text: text})
-	}
-	return items
 }
 
 // maskedPrinter prints both sides under one mask, whose key is made here and thrown away.
@@ -138,9 +148,7 @@ type maskedPrinter struct {
 func newMaskedPrinter(base forest, display plan.Display) *maskedPrinter {
 	var known []*tree.Tree
 	for _, r := range base {
-		if r.rendering != nil {
-			known = append(known, r.rendering.Tree)
-		}
+		known = append(known, r.rendering.Tree)
 	}
 	manifests := hidden.ManifestsOf(known...)
 	for _, r := range base {
@@ -155,14 +163,14 @@ func newMaskedPrinter(base forest, display plan.Display) *maskedPrinter {
 
 // print returns a root's rendered map, with the root's own manifest in it.
 func (p *maskedPrinter) print(r *root) (map[string]string, error) {
-	if r == nil || r.rendering == nil {
+	if r == nil {
 		return nil, nil
 	}
 	rendered, err := plan.ShowMasked(r.rendering.Tree, p.display, p.mask)
 	if err != nil {
 		return nil, err
 	}
-	if !r.managesItself() {
+	if r.directory == nil && !r.managesItself() {
 		own := r.manifest.DeepCopy()
 		p.mask.Conceal("", own)
 		rendered[object.IDOf("", own).Key(r.Name())] = object.Printable(own.Object)

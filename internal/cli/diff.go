@@ -1,11 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"sync"
 
@@ -13,7 +13,6 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 type diffCommand struct {
@@ -52,37 +51,42 @@ func (c *diffCommand) run(ctx context.Context, p Process, args []string) (int, e
 		origin, _ := git(ctx, clone.top, "config", "--get", "remote.origin.url")
 		run.Sources.SetUpstream(fileURL(clone.top), origin)
 	}
-	if err := p.findRoots(ctx, run, clone, base, target, args); err != nil {
+	own := c.ownRepository(ctx, clone, base, target)
+	if err := errors.Join(base.open(ctx, run, own), target.open(ctx, run, own)); err != nil {
+		return failed, err
+	}
+	if err := p.findRoots(ctx, clone, base, target, args); err != nil {
+		return failed, err
+	}
+	changed, err := changedFiles(ctx, clone, base, target)
+	if err != nil {
 		return failed, err
 	}
 	// A root of the target is the pull request's to write, so only the base's say what may be read from disk.
 	for _, r := range base.roots {
 		run.Command.Reviewed = append(run.Command.Reviewed, r.Root)
 	}
-	own := c.ownRepository(ctx, clone, base, target)
-	var group sync.WaitGroup
-	group.Go(func() {
-		run := own.runAt(run, base)
-		base.forest = c.rendering.grow(base.roots, func(r *root) { c.renderWhatWorks(ctx, run, r) })
-	})
-	targetRun := own.runAt(run, target)
-	target.forest = c.rendering.growWith(ctx, targetRun, target.roots)
-	group.Wait()
-	if err := errors.Join(target.forest.err(), ctx.Err()); err != nil {
+	pairs := c.renderSides(ctx, run, own, base, target)
+	if err := cmp.Or(ctx.Err(), c.checkHasRoots(base, target)); err != nil {
 		return failed, err
 	}
-	input, err := compareSides(base, target, own, c.display)
+	input, err := compareSides(coverage{base: base, target: target, own: own, pairs: pairs, changed: changed}, c.display)
 	if err != nil {
 		return failed, err
 	}
 	input.Warnings = append(input.Warnings, clone.gaps(ctx, base, target)...)
-	return c.reporting.write(p, input)
+	code, err := c.reporting.write(p, input)
+	var broken []member
+	for _, pair := range pairs {
+		if pair.isBrokenByChange() {
+			broken = append(broken, pair.after)
+		}
+	}
+	return code, errors.Join(errorOf(broken), err)
 }
 
 // findRoots gives both sides their roots. A root from outside the repository is the same on both.
-func (p Process) findRoots(
-	ctx context.Context, run *plan.Run, clone *checkout, base, target *side, args []string,
-) error {
+func (p Process) findRoots(ctx context.Context, clone *checkout, base, target *side, args []string) error {
 	dirs := []string{target.dir, base.dir}
 	if clone != nil {
 		dirs = append(dirs, clone.top)
@@ -96,58 +100,65 @@ func (p Process) findRoots(
 			names = append(names, name)
 			continue
 		}
-		outside, err := p.rootsAt(arg)
+		outside, err := p.searchDisk(ctx, arg)
 		if err != nil {
 			return err
 		}
-		for _, r := range outside {
-			base.roots = append(base.roots, r)
-			target.roots = append(target.roots, new(*r))
+		base.add(outside)
+		for i, r := range outside.roots {
+			outside.roots[i] = new(*r)
 		}
+		target.add(outside)
 	}
-	baseErr := base.findRoots(ctx, run, clone, names)
-	targetErr := target.findRoots(ctx, run, clone, names)
-	if err := errors.Join(baseErr, targetErr, target.invalid); err != nil {
-		return err
-	}
+	var group sync.WaitGroup
+	group.Go(func() { base.findRoots(names) })
+	target.findRoots(names)
+	group.Wait()
 	var errs []error
-	for _, name := range target.missing {
-		if slices.Contains(base.missing, name) {
+	for _, name := range names {
+		if slices.Contains(base.missing, name) && slices.Contains(target.missing, name) {
 			errs = append(errs, fmt.Errorf("%s is neither in %s nor in %s", name, base, target))
+		} else if !base.hasRootIn(name) {
+			errs = append(errs, target.unreadable[name])
 		}
 	}
-	// A slip in a root's file is no removal of its tree.
-	for _, file := range slices.Sorted(maps.Keys(target.unreadable)) {
-		if base.hasRootIn(file) && base.unreadable[file] == nil {
-			errs = append(errs, target.unreadable[file])
-		}
-	}
-	if len(errs)+len(base.roots)+len(target.roots) == 0 {
-		errs = append(slices.Collect(maps.Values(target.unreadable)), hint.With(
-			fmt.Errorf("found no Application and no ApplicationSet in %s or in %s", base, target),
-			"Name a file that holds the root. It may be outside the repository, if Terraform states the root."))
-	}
+	target.keepBrokenRoots(base)
+	linkTwins(base.roots, target.roots)
 	return errors.Join(errs...)
 }
 
-// renderWhatWorks leaves out the applications that are broken, so that the change which mends them gets its report.
-func (c *diffCommand) renderWhatWorks(ctx context.Context, run *plan.Run, r *root) {
-	var exclude []string
+// renderSides gives both sides their forests, and returns their nodes in pairs.
+func (c *diffCommand) renderSides(
+	ctx context.Context, run *plan.Run, own ownRepository, base, target *side,
+) []memberPair {
+	baseGrower := &grower{options: &c.rendering, run: own.runAt(run, base), search: base.search}
+	targetGrower := &grower{options: &c.rendering, run: own.runAt(run, target), search: target.search}
+	var before forest
+	var group sync.WaitGroup
+	group.Go(func() { before = baseGrower.grow(ctx) })
+	after := targetGrower.grow(ctx)
+	group.Wait()
+	target.knownClusters = targetGrower.run.Command.Clusters
 	for {
-		rendering, err := c.rendering.render(ctx, run, r.Root, exclude...)
-		if err == nil {
-			r.rendering = rendering
-			return
+		base.forest, target.forest = before.withoutUnused(after), after.withoutUnused(before)
+		pairs := pairMembers(base, target)
+		if ctx.Err() != nil || !withhold(pairs) {
+			return pairs
 		}
-		known := slices.Clone(exclude)
-		for _, one := range hint.Split(err) {
-			located, isLocated := errors.AsType[*tree.Error](one)
-			if !isLocated || located.Path == r.Name() || slices.Contains(known, path.Base(located.Path)) {
-				r.broken = hint.Split(err)
-				return
-			}
-			r.broken = append(r.broken, one)
-			exclude = append(exclude, path.Base(located.Path))
-		}
+		before = baseGrower.grow(ctx)
 	}
+}
+
+// checkHasRoots refuses a comparison of nothing, unless that is what --exclude has left.
+func (c *diffCommand) checkHasRoots(base, target *side) error {
+	if len(base.forest)+len(target.forest)+len(c.rendering.exclude) > 0 {
+		return nil
+	}
+	var errs []error
+	for _, file := range slices.Sorted(maps.Keys(target.unreadable)) {
+		errs = append(errs, target.unreadable[file])
+	}
+	return errors.Join(append(errs, hint.With(
+		fmt.Errorf("found no Application and no ApplicationSet in %s or in %s", base, target),
+		"Name a file that holds the root. It may be outside the repository, if Terraform states the root."))...)
 }

@@ -75,9 +75,9 @@ func TestDiffFindsTheRoots(t *testing.T) {
 	written["overlay/patch.yaml"] = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: search, namespace: argocd}\nspec: {source: {path: search}}\n"
 	written["base/kustomization.yaml"], written["base/search.yaml"] = "resources: [search.yaml]\n", application("search", "patched")
 	written["search/map.yaml"] = configMap("search", "one")
-	written["unused/Chart.yaml"], written["unused/templates/app.yaml"] = written["mail/Chart.yaml"], application("{{ .Values.name }}", "x")
+	written["unused/Chart.yaml"], written["unused/templates/app.yaml"] = written["mail/Chart.yaml"], "{{ if .Values.on }}\n"+application("x", "x")+"{{ end }}"
 	c := newClone(t, written)
-	c.run(succeeded, "diff --exit-code").says("No changes: 5 applications")
+	c.run(succeeded, "diff --exit-code").says("No changes: 7 applications", "Roots: fleet (fleet.yml), prod (prod.yaml), root (apps/root.yaml).")
 
 	c.write(files{"shop/map.yaml": configMap("shop", "two"), "new.yaml": application("new", "new"), "new/map.yaml": configMap("new", "one")})
 	c.must(os.Remove(filepath.Join(c.Dir(), "apps/mail.yaml")))
@@ -145,14 +145,10 @@ func TestNestedApplicationsAreNotRenderedAsRoots(t *testing.T) {
 	p, command := Process{Dir: c.Dir()}, rendering{overrides: []string{remote + "=."}}
 	run, err := command.newRun(p)
 	c.must(err)
-	candidates, err := p.rootsAt(".")
+	found, err := p.searchDisk(t.Context(), ".")
 	c.must(err)
-	grown := command.grow(candidates, func(r *root) {
-		if r.rendering, r.err = command.render(t.Context(), run, r.Root); r.Name() != "root" {
-			t.Errorf("%s was rendered twice", r.Name())
-		}
-	})
-	if len(candidates) != 3 || len(grown) != 1 {
-		t.Errorf("%d roots of %d candidates", len(grown), len(candidates))
+	grown := (&grower{options: &command, run: run, search: found}).grow(t.Context())
+	if len(found.roots) != 3 || len(grown) != 1 || run.Renders() != 3 {
+		t.Errorf("%d roots of %d candidates, in %d renders", len(grown), len(found.roots), run.Renders())
 	}
 }

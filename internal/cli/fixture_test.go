@@ -2,6 +2,8 @@ package cli
 
 import (
 	"fmt"
+	"io"
+	"log"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -17,6 +19,15 @@ var stoppedHost = func() string {
 	server.Close()
 	return "https://" + server.Listener.Addr().String()
 }()
+
+// untrustedHost is that of a server whose certificate nobody trusts. Unlike a refused connection, that is not retried.
+func untrustedHost(t *testing.T) string {
+	server := httptest.NewUnstartedServer(nil)
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	t.Cleanup(server.Close)
+	return server.URL
+}
 
 // remote cannot be read, so a command succeeds only if it redirects all that names it.
 var remote = stoppedHost + "/acme/deploy.git"
@@ -92,7 +103,7 @@ func (c *clone) run(wantCode int, line string, more ...string) output {
 	var stdout, stderr strings.Builder
 	if code := Run(c.Context(), args, Process{Version: "1.2.3", Dir: c.dir, Stdin: strings.NewReader(c.stdin), Stdout: &stdout, Stderr: &stderr}); code != wantCode {
 		c.Fatalf("%s exited with %d, not %d:\n%s%s", args, code, wantCode, &stdout, &stderr)
-	} else if code == failed && stdout.Len() > 0 {
+	} else if code == failed && stdout.Len() > 0 && args[0] != "diff" {
 		c.Fatalf("%s failed and printed:\n%s", args, &stdout)
 	}
 	return output{c.T, stdout.String(), stderr.String()}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -45,26 +46,38 @@ func (c *renderCommand) run(ctx context.Context, p Process, args []string) (int,
 		return failed, hint.With(fmt.Errorf("%s is not empty", c.outputDir),
 			"Remove it, or name another directory. An earlier render's files would pass for this one's.")
 	}
-	var candidates []*root
+	var found search
 	for _, name := range args {
-		roots, err := p.rootsAt(name)
+		more, err := p.searchDisk(ctx, name)
 		if err != nil {
 			return failed, err
 		}
-		candidates = append(candidates, roots...)
+		found.add(more)
 	}
-	for _, candidate := range candidates {
-		run.Command.Reviewed = append(run.Command.Reviewed, candidate.Root)
+	for _, r := range found.roots {
+		run.Command.Reviewed = append(run.Command.Reviewed, r.Root)
 	}
-	grown := c.rendering.growWith(ctx, run, withoutRepeats(candidates))
-	if err := grown.err(); err != nil {
+	grown := (&grower{options: &c.rendering, run: run, search: found}).grow(ctx)
+	grown = slices.DeleteFunc(grown, func(r *root) bool {
+		top := member{r, r.rendering.Nodes[0]}
+		isInvalidFind := r.foundIn != nil && r.invalid != nil
+		isDoubtful := isInvalidFind || top.hasFailed() && top.isGuess()
+		if isDoubtful {
+			p.say("Warning: not taken for a root: " + r.failure().Error())
+		}
+		return isDoubtful
+	})
+	if err := errorOf(grown.members()); err != nil {
 		return failed, err
 	}
-	for _, warning := range grown.warnings() {
+	if len(grown) == 0 && len(c.rendering.exclude) == 0 {
+		return failed, holdsNoRoot(strings.Join(args, ", "))
+	}
+	for _, warning := range grown.warnings("") {
 		p.say("Warning: application " + warning.Subject + ": " + warning.Text)
 	}
-	for _, conflict := range grown.conflicts() {
-		p.say("Conflict: " + conflict)
+	for _, conflict := range slices.Concat(grown.conflictsWithin(), grown.conflictsBetween()) {
+		p.say("Conflict: " + conflict.String())
 	}
 	documents, err := c.documents(grown)
 	if err != nil {

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
@@ -48,7 +50,12 @@ func (c *diffCommand) ownRepository(ctx context.Context, clone *checkout, base, 
 // runAt returns a run that reads the repository from one side. Both sides share
 // the stores, so that another repository's branch is the same commit for both.
 func (o ownRepository) runAt(shared *plan.Run, s *side) *plan.Run {
-	run := &plan.Run{Sources: shared.Sources, Charts: shared.Charts, Clusters: shared.Clusters, Command: shared.Command}
+	run := &plan.Run{Sources: shared.Sources, Charts: shared.Charts, Clusters: shared.Clusters}
+	// Each side may have clusters of its own.
+	run.Command = new(*shared.Command)
+	whole := s.redirect(o.clone, nil)
+	whole.RepoURL = thisSide
+	run.Overrides = []pin.Override{whole}
 	add := func(overrides ...pin.Override) {
 		for _, override := range overrides {
 			for _, url := range o.urls {
@@ -68,18 +75,13 @@ func (o ownRepository) addRevisions(input *report.Input, base, target forest) {
 	revisions := func(f forest) map[string]string {
 		all := map[string]string{}
 		for _, r := range f {
-			if r.rendering != nil {
-				maps.Copy(all, r.rendering.Revisions)
-			}
+			maps.Copy(all, r.rendering.Revisions)
 		}
+		delete(all, thisSide+"@HEAD")
 		return all
 	}
 	before, after := revisions(base), revisions(target)
-	isOwn := func(used pin.Override) bool { return o.isNamedBy(used.RepoURL) }
-	isRedirected := slices.ContainsFunc(slices.Concat(base, target), func(r *root) bool {
-		return r.rendering != nil && slices.ContainsFunc(r.rendering.Previews, isOwn)
-	})
-	if !isRedirected {
+	if !o.isFollowedIn(slices.Concat(base, target)) {
 		input.Notes = append(input.Notes, report.Item{
 			Text: "No source follows this repository, so only the roots can differ. " +
 				"If manifests name it by another URL than its remotes, give that as --repo.",
@@ -108,6 +110,14 @@ func (o ownRepository) addRevisions(input *report.Input, base, target forest) {
 	input.Revisions = report.RevisionsBetween(before, after)
 }
 
+// isFollowedIn reports whether a source or a generator names this repository at a revision that is compared.
+func (o ownRepository) isFollowedIn(f forest) bool {
+	isUsed := func(used pin.Override) bool { return o.isNamedBy(used.RepoURL) }
+	isStated := func(s spec.Source) bool { return o.isNamedBy(s.RepoURL) && o.follows(cmp.Or(s.TargetRevision, "HEAD")) }
+	return slices.ContainsFunc(f, func(r *root) bool { return slices.ContainsFunc(r.rendering.Previews, isUsed) }) ||
+		slices.ContainsFunc(f.members(), func(m member) bool { return slices.ContainsFunc(m.Spec.Sources, isStated) })
+}
+
 // redirectedIn returns the revisions of this repository that sources name, and that are read from each side.
 func (o ownRepository) redirectedIn(f forest) []string {
 	names := map[string]bool{}
@@ -134,4 +144,20 @@ func (o ownRepository) isNamedBy(repoURL string) bool {
 	return slices.ContainsFunc(o.urls, func(url string) bool {
 		return strings.EqualFold(source.Canonical(url), source.Canonical(repoURL))
 	})
+}
+
+// isLookalike reports whether a source names a fork or a mirror of this repository, or has a placeholder for its URL.
+func (o ownRepository) isLookalike(s spec.Source) bool {
+	if s.Chart != "" || s.RepoURL == thisSide || o.isNamedBy(s.RepoURL) {
+		return false
+	}
+	name := path.Base(source.Canonical(s.RepoURL))
+	isPlaceholder := strings.Contains(s.RepoURL, "{{") || !strings.ContainsAny(s.RepoURL, `/\:`)
+	return isPlaceholder || slices.ContainsFunc(o.urls, func(url string) bool {
+		return strings.EqualFold(path.Base(source.Canonical(url)), name)
+	})
+}
+
+func (o ownRepository) mayBeMeantBy(s spec.Source) bool {
+	return s.RepoURL == thisSide || o.isNamedBy(s.RepoURL) || o.isLookalike(s)
 }

@@ -2,65 +2,105 @@ package cli
 
 import (
 	"bytes"
-	"errors"
+	"cmp"
 	"fmt"
-	"io/fs"
-	"maps"
-	"path"
-	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
-// root is an Application or a set in a file. It stays a root unless another's tree has it.
+// root is an Application or a set, or a directory that renders some. It stays a root unless another's tree has it.
 type root struct {
 	tree.Root
 	manifest object.Manifest
-	// isKustomized reports that it was found beside a kustomization, which may rename and patch it.
+	// invalid says why the manifest cannot be rendered. Root then has only a name.
+	invalid error
+	// foundIn is nil unless a search has found the root.
+	foundIn *place
+	// isKustomized reports that a kustomization lists its file, and may rename and patch it.
 	isKustomized bool
-	// peers are all the candidates, of which this is one.
-	peers []*root
+	// directory is nil for a root that has a manifest of its own.
+	directory *directoryRoot
+	// twin is the same found root on the other side of a diff.
+	twin *root
 
+	// withheld are the paths of the applications that are not to be rendered, since the other side cannot be.
+	withheld  []string
 	rendering *plan.Rendering
-	err       error
-	// broken are the applications that had to be left out of the rendering.
-	broken []error
+	outcome
+	// claims caches what the rendering has of each place.
+	claims map[*place]*claims
 }
 
+// file is that of the manifest, or the directory.
 func (r *root) file() string { return r.manifest.Origin.File }
 
-// rootsIn returns the Applications and sets among manifests, and an error for each that is not valid.
-func rootsIn(manifests []object.Manifest) (roots []*root, err error) {
-	for _, manifest := range manifests {
-		r := &root{Root: tree.Root{}.ForEngine(), manifest: manifest}
-		var invalid error
-		switch object.KindOf(manifest.Unstructured) {
-		case spec.SetKind:
-			r.Set = new(spec.Set)
-			*r.Set, invalid = spec.SetFromManifest(manifest.Object)
-		case spec.ApplicationKind:
-			r.Application = new(spec.Application)
-			*r.Application, invalid = spec.FromManifest(manifest.Object)
-			if invalid == nil {
-				invalid = r.Application.Validate()
-			}
-		default:
-			continue
+func (r *root) String() string {
+	if r.directory != nil {
+		return fmt.Sprintf("%s (the %s in %s)", r.Name(), r.directory.tool, r.file())
+	}
+	return fmt.Sprintf("%s (%s)", r.Name(), r.file())
+}
+
+// failure says why the root itself is not rendered.
+func (r *root) failure() error { return r.rendering.Nodes[0].Failure }
+
+// forget has the root rendered again.
+func (r *root) forget() {
+	r.rendering = nil
+	r.claims = nil
+}
+
+var applicationKinds = regexp.MustCompile(`\bApplication(Set)?\b`)
+
+// mentionsRoot reports whether a text, which may be a template, looks as if it states a root.
+// It and rootOf are the two places that know the kinds of roots.
+func mentionsRoot(text []byte) bool {
+	return bytes.Contains(text, []byte("argoproj.io/v1alpha1")) && applicationKinds.Match(text)
+}
+
+// rootOf returns nil for a manifest of another kind.
+func rootOf(manifest object.Manifest) *root {
+	r := &root{Root: tree.Root{}.ForEngine(), manifest: manifest}
+	name, namespace := cmp.Or(manifest.GetName(), "unnamed"), manifest.GetNamespace()
+	switch object.KindOf(manifest.Unstructured) {
+	case spec.SetKind:
+		set, err := spec.SetFromManifest(manifest.Object)
+		if err != nil {
+			set = spec.Set{Name: name, Namespace: namespace}
 		}
-		if invalid != nil {
-			err = errors.Join(err, fmt.Errorf("%s: %w", manifest.Origin, invalid))
-		} else {
+		r.Set, r.invalid = &set, err
+	case spec.ApplicationKind:
+		application, err := spec.FromManifest(manifest.Object)
+		if err == nil {
+			err = application.Validate()
+		}
+		if err != nil {
+			application = spec.Application{Name: name, Namespace: namespace}
+		}
+		r.Application, r.invalid = &application, err
+	default:
+		return nil
+	}
+	if r.invalid != nil {
+		r.invalid = fmt.Errorf("%s: %w", manifest.Origin, r.invalid)
+	}
+	return r
+}
+
+// rootsIn returns the roots among manifests, also those that are not valid.
+func rootsIn(manifests []object.Manifest) (roots []*root) {
+	for _, manifest := range manifests {
+		if r := rootOf(manifest); r != nil {
 			roots = append(roots, r)
 		}
 	}
-	return roots, err
+	return roots
 }
 
 // rootsOfFile reads a file that the user has named.
@@ -69,134 +109,16 @@ func rootsOfFile(name string, data []byte) ([]*root, error) {
 	if err != nil {
 		return nil, err
 	}
-	roots, err := rootsIn(manifests)
-	if err == nil && len(roots) == 0 {
-		err = hint.With(fmt.Errorf("%s holds no Application and no ApplicationSet", name),
-			"A root is a manifest of one of these kinds, of the group argoproj.io.")
+	roots := rootsIn(manifests)
+	if len(roots) == 0 {
+		return nil, holdsNoRoot(name)
 	}
-	return roots, err
+	return roots, nil
 }
 
-// search is what a look through a directory has found.
-type search struct {
-	roots []*root
-	// unreadable holds, by file, why something that looks like an Application cannot be read as one.
-	unreadable map[string]error
-}
-
-// searchRoots looks through dir. It passes over charts, whose templates are no manifests, and what skip says.
-func searchRoots(files fs.FS, dir string, skip func(name string) bool) (search, error) {
-	found := search{unreadable: map[string]error{}}
-	err := fs.WalkDir(files, dir, func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil && name != dir:
-			found.unreadable[name] = err
-			return nil
-		case err != nil:
-			return err
-		case entry.IsDir():
-			if name != dir && (skip(name) || holdsNoManifests(files, name)) {
-				return fs.SkipDir
-			}
-		case entry.Type().IsRegular() && !skip(name) && isManifestFile(name):
-			found.addFile(files, name)
-		}
-		return nil
-	})
-	return found, err
-}
-
-func holdsNoManifests(files fs.FS, dir string) bool {
-	switch path.Base(dir) {
-	case ".git", ".terraform", "node_modules":
-		return true
-	case "templates":
-		return hasAny(files, path.Dir(dir), "Chart.yaml")
-	}
-	return false
-}
-
-func isManifestFile(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
-}
-
-func hasAny(files fs.FS, dir string, names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool {
-		_, err := fs.Stat(files, path.Join(dir, name))
-		return err == nil
-	})
-}
-
-// addFile adds the roots of one file, and why some cannot be read.
-func (s *search) addFile(files fs.FS, name string) {
-	data, err := fs.ReadFile(files, name)
-	var roots []*root
-	if err == nil {
-		roots, err = rootsAmong(name, data)
-	}
-	if len(roots) == 0 && err == nil {
-		return
-	}
-	isKustomized := slices.ContainsFunc([]string{path.Dir(name), path.Dir(path.Dir(name))}, func(dir string) bool {
-		return hasAny(files, dir, "kustomization.yaml", "kustomization.yml", "Kustomization")
-	})
-	for _, r := range roots {
-		r.isKustomized = isKustomized
-	}
-	s.roots = append(s.roots, roots...)
-	if err == nil {
-		return
-	}
-	// Beside a kustomization, half an Application is a patch. Only a file that is no YAML is at fault there.
-	isNoYAML := errors.Is(err, object.ErrNotText) || strings.Contains(err.Error(), "invalid YAML")
-	if !isKustomized || isNoYAML {
-		s.unreadable[name] = err
-	}
-}
-
-// rootsAmong reads only the documents that look like a root, since a repository holds all sorts of YAML.
-func rootsAmong(name string, data []byte) (roots []*root, err error) {
-	text, notText := object.ReadText(name, data)
-	if notText != nil && object.Mentions(data, "argoproj.io/v1alpha1") {
-		return nil, notText
-	}
-	for _, document := range object.Split(name, text) {
-		mentions := func(text string) bool { return bytes.Contains(document.Text, []byte(text)) }
-		if !mentions("argoproj.io/v1alpha1") || !mentions("Application") {
-			continue
-		}
-		manifests, unreadable := document.Manifests()
-		if errors.Is(unreadable, object.ErrNoKind) {
-			continue
-		}
-		found, invalid := rootsIn(manifests)
-		roots = append(roots, found...)
-		err = errors.Join(err, unreadable, invalid)
-	}
-	return roots, err
-}
-
-// rootsAt reads a file, or searches a directory, on disk.
-func (p Process) rootsAt(name string) ([]*root, error) {
-	if name == "-" || !isDirectory(p.path(name)) {
-		data, err := p.read(name)
-		if err != nil {
-			return nil, err
-		}
-		return rootsOfFile(filepath.ToSlash(filepath.Clean(name)), data)
-	}
-	files, err := source.OpenDirectory(p.path(name))
-	if err != nil {
-		return nil, err
-	}
-	found, err := searchRoots(files, ".", func(string) bool { return false })
-	for _, file := range slices.Sorted(maps.Keys(found.unreadable)) {
-		p.say("Warning: not taken for a root: " + found.unreadable[file].Error())
-	}
-	if err == nil && len(found.roots) == 0 {
-		err = fmt.Errorf("%s holds no Application and no ApplicationSet", name)
-	}
-	return found.roots, err
+func holdsNoRoot(name string) error {
+	return hint.With(fmt.Errorf("%s holds no Application and no ApplicationSet", name),
+		"A root is a manifest of one of these kinds, of the group argoproj.io, or a directory that renders one.")
 }
 
 // withoutRepeats drops a root that two arguments have named.

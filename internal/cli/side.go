@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
@@ -24,12 +24,13 @@ type side struct {
 	name        string
 	commit, dir string
 
-	files fs.FS
+	place *place
 	search
-	// missing are the roots that the user has named and this side lacks, and invalid says why others cannot be read.
+	// missing are the roots that the user has named and this side lacks.
 	missing []string
-	invalid error
 	forest  forest
+	// knownClusters are those that its sets were given.
+	knownClusters []spec.Cluster
 }
 
 func (s *side) String() string {
@@ -105,43 +106,56 @@ func (s *side) redirect(clone *checkout, revisions []string) pin.Override {
 	return pin.Override{TargetRevisions: revisions, URL: fileURL(clone.top), Revision: s.commit}
 }
 
-// findRoots reads the roots that have these names within the repository.
-func (s *side) findRoots(ctx context.Context, run *plan.Run, clone *checkout, names []string) (err error) {
-	skip := func(string) bool { return false }
+// open gives the side its files.
+func (s *side) open(ctx context.Context, run *plan.Run, own ownRepository) (err error) {
+	var files fs.FS
 	if s.commit != "" {
-		s.files, err = run.Sources.Open(ctx, fileURL(clone.top), s.commit)
-		err = clone.explain(ctx, err)
+		files, err = run.Sources.Open(ctx, fileURL(own.clone.top), s.commit)
+		err = own.clone.explain(ctx, err)
 	} else {
-		s.files, err = source.OpenDirectory(s.dir)
+		files, err = source.OpenDirectory(s.dir)
 	}
-	if clone != nil && s.dir == clone.top {
-		skip = clone.ignored(ctx)
+	s.place = newPlace(files, thisSide)
+	s.place.mayBeMeantBy = own.mayBeMeantBy
+	if own.clone != nil && s.dir == own.clone.top {
+		s.place.skips = own.clone.ignored(ctx)
 	}
-	if err != nil {
-		return err
-	}
-	s.unreadable = map[string]error{}
+	return err
+}
+
+// findRoots reads the roots that have these names within the repository.
+func (s *side) findRoots(names []string) {
 	for _, name := range names {
 		var found search
-		info, err := fs.Stat(s.files, name)
+		info, err := fs.Stat(s.place.files, name)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			s.missing = append(s.missing, name)
 			continue
 		case err == nil && info.IsDir():
-			found, err = searchRoots(s.files, name, skip)
+			found, err = s.place.search(name)
 		case err == nil:
 			var data []byte
-			if data, err = fs.ReadFile(s.files, name); err == nil {
+			if data, err = fs.ReadFile(s.place.files, name); err == nil {
 				found.roots, err = rootsOfFile(name, data)
 			}
 		}
-		s.roots = append(s.roots, found.roots...)
-		s.invalid = errors.Join(s.invalid, err)
-		maps.Copy(s.unreadable, found.unreadable)
+		s.add(found)
+		if err != nil {
+			s.unreadable[name] = err
+		}
 	}
-	s.roots = withoutRepeats(s.roots)
-	return nil
+}
+
+// keepBrokenRoots gives the side each root of the base whose file it cannot read. A slip there is no removal of a tree.
+func (s *side) keepBrokenRoots(base *side) {
+	for _, r := range base.roots {
+		err := s.unreadable[r.file()]
+		isStillThere := slices.ContainsFunc(s.roots, func(own *root) bool { return own.String() == r.String() })
+		if err != nil && base.unreadable[r.file()] == nil && !isStillThere {
+			s.roots = append(s.roots, &root{Root: r.Root, manifest: r.manifest, invalid: err})
+		}
+	}
 }
 
 func (s *side) hasRootIn(file string) bool {

@@ -13,6 +13,10 @@ import (
 
 // arrange gives the report the applications that change, and their ancestors.
 func (c *comparison) arrange(r *Report) {
+	isUnrendered := map[string]bool{}
+	for _, missing := range r.NotCompared {
+		isUnrendered[missing.Path] = isUnrendered[missing.Path] || missing.Part == ""
+	}
 	owners := map[string]int{}
 	paths := make([][]string, len(c.pairs))
 	for i, p := range c.pairs {
@@ -37,7 +41,8 @@ func (c *comparison) arrange(r *Report) {
 				applications = append(applications, application)
 				isAncestor[record.Parent(path)] = true
 			}
-			if application.Action == Unchanged && application.Kind == "" && c.selects(node{p, path}) {
+			isUnchanged := application.Action == Unchanged && !isUnrendered[path]
+			if isUnchanged && application.Kind == "" && c.selects(node{p, path}) {
 				r.Unchanged++
 			}
 		}

@@ -56,12 +56,13 @@ func Compare(input Input, options Options) *Report {
 		changes:   map[node][]*Change{},
 	}
 	r := &Report{
-		Title:     options.Title,
-		Warnings:  slices.Clone(input.Warnings),
-		Logged:    input.Logged,
-		Notes:     input.Notes,
-		Conflicts: input.Conflicts,
-		Context:   options.Context,
+		Title:       options.Title,
+		Warnings:    slices.Clone(input.Warnings),
+		Logged:      input.Logged,
+		NotCompared: input.NotCompared,
+		Notes:       input.Notes,
+		Conflicts:   input.Conflicts,
+		Context:     options.Context,
 	}
 	for _, t := range input.Trees {
 		p, unplaced := newPair(t)

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
@@ -19,6 +20,8 @@ import (
 // Input is all that a report is made from.
 type Input struct {
 	Trees []Tree
+	// NotCompared is what either side has not rendered.
+	NotCompared []gap.Gap
 	// Warnings say why the report may not be the whole truth.
 	Warnings []Item
 	Notes    []Item
@@ -91,6 +94,7 @@ type Report struct {
 	Title string
 	// Applications holds those that change and their ancestors, each before its children.
 	Applications []*Application
+	NotCompared  []gap.Gap
 	Warnings     []Item
 	Logged       map[warncode.Code][]Item
 	Notes        []Item
@@ -104,9 +108,10 @@ type Report struct {
 	Unchanged, Hidden int
 }
 
-// HasChanges reports whether there is anything to review: a change, drift, a conflict or a warning.
+// HasChanges reports whether there is anything to review: a change, drift, a conflict, a warning,
+// or something that is not compared.
 func (r *Report) HasChanges() bool {
-	return len(r.Applications)+len(r.Conflicts)+len(r.Warnings)+len(r.Logged)+len(r.Risks) > 0
+	return len(r.Applications)+len(r.Conflicts)+len(r.Warnings)+len(r.Logged)+len(r.Risks)+len(r.NotCompared) > 0
 }
 
 // Item is one line of a list. Any of its text may come from a manifest.

@@ -62,8 +62,6 @@ type jsonMessage struct {
 	Message string `json:"message"`
 }
 
-type jsonGap struct{}
-
 type jsonApplication struct {
 	Path       string        `json:"path"`
 	Address    string        `json:"address"`
@@ -108,7 +106,7 @@ func JSON(r *report.Report) (string, error) {
 		Risks:        each(r.Risks, riskInJSON),
 		Warnings:     warnings,
 		Conflicts:    append([]string{}, r.Conflicts...),
-		NotCompared:  []jsonGap{},
+		NotCompared:  gapsInJSON(r),
 		Notes:        messagesOf("", r.Notes),
 		Applications: each(r.Applications, applicationInJSON),
 		Objects:      each(r.Changes(), objectInJSON),

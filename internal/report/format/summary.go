@@ -36,6 +36,10 @@ func summary(r *report.Report) []tally {
 	} else {
 		tallies = []tally{{"Applications", countApplications(r)}, {"Objects", countObjects(r)}}
 	}
+	if touched, _ := gapItems(r.NotCompared); len(r.NotCompared) > 0 {
+		counts := fmt.Sprintf("%d, of which the change touches %d", len(r.NotCompared), len(touched))
+		tallies = append(tallies, tally{"Not compared", counts})
+	}
 	if r.Hidden > 0 {
 		tallies = append(tallies, tally{"Not selected or ignored", plural(r.Hidden, "change")})
 	}
@@ -125,7 +129,9 @@ func alertsOf(r *report.Report) []list {
 			drift = append(drift, about(c.ID.String(), where+": "+strings.Join(c.Drift, "; "), c))
 		}
 	}
+	touched, untouched := gapItems(r.NotCompared)
 	alerts := withItems(
+		list{Title: "Not compared, although the change touches it", Tone: "danger", Items: touched},
 		list{Title: "Warnings", Tone: "danger", Items: r.Warnings},
 		list{Title: "Conflicts", Tone: "danger", Items: conflicts},
 		list{Title: "Removed applications", Tone: "danger", Items: removed},
@@ -136,6 +142,7 @@ func alertsOf(r *report.Report) []list {
 		list{Title: "Removed from the source, kept in the cluster", Tone: "warning", Items: byAction[report.Kept]},
 		list{Title: "Hooks that run again", Tone: "warning", Items: byAction[report.Rerun]},
 		list{Title: "Renamed applications", Tone: "warning", Items: renamed},
+		list{Title: "Not compared, and the change touches none of its files", Tone: "warning", Items: untouched},
 	)
 	alerts = append(alerts, loggedAlerts(r)...)
 	// Dangers come first.

@@ -1,0 +1,90 @@
+package reach
+
+import (
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+)
+
+var repository = map[string]string{
+	"plain/a.yaml": "", "plain/README.md": "", "plain/b.YAML": "", "plain/sub/c.json": "",
+	"linked/a.yaml": "-> ../plain/a.yaml", "alias": "-> plain/sub",
+
+	"overlay/kustomization.yaml": "resources: [../base, https://example.com/x.yaml]\nnamespace: unused\n" +
+		"patches: [{path: patch.yaml}]\nconfigMapGenerator: [{files: [key=../values/prod.yaml]}]\ntransformers: [plugin.yaml]",
+	"overlay/patch.yaml": "", "overlay/plugin.yaml": "path: replace.yaml", "overlay/replace.yaml": "", "overlay/unused": "",
+	"base/kustomization.yaml": "resources: [a.yaml, ../base]", "base/a.yaml": "", "base/unlisted.yaml": "",
+	"inflated/kustomization.yaml": "helmGlobals: {chartHome: ../charts}\nhelmCharts: [{valuesFile: v.yaml}]", "inflated/v.yaml": "",
+	"slip/kustomization.yaml": "resources: [", "slip/a.yaml": "",
+
+	"charts/shop/Chart.yaml": "dependencies: [{repository: 'file://../../common'}]", "charts/shop/templates/a.txt": "",
+	"common/Chart.yaml": "", "values/dev.yaml": "", "values/prod.yaml": "",
+	"tuned/Chart.yaml": "", "tuned/.argocd-source.yaml": "helm: {valueFiles: [/values/dev.yaml]}",
+
+	"program/main.jsonnet": `[import "own.libsonnet", import 'k.libsonnet']`, "program/own.libsonnet": "importstr '../values/dev.yaml'",
+	"program/unused.libsonnet": "", "vendor/k.libsonnet": "import 'k.libsonnet'",
+}
+
+func TestReach(t *testing.T) {
+	const shop = "charts/shop/Chart.yaml charts/shop/templates/a.txt common/Chart.yaml"
+	const base = "base/a.yaml base/kustomization.yaml"
+	files := fstest.MapFS{}
+	for name, text := range repository {
+		files[name] = &fstest.MapFile{Data: []byte(text)}
+		if target, isLink := strings.CutPrefix(text, "-> "); isLink {
+			files[name] = &fstest.MapFile{Data: []byte(target), Mode: fs.ModeSymlink}
+		}
+	}
+	for name, c := range map[string]struct{ spec, want string }{
+		"a directory":        {"source: {path: plain}", "plain/a.yaml"},
+		"with its depths":    {"source: {path: plain, directory: {recurse: true}}", "plain/a.yaml plain/sub/c.json"},
+		"a plugin":           {"source: {path: plain, plugin: {name: p}}", "plain/README.md plain/a.yaml plain/b.YAML plain/sub/c.json"},
+		"another repository": {"source: {repoURL: other, path: plain}", ""},
+		"out of bounds":      {"source: {path: ../plain}", ""},
+		"a linked file":      {"source: {path: linked}", "linked/a.yaml plain/a.yaml"},
+		"a linked directory": {"source: {path: alias}", "alias plain/sub/c.json"},
+		"a kustomization": {
+			"source: {path: overlay}",
+			base + " overlay/kustomization.yaml overlay/patch.yaml overlay/plugin.yaml overlay/replace.yaml values/prod.yaml",
+		},
+		"a source's component":    {"source: {path: slip, kustomize: {components: [../base]}}", base + " slip/a.yaml slip/kustomization.yaml"},
+		"a kustomization's chart": {"source: {path: inflated}", shop + " inflated/kustomization.yaml inflated/v.yaml"},
+		"a chart":                 {"source: {path: charts/shop, helm: {valueFiles: [../../values/prod.yaml]}}", shop + " values/prod.yaml"},
+		"lent values": {
+			"sources: [{chart: c, helm: {valueFiles: [$v/values/d*.yaml, $w/values/prod.yaml]}}, {ref: v}, {ref: w, repoURL: other}]",
+			"values/dev.yaml",
+		},
+		"an override file": {"source: {path: tuned}", "tuned/.argocd-source.yaml tuned/Chart.yaml values/dev.yaml"},
+		"Jsonnet": {
+			"source: {path: program, directory: {jsonnet: {libs: [vendor]}}}",
+			"program/main.jsonnet program/own.libsonnet values/dev.yaml vendor/k.libsonnet",
+		},
+		"a template": {
+			"template: {spec: {source: {path: 'charts/{{ .name }}', helm: {valueFiles: ['/values/{{env}}.yaml']}}}}",
+			shop + " values/dev.yaml values/prod.yaml",
+		},
+		"a git generator": {
+			"{generators: [{matrix: {generators: [{git: {directories: [{path: 'bas*'}]}}]}}], template: {spec: {source: {path: '{{path}}'}}}}",
+			base,
+		},
+		"a generator's files": {"generators: [{git: {files: [{path: '**/dev.yaml'}]}}]", "values/dev.yaml"},
+	} {
+		var manifest map[string]any
+		if err := yaml.Unmarshal([]byte(c.spec), &manifest); err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		read := NewRepository(files).Reach()
+		read.AddManifest(manifest, func(s spec.Source) bool { return s.RepoURL == "" })
+		got := slices.DeleteFunc(slices.Sorted(maps.Keys(repository)), func(file string) bool { return !read.Reads(file) })
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}

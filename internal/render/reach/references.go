@@ -1,0 +1,157 @@
+package reach
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+)
+
+var kustomizationFiles = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+
+// pluginKeys list the configurations of generators and transformers, which name files as a kustomization does.
+var pluginKeys = []string{"generators", "transformers", "validators"}
+
+// pathKeys are the other keys under which a kustomization, or a plugin's configuration, names a path.
+var pathKeys = []string{
+	"resources", "bases", "components", "crds", "configurations", "patchesStrategicMerge", "patches",
+	"path", "paths", "files", "envs", "env", "targetFilePath", "valuesFile", "additionalValuesFiles",
+}
+
+func (r *Reach) addKustomization(dir string) {
+	if !r.isFirst("kustomization", dir) {
+		return
+	}
+	r.built[dir] = true
+	for _, name := range kustomizationFiles {
+		r.addNamedIn(dir, r.repository.Content(r.add(path.Join(dir, name))))
+	}
+}
+
+// addNamedIn adds what the documents of a kustomization, or of a plugin's configuration, name.
+func (r *Reach) addNamedIn(dir string, text []byte) {
+	for _, document := range object.Split("", text) {
+		value, err := document.Value()
+		if err != nil {
+			r.addAll(dir)
+		}
+		fields, _ := value.(map[string]any)
+		if fields["helmCharts"] != nil || fields["kind"] == "HelmChartInflationGenerator" {
+			r.addCharts(path.Join(dir, "charts"))
+		}
+		eachString(value, "", func(key, text string) { r.addField(dir, key, text) })
+	}
+}
+
+func (r *Reach) addField(dir, key, text string) {
+	switch {
+	case key == "chartHome":
+		r.addCharts(path.Join(dir, text))
+	case slices.Contains(pluginKeys, key) && strings.Contains(text, "\n"):
+		r.addNamedIn(dir, []byte(text))
+	case slices.Contains(pluginKeys, key):
+		r.addEntry(dir, text)
+		if file := path.Join(dir, text); r.isFirst("plugin in "+dir, file) {
+			r.addNamedIn(dir, r.repository.Content(file))
+		}
+	case slices.Contains(pathKeys, key):
+		r.addEntry(dir, text)
+		// A generator's file may be given as key=path.
+		if _, file, hasKey := strings.Cut(text, "="); hasKey {
+			r.addEntry(dir, file)
+		}
+	}
+}
+
+// addEntry adds a file or a directory that the kustomization in dir names.
+func (r *Reach) addEntry(dir, entry string) {
+	if entry == "" || path.IsAbs(entry) || strings.Contains(entry, "\n") {
+		return
+	}
+	name := r.add(path.Join(dir, entry))
+	if r.repository.IsKustomization(name) {
+		r.addKustomization(name)
+	} else {
+		r.addAll(name)
+		r.listed[name] = true
+	}
+}
+
+// eachString visits the strings of a YAML value, each with the key that it is under.
+func eachString(value any, key string, visit func(key, text string)) {
+	switch value := value.(type) {
+	case string:
+		visit(key, value)
+	case []any:
+		for _, item := range value {
+			eachString(item, key, visit)
+		}
+	case map[string]any:
+		for name, item := range value {
+			eachString(item, name, visit)
+		}
+	}
+}
+
+func (r *Reach) addChart(dir string) {
+	dir = r.add(dir)
+	if !r.isFirst("chart", dir) {
+		return
+	}
+	r.built[dir] = true
+	r.addAll(dir)
+	r.addCharts(path.Join(dir, "charts"))
+	for _, name := range []string{"Chart.yaml", "requirements.yaml"} {
+		var chart struct{ Dependencies []struct{ Repository string } }
+		// A chart that cannot be read has no dependency that is.
+		_ = yaml.Unmarshal(r.repository.Content(path.Join(dir, name)), &chart)
+		for _, dependency := range chart.Dependencies {
+			if relative, isLocal := strings.CutPrefix(dependency.Repository, "file://"); isLocal {
+				r.addChart(path.Join(dir, relative))
+			}
+		}
+	}
+}
+
+// addCharts adds a directory that holds charts.
+func (r *Reach) addCharts(home string) {
+	r.addAll(home)
+	for _, entry := range r.repository.list(home) {
+		if dir := path.Join(home, entry.Name()); r.repository.IsChart(dir) {
+			r.addChart(dir)
+		}
+	}
+}
+
+// jsonnetImport finds every import, since Jsonnet takes only a literal there.
+var jsonnetImport = regexp.MustCompile(`\bimport(str|bin)?\s*@?(?:'([^'\n]+)'|"([^"\n]+)")`)
+
+// searchPath returns the directories where Jsonnet looks for an import, after that of the importing file.
+func searchPath(sourceDir string, options *spec.Jsonnet) []string {
+	if options == nil {
+		return []string{sourceDir}
+	}
+	return append([]string{sourceDir}, options.Libs...)
+}
+
+func (r *Reach) addJsonnet(file string, search []string) {
+	target := r.add(file)
+	if !r.isFirst("jsonnet with "+strings.Join(search, ":"), path.Join(path.Dir(target), path.Base(file))) {
+		return
+	}
+	for _, match := range jsonnetImport.FindAllStringSubmatch(string(r.repository.Content(file)), -1) {
+		isData, imported := match[1] != "", match[2]+match[3]
+		for _, dir := range append([]string{path.Dir(file), path.Dir(target)}, search...) {
+			if isData {
+				r.add(path.Join(dir, imported))
+			} else {
+				r.addJsonnet(path.Join(dir, imported), search)
+			}
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package reach
+
+import (
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/symlink"
+)
+
+// Repository is the files of one revision. What cannot be read counts as absent. It is safe for concurrent use.
+type Repository struct {
+	files fs.FS
+	// listings holds the entries of each directory that has been listed, by name.
+	listings sync.Map
+}
+
+// NewRepository returns a Repository that has read nothing yet.
+func NewRepository(files fs.FS) *Repository { return &Repository{files: files} }
+
+// IsChart reports whether a directory is a Helm chart.
+func (r *Repository) IsChart(dir string) bool { return r.entry(dir, "Chart.yaml") != nil }
+
+// IsKustomization reports whether a directory has a kustomization.
+func (r *Repository) IsKustomization(dir string) bool {
+	return slices.ContainsFunc(kustomizationFiles, func(name string) bool { return r.entry(dir, name) != nil })
+}
+
+// Content returns a file as text, or nil.
+func (r *Repository) Content(name string) []byte {
+	if entry := r.entry(path.Dir(name), path.Base(name)); entry == nil || entry.IsDir() {
+		return nil
+	}
+	data, err := limit.ReadFile(r.files, name)
+	if err != nil {
+		return nil
+	}
+	text, _ := object.ReadText(name, data)
+	return text
+}
+
+func (r *Repository) list(dir string) []fs.DirEntry {
+	if listed, isKnown := r.listings.Load(dir); isKnown {
+		return listed.([]fs.DirEntry)
+	}
+	entries, _ := fs.ReadDir(r.files, dir)
+	r.listings.Store(dir, entries)
+	return entries
+}
+
+func (r *Repository) entry(dir, name string) fs.DirEntry {
+	entries := r.list(dir)
+	i, found := slices.BinarySearchFunc(entries, name, func(entry fs.DirEntry, name string) int {
+		return strings.Compare(entry.Name(), name)
+	})
+	if !found {
+		return nil
+	}
+	return entries[i]
+}
+
+func (r *Repository) isDirectory(name string) bool { return len(r.list(name)) > 0 }
+
+// resolve returns where a path leads, and the links on its way. A path that leads nowhere is returned as it is.
+func (r *Repository) resolve(name string) (target string, links []string) {
+	target, err := symlink.Tree[string]{
+		Root: ".",
+		Child: func(dir, name string) (string, fs.FileMode, error) {
+			if entry := r.entry(dir, name); entry != nil && entry.Type() == fs.ModeSymlink {
+				return path.Join(dir, name), fs.ModeSymlink, nil
+			}
+			return path.Join(dir, name), fs.ModeDir, nil
+		},
+		Target: func(link string) (string, error) {
+			links = append(links, link)
+			return fs.ReadLink(r.files, link)
+		},
+	}.Walk(name, true)
+	if err != nil {
+		return path.Clean(name), links
+	}
+	return target, links
+}
+
+// wildcard is a template's placeholder, a variable or a part of a glob.
+var wildcard = regexp.MustCompile(`\{\{.*?\}\}|\$?\{[^}]*\}|\$\w+|\[[^\]]*\]|\*+/?|\?`)
+
+// match returns the paths that a pattern may stand for. Each wildcard stands for any text.
+func (r *Repository) match(pattern string) []string {
+	pattern = path.Join(".", pattern)
+	fixed := wildcard.Split(pattern, -1)
+	if len(fixed) == 1 {
+		return []string{pattern}
+	}
+	top := path.Dir(fixed[0] + "name")
+	for i := range fixed {
+		fixed[i] = regexp.QuoteMeta(fixed[i])
+	}
+	matcher, err := regexp.Compile("^" + strings.Join(fixed, ".*") + "$")
+	if err != nil {
+		return []string{top}
+	}
+	return slices.DeleteFunc(r.below(top), func(name string) bool { return !matcher.MatchString(name) })
+}
+
+// below returns a directory and all that it holds.
+func (r *Repository) below(dir string) []string {
+	names := []string{dir}
+	for _, entry := range r.list(dir) {
+		if name := path.Join(dir, entry.Name()); entry.IsDir() {
+			names = append(names, r.below(name)...)
+		} else {
+			names = append(names, name)
+		}
+	}
+	return names
+}
