@@ -73,16 +73,7 @@ func isUnstated(path field.Path, manifest map[string]any, live *unstructured.Uns
 
 // fieldsOf returns the fields that the selected managers hold.
 func fieldsOf(live *unstructured.Unstructured, selects func(metav1.ManagedFieldsEntry) bool) field.Set {
-	all := field.Set{}
-	for _, entry := range live.GetManagedFields() {
-		if !selects(entry) {
-			continue
-		}
-		for _, path := range field.SetOf(entry).Leaves() {
-			all.Add(path)
-		}
-	}
-	return all
+	return field.HeldBy(live.GetManagedFields(), selects)
 }
 
 // Without returns a copy of live that lacks the unstated fields, each with as much around it as manifest lacks too.

@@ -1,13 +1,10 @@
 package adopt
 
 import (
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/credential"
@@ -34,10 +31,7 @@ type Comparison struct {
 // Overwrites returns the fields that the adoption changes, masked as a plan is.
 func (c Comparison) Overwrites() []Overwrite {
 	live, wanted := withoutBookkeeping(c.Live.Object), withoutBookkeeping(c.Wanted.Manifest)
-	held := field.Set{}
-	for _, entry := range c.Live.GetManagedFields() {
-		held.Merge(field.SetOf(entry))
-	}
+	held := field.Held(c.Live.GetManagedFields())
 	shownLive, shownWanted := concealed(live), concealed(withoutBookkeeping(c.Wanted.AsShown()))
 
 	var overwrites []Overwrite
@@ -109,17 +103,11 @@ func differences(path field.Path, held field.Set, live, wanted any, isWhole bool
 		liveValue, _ := step.In(live)
 		wantedValue, _ := step.In(wanted)
 		if wantedValue != nil || isWhole {
-			replacesAll := isWhole || isSelector(step, held)
+			replacesAll := isWhole || held.IsWholeSelector(field.Path{step})
 			paths = append(paths, differences(path.Child(step), held[step], liveValue, wantedValue, replacesAll)...)
 		}
 	}
 	return paths
-}
-
-// isSelector reports whether a field is a selector that is one value, and so loses the keys that the manifest lacks.
-func isSelector(step field.Step, held field.Set) bool {
-	below, isHeld := held[step]
-	return isHeld && below.IsLeaf() && strings.HasSuffix(strings.ToLower(string(step)), "selector")
 }
 
 // partsOf returns the steps into two maps or two lists. It reports false for values that are compared as a whole.
@@ -183,7 +171,7 @@ func isSameValue(path field.Path, live, wanted any, isWhole bool) bool {
 	isText := slices.ContainsFunc(field.Names("data", "labels", "annotations", "env", "args"), func(step field.Step) bool {
 		return slices.Contains(path, step)
 	})
-	quantity, err := resource.ParseQuantity(fmt.Sprint(wanted))
-	isSameQuantity := !isText && err == nil && quantity.String() == live
+	_, isLiveText := live.(string)
+	isSameQuantity := !isText && isLiveText && field.IsQuantityOf(live, wanted)
 	return isSameQuantity || reflect.DeepEqual(live, wanted)
 }

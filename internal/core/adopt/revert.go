@@ -90,10 +90,6 @@ func Remade(before *unstructured.Unstructured) *unstructured.Unstructured {
 // copyFields makes some fields of target as source has them, or lacks them.
 func copyFields(target, source *unstructured.Unstructured, paths ...field.Path) {
 	for _, path := range paths {
-		if value, found := path.Get(source.Object); found {
-			path.Set(target.Object, value)
-		} else {
-			path.Remove(target.Object)
-		}
+		path.Copy(target.Object, source.Object)
 	}
 }

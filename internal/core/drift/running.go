@@ -1,12 +1,9 @@
 package drift
 
 import (
-	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
@@ -21,21 +18,12 @@ import (
 func AsRunning(
 	manifest map[string]any, live *unstructured.Unstructured, isInstaller func(manager string) bool,
 ) map[string]any {
-	all := managersOf(live)
-	o := overlay{managers: all, held: all.union(), isInstaller: isInstaller}
+	o := overlay{managers: managersOf(live), held: field.Held(live.GetManagedFields()), isInstaller: isInstaller}
 	running := o.fields(nil, manifest, live.Object)
 	if status, isStated := manifest["status"]; isStated {
 		running["status"] = status
 	}
 	return running
-}
-
-func (all managers) union() field.Set {
-	held := field.Set{}
-	for _, m := range all {
-		held.Merge(m.fields)
-	}
-	return held
 }
 
 type overlay struct {
@@ -52,9 +40,7 @@ func (o overlay) value(path field.Path, sent, got any) any {
 	}
 	switch sent := sent.(type) {
 	case map[string]any:
-		// The server defaults no key of a selector, so one that was added counts too.
-		isSelector := isOneValue && strings.HasSuffix(strings.ToLower(string(path.Last())), "selector")
-		if fields, isMap := got.(map[string]any); isMap && !isSelector {
+		if fields, isMap := got.(map[string]any); isMap && !o.held.IsWholeSelector(path) {
 			return o.fields(path, sent, fields)
 		}
 	case []any:
@@ -106,21 +92,16 @@ func (o overlay) items(parent field.Path, held field.Set, sent, got []any) []any
 
 // meansTheSame allows for the canonical form of a quantity, such as 500m for 0.5.
 func meansTheSame(sent, got any) bool {
-	if reflect.DeepEqual(sent, got) || object.SameButForZeros(sent, got) {
-		return true
-	}
-	quantity, err := resource.ParseQuantity(fmt.Sprint(sent))
-	return err == nil && quantity.String() == fmt.Sprint(got)
+	return reflect.DeepEqual(sent, got) || object.SameButForZeros(sent, got) || field.IsQuantityOf(got, sent)
 }
 
 // Dropped returns the fields of live that another tool's manifest has stated, and that request lacks.
 func Dropped(former map[string]any, request, live *unstructured.Unstructured) []field.Path {
-	all := managersOf(live)
-	isScaled := slices.ContainsFunc(all, func(m manager) bool {
+	isScaled := slices.ContainsFunc(managersOf(live), func(m manager) bool {
 		_, holds := m.fields.At(replicasPath)
 		return holds && m.Subresource != ""
 	})
-	paths := leaving(nil, within(all.union(), former), request.Object)
+	paths := leaving(nil, within(field.Held(live.GetManagedFields()), former), request.Object)
 	return slices.DeleteFunc(paths, func(path field.Path) bool {
 		was, _ := path.Get(former)
 		isControllers := path[0] == field.Name("status") || isVacant(path.Last(), was)

@@ -100,11 +100,9 @@ func (b *Baseline) WithPatches(manifest map[string]any, live *unstructured.Unstr
 func withFields(obj, source map[string]any, paths []field.Path) map[string]any {
 	obj = runtime.DeepCopyJSON(obj)
 	for _, path := range paths {
-		if value, found := path.Get(source); found {
-			path.Set(obj, value)
+		if path.Copy(obj, source) {
 			continue
 		}
-		path.Remove(obj)
 		// An empty parent may have a meaning, as the handler of a probe has.
 		for parent := path.Parent(); len(parent) > 0; parent = parent.Parent() {
 			value, _ := parent.Get(obj)

@@ -1,8 +1,10 @@
 package field
 
 import (
+	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
@@ -68,6 +70,23 @@ func (p Path) Remove(root map[string]any) {
 			set(root, p.Parent(), slices.Delete(parent, i, i+1))
 		}
 	}
+}
+
+// Copy makes the field at the path as source has it, or removes it if source lacks it. It reports whether source has it.
+func (p Path) Copy(root, source map[string]any) bool {
+	value, found := p.Get(source)
+	if found {
+		p.Set(root, value)
+	} else {
+		p.Remove(root)
+	}
+	return found
+}
+
+// IsQuantityOf reports whether got is the canonical form of the quantity that was sent, as 500m is of 0.5.
+func IsQuantityOf(got, sent any) bool {
+	quantity, err := resource.ParseQuantity(fmt.Sprint(sent))
+	return err == nil && quantity.String() == fmt.Sprint(got)
 }
 
 // IsEmpty reports whether value is null, or an empty string, list or map.

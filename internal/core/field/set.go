@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -24,6 +25,29 @@ func SetOf(entry metav1.ManagedFieldsEntry) Set {
 		_ = json.Unmarshal(entry.FieldsV1.GetRawBytes(), &fields)
 	}
 	return fields
+}
+
+// HeldBy returns the fields that the selected entries of managedFields hold.
+func HeldBy(entries []metav1.ManagedFieldsEntry, selects func(metav1.ManagedFieldsEntry) bool) Set {
+	held := Set{}
+	for _, entry := range entries {
+		if selects(entry) {
+			held.Merge(SetOf(entry))
+		}
+	}
+	return held
+}
+
+// Held returns the fields that any entry of managedFields holds.
+func Held(entries []metav1.ManagedFieldsEntry) Set {
+	return HeldBy(entries, func(metav1.ManagedFieldsEntry) bool { return true })
+}
+
+// IsWholeSelector reports whether the field at path is a selector that is held as one value. The server defaults no
+// key of such a selector, and an apply removes the keys that it lacks.
+func (s Set) IsWholeSelector(path Path) bool {
+	below, isHeld := s.At(path)
+	return isHeld && below.IsLeaf() && strings.HasSuffix(strings.ToLower(string(path.Last())), "selector")
 }
 
 // Steps returns the sorted steps that lead further into the set.
