@@ -6,6 +6,9 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
@@ -45,15 +48,50 @@ func checkSameHome(was, now record.Home, isThere func() (bool, error)) error {
 	return wrongCluster("the provider", was, now)
 }
 
-// checkSameDestinations refuses a destination whose name leads to another cluster at another address.
-func checkSameDestinations(recorded, found map[string]record.Cluster) error {
+// checkSameDestinations refuses a destination whose name leads to another cluster at another address. Where a cluster
+// cannot be identified, isThere tells whether a new address is still the same cluster's.
+func checkSameDestinations(recorded, found map[string]record.Cluster, isThere func(name string) (bool, error)) error {
 	for _, name := range slices.Sorted(maps.Keys(recorded)) {
 		was, now := recorded[name].Home(), found[name].Home()
-		if was.Differs(now) && !was.HasAddressOf(now) {
+		if was.HasAddressOf(now) {
+			continue
+		}
+		isSame := !was.Differs(now)
+		isUnidentified := was.Identity == "" || now.Identity == ""
+		if isUnidentified && was.Host != "" && now.Host != "" {
+			var err error
+			if isSame, err = isThere(name); err != nil {
+				return err
+			}
+		}
+		if !isSame {
 			return wrongCluster("the destination "+name, was, now)
 		}
 	}
 	return nil
+}
+
+// hasObjectsOn reports whether a destination has one of the objects that state counts to it, or state counts none.
+func hasObjectsOn(ctx context.Context, s *shared, memory plan.Memory, name string) (bool, error) {
+	hasNone := true
+	for _, item := range memory.Items {
+		if item.Cluster != name || item.Role != record.Rendered {
+			continue
+		}
+		hasNone = false
+		named := &unstructured.Unstructured{}
+		named.SetGroupVersionKind(item.GroupVersionKind())
+		named.SetName(item.Name)
+		live, err := s.run.Live(ctx, item.ID, named)
+		if err != nil {
+			return false, err
+		}
+		// A controller's workloads have no owner mark.
+		if live != nil && (item.IsDelegated() || owner.IsMarked(live, memory.ID)) {
+			return true, nil
+		}
+	}
+	return hasNone, nil
 }
 
 // checkClusters refuses to refresh or destroy an instance through a connection that reaches the wrong cluster.
@@ -87,7 +125,9 @@ func checkClusters(ctx context.Context, s *shared, prior Instance) error {
 	if err != nil {
 		return err
 	}
-	return checkSameDestinations(destinations, found)
+	return checkSameDestinations(destinations, found, func(name string) (bool, error) {
+		return hasObjectsOn(ctx, s, memory, name)
+	})
 }
 
 // checkPlannedClusters is checkClusters for a plan, which may have had no refresh, and which is made again at apply.

@@ -35,17 +35,21 @@ func TestWhichDestinationIsTheWrongCluster(t *testing.T) {
 	for _, test := range []struct {
 		name     string
 		was, now record.Cluster
+		isThere  bool
 		want     string
 	}{
 		{name: "a new address", was: edge, now: record.Cluster{Identity: "1", Host: "proxy"}},
 		{name: "made anew", was: edge, now: record.Cluster{Identity: "2", Host: "edge"}},
+		{name: "unidentified, with the objects", was: edge, now: record.Cluster{Host: "proxy"}, isThere: true},
+		{name: "unidentified, without them", was: edge, now: record.Cluster{Host: "core"}, want: wrong},
 		{name: "no longer known", was: edge},
 		{name: "another", was: edge, now: record.Cluster{Identity: "2", Host: "core"}, want: wrong},
 		{name: "another than a record without addresses has", was: record.Cluster{Identity: "2"}, now: edge, want: wrong},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			recorded, found := map[string]record.Cluster{"edge": test.was}, map[string]record.Cluster{"edge": test.now}
-			checkError(t, checkSameDestinations(recorded, found), test.want)
+			isThere := func(string) (bool, error) { return test.isThere, nil }
+			checkError(t, checkSameDestinations(recorded, found, isThere), test.want)
 		})
 	}
 }
