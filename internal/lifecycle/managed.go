@@ -27,6 +27,14 @@ func (m managed) plan(ctx context.Context, request PlanRequest, out *Messages) P
 	if request.Creating && !request.IDIsUnknown {
 		request.noted = noteReplacement(m.shared, request).Memory
 	}
+	if replaced, found := m.shared.roster.replacedBy(request.Config.Input.ID(), request.Replaced.ID); found {
+		isTainted := request.Replaced.ID == ""
+		// The successor of a failed create resumes it.
+		isResumed := isTainted && replaced.State.Memory.Applies == 0
+		if request.Creating && !isResumed {
+			guardReplacedData(replaced, isTainted, out)
+		}
+	}
 	terms := ownership{adoption: adoptionOf(request.Config, request.Prior), isExclusive: true}
 	return planChange(ctx, m.shared, request, terms, out)
 }

@@ -3,14 +3,18 @@ package lifecycle
 import (
 	"cmp"
 	"context"
+	"errors"
+	"slices"
 	"sync"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/hidden"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // Terraform replaces an instance in four steps: it plans the create of the successor, destroys the old instance,
@@ -65,7 +69,27 @@ func withInventoryOf(replaced, successor plan.Memory) plan.Memory {
 		successor.Clusters = replaced.Clusters
 	}
 	successor.Lost = replaced.Lost
+	successor.HashedNames = replaced.HashedNames
 	return successor
+}
+
+// guardReplacedData keeps a controller from deleting data for a replacement without a word. Terraform shows the
+// warnings of the create only if the instance is tainted. Otherwise it drops all but errors.
+func guardReplacedData(replaced Instance, isTainted bool, out *Messages) {
+	losses := slices.DeleteFunc(plan.DestroyWarnings(replaced.ID, replaced.State.Memory), func(warning tree.Warning) bool {
+		return warning.Code != warncode.ControllerDeletesData
+	})
+	if isTainted || len(losses) == 0 {
+		out.Warn(losses)
+		return
+	}
+	var errs []error
+	for _, loss := range losses {
+		errs = append(errs, errors.New(loss.Detail))
+	}
+	out.Fail(cannot("replace", replaced.name()), errors.Join(errs...),
+		"A replacement starts with a destroy. Give these objects the controller's marker to keep them, and apply that first. "+
+			"To have them deleted, run terraform taint on the resource in place of -replace.")
 }
 
 // handOn leaves the legacy of an instance that is about to be destroyed, if it has a successor. It reports whether

@@ -10,6 +10,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/hidden"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/sample"
 )
 
 func TestWhatASuccessorResumesUnderAnotherID(t *testing.T) {
@@ -80,4 +81,37 @@ func TestAnIDIsNotDestroyedAndCreatedInOneRun(t *testing.T) {
 	// Under create_before_destroy, the destroy is planned once the create is done.
 	r.noteCreated(shopID)
 	checkError(t, r.noteFate(shopID, toBeDestroyed), "")
+}
+
+func TestAControllerDeletesNoDataForAReplacementUnannounced(t *testing.T) {
+	for name, test := range map[string]struct {
+		object                 string
+		engine                 spec.Engine
+		isTainted, deletesData bool
+		want                   string
+	}{
+		"a claim":           {object: "PersistentVolumeClaim web/data", engine: spec.ArgoCD, want: "error"},
+		"under Flux":        {object: "PersistentVolumeClaim web/data", engine: spec.Flux, want: "error"},
+		"tainted":           {object: "PersistentVolumeClaim web/data", engine: spec.ArgoCD, isTainted: true, want: "warning"},
+		"with delete_data":  {object: "PersistentVolumeClaim web/data", engine: spec.ArgoCD, deletesData: true},
+		"the direct engine": {object: "PersistentVolumeClaim web/data"},
+		"no data":           {object: "Service web/web", engine: spec.ArgoCD},
+	} {
+		item := sample.Entry(test.object, "shop").Item
+		item.AppliedBy = test.engine
+		application := record.Application{Policy: spec.Policy{Prune: true, DeleteData: test.deletesData}}
+		memory := plan.Memory{Items: []record.Item{item}, Applications: record.Applications{"shop": application}}
+		var out Messages
+		guardReplacedData(shopInstance(memory), test.isTainted, &out)
+		var got string
+		switch {
+		case out.HasError():
+			got = "error"
+		case len(out) > 0:
+			got = "warning"
+		}
+		if got != test.want {
+			t.Errorf("%s: got %v", name, out)
+		}
+	}
 }
