@@ -55,6 +55,9 @@ type Apply struct {
 	LeaveDrift bool
 	// Planned is the state that the plan has started from. Only the drift that it shows is healed.
 	Planned plan.State
+	// Leftovers are all that a create may delete of one that did not finish, if its plan KnowsLeftovers.
+	Leftovers      []string
+	KnowsLeftovers bool
 
 	// Keep asks for a failure to be left as it is. Otherwise undoing it may take CleanupTime.
 	Keep        bool

@@ -2,10 +2,10 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/recovery"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
@@ -33,17 +33,27 @@ func reviewRecord(request Review, stored *record.Record) []Finding {
 	}
 
 	var findings []Finding
-	rec := stored.Renamed(request.ID, nil)
-	removals := plan.TargetOf(t, rec.Items(), rec.Applications).Removals(rec.Items())
-	for _, removal := range recovery.SpareAdopted(rec, removals) {
-		detail := removal.String()
-		if removal.Action == prune.Delete {
-			detail = removal.ID.String() + " is deleted: the sources no longer have it."
+	for _, leftover := range plan.LeftoversOf(stored, request.ID, t) {
+		one := finding(warncode.Leftovers, leftover.String())
+		if leftover.Action == prune.Delete {
+			one.Leftover = leftover.ID.String()
+			one.Detail = one.Leftover + " is deleted: the sources no longer have it."
 		}
-		// The name of what a hook has made may hold a value that the plan hides.
-		if removal.Role != record.Hooked {
-			findings = append(findings, finding(warncode.Leftovers, detail))
-		}
+		findings = append(findings, one)
 	}
 	return findings
+}
+
+// checkLeftovers refuses to delete what a create that did not finish has made since the plan.
+func checkLeftovers(request Apply, rec *record.Record, t *tree.Tree) error {
+	if request.PriorID != "" || !request.KnowsLeftovers {
+		return nil
+	}
+	for _, name := range plan.LeftoversOf(rec, request.ID, t).Deleted() {
+		if !slices.Contains(request.Leftovers, name) {
+			err := fmt.Errorf("another run has added %s since the plan, and this one would delete it", name)
+			return hint.With(err, "Nothing was changed. Plan again.")
+		}
+	}
+	return nil
 }

@@ -36,6 +36,9 @@ func (e *Engine) prepare(
 	if err != nil {
 		return nil, change{}, err
 	}
+	if err := checkLeftovers(request, rec, real.Tree); err != nil {
+		return nil, change{}, err
+	}
 	if !request.LeaveDrift {
 		rec.KeepGood()
 	}

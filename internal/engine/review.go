@@ -58,6 +58,8 @@ type Finding struct {
 	tree.Warning
 	// Refusal reports that the apply will fail on it, unless something else changes the cluster first.
 	Refusal bool
+	// Leftover names the object, if the finding is that a create deletes it.
+	Leftover string
 }
 
 // Review sets a planned tree against the cluster, and changes nothing. Its error is for the objects of other owners.

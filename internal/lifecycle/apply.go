@@ -28,6 +28,9 @@ type ApplyRequest struct {
 	Prior Instance
 	// Reviewed is the rendered map of the plan, or nil if the plan did not know it.
 	Reviewed map[string]string
+	// Leftovers and KnowsLeftovers are as in the plan.
+	Leftovers      []string
+	KnowsLeftovers bool
 	// Arguments are the resource's arguments in the form in which the record keeps them for an import.
 	Arguments json.RawMessage
 	// CleanupTime is how long the rollback of a failed apply may take.
@@ -60,6 +63,9 @@ func apply(ctx context.Context, s *shared, request ApplyRequest, adoption adopt.
 	if !confirmed {
 		return Applied{}
 	}
+	names := plan.HashedNamesOf(a.rendering.Tree).And(a.prior.Memory.HashedNames)
+	defer out.hide(names)
+	a.request.Progress = request.Progress.Hiding(names)
 	result, real := a.converge(ctx, adoption, out)
 	applied := a.outcome(result, out)
 	if real != nil {
@@ -122,19 +128,21 @@ func (a applying) converge(ctx context.Context, adoption adopt.Mode, out *Messag
 			real, renderErr = a.shared.run.Realize(ctx, in, a.prior, a.rendering, left.generated)
 			return real, renderErr
 		},
-		Revisions:    a.proposal.Revisions,
-		Spec:         in.Digest(),
-		Arguments:    a.request.Arguments,
-		Adoption:     adoption,
-		Predecessor:  memory.Predecessor,
-		Takeover:     a.proposal.Takeover,
-		Wait:         config.Wait,
-		HealthChecks: config.HealthChecks,
-		LeaveDrift:   a.proposal.LeaveDrift,
-		Planned:      a.prior,
-		Keep:         config.KeepFailed,
-		CleanupTime:  a.request.CleanupTime,
-		Progress:     a.request.Progress,
+		Revisions:      a.proposal.Revisions,
+		Spec:           in.Digest(),
+		Arguments:      a.request.Arguments,
+		Adoption:       adoption,
+		Predecessor:    memory.Predecessor,
+		Takeover:       a.proposal.Takeover,
+		Wait:           config.Wait,
+		HealthChecks:   config.HealthChecks,
+		LeaveDrift:     a.proposal.LeaveDrift,
+		Planned:        a.prior,
+		Leftovers:      a.request.Leftovers,
+		KnowsLeftovers: a.request.KnowsLeftovers,
+		Keep:           config.KeepFailed,
+		CleanupTime:    a.request.CleanupTime,
+		Progress:       a.request.Progress,
 	})
 	out.WarnOf(in.Root.Name(), warncode.ApplyNotes, result.Warnings...)
 	if renderErr != nil {

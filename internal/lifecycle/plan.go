@@ -53,6 +53,9 @@ type Planned struct {
 	ObjectsUnknown, RevisionsUnknown, HealthUnknown bool
 	// Forecast may come with ObjectsUnknown, and has the entries of the rendered map that are known all the same.
 	Forecast *plan.Forecast
+	// Leftovers are what a first apply deletes of one that did not finish, if the plan KnowsLeftovers.
+	Leftovers      []string
+	KnowsLeftovers bool
 	// Memory is the private state of a create. In a replacement it reaches the destroy of the old instance.
 	Memory *plan.Memory
 }
@@ -123,22 +126,22 @@ func (p planning) planObjects(ctx context.Context) (Planned, *plan.Rendering) {
 		p.out.FailRender(in.Root.Name(), err)
 		return Planned{}, nil
 	}
+	defer p.out.hide(plan.HashedNamesOf(rendering.Tree))
 	checkClaims := func() error { return p.checkClaims(ctx, rendering.Tree) }
 	if err := claimsAfterYields(ctx, &p.shared.claims.yields, checkClaims); err != nil {
 		p.out.Fail(cannot("plan", in.Root.Name()), err)
 		return Planned{}, nil
 	}
-	// The destroy of a replacement may have left a failed create to be resumed. An error in the plan that follows
-	// would drop that create from state.
-	if proposal.Converge && !p.followsDestroy {
-		review(ctx, p.shared, p.reviewRequest(rendering, proposal.Takeover), p.out)
+	planned := plannedExports(prior, proposal, p.request.Reconfigured)
+	if proposal.Converge {
+		planned = p.reviewed(ctx, planned, p.reviewRequest(rendering, proposal.Takeover))
 	}
 	p.shared.seals.note(in.ID(), sealableOf(prior, rendering, proposal))
 	p.out.Warn(append(proposal.Warnings, run.ArrivalWarnings(ctx, in, prior.Memory, rendering)...))
 	if proposal.Converge {
 		run.Expect(in, prior, rendering, proposal)
 	}
-	return plannedExports(prior, proposal, p.request.Reconfigured), rendering
+	return planned, rendering
 }
 
 // checkClaims refuses a tree that defines something twice, or that claims what another resource has.

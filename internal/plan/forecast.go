@@ -130,7 +130,7 @@ func (f forecaster) casesOf(ctx context.Context, in Input) ([]Forecast, error) {
 		}
 		forecast := Forecast{Rendered: proposal.Rendered, Warnings: proposal.Warnings}
 		if hasStandIns {
-			forecast.Unknown = unknownKeys(t, proposal.Rendered, f.prior.Memory.Mask)
+			forecast.Unknown = unknownKeys(t, proposal.Rendered, f.prior.Memory.maskFor(t))
 		}
 		cases = append(cases, forecast)
 	}

@@ -120,7 +120,8 @@ func (r *Rendering) UnpinnedSecrets() (manifests []any) {
 
 func hasMaskedValue(manifest object.Manifest) bool {
 	masked := manifest.DeepCopy()
-	object.Mask{}.Conceal("", masked)
+	names := object.HashedNames{}.With("", manifest.Object, manifest.Templated)
+	object.Mask{}.Hiding(names).Conceal("", masked)
 	return strings.Contains(object.Canonical(masked.Object), object.Sensitive)
 }
 

@@ -13,6 +13,8 @@ const (
 	statusAttribute    = "status"
 	driftAttribute     = "drift"
 	healthAttribute    = "health"
+	borrowedAttribute  = "borrowed"
+	leftoversAttribute = "leftovers"
 )
 
 const (
@@ -47,6 +49,16 @@ func exportAttributes() attributeMap {
 			Computed: true, ElementType: types.StringType,
 			MarkdownDescription: "One sentence for each difference from what was applied: the object, the field, " +
 				"and the field manager that changed it.",
+		},
+		borrowedAttribute: schema.ListAttribute{
+			Computed: true, ElementType: types.StringType,
+			MarkdownDescription: "The keys in `rendered` of the adopted objects that are only partly this resource's, " +
+				"which a prune or a destroy does not delete. Null if there are none.",
+		},
+		leftoversAttribute: schema.ListAttribute{
+			Computed: true, ElementType: types.StringType,
+			MarkdownDescription: "In the plan of a create: the objects that the apply deletes, because a first apply " +
+				"that was killed has made them and the sources no longer have them. Null otherwise.",
 		},
 		healthAttribute: text(
 			"The worst health among the objects at the last refresh: `Healthy`, `Suspended`, `Progressing`, " +

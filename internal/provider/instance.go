@@ -43,7 +43,22 @@ func saveInstance(
 	values.setText(idAttribute, instance.ID)
 	values.setText(instanceAttribute, instance.InstanceID)
 	values.setState(instance.State)
+	values.setTextsOrNull(borrowedAttribute, instance.State.Borrowed)
+	values.setTextsOrNull(leftoversAttribute, nil)
 	return values.object(arguments.Type())
+}
+
+// saveApplied is saveInstance for the result of an apply, which Terraform holds to the known values of its plan.
+func saveApplied(
+	ctx context.Context, planned tftypes.Value, instance lifecycle.Instance, private privateState, diags *diag.Diagnostics,
+) tftypes.Value {
+	values, promised := attributesOf(saveInstance(ctx, planned, instance, private, diags)), attributesOf(planned)
+	for _, name := range []string{borrowedAttribute, leftoversAttribute} {
+		if promised[name].IsKnown() {
+			values[name] = promised[name]
+		}
+	}
+	return values.object(planned.Type())
 }
 
 // incomplete returns a state with the status of an apply that did not finish.
@@ -82,5 +97,28 @@ func (a attributes) setPlanned(planned lifecycle.Planned) {
 	}
 	if planned.HealthUnknown {
 		a.setUnknown(healthAttribute)
+	}
+}
+
+// setPlannedLists plans borrowed and leftovers. Both stay null where they can, so that most plans do not print them.
+func (a attributes) setPlannedLists(planned lifecycle.Planned, state attributes, isFirst bool) {
+	if isFirst {
+		a.setUnknown(borrowedAttribute, leftoversAttribute)
+		if planned.KnowsLeftovers {
+			a.setTextsOrNull(leftoversAttribute, planned.Leftovers)
+		}
+		return
+	}
+	a[borrowedAttribute], a[leftoversAttribute] = state[borrowedAttribute], state[leftoversAttribute]
+	mayBorrow := !state[borrowedAttribute].IsNull() || a.flag("adopt")
+	if mayBorrow && (planned.HealthUnknown || planned.ObjectsUnknown) {
+		a.setUnknown(borrowedAttribute)
+	}
+}
+
+func (a attributes) setTextsOrNull(name string, texts []string) {
+	a.setTexts(name, texts)
+	if len(texts) == 0 {
+		a[name] = tftypes.NewValue(a[name].Type(), nil)
 	}
 }

@@ -71,6 +71,7 @@ func (r *treeResource) ModifyPlan(
 	values, state := attributesOf(req.Plan.Raw), attributesOf(req.State.Raw)
 	values.keepEquivalentGenerators(state)
 	values.setPlanned(planned)
+	values.setPlannedLists(planned, state, prior.ID == "")
 	if prior.ID == "" {
 		values.setUnknown(instanceAttribute)
 	} else {
@@ -117,7 +118,7 @@ func (r *treeResource) Create(ctx context.Context, req resource.CreateRequest, r
 	defer cancel()
 	applied := r.apply(ctx, lifecycle.ApplyRequest{Creating: true}, req.Config, req.Plan, &resp.Diagnostics)
 	if applied.Instance != nil {
-		resp.State.Raw = saveInstance(ctx, req.Plan.Raw, *applied.Instance, resp.Private, &resp.Diagnostics)
+		resp.State.Raw = saveApplied(ctx, req.Plan.Raw, *applied.Instance, resp.Private, &resp.Diagnostics)
 	}
 }
 
@@ -135,7 +136,7 @@ func (r *treeResource) Update(ctx context.Context, req resource.UpdateRequest, r
 	case applied.RolledBack:
 		resp.State.Raw = saveInstance(ctx, req.State.Raw, *applied.Instance, resp.Private, diags)
 	default:
-		resp.State.Raw = saveInstance(ctx, req.Plan.Raw, *applied.Instance, resp.Private, diags)
+		resp.State.Raw = saveApplied(ctx, req.Plan.Raw, *applied.Instance, resp.Private, diags)
 	}
 }
 
@@ -154,6 +155,8 @@ func (r *treeResource) apply(
 	if values[renderedAttribute].IsKnown() {
 		request.Reviewed = values.textMap(renderedAttribute)
 	}
+	request.KnowsLeftovers = values[leftoversAttribute].IsKnown()
+	request.Leftovers = values.texts(leftoversAttribute)
 	request.Arguments = encodeArguments(planned.Raw, planned.Schema.Type().TerraformType(ctx))
 	request.CleanupTime = values.timeout("delete")
 	report, done := r.progress(ctx, diags)

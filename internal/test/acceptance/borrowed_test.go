@@ -30,9 +30,10 @@ func TestPartlyAdoptedObjectsAreGivenBack(t *testing.T) {
 	w.equal(w.get("configmap/auth", ".data.changed"), "new")
 
 	w.kubectl("patch configmap/emptied --patch", `{"data":{"theirs":null}}`)
-	plan := w.savePlan("-destroy")
-	w.says(plan, "ConfigMap @NAME@/auth is released", "Namespace @NAME@ is released")
-	w.neverSays(plan, "emptied is released")
+	plan := w.plan("-destroy")
+	w.says(plan.output, "ConfigMap @NAME@/auth is released", "Namespace @NAME@ is released")
+	w.neverSays(plan.output, "emptied is released")
+	w.says(w.report(plan), "released: it is only partly")
 	w.applyPlan()
 	w.equal(w.get("configmap/auth", ".data"), `{"changed":"old","theirs":"a"}`)
 	w.equal(w.get("namespace/@NAME@", ".status.phase} {.metadata.labels.team"), "Active")
@@ -63,6 +64,16 @@ func TestWhatAnEarlierReleaseHasPartlyAdoptedStays(t *testing.T) {
 	// A server's times are in seconds.
 	time.Sleep(time.Second)
 	w.deploy(stream(auth+"{added: b}", deployment("shop:1")), "adopt = true")
+	w.forgetLoans()
+
+	plan := w.savePlan("-destroy")
+	w.says(plan, "ConfigMap @NAME@/auth is released, not deleted")
+	w.neverSays(plan, "web is released")
+	// The next apply writes the loan into the record.
+	w.deploy(stream(auth+"{added: c}", deployment("shop:1")), "adopt = true")
+	w.says(w.deploy(deployment("shop:1")), "ConfigMap @NAME@/auth is released, not deleted: it is only partly")
+	w.equal(w.get("configmap/auth", ".data"), `{"added":"c","theirs":"a"}`)
+	w.deploy(stream(auth+"{added: d}", deployment("shop:1")))
 	w.forgetLoans()
 
 	w.says(w.apply("-replace=gitops_application.test"), "ConfigMap @NAME@/auth is released, not deleted: it was there before")

@@ -34,12 +34,17 @@ func TestResumingAKilledCreateDeletesOnlyWhatItHasMadeAndThePlanNames(t *testing
 	w := parallel(t)
 	w.createNamespace("@NAME@")
 	w.kubectl("create configmap theirs --from-literal=value=1")
+	w.configure(inline("test", "@NAME@", service))
+	w.savePlan()
 	w.configure(inline("test", "@NAME@", stream(configMap("theirs", "1"), job("migrate", "failing")), "adopt = true", `on_failure = "keep"`))
 	w.fails(applyNow, "has failed")
 	// A run that is killed leaves the same record, and no state.
 	w.must(os.Remove(filepath.Join(w.dir, "terraform.tfstate")))
 
 	w.configure(inline("test", "@NAME@", service))
+	w.fails("apply "+planFile, "inconsistent final plan", "leftovers")
+	w.has("job/migrate")
+	w.must(os.RemoveAll(filepath.Join(w.dir, "terraform.tfstate")))
 	w.says(w.savePlan(), "ConfigMap @NAME@/theirs is released, not deleted", "Job.batch @NAME@/migrate is deleted")
 	w.applyPlan()
 	w.has("configmap/theirs")
