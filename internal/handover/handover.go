@@ -44,7 +44,11 @@ func Review(
 		if node.Held || isUnchanged {
 			all[node.Path] = earlier
 		} else {
-			all[node.Path] = record.Reviewed{Revisions: revisions, Content: content}
+			// An application without a digest may well be unchanged, and then keeps the objects that it has.
+			isFresh := content != "" || earlier.Revisions == nil
+			all[node.Path] = record.Reviewed{
+				Revisions: revisions, Content: content, TunesFetch: isFresh || earlier.TunesFetch,
+			}
 		}
 	}
 	return all, nil
@@ -100,7 +104,7 @@ func checkSources(node *tree.Node) error {
 		case s.Chart == "" && source.IsDirectory(s.RepoURL):
 			return hint.With(fmt.Errorf("a controller cannot read %s, a directory of this machine", s.RepoURL),
 				"Give the URL of a repository. "+translation.UseDirect)
-		case source.Redact(s.RepoURL) != s.RepoURL:
+		case source.HasSecret(s.RepoURL):
 			return hint.With(
 				fmt.Errorf("the URL of %s has a login, and the plan shows what is handed over", source.Redact(s.RepoURL)),
 				"Keep the login in a repository Secret, such as that of a gitops_helm_source.")

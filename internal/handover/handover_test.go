@@ -29,7 +29,8 @@ func (environment) RefName(_ context.Context, _, revision string) (string, error
 
 func (environment) Repositories(context.Context) ([]spec.Repository, error) {
 	return []spec.Repository{
-		{Secret: "repo-charts", URL: "registry.example.com/charts", HelmRepository: "charts", HasLogin: true},
+		{Secret: "repo-charts", URL: "registry.example.com/charts", HelmRepository: "charts", HasLogin: true, PullSecret: "pull-repo-charts"},
+		{Secret: "app", URL: "https://github.com/Acme", HasLogin: true, IsGitHubApp: true},
 		{Secret: "git", URL: "https://git.example.com/acme", HasLogin: true},
 	}, nil
 }
@@ -71,7 +72,7 @@ func TestTranslate(t *testing.T) {
 			[]string{"/app/a.yaml", "flux-fixed-files"}},
 		"a range is followed": {spec.Flux, kustomize, repository + ", path: app, targetRevision: 1.x", "", "", spec.PolicyOverride{Automated: new(true)}, nil, []string{`"ref":{"semver":"1.x"}`}},
 		"HEAD is not":         {spec.Flux, kustomize, repository + ", path: app", "", "", spec.PolicyOverride{Automated: new(true)}, nil, []string{"following HEAD cannot"}},
-		"a Helm source is used": {spec.Flux, chart, "repoURL: 'oci://registry.example.com/charts', chart: shop", "", "", spec.PolicyOverride{}, nil,
+		"a Helm source is used": {spec.Flux, chart, "repoURL: 'registry.example.com/charts', chart: shop", "", "", spec.PolicyOverride{}, nil,
 			[]string{`"sourceRef":{"kind":"HelmRepository","name":"charts"},"version":"abc"`, `!"type":"oci"`}},
 		"its login serves a URL below": {spec.Flux, chart, "repoURL: 'registry.example.com/charts/team', chart: shop", "", "", spec.PolicyOverride{}, nil,
 			[]string{`"secretRef":{"name":"repo-charts"},"type":"oci","url":"oci://registry.example.com/charts/team"`}},
@@ -79,9 +80,15 @@ func TestTranslate(t *testing.T) {
 			[]string{`"valuesFrom":[{"kind":"Secret","name":"shop-values"}]`, `"reconcileStrategy":"Revision"`, "!fromValues"}},
 		"a patch in flow style": {spec.Flux, kustomize, repository + ", path: app, kustomize: {patches: [{target: {kind: A}, patch: '[{op: remove, path: /a}]'}]}", "", "", spec.PolicyOverride{}, nil,
 			[]string{`[{\"op\":\"remove\",\"path\":\"/a\"}]`}},
-		"an artifact": {spec.Flux, directory, "repoURL: 'oci://registry.example.com/deploy', path: .", "", "", spec.PolicyOverride{}, nil, []string{`"kind":"OCIRepository"`, `"ref":{"digest":"abc"}`}},
-		"Jsonnet":     {spec.Flux, directory, repository + ", path: app", "", "app/a.jsonnet", spec.PolicyOverride{}, nil, []string{"app/a.jsonnet, which is JSON or Jsonnet, cannot"}},
-		"a ref":       {spec.Flux, "", repository + ", ref: values", "", "", spec.PolicyOverride{}, nil, []string{"as for $ref, cannot"}},
+		"an artifact":              {spec.Flux, directory, "repoURL: 'oci://registry.example.com/deploy', path: .", "", "", spec.PolicyOverride{}, nil, []string{`"kind":"OCIRepository"`, `"ref":{"digest":"abc"}`}},
+		"an artifact with a login": {spec.Flux, directory, "repoURL: 'oci://registry.example.com/charts/deploy', path: .", "", "", spec.PolicyOverride{}, nil, []string{`"secretRef":{"name":"pull-repo-charts"}`}},
+		"a GitHub App and a branch": {spec.Flux, directory, "repoURL: 'https://github.com/acme/a', path: ., targetRevision: main", "", "", spec.PolicyOverride{}, nil,
+			[]string{`"provider":"github"`, `"ref":{"branch":"main","commit":"abc"}`, `"timeout":"5m"`}},
+		"Azure's user":                 {spec.ArgoCD, directory, "repoURL: 'https://acme@dev.azure.com/acme/p/_git/a', path: .", "", "", spec.PolicyOverride{}, nil, []string{"https://acme@dev.azure.com", "!has a login"}},
+		"Azure's token":                {spec.ArgoCD, directory, "repoURL: 'https://hunter2@dev.azure.com/acme/p/_git/a', path: .", "", "", spec.PolicyOverride{}, nil, []string{"has a login", "!hunter2"}},
+		"oci:// is the whole artifact": {spec.Flux, chart, "repoURL: 'oci://registry.example.com/shop', chart: ignored", "", "", spec.PolicyOverride{}, nil, []string{`"kind":"OCIRepository"`, "!ignored"}},
+		"Jsonnet":                      {spec.Flux, directory, repository + ", path: app", "", "app/a.jsonnet", spec.PolicyOverride{}, nil, []string{"app/a.jsonnet, which is JSON or Jsonnet, cannot"}},
+		"a ref":                        {spec.Flux, "", repository + ", ref: values", "", "", spec.PolicyOverride{}, nil, []string{"as for $ref, cannot"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			manifest, err := spec.OnlyManifest(fmt.Sprintf("apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: shop}\nspec:\n  sources: [{%s}]\n  %s", c.source, c.more), spec.ApplicationKind)
@@ -98,7 +105,7 @@ func TestTranslate(t *testing.T) {
 			}}
 			handed := &tree.Tree{
 				Root:  tree.Root{Application: &application, Manifest: manifest.Object, Engine: c.engine, Policy: c.policy, ControlNamespace: "control"},
-				Nodes: []*tree.Node{node}, Reviewed: map[string]record.Reviewed{"shop": {Revisions: []string{"abc"}}},
+				Nodes: []*tree.Node{node}, Reviewed: map[string]record.Reviewed{"shop": {Revisions: []string{"abc"}, TunesFetch: true}},
 			}
 			got := fmt.Sprint(handover.Translate(t.Context(), handed, environment{sensitive: c.sensitive})) + fmt.Sprint(handed.Warnings)
 			for _, obj := range handed.Objects {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -116,7 +117,11 @@ func (s Secrets) Refresh(
 	}
 	rendered, ofSecret := standalone.Observe(secret, memory, live)
 	ofCompanion, err := memory.Companion.Observe(ctx, client, secret.Path, rendered)
-	return SecretState{Observed{Rendered: rendered, Drift: append(ofSecret, ofCompanion...)}, memory}, err
+	if err != nil {
+		return SecretState{}, err
+	}
+	ofLogins, err := memory.Logins.Observe(ctx, client, secret, rendered)
+	return SecretState{Observed{Rendered: rendered, Drift: slices.Concat(ofSecret, ofCompanion, ofLogins)}, memory}, err
 }
 
 // Apply writes a Secret and its companion. prior is nil for a create. Once the Secret is written, Apply returns a
@@ -136,7 +141,10 @@ func (s Secrets) Apply(
 		return nil, err
 	}
 	formerOwner := cmp.Or(prior, &secret).Owner
-	memory.Companion, err = standalone.ApplyCompanion(ctx, client, secret, memory.Companion, formerOwner)
+	memory.Logins, err = memory.Logins.Apply(ctx, client, secret, formerOwner)
+	if err == nil {
+		memory.Companion, err = standalone.ApplyCompanion(ctx, client, secret, memory.Companion, formerOwner)
+	}
 	if err == nil && isRenamed {
 		err = s.remove(ctx, client, *prior)
 	}
@@ -153,6 +161,9 @@ func (s Secrets) Destroy(ctx context.Context, secret standalone.Secret, memory s
 		return err
 	}
 	if err := memory.Companion.Delete(ctx, client, secret.Owner); err != nil {
+		return err
+	}
+	if err := memory.Logins.Delete(ctx, client, secret.Owner); err != nil {
 		return err
 	}
 	return s.remove(ctx, client, secret)

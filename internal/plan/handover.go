@@ -33,8 +33,14 @@ func (e *environment) place(
 		}
 	}
 	t, err := expanded.Place(ctx, kinds)
-	if err != nil || !t.Root.Engine.Delegates() {
+	if err != nil {
 		return t, err
+	}
+	for _, sentence := range e.fetcher.StaleDigests() {
+		t.Warnings = append(t.Warnings, tree.Warning{Path: t.Root.Name(), Code: warncode.StaleDigest, Detail: sentence})
+	}
+	if !t.Root.Engine.Delegates() {
+		return t, nil
 	}
 	if err := e.handOver(ctx, t, reviewed); err != nil {
 		return nil, err

@@ -26,7 +26,8 @@ func (helmSourceKind) typeName() string { return "_helm_source" }
 
 func (helmSourceKind) description() string {
 	return "A Helm repository or an OCI registry and its login, stored as Argo CD's repository Secret, and under " +
-		"`flux` also as a HelmRepository. Applying it checks that the repository answers. " +
+		"`flux` also as a HelmRepository. Under a controller, further Secrets have the login in the forms that it " +
+		"needs for the URLs below and for artifacts. Applying it checks that the repository answers. " +
 		"An application that refers to its `url` can use it in the first plan."
 }
 

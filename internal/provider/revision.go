@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
@@ -49,6 +50,12 @@ func (d *revisionDataSource) Read(ctx context.Context, req datasource.ReadReques
 	config := attributesOf(req.Config.Raw)
 	repoURL := config.text("repo_url")
 	commit, err := d.run.Sources.Resolve(ctx, repoURL, config.text("target_revision"))
+	if err != nil && slices.Contains(d.unknown, "repositories") {
+		resp.Diagnostics.AddError(fmt.Sprintf("Cannot resolve a revision of %s yet", source.Redact(repoURL)),
+			"The provider's repositories are not known until apply, and the repository cannot be read without them. "+
+				"Add what they come from to this data source's depends_on.")
+		return
+	}
 	if err != nil {
 		addError(&resp.Diagnostics, fmt.Sprintf("Cannot resolve a revision of %s", source.Redact(repoURL)), err)
 		return

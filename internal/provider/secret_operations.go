@@ -52,7 +52,10 @@ func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, res
 	if isImported := state[statusAttribute].IsNull(); isImported {
 		r.kind.imported(state, live)
 		secret = r.secretOf(state)
-		memory = standalone.Resume(secret, live)
+		if memory, err = resumeImport(ctx, r.run.Clusters, secret, r.engineOf(state), live); err != nil {
+			fail(err)
+			return
+		}
 		if memory.Companion, err = importHelmRepository(ctx, r.run.Clusters, secret, state); err != nil {
 			fail(err)
 			return
@@ -105,6 +108,11 @@ func (r *secretResource) ModifyPlan(
 	planned := attributesOf(req.Plan.Raw)
 	planned.setObserved(lifecycle.Observed{Rendered: secret.Rendered()})
 	planned.setText(idAttribute, secret.Namespace+"/"+secret.Path)
+	// What an earlier release has applied gets the controller's logins with its next change, and so plans empty.
+	if !planned.object(req.Plan.Raw.Type()).Equal(req.State.Raw) {
+		secret = r.secretToApply(attributesOf(req.Config.Raw))
+		planned.setObserved(lifecycle.Observed{Rendered: secret.Rendered()})
+	}
 	unknown := unknownAttributes(req.Config.Raw)
 	if r.isIDUnknown(unknown) {
 		planned.setUnknown(idAttribute)
@@ -125,7 +133,7 @@ func (r *secretResource) Create(ctx context.Context, req resource.CreateRequest,
 	defer identify(resp.Identity, &resp.State)
 	ctx, cancel := withTimeout(ctx, attributesOf(req.Plan.Raw), "create")
 	defer cancel()
-	secret := r.secretOf(attributesOf(req.Config.Raw))
+	secret := r.secretToApply(attributesOf(req.Config.Raw))
 	if applied := r.apply(ctx, secret, nil, standalone.Memory{}, &resp.Diagnostics); applied != nil {
 		resp.State.Raw = appliedSecret(req.Plan.Raw, secret, *applied)
 		saveMemory(ctx, resp.Private, applied.Memory, &resp.Diagnostics)
@@ -140,7 +148,7 @@ func (r *secretResource) Update(ctx context.Context, req resource.UpdateRequest,
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	secret := r.secretOf(attributesOf(req.Config.Raw))
+	secret := r.secretToApply(attributesOf(req.Config.Raw))
 	prior := r.secretOf(attributesOf(req.State.Raw))
 	if applied := r.apply(ctx, secret, &prior, memory, &resp.Diagnostics); applied != nil {
 		resp.State.Raw = appliedSecret(req.Plan.Raw, secret, *applied)

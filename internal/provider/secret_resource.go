@@ -78,11 +78,20 @@ func (r *secretResource) Configure(_ context.Context, req resource.ConfigureRequ
 // the id in a state says where the Secret is.
 func (r *secretResource) secretOf(values attributes) standalone.Secret {
 	values = maps.Clone(values)
-	engine := spec.EngineNamed(cmp.Or(values.text("engine"), r.defaultEngine))
+	engine := r.engineOf(values)
 	applied, _ := record.SplitID(values.text(idAttribute))
 	values.setText("engine", engine.Name())
 	values.setText("control_namespace", cmp.Or(applied, values.text("control_namespace"), engine.ControlNamespace()))
 	return r.kind.secret(r.run, values)
+}
+
+func (r *secretResource) engineOf(values attributes) spec.Engine {
+	return spec.EngineNamed(cmp.Or(values.text("engine"), r.defaultEngine))
+}
+
+// secretToApply reads a configuration into all that an apply writes.
+func (r *secretResource) secretToApply(config attributes) standalone.Secret {
+	return withControllerLogins(r.secretOf(config), r.engineOf(config))
 }
 
 // secret reads what the Secrets of all kinds have in common. prefix starts the Secret's name and its owner mark.

@@ -24,12 +24,14 @@ type ArchiveOptions struct {
 	MaxBytes int64
 	// StripTop drops the first element of every path, as Helm does for a chart.
 	StripTop bool
+	// MayBePlain also takes a tar that is not compressed.
+	MayBePlain bool
 }
 
 // OpenArchive unpacks a gzipped tar in memory. Its links are confined as a commit's are.
 // A truncated archive is io.ErrUnexpectedEOF.
 func OpenArchive(archive []byte, options ArchiveOptions) (fs.FS, error) {
-	unzipped, err := gzip.NewReader(bytes.NewReader(archive))
+	unzipped, err := tarStream(archive, options.MayBePlain)
 	if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF
 	}
@@ -49,6 +51,16 @@ func OpenArchive(archive []byte, options ArchiveOptions) (fs.FS, error) {
 		return nil, err
 	}
 	return &commitFS{root: node{entry: u.root}}, nil
+}
+
+func tarStream(archive []byte, mayBePlain bool) (io.Reader, error) {
+	const magicOffset = 257
+	isPlain := bytes.HasPrefix(archive[min(magicOffset, len(archive)):], []byte("ustar"))
+	unzipped, err := gzip.NewReader(bytes.NewReader(archive))
+	if err != nil && mayBePlain && isPlain {
+		return bytes.NewReader(archive), nil
+	}
+	return unzipped, err
 }
 
 type unpacker struct {

@@ -49,7 +49,7 @@ func (c *client) tryLogins(
 				firstRefusal = cmp.Or(firstRefusal, err)
 				continue
 			}
-			login = passwordLogin(tokenUsername, token)
+			login = passwordLogin(TokenUsername, token)
 		}
 		output, err := c.try(ctx, remote, login, trust, converse, redirectsLeft)
 		if !causeOf(err).isRefusal() {

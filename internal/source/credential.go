@@ -10,8 +10,8 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
-// tokenUsername goes with a token, which needs some user name. GitHub and Argo CD use this one.
-const tokenUsername = "x-access-token"
+// TokenUsername goes with a token, which needs some user name. GitHub and Argo CD use this one.
+const TokenUsername = "x-access-token"
 
 // Credential says how to reach the repositories under URL.
 type Credential struct {
@@ -40,7 +40,7 @@ func (s *Store) CredentialsFor(ctx context.Context, url string) ([]Credential, e
 			token, err := s.client.apps.token(ctx, *c.GitHubApp, remote, trustFor(remote, matches))
 			firstFailure = cmp.Or(firstFailure, err)
 			if err == nil {
-				c.Username = tokenUsername
+				c.Username = TokenUsername
 				c.Password = token
 			} else if c.Password == "" {
 				continue
@@ -49,6 +49,27 @@ func (s *Store) CredentialsFor(ctx context.Context, url string) ([]Credential, e
 		usable = append(usable, c)
 	}
 	return usable, firstFailure
+}
+
+// PasswordsOnServer returns a list for each entry that has a password for some path of a URL's server, the longest
+// path first. The list has that entry, and then those that cover it.
+func (s *Store) PasswordsOnServer(url string) (lists [][]Credential) {
+	remote, err := parseAddress(Redact(url))
+	for _, c := range s.client.credentials {
+		scope, scopeErr := parseAddress(c.URL)
+		isOnServer := err == nil && scopeErr == nil && scope.server() == remote.server()
+		if isOnServer && c.Password != "" {
+			lists = append(lists, append([]Credential{c}, matching(s.client.credentials, scope)...))
+		}
+	}
+	slices.SortStableFunc(lists, func(a, b []Credential) int { return len(b[0].URL) - len(a[0].URL) })
+	return lists
+}
+
+// Covers reports whether the entry is meant for a URL.
+func (c Credential) Covers(url string) bool {
+	remote, err := parseAddress(Redact(url))
+	return err == nil && len(matching([]Credential{c}, remote)) > 0
 }
 
 // login is one way to authenticate. The zero value leaves it to the user's own git configuration.
@@ -135,7 +156,7 @@ func loginsFor(remote address, matches []Credential) []login {
 func passwordLogin(username, password string) login {
 	// A value read with file() tends to end in a newline.
 	return login{
-		username: cmp.Or(strings.TrimRight(username, "\r\n"), tokenUsername),
+		username: cmp.Or(strings.TrimRight(username, "\r\n"), TokenUsername),
 		password: strings.TrimRight(password, "\r\n"),
 	}
 }

@@ -109,3 +109,18 @@ func WithScheme(repoURL string) string {
 	}
 	return long.String()
 }
+
+// HasSecret reports whether repoURL may hold a password or a token. A lone user name often is a token,
+// but not in the URLs that Azure DevOps gives out, where it repeats the organization.
+func HasSecret(repoURL string) bool {
+	a, err := parseAddress(repoURL)
+	if err != nil || a.password != "" || !a.isHTTP() {
+		return Redact(repoURL) != repoURL
+	}
+	organization, isAzure := strings.CutSuffix(a.host, ".visualstudio.com")
+	if a.host == "dev.azure.com" {
+		organization, _, isAzure = strings.Cut(strings.TrimPrefix(a.path, "/"), "/")
+	}
+	namesOrganization := isAzure && strings.EqualFold(a.user, organization)
+	return Redact(repoURL) != repoURL && !namesOrganization
+}

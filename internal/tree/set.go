@@ -152,7 +152,7 @@ func (g generatorEnvironment) Access(
 	}
 	access, err := g.expander.env.Access(ctx, webURL, nil)
 	access.Verify = g.node.parent != nil && access.Token != ""
-	if err == nil && ref != nil && access.Token == "" {
+	if err == nil && ref != nil && !access.HasToken() {
 		err = hint.With(errors.New("the tokenRef of a nested set is not read"),
 			"Give the token as the password of an entry for %s in the provider's repositories.", webURL)
 	}

@@ -33,4 +33,7 @@ type Reviewed struct {
 	Revisions []string `json:"revisions,omitempty"`
 	// Content identifies the application and what it renders at them.
 	Content string `json:"content,omitempty"`
+	// TunesFetch reports that its sources are handed over with their branch and a timeout, where the controller
+	// takes those. What an earlier release has handed over gets them with its next change, and so plans empty.
+	TunesFetch bool `json:"tunesFetch,omitempty"`
 }

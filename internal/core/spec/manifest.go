@@ -2,6 +2,7 @@ package spec
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -61,6 +62,21 @@ func OnlyManifest(text string, kind schema.GroupKind) (object.Manifest, error) {
 
 // FromManifest reads an Argo CD Application. Call Validate on the result.
 func FromManifest(manifest map[string]any) (Application, error) {
+	application, err := decodeApplication(manifest)
+	for i := range application.Sources {
+		// To Argo CD, such a URL names the whole artifact.
+		source := &application.Sources[i]
+		onlyLendsFiles := source.Ref != "" && source.Path == "" && source.Chart == ""
+		if strings.HasPrefix(source.RepoURL, "oci://") && !onlyLendsFiles {
+			source.Chart = ""
+			source.Path = cmp.Or(source.Path, ".")
+		}
+	}
+	return application, err
+}
+
+// decodeApplication leaves a chart beside an oci:// URL, which in HCL names a chart in that registry.
+func decodeApplication(manifest map[string]any) (Application, error) {
 	var argo argoApplication
 	if err := kubejson.UnmarshalCaseSensitivePreserveInts([]byte(object.Canonical(manifest)), &argo); err != nil {
 		return Application{}, hint.With(errors.New(strings.TrimPrefix(err.Error(), "json: ")),

@@ -1,6 +1,10 @@
 package spec
 
-import "k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
 
 // Repository is what may be shown of a repository Secret.
 type Repository struct {
@@ -8,25 +12,32 @@ type Repository struct {
 	URL    string `json:"url"`
 	// HelmRepository names the HelmRepository that a Helm source has beside its Secret.
 	HelmRepository string `json:"helmRepository,omitempty"`
-	HasLogin       bool   `json:"hasLogin,omitempty"`
-	HasCA          bool   `json:"hasCA,omitempty"`
-	PlainHTTP      bool   `json:"plainHTTP,omitempty"`
+	// PullSecret names the Secret that has the same login in Docker's format.
+	PullSecret  string `json:"pullSecret,omitempty"`
+	IsGitHubApp bool   `json:"isGitHubApp,omitempty"`
+	HasLogin    bool   `json:"hasLogin,omitempty"`
+	HasCA       bool   `json:"hasCA,omitempty"`
+	PlainHTTP   bool   `json:"plainHTTP,omitempty"`
 }
 
 // The keys that a Helm source's Secret has under Flux, beside Argo CD's.
 const (
 	HelmRepositoryKey = "helmRepository"
+	PullSecretKey     = "pullSecret"
 	FluxCAKey         = "ca.crt"
 )
 
 // RepositoryFromSecret reads a repository Secret.
 func RepositoryFromSecret(secret *unstructured.Unstructured) Repository {
 	value := func(key string) string { return SecretValue(secret, key) }
+	logins := []string{"password", "bearerToken", "identity", "githubAppID", ".dockerconfigjson"}
 	return Repository{
 		Secret:         secret.GetName(),
 		URL:            value("url"),
 		HelmRepository: value(HelmRepositoryKey),
-		HasLogin:       value("password")+value("bearerToken")+value("identity")+value("githubAppID") != "",
+		HasLogin:       slices.ContainsFunc(logins, func(key string) bool { return value(key) != "" }),
+		PullSecret:     value(PullSecretKey),
+		IsGitHubApp:    value("githubAppID") != "",
 		HasCA:          value(FluxCAKey) != "",
 		PlainHTTP:      value("insecureOCIForceHttp") == "true",
 	}

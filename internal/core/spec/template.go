@@ -64,7 +64,7 @@ func (t Template) Manifest() (map[string]any, error) {
 // FromTemplate reads an Application that was generated from a Template. It returns the
 // manifest without the configuration's own fields, which may hold inline Secrets.
 func FromTemplate(manifest map[string]any) (Application, map[string]any, error) {
-	application, err := FromManifest(manifest)
+	application, err := decodeApplication(manifest)
 	if err != nil {
 		return Application{}, nil, err
 	}

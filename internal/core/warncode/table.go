@@ -35,6 +35,7 @@ var (
 	ServerWarning       = acceptable("server-warning", "The cluster warns of an object")
 	SharedCRD           = acceptable("shared-crd", "A CRD that exists is left as it is")
 	SourceOverridden    = acceptable("source-overridden", "A source is overridden")
+	StaleDigest         = acceptable("stale-digest", "A chart's index has a stale digest")
 	UncheckedObjects    = acceptable("unchecked-objects", "Some objects cannot be checked before the apply")
 	UncheckedValues     = acceptable("unchecked-values", "A chart's values are not validated")
 	UnknownSyncOption   = acceptable("unknown-sync-option", "A sync option is ignored")

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -30,7 +31,9 @@ var (
 // New returns a Controller that has not heard from Argo CD yet.
 func New() Controller {
 	program := func(name string) *control.Program {
-		return &control.Program{Name: name, Pods: "app.kubernetes.io/name=" + name, Overlooks: true}
+		// OpenShift GitOps has openshift-gitops in the place of argocd.
+		suffix := strings.TrimPrefix(name, "argocd")
+		return &control.Program{Name: name, Pods: control.NameLabel, NameSuffix: suffix, Overlooks: true}
 	}
 	return Controller{
 		applications: program("argocd-application-controller"),

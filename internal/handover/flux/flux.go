@@ -24,6 +24,9 @@ import (
 // defaultInterval is how often Flux looks again. An apply does not wait for it.
 const defaultInterval = "10m"
 
+// fetchTimeout replaces Flux's one minute, which is too short for a clone of a long history.
+const fetchTimeout = "5m"
+
 // Translator hands trees to Flux.
 type Translator struct{}
 
@@ -53,6 +56,7 @@ func (Translator) Translate(ctx context.Context, t *tree.Tree, env translation.E
 				automated:    t.Root.Policy.Automates(),
 				name:         objectName(node, i),
 				revision:     t.Reviewed[node.Path].Revisions[i],
+				tunesFetch:   t.Reviewed[node.Path].TunesFetch,
 			}
 			s.objects = s.among(objects[node])
 			manifests, err := s.translate(ctx)
@@ -101,9 +105,10 @@ type fluxSource struct {
 	repositories []spec.Repository
 	node         *tree.Node
 	// name is the name of each of its Flux objects.
-	name      string
-	revision  string
-	automated bool
+	name       string
+	revision   string
+	automated  bool
+	tunesFetch bool
 	// objects are those that the source renders, with their manifests as written.
 	objects map[*tree.Object]object.Manifest
 }

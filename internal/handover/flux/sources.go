@@ -3,6 +3,7 @@ package flux
 import (
 	"cmp"
 	"context"
+	"path"
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
@@ -17,6 +18,8 @@ type sourceSpec struct {
 	URL               string     `json:"url"`
 	Type              string     `json:"type,omitempty"`
 	Interval          string     `json:"interval"`
+	Timeout           string     `json:"timeout,omitempty"`
+	Provider          string     `json:"provider,omitempty"`
 	Ref               sourceRef  `json:"ref,omitzero"`
 	Ignore            string     `json:"ignore,omitempty"`
 	RecurseSubmodules bool       `json:"recurseSubmodules,omitempty"`
@@ -72,8 +75,8 @@ func (s fluxSource) repository(covers func(prefix, url string) bool) (best spec.
 }
 
 func coversGit(prefix, url string) bool {
-	directory := strings.TrimSuffix(source.Canonical(prefix), "/") + "/"
-	return prefix != "" && strings.HasPrefix(source.Canonical(url)+"/", directory)
+	directory := strings.TrimSuffix(strings.ToLower(source.Canonical(prefix)), "/") + "/"
+	return prefix != "" && strings.HasPrefix(strings.ToLower(source.Canonical(url))+"/", directory)
 }
 
 // origin returns where Flux finds the source, and the object for that unless a Helm source has one.
@@ -81,10 +84,15 @@ func (s fluxSource) origin(ctx context.Context, ignore string) (from reference, 
 	url := s.Source.RepoURL
 	kind := spec.GitRepository
 	fields := sourceSpec{URL: url, Interval: defaultInterval, Ignore: ignore}
+	if s.tunesFetch {
+		fields.Timeout = fetchTimeout
+	}
 	switch {
 	case s.Source.Chart != "":
 		repository := s.repository(chart.Covers)
-		if repository.HelmRepository != "" && chart.Covers(url, repository.URL) {
+		// A login serves a path in any letter case, and a HelmRepository only its own.
+		isSameURL := chart.Covers(url, repository.URL) && pathOf(url) == pathOf(repository.URL)
+		if repository.HelmRepository != "" && isSameURL {
 			return reference{spec.HelmRepository.Kind, repository.HelmRepository}, nil, nil
 		}
 		own := NewHelmRepository(repository, s.name, url, "")
@@ -111,6 +119,9 @@ func (s fluxSource) fillArtifact(fields *sourceSpec) {
 	}
 	fields.Insecure = repository.PlainHTTP
 	fields.useSecretOf(repository)
+	if repository.PullSecret != "" {
+		fields.SecretRef = &reference{Name: repository.PullSecret}
+	}
 	if s.Tool == render.Helm {
 		fields.LayerSelector = &layer{Operation: "copy"}
 	}
@@ -120,13 +131,16 @@ func (s fluxSource) fillGit(ctx context.Context, fields *sourceSpec) error {
 	fields.URL = source.WithScheme(fields.URL)
 	fields.RecurseSubmodules = true
 	// Flux reads a git server's authority from the Secret of its login.
-	if repository := s.repository(coversGit); repository.HasLogin || repository.HasCA {
+	repository := s.repository(coversGit)
+	if repository.HasLogin || repository.HasCA {
 		fields.SecretRef = &reference{Name: repository.Secret}
+	}
+	if repository.IsGitHubApp {
+		fields.Provider = "github"
 	}
 	target := s.Source.TargetRevision
 	if !s.automated {
-		fields.Ref.Commit = s.revision
-		return nil
+		return s.pinCommit(ctx, &fields.Ref)
 	}
 	if target == "" || target == "HEAD" {
 		return unsupported("following HEAD", "Name the branch in target_revision.")
@@ -144,4 +158,27 @@ func (s fluxSource) fillGit(ctx context.Context, fields *sourceSpec) error {
 		fields.Ref.Semver = target
 	}
 	return err
+}
+
+// pinCommit names the commit's branch too. Without it Flux clones every branch, and needs a valid HEAD.
+func (s fluxSource) pinCommit(ctx context.Context, ref *sourceRef) error {
+	ref.Commit = s.revision
+	if !s.tunesFetch || s.revision == "" {
+		return nil
+	}
+	name, err := s.env.RefName(ctx, s.Source.RepoURL, s.Source.TargetRevision)
+	if branch, isBranch := strings.CutPrefix(name, "refs/heads/"); isBranch {
+		ref.Branch = branch
+	}
+	return err
+}
+
+// pathOf returns the path of a chart repository's URL, which may lack its scheme.
+func pathOf(url string) string {
+	_, rest, hasScheme := strings.Cut(url, "://")
+	if !hasScheme {
+		rest = url
+	}
+	_, below, _ := strings.Cut(rest, "/")
+	return path.Clean("/" + below)
 }

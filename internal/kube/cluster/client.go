@@ -70,6 +70,7 @@ func newClient(name string, connection Connection) (*Client, error) {
 	config.WarningHandlerWithContext = warningHandler{}
 	// The server's priority and fairness does the limiting.
 	config.QPS = -1
+	config.Wrap(guardAgainstGateways)
 	client := &Client{Name: name, Host: config.Host, api: &restClients{}, cache: &cache{}}
 	if address, err := url.Parse(config.Host); err == nil {
 		client.Host = address.Redacted()

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // a kubeconfig's auth-provider
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
@@ -90,12 +91,13 @@ func (c Connection) restConfig() (*rest.Config, error) {
 			`Set kubernetes = { config_path = "~/.kube/config" } in the provider, or host and credentials there, `+
 				"or the variable KUBE_CONFIG_PATH. KUBECONFIG and the default kubeconfig are not read, so that no cluster is changed by accident.")
 	}
-	kubeconfig, err := loadKubeconfig(c.ConfigPaths)
+	kubeconfig, files, err := loadKubeconfig(c.ConfigPaths)
 	if err != nil {
 		return nil, err
 	}
 	overrides := c.overrides()
-	config, err := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, c.Context, overrides, nil).ClientConfig()
+	// As kubectl does, an auth-provider writes a renewed token back, since its issuer may have revoked the old one.
+	config, err := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, c.Context, overrides, files).ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		err = errors.New("the kubeconfig selects no cluster")
 	}
@@ -106,7 +108,7 @@ func (c Connection) restConfig() (*rest.Config, error) {
 	return config, nil
 }
 
-func loadKubeconfig(paths []string) (*clientcmdapi.Config, error) {
+func loadKubeconfig(paths []string) (*clientcmdapi.Config, clientcmd.ConfigAccess, error) {
 	var rules clientcmd.ClientConfigLoadingRules
 	for _, path := range paths {
 		if home, err := os.UserHomeDir(); err == nil && (strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`)) {
@@ -114,13 +116,13 @@ func loadKubeconfig(paths []string) (*clientcmdapi.Config, error) {
 		}
 		// The loader passes over a missing file, and the next may select another cluster.
 		if _, err := os.Stat(path); err != nil {
-			return nil, hint.With(fmt.Errorf("cannot read the kubeconfig: %w", err),
+			return nil, nil, hint.With(fmt.Errorf("cannot read the kubeconfig: %w", err),
 				"Correct config_path. If this same apply writes the file, take the connection from attributes that are unknown until then.")
 		}
 		rules.Precedence = append(rules.Precedence, path)
 	}
 	kubeconfig, err := rules.Load()
-	return kubeconfig, hint.With(err, "Check that config_path names a kubeconfig.")
+	return kubeconfig, &rules, hint.With(err, "Check that config_path names a kubeconfig.")
 }
 
 func (c Connection) overrides() *clientcmd.ConfigOverrides {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -25,6 +26,9 @@ var silence = pace.Wait(40 * time.Second)
 
 var pauses = []time.Duration{pace.Wait(3 * time.Second), pace.Wait(7 * time.Second), pace.Wait(30 * time.Second)}
 
+// NameLabel is Kubernetes' recommended label for the name of a program.
+const NameLabel = "app.kubernetes.io/name"
+
 // nudgeKey is an annotation that means nothing, and changes only to be an event.
 const nudgeKey = owner.Prefix + "nudge"
 
@@ -33,6 +37,8 @@ type Program struct {
 	Name string
 	// Pods selects its pods. They are in the namespace of its objects, or else in Namespace.
 	Pods, Namespace string
+	// NameSuffix, if set, ends the name label of its pods. An operator starts that with the name of its instance.
+	NameSuffix string
 	// Overlooks reports that the program may miss a request, and has to be nudged.
 	// Argo CD does, when it writes its own, older copy of an object into its cache.
 	Overlooks bool
@@ -64,7 +70,7 @@ func (p *Program) Await(ctx context.Context, o *Object, answered, isBusy func() 
 		}
 		err = fmt.Errorf("%s is not running, or does not watch the namespace %s: it has not answered about %s in %s",
 			p.Name, where.namespace, o, silence)
-		return hint.With(err, "Check its pods (%s), and that control_namespace is where it looks.", p.Pods)
+		return hint.With(err, "Check its pods, and that control_namespace is where it looks.")
 	}
 }
 
@@ -93,7 +99,8 @@ func (p *Program) hasReadyPod(ctx context.Context, client *cluster.Client, names
 		return false
 	}
 	isReady := func(pod unstructured.Unstructured) bool {
-		return health.Of(&pod, health.Facts{}).Status == health.Healthy
+		return strings.HasSuffix(pod.GetLabels()[NameLabel], p.NameSuffix) &&
+			health.Of(&pod, health.Facts{}).Status == health.Healthy
 	}
 	for _, namespace := range slices.Compact([]string{namespace, cmp.Or(p.Namespace, namespace)}) {
 		query := cluster.Query{Resource: resource, Namespace: namespace, Labels: p.Pods, Fields: "status.phase=Running"}

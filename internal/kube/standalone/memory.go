@@ -24,6 +24,7 @@ type Memory struct {
 	Masked    map[string]any  `json:"masked"`
 	Baseline  *drift.Baseline `json:"baseline"`
 	Companion Companion       `json:"companion,omitzero"`
+	Logins    Logins          `json:"logins,omitempty"`
 	// Home is the cluster that holds the Secret.
 	Home record.Home `json:"home,omitzero"`
 }

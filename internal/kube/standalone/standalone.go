@@ -7,7 +7,9 @@ package standalone
 
 import (
 	"encoding/base64"
+	"maps"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
@@ -28,6 +30,10 @@ type Secret struct {
 	InState bool
 	// Companion is an object that refers to the Secret, such as a HelmRepository, or nil.
 	Companion map[string]any
+	// Logins are further Secrets, with this one's login in the forms that a controller needs.
+	Logins []Secret
+	// Type is empty for an opaque Secret.
+	Type corev1.SecretType
 }
 
 // ID returns the identity of the Secret.
@@ -55,6 +61,9 @@ func (s Secret) Object() *unstructured.Unstructured {
 		}
 	}
 	obj.Object["data"] = data
+	if s.Type != "" {
+		obj.Object["type"] = string(s.Type)
+	}
 	return obj
 }
 
@@ -79,6 +88,9 @@ func (s Secret) Rendered() map[string]string {
 	rendered := map[string]string{s.ID().Key(s.Path): object.Printable(s.Shown())}
 	if s.Companion != nil {
 		rendered[Companion{Manifest: s.Companion}.id().Key(s.Path)] = object.Printable(s.Companion)
+	}
+	for _, login := range s.Logins {
+		maps.Copy(rendered, login.Rendered())
 	}
 	return rendered
 }

@@ -29,6 +29,8 @@ type Fetcher struct {
 	revisions map[string]string
 	// previews are by their description.
 	previews map[string]Override
+	// staleDigests is a set of sentences.
+	staleDigests map[string]bool
 }
 
 var (
@@ -40,7 +42,7 @@ var (
 func NewFetcher(outside Outside, scope Scope, pinner *Pinner) *Fetcher {
 	return &Fetcher{
 		outside: outside, scope: scope, pinner: pinner, local: outside.Command.localSources(scope.Root),
-		revisions: map[string]string{}, previews: map[string]Override{},
+		revisions: map[string]string{}, previews: map[string]Override{}, staleDigests: map[string]bool{},
 	}
 }
 
@@ -141,6 +143,7 @@ func (f *Fetcher) Chart(ctx context.Context, repoURL, name, version string) (ren
 		return render.Chart{}, err
 	}
 	f.noteRevision(revisionName, pinned.Version)
+	f.noteStaleDigest("the chart "+name+" in "+source.Redact(repoURL), pinned)
 	archive, err := f.outside.Charts.Archive(ctx, repoURL, name, pinned)
 	return render.Chart{Archive: archive, Version: pinned.Version}, err
 }

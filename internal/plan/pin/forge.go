@@ -4,14 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/appset"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/appset/forge"
 )
 
 // ForgeAccess returns how a generator reaches a forge. The token comes from the generator's Secret, if token
@@ -21,7 +25,25 @@ func (o Outside) ForgeAccess(ctx context.Context, scope Scope, url string, token
 	if err != nil {
 		return appset.Access{}, err
 	}
-	var access appset.Access
+	access := accessOf(credentials)
+	if _, err := strconv.Atoi(path.Base(url)); err == nil && access.Token == "" {
+		access.Candidates = o.candidates(url)
+	}
+	if token == nil {
+		return access, nil
+	}
+	stored, err := o.readToken(ctx, scope, *token)
+	if err == nil {
+		access.Token = stored
+	} else if !access.HasToken() {
+		return access, hint.With(fmt.Errorf("tokenRef %s/%s: %w", token.Namespace, token.Name, err),
+			"Correct it, or give the token as the password of an entry for %s in the provider's repositories.", url)
+	}
+	return access, nil
+}
+
+// accessOf takes the token and the trust each from the first credential that has one.
+func accessOf(credentials []source.Credential) (access appset.Access) {
 	for _, credential := range slices.Backward(credentials) {
 		if credential.Password != "" {
 			access.Token = credential.Password
@@ -31,17 +53,15 @@ func (o Outside) ForgeAccess(ctx context.Context, scope Scope, url string, token
 			access.Insecure = credential.Insecure
 		}
 	}
-	if token == nil {
-		return access, nil
+	return access
+}
+
+// candidates returns the tokens that the provider's repositories have for any path of a URL's server.
+func (o Outside) candidates(url string) (candidates []forge.Candidate) {
+	for _, credentials := range o.Sources.PasswordsOnServer(url) {
+		candidates = append(candidates, forge.Candidate{Access: accessOf(credentials), Covers: credentials[0].Covers})
 	}
-	stored, err := o.readToken(ctx, scope, *token)
-	if err == nil {
-		access.Token = stored
-	} else if access.Token == "" {
-		return access, hint.With(fmt.Errorf("tokenRef %s/%s: %w", token.Namespace, token.Name, err),
-			"Correct it, or give the token as the password of an entry for %s in the provider's repositories.", url)
-	}
-	return access, nil
+	return candidates
 }
 
 func (o Outside) readToken(ctx context.Context, scope Scope, token tree.Token) (string, error) {

@@ -23,10 +23,7 @@ func (s *Store) ResolveArtifact(ctx context.Context, ociURL, revision string) (P
 	return s.pins.Of(question{repository: at.key(), version: revision}).Get(ctx, func() (Pin, error) {
 		return withLogins(ctx, s, at, func(c *client) (Pin, error) {
 			version, m, err := c.find(ctx, at, revision)
-			if err != nil {
-				return Pin{}, err
-			}
-			return Pin{Version: version, Digest: m.digest()}, s.cache.put(m.content)
+			return Pin{Version: version, Digest: m.digest()}, explainWholeURL(err)
 		})
 	})
 }
@@ -38,20 +35,16 @@ func (s *Store) OpenArtifact(ctx context.Context, ociURL string, pin Pin) (fs.FS
 	if err != nil {
 		return nil, err
 	}
-	content, err := s.cache.get(ctx, pin.Digest, func() ([]byte, error) {
+	m, err := s.cache.manifest(ctx, at, pin.Digest, func(digest string) ([]byte, error) {
 		return withLogins(ctx, s, at, func(c *client) ([]byte, error) {
-			m, err := c.manifest(ctx, at, pin.Digest)
+			content, err := c.downloadManifest(ctx, at, digest)
 			if pin.Version == pin.Digest && reasonOf(err) == notFound {
 				return nil, fail(at, notFound, "it has no digest "+pin.Digest,
 					"Check `repo_url` and the digest in `target_revision`.")
 			}
-			return m.content, c.explainLoss(ctx, at, pin, err, manifest.digest)
+			return content, c.explainLoss(ctx, at, pin, err, manifest.digest)
 		})
 	})
-	if err != nil {
-		return nil, err
-	}
-	m, err := parseManifest(at, content)
 	if err != nil {
 		return nil, err
 	}
@@ -73,4 +66,14 @@ func parseArtifact(ociURL string) (location, error) {
 		err = hint.With(fmt.Errorf("%s is not an artifact in a registry", at), "Write `repo_url` as oci://host/path/name.")
 	}
 	return at, err
+}
+
+// explainWholeURL adds a likely cause to the next step for an artifact that a registry does not admit to having.
+func explainWholeURL(err error) error {
+	why := reasonOf(err)
+	if why != notFound && why != refused {
+		return err
+	}
+	return hint.With(&failure{why, err.Error()}, "%s In an Argo CD manifest, an oci:// URL names the whole artifact "+
+		"and `chart` is ignored: add the chart's name to the URL, or leave out oci://.", hint.Of(err))
 }

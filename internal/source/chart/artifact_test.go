@@ -54,7 +54,7 @@ func TestBadArtifacts(t *testing.T) {
 	s, ociURL := storeFor(t, server), server.URL+"/app"
 	must(server.PublishArtifact("app", "1.0.0", layerOf("a")))
 	must(server.PublishArtifact("app", "image", layerOf("a"), layerOf("b")))
-	wantError(t, errorOf(s.ResolveArtifact(t.Context(), ociURL, "image")), "2 tar+gzip layers", "one tar+gzip layer")
+	wantError(t, errorOf(s.ResolveArtifact(t.Context(), ociURL, "image")), "2 tar or tar+gzip layers", "one tar+gzip layer")
 	wantError(t, errorOf(s.ResolveArtifact(t.Context(), ociURL, "2.0.0")), "nearest versions: 1.0.0", "`target_revision`")
 	wantError(t, errorOf(s.ResolveArtifact(t.Context(), "https://"+proxiedHost+"/app", "")), "not an artifact", "oci://")
 	wantError(t, errorOf(s.Resolve(t.Context(), server.URL, "app", "1.0.0")), "not a Helm chart", "`chart`")
@@ -66,7 +66,7 @@ func TestBadArtifacts(t *testing.T) {
 	wantError(t, errorOf(s.OpenArtifact(t.Context(), server.URL+"/shop", pin)), "republished", "Plan again")
 	answer(server, "/manifests/", content("{}"))
 	wantError(t, errorOf(s.OpenArtifact(t.Context(), server.URL+"/shop", pin)), "digest does not match", "Try again")
-	if cached := cachedFiles(s); len(cached) != 0 {
+	if cached := cachedArchives(s); len(cached) != 0 {
 		t.Errorf("the cache holds %q", cached)
 	}
 }

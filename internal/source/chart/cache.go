@@ -35,7 +35,8 @@ type cache struct {
 	downloads  memo.Table[string, memo.Gate]
 }
 
-// get returns the content with a digest. What download returns, it must have verified.
+// get returns the content with a digest. What download returns is kept under its own digest, and a caller that
+// needs that to be the same has download verify it.
 func (c *cache) get(ctx context.Context, digest string, download func() ([]byte, error)) ([]byte, error) {
 	if !validDigest.MatchString(digest) {
 		return nil, hint.With(fmt.Errorf("%q is not a SHA-256 digest", digest), "Plan again.")

@@ -16,17 +16,18 @@ import (
 type client struct {
 	credential credential
 	limits     limits
+	cache      *cache
 	http       *http.Client
 	// tokens are those that registries gave for the credential.
 	tokens auth.Cache
 }
 
-func newClient(c credential, l limits) (*client, error) {
-	httpClient, err := web.NewClient(c.trust.Trust, l.silence)
+func (s *Store) newClient(c credential) (*client, error) {
+	httpClient, err := web.NewClient(c.trust.Trust, s.limits.silence)
 	if err != nil {
 		return nil, err
 	}
-	return &client{credential: c, limits: l, http: httpClient, tokens: auth.NewCache()}, nil
+	return &client{credential: c, limits: s.limits, cache: s.cache, http: httpClient, tokens: auth.NewCache()}, nil
 }
 
 // download is a file from a repository.

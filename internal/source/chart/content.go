@@ -23,7 +23,8 @@ func (l limits) unpack(at location, archive []byte, digest string, isChart bool)
 	if isHTML(archive) {
 		return nil, htmlPage(at, "an archive")
 	}
-	files, err := source.OpenArchive(archive, source.ArchiveOptions{MaxBytes: l.unpacked, StripTop: isChart})
+	options := source.ArchiveOptions{MaxBytes: l.unpacked, StripTop: isChart, MayBePlain: !isChart}
+	files, err := source.OpenArchive(archive, options)
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, fail(at, final, "the archive is truncated", damagedHint)

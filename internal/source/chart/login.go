@@ -8,6 +8,7 @@ import (
 
 	"oras.land/oras-go/v2/registry/remote/auth"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
 )
 
@@ -43,7 +44,7 @@ func (l Login) credential() credential {
 		Password: strings.TrimRight(l.Password, "\r\n"),
 	}
 	if secret.Username == "" && secret.Password != "" {
-		secret.Username = "x-access-token" // a token needs some user name; git sources send the same
+		secret.Username = source.TokenUsername
 	}
 	return credential{secret, trust{web.Trust{CACertificate: l.CACertificate, Insecure: l.Insecure}, l.PlainHTTP}}
 }
@@ -81,10 +82,10 @@ func withLogins[T any](
 	ctx context.Context, s *Store, at location, read func(*client) (T, error), lent ...trust,
 ) (result T, err error) {
 	search := loginSearch{trusts: lent, tried: map[auth.Credential]bool{}, broken: map[trust]bool{}}
-	for _, source := range s.credentialSources() {
-		search.add(source(ctx, at))
+	for _, find := range s.credentialSources() {
+		search.add(find(ctx, at))
 		for next, ok := search.next(); ok; next, ok = search.next() {
-			c, err := s.clients.Of(next).Get(ctx, func() (*client, error) { return newClient(next, s.limits) })
+			c, err := s.clients.Of(next).Get(ctx, func() (*client, error) { return s.newClient(next) })
 			if err != nil {
 				err = requestFailure(ctx, at, err)
 			} else {

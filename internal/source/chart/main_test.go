@@ -3,11 +3,13 @@ package chart
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,7 +34,11 @@ func TestMain(m *testing.M) {
 			w.WriteHeader(http.StatusTeapot)
 			return
 		}
-		_, _ = w.Write([]byte(indexOf("shop.tgz", strings.Repeat("a", 64))))
+		if strings.HasSuffix(r.URL.Path, ".tgz") {
+			_, _ = w.Write(chartArchive("1.0.0", ""))
+			return
+		}
+		_, _ = w.Write([]byte(indexOf("shop.tgz", "")))
 	}))
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
@@ -191,6 +197,11 @@ func cachedFiles(s *Store) (paths []string) {
 		return err
 	}))
 	return paths
+}
+
+// cachedArchives leaves out manifests.
+func cachedArchives(s *Store) []string {
+	return slices.DeleteFunc(cachedFiles(s), func(path string) bool { return json.Valid(must(os.ReadFile(path))) })
 }
 
 func writeFile(path, text string) string {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"oras.land/oras-go/v2/errdef"
@@ -83,18 +84,52 @@ func (c *client) versions(ctx context.Context, at location) (versions []string, 
 	return versions, c.registryFailure(ctx, at, err)
 }
 
-// manifest fetches and verifies the manifest of a version, a tag or a digest.
+// manifest returns the manifest of a version, a tag or a digest. Docker Hub counts a GET of a manifest as a pull,
+// and a HEAD as none, so a manifest is fetched only if the cache lacks it.
 func (c *client) manifest(ctx context.Context, at location, reference string) (manifest, error) {
-	descriptor, body, err := c.repository(at).FetchReference(ctx, tagOf(reference))
-	content, err := c.readAnswer(ctx, at, body, err, c.limits.manifest)
+	digest, err := c.manifestDigest(ctx, at, tagOf(reference))
 	if err != nil {
 		return manifest{}, err
 	}
-	promised := descriptor.Digest.String()
-	if validDigest.MatchString(promised) && promised != digestOf(content) && !isHTML(content) {
-		return manifest{}, digestMismatch(at, digestOf(content), promised)
+	return c.cache.manifest(ctx, at, digest, func(digest string) ([]byte, error) {
+		return c.downloadManifest(ctx, at, digest)
+	})
+}
+
+func (c *client) manifestDigest(ctx context.Context, at location, reference string) (string, error) {
+	if validDigest.MatchString(reference) {
+		return reference, nil
 	}
-	return parseManifest(at, content)
+	descriptor, err := c.repository(at).Resolve(ctx, reference)
+	if err == nil && validDigest.MatchString(descriptor.Digest.String()) {
+		return descriptor.Digest.String(), nil
+	}
+	_, isUnanswered := errors.AsType[*url.Error](err)
+	if failure := c.registryFailure(ctx, at, err); isUnanswered || reasonOf(failure) != final {
+		return "", failure
+	}
+	// Some registries do not take a HEAD, or name no digest in their answer.
+	content, err := c.downloadManifest(ctx, at, reference)
+	if err != nil {
+		return "", err
+	}
+	return digestOf(content), c.cache.put(content)
+}
+
+// downloadManifest fetches and verifies the manifest of a tag or a digest.
+func (c *client) downloadManifest(ctx context.Context, at location, reference string) ([]byte, error) {
+	descriptor, body, err := c.repository(at).FetchReference(ctx, reference)
+	content, err := c.readAnswer(ctx, at, body, err, c.limits.manifest)
+	if err != nil {
+		return nil, err
+	}
+	if isHTML(content) {
+		return nil, htmlPage(at, "a manifest")
+	}
+	if promised := descriptor.Digest.String(); validDigest.MatchString(promised) && promised != digestOf(content) {
+		return nil, digestMismatch(at, digestOf(content), promised)
+	}
+	return content, nil
 }
 
 // layer fetches and verifies an archive.

@@ -105,28 +105,37 @@ func (s *Store) resolveInRepository(ctx context.Context, repo location, name, wa
 		if !found {
 			return Pin{}, absentVersion(chartIn(repo, name), versions, wanted)
 		}
-		digest, err := s.releaseDigest(ctx, repo, i, releases[slices.Index(versions, version)])
-		return Pin{Version: version, Digest: digest}, err
+		return s.pinRelease(ctx, repo, i, releases[slices.Index(versions, version)])
 	})
 }
 
-func (s *Store) releaseDigest(ctx context.Context, repo location, i fetchedIndex, r release) (string, error) {
+// pinRelease pins the bytes that are served. Helm and Flux never compare them with the index, so
+// well-known repositories have published digests that are stale.
+func (s *Store) pinRelease(ctx context.Context, repo location, i fetchedIndex, r release) (Pin, error) {
 	link, err := linkOf(repo, r)
-	switch {
-	case err != nil:
-		return "", err
-	case link.isOCI():
+	if err != nil {
+		return Pin{}, err
+	}
+	if link.isOCI() {
 		// Such an index may list the digest of the manifest or of the archive; the registry knows.
 		pin, err := s.resolveInRegistry(ctx, link.location, cmp.Or(link.reference, r.Version))
-		return pin.Digest, err
-	case r.digest() != "":
-		return r.digest(), nil
+		return Pin{Version: r.Version, Digest: pin.Digest}, err
 	}
-	archive, err := s.downloadRelease(ctx, link.location, i, r)
+	download := func() ([]byte, error) { return s.downloadRelease(ctx, link.location, i, r) }
+	var archive []byte
+	if r.digest() != "" {
+		archive, err = s.cache.get(ctx, r.digest(), download)
+	} else if archive, err = download(); err == nil {
+		err = s.cache.put(archive)
+	}
 	if err != nil {
-		return "", err
+		return Pin{}, err
 	}
-	return digestOf(archive), s.cache.put(archive)
+	pin := Pin{Version: r.Version, Digest: digestOf(archive)}
+	if r.digest() != pin.Digest {
+		pin.Listed = r.digest()
+	}
+	return pin, nil
 }
 
 func (s *Store) archiveFromRepository(ctx context.Context, repo location, name string, pin Pin) ([]byte, error) {
@@ -144,8 +153,6 @@ func (s *Store) archiveFromRepository(ctx context.Context, repo location, name s
 		case link.isOCI():
 			inRegistry := Pin{Version: cmp.Or(link.reference, pin.Version), Digest: pin.Digest}
 			return s.archiveFromRegistry(ctx, link.location, inRegistry)
-		case r.digest() != "" && r.digest() != pin.Digest:
-			return nil, republished(chartIn(repo, name), pin, r.digest())
 		}
 		archive, err := s.downloadRelease(ctx, link.location, i, r)
 		if err == nil && digestOf(archive) != pin.Digest {
@@ -160,7 +167,7 @@ func (s *Store) downloadRelease(ctx context.Context, at location, i fetchedIndex
 		// Some servers label a .tgz as gzip-encoded, and Go would then unzip it.
 		file, err := c.get(ctx, at, http.Header{"Accept-Encoding": {"identity"}}, s.limits.archive)
 		if err == nil {
-			_, err = s.limits.unpack(at, file.content, r.digest(), true)
+			_, err = s.limits.unpack(at, file.content, "", true)
 		}
 		return file.content, err
 	}, trust{Trust: web.Trust{CACertificate: i.authority}})

@@ -36,6 +36,8 @@ type Pin struct {
 	Version string `json:"version"`
 	// Digest is the SHA-256 of the chart's archive, or of the artifact's manifest.
 	Digest string `json:"digest"`
+	// Listed is the digest in the repository's index, if that is not the archive's.
+	Listed string `json:"listed,omitempty"`
 }
 
 // limits bound what a server can make a run wait for, and hold in memory.
@@ -108,7 +110,7 @@ func (s *Store) Check(ctx context.Context, repoURL string, login Login) error {
 	if err != nil {
 		return err
 	}
-	c, err := newClient(login.credential(), s.limits)
+	c, err := s.newClient(login.credential())
 	switch {
 	case err != nil:
 		return requestFailure(ctx, repo, err)

@@ -27,7 +27,7 @@ func TestVersionsAndRanges(t *testing.T) {
 			"1.4.0+a.1": "1.4.0+a.1", "~1.4": "1.4.0+a.1", ">=2.0.0-0": "2.0.0-rc.1", ">1.0.0 <1.2.5": "1.2.0",
 		} {
 			wantChart(t, s, server.URL+"/", wanted, want)
-			if pin := must(s.Resolve(t.Context(), server.URL, "shop", wanted)); pin != (Pin{want, digestOf(chartArchive(want, ""))}) {
+			if pin := must(s.Resolve(t.Context(), server.URL, "shop", wanted)); pin != (Pin{Version: want, Digest: digestOf(chartArchive(want, ""))}) {
 				t.Errorf("%q is pinned as %v", wanted, pin)
 			}
 		}
@@ -77,11 +77,12 @@ func TestPinOutlivesTheRun(t *testing.T) {
 		want := must(applier.Archive(t.Context(), server.URL, "shop", pin))
 
 		check(server.PublishArchive(chartArchive("1.0.0", "other")))
+		check(os.RemoveAll(planner.cache.configured))
 		for _, s := range []*Store{planner, storeFor(t, server)} {
 			wantError(t, errorOf(s.Archive(t.Context(), server.URL, "shop", pin)), "republished with other content", "Plan again")
 		}
-		wantError(t, errorOf(planner.Archive(t.Context(), server.URL, "shop", Pin{"0.9.0", pin.Digest})), "no longer has version 0.9.0", "Plan again")
-		wantError(t, errorOf(planner.Archive(t.Context(), server.URL, "shop", Pin{"1.0.0", "sha256:../x"})), "not a SHA-256 digest", "Plan again")
+		wantError(t, errorOf(planner.Archive(t.Context(), server.URL, "shop", Pin{Version: "0.9.0", Digest: pin.Digest})), "no longer has version 0.9.0", "Plan again")
+		wantError(t, errorOf(planner.Archive(t.Context(), server.URL, "shop", Pin{Version: "1.0.0", Digest: "sha256:../x"})), "not a SHA-256 digest", "Plan again")
 
 		server.Stop()
 		if got, err := nextRun(applier).Archive(t.Context(), server.URL, "shop", pin); err != nil || !bytes.Equal(got, want) {
@@ -128,7 +129,6 @@ func TestBadArchivesAreNamedAndNotKept(t *testing.T) {
 		}{
 			{content(good[:len(good)/2]), "the archive is truncated", "Try again"},
 			{content(good[:len(good)-4]), "the archive is truncated", "Try again"},
-			{content(chartArchive("1.0.0", "other")), "the digest does not match", "Try again"},
 			{content("\n<!DOCTYPE html><title>Sign in</title>"), "an HTML page in place of an archive", "`repo_url`"},
 			{func(w http.ResponseWriter, _ *http.Request) {
 				w.Header().Set("Content-Length", "9999")
@@ -142,6 +142,10 @@ func TestBadArchivesAreNamedAndNotKept(t *testing.T) {
 			err := errorOf(fetch(t, s, server.URL, "1.0.0"))
 			wantError(t, err, fault.message, fault.nextStep)
 			wantError(t, err, server.URL, "")
+		}
+		if strings.HasPrefix(server.URL, "oci") {
+			answer(server, archivePath(server), content(chartArchive("1.0.0", "other")))
+			wantError(t, errorOf(fetch(t, s, server.URL, "1.0.0")), "the digest does not match", "Try again")
 		}
 		server.Intercept(nil)
 
@@ -157,7 +161,7 @@ func TestBadArchivesAreNamedAndNotKept(t *testing.T) {
 		small.limits.unpacked = 1000
 		wantError(t, errorOf(fetch(t, small, server.URL, "1.0.0")), "unpacks to more than the limit", "smaller")
 
-		if cached := cachedFiles(s); len(cached) != 0 {
+		if cached := cachedArchives(s); len(cached) != 0 {
 			t.Errorf("the cache holds %q", cached)
 		}
 		wantChart(t, s, server.URL, "1.0.0", "1.0.0")

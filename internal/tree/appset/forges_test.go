@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/forgeserver"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/appset/forge"
 )
 
 const token = "s3cret-token"
@@ -124,7 +126,9 @@ func TestRepositories(t *testing.T) {
 		f.SetRepository("acme/docs", forgeserver.Repository{Archived: true, Branches: branches{"main": nil}})
 		with, without := "", "excludeArchivedRepos: true"
 		if f.Kind == forgeserver.GitLab {
-			with, without = "includeArchivedRepos: true", ""
+			// Its generator has no way to leave them out.
+			rowsCase{generator: f.repositories("", ""), print: branch, want: []string{"docs@main", "shop@main"}}.check(t, f.world)
+			return
 		}
 		checkRows(t, f.world, []rowsCase{
 			{name: "with archived", generator: f.repositories(with, ""), print: branch, want: []string{"docs@main", "shop@main"}},
@@ -181,4 +185,19 @@ func TestAMatrixAsksOnce(t *testing.T) {
 	if f.Requests() != 1 {
 		t.Errorf("%d requests, want 1", f.Requests())
 	}
+}
+
+func TestGitLabProjectByNumberGetsTheTokenOfItsPath(t *testing.T) {
+	f := startForge(t, forgeserver.GitLab)
+	f.SetRepository("acme/shop", forgeserver.Repository{Branches: map[string][]string{"main": nil}})
+	f.SetPullRequests("acme/shop", forgeserver.PullRequest{Number: 7})
+	candidate := func(group, token string) forge.Candidate {
+		return forge.Candidate{Access: Access{Token: token, CACertificate: f.CACertificate}, Covers: source.Credential{URL: f.URL + "/" + group}.Covers}
+	}
+	with := func(candidates ...forge.Candidate) world {
+		return world{access: Access{CACertificate: f.CACertificate, Candidates: candidates}}
+	}
+	c := rowsCase{generator: strings.Replace(f.pulls("", ""), "acme/shop", `"1"`, 1), print: "{{ .number }}", want: []string{"7"}}
+	c.check(t, with(candidate("other", "wrong"), candidate("acme", token)))
+	c.failingWith("No token was sent").check(t, with(candidate("other", token)))
 }

@@ -11,6 +11,9 @@ import (
 func (s *Server) routeGitLab() {
 	describeBranch := func(name string) fields { return fields{"name": name, "commit": fields{"id": SHA(name)}} }
 	s.routes.HandleFunc("GET /api/v4/groups/{group}/projects", s.replyProjects)
+	s.routeProject("", func(w http.ResponseWriter, _ *http.Request, repo *repository) {
+		reply(w, http.StatusOK, fields{"id": repo.id, "path_with_namespace": repo.fullName})
+	})
 	s.routeProject("/merge_requests", s.replyMergeRequests)
 	s.routeProject("/repository/branches", s.replyBranches(describeBranch))
 	s.routeProject("/repository/branches/{branch}", replyBranch(describeBranch))

@@ -63,7 +63,9 @@ func BranchQuery(generator spec.SCMProviderGenerator) (query Query[[]Branch], er
 		settings := *generator.GitLab
 		query.Endpoint, err = gitLabEndpoint(settings.API, settings.Group, settings.TokenRef, settings.Insecure)
 		s.allBranches = settings.AllBranches
-		s.withArchived = settings.IncludeArchivedRepos
+		// Argo CD leaves them to GitLab, which lists them unless it is told not to.
+		s.withArchived = true
+		query.isGroup = true
 		open = gitLabGroup{api: query.APIURL, settings: settings}.open
 	default:
 		settings := *generator.Gitea

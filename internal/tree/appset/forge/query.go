@@ -23,7 +23,12 @@ type Access struct {
 	// Verify overrules the generator's own insecure setting. Whoever writes a generator
 	// must not be able to expose a token that the provider's configuration gives.
 	Verify bool
+	// Candidates are the tokens for other paths of the server. They count only without Token.
+	Candidates []Candidate
 }
+
+// HasToken reports whether there is a token that may serve.
+func (a Access) HasToken() bool { return a.Token != "" || len(a.Candidates) > 0 }
 
 // Query is a question to a forge. Making one contacts nobody.
 type Query[Answer any] struct {
@@ -36,6 +41,9 @@ type Query[Answer any] struct {
 
 // Ask puts the question. The answer is sorted, and survives JSON.
 func (q Query[Answer]) Ask(ctx context.Context, access Access) (answer Answer, err error) {
+	if q.number != "" && access.Token == "" {
+		access = q.accessByNumber(ctx, access)
+	}
 	transport, err := newTransport(q.Endpoint, access)
 	if err != nil {
 		return answer, err
@@ -76,6 +84,9 @@ type Endpoint struct {
 	insecure bool
 	// tokenPrefix comes before the token in the Authorization header.
 	tokenPrefix string
+	// number is the ID by which a GitLab project, or with isGroup a group, is named, if it is.
+	number  string
+	isGroup bool
 }
 
 var subjectSegment = regexp.MustCompile(`^[\w.+-]+$`)
@@ -119,6 +130,7 @@ func gitHubEndpoint(api, subject string, ref *spec.TokenRef) (Endpoint, error) {
 // gitLabEndpoint sends a bearer token, which GitLab takes for access tokens and OAuth tokens alike.
 func gitLabEndpoint(api, subject string, ref *spec.TokenRef, insecure bool) (Endpoint, error) {
 	endpoint := Endpoint{TokenRef: ref, insecure: insecure, tokenPrefix: "Bearer "}
+	endpoint.number = number.FindString(subject)
 	return endpoint.locate(cmp.Or(api, "https://gitlab.com"), "/api/v4", subject)
 }
 
