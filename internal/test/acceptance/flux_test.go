@@ -156,7 +156,7 @@ func TestFluxKustomization(t *testing.T) {
 	w.says(w.savePlan(), `~ "@NAME@: Deployment.apps @NAME@/web"`, `~ "@NAME@: GitRepository.source.toolkit.fluxcd.io flux-system/@NAME@"`)
 	w.commit(files{"app/objects.yaml": deployment("shop:unreviewed")})
 	w.applyPlan()
-	w.equal(w.get("deployment/web", image+"} {.status.unavailableReplicas")+w.get(theKustomization, ".status.lastAppliedRevision"), "slow:2sha1:"+reviewed)
+	w.equal(w.get("deployment/web", image+"} {.status.unavailableReplicas")+w.get(theKustomization, ".status.lastAppliedRevision"), "slow:2main@sha1:"+reviewed)
 	w.lacks("configmap/old")
 
 	w.configure(application())
