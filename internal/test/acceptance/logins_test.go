@@ -28,6 +28,11 @@ func tokenServer(w *workspace, start func(chartserver.Options) (*chartserver.Ser
 // deliversWithLogins has a controller fetch two charts and an artifact, each from below the URL of a Helm source.
 func deliversWithLogins(w *workspace, engine string) {
 	repository, registry := tokenServer(w, chartserver.StartRepository), tokenServer(w, chartserver.StartRegistry)
+	// Argo CD cannot parse an IP address with a port and no scheme, and so finds no repo-creds for it.
+	registryURL := strings.Replace(registry.URL, "127.0.0.1", "localhost", 1)
+	if registryURL == registry.URL {
+		w.t.Skip("needs controllers on this machine")
+	}
 	w.publishTo(repository, "1.0.0", files{"templates/a.yaml": configMap("http", "1")})
 	w.publishTo(registry, "1.0.0", files{"templates/a.yaml": configMap("oci", "1")})
 	layer, err := chartserver.Pack("app", files{"a.yaml": configMap("artifact", "1")})
@@ -48,7 +53,7 @@ resource "gitops_helm_source" "oci" {
   password_wo         = %[5]q
   password_wo_version = 1
 }
-`, engine, repository.URL, repository.Password, registry.URL, registry.Password) + withSources(`[
+`, engine, repository.URL, repository.Password, registryURL, registry.Password) + withSources(`[
   { repo_url = "${gitops_helm_source.http.url}/team", chart = "@NAME@", target_revision = "1.0.0" },
   { repo_url = "${gitops_helm_source.oci.url}/charts", chart = "@NAME@", target_revision = "1.0.0", helm = { release_name = "two" } },
   { repo_url = "${gitops_helm_source.oci.url}/charts/plain", path = "app", target_revision = "1.0.0" }]`, fmt.Sprintf("engine = %q", engine)))
