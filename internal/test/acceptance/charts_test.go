@@ -233,7 +233,7 @@ func TestBadCharts(t *testing.T) {
 		"schema":    {archive: pack(strict), says: "licence"},
 		"half":      {archive: whole[:len(whole)/2], says: "truncated"},
 		"sign-in":   {archive: whole, suffix: "index.yaml", body: "<!DOCTYPE html><html>Sign in</html>", says: "HTML"},
-		"swapped":   {archive: whole, suffix: ".tgz", body: string(pack(chart("description: another\n"))), says: "digest"},
+		"swapped":   {archive: whole, suffix: ".tgz", body: string(pack(chart("description: another\n"))), says: "stale digest"},
 	}
 	servers := map[string]*chartserver.Server{}
 	var logins []string
@@ -258,7 +258,9 @@ func TestBadCharts(t *testing.T) {
 	}
 	w.useLogins(logins...)
 	w.configure(resources)
-	output, errs := w.eachFails("plan", len(faults))
+	// An archive that is not the one that its index lists is only a warning.
+	output, errs := w.eachFails("plan", len(faults)-1)
+	errs["swapped"] = output
 	for label, fault := range faults {
 		w.says(errs[label], fault.says)
 		if fault.login != nil {
