@@ -18,6 +18,7 @@ metadata: {name: gitops-plan, namespace: argocd}
 rules:
   # Records, Helm sources and clusters.
   - {apiGroups: [""], resources: [secrets], verbs: [get, list]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [argocd-cm], verbs: [get]}
   - {apiGroups: [argoproj.io], resources: [applications, applicationsets], verbs: [get, list]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -26,6 +27,7 @@ metadata: {name: gitops-apply, namespace: argocd}
 rules:
   - {apiGroups: [""], resources: [secrets], verbs: [get, list, create, update, patch, delete]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update, delete]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [argocd-cm], verbs: [get]}
   - {apiGroups: [argoproj.io], resources: [applications, applicationsets], verbs: [get, list, watch, create, patch, delete]}
   # Only to tell a slow controller from one that is not running.
   - {apiGroups: [""], resources: [pods], verbs: [list]}

@@ -20,7 +20,7 @@ func compareSides(c coverage, display plan.Display) (report.Input, error) {
 	base, target, own := c.base, c.target, c.own
 	c.isUnrecognised = !own.isFollowedIn(slices.Concat(base.forest, target.forest))
 	gaps := c.gaps()
-	input := report.Input{NotCompared: gaps, Notes: notesOn(base, target)}
+	input := report.Input{NotCompared: gaps, Notes: append(notesOn(base, target), target.found.notes()...)}
 	if unread := c.unread(gaps); len(unread) > 0 {
 		input.Notes = append(input.Notes, report.Item{
 			Text: "No application that was found is known to read these changed files: " + some(unread) + ".",

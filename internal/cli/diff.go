@@ -58,6 +58,9 @@ func (c *diffCommand) run(ctx context.Context, p Process, args []string) (int, e
 	if err := p.findRoots(ctx, clone, base, target, args); err != nil {
 		return failed, err
 	}
+	if run.Installation.Settings == nil {
+		findSettings(base, target)
+	}
 	changed, err := changedFiles(ctx, clone, base, target)
 	if err != nil {
 		return failed, err

@@ -50,7 +50,11 @@ func (c *diffCommand) ownRepository(ctx context.Context, clone *checkout, base, 
 // runAt returns a run that reads the repository from one side. Both sides share
 // the stores, so that another repository's branch is the same commit for both.
 func (o ownRepository) runAt(shared *plan.Run, s *side) *plan.Run {
-	run := &plan.Run{Sources: shared.Sources, Charts: shared.Charts, Clusters: shared.Clusters}
+	run := &plan.Run{
+		Sources: shared.Sources, Charts: shared.Charts, Downloads: shared.Downloads, Clusters: shared.Clusters,
+		Installation: shared.Installation,
+	}
+	run.Installation.Settings = cmp.Or(shared.Installation.Settings, &s.found.settings)
 	// Each side may have clusters of its own.
 	run.Command = new(*shared.Command)
 	whole := s.redirect(o.clone, nil)

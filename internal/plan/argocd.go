@@ -45,11 +45,9 @@ func (e *environment) ArgoCDSettings(ctx context.Context) (argocm.Settings, erro
 	return argocm.Settings{}, nil
 }
 
-// addInstallation tells a render how Argo CD is set up.
+// addInstallation tells a render how Argo CD is set up, and what it may fetch and run.
 func (e *environment) addInstallation(ctx context.Context, env *render.Environment) (err error) {
-	if e.run.Downloads != nil {
-		env.Downloader = e.fetcher
-	}
+	env.Downloader = e.fetcher
 	if followsInstallation(e.input.Root.Engine) {
 		env.Plugins = e.run.Installation.Plugins
 	}

@@ -60,7 +60,7 @@ func setAttributes() attributeMap {
 		"generators": schema.DynamicAttribute{
 			Optional: true,
 			MarkdownDescription: "A list of Argo CD's generators, with their keys in snake_case: `list`, `clusters`, " +
-				"`git`, `matrix`, `merge`, and `pull_request` and `scm_provider` for GitHub, GitLab and Gitea. " +
+				"`git`, `matrix`, `merge`, `plugin`, and `pull_request` and `scm_provider` for GitHub, GitLab and Gitea. " +
 				"Your own keys, as in list elements, stay as they are.",
 			Validators: []validator.Dynamic{
 				dynamicvalidator.ConflictsWith(notWithManifest...),

@@ -79,7 +79,12 @@ func setAutomated(syncPolicy map[string]any, stated spec.PolicyOverride, policy 
 			"prune": policy.Prune, "selfHeal": policy.SelfHeal, "allowEmpty": policy.AllowEmpty,
 		}
 	case stated.Automates():
-		delete(object.Map(syncPolicy, "automated"), "enabled")
+		automated := object.Map(syncPolicy, "automated")
+		if automated["enabled"] == false && automated["prune"] != nil {
+			// The manifest's prune was off with its automation, and the plan shows it so.
+			automated["prune"] = policy.Prune
+		}
+		delete(automated, "enabled")
 	case stated.Automated != nil:
 		delete(syncPolicy, "automated")
 	}
