@@ -26,12 +26,12 @@ func tokenServer(w *workspace, start func(chartserver.Options) (*chartserver.Ser
 }
 
 // deliversWithLogins has a controller fetch two charts and an artifact, each from below the URL of a Helm source.
-func deliversWithLogins(w *workspace, engine string) {
+func deliversWithLogins(t *testing.T, w *workspace, engine string) {
 	repository, registry := tokenServer(w, chartserver.StartRepository), tokenServer(w, chartserver.StartRegistry)
 	// Argo CD cannot parse an IP address with a port and no scheme, and so finds no repo-creds for it.
 	registryURL := strings.Replace(registry.URL, "127.0.0.1", "localhost", 1)
 	if registryURL == registry.URL {
-		w.t.Skip("needs controllers on this machine")
+		t.Skip("needs controllers on this machine")
 	}
 	w.publishTo(repository, "1.0.0", files{"templates/a.yaml": configMap("http", "1")})
 	w.publishTo(registry, "1.0.0", files{"templates/a.yaml": configMap("oci", "1")})
@@ -63,7 +63,7 @@ resource "gitops_helm_source" "oci" {
 
 func TestArgoCDGetsTheLoginsOfThePlan(t *testing.T) {
 	w := withArgoCD(t)
-	deliversWithLogins(w, "argocd")
+	deliversWithLogins(t, w, "argocd")
 	const template = "secret/oci-repo-@NAME@-oci --namespace=argocd"
 	w.delete(template)
 	w.says(w.apply(), "0 to add, 1 to change")
@@ -75,6 +75,6 @@ func TestArgoCDGetsTheLoginsOfThePlan(t *testing.T) {
 func TestFluxGetsTheLoginsOfThePlan(t *testing.T) {
 	needsRealControllers(t)
 	w := withFlux(t)
-	deliversWithLogins(w, "flux")
+	deliversWithLogins(t, w, "flux")
 	w.planIsEmpty()
 }
