@@ -105,6 +105,14 @@ func (m member) gaps() []gap.Gap {
 	if m.Path == m.root.Name() {
 		gaps = append(gaps, m.root.unusedValues()...)
 	}
+	for _, skipped := range m.root.rendering.Skipped {
+		if skipped.Path == m.Path && gap.IsUnavailable(skipped.Cause) {
+			missing := gap.Of(skipped.File, skipped.Cause)
+			missing.Path, missing.Reads = m.Path, []string{skipped.File}
+			missing.Reason = strings.TrimPrefix(missing.Reason, skipped.File+": ")
+			gaps = append(gaps, missing)
+		}
+	}
 	if m.Held {
 		gaps = append(gaps, gap.Gap{
 			Path: m.Path, Reason: "its set's rolling sync does not reach it, so it is not rendered",
@@ -163,7 +171,7 @@ func (c coverage) unreadableFiles() (gaps []gap.Gap) {
 	return gaps
 }
 
-// unread returns the changed files that are no root's, and that no application is known to read.
+// unread returns the changed files that are no root's, and from which no application is known to take anything.
 func (c coverage) unread(gaps []gap.Gap) []string {
 	read := c.changedIn(func(s *side, read *reach.Reach) {
 		for _, r := range s.forest {
@@ -178,6 +186,11 @@ func (c coverage) unread(gaps []gap.Gap) []string {
 			}
 		}
 	})
+	for _, r := range c.target.forest {
+		for _, skipped := range r.rendering.Skipped {
+			read = slices.DeleteFunc(read, func(name string) bool { return name == skipped.File })
+		}
+	}
 	for _, missing := range gaps {
 		read = append(read, missing.Changed...)
 	}
@@ -212,6 +225,8 @@ func (c coverage) addAll(read *reach.Reach, m member) {
 		}
 	case m.root.directory == nil:
 		read.AddPath(m.root.file())
+	default:
+		read.AddValues(c.isHere)
 	}
 }
 

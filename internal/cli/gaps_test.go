@@ -93,3 +93,24 @@ func TestAForkIsNotTakenForUnchanged(t *testing.T) {
 	c.write(files{"mail/values.yaml": "host: relay\n"})
 	c.run(succeeded, "diff").says("forked (changed: mail/values.yaml)", "give that URL as --repo")
 }
+
+func TestAChangedFileThatIsPassedOverIsNamed(t *testing.T) {
+	with := func(text string) files {
+		return files{"shop/locked.yaml": "\x00GITCRYPT\x00" + text, "shop/notes.yaml": "note: " + text, "shop/more.YAML": configMap("more", text)}
+	}
+	c := newClone(t, usual())
+	c.commit(with("one"))
+	c.write(with("two"))
+	c.run(succeeded, "diff").neverSays("No changes").says(
+		"root/shop (changed: shop/locked.yaml)", "git-crypt unlock", "changed files: shop/more.YAML, shop/notes.yaml.")
+}
+
+func TestAChartOutOfReachIsTouchedByWhatItsValuesName(t *testing.T) {
+	c := newClone(t, files{
+		"boot/Chart.yaml":  emptyChart + "dependencies: [{name: argocd-apps, version: 1.0.0, repository: '" + untrustedHost(t) + "'}]",
+		"boot/values.yaml": "argocd-apps: {applications: {shop: {source: {repoURL: '" + remote + "', path: shop}}}}",
+		"shop/map.yaml":    configMap("shop", "one"),
+	})
+	c.write(files{"shop/map.yaml": configMap("shop", "two")})
+	c.run(succeeded, "diff").says("boot (changed: shop/map.yaml) the chart in boot may render Applications")
+}

@@ -85,7 +85,10 @@ func (o ownRepository) addRevisions(input *report.Input, base, target forest) {
 		return all
 	}
 	before, after := revisions(base), revisions(target)
-	if !o.isFollowedIn(slices.Concat(base, target)) {
+	both := slices.Concat(base, target)
+	isFromGit := func(s spec.Source) bool { return s.Chart == "" && s.RepoURL != thisSide }
+	hasGitSource := func(m member) bool { return slices.ContainsFunc(m.Spec.Sources, isFromGit) }
+	if !o.isFollowedIn(both) && slices.ContainsFunc(both.members(), hasGitSource) {
 		input.Notes = append(input.Notes, report.Item{
 			Text: "No source follows this repository, so only the roots can differ. " +
 				"If manifests name it by another URL than its remotes, give that as --repo.",

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
@@ -25,6 +26,10 @@ func Text(data []byte) []byte {
 // ReadText is Text for a file. It refuses a file that would pass for an empty or a shorter one:
 // UTF-32 and unmarked UTF-16, which are full of zero bytes, and lines that end in a carriage return alone.
 func ReadText(file string, data []byte) ([]byte, error) {
+	if bytes.HasPrefix(data, []byte("\x00GITCRYPT\x00")) {
+		err := fmt.Errorf("%s: %w: git-crypt has encrypted it", file, ErrNotText)
+		return nil, hint.With(gap.Unavailable(err), "Read it from a directory in which `git-crypt unlock` has run.")
+	}
 	text := Text(data)
 	at := Origin{File: file}
 	for line := range bytes.Lines(text) {

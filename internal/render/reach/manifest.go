@@ -2,8 +2,13 @@ package reach
 
 import (
 	"encoding/json"
+	"fmt"
 	"path"
 	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/yaml"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
@@ -13,6 +18,14 @@ import (
 type stated struct {
 	sources []spec.Source
 	gits    []spec.GitGenerator
+	// values holds the texts that generators give to each of their values.
+	values map[string][]string
+}
+
+func statedIn(manifest map[string]any) stated {
+	all := stated{values: map[string][]string{}}
+	all.collect(manifest, "")
+	return all
 }
 
 // collect looks at every depth, since generators nest and may have templates of their own.
@@ -33,6 +46,10 @@ func (s *stated) collect(value any, key string) {
 			var git spec.GitGenerator
 			_ = json.Unmarshal([]byte(object.Canonical(value)), &git)
 			s.gits = append(s.gits, git)
+		case "values":
+			for name, item := range value {
+				s.values[name] = append(s.values[name], fmt.Sprint(item))
+			}
 		}
 		for name, item := range value {
 			s.collect(item, name)
@@ -40,13 +57,25 @@ func (s *stated) collect(value any, key string) {
 	}
 }
 
+var valuePlaceholder = regexp.MustCompile(`\{\{-?\s*\.?values\.(\w+)\s*-?\}\}`)
+
+// withValues fills in the values that all generators agree on.
+func (s stated) withValues(text string) string {
+	return valuePlaceholder.ReplaceAllStringFunc(text, func(placeholder string) string {
+		texts := slices.Compact(slices.Clone(s.values[valuePlaceholder.FindStringSubmatch(placeholder)[1]]))
+		if len(texts) == 1 {
+			return texts[0]
+		}
+		return placeholder
+	})
+}
+
 // rowDirectory is the placeholder for the directory that a git generator has found.
 var rowDirectory = regexp.MustCompile(`\{\{-?\s*(path|\.path\.path)\s*-?\}\}`)
 
 // AddManifest adds what an Application, or a set and all that it could generate, may read.
 func (r *Reach) AddManifest(manifest map[string]any, isHere func(spec.Source) bool) {
-	var all stated
-	all.collect(manifest, "")
+	all := statedIn(manifest)
 	r.addGeneratorFiles(all.gits, isHere)
 	var directories []string
 	for _, git := range all.gits {
@@ -59,6 +88,12 @@ func (r *Reach) AddManifest(manifest map[string]any, isHere func(spec.Source) bo
 	}
 	var sources []spec.Source
 	for _, source := range all.sources {
+		source.Path = all.withValues(source.Path)
+		if source.Helm != nil {
+			for i, file := range source.Helm.ValueFiles {
+				source.Helm.ValueFiles[i] = all.withValues(file)
+			}
+		}
 		if len(directories) == 0 || !rowDirectory.MatchString(source.Path) {
 			sources = append(sources, source)
 			continue
@@ -72,10 +107,20 @@ func (r *Reach) AddManifest(manifest map[string]any, isHere func(spec.Source) bo
 	r.AddSources(sources, isHere)
 }
 
+// AddValues adds what the Applications may read that are stated in the value files of the reach,
+// as they are for a chart such as argocd-apps.
+func (r *Reach) AddValues(isHere func(spec.Source) bool) {
+	for _, file := range r.Paths() {
+		var values map[string]any
+		if strings.Contains(path.Base(file), "values") && yaml.Unmarshal(r.repository.Content(file), &values) == nil {
+			r.AddManifest(values, isHere)
+		}
+	}
+}
+
 // AddGenerators adds the files from which a set's generators take their rows.
 func (r *Reach) AddGenerators(manifest map[string]any, isHere func(spec.Source) bool) {
-	var all stated
-	all.collect(manifest, "")
+	all := statedIn(manifest)
 	r.addGeneratorFiles(all.gits, isHere)
 }
 

@@ -74,6 +74,10 @@ func TestReach(t *testing.T) {
 			"{generators: [{matrix: {generators: [{git: {directories: [{path: 'bas*'}]}}]}}], template: {spec: {source: {path: '{{path}}'}}}}",
 			base,
 		},
+		"a generator's values": {
+			"{generators: [{clusters: {values: {env: prod}}}], template: {spec: {sources: [{ref: v, helm: {valueFiles: ['$v/values/{{values.env}}.yaml']}}]}}}",
+			"values/prod.yaml",
+		},
 		"a generator's files": {"generators: [{git: {files: [{path: '**/dev.yaml'}]}}]", "values/dev.yaml"},
 	} {
 		var manifest map[string]any
