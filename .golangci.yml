@@ -26,6 +26,13 @@ linters:
           deny:
             - pkg: github.com/hashicorp/terraform-plugin-sdk
               desc: use terraform-plugin-framework and terraform-plugin-testing
+        sops:
+          files:
+            - $all
+            - "!**/internal/decrypt/**"
+          deny:
+            - pkg: github.com/getsops/sops
+              desc: it links the SDKs of four clouds, so only internal/decrypt has it, and only main imports that
         # The layers. Each rule lists the packages of the project that its layer may import.
         support:
           list-mode: lax

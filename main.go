@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cli"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/decrypt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/provider"
 )
 
@@ -38,7 +39,8 @@ func main() {
 	if *debug {
 		options = append(options, tf6server.WithManagedDebug())
 	}
-	err := tf6server.Serve("registry.terraform.io/terraformprovidergitops/gitops", func() tfprotov6.ProviderServer { return provider.NewServer(version) }, options...)
+	newServer := func() tfprotov6.ProviderServer { return provider.NewServer(version, decrypt.New()) }
+	err := tf6server.Serve("registry.terraform.io/terraformprovidergitops/gitops", newServer, options...)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -113,6 +113,7 @@ func checkReviewed(reviewed map[string]string, proposal plan.Proposal) error {
 func (a applying) converge(ctx context.Context, adoption adopt.Mode, out *Messages) (engine.Result, *plan.Real) {
 	config, memory := a.request.Config, a.request.Prior.State.Memory
 	in := config.Input
+	in.Decrypt = a.shared.options.Decrypt
 	left, _ := a.shared.replacements.leftFor(in.ID())
 	priorID, instanceID := continuedRecord(a.request.Prior, left)
 	instanceID = cmp.Or(instanceID, strings.ToLower(rand.Text()))

@@ -7,6 +7,8 @@ package lifecycle
 import (
 	"context"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
@@ -38,6 +40,8 @@ type Options struct {
 	AllowClusterChange bool
 	// NotesDir is where a plan leaves notes for its apply. It belongs to one state.
 	NotesDir string
+	// Decrypt opens SOPS files for an apply.
+	Decrypt sops.Decrypter
 }
 
 // Config is the configuration of an application or a set.

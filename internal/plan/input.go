@@ -6,6 +6,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/unknown"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/hidden"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -25,6 +26,8 @@ type Input struct {
 	Offline bool `json:"Offline"`
 	// Disconnected reports that not even the run has a cluster yet. Disconnect sets it.
 	Disconnected bool `json:"-"`
+	// Decrypt is set only for the real render of an apply, so that no plan depends on who has the key.
+	Decrypt sops.Decrypter `json:"-"`
 	// Delivered holds, by path, revisions to render in place of those that the sources name.
 	Delivered map[string][]string `json:"Delivered,omitempty"`
 }
@@ -60,5 +63,7 @@ func (in Input) scope() pin.Scope {
 }
 
 func (in Input) hiddenConfig() hidden.Config {
-	return hidden.Config{Root: in.Root, Sensitive: in.Sensitive, Rotation: in.Rotation, Offline: in.Offline}
+	return hidden.Config{
+		Root: in.Root, Sensitive: in.Sensitive, Rotation: in.Rotation, Offline: in.Offline, Decrypt: in.Decrypt,
+	}
 }

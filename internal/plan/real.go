@@ -40,7 +40,9 @@ func (r *Run) Realize(
 	replacesOtherRotation := len(ofReplaced) > 0 && ofReplaced[in.Rotation] == nil
 	rotates := hidden.Rotates(config, memory.hiddenPrior()) || replacesOtherRotation
 	// The plan has shown that the hidden values change, or has had no record to compare them with.
-	isChangeShown := rotates || memory.Lost || memory.Sensitive != in.Sensitive.Digest(memory.Mask)
+	isChangeShown := rotates || memory.Lost || changesHiddenValues(in, memory, shown)
+	// Without the key, no encrypted value can be compared with the record.
+	lacksKey := in.Decrypt == nil && shown.usage.Encrypted() != ""
 
 	memory.Ledger = hidden.BeginLedger(config, memory.hiddenPrior(), shown.usage)
 	memory.Pins = shown.Pins
@@ -73,7 +75,7 @@ func (r *Run) Realize(
 		}
 		paired, err = vault.Inherit(ctx, paired, standing, func() (*tree.Tree, error) { return second.render(ctx) })
 	}
-	if err == nil && !isChangeShown {
+	if err == nil && !isChangeShown && !lacksKey {
 		err = hidden.CheckUnchanged(paired, rec)
 	}
 	ledger := hidden.FinishLedger(memory.Ledger, config, shown.Tree, shown.usage, second.env.renderer.Usage())
@@ -82,6 +84,11 @@ func (r *Run) Realize(
 		Tree: paired, Ledger: ledger, Vault: vault.Stored(), secrets: vault.Secrets(), vault: vault,
 		HasTakenSetAside: setAside != nil && !vault.HasNewPassword(),
 	}, err
+}
+
+// changesHiddenValues reports whether the sensitive or the encrypted values are others than were last applied.
+func changesHiddenValues(in Input, memory Memory, shown *Rendering) bool {
+	return memory.Sensitive != in.Sensitive.Digest(memory.Mask) || memory.Encrypted != shown.usage.Encrypted()
 }
 
 // setAside returns the generated values that a destroy of id has set aside, or nil.

@@ -53,7 +53,7 @@ func (e recordEngine) Review(context.Context, engine.Review) ([]engine.Finding, 
 }
 
 func configuredServer(t *testing.T, e recordEngine) *server {
-	s := NewServer("test").(*server)
+	s := NewServer("test", nil).(*server)
 	providerType := providerSchema().Type().TerraformType(t.Context())
 	config := encode(t, nullAttributes(providerType).object(providerType))
 	if _, err := s.ConfigureProvider(t.Context(), &tfprotov6.ConfigureProviderRequest{Config: config}); err != nil {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
+
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
@@ -29,6 +31,7 @@ const typeName = "gitops"
 
 type gitopsProvider struct {
 	version string
+	decrypt sops.Decrypter
 	data    atomic.Pointer[configured]
 }
 
@@ -113,6 +116,7 @@ func (p *gitopsProvider) Configure(
 	data.applications = lifecycle.NewApplications(data.run, data.engine, lifecycle.Options{
 		Display: data.display, DryRun: lifecycle.DryRun(model.DryRun), Unknown: data.unknown,
 		AllowClusterChange: allowsClusterChange,
+		Decrypt:            p.decrypt,
 		NotesDir:           notesDir(),
 	})
 	p.data.Store(data)

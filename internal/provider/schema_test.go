@@ -10,7 +10,7 @@ import (
 
 // The manual is made of these descriptions. A flag has a default even when it is not set; other attributes may have none.
 func TestEveryAttributeIsDescribed(t *testing.T) {
-	response, err := NewServer("test").GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
+	response, err := NewServer("test", nil).GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
 	if err != nil {
 		t.Fatal(err)
 	}

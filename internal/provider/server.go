@@ -7,6 +7,8 @@ import (
 	"maps"
 	"sync"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
+
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -46,8 +48,8 @@ type shape struct {
 }
 
 // NewServer returns the provider as Terraform speaks to it.
-func NewServer(version string) tfprotov6.ProviderServer {
-	p := &gitopsProvider{version: version}
+func NewServer(version string, decrypt sops.Decrypter) tfprotov6.ProviderServer {
+	p := &gitopsProvider{version: version, decrypt: decrypt}
 	s := &server{
 		frameworkServer: providerserver.NewProtocol6(p)().(frameworkServer),
 		provider:        p,

@@ -29,13 +29,13 @@ func TestTheFastPathHasNothingToSkip(t *testing.T) {
 			}
 		}
 	}
-	for name, shape := range NewServer("test").(*server).shapes {
+	for name, shape := range NewServer("test", nil).(*server).shapes {
 		check(name, reflect.ValueOf(shape().schema))
 	}
 }
 
 func TestStateIsReadAsByTheFramework(t *testing.T) {
-	s := NewServer("test").(*server)
+	s := NewServer("test", nil).(*server)
 	for _, text := range []string{
 		`{"id": "a/b", "rendered": {"key": "{\"é\": 1}"}, "drift": [], "wait": false, "retired": 1, "template": {"name": "x", "retired": 1}}`,
 		`{"rendered": {}, "generators": {"value": [{"list": {"n": 1}}], "type": ["tuple", [["object", {"list": ["object", {"n": "number"}]}]]]}}`,
@@ -52,7 +52,7 @@ func TestStateIsReadAsByTheFramework(t *testing.T) {
 }
 
 func TestStateOfAnEarlierReleaseIsMaskedBeforeAnyPlan(t *testing.T) {
-	s := NewServer("test").(*server)
+	s := NewServer("test", nil).(*server)
 	const rendered = `"rendered": {"a: ConfigMap a/b": "{\"data\":{\"password\":\"hunter2\"}}"}`
 	for text, isMasked := range map[string]bool{
 		`{` + rendered + `, "drift": ["Secret a/b-hf678c7m2b was deleted"]}`: true,

@@ -4,6 +4,8 @@ import (
 	"context"
 	"io/fs"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/argocm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/plugin"
@@ -108,6 +110,10 @@ type Environment struct {
 	SensitiveValues map[string]any
 	// SensitiveParameters are set over those, by path.
 	SensitiveParameters map[string]string
+	// SOPS says how encrypted files are opened. Without a key their values are placeholders.
+	SOPS sops.Settings
+	// NamesUnprintedSecrets asks for a gap where no object has the placeholder of an encrypted Helm value.
+	NamesUnprintedSecrets bool
 	// Trace, if it is not nil, is told what the charts do with unknown values, and what they ask of the cluster.
 	Trace *trace.Log
 	// Real tells that the render holds real secrets. Errors and warnings then

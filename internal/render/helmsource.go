@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
@@ -29,6 +31,7 @@ func (r renderer) helm(ctx context.Context, c checkout, resolved *Resolved) (Res
 	resolved.ChartName = chart.Name()
 	resolved.ChartVersion = chart.Version()
 	resolved.Values = values
+	resolved.HasEncryptedValues = len(r.sops.Files()) > 0
 	resolved.Release = Release{
 		Namespace: cmp.Or(options.Namespace, r.app.Destination.DefaultNamespace()),
 		Name:      cmp.Or(options.ReleaseName, r.app.Name),
@@ -49,6 +52,7 @@ func (r renderer) helm(ctx context.Context, c checkout, resolved *Resolved) (Res
 		Namespace:            resolved.Release.Namespace,
 		Values:               values,
 		SensitiveValues:      sensitive,
+		HasEncryptedValues:   r.sops.GavePlaceholders(),
 		Cluster:              cluster.With(options.KubeVersion, options.APIVersions),
 		Stage:                stage,
 		Version:              r.env.HelmVersion,
@@ -89,7 +93,13 @@ func (r renderer) helmValues(ctx context.Context, c checkout, options spec.Helm)
 	if err != nil {
 		return nil, err
 	}
-	values, err := helm.ParseValues(append(texts, inlineValues(options)...)...)
+	for _, text := range inlineValues(options) {
+		if text.Data, err = r.sops.Open(sops.HelmValues, text.Name, text.Data); err != nil {
+			return nil, err
+		}
+		texts = append(texts, text)
+	}
+	values, err := helm.ParseValues(texts...)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +118,12 @@ func (r renderer) helmValues(ctx context.Context, c checkout, options spec.Helm)
 		}
 	}
 	for _, parameter := range options.FileParameters {
-		data, err := r.settingFile(ctx, c, parameter.Path)
+		entry := parseSecretsEntry(parameter.Path)
+		data, err := r.settingFile(ctx, c, entry.path)
+		// Without the scheme, the chart may want the file as it is.
+		if err == nil && entry.use == sops.HelmSecrets {
+			data, err = r.sops.Open(entry.use, entry.path, data)
+		}
 		if err != nil {
 			return nil, hint.With(fmt.Errorf("file parameter %s: %w", parameter.Name, err),
 				"Correct its path in file_parameters.")

@@ -22,6 +22,7 @@ func (r renderer) kustomize(ctx context.Context, c checkout) (Result, error) {
 	output, err := kustomize.Build(ctx, c.files, c.dir, kustomize.Options{
 		Edits:   edits,
 		Build:   build,
+		SOPS:    r.sops,
 		Cluster: r.cluster().With(edits.KubeVersion, edits.APIVersions),
 		Remotes: remotes{r},
 		Pull:    r.pull,

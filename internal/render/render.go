@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
@@ -37,6 +39,8 @@ type Result struct {
 	Generated bool
 	// UsedSensitiveValues tells that a Helm source took the sensitive values.
 	UsedSensitiveValues bool
+	// Encrypted holds a digest of each encrypted file that was opened.
+	Encrypted []string
 	// Sources has one entry for each of the application's.
 	Sources []Resolved
 }
@@ -83,6 +87,7 @@ func (r *Result) add(other Result) {
 	r.Manifests = append(r.Manifests, other.Manifests...)
 	r.Skipped = append(r.Skipped, other.Skipped...)
 	r.Gaps = append(r.Gaps, other.Gaps...)
+	r.Encrypted = append(r.Encrypted, other.Encrypted...)
 	r.Sources = append(r.Sources, other.Sources...)
 	r.UsedCapabilities = r.UsedCapabilities || other.UsedCapabilities
 	r.Generated = r.Generated || other.Generated
@@ -110,5 +115,8 @@ func (r renderer) guarded(ctx context.Context, source spec.Source) (result Resul
 		err = hint.With(fmt.Errorf("%s: rendering stopped: %w", cmp.Or(source.Chart, source.Path), failure),
 			"Render the source with helm, kustomize or jsonnet. If that works, report this as a bug in the provider.")
 	}()
-	return r.source(ctx, source)
+	r.sops = sops.NewOpener(ctx, r.env.SOPS)
+	result, err = r.source(ctx, source)
+	r.noteEncrypted(&result)
+	return result, err
 }

@@ -23,6 +23,8 @@ type Resolved struct {
 	Manifests []object.Manifest
 	// Unfilled names the objects that have placeholders for argocd-vault-plugin.
 	Unfilled []string
+	// HasEncryptedValues reports that some of Values are from an encrypted file.
+	HasEncryptedValues bool
 	// HasSkipped reports a YAML file that is no manifest.
 	HasSkipped bool
 }

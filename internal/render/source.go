@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"path"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/intercept"
@@ -21,6 +23,8 @@ type renderer struct {
 	host *intercept.Host
 	// reading counts for all sources together.
 	reading *limit.Reading
+	// sops serves one source.
+	sops *sops.Opener
 }
 
 // checkout is a source with its files at hand.
@@ -39,7 +43,7 @@ func (r renderer) source(ctx context.Context, source spec.Source) (Result, error
 	}
 	switch {
 	case len(source.Objects) > 0 || source.RepoURL == "":
-		return inlineObjects(source.Objects)
+		return r.inlineObjects(source.Objects)
 	case source.Path == "" && source.Chart == "":
 		if source.Ref != "" {
 			return Result{}, nil
@@ -96,7 +100,7 @@ func (r renderer) withTool(ctx context.Context, c checkout, resolved *Resolved) 
 		// A kustomization may hold charts.
 		return templated(r.kustomize(ctx, c))
 	}
-	return plainDirectory(ctx, c)
+	return r.plainDirectory(ctx, c)
 }
 
 func templated(result Result, err error) (Result, error) {
@@ -106,10 +110,15 @@ func templated(result Result, err error) (Result, error) {
 	return result, err
 }
 
-func inlineObjects(texts []string) (Result, error) {
+func (r renderer) inlineObjects(texts []string) (Result, error) {
 	var result Result
 	for i, text := range texts {
-		manifests, err := object.Decode(fmt.Sprintf("objects[%d]", i), []byte(text))
+		name := fmt.Sprintf("objects[%d]", i)
+		opened, err := r.sops.Open(sops.Manifests, name, []byte(text))
+		if err != nil {
+			return Result{}, err
+		}
+		manifests, err := object.Decode(name, opened)
 		if err != nil {
 			return Result{}, err
 		}

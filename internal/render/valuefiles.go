@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
@@ -23,6 +25,9 @@ type valueFile struct {
 	fromGlob bool
 	// url is set in place of the others for a file on the web.
 	url string
+
+	use        sops.Use
+	isOptional bool
 }
 
 func (f valueFile) name() string { return cmp.Or(f.url, f.files.Name(f.path)) }
@@ -33,17 +38,20 @@ func (r renderer) valueFiles(ctx context.Context, c checkout, options spec.Helm)
 	var found []valueFile
 	listed := map[string]bool{}
 	for _, written := range options.ValueFiles {
-		matches, err := r.matchValueFiles(ctx, c, written)
+		entry := parseSecretsEntry(written)
+		isOptional := entry.isOptional || options.IgnoreMissingValueFiles
+		matches, err := r.matchValueFiles(ctx, c, entry.path)
 		if err != nil {
 			return nil, err
 		}
-		if len(matches) == 0 && !options.IgnoreMissingValueFiles {
+		if len(matches) == 0 && !isOptional {
 			return nil, hint.With(fmt.Errorf("%s: no value file matches %s", c.dir, written), missingValueFileHint)
 		}
 		for _, match := range matches {
 			listed[match.name()] = listed[match.name()] || !match.fromGlob
+			match.use, match.isOptional = entry.use, isOptional
+			found = append(found, match)
 		}
-		found = append(found, matches...)
 	}
 
 	var texts []helm.ValuesText
@@ -54,25 +62,34 @@ func (r renderer) valueFiles(ctx context.Context, c checkout, options spec.Helm)
 			continue
 		}
 		seen[file.name()] = true
-		if file.url != "" {
-			// As in Argo CD, such a file is never optional.
-			data, err := r.download(ctx, file.url)
-			if err != nil {
-				return nil, fmt.Errorf("a value file: %w", err)
-			}
-			texts = append(texts, helm.ValuesText{Name: repository.DisplayURL(file.url), Data: data})
-			continue
-		}
-		data, err := file.files.Read(file.path)
-		if errors.Is(err, fs.ErrNotExist) && options.IgnoreMissingValueFiles {
-			continue
+		text, err := r.readValueFile(ctx, file)
+		if err == nil {
+			text.Data, err = r.sops.Open(file.use, text.Name, text.Data)
 		}
 		if err != nil {
-			return nil, hint.With(fmt.Errorf("value file %w", err), missingValueFileHint)
+			return nil, err
 		}
-		texts = append(texts, helm.ValuesText{Name: file.name(), Data: data})
+		texts = append(texts, text)
 	}
 	return texts, nil
+}
+
+// readValueFile returns no data for an optional file that is missing.
+func (r renderer) readValueFile(ctx context.Context, file valueFile) (helm.ValuesText, error) {
+	if file.url != "" {
+		// As in Argo CD, such a file is never optional.
+		data, err := r.download(ctx, file.url)
+		if err != nil {
+			return helm.ValuesText{}, fmt.Errorf("a value file: %w", err)
+		}
+		return helm.ValuesText{Name: repository.DisplayURL(file.url), Data: data}, nil
+	}
+	data, err := file.files.Read(file.path)
+	isExcused := errors.Is(err, fs.ErrNotExist) && file.isOptional
+	if err != nil && !isExcused {
+		return helm.ValuesText{}, hint.With(fmt.Errorf("value file %w", err), missingValueFileHint)
+	}
+	return helm.ValuesText{Name: file.name(), Data: data}, nil
 }
 
 func (r renderer) matchValueFiles(ctx context.Context, c checkout, written string) ([]valueFile, error) {

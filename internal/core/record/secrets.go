@@ -31,6 +31,8 @@ type Ledger struct {
 	ConcealsLookups bool `json:"concealsLookups,omitempty"`
 	// Sensitive is a digest, under the mask, of the sensitive values and the version of the write-only ones.
 	Sensitive string `json:"sensitive,omitempty"`
+	// Encrypted is a digest of the ciphertext of the files that were decrypted.
+	Encrypted string `json:"encrypted,omitempty"`
 	// WriteOnly holds the write-only values with blanks for their strings and numbers.
 	WriteOnly map[string]any `json:"writeOnly,omitempty"`
 	// WriteOnlyVersion is the version that they were sent with.

@@ -145,14 +145,15 @@ func (s fluxSource) fillValues(fields *releaseSpec) ([]map[string]any, error) {
 }
 
 // valuesSecret returns a Secret with a chart's values, or nil if they may stand in the HelmRelease, which the plan
-// shows. Sensitive values may not. Nor may those from a repository's files, since they may be bound for a Secret.
+// shows. Sensitive and encrypted values may not. Nor may those from a repository's files, since they may be bound
+// for a Secret.
 func valuesSecret(release string, resolved render.Resolved, env translation.Environment) (map[string]any, error) {
 	sensitive, err := helm.Values(resolved.Values).SensitiveLayer(env.SensitiveValues(), env.SensitiveParameters())
 	if err != nil {
 		return nil, err
 	}
 	options := helmOptions(resolved)
-	if len(sensitive)+len(options.ValueFiles)+len(options.FileParameters) == 0 {
+	if len(sensitive)+len(options.ValueFiles)+len(options.FileParameters) == 0 && !resolved.HasEncryptedValues {
 		return nil, nil
 	}
 	values, err := helm.Values(resolved.Values).Under(sensitive)

@@ -38,6 +38,7 @@ func FinishLedger(ledger record.Ledger, config Config, t *tree.Tree, shown, real
 		ledger.Mask = object.NewMask(ManifestsOf(t), slices.Concat(shown.tagged, real.tagged)...)
 	}
 	ledger.Sensitive = config.Sensitive.Digest(ledger.Mask)
+	ledger.Encrypted = shown.Encrypted()
 
 	ledger = indexOf(ledger, config).with(t, shown.answers)
 

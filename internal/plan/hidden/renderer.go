@@ -16,6 +16,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -27,6 +28,8 @@ type Config struct {
 	Rotation string
 	// Offline forbids contact with a cluster, so that lookups find nothing.
 	Offline bool
+	// Decrypt is nil except in an apply. Without it even a real render has placeholders for encrypted values.
+	Decrypt sops.Decrypter
 }
 
 // Prior is what a resource's private state says of its last apply. It is empty for a create.
@@ -72,6 +75,8 @@ type Usage struct {
 	found []object.ID
 	// tagged are the values that were given a tag.
 	tagged []string
+	// encrypted are the digests of the encrypted files whose values the provider writes.
+	encrypted []string
 }
 
 // Generates reports whether a chart has asked for a generated value.
@@ -218,6 +223,9 @@ func (r *Renderer) attempt(node *tree.Node, may latitude, renderWith RenderFunc)
 		},
 	}
 	env := render.Environment{Generator: a.generator, Real: r.vault != nil}
+	env.SOPS = r.sopsSettings()
+	// With a cluster there is a record, which tells of any change of an encrypted value.
+	env.NamesUnprintedSecrets = r.config.Offline
 	if !r.config.Offline && !r.config.Root.Engine.Delegates() {
 		env.Lookup = a.lookups.lookup
 	}
@@ -246,6 +254,10 @@ func (r *Renderer) note(a attempt) {
 	defer r.lock.Unlock()
 	if a.lookups.hasPlaceholders || a.result.Generated || a.result.UsedSensitiveValues {
 		r.usage.HasPlaceholders = true
+	}
+	if len(a.result.Encrypted) > 0 && providerDecrypts(r.config.Root.Engine.Capabilities()) {
+		r.usage.HasPlaceholders = true
+		r.usage.encrypted = append(r.usage.encrypted, a.result.Encrypted...)
 	}
 	if a.result.UsedSensitiveValues {
 		r.usage.UsedSensitive = true

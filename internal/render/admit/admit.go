@@ -16,6 +16,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
@@ -39,8 +40,8 @@ func Manifests(manifests []object.Manifest) (warnings []string, err error) {
 func admit(manifest object.Manifest, all []object.Manifest) (warnings []string, err error) {
 	if isEncrypted(manifest) {
 		return nil, hint.With(errors.New("is encrypted with SOPS, and ciphertext is never applied"),
-			"Decrypt it in Terraform and pass it through objects, "+
-				"or move the secret to an operator such as External Secrets or Sealed Secrets.")
+			"Only whole files can be decrypted. Have the encrypted file read as a manifest, as a Helm value file, "+
+				"or by a secretGenerator or a KSOPS generator.")
 	}
 	if err := checkIdentity(manifest); err != nil {
 		return nil, err
@@ -65,7 +66,7 @@ func admit(manifest object.Manifest, all []object.Manifest) (warnings []string, 
 }
 
 func describe(manifest object.Manifest) string {
-	if strings.HasPrefix(manifest.GetKind(), sopsPrefix) {
+	if strings.HasPrefix(manifest.GetKind(), sops.Prefix) {
 		return "the object"
 	}
 	return strings.TrimSpace(manifest.GetKind() + " " + manifest.GetName())

@@ -13,7 +13,7 @@ func TestManifests(t *testing.T) {
 		return "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: " + spec + "}"
 	}
 	env := func(list string) string { return pod("{containers: [{env: " + list + "}]}") }
-	const ciphertext = "ENC[AES256_GCM,data:abc]"
+	const ciphertext = "ENC[AES256_GCM,data:abc,iv:def,tag:ghi,type:str]"
 	for name, c := range map[string]struct{ text, want string }{
 		"an escaped reference stays": {env(`[{name: A, value: x}, {name: A, value: "$$(A)$(A)"}]`), `[{"name":"A","value":"$$(A)x"}]`},
 		"three of one name":          {env(`[{name: A, value: x}, {name: A, value: "$(A)y"}, {name: A, value: "$(A)z"}]`), `[{"name":"A","value":"xyz"}]`},
@@ -45,6 +45,8 @@ func TestManifests(t *testing.T) {
 		"stringData wins":         {"{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {a: eA==}, stringData: {a: z}}", `"data":{"a":"eg=="}`},
 		"an exported mark":        {"{apiVersion: v1, kind: A, metadata: {name: a, uid: u, labels: {terraform-provider-gitops/owner: x}}}", `"metadata":{"labels":{},"name":"a"}`},
 		"encrypted values":        {env("[{name: A, value: '" + ciphertext + "'}]"), "encrypted with SOPS"},
+		"ciphertext in a URL":     {env("[{name: A, value: 'db://ann:" + ciphertext + "@db'}]"), "encrypted with SOPS"},
+		"a whole encrypted file":  {env(`[{name: A, value: "a: ` + ciphertext + `\nsops:\n  mac: ` + ciphertext + `"}]`), "sops:"},
 		"an encrypted generator":  {"{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {a: " + base64.StdEncoding.EncodeToString([]byte(ciphertext)) + "}}", "encrypted with SOPS"},
 		"the SOPS operator's own": {"{apiVersion: isindir.github.com/v1alpha3, kind: SopsSecret, metadata: {name: s}, sops: {mac: x}}", `"kind":"SopsSecret"`},
 		"a number for a name":     {"{apiVersion: v1, kind: A, metadata: {name: 1}}", "metadata.name that is not a string"},

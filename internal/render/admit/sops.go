@@ -5,12 +5,11 @@ import (
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
 )
 
-const sopsPrefix = "ENC[AES256_GCM,data:"
-
-// isEncrypted finds whole encrypted objects, and ciphertext that an encrypted values
-// file or a generator's input has put into a plain one.
+// isEncrypted finds what package sops has not opened: an encrypted object that a tool has printed,
+// and ciphertext that a template or a generator has put into a plain one.
 func isEncrypted(manifest object.Manifest) bool {
 	// The SOPS operator's own kind is meant to reach the cluster encrypted.
 	if manifest.GetKind() == "SopsSecret" {
@@ -22,7 +21,7 @@ func isEncrypted(manifest object.Manifest) bool {
 	if object.KindOf(manifest.Unstructured) == object.Secret {
 		for _, value := range object.Map(manifest.Object, "data") {
 			text, _ := value.(string)
-			if decoded, _ := base64.StdEncoding.DecodeString(text); strings.Contains(string(decoded), sopsPrefix) {
+			if decoded, _ := base64.StdEncoding.DecodeString(text); strings.Contains(string(decoded), sops.Prefix) {
 				return true
 			}
 		}
@@ -33,7 +32,7 @@ func isEncrypted(manifest object.Manifest) bool {
 func holdsCiphertext(value any) bool {
 	switch value := value.(type) {
 	case string:
-		return strings.HasPrefix(value, sopsPrefix)
+		return sops.HoldsLooseCiphertext(value)
 	case []any:
 		for _, item := range value {
 			if holdsCiphertext(item) {

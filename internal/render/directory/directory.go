@@ -13,6 +13,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
 
@@ -37,13 +38,16 @@ type reader struct {
 	root     string
 	options  spec.Directory
 	selector selector
+	opener   *sops.Opener
 	output   Output
 	size     int64
 }
 
 // Read returns the objects of the files in dir that options select, by file name.
-func Read(ctx context.Context, files repository.Files, dir string, options spec.Directory) (Output, error) {
-	r := reader{files: files, root: dir, options: options}
+func Read(
+	ctx context.Context, files repository.Files, dir string, options spec.Directory, opener *sops.Opener,
+) (Output, error) {
+	r := reader{files: files, root: dir, options: options, opener: opener}
 	r.selector, r.output.Warnings = newSelector(options)
 	if err := r.readDirectory(ctx, "."); err != nil {
 		return Output{}, err
@@ -113,10 +117,13 @@ func (r *reader) decode(ctx context.Context, file string, data []byte) ([]object
 	if bytes.Contains(text, []byte(skipMarker)) {
 		return nil, nil
 	}
-	switch path.Ext(file) {
-	case ".jsonnet":
+	if path.Ext(file) == ".jsonnet" {
 		return evaluateJsonnet(ctx, r.files, r.root, file, r.options.Jsonnet)
-	case ".json":
+	}
+	if text, err = r.opener.Open(sops.Manifests, file, text); err != nil {
+		return nil, err
+	}
+	if path.Ext(file) == ".json" {
 		return decodeJSON(file, text)
 	}
 	manifests, skippable, err := decodeYAML(file, text)

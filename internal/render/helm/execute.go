@@ -35,7 +35,7 @@ func (r rendering) execute(ctx context.Context) (execution, error) {
 	templates := r.templates()
 	session := intercept.NewSession(ctx, r.host, intercept.Release{
 		Name:               r.release.Name,
-		HasSensitiveValues: len(r.release.SensitiveValues) > 0,
+		HasSensitiveValues: len(r.release.SensitiveValues) > 0 || r.release.HasEncryptedValues,
 		Removable:          r.removable,
 		IsManifest: func(name string) bool {
 			return templates[name] != nil && !strings.HasPrefix(path.Base(name), "_")

@@ -4,11 +4,31 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"helm.sh/helm/v3/pkg/chartutil"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 )
 
 // placeholders are the values of a chart that only stand for sensitive ones.
 // The real render checks those against the schema.
 type placeholders map[string]any
+
+// mayBeEncrypted returns the values that may stand for encrypted ones. A number does not show whether it does.
+func mayBeEncrypted(values map[string]any) map[string]any {
+	found := map[string]any{}
+	for key, value := range values {
+		if inner, isTable := value.(map[string]any); isTable {
+			found[key] = mayBeEncrypted(inner)
+			continue
+		}
+		eachScalar("", value, func(_ string, scalar any) {
+			text, _ := scalar.(string)
+			if _, isNumber := scalar.(float64); isNumber || object.HoldsPlaceholder(text) {
+				found[key] = value
+			}
+		})
+	}
+	return found
+}
 
 // ofSubchart includes the globals, which Helm hands down.
 func (p placeholders) ofSubchart(name string) placeholders {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/message"
 	"helm.sh/helm/v3/pkg/chart"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
@@ -26,10 +27,13 @@ type validator struct {
 	isReal bool
 }
 
-func (v validator) validate(values, sensitive map[string]any) error {
+func (v validator) validate(values map[string]any, release Release) error {
 	var standIns placeholders
+	if release.HasEncryptedValues {
+		standIns = mayBeEncrypted(release.Values)
+	}
 	if !v.isReal {
-		standIns = sensitive
+		standIns = object.MergeValues(standIns, release.SensitiveValues)
 	}
 	violations, err := v.violations(v.root, "", values, standIns)
 	if err == nil && len(violations) > 0 {

@@ -23,8 +23,10 @@ type Release struct {
 	Values    Values
 	// SensitiveValues lie over Values. Outside a real render they are placeholders.
 	SensitiveValues map[string]any
-	Cluster         Cluster
-	Stage           Stage
+	// HasEncryptedValues tells that some of Values stand for encrypted ones.
+	HasEncryptedValues bool
+	Cluster            Cluster
+	Stage              Stage
 	// Version is Helm 3 if it is empty.
 	Version spec.HelmVersion
 	Reader  Reader
@@ -79,7 +81,7 @@ func (c *Chart) template(ctx context.Context, host *intercept.Host, release Rele
 		return Output{}, c.valuesError(err)
 	}
 	if !release.SkipSchemaValidation {
-		err := validator{c, host.Real}.validate(values, release.SensitiveValues)
+		err := validator{c, host.Real}.validate(values, release)
 		// Values that are not all known are checked at apply.
 		if err != nil && !unknown.InValue(release.Values) {
 			return Output{}, err

@@ -14,6 +14,8 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
@@ -47,6 +49,8 @@ type Options struct {
 	Edits   spec.Kustomize
 	Remotes Remotes
 	Build   argocm.Build
+	// SOPS may be nil, and then encrypted files stay as they are.
+	SOPS *sops.Opener
 
 	// The rest is for helmCharts.
 	Cluster helm.Cluster
@@ -54,6 +58,9 @@ type Options struct {
 	Host    *intercept.Host
 
 	HelmVersion spec.HelmVersion
+
+	// forNames opens all but the charts' values in a build that is made only for its names.
+	forNames *sops.Opener
 }
 
 type builder struct {
@@ -72,6 +79,12 @@ type builder struct {
 // Build returns the objects of the kustomization in dir, with what its charts
 // have to report.
 func Build(ctx context.Context, files repository.Files, dir string, options Options) (helm.Output, error) {
+	return withShownNames(options, func(options Options) (helm.Output, error) {
+		return buildOnce(ctx, files, dir, options)
+	})
+}
+
+func buildOnce(ctx context.Context, files repository.Files, dir string, options Options) (helm.Output, error) {
 	b := &builder{
 		options:   options,
 		workspace: workspace{overlay: map[string][]byte{}, texts: map[string][]byte{}},
@@ -131,6 +144,9 @@ func (b *builder) run(
 		return nil, fmt.Errorf("%s: %w", k.name(), limit.Exceeded("the build prints more than %s", limit.MiB(limit.Output)))
 	case built.Failure == "":
 		return built.Documents, nil
+	case b.options.SOPS.GavePlaintext():
+		return nil, hint.With(fmt.Errorf("%s: the build fails on its decrypted files", k.name()),
+			"The details are hidden, as they may hold a secret. Run `kustomize build` where you have the key.")
 	case b.usesCharts && b.options.Host.Real:
 		return nil, hint.With(fmt.Errorf("%s: the build fails on the output of its charts", k.name()), realHint)
 	}

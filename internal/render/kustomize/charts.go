@@ -9,6 +9,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
+
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 
@@ -43,7 +45,7 @@ func (b *builder) inflate(ctx context.Context, k *kustomization, entry types.Hel
 	if err != nil {
 		return nil, err
 	}
-	values, err := k.chartValues(ctx, entry, found)
+	values, err := k.chartValues(ctx, entry, found, b.options.SOPS)
 	if err != nil {
 		return nil, err
 	}
@@ -56,6 +58,8 @@ func (b *builder) inflate(ctx context.Context, k *kustomization, entry types.Hel
 		SkipCRDs:  !entry.IncludeCRDs,
 		SkipTests: entry.SkipTests,
 		SkipHooks: entry.SkipHooks,
+
+		HasEncryptedValues: b.options.SOPS.GavePlaceholders(),
 	})
 	if err != nil {
 		return nil, err
@@ -92,8 +96,13 @@ func markAsChartOutput(fields map[string]any) {
 	annotations[konfig.HelmGeneratedAnnotation] = "true"
 }
 
-func (k *kustomization) chartValues(ctx context.Context, entry types.HelmChart, chart foundChart) (helm.Values, error) {
+func (k *kustomization) chartValues(
+	ctx context.Context, entry types.HelmChart, chart foundChart, opener *sops.Opener,
+) (helm.Values, error) {
 	base, err := k.baseValues(entry, chart)
+	if err == nil {
+		base.Data, err = opener.Open(sops.HelmValues, base.Name, base.Data)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -105,6 +114,9 @@ func (k *kustomization) chartValues(ctx context.Context, entry types.HelmChart, 
 	texts := []helm.ValuesText{base}
 	for _, file := range entry.AdditionalValuesFiles {
 		text, err := k.valuesFile(file, chart)
+		if err == nil {
+			text.Data, err = opener.Open(sops.HelmValues, text.Name, text.Data)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -44,7 +44,7 @@ func (b *builder) includeDownload(ctx context.Context, k *kustomization, url str
 		return "", err
 	}
 	entry := b.addDownload(k, url, data)
-	return entry, b.prepareText(k, entry, asYAML)
+	return entry, b.prepareText(k, entry, b.asManifests)
 }
 
 // includeIfManifests tries as a file a URL that has failed as a repository. A forge answers with a web page there.
@@ -62,7 +62,7 @@ func (b *builder) includeIfManifests(ctx context.Context, k *kustomization, url 
 		return "", false
 	}
 	entry = b.addDownload(k, url, data)
-	return entry, b.prepareText(k, entry, asYAML) == nil
+	return entry, b.prepareText(k, entry, b.asManifests) == nil
 }
 
 // downloadFiles replaces the URLs in the fields that take only a file. The library never sees a URL: locateFile

@@ -35,7 +35,11 @@ type pluginFiles struct {
 // configurations name files of their own.
 func (b *builder) includePlugins(ctx context.Context, k *kustomization, entry string) (string, error) {
 	if isInline(entry) && !looksRemote(entry) {
-		return entry, k.checkPlugins("the inline configuration", []byte(entry))
+		const name = "the inline configuration"
+		if rest, err := b.withoutKSOPS(k, name, []byte(entry)); err != nil || rest != "" {
+			return rest, err
+		}
+		return entry, k.checkPlugins(name, []byte(entry))
 	}
 	entry, err := b.include(ctx, k, entry)
 	if err != nil {
@@ -54,7 +58,11 @@ func (b *builder) includePlugins(ctx context.Context, k *kustomization, entry st
 	if err != nil {
 		return "", err
 	}
-	if err := k.checkPlugins(b.workspace.withRepositoryPaths(target), text); err != nil {
+	name := b.workspace.withRepositoryPaths(target)
+	if rest, err := b.withoutKSOPS(k, name, text); err != nil || rest != "" {
+		return rest, err
+	}
+	if err := k.checkPlugins(name, text); err != nil {
 		return "", err
 	}
 	if isDir {

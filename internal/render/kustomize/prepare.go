@@ -100,7 +100,7 @@ func (b *builder) include(ctx context.Context, k *kustomization, entry string) (
 		return "", err
 	}
 	if !isDir {
-		return entry, b.prepareText(k, entry, asYAML)
+		return entry, b.prepareText(k, entry, b.asManifests)
 	}
 	included, err := b.includeDirectory(ctx, k, k.mount, dir)
 	if err != nil {

@@ -81,9 +81,12 @@ func (b *builder) prepareFiles(k *kustomization) error {
 		}
 	}
 	for _, entry := range k.yamlEntries() {
-		if err := b.prepareText(k, entry, asYAML); err != nil {
+		if err := b.prepareText(k, entry, b.asManifests); err != nil {
 			return err
 		}
+	}
+	if err := b.prepareSecretInputs(k); err != nil {
+		return err
 	}
 	for _, sources := range k.generatorSources() {
 		for _, entry := range withoutEmpty(slices.Clone(sources.EnvSources)) {

@@ -37,7 +37,7 @@ func (w *workspace) eachFails(command string, count int) (output string, errs ma
 func TestBadInput(t *testing.T) {
 	w := parallel(t)
 	closed := w.closedPort()
-	const sops = "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData: {password: 'ENC[AES256_GCM,data:abc,iv:def,type:str]'}\nsops: {mac: 'ENC[AES256_GCM,data:x]', version: 3.9.0}\n"
+	const sops = "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData: {password: 'ENC[AES256_GCM,data:abc,iv:def,type:str]'}\n"
 	faults := []struct {
 		label   string
 		files   files

@@ -12,7 +12,7 @@ import (
 )
 
 func TestSchemaOnlyGrows(t *testing.T) {
-	server := provider.NewServer("test")
+	server := provider.NewServer("test", nil)
 	schemas := must(server.GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{}))
 	identities := must(server.GetResourceIdentitySchemas(t.Context(), &tfprotov6.GetResourceIdentitySchemasRequest{}))
 	for _, diagnostic := range append(schemas.Diagnostics, identities.Diagnostics...) {
