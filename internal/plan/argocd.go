@@ -12,6 +12,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/plugin"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
@@ -89,6 +90,26 @@ func orphanExcluded(decisions []prune.Decision, excluded []object.ID) []prune.De
 	return decisions
 }
 
+// LuaWarnings names the kinds that the provider will wait for by other rules than the script in Argo CD's settings.
+func (r *Rendering) LuaWarnings(checks []spec.HealthCheck) (warnings []tree.Warning) {
+	if r.Root.Engine.Delegates() {
+		return nil
+	}
+	for _, node := range r.Nodes {
+		for _, kind := range node.Settings.LuaChecked {
+			isOfKind := func(check spec.HealthCheck) bool { return check.Group == kind.Group && check.Kind == kind.Kind }
+			if !slices.ContainsFunc(checks, isOfKind) {
+				warnings = append(warnings, tree.Warning{
+					Path: node.Path, Code: warncode.LuaHealthCheck,
+					Detail: fmt.Sprintf("%s judges %s with a Lua script, and the provider by its own rules. "+
+						"State the same conditions in health_checks.", argocm.Name, kind),
+				})
+			}
+		}
+	}
+	return warnings
+}
+
 // checkFilledIn refuses the placeholders of argocd-vault-plugin, unless Argo CD is there to fill them in.
 func (r *Rendering) checkFilledIn() error {
 	if r.Root.Engine.Capabilities().TakesManifest {
@@ -104,7 +125,7 @@ func (r *Rendering) checkFilledIn() error {
 					node.Path, strings.Join(source.Unfilled, ", ")),
 				"Nothing was changed. Name that program in the provider's plugins, use the argocd engine, or leave the "+
 					"application out with exclude_applications. If the text is meant as it is, annotate its object with %s: \"true\".",
-				plugin.VaultIgnoreAnnotation)
+				object.VaultIgnoreAnnotation)
 		}
 	}
 	return nil

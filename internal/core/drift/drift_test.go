@@ -304,6 +304,7 @@ func TestWitness(t *testing.T) {
 		"a value that the controller generated": {
 			manifest: widget("a: ours"), shown: widget("a: placeholder"), sent: widget("a: theirs"), edited: widget("a: rotated"),
 		},
+		"a value from a vault": {manifest: widget("a: <path:db#a>"), sent: widget("a: filled"), edited: widget("a: rotated")},
 		"a hidden value that the controller was given": {
 			manifest: widget("a: ours"), shown: widget("a: placeholder"), edited: widget("a: other"), want: ".spec.a was changed by script",
 		},

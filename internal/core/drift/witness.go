@@ -11,7 +11,7 @@ import (
 
 // Witness returns the baseline of an object that a controller has applied, taken from the live object.
 // shown is the manifest with placeholders. Where the controller has generated its own value for a
-// placeholder, the field is not compared.
+// placeholder, or taken one from a vault, the field is not compared, and so is never shown.
 func Witness(manifest, shown map[string]any, live *unstructured.Unstructured) *Baseline {
 	held := field.Set{}
 	for _, m := range managersOf(live) {
@@ -26,11 +26,12 @@ func Witness(manifest, shown map[string]any, live *unstructured.Unstructured) *B
 		held.Add(field.Names("data", key))
 	}
 	baseline := &Baseline{Fields: within(held, manifest)}
+	ofVault := object.VaultPlaceholdersOf(manifest)
 	for _, path := range baseline.Fields.Leaves() {
 		planned, _ := path.Get(manifest)
 		placeholder, _ := path.Get(shown)
 		found, _ := path.Get(live.Object)
-		isHidden := !reflect.DeepEqual(planned, placeholder)
+		isHidden := !reflect.DeepEqual(planned, placeholder) || ofVault.AreIn(planned)
 		if isHidden && !reflect.DeepEqual(planned, found) {
 			baseline.Fields.Cut(path)
 		}

@@ -24,6 +24,7 @@ var (
 		"An ignored field may be shown with another value than it keeps")
 	InstallHookChanged  = acceptable("install-hook-changed", "A changed hook will not run")
 	InvalidWave         = acceptable("invalid-wave", "An annotation is ignored")
+	LuaHealthCheck      = acceptable("lua-health-check", "A health check in Lua is not run")
 	MissingDependency   = acceptable("missing-dependency", "A chart lacks a dependency")
 	NestedNotExpanded   = acceptable("nested-not-expanded", "Nested objects are not expanded")
 	NestedNotHandedOver = acceptable("nested-not-handed-over", "Nested applications are not handed to Argo CD")

@@ -10,18 +10,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 )
 
-// The annotations of argocd-vault-plugin.
-const (
-	VaultIgnoreAnnotation = "avp.kubernetes.io/ignore"
-	vaultPathAnnotation   = "avp.kubernetes.io/path"
-)
-
-var (
-	vaultName = regexp.MustCompile(`argocd-vault|vault-plugin|(^|[-_])avp($|[-_])`)
-	// pathPlaceholder holds in any object, and keyPlaceholder in one that has vaultPathAnnotation.
-	pathPlaceholder = regexp.MustCompile(`<path:[^#<>\n]+#[^<>\n]+>`)
-	keyPlaceholder  = regexp.MustCompile(`<[^<>\n]+>`)
-)
+var vaultName = regexp.MustCompile(`argocd-vault|vault-plugin|(^|[-_])avp($|[-_])`)
 
 // IsVault reports whether a source's plugin block asks for argocd-vault-plugin.
 func IsVault(block spec.Plugin) bool {
@@ -74,18 +63,14 @@ func readHelmArguments(options *spec.Helm, words []string) (unheeded []string) {
 func FindUnfilled(manifests []object.Manifest) (names []string) {
 	for _, manifest := range manifests {
 		kind := object.KindOf(manifest.Unstructured)
-		annotations := object.Map(manifest.Object, "metadata", "annotations")
 		// An Application's placeholders are for the render of that application.
-		if annotations[VaultIgnoreAnnotation] == "true" || spec.IsNodeKind(kind) || kind == object.CRD {
+		if spec.IsNodeKind(kind) || kind == object.CRD {
 			continue
 		}
-		placeholder := pathPlaceholder
-		if annotations[vaultPathAnnotation] != nil {
-			placeholder = keyPlaceholder
-		}
-		isUnfilled := holds(manifest.Object, placeholder)
-		if kind == object.Secret && encodeUnfilled(object.Map(manifest.Object, "data"), placeholder) {
-			isUnfilled = true
+		placeholders := object.VaultPlaceholdersOf(manifest.Object)
+		isUnfilled := placeholders.AreIn(manifest.Object)
+		if kind == object.Secret {
+			isUnfilled = encodeUnfilled(object.Map(manifest.Object, "data"), placeholders) || isUnfilled
 		}
 		if isUnfilled {
 			names = append(names, kind.Kind+" "+manifest.GetName())
@@ -95,31 +80,15 @@ func FindUnfilled(manifests []object.Manifest) (names []string) {
 }
 
 // encodeUnfilled reports whether a Secret's data has a placeholder, bare or encoded.
-func encodeUnfilled(data map[string]any, placeholder *regexp.Regexp) (isUnfilled bool) {
+func encodeUnfilled(data map[string]any, placeholders object.VaultPlaceholders) (isUnfilled bool) {
 	for key, value := range data {
 		text, _ := value.(string)
 		decoded, _ := base64.StdEncoding.DecodeString(text)
-		if placeholder.MatchString(text) {
+		if placeholders.AreIn(text) {
 			data[key] = base64.StdEncoding.EncodeToString([]byte(text))
 			decoded = []byte(text)
 		}
-		isUnfilled = isUnfilled || placeholder.Match(decoded)
+		isUnfilled = isUnfilled || placeholders.AreIn(string(decoded))
 	}
 	return isUnfilled
-}
-
-func holds(value any, placeholder *regexp.Regexp) bool {
-	switch value := value.(type) {
-	case string:
-		return strings.Contains(value, "<") && placeholder.MatchString(value)
-	case []any:
-		return slices.ContainsFunc(value, func(item any) bool { return holds(item, placeholder) })
-	case map[string]any:
-		for _, item := range value {
-			if holds(item, placeholder) {
-				return true
-			}
-		}
-	}
-	return false
 }
