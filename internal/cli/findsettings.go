@@ -3,6 +3,7 @@ package cli
 import (
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -34,9 +35,11 @@ func findSettings(base, target *side) {
 func (p *place) findSettings() (found foundSettings) {
 	var all []map[string]string
 	_ = fs.WalkDir(p.files, ".", func(name string, entry fs.DirEntry, err error) error {
+		// A chart's template may be the ConfigMap.
+		isAlwaysRead := name == "." || path.Base(name) == "templates"
 		switch {
 		case err != nil:
-		case entry.IsDir() && name != "." && entry.Name() != "templates" && p.holdsNoManifests(name):
+		case entry.IsDir() && !isAlwaysRead && p.holdsNoManifests(name):
 			return fs.SkipDir
 		case entry.Type().IsRegular() && !p.skips(name) && isManifestFile(name):
 			text, _ := limit.ReadFile(p.files, name)

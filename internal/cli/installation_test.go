@@ -69,6 +69,6 @@ func TestRenderIgnoresNoField(t *testing.T) {
 	c.commit(files{"shop/map.yaml": configMap("shop", "of another")})
 	c.git("tag", "1.0.9")
 	c.git("tag", "web/2.0.0")
-	c.stdin = withSource(applicationAt(fileURL(c.dir), "1.0.*", "shop", "shop"), "tagPrefix: web/")
-	c.run(succeeded, "render -").says("of web")
+	c.stdin = withSource(applicationAt(fileURL(c.dir), "1.0.*", "shop", "shop"), "tagPrefix: web/, helm: {passCredentials: true}")
+	c.run(succeeded, "render -").says("of web", "helm.passCredentials is not acted on")
 }

@@ -68,5 +68,6 @@ var knownAPIs = sync.OnceValue(func() []knownAPI {
 
 // isResource leaves out the kinds of subresources, such as Scale.
 func isResource(kind schema.GroupVersionKind) bool {
-	return scheme.Scheme.Recognizes(kind.GroupVersion().WithKind(kind.Kind+"List")) || strings.HasSuffix(kind.Kind, "Review")
+	list := kind.GroupVersion().WithKind(kind.Kind + "List")
+	return scheme.Scheme.Recognizes(list) || strings.HasSuffix(kind.Kind, "Review")
 }

@@ -143,7 +143,7 @@ func (e handoverEnvironment) Revision(ctx context.Context, s spec.Source) (strin
 	if strings.HasPrefix(s.RepoURL, "oci://") {
 		fetch = e.fetcher.Artifact
 	}
-	snapshot, err := fetch(ctx, s.RepoURL, s.TargetRevision)
+	snapshot, err := fetch(ctx, s.RepoURL, s.GitRevision())
 	return snapshot.Revision, err
 }
 

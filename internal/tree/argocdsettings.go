@@ -59,7 +59,8 @@ func (e *expander) applySettings(ctx context.Context, n *draftNode) error {
 	// Later passes share the hooks.
 	n.hooks = slices.DeleteFunc(slices.Clone(n.hooks), isExcluded)
 	n.Settings.Ignore = settings.IgnoreFor(kinds)
-	n.Settings.LuaChecked = slices.DeleteFunc(kinds, func(kind schema.GroupKind) bool { return !settings.HasLuaCheck(kind) })
+	lacksScript := func(kind schema.GroupKind) bool { return !settings.HasLuaCheck(kind) }
+	n.Settings.LuaChecked = slices.DeleteFunc(kinds, lacksScript)
 	return nil
 }
 

@@ -24,7 +24,8 @@ var (
 
 func mentionsSetting(text []byte) bool {
 	isMentioned := func(key string) bool { return bytes.Contains(text, []byte(key)) }
-	return slices.ContainsFunc(soughtKeys, isMentioned) || slices.ContainsFunc(slices.Collect(maps.Keys(operatorKeys)), isMentioned)
+	return slices.ContainsFunc(soughtKeys, isMentioned) ||
+		slices.ContainsFunc(slices.Collect(maps.Keys(operatorKeys)), isMentioned)
 }
 
 // Find returns the settings that decide a diff, in any of the forms in which a file of a repository sets them:

@@ -71,9 +71,7 @@ func idleFieldsOfApplication(manifest map[string]any, application Application) [
 		idle = findIdle(idle, source, idleInSource)
 	}
 	for _, source := range application.Sources {
-		isGit := source.Chart == "" && !strings.HasPrefix(source.RepoURL, "oci://")
-		isUsed := isGit && source.GitRevision() != source.TargetRevision
-		if source.TagPrefix != "" && !isUsed {
+		if source.TagPrefix != "" && source.GitRevision() == source.TargetRevision {
 			idle = append(idle, IdleField{
 				Sentence: "tagPrefix has no effect: it needs a git repository, and a version or a range as targetRevision.",
 			})

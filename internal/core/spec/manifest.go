@@ -34,8 +34,9 @@ type argoApplication struct {
 		IgnoreDifferences []IgnoreDifference `json:"ignoreDifferences"`
 		SyncPolicy        struct {
 			Automated struct {
-				Prune      bool `json:"prune"`
-				AllowEmpty bool `json:"allowEmpty"`
+				Enabled    *bool `json:"enabled"`
+				Prune      bool  `json:"prune"`
+				AllowEmpty bool  `json:"allowEmpty"`
 			} `json:"automated"`
 			SyncOptions              []string        `json:"syncOptions"`
 			Retry                    json.RawMessage `json:"retry"`
@@ -87,6 +88,7 @@ func decodeApplication(manifest map[string]any) (Application, error) {
 			"Name the dry source, or the hydrated branch, as the source.")
 	}
 	syncPolicy := argo.Spec.SyncPolicy
+	isAutomationOff := syncPolicy.Automated.Enabled != nil && !*syncPolicy.Automated.Enabled
 	application := Application{
 		Name:              argo.Metadata.Name,
 		Namespace:         argo.Metadata.Namespace,
@@ -95,7 +97,7 @@ func decodeApplication(manifest map[string]any) (Application, error) {
 		Sources:           argo.Spec.Sources,
 		IgnoreDifferences: argo.Spec.IgnoreDifferences,
 		Policy: Policy{
-			Prune:      syncPolicy.Automated.Prune,
+			Prune:      syncPolicy.Automated.Prune && !isAutomationOff,
 			AllowEmpty: syncPolicy.Automated.AllowEmpty,
 			// An apply is a manual sync, which heals whatever selfHeal says.
 			SelfHeal:        true,
@@ -113,5 +115,6 @@ func decodeApplication(manifest map[string]any) (Application, error) {
 		}
 		application.Sources = []Source{*source}
 	}
+	application.Idle = idleFieldsOfApplication(manifest, application)
 	return application, nil
 }

@@ -10,9 +10,10 @@ import (
 const prefixEnd = ":"
 
 // GitRevision returns the revision to ask a git repository for: TargetRevision, under TagPrefix if it is a version or
-// a range. As in Argo CD, the prefix does not bear on any other revision.
+// a range. As in Argo CD, the prefix does not bear on any other revision, nor on a chart or an artifact.
 func (s Source) GitRevision() string {
-	if s.TagPrefix == "" || s.TargetRevision == "" {
+	isGit := s.Chart == "" && !strings.HasPrefix(s.RepoURL, "oci://")
+	if !isGit || s.TagPrefix == "" || s.TargetRevision == "" {
 		return s.TargetRevision
 	}
 	if _, err := semver.NewVersion(s.TargetRevision); err == nil {

@@ -138,12 +138,15 @@ func (s fluxSource) fillGit(ctx context.Context, fields *sourceSpec) error {
 	if repository.IsGitHubApp {
 		fields.Provider = "github"
 	}
-	target := s.Source.TargetRevision
+	target := s.Source.GitRevision()
 	if !s.automated {
 		return s.pinCommit(ctx, &fields.Ref)
 	}
 	if target == "" || target == "HEAD" {
 		return unsupported("following HEAD", "Name the branch in target_revision.")
+	}
+	if prefix, _ := spec.CutTagPrefix(target); prefix != "" {
+		return unsupported("following a range under a tagPrefix", "Name one version, or leave sync_policy.automated off.")
 	}
 	name, err := s.env.RefName(ctx, s.Source.RepoURL, target)
 	branch, isBranch := strings.CutPrefix(name, "refs/heads/")
@@ -166,7 +169,7 @@ func (s fluxSource) pinCommit(ctx context.Context, ref *sourceRef) error {
 	if !s.tunesFetch || s.revision == "" {
 		return nil
 	}
-	name, err := s.env.RefName(ctx, s.Source.RepoURL, s.Source.TargetRevision)
+	name, err := s.env.RefName(ctx, s.Source.RepoURL, s.Source.GitRevision())
 	if branch, isBranch := strings.CutPrefix(name, "refs/heads/"); isBranch {
 		ref.Branch = branch
 	}

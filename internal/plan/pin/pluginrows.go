@@ -111,7 +111,8 @@ func (s pluginService) ask(ctx context.Context, query appset.PluginQuery) (json.
 	body := object.Canonical(map[string]any{"applicationSetName": query.Set, "input": input})
 	ctx, cancel := context.WithTimeout(ctx, s.timeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.baseURL+"/api/v1/getparams.execute", strings.NewReader(body))
+	url := s.baseURL + "/api/v1/getparams.execute"
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, strings.NewReader(body))
 	if err != nil {
 		return nil, errors.New("its baseUrl is not a URL")
 	}

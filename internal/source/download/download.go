@@ -99,8 +99,8 @@ func shown(address string) string {
 
 // refusal has nothing of the answer but its status.
 func refusal(address string, status int) error {
-	err := hint.With(fmt.Errorf("cannot fetch %s: the server answers %d %s", shown(address), status, http.StatusText(status)),
-		"Check the URL. It is fetched with no login, so read a private file from its git repository.")
+	err := fmt.Errorf("cannot fetch %s: the server answers %d %s", shown(address), status, http.StatusText(status))
+	err = hint.With(err, "Check the URL. It is fetched with no login, so read a private file from its git repository.")
 	if status == http.StatusNotFound || status == http.StatusGone {
 		return err
 	}
