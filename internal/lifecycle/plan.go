@@ -186,8 +186,10 @@ func propose(
 	}
 	proposal, err := plan.Propose(priorID, prior, in, rendering, s.options.Display)
 	if err == nil {
-		proposal = s.run.KeepForeseenKeys(ctx, priorID, prior, in, rendering, proposal, s.options.Display)
 		proposal, err = s.run.TakeOver(ctx, in, prior, rendering, proposal)
+	}
+	if err == nil {
+		proposal = s.run.KeepForeseenKeys(ctx, priorID, prior, in, rendering, proposal, s.options.Display)
 	}
 	return rendering, proposal, err
 }

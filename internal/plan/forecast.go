@@ -53,9 +53,6 @@ func (r *Run) Forecast(ctx context.Context, priorID string, prior State, in Inpu
 }
 
 func (f forecaster) of(ctx context.Context, in Input) (Forecast, error) {
-	if from := f.prior.Memory.Predecessor; from != (owner.Predecessor{}) {
-		return Forecast{}, doubt{fmt.Errorf("the real values have to be compared with %s", from)}
-	}
 	forecast, err := f.ofAll(ctx, []Input{in})
 	names := in.Sensitive.UnknownParameters()
 	if errors.Is(err, ErrDoubt) && len(names) > 0 && len(names) <= mostSplitParameters {
@@ -132,12 +129,38 @@ func (f forecaster) casesOf(ctx context.Context, in Input) ([]Forecast, error) {
 		if hasStandIns {
 			forecast.Unknown = unknownKeys(t, proposal.Rendered, f.prior.Memory.maskFor(t))
 		}
+		if f.prior.Memory.Predecessor != (owner.Predecessor{}) {
+			if forecast, err = f.takeOver(ctx, in, rendering, forecast); err != nil {
+				return nil, err
+			}
+		}
 		cases = append(cases, forecast)
 	}
 	if mayLeaveDrift := f.prior.Status == Drifted && !t.Nodes[0].Spec.Policy.SelfHeal; mayLeaveDrift && hasStandIns {
 		cases = append(cases, Forecast{Rendered: f.prior.Rendered})
 	}
 	return cases, nil
+}
+
+// takeOver sets a forecast against the predecessor, as Run.TakeOver does a proposal.
+func (f forecaster) takeOver(ctx context.Context, in Input, rendering *Rendering, forecast Forecast) (Forecast, error) {
+	if rendering.HasPlaceholders() || in.Disconnected {
+		// A real render cannot be traced.
+		return Forecast{}, doubt{fmt.Errorf("the real values have to be compared with %s", f.prior.Memory.Predecessor)}
+	}
+	// An entry may get another key, so its text has to tell that it is unknown.
+	marked := Proposal{Rendered: maps.Clone(forecast.Rendered), Warnings: forecast.Warnings}
+	for _, key := range forecast.Unknown {
+		marked.Rendered[key] = unknown.Text
+	}
+	proposal, err := f.run.TakeOver(ctx, in, f.prior, rendering, marked)
+	taken := Forecast{Rendered: proposal.Rendered, Warnings: proposal.Warnings}
+	for key, text := range proposal.Rendered {
+		if text == unknown.Text {
+			taken.Unknown = append(taken.Unknown, key)
+		}
+	}
+	return taken, err
 }
 
 // render makes a traced render. upgraded is nil for the stages that the record has.

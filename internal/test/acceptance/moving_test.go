@@ -284,3 +284,64 @@ spec:
 	w.equal(w.get("deployment/web", envNames)+w.get("service/web", ".spec.selector")+" "+w.secretValue("token", "token"), "KEEP marker-from-argo")
 	w.planIsEmpty()
 }
+
+func TestArgoCDMoveOfASet(t *testing.T) {
+	w := withArgoCD(t)
+	const set = `{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: "@NAME@", namespace: argocd}, spec: {
+  generators: [{list: {elements: [{row: a}]}}],
+  template: {metadata: {name: "@NAME@-{{row}}"}, spec: {project: default, source: {repoURL: "@REPO@", path: app},
+    destination: {server: "https://kubernetes.default.svc", namespace: "@NAME@"},
+    syncPolicy: {automated: {}, syncOptions: [CreateNamespace=true]}}}}}`
+	const generated = "application/@NAME@-a --namespace=argocd"
+	w.commit(files{"app/objects.yaml": configMap("one", "1")})
+	w.kubectlWith(set, "apply", "--namespace=argocd", "--filename=-")
+	w.waitUntil("the set has its application", func() bool {
+		return strings.Contains(w.names("applications --namespace=argocd"), w.name+"-a")
+	})
+	w.awaitField(generated, ".status.operationState.phase", "Succeeded")
+	before := w.uid(generated) + w.uid("configmap/one")
+	w.movedState("argocd_application_set", map[string]any{"metadata": []any{map[string]any{"name": w.name, "namespace": "argocd"}}})
+
+	w.configure(fmt.Sprintf(`resource "gitops_application_set" "test" {
+  engine   = "argocd"
+  manifest = %q
+}
+moved {
+  from = argocd_application_set.old
+  to   = gitops_application_set.test
+}`, set))
+	output := w.apply()
+	w.says(output, "It takes over ApplicationSet.argoproj.io argocd/@NAME@")
+	w.neverSays(output, `+ "@NAME@/@NAME@-a: ConfigMap`, "not compared")
+	w.equal(w.uid(generated)+w.uid("configmap/one"), before)
+}
+
+func TestArgoCDMoveWithAnUnknownParameter(t *testing.T) {
+	movesWithAnUnknownParameter(t, withArgoCD(t), onArgoCD)
+}
+
+func TestFluxMoveWithAnUnknownParameter(t *testing.T) {
+	movesWithAnUnknownParameter(t, withFlux(t), onFlux)
+}
+
+func movesWithAnUnknownParameter(t *testing.T, w *workspace, engine string) {
+	helm, err := program.Find(t.Context(), "helm")
+	w.must(err)
+	templates := stream(configMap("same", "as-it-was"), configMap("size", "{{ .Values.size }}"), configMap("role", "{{ .Values.role }}"))
+	server := w.handover().repository
+	w.publishTo(server, "1.0.0", files{"templates/all.yaml": templates})
+	w.commit(files{"app/Chart.yaml": w.expand("{apiVersion: v2, name: '@NAME@', version: 1.0.0}"), "app/templates/all.yaml": templates})
+	w.runIn(w.dir, nil, helm, "install", w.name, filepath.Join(w.repo.Dir(), "app"), "--kubeconfig", w.cluster.Kubeconfig,
+		"--namespace", w.name, "--create-namespace", "--set", "size=large,role=old")
+
+	source := fmt.Sprintf(`[{ repo_url = %q, chart = "@NAME@", target_revision = "1.0.0",
+		helm = { parameters = { size = "small", role = terraform_data.role.output } } }]`, server.URL)
+	w.configure(withSources(source, engine) + `resource "terraform_data" "role" { input = "new" }
+import {
+  to = gitops_application.test
+  id = "helm:@NAME@/@NAME@"
+}`)
+	output := w.apply()
+	w.says(output, `"large" -> "small"`, "Only these objects depend on it")
+	w.equal(w.get("configmap/same configmap/size configmap/role", ".items[*].data.value"), "as-it-was small new")
+}
