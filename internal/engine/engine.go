@@ -42,8 +42,7 @@ func (e *Engine) Home(ctx context.Context) (record.Home, error) {
 	if err != nil {
 		return record.Home{}, err
 	}
-	identity, err := client.Identity(ctx)
-	return record.Home{Identity: identity, Host: client.Host}, err
+	return client.AsHome(ctx)
 }
 
 // records returns the store, for reading. Writes go through a session.Lock.

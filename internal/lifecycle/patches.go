@@ -159,7 +159,7 @@ func (p *Patches) find(ctx context.Context, memory PatchMemory) (*control.Object
 	if err != nil {
 		return nil, err
 	}
-	home, err := homeOf(ctx, client)
+	home, err := client.AsHome(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -187,7 +187,7 @@ func (p *Patches) Apply(ctx context.Context, config PatchConfig, memory PatchMem
 		return nil, err
 	}
 	next := PatchMemory{Patch: memory.Patch, Cluster: config.Cluster}
-	if next.Home, err = homeOf(ctx, client); err != nil {
+	if next.Home, err = client.AsHome(ctx); err != nil {
 		return nil, err
 	}
 	request := ObjectRequest{

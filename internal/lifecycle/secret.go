@@ -96,12 +96,7 @@ func (s Secrets) home(ctx context.Context) (record.Home, error) {
 	if err != nil {
 		return record.Home{}, err
 	}
-	return homeOf(ctx, client)
-}
-
-func homeOf(ctx context.Context, client *cluster.Client) (record.Home, error) {
-	identity, err := client.Identity(ctx)
-	return record.Home{Identity: identity, Host: client.Host}, err
+	return client.AsHome(ctx)
 }
 
 // Refresh compares a live Secret, and its companion, with what was applied.

@@ -30,8 +30,12 @@ func isConnectionAttribute(name string) bool {
 	return name == ConnectionAttribute || name == "clusters"
 }
 
-// lacksConnection reports that some cluster cannot be reached before the apply.
-func (o Options) lacksConnection() bool { return slices.ContainsFunc(o.Unknown, isConnectionAttribute) }
+// LacksConnection reports that some cluster cannot be reached before the apply. attributes are the provider's unknown.
+func LacksConnection(attributes []string) bool {
+	return slices.ContainsFunc(attributes, isConnectionAttribute)
+}
+
+func (o Options) lacksConnection() bool { return LacksConnection(o.Unknown) }
 
 // gap returns what the provider's unknown attributes take from every resource.
 func (o Options) gap() Gap {

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -44,18 +43,9 @@ func ConcealEarlier(rendered map[string]string) map[string]string {
 		if path, name, found := strings.Cut(key, ": "); found {
 			key = path + ": " + names.Redact(object.WithoutHashes(name))
 		}
-		concealed[unusedKey(concealed, key)] = text
+		concealed[object.UnusedKey(concealed, key)] = text
 	}
 	return concealed
-}
-
-// unusedKey numbers a key that entries has.
-func unusedKey(entries map[string]string, key string) string {
-	unused := key
-	for number := 2; entries[unused] != ""; number++ {
-		unused = fmt.Sprintf("%s (%d)", key, number)
-	}
-	return unused
 }
 
 // parseEntry returns nil for a digest, and for an entry that is missing.

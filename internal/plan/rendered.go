@@ -168,7 +168,7 @@ func (m *renderedMap) addFixed(id object.ID, path, text string) {
 // freeKey numbers a key that is taken: by a hook of the same name for another event,
 // or by the other side of a conflict between two applications of one path.
 func (m *renderedMap) freeKey(id object.ID, path string) string {
-	return unusedKey(m.undrifted, m.key(id, path))
+	return object.UnusedKey(m.undrifted, m.key(id, path))
 }
 
 // addObject shows an object as it was observed. A missing object has no entry, so that the plan adds it.

@@ -129,11 +129,7 @@ func (t takeover) rendered(planned map[string]string, omitted map[object.ID]bool
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(rest)) {
-		free := key
-		for number := 2; next[free] != ""; number++ {
-			free = fmt.Sprintf("%s (%d)", key, number)
-		}
-		next[free] = rest[key]
+		next[object.UnusedKey(next, key)] = rest[key]
 	}
 	return next
 }

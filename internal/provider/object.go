@@ -3,7 +3,6 @@ package provider
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -69,7 +68,7 @@ func (a attributes) objectRequest() lifecycle.ObjectRequest {
 
 // isConnectionUnknown reports that no cluster can be reached before the apply.
 func (c *configured) isConnectionUnknown() bool {
-	return slices.Contains(c.unknown, "kubernetes") || slices.Contains(c.unknown, "clusters")
+	return lifecycle.LacksConnection(c.unknown)
 }
 
 // objectDataSource is the data source gitops_object.

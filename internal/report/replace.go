@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -17,11 +16,7 @@ func ReplaceEntries(rendered map[string]string, replace func(string) string) map
 	}
 	replaced := map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(rendered)) {
-		shown := ReplaceInKey(key, replace)
-		free := shown
-		for number := 2; replaced[free] != ""; number++ {
-			free = fmt.Sprintf("%s (%d)", shown, number)
-		}
+		free := object.UnusedKey(replaced, ReplaceInKey(key, replace))
 		replaced[free] = ReplaceInEntry(rendered[key], replace)
 	}
 	return replaced

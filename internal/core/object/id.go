@@ -4,6 +4,7 @@ package object
 
 import (
 	"cmp"
+	"fmt"
 
 	"golang.org/x/text/unicode/norm"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -86,4 +87,13 @@ func (id ID) Compare(other ID) int {
 		cmp.Compare(id.Namespace, other.Namespace),
 		cmp.Compare(id.Name, other.Name),
 	)
+}
+
+// UnusedKey numbers a key that a rendered map has already.
+func UnusedKey(entries map[string]string, key string) string {
+	unused := key
+	for number := 2; entries[unused] != ""; number++ {
+		unused = fmt.Sprintf("%s (%d)", key, number)
+	}
+	return unused
 }

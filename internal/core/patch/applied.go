@@ -77,12 +77,8 @@ func shell(path, leaf field.Path, value any) any {
 // LetGo returns live without the patch's hold on any field but those that it keeps. A field that the patch has
 // added goes. Any other gets its old value back, unless someone has changed it since.
 func (a Applied) LetGo(kept field.Set, live *unstructured.Unstructured) *unstructured.Unstructured {
-	others := field.Set{}
-	for _, entry := range live.GetManagedFields() {
-		if entry.Manager != a.Manager {
-			others.Merge(field.SetOf(entry))
-		}
-	}
+	isOthers := func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager != a.Manager }
+	others := field.HeldBy(live.GetManagedFields(), isOthers)
 	changes := a.Changes(live)
 	leaving, staying := field.Set{}, field.Set{}
 	for _, path := range a.Baseline.Fields.Leaves() {

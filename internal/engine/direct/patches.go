@@ -4,7 +4,6 @@ import (
 	"context"
 	"reflect"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -63,7 +62,7 @@ func topOfReach(applications record.Applications, path string) string {
 
 // isWithin reports whether an object belongs to the application at top, or to one below it.
 func isWithin(item record.Item, top string) bool {
-	return slices.ContainsFunc(item.Paths, func(path string) bool { return strings.HasPrefix(path+"/", top+"/") })
+	return slices.ContainsFunc(item.Paths, func(path string) bool { return record.IsWithin(path, top) })
 }
 
 func (w patchWatch) read(ctx context.Context) (*live.Snapshot, error) {
