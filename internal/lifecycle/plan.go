@@ -138,6 +138,7 @@ func (p planning) planObjects(ctx context.Context) (Planned, *plan.Rendering) {
 	}
 	p.shared.seals.note(in.ID(), sealableOf(prior, rendering, proposal))
 	p.out.Warn(append(proposal.Warnings, run.ArrivalWarnings(ctx, in, prior.Memory, rendering)...))
+	p.out.Warn(rendering.LuaWarnings(p.request.Config.HealthChecks))
 	if proposal.Converge {
 		run.Expect(in, prior, rendering, proposal)
 	}
