@@ -88,8 +88,8 @@ func guardReplacedData(replaced Instance, isTainted bool, out *Messages) {
 		errs = append(errs, errors.New(loss.Detail))
 	}
 	out.Fail(cannot("replace", replaced.name()), errors.Join(errs...),
-		"A replacement starts with a destroy. Give these objects the controller's marker to keep them, and apply that first. "+
-			"To have them deleted, run terraform taint on the resource in place of -replace.")
+		"A replacement starts with a destroy. Give these objects the controller's marker to keep them, "+
+			"and apply that first. To have them deleted, run terraform taint on the resource in place of -replace.")
 }
 
 // handOn leaves the legacy of an instance that is about to be destroyed, if it has a successor. It reports whether

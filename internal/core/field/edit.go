@@ -72,7 +72,7 @@ func (p Path) Remove(root map[string]any) {
 	}
 }
 
-// Copy makes the field at the path as source has it, or removes it if source lacks it. It reports whether source has it.
+// Copy makes the field at the path as source has it, or lacks it. It reports whether source has it.
 func (p Path) Copy(root, source map[string]any) bool {
 	value, found := p.Get(source)
 	if found {
