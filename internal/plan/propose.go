@@ -64,6 +64,8 @@ func Propose(priorID string, prior State, in Input, rendering *Rendering, displa
 	if err := c.checkTransition(); err != nil {
 		return Proposal{}, err
 	}
+	// The compact form is no way out, since a refresh spells out whatever a commit changes.
+	tooLarge := checkStateSize(rendered.entries, in.Root)
 	rendered.keepDigests()
 	rendered.keepHeld(c.target.Applications)
 	proposal := Proposal{
@@ -79,6 +81,9 @@ func Propose(priorID string, prior State, in Input, rendering *Rendering, displa
 		proposal.RevisionsMayMove = false
 	}
 	hasWork := !isApplied || c.hasUnshownWork()
+	if !isApplied && tooLarge != nil {
+		return Proposal{}, tooLarge
+	}
 	if !hasWork && !rendering.Nodes[0].Spec.Policy.SelfHeal {
 		proposal.LeaveDrift = true
 		proposal.Rendered = prior.Rendered

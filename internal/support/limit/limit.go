@@ -73,6 +73,9 @@ const (
 	Applications = 50_000
 	TreeDepth    = 20
 	TreeSize     = 4096 * mib
+	// ResourceState bounds one Terraform resource. A provider takes messages of 256 MiB, and a plan's has the state
+	// twice. The rest is room for drift and private state.
+	ResourceState = 120 * mib
 )
 
 // ErrExceeded marks the errors of Exceeded. They hold no content, and so are fit
