@@ -121,7 +121,7 @@ func (u *unpacker) add(header *tar.Header, content io.Reader) error {
 	default:
 		return nil // devices, pipes and notes on the archive itself
 	}
-	e.size = int64(len(e.unpacked))
+	e.size.Store(int64(len(e.unpacked)))
 	parent, err := u.directory(path.Dir(name))
 	if err == nil {
 		parent.children[path.Base(name)] = e
@@ -150,7 +150,7 @@ func (u *unpacker) linkedContent(target string) ([]byte, error) {
 	if err != nil || !linked.mode.IsRegular() {
 		return nil, fmt.Errorf("a hard link leads to %q, which is no file of the archive", target)
 	}
-	return linked.unpacked, u.take(linked.size)
+	return linked.unpacked, u.take(linked.size.Load())
 }
 
 // directory makes a directory and its parents, which archives often leave out.

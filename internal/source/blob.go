@@ -3,12 +3,16 @@ package source
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os/exec"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
 
 // blobReaderIdle is how long git waits for the next read. A Store is never closed, so
@@ -36,6 +40,10 @@ func (b *blobReader) read(e *entry) ([]byte, error) {
 		b.idle = time.AfterFunc(blobReaderIdle, b.stop)
 	}
 	content, err := b.process.read(e)
+	if errors.Is(err, limit.ErrExceeded) {
+		b.stopLocked() // it has begun to send the content
+		return nil, err
+	}
 	if err != nil {
 		return nil, &gitError{err: err, stderr: b.stopLocked()}
 	}
@@ -101,12 +109,17 @@ func (p *catFile) read(e *entry) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if header != fmt.Sprintf("%s blob %d\n", e.id, e.size) {
+	size, err := strconv.ParseInt(strings.TrimPrefix(strings.TrimSpace(header), e.id+" blob "), 10, 64)
+	if err != nil {
 		return nil, fmt.Errorf("object %s", strings.TrimSpace(header))
 	}
-	content := make([]byte, e.size+1) // a newline follows
+	e.size.Store(size)
+	if err := limit.CheckFile(size); err != nil {
+		return nil, err
+	}
+	content := make([]byte, size+1) // a newline follows
 	if _, err := io.ReadFull(p.replies, content); err != nil {
 		return nil, err
 	}
-	return content[:e.size], nil
+	return content[:size], nil
 }

@@ -23,9 +23,10 @@ const cacheName = "terraform-provider-gitops"
 // cache is the bare repository that holds one remote's objects. Reading needs no lock,
 // since objects arrive in whole packs, by rename.
 type cache struct {
-	dir   string
-	gate  memo.Gate
-	blobs blobReader
+	// root is the whole cache's directory, and dir the repository's.
+	root, dir string
+	gate      memo.Gate
+	blobs     blobReader
 }
 
 func newCache(cacheDir, key string) (*cache, error) {
@@ -34,8 +35,8 @@ func newCache(cacheDir, key string) (*cache, error) {
 		return nil, CacheError(err)
 	}
 	sum := sha256.Sum256([]byte(key))
-	dir := filepath.Join(cacheDir, "git", fmt.Sprintf("%x", sum[:12]))
-	return &cache{dir: dir, blobs: blobReader{gitDir: dir}}, nil
+	dir := filepath.Join(cacheDir, repositoriesDir, fmt.Sprintf("%x", sum[:12]))
+	return &cache{root: cacheDir, dir: dir, blobs: blobReader{gitDir: dir}}, nil
 }
 
 // CacheRoot returns the absolute directory that Options.CacheDir stands for.
@@ -103,7 +104,7 @@ func (c *cache) tidyOrDiscard() error {
 // tidy removes what a killed run left behind, and restores the fixed files.
 func (c *cache) tidy() error {
 	removeEntries(c.dir, func(name string) bool {
-		return !slices.Contains([]string{"HEAD", "config", "objects", "packed-refs", "refs"}, name)
+		return !slices.Contains([]string{"HEAD", "config", "objects", "packed-refs", "refs", snapshotFile}, name)
 	})
 	removeEntries(packDir(c.dir), func(name string) bool { return !strings.HasPrefix(name, "pack-") })
 	return initBare(c.dir)

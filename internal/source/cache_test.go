@@ -78,8 +78,8 @@ func TestProcessesShareTheCache(t *testing.T) {
 			t.Error(err)
 		}
 	}
-	if repo.Fetches() != 1 {
-		t.Errorf("%d fetches, want 1", repo.Fetches())
+	if repo.Fetches() != 2 {
+		t.Errorf("%d fetches, want one of the commit and one of the file", repo.Fetches())
 	}
 	wantSound(t, cacheOf(store, repo.HTTPSURL()))
 }
@@ -111,9 +111,10 @@ func TestRunKilledMidDownload(t *testing.T) {
 	eventually(t, "half a pack is on disk", func() bool {
 		return len(must(filepath.Glob(filepath.Join(packDir(filepath.Join(cache.dir, "incoming-*")), "tmp_pack_*")))) > 0
 	})
+	another := must(repo.Commit(nil))
 	impatient, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
-	if err := errorOf(store.Open(impatient, front.repoURL, commit)); !errors.Is(err, context.DeadlineExceeded) {
+	if err := errorOf(store.Open(impatient, front.repoURL, another)); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("while another run holds the lock: %v", err)
 	}
 	check(victim.Process.Kill())

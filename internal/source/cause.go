@@ -1,6 +1,7 @@
 package source
 
 import (
+	"context"
 	"errors"
 	"regexp"
 )
@@ -42,6 +43,8 @@ var (
 		`is this a git repository|returned error: 404|could not be found|no such repository`,
 		"not a git repository, or not one that this login may see",
 		"Check `repo_url`. If the repository is private, give its credentials in the provider's `repositories`.")
+	causeOtherOwner = newCause(`dubious ownership`, "it belongs to another user",
+		"If you trust that user, add the directory to git's safe.directory.")
 	causeTimeout = newCause(`timed out|operation too slow|not responding`, "the server stopped answering, or never did",
 		networkHint)
 
@@ -68,6 +71,7 @@ var (
 			"Change the insteadOf rule that matches `repo_url`: only HTTPS, HTTP, SSH and file:// work."),
 		newCause(`ssh: (command )?not found|cannot run ssh`, "ssh is not installed",
 			"Install OpenSSH where Terraform runs, or use an https:// `repo_url`."),
+		causeOtherOwner,
 		causeNoSuchCommit, causeRedirect, causeUnusableKey, causeKeyRefused, causePasswordRefused, causeNotRepository,
 	}
 )
@@ -102,3 +106,9 @@ func (c *cause) isRefusal() bool {
 
 // isRemoteFault reports whether err is known to have nothing to do with the cache.
 func isRemoteFault(err error) bool { return causeOf(err) != nil || errors.Is(err, ErrCommitGone) }
+
+// isServerOutOfReach reports whether asking the server for something else would fail as err has.
+func isServerOutOfReach(err error) bool {
+	known := causeOf(err)
+	return known != nil && known != causeNoSuchCommit || errors.Is(err, context.Canceled)
+}

@@ -55,6 +55,7 @@ type command struct {
 	args   []string
 	config []string // key=value; visible to other users, so never a secret
 	env    []string // NAME=value, or NAME alone to unset it
+	input  string
 	limits limits
 }
 
@@ -104,6 +105,9 @@ func (c command) run(ctx context.Context) ([]byte, error) {
 	var stdout capped
 	var stderr tail
 	cmd := c.build(watched)
+	if c.input != "" {
+		cmd.Stdin = strings.NewReader(c.input)
+	}
 	cmd.Stdout, cmd.Stderr = watchdog.fedBy(&stdout), watchdog.fedBy(&stderr)
 	err := cmd.Run()
 	switch {

@@ -50,19 +50,23 @@ type node struct {
 	origin *origin // nil in an archive
 }
 
-func (n node) content() (content []byte, err error) {
-	if err := limit.CheckFile(n.size); err != nil {
+func (n node) content() ([]byte, error) {
+	if err := limit.CheckFile(n.size.Load()); err != nil {
 		return nil, err
 	}
 	if n.origin == nil {
 		return bytes.Clone(n.unpacked), nil
 	}
-	repo := n.origin.repo
-	err = repo.read(context.Background(), n.origin.remote, n.origin.tree.commit, func() (err error) {
-		content, err = repo.cache.blobs.read(n.entry)
-		return err
-	})
+	content, err := n.origin.repo.content(context.Background(), n.origin.remote, n.origin.tree, n.entry)
 	return content, asFailure(err)
+}
+
+// knownSize reads the file if that is what it takes. It returns 0 for one that cannot be read, as reading it will tell.
+func (n node) knownSize() int64 {
+	if n.size.Load() == unknownSize {
+		_, _ = n.content()
+	}
+	return max(n.size.Load(), 0)
 }
 
 func (c *commitFS) Open(name string) (fs.File, error) {
@@ -70,7 +74,7 @@ func (c *commitFS) Open(name string) (fs.File, error) {
 	if err != nil {
 		return nil, pathError("open", name, err)
 	}
-	info := fileInfo{path.Base(name), n.entry}
+	info := fileInfo{path.Base(name), n}
 	if info.IsDir() {
 		return &directory{info: info, path: name, list: func() ([]fs.DirEntry, error) { return c.ReadDir(name) }}, nil
 	}
@@ -103,7 +107,7 @@ func (c *commitFS) ReadDir(name string) ([]fs.DirEntry, error) {
 	}
 	entries := make([]fs.DirEntry, 0, len(n.children))
 	for _, child := range slices.Sorted(maps.Keys(n.children)) {
-		entries = append(entries, fs.FileInfoToDirEntry(fileInfo{child, n.children[child]}))
+		entries = append(entries, fs.FileInfoToDirEntry(fileInfo{child, node{n.children[child], n.origin}}))
 	}
 	return entries, nil
 }
@@ -117,7 +121,7 @@ func (c *commitFS) stat(op, name string, followLast bool) (fs.FileInfo, error) {
 	if err != nil {
 		return nil, pathError(op, name, err)
 	}
-	return fileInfo{path.Base(name), n.entry}, nil
+	return fileInfo{path.Base(name), n}, nil
 }
 
 func (c *commitFS) ReadLink(name string) (string, error) {
@@ -146,10 +150,10 @@ func (c *commitFS) walk(name string, followLast bool) (node, error) {
 
 // linkTarget also refuses a target that would be absolute on Windows, so that a commit reads alike everywhere.
 func (n node) linkTarget() (string, error) {
-	if n.size > maxLinkSize {
+	content, err := n.content()
+	if n.size.Load() > maxLinkSize {
 		return "", hint.With(fmt.Errorf("symbolic link %s has a target that is no path", n.path), linkHint)
 	}
-	content, err := n.content()
 	if err != nil {
 		return "", err
 	}

@@ -78,8 +78,11 @@ func TestSilentServerTimesOut(t *testing.T) {
 	store := newStore(t, front.credential("", ""))
 	store.client.limits = limits{connect: 200 * time.Millisecond, stall: time.Hour}
 	wantError(t, errorOf(store.Resolve(t.Context(), front.repoURL, "")), "stopped answering", "`repo_url`")
-	store.client.limits = limits{connect: time.Hour, stall: 200 * time.Millisecond}
 	wantError(t, errorOf(store.Open(t.Context(), front.repoURL, commit)), "stopped answering", "`repo_url`")
+	// A clone prints a line before it connects.
+	store.client.limits = limits{connect: time.Hour, stall: 200 * time.Millisecond}
+	remote := must(parseRemote(front.repoURL))
+	wantError(t, must(store.repository(remote)).fetchAll(t.Context(), remote), "stopped answering", "`repo_url`")
 }
 
 func TestSurroundingsDoNotSteerGit(t *testing.T) {

@@ -9,15 +9,15 @@ import (
 )
 
 type fileInfo struct {
-	name  string
-	entry *entry
+	name string
+	node node
 }
 
 func (i fileInfo) Name() string       { return i.name }
-func (i fileInfo) Size() int64        { return i.entry.size }
-func (i fileInfo) Mode() fs.FileMode  { return i.entry.mode }
+func (i fileInfo) Size() int64        { return i.node.knownSize() }
+func (i fileInfo) Mode() fs.FileMode  { return i.node.mode }
 func (i fileInfo) ModTime() time.Time { return time.Time{} }
-func (i fileInfo) IsDir() bool        { return i.entry.mode.IsDir() }
+func (i fileInfo) IsDir() bool        { return i.node.mode.IsDir() }
 func (i fileInfo) Sys() any           { return nil }
 
 // file is an open file of a commit.

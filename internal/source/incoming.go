@@ -36,6 +36,7 @@ func (c *cache) receive(ctx context.Context, download func(incoming string) erro
 		// commits stay, as a saved plan may name one.
 		_, _ = c.git(ctx, "repack", "-a", "-d", "-n", "-q", "--keep-unreachable", "--no-write-bitmap-index")
 	}
+	TrimCache(c.root)
 	return nil
 }
 

@@ -20,8 +20,11 @@ type repository struct {
 	abbreviations memo.Table[string, answer[string]]
 	trees         memo.Table[string, answer[*tree]]
 
-	// fetchedAll is guarded by the cache's lock.
-	fetchedAll *answer[struct{}]
+	wanted wantedCommits
+
+	// These are guarded by the cache's lock.
+	fetchedAll     *answer[struct{}]
+	contentFetches int
 }
 
 func newRepository(client *client, cache *cache) *repository {
@@ -101,27 +104,54 @@ func (r *repository) commitsStartingWith(ctx context.Context, remote address, di
 
 func (r *repository) tree(ctx context.Context, remote address, commit string) (*tree, error) {
 	return r.trees.Of(commit).get(ctx, remote, func() (t *tree, err error) {
-		err = r.read(ctx, remote, commit, func() (err error) {
+		read := func() (err error) {
 			t, err = r.cache.tree(ctx, commit)
 			return err
-		})
+		}
+		MarkUsed(r.cache.dir)
+		if err := read(); isSettled(err) {
+			return t, err
+		}
+		r.wanted.add(commit)
+		err = r.obtain(ctx, remote, commit, read, func() error { return r.fetchSnapshot(ctx, remote, commit) })
 		return t, err
 	})
 }
 
-// read runs a read of commit from the cache, and downloads no more than it takes to make it succeed.
-func (r *repository) read(ctx context.Context, remote address, commit string, read func() error) error {
-	if err := read(); err == nil || errors.Is(err, limit.ErrExceeded) {
+// content returns the content of one of a tree's files.
+func (r *repository) content(ctx context.Context, remote address, t *tree, file *entry) (content []byte, err error) {
+	read := func() (err error) {
+		content, err = r.cache.blobs.read(file)
 		return err
 	}
+	if err := read(); isSettled(err) {
+		return content, err
+	}
+	err = r.obtain(ctx, remote, t.commit, read, func() error { return r.fetchContents(ctx, remote, t, file) })
+	return content, err
+}
+
+// isSettled reports whether no download would change the outcome of a read from the cache.
+func isSettled(err error) bool { return err == nil || errors.Is(err, limit.ErrExceeded) }
+
+// obtain downloads no more than it takes to make a read of commit succeed. It starts with fetchLittle. Some servers
+// give out neither a shallow commit nor an object by its name, and from those it takes all that they have.
+func (r *repository) obtain(ctx context.Context, remote address, commit string, read, fetchLittle func() error) error {
 	return r.update(ctx, remote, func() error {
-		if read() == nil {
-			return nil // the lock's last holder has fetched the commit
+		if err := read(); isSettled(err) {
+			return err // the lock's last holder has fetched it
+		}
+		err := fetchLittle()
+		if isServerOutOfReach(err) || errors.Is(err, errUnreadable) {
+			return err
+		}
+		if err := read(); isSettled(err) {
+			return err
 		}
 		if err := r.fetchAll(ctx, remote); err != nil {
 			return err
 		}
-		if err := read(); err == nil || errors.Is(err, limit.ErrExceeded) {
+		if err := read(); isSettled(err) {
 			return err
 		}
 		if err := r.fetchCommit(ctx, remote, commit); err != nil {

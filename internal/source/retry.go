@@ -26,7 +26,11 @@ var (
 // converse has a conversation, and has it again after a passing fault.
 func (c *client) converse(ctx context.Context, remote address, s session, talk conversation) ([]byte, error) {
 	if remote.scheme == schemeFile {
-		return talk(s)
+		output, err := talk(s)
+		if causeOf(err) == causeOtherOwner && s.trustOwner(ctx, remote) {
+			return talk(s)
+		}
+		return output, err
 	}
 	var output []byte
 	var err error

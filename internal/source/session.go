@@ -15,6 +15,8 @@ type session struct {
 	files   []*privateFile
 	// trace is the file in which git notes HTTP headers, if any.
 	trace string
+	// uploadPack is the command that serves a file:// URL, if that is not git's default.
+	uploadPack string
 }
 
 func (c *client) newSession(ctx context.Context, remote address, l login, t trust) (session, error) {
@@ -45,6 +47,9 @@ func (c *client) newSession(ctx context.Context, remote address, l login, t trus
 func (s *session) run(ctx context.Context, args ...string) ([]byte, error) {
 	cmd := s.base
 	cmd.args = args
+	if s.uploadPack != "" {
+		cmd.args = slices.Insert(slices.Clone(args), slices.Index(args, "--"), "--upload-pack="+s.uploadPack)
+	}
 	output, err := cmd.run(ctx)
 	if failed, ok := errors.AsType[*gitError](err); ok {
 		failed.secrets = s.secrets

@@ -97,7 +97,7 @@ func TestFailureIsRememberedForItsSpellingOnly(t *testing.T) {
 	wantCommit(t, store, withUser(front.repoURL, server.Username+":"+server.Password), "", commit)
 }
 
-func TestOneFetchServesAllBranchesAndTags(t *testing.T) {
+func TestCallersShareFetches(t *testing.T) {
 	t.Parallel()
 	repo, _ := newRepo(nil)
 	commits := map[string]string{}
@@ -118,8 +118,8 @@ func TestOneFetchServesAllBranchesAndTags(t *testing.T) {
 		}
 	}
 	all.Wait()
-	if repo.Listings() != 2 || repo.Fetches() != 1 {
-		t.Errorf("%d listings and %d fetches, want 2 and 1", repo.Listings(), repo.Fetches())
+	if repo.Listings() != 1 || repo.Fetches() > 2*len(commits) {
+		t.Errorf("%d listings and %d fetches, want 1 and at most two for each commit", repo.Listings(), repo.Fetches())
 	}
 
 	check(repo.Remove())
@@ -134,14 +134,14 @@ func TestCommitOutsideBranchesIsFetchedByName(t *testing.T) {
 	must(repo.Git("reset", "--hard", base))
 	store := newStore(t, trustOnly(repo))
 	wantFile(t, open(t, store, repo.HTTPSURL(), pull), "a", "proposed")
-	if repo.Fetches() != 2 || repo.Listings() > 2 {
-		t.Errorf("%d fetches and %d listings, want 2 of each", repo.Fetches(), repo.Listings())
+	if repo.Fetches() != 2 || repo.Listings() > 1 {
+		t.Errorf("%d fetches and %d listings, want 2 and at most 1", repo.Fetches(), repo.Listings())
 	}
 	before := repo.Listings()
 	later := must(repo.Commit(files{"a": "later"}))
 	wantFile(t, open(t, store, repo.HTTPSURL(), later), "a", "later")
-	if repo.Fetches() != 3 || repo.Listings() > before+1 {
-		t.Errorf("%d fetches and %d more listings, want 3 and at most 1", repo.Fetches(), repo.Listings()-before)
+	if repo.Fetches() != 4 || repo.Listings() > before+1 {
+		t.Errorf("%d fetches and %d more listings, want 4 and at most 1", repo.Fetches(), repo.Listings()-before)
 	}
 }
 
@@ -150,7 +150,7 @@ func TestCommitLostToAForcePush(t *testing.T) {
 	repo, base := newRepo(nil)
 	lost := must(repo.Commit(files{"a": "reviewed"}))
 	warm := newStore(t, fullAccess(repo)...)
-	open(t, warm, repo.HTTPSURL(), lost)
+	wantFile(t, open(t, warm, repo.HTTPSURL(), lost), "a", "reviewed")
 	must(repo.Git("reset", "--hard", base))
 	replacement := must(repo.Commit(files{"a": "rewritten"}))
 	must(repo.Git("reflog", "expire", "--expire=now", "--all"))

@@ -47,8 +47,8 @@ func TestSubmodulesAppearInPlace(t *testing.T) {
 	if err := fstest.TestFS(fsys, "vendor/middle/inner/a"); err != nil {
 		t.Error(err)
 	}
-	if middle.Fetches() != 1 {
-		t.Errorf("%d fetches of the submodule, want 1", middle.Fetches())
+	if middle.Fetches() > 3 {
+		t.Errorf("%d fetches of the submodule, want one of its commit and at most two of its files", middle.Fetches())
 	}
 }
 

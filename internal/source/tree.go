@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strconv"
 	"strings"
+	"sync/atomic"
 )
 
 // tree is the list of a commit's files, without their contents.
@@ -18,19 +18,21 @@ type tree struct {
 
 // entry is a file, a directory, a symbolic link or a submodule.
 type entry struct {
-	path        string
-	mode        fs.FileMode
-	size        int64
+	path string
+	mode fs.FileMode
+	// size is unknownSize until a commit's file has been read.
+	size        atomic.Int64
 	id          string
 	isSubmodule bool
 	children    map[string]*entry
 	unpacked    []byte // the content, in an archive
 }
 
-// tree lists a commit. Asking for sizes makes git look up every blob, so this fails
-// unless the commit is wholly in the cache.
+const unknownSize = -1
+
+// tree lists a commit, whether or not the cache has its files' contents.
 func (c *cache) tree(ctx context.Context, commit string) (*tree, error) {
-	listing, err := c.git(ctx, "ls-tree", "-r", "-t", "-l", "-z", "--full-tree", commit+"^{commit}")
+	listing, err := c.git(ctx, "ls-tree", "-r", "-t", "-z", "--full-tree", commit+"^{commit}")
 	if err != nil {
 		return nil, err
 	}
@@ -57,11 +59,11 @@ func (c *cache) tree(ctx context.Context, commit string) (*tree, error) {
 	return &tree{commit: commit, root: root}, nil
 }
 
-// parseEntry reads "<mode> <type> <id> <size>\t<path>".
+// parseEntry reads "<mode> <type> <id>\t<path>".
 func parseEntry(record string) (*entry, error) {
 	header, path, _ := strings.Cut(record, "\t")
 	fields := strings.Fields(header)
-	if len(fields) != 4 {
+	if len(fields) != 3 {
 		return nil, fmt.Errorf("git ls-tree printed %q", record)
 	}
 	e := &entry{path: path, id: fields[2], mode: 0o644}
@@ -79,9 +81,6 @@ func parseEntry(record string) (*entry, error) {
 	case "100755":
 		e.mode = 0o755
 	}
-	var err error
-	if e.size, err = strconv.ParseInt(fields[3], 10, 64); err != nil {
-		return nil, fmt.Errorf("the contents of %s are missing", path)
-	}
+	e.size.Store(unknownSize)
 	return e, nil
 }

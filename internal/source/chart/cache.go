@@ -53,6 +53,7 @@ func (c *cache) get(ctx context.Context, digest string, download func() ([]byte,
 	}
 	content, err := os.ReadFile(path)
 	if err == nil && digestOf(content) == digest {
+		source.MarkUsed(path)
 		return content, nil
 	}
 	if !errors.Is(err, os.ErrNotExist) {
@@ -75,12 +76,15 @@ func (c *cache) put(content []byte) error {
 	if err != nil {
 		return source.CacheError(err)
 	}
+	if root, err := source.CacheRoot(c.configured); err == nil {
+		source.TrimCache(root)
+	}
 	return nil
 }
 
 func (c *cache) path(digest string) (string, error) {
 	root, err := source.CacheRoot(c.configured)
-	return filepath.Join(root, "charts", "sha256", strings.TrimPrefix(digest, digestPrefix)), err
+	return filepath.Join(root, source.ChartsDir, strings.TrimPrefix(digest, digestPrefix)), err
 }
 
 func writeWhole(path string, content []byte) error {

@@ -54,9 +54,9 @@ func TestTheResourcesOfAPlanShareRequestsAndFetchesAndRenderOnce(t *testing.T) {
 }`, charts.URL))
 	w.apply()
 	fetched := func() string {
-		return fmt.Sprint(charts.IndexRequests(), " indexes, ", charts.Downloads(), " download, ", w.repo.Fetches(), " fetch")
+		return fmt.Sprint(charts.IndexRequests(), " indexes, ", charts.Downloads(), " download, ", w.repo.Fetches(), " fetches")
 	}
-	w.equal(fetched(), "2 indexes, 1 download, 1 fetch")
+	w.equal(fetched(), "2 indexes, 1 download, 2 fetches")
 
 	before, listings := len(proxy.Requests()), w.repo.Listings()
 	w.env = []string{"TF_LOG_PROVIDER=DEBUG", "TF_LOG_PATH=" + filepath.Join(w.dir, "log")}
@@ -64,7 +64,7 @@ func TestTheResourcesOfAPlanShareRequestsAndFetchesAndRenderOnce(t *testing.T) {
 	w.env = nil
 	// Two resources read for themselves, and the rest together. Four lists of Secrets look for logins.
 	w.equal(readsOf(proxy.Requests()[before:]), "3 discovery, 1 get namespaces, 2 get secrets, 3 list configmaps, 5 list secrets, 3 list serviceaccounts")
-	w.equal(fmt.Sprint(fetched(), ", ", w.repo.Listings()-listings, " listing"), "3 indexes, 1 download, 1 fetch, 1 listing")
+	w.equal(fmt.Sprint(fetched(), ", ", w.repo.Listings()-listings, " listing"), "3 indexes, 1 download, 2 fetches, 1 listing")
 	renders := 0
 	for _, match := range rendersSoFar.FindAllStringSubmatch(w.read("log"), -1) {
 		count, _ := strconv.Atoi(match[1])

@@ -96,11 +96,12 @@ func TestOneFetchServesManyApplications(t *testing.T) {
 		}]
 	}`)
 	w.apply()
-	w.equal(fmt.Sprint(w.repo.Fetches(), " fetch"), "1 fetch")
+	// One is of the commit, and one of the files that are read.
+	w.equal(fmt.Sprint(w.repo.Fetches(), " fetches"), "2 fetches")
 	w.has("deployment/web-0", "deployment/web-7")
 	listings := w.repo.Listings()
 	w.planIsEmpty()
-	w.equal(fmt.Sprint(w.repo.Fetches(), " fetch, ", w.repo.Listings()-listings, " listing"), "1 fetch, 1 listing")
+	w.equal(fmt.Sprint(w.repo.Fetches(), " fetches, ", w.repo.Listings()-listings, " listing"), "2 fetches, 1 listing")
 }
 
 func TestRunsShareACache(t *testing.T) {

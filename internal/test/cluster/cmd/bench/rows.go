@@ -48,6 +48,7 @@ var rows = []row{
 	{"set", (*stage).largeSet},
 	{"render", (*stage).render},
 	{"diff", (*stage).diff},
+	{"fetch", (*stage).coldFetch},
 }
 
 func namesOf(rows []row) (names []string) {

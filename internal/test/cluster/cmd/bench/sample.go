@@ -17,10 +17,15 @@ type sample struct {
 	memory int64
 	// requests is 0 unless they went through the proxy.
 	requests int
+	// fetched is the bytes that came from git, where they are counted.
+	fetched int64
 }
 
 func (s sample) plus(other sample) sample {
-	return sample{s.wall + other.wall, s.cpu + other.cpu, max(s.memory, other.memory), s.requests + other.requests}
+	return sample{
+		wall: s.wall + other.wall, cpu: s.cpu + other.cpu, memory: max(s.memory, other.memory),
+		requests: s.requests + other.requests, fetched: s.fetched + other.fetched,
+	}
 }
 
 // timed runs a command, which has to succeed and to print proof of its work.

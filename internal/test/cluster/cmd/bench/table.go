@@ -48,6 +48,10 @@ func fewerRequestsThan(count int) goal {
 	}}
 }
 
+func fetchesLessThan(bytes int64) goal {
+	return goal{fmt.Sprintf("under %d MB", bytes/1e6), false, func(own, _ sample) bool { return own.fetched < bytes }}
+}
+
 func quickerThan(limit time.Duration) goal {
 	return goal{"under " + limit.String(), false, func(own, _ sample) bool { return own.wall < limit }}
 }
@@ -78,6 +82,7 @@ func (s *series) typical() (typical sample) {
 	_, typical.cpu, _ = spread(s.samples, func(s sample) time.Duration { return s.cpu })
 	_, typical.requests, _ = spread(s.samples, func(s sample) int { return s.requests })
 	_, _, typical.memory = spread(s.samples, func(s sample) int64 { return s.memory })
+	_, typical.fetched, _ = spread(s.samples, func(s sample) int64 { return s.fetched })
 	return typical
 }
 
@@ -93,6 +98,9 @@ func (r result) verdict() (ratio, goals string) {
 		} else {
 			ratio = fmt.Sprintf("%.1f× as long", speedUp(peer, own))
 		}
+	}
+	if own.fetched > 0 {
+		ratio = fmt.Sprintf("%.1f kB fetched", float64(own.fetched)/1e3)
 	}
 	var judged []string
 	for _, g := range r.goals {
