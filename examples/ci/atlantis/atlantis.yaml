@@ -3,6 +3,8 @@ version: 3
 automerge: true
 projects:
   - dir: .
+    # A saved plan opens only in the version that made it.
+    terraform_version: v1.15.5
     autoplan:
       # A change to a manifest changes the plan too.
       when_modified: ["**/*"]

@@ -30,15 +30,20 @@ workflows:
         # An earlier version of the provider would be found beside this one.
         - run: rm -rf .terraform/providers
         - init
-        - run:
-            command: terraform plan -input=false -no-color -out="$PLANFILE"
-            output: hide
         # Atlantis puts a step's output in a code fence, so this is text and not Markdown.
         - run: |
             set -e
+            # The built-in apply runs the project's version. That has its number in its name, unless it is the server's own.
+            terraform=$(command -v "terraform$ATLANTIS_TERRAFORM_VERSION" || command -v terraform)
+            if ! "$terraform" plan -input=false -json -out="$PLANFILE" >"$PLANFILE.log"; then
+              rm -f "$PLANFILE"
+              # This only prints why the plan has failed.
+              "$terraform" plan -input=false -no-color
+              exit 1
+            fi
             gitops=$(find -L .terraform/providers -type f -name 'terraform-provider-gitops*')
-            terraform show -json "$PLANFILE" >"$SHOWFILE"
-            "$gitops" report --format text --max-length 60000 "$SHOWFILE"
+            "$terraform" show -json "$PLANFILE" >"$SHOWFILE"
+            "$gitops" report --log "$PLANFILE.log" --format text --max-length 60000 "$SHOWFILE"
     apply:
       steps:
         - env:

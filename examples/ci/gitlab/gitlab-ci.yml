@@ -1,9 +1,12 @@
 default:
   image:
-    name: hashicorp/terraform:1.15
+    # A saved plan opens only in the version that made it.
+    name: hashicorp/terraform:1.15.5
     entrypoint: [""]
   before_script:
     - apk add --no-cache curl jq
+  cache:
+    paths: [.cache/terraform-provider-gitops]
 
 variables:
   TF_IN_AUTOMATION: "1"
@@ -11,6 +14,7 @@ variables:
   TF_VAR_repo_url: $CI_PROJECT_URL.git
   TF_VAR_git_username: gitlab-ci-token
   TF_VAR_git_token: $CI_JOB_TOKEN
+  XDG_CACHE_HOME: $CI_PROJECT_DIR/.cache
   PROJECT_API: $CI_API_V4_URL/projects/$CI_PROJECT_ID
 
 plan:
@@ -21,12 +25,14 @@ plan:
     - export KUBE_CONFIG_PATH="$KUBECONFIG_PLAN" TF_VAR_pull_request_commit="$CI_COMMIT_SHA"
     - echo "The plan has failed. See the log of the job." >report.md
     - terraform init
-    - terraform plan -lock=false -out=tfplan
+    # The second plan only prints why the first has failed.
+    - terraform plan -lock=false -json -out=tfplan >plan.log || { terraform plan -lock=false; exit 1; }
+    - terraform show tfplan
     - git rev-parse 'HEAD^{tree}' >tfplan.tree
     - gitops=$(find -L .terraform/providers -type f -name 'terraform-provider-gitops*')
     - terraform show -json tfplan >plan.json
-    - '"$gitops" report --output report.md plan.json'
-    - '"$gitops" report --format html --output report.html plan.json'
+    - '"$gitops" report --log plan.log --output report.md plan.json'
+    - '"$gitops" report --log plan.log --format html --output report.html plan.json'
   after_script:
     - |
       api() { curl --fail --silent --show-error --header "PRIVATE-TOKEN: $API_TOKEN" "$@"; }
@@ -34,8 +40,14 @@ plan:
       notes="$PROJECT_API/merge_requests/$CI_MERGE_REQUEST_IID/notes"
       printf '%s\n%s\n\n[The log, and the whole report in HTML](%s)\n' "$mark" "$(cat report.md)" "$CI_JOB_URL" >comment.md
       me=$(api "$CI_API_V4_URL/user" | jq .id)
-      id=$(api "$notes?sort=asc&per_page=100" |
-        jq --arg mark "$mark" --argjson me "$me" 'map(select(.author.id == $me and (.body | startswith($mark))))[0].id // empty')
+      id="" page=1
+      while [ -z "$id" ]; do
+        api "$notes?sort=asc&per_page=100&page=$page" >notes.json
+        [ "$(jq length notes.json)" -gt 0 ] || break
+        id=$(jq --arg mark "$mark" --argjson me "$me" \
+          'map(select(.author.id == $me and (.body | startswith($mark))))[0].id // empty' notes.json)
+        page=$((page + 1))
+      done
       if [ -n "$id" ]; then
         api --request PUT --data-urlencode body@comment.md "$notes/$id" >/dev/null
       else
@@ -79,6 +91,6 @@ drift:
   script:
     - export KUBE_CONFIG_PATH="$KUBECONFIG_PLAN"
     - terraform init
-    - terraform plan -lock=false -out=tfplan
+    - terraform plan -lock=false -json -out=tfplan >plan.log || { terraform plan -lock=false; exit 1; }
     - gitops=$(find -L .terraform/providers -type f -name 'terraform-provider-gitops*')
-    - terraform show -json tfplan | "$gitops" report --format text --title "Drift check" --exit-code -
+    - terraform show -json tfplan | "$gitops" report --log plan.log --format text --title "Drift check" --exit-code -

@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -15,7 +16,7 @@ import (
 	testcluster "github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster"
 )
 
-const ciExamples = "../../../examples/ci/"
+const ciExamples, actionDir = "../../../examples/ci/", "../../../action/"
 
 // pipeline runs the jobs of one of the CI examples, each in a new clone as on a new runner.
 type pipeline struct {
@@ -49,7 +50,7 @@ func TestGitHubExampleIsValid(t *testing.T) {
 	}
 }
 
-// The steps that talk to a forge are not run.
+// The steps that talk to a forge are not run here. TestCIKeepsOneComment has those that comment.
 func TestCIExamples(t *testing.T) {
 	t.Parallel()
 	for name, jobOf := range map[string]func(p *pipeline, job string) ciJob{"GitHub": gitHubJob, "GitLab": gitLabJob, "Atlantis": atlantisJob} {
@@ -87,16 +88,31 @@ func TestCIExamples(t *testing.T) {
 	}
 }
 
+func TestTheActionComparesWithNoCluster(t *testing.T) {
+	p := newPipeline(parallel(t))
+	p.commit(files{"root.yaml": `{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: root},
+  spec: {source: {repoURL: "` + p.repo.HTTPSURL() + `", path: apps}, destination: {name: in-cluster, namespace: shop}}}`})
+	p.git("checkout", "--quiet", "-b", "pull")
+	p.commit(files{"apps/map.yaml": configMap("settings", "reviewed")})
+	with := map[string]any{"command": "diff", "terraform-version": "1.15.5", "arguments": "--repo " + p.repo.HTTPSURL() + "\nroot.yaml"}
+	p.says(p.run(actionJob(p, "pull_request", nil, with), "pull", 0), "ConfigMap shop/settings", "+ value: reviewed")
+	with["terraform-version"] = "1.15"
+	p.says(p.run(actionJob(p, "pull_request", nil, with), "pull", 1), "terraform-version must be exact")
+}
+
 func newPipeline(w *workspace) *pipeline {
 	var err error
 	w.repo, err = gitServer.NewPrivateRepo(w.name + "-private")
 	w.must(err)
 	config, err := os.ReadFile(ciExamples + "main.tf")
 	w.must(err)
+	atlantis, err := os.ReadFile(ciExamples + "atlantis/atlantis.yaml")
+	w.must(err)
 	w.commit(files{
-		"main.tf":     strings.NewReplacer(`= "root"`, `= "@NAME@"`, `"argocd"`, `"@NAME@"`).Replace(string(config)),
-		"backend.tf":  "terraform {\n  backend \"local\" { path = \"@DIR@/terraform.tfstate\" }\n}\n",
-		"apps/.empty": "",
+		"atlantis.yaml": string(atlantis),
+		"main.tf":       strings.NewReplacer(`= "root"`, `= "@NAME@"`, `"argocd"`, `"@NAME@"`).Replace(string(config)),
+		"backend.tf":    "terraform {\n  backend \"local\" { path = \"@DIR@/terraform.tfstate\" }\n}\n",
+		"apps/.empty":   "",
 	})
 	// The examples take the commands from an installed provider, which a development override would not give them.
 	const binary = "terraform-provider-gitops"
@@ -120,6 +136,7 @@ func (p *pipeline) run(job ciJob, branch string, wantCode int) string {
 	p.must(os.RemoveAll(p.runner()))
 	p.git("clone", "--quiet", "--branch", branch, p.repo.Dir(), p.runner())
 	for name, content := range p.artifacts {
+		p.must(os.MkdirAll(filepath.Dir(filepath.Join(p.runner(), name)), 0o700))
 		p.must(os.WriteFile(filepath.Join(p.runner(), name), []byte(content), 0o600))
 	}
 	log, code := "", 0
@@ -131,6 +148,7 @@ func (p *pipeline) run(job ciJob, branch string, wantCode int) string {
 				command.Env = append(command.Env, name+"="+env[name])
 			}
 		}
+		command.Env = append(command.Env, "PATH="+cmp.Or(script.env["PATH"], p.env["PATH"]))
 		output, _ := command.CombinedOutput()
 		if log, code = log+string(output), command.ProcessState.ExitCode(); code != 0 {
 			break

@@ -1,5 +1,5 @@
 // Package forgeserver imitates, on 127.0.0.1, the parts of the GitHub, GitLab
-// and Gitea APIs that generators read: with their paging, rate limits and tokens.
+// and Gitea APIs that generators and the CI examples use: with their paging, rate limits and tokens.
 package forgeserver
 
 import (
@@ -38,6 +38,7 @@ type Server struct {
 
 	mutex        sync.Mutex
 	repositories []*repository
+	comments     []Comment
 	token        string
 	pageSize     int
 	faults       []Fault
@@ -55,6 +56,7 @@ func Start(kind Kind) *Server {
 	case Gitea:
 		s.routeGitea()
 	}
+	s.routeComments()
 	s.server = httptest.NewUnstartedServer(http.HandlerFunc(s.serve))
 	// Tests of an untrusted certificate fail the handshake on purpose.
 	s.server.Config.ErrorLog = log.New(io.Discard, "", 0)
