@@ -58,6 +58,7 @@ func refresh(ctx context.Context, s *shared, request RefreshRequest, out *Messag
 		out.Fail(cannot("refresh", prior.name()), err)
 		return Refreshed{}
 	}
+	out.Warn(plan.DegradedWarnings(prior.name(), next.State.Memory, *observation))
 	return Refreshed{Instance: &next}
 }
 

@@ -84,6 +84,17 @@ func Conceded(fights []Fight) map[object.ID][]field.Path {
 	return conceded
 }
 
+// concededDrift returns what the export drift says of one object's conceded fields.
+func concededDrift(fights []Fight) (observed record.Observed) {
+	for _, fight := range fights {
+		if fight.Conceded {
+			note := fmt.Sprintf("has had %s changed by %s", fight.Path, fight.Manager)
+			observed.Notes = append(observed.Notes, drift.Unhealed(note))
+		}
+	}
+	return observed
+}
+
 func fightWarnings(path string, fights []Fight) []tree.Warning {
 	var warnings []tree.Warning
 	for _, fight := range fights {

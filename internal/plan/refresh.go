@@ -59,6 +59,7 @@ func Refresh(prior State, observation record.Observation, display Display) (Stat
 	handsOverHiddenValues := slices.ContainsFunc(rec.Entries, func(entry *record.Entry) bool {
 		return entry.IsHandedOver() && entry.Shown != nil
 	})
+	var unhealed []string
 	for _, entry := range rec.Entries {
 		if hasGoneForGood(entry, observation) {
 			continue
@@ -67,6 +68,7 @@ func Refresh(prior State, observation record.Observation, display Display) (Stat
 		var fights []Fight
 		observed.Changes, fights = concede(rec, entry, observed.Changes, prior.Memory.Fights)
 		next.Memory.Fights = append(next.Memory.Fights, fights...)
+		unhealed = append(unhealed, shownDrift(next.Memory, entry, concededDrift(fights))...)
 		observed = withoutRealValues(observed, entry.Forms)
 		// An apply that broke off, or a controller, may have put a sensitive value where the entry has a plain one.
 		if rec.Unfinished || entry.IsDelegated() && handsOverHiddenValues {
@@ -100,6 +102,8 @@ func Refresh(prior State, observation record.Observation, display Display) (Stat
 	next.Borrowed = rendered.borrowedKeys(next.Memory.Items)
 	next.Memory.Applied = rendered.digest()
 	next.Status = statusOf(rec, next.Drift)
+	// A conceded field is drift, and yet no reason for an apply.
+	next.Drift = append(next.Drift, unhealed...)
 	return next, nil
 }
 

@@ -31,6 +31,7 @@ func (c change) warnings(rendered *renderedMap) []tree.Warning {
 		removalWarnings(root, c.removals),
 		namespaceWarnings(root, c.target.Items, memory.Items),
 		unignoredWarnings(memory.Applications, c.target.Applications),
+		droppedValueWarnings(c.rendering.Tree, memory.Applications),
 		fightWarnings(root, memory.Fights),
 		c.transitionWarnings(),
 		unpreservedWarnings(root, rendered.unpreserved),
@@ -77,6 +78,18 @@ func unignoredWarnings(before, after record.Applications) (warnings []tree.Warni
 						"whatever they are in the cluster: " + text,
 				})
 			}
+		}
+	}
+	return warnings
+}
+
+// droppedValueWarnings starts each sentence with its application's path, which a report reads back.
+func droppedValueWarnings(t *tree.Tree, before record.Applications) (warnings []tree.Warning) {
+	for _, node := range t.Nodes {
+		for _, sentence := range node.ValueUsage().Dropped(before[node.Path].KnownValues) {
+			warnings = append(warnings, tree.Warning{
+				Path: node.Path, Code: warncode.ValueDropped, Detail: node.Path + " " + sentence + ".",
+			})
 		}
 	}
 	return warnings

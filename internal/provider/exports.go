@@ -48,7 +48,7 @@ func exportAttributes() attributeMap {
 		driftAttribute: schema.ListAttribute{
 			Computed: true, ElementType: types.StringType,
 			MarkdownDescription: "One sentence for each difference from what was applied: the object, the field, " +
-				"and the field manager that changed it.",
+				"and the field manager that changed it. A field that is no longer healed is here too, whatever `status` is.",
 		},
 		borrowedAttribute: schema.ListAttribute{
 			Computed: true, ElementType: types.StringType,

@@ -31,6 +31,7 @@ func (r renderer) helm(ctx context.Context, c checkout, resolved *Resolved) (Res
 	resolved.ChartName = chart.Name()
 	resolved.ChartVersion = chart.Version()
 	resolved.Values = values
+	resolved.ValueUsage = chart.Usage(values)
 	resolved.HasEncryptedValues = len(r.sops.Files()) > 0
 	resolved.Release = Release{
 		Namespace: cmp.Or(options.Namespace, r.app.Destination.DefaultNamespace()),

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/chartvalue"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 )
@@ -25,6 +26,8 @@ type Resolved struct {
 	Unfilled []string
 	// HasEncryptedValues reports that some of Values are from an encrypted file.
 	HasEncryptedValues bool
+	// ValueUsage tells which of Values the chart has.
+	ValueUsage chartvalue.Usage
 	// HasSkipped reports a YAML file that is no manifest.
 	HasSkipped bool
 }

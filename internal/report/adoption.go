@@ -8,18 +8,8 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/diff"
 )
-
-// whyReleased returns the reason that a warning gives for releasing an object, or "". Only the log has it for
-// an object that stays by what private state knows, such as a borrowed one.
-func (t *Tree) whyReleased(id object.ID) string {
-	release := prune.Decision{Item: record.Item{ID: id}, Action: prune.Orphan}
-	statement, _, _ := strings.Cut(release.String(), ": ")
-	return t.Reasons[statement]
-}
 
 // adoption returns the change of an object that the plan shows as new, and that exists.
 func (c *comparison) adoption(id object.ID, overwrites []adopt.Overwrite) *Change {

@@ -19,7 +19,7 @@ func (p *pair) fate(e *Entry) (action Action, note string) {
 	if p.Bootstrap {
 		return Kept, "bootstrap_only has left it to its next owner"
 	}
-	if reason := p.whyReleased(e.ID); reason != "" {
+	if reason := p.Released[e.ID]; reason != "" {
 		return Kept, "released: " + reason
 	}
 	decision := p.decisionOn(e, rules{engine: p.Engine})

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report/format"
@@ -95,13 +97,13 @@ func TestWhatTheLogReleasesIsKept(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	borrowed := report.Entries(before)[0].ID.String()
-	log := logStart + logEnd + logged("warning", "Some stay", borrowed+" is released, not deleted: it is borrowed.")
+	release := prune.Decision{Item: record.Item{ID: report.Entries(before)[0].ID}, Action: prune.Orphan, Reason: "it is a password"}
+	log := logWith(warncode.ObjectsStay, release.String())
 	if err := input.AddLog("plan.log", []byte(log)); err != nil {
 		t.Fatal(err)
 	}
 	got := written(t, report.Compare(input.Input, report.Options{}), format.Text{}, 0)
-	if !strings.Contains(got, "Deleted (1)") || !strings.Contains(got, borrowed+" in root, released: it is borrowed") {
+	if !strings.Contains(got, "Deleted (1)") || !strings.Contains(got, release.ID.String()+" in root, released: it is a password") {
 		t.Errorf("got:\n%s", got)
 	}
 }

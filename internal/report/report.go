@@ -69,8 +69,8 @@ type Tree struct {
 	Adopts     bool
 	// Adopted holds the objects of After that exist already, with the fields that the apply changes.
 	Adopted map[object.ID][]adopt.Overwrite
-	// Reasons holds the sentences of the plan's warnings: what follows the first colon, by what precedes it.
-	Reasons map[string]string
+	// Released says why objects of Before stay, where only private state knows that, as of a password to old data.
+	Released map[object.ID]string
 }
 
 // SomeEngine stands for an engine that the plan does not name, and so for any.

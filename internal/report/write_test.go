@@ -37,16 +37,21 @@ func TestGoldenReports(t *testing.T) {
 			texts[".html"] = page[strings.Index(page, "<body>"):strings.LastIndex(page, "<script>")]
 		}
 		for extension, got := range texts {
-			file := filepath.Join("testdata", name+extension)
-			if *updateGolden {
-				if err := os.WriteFile(file, []byte(got), 0o644); err != nil {
-					t.Fatal(err)
-				}
-			}
-			if want, _ := os.ReadFile(file); got != string(want) {
-				t.Errorf("%s differs; if that is meant, run go test ./internal/report -update. Got:\n%s", file, got)
-			}
+			isGolden(t, name+extension, got)
 		}
+	}
+}
+
+func isGolden(t *testing.T, name, got string) {
+	t.Helper()
+	file := filepath.Join("testdata", name)
+	if *updateGolden {
+		if err := os.WriteFile(file, []byte(got), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if want, _ := os.ReadFile(file); got != string(want) {
+		t.Errorf("%s differs; if that is meant, run go test ./internal/report -update. Got:\n%s", file, got)
 	}
 }
 

@@ -5,6 +5,7 @@ package prune
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
@@ -43,7 +44,20 @@ func (d Decision) String() string {
 	if d.Action == Leave {
 		return d.ID.String() + " has left the source and is not pruned: " + d.Reason + "."
 	}
-	return d.ID.String() + " is released, not deleted: " + d.Reason + "."
+	return d.ID.String() + isReleased + d.Reason + "."
+}
+
+const isReleased = " is released, not deleted: "
+
+// ReadReleases is the reverse of String for the orphans among some lines. It returns the reasons by the objects' names.
+func ReadReleases(lines string) map[string]string {
+	reasons := map[string]string{}
+	for line := range strings.Lines(lines) {
+		if name, reason, found := strings.Cut(strings.TrimSpace(line), isReleased); found {
+			reasons[name] = strings.TrimSuffix(reason, ".")
+		}
+	}
+	return reasons
 }
 
 // Situation is all that the decisions depend on.

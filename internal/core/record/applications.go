@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/chartvalue"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
@@ -35,6 +36,8 @@ type Application struct {
 	AsHelm bool `json:"asHelm,omitempty"`
 	// Upgraded are its releases that render with .Release.IsUpgrade.
 	Upgraded []string `json:"upgraded,omitempty"`
+	// KnownValues are the Helm values that it sets and its charts have, so that a plan can tell when one is dropped.
+	KnownValues []chartvalue.Key `json:"knownValues,omitempty"`
 	// Synced is how far it has been synced.
 	Synced SyncState `json:"synced,omitempty"`
 	// Reviewed is what a controller is to deliver of it.

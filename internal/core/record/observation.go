@@ -14,6 +14,8 @@ type Observation struct {
 	Record  *Record
 	Objects map[object.ID]Observed
 	Health  health.Status
+	// Degraded are the entries whose objects have that health.
+	Degraded []*Entry
 	// Warnings are about the record and whole clusters.
 	Warnings []string
 	// Sensitive are the resource's sensitive values, which the record has only as its charts have used them.

@@ -35,7 +35,11 @@ func Observe(rec *record.Record, snapshot *Snapshot, healthOf HealthOf) (*record
 		if observed.Missing {
 			observation.Health = health.Worse(observation.Health, health.Missing)
 		} else if obj != nil {
-			observation.Health = health.Worse(observation.Health, healthOf(entry.Cluster, obj).Status)
+			status := healthOf(entry.Cluster, obj).Status
+			observation.Health = health.Worse(observation.Health, status)
+			if status == health.Degraded {
+				observation.Degraded = append(observation.Degraded, entry)
+			}
 		}
 	}
 	return observation, nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
@@ -26,7 +27,6 @@ func (p *Plan) AddLog(file string, data []byte) error {
 			return hint.With(fmt.Errorf("%s is of another plan, which does not change %s", file, t.Address), howToLog)
 		}
 	}
-	p.Logged = map[warncode.Code][]report.Item{}
 	for _, d := range log.diagnostics {
 		p.addDiagnostic(d)
 	}
@@ -37,7 +37,8 @@ func (p *Plan) AddLog(file string, data []byte) error {
 func (p *Plan) NoteMissingLog() {
 	for _, t := range p.Trees {
 		if t.Adopts && len(t.Before) == 0 {
-			p.Notes = append(p.Notes, report.Item{Subject: t.Address, Text: "has adopt, so objects that are shown as added may exist. With --log the report shows what they lose."})
+			const text = "has adopt, so objects that are shown as added may exist. With --log the report shows what they lose."
+			p.Notes = append(p.Notes, report.Item{Subject: t.Address, Text: text})
 		}
 	}
 }
@@ -52,36 +53,51 @@ func (p *Plan) addDiagnostic(d diagnostic) {
 		d.Detail = p.addTakeovers(d)
 	}
 	summary, detail := p.mask(d.Summary), p.mask(d.Detail)
-	p.addReasons(d.Address, detail)
+	if code == warncode.ObjectsStay {
+		p.addReleases(d.Address, detail)
+	}
 	switch {
 	case d.Severity == "error":
 		p.Warnings = append(p.Warnings, report.Item{Subject: d.Address, Text: "Error: " + inOneLine(summary, detail)})
 	case code == "":
 		// It is Terraform's own, or another provider's, and says nothing of these objects.
 		p.Notes = append(p.Notes, report.Item{Subject: d.Address, Text: "Warning: " + inOneLine(summary, detail)})
+	case code == warncode.ValueDropped:
+		p.addDroppedValues(detail)
 	default:
+		if lines := p.Logged[code]; lines != nil {
+			// Only the lines that noteStanding has made have the bare address.
+			p.Logged[code] = slices.DeleteFunc(lines, func(item report.Item) bool { return item.Subject == d.Address })
+		}
 		application := strings.TrimSuffix(strings.TrimPrefix(summary, code.Summary()), code.Label(""))
 		for line := range strings.SplitSeq(detail, "\n") {
 			item := report.Item{Subject: strings.TrimSpace(d.Address + application), Text: strings.TrimSpace(line)}
 			if item.Text != "" {
-				p.Logged[code] = append(p.Logged[code], item)
+				p.log(code, item)
 			}
 		}
 	}
 }
 
-func (p *Plan) addReasons(address, detail string) {
+// addReleases gives a tree the objects that a warning says are released.
+func (p *Plan) addReleases(address, detail string) {
 	i := slices.IndexFunc(p.Trees, func(t report.Tree) bool { return t.Address == address })
 	if i < 0 {
 		return
 	}
-	t := &p.Trees[i]
-	if t.Reasons == nil {
-		t.Reasons = map[string]string{}
+	reasons := prune.ReadReleases(detail)
+	p.Trees[i].Released = map[object.ID]string{}
+	for _, e := range report.Entries(p.Trees[i].Before) {
+		p.Trees[i].Released[e.ID] = reasons[e.ID.String()]
 	}
-	for line := range strings.SplitSeq(detail, "\n") {
-		statement, reason, _ := strings.Cut(line, ": ")
-		t.Reasons[statement] = strings.TrimSuffix(reason, ".")
+}
+
+// addDroppedValues takes the lines that start with an application's path, and not the headings between them.
+func (p *Plan) addDroppedValues(detail string) {
+	for line := range strings.Lines(detail) {
+		if path, text, _ := strings.Cut(strings.TrimSpace(line), " "); strings.HasSuffix(text, ".") {
+			p.DroppedValues = append(p.DroppedValues, report.Item{Subject: path, Text: strings.TrimSuffix(text, ".")})
+		}
 	}
 }
 

@@ -98,7 +98,8 @@ func (r *planReader) read(resource resourceChange) error {
 		return nil
 	}
 	r.noteActions(s)
-	r.AddRevisions(s.before.Revisions, s.after.Revisions)
+	r.noteStanding(s)
+	r.AddRevisions(s.before.Revisions, s.plannedRevisions())
 	r.Trees = append(r.Trees, r.treeOf(s))
 	return nil
 }
@@ -252,6 +253,7 @@ func (r *planReader) treeOf(s step) report.Tree {
 		Bootstrap:   s.before.Policy.Bootstrap,
 		Borrowed:    s.before.Borrowed,
 		Connection:  r.providers[r.instanceKey.ReplaceAllString(s.address, "")],
+		KubeVersion: s.after.KubeVersion,
 		Adopts:      s.after.Adopt,
 	}
 	// What is destroyed goes by the rules that it had, and anything else by those that it gets.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
@@ -138,17 +139,22 @@ type values struct {
 	Revisions map[string]string `json:"revisions"`
 	Status    string            `json:"status"`
 	Drift     []string          `json:"drift"`
-	Conflicts []string          `json:"conflicts"`
-	Borrowed  []string          `json:"borrowed"`
-	Leftovers []string          `json:"leftovers"`
+	Health    health.Status     `json:"health"`
+	// unhealed are the sentences about conceded fields, which Drift then lacks.
+	unhealed  []string
+	Conflicts []string `json:"conflicts"`
+	Borrowed  []string `json:"borrowed"`
+	Leftovers []string `json:"leftovers"`
 
-	Engine           string       `json:"engine"`
-	Manifest         string       `json:"manifest"`
-	ControlNamespace string       `json:"control_namespace"`
-	Nested           tree.Nesting `json:"nested"`
-	Exclude          []string     `json:"exclude_applications"`
-	Adopt            bool         `json:"adopt"`
-	Preserve         *bool        `json:"preserve_resources_on_deletion"`
+	Sources          []sourceValues `json:"sources"`
+	KubeVersion      string         `json:"kube_version"`
+	Engine           string         `json:"engine"`
+	Manifest         string         `json:"manifest"`
+	ControlNamespace string         `json:"control_namespace"`
+	Nested           tree.Nesting   `json:"nested"`
+	Exclude          []string       `json:"exclude_applications"`
+	Adopt            bool           `json:"adopt"`
+	Preserve         *bool          `json:"preserve_resources_on_deletion"`
 	Policy           struct {
 		Prune       *bool    `json:"prune"`
 		DeleteData  *bool    `json:"delete_data"`
@@ -163,6 +169,7 @@ func decodeValues(address string, text json.RawMessage) (v values, err error) {
 		return v, hint.With(fmt.Errorf("the attributes of %s are not those of this provider", address),
 			"Make the report with the release of the provider that made the plan.")
 	}
+	v.separateUnhealed()
 	return v, nil
 }
 

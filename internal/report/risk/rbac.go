@@ -109,8 +109,8 @@ func (r right) isAllowedBy(rule policyRule) bool {
 		return slices.Contains(list, wanted) || slices.Contains(list, "*")
 	}
 	coversResource := slices.ContainsFunc(rule.resources, func(pattern string) bool {
-		if prefix, isPrefix := strings.CutSuffix(pattern, "*"); strings.HasPrefix(r.resource, "/") {
-			return pattern == r.resource || isPrefix && strings.HasPrefix(pattern, "/") && strings.HasPrefix(r.resource, prefix)
+		if prefix, isPrefix := strings.CutSuffix(pattern, "*"); isPrefix && strings.HasPrefix(pattern, "/") {
+			return strings.HasPrefix(r.resource, prefix)
 		}
 		_, subresource, _ := strings.Cut(r.resource, "/")
 		return slices.Contains([]string{"*", r.resource, "*/" + subresource}, pattern)

@@ -87,6 +87,8 @@ func TestFightWithAControllerEnds(t *testing.T) {
 	w.patch("configmap/settings", `{"data": {"other": "by hand"}}`)
 	w.apply()
 	warning := settled()
+	// The plan's JSON has no warnings, and a scheduled report must fail all the same.
+	w.says(w.report(w.plan()), "[heal-undone] (1)", "data.contested changed by rival-controller")
 
 	// The entry that the warning gives ends the warning.
 	entry := regexp.MustCompile(`\{ group = [^}]*\}`).FindString(squeeze(warning))

@@ -23,7 +23,10 @@ func TestProgressAndHealthChecks(t *testing.T) {
 	w.says(w.read("progress.log"), "@NAME@: 3/3 ready; done")
 
 	w.patch("carts.@NAME@.example.com/one", `{"spec":{"phase":"Lost"}}`)
-	w.equal(w.plan().before.Health, "Degraded")
+	plan := w.plan()
+	w.equal(plan.before.Health, "Degraded")
+	w.says(plan.output, "[degraded]", "is Degraded.")
+	w.says(w.report(plan), "gitops_application.test is Degraded")
 
 	w.kubectl("patch service/web --field-manager=operator --patch", addFinalizer)
 	destroy := w.inBackground(t, destroyNow)
