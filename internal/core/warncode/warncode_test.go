@@ -15,7 +15,7 @@ func TestCheckAcceptable(t *testing.T) {
 		RepeatedKey:           "",
 		ControllerDeletesData: "cannot be ignored",
 		GeneratedChange:       "cannot be ignored",
-		"repeated_key":        "These can be ignored: drift-left, ",
+		"repeated_key":        "These can be ignored: degraded, drift-left, ",
 		"*":                   `no warning has the code "*"`,
 		"":                    `no warning has the code ""`,
 	} {
