@@ -39,7 +39,8 @@ type environment struct {
 	// trace is nil except in a forecast.
 	trace *trace.Log
 
-	upgrades upgrades
+	artifacts render.Artifacts
+	upgrades  upgrades
 	// readsOpenStage reports a chart that has been rendered as an install, and may have to be as an upgrade.
 	readsOpenStage atomic.Bool
 }
@@ -85,6 +86,17 @@ func (e *environment) Render(ctx context.Context, node *tree.Node, has render.Ca
 		env.Trace = e.trace
 		env.HelmVersion = cmp.Or(e.input.HelmVersion, e.input.Root.Engine.Capabilities().HelmVersion)
 		env.AsHelm = e.asHelm(node)
+		env.HighestTag = e.fetcher.HighestTag
+		env.Artifacts = &e.artifacts
+		env.IsForFlux = e.input.Root.Engine.Capabilities().InstallsReleases
+		if node.Flux != nil {
+			if e.run.Command == nil {
+				// A resource's helm_version is about its own charts.
+				env.HelmVersion = spec.Flux.Capabilities().HelmVersion
+			}
+			env.AsHelm = &render.AsHelm{HasAllAPIs: !e.input.Offline && node.Flux.KubeConfig == ""}
+			env.SOPS.Refusals = nil
+		}
 		if err := e.addInstallation(ctx, &env); err != nil {
 			return render.Result{}, err
 		}

@@ -92,6 +92,12 @@ type Environment struct {
 	AsHelm *AsHelm
 	// Charts may be nil, and then nothing can be pulled.
 	Charts Charts
+	// HighestTag returns an artifact's highest version in a range, among the tags that match a regular expression.
+	HighestTag func(ctx context.Context, ociURL, versions, filter string) (string, error)
+	// IsForFlux tells that the sources are handed to Flux, and so render as it will build them.
+	IsForFlux bool
+	// Artifacts may be nil, and then each of Flux's artifacts is made anew.
+	Artifacts *Artifacts
 	// Downloader may be nil, and then no file can be named by URL.
 	Downloader Downloader
 	// Settings are Argo CD's.

@@ -29,6 +29,7 @@ func (r renderer) kustomize(ctx context.Context, c checkout) (Result, error) {
 		Host:    r.host,
 
 		HelmVersion: r.env.HelmVersion,
+		IsForFlux:   r.env.IsForFlux,
 	})
 	if len(build.Unheeded) > 0 {
 		output.Warnings = append(output.Warnings, warncode.FieldWithoutEffect.Label(

@@ -58,6 +58,10 @@ func (r renderer) locate(ctx context.Context, c checkout, written string) (locat
 	if repository.IsURL(expanded) {
 		return location{url: expanded}, nil
 	}
+	if c.whole != nil {
+		// The provider reads a setting's file itself, whichever files a controller has.
+		c.files.FS = c.whole
+	}
 	if strings.HasPrefix(expanded, "/") {
 		return location{files: c.files, base: ".", path: expanded}, nil
 	}

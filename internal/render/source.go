@@ -3,6 +3,7 @@ package render
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"path"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
@@ -29,8 +30,10 @@ type renderer struct {
 
 // checkout is a source with its files at hand.
 type checkout struct {
-	source   spec.Source
-	files    repository.Files
+	source spec.Source
+	files  repository.Files
+	// whole is set if files has only some of the repository's.
+	whole    fs.FS
 	revision string
 	// dir is the source's path, cleaned.
 	dir       string
@@ -42,6 +45,8 @@ func (r renderer) source(ctx context.Context, source spec.Source) (Result, error
 		return Result{}, err
 	}
 	switch {
+	case r.app.Flux != nil:
+		return r.flux(ctx, source)
 	case len(source.Objects) > 0 || source.RepoURL == "":
 		return r.inlineObjects(source.Objects)
 	case source.Path == "" && source.Chart == "":
@@ -93,14 +98,16 @@ func (r renderer) withTool(ctx context.Context, c checkout, resolved *Resolved) 
 		return Result{}, err
 	}
 	resolved.Source, resolved.Tool = c.source, tool
-	switch tool {
-	case Helm:
-		return templated(r.helm(ctx, c, resolved))
-	case Kustomize:
-		// A kustomization may hold charts.
-		return templated(r.kustomize(ctx, c))
-	}
-	return r.plainDirectory(ctx, c)
+	return r.asFluxHasIt(c, tool, func(c checkout) (Result, error) {
+		switch tool {
+		case Helm:
+			return templated(r.helm(ctx, c, resolved))
+		case Kustomize:
+			// A kustomization may hold charts.
+			return templated(r.kustomize(ctx, c))
+		}
+		return r.plainDirectory(ctx, c)
+	})
 }
 
 func templated(result Result, err error) (Result, error) {

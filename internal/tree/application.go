@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
@@ -17,6 +18,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/admit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/flux"
 )
 
 // rendered is the checked output of one application's sources. Nothing changes it.
@@ -28,6 +30,8 @@ type rendered struct {
 	repeats []string
 	// apis is how many APIs the render was told of.
 	apis int
+	// err is why there is no output.
+	err error
 }
 
 // render fills in an application's objects and children.
@@ -53,6 +57,11 @@ func (e *expander) render(ctx context.Context, n *draftNode) (err error) {
 	n.Sources = output.Sources
 	n.hooks = output.hooks
 	isEmpty := len(output.Manifests)+len(output.hooks) == 0
+	if isEmpty {
+		if hasRoots, err := e.addFluxRoots(ctx, n); hasRoots || err != nil {
+			return err
+		}
+	}
 	if isEmpty && !n.Spec.Policy.AllowEmpty {
 		if n.parent == nil && e.root.Review == nil {
 			return n.emptyError()
@@ -62,7 +71,8 @@ func (e *expander) render(ctx context.Context, n *draftNode) (err error) {
 		n.warn(warncode.EmptyApplication, "Its sources render no objects.")
 	}
 	e.classify(n, output.Manifests, capabilities)
-	if hasArgoCD && e.root.Nesting == "" && len(n.children) > 0 {
+	hasApplications := slices.ContainsFunc(n.children, func(child *draftNode) bool { return child.fluxObject == nil })
+	if hasArgoCD && e.root.Nesting == "" && hasApplications {
 		n.warn(warncode.NestedNotHandedOver,
 			`Argo CD is installed in this cluster, and it will not see the Applications and ApplicationSets `+
 				`that this application renders: the provider applies their objects itself. `+
@@ -81,23 +91,29 @@ func (e *expander) renderSources(
 	stored, _ := e.renders.Load(key)
 	earlier, _ := stored.(*rendered)
 	if earlier != nil && (!earlier.UsedCapabilities || earlier.apis == len(capabilities.APIVersions)) {
-		return earlier, nil
+		return earlier, earlier.err
 	}
 	result, err := e.env.Render(ctx, n.Node, capabilities)
 	if err != nil {
+		if earlier == nil {
+			// Later passes try again only with other APIs, and not at all for a source that is out of reach.
+			failed := &rendered{apis: len(capabilities.APIVersions), err: err}
+			failed.UsedCapabilities = !gap.IsUnavailable(err)
+			e.renders.Store(key, failed)
+		}
 		return nil, err
 	}
 	output := &rendered{Result: result, apis: len(capabilities.APIVersions)}
 	output.Manifests = nil
 	for _, manifest := range result.Manifests {
-		switch {
-		case object.IsSkipped(manifest.Unstructured):
-		case len(object.EventsOf(manifest.Unstructured)) > 0:
-			output.hooks = append(output.hooks, manifest)
-		case object.HasArgoHook(manifest.Unstructured):
-			output.unknownHooks = append(output.unknownHooks, manifest)
-		case !object.IsHook(manifest.Unstructured):
+		switch n.kind().role(manifest) {
+		case applied:
 			output.Manifests = append(output.Manifests, manifest)
+		case hook:
+			output.hooks = append(output.hooks, manifest)
+		case unknownHook:
+			output.unknownHooks = append(output.unknownHooks, manifest)
+		case dropped:
 		}
 	}
 	if output.repeats, err = admit.Manifests(slices.Concat(output.Manifests, output.hooks)); err != nil {
@@ -187,6 +203,9 @@ func (e *expander) classify(n *draftNode, manifests []object.Manifest, capabilit
 		isNode := spec.IsNodeKind(kind)
 		// Without Argo CD a project means nothing, and must not keep its repository from applying.
 		isIdle := kind == projectKind && e.root.Nesting != Opaque && !hasProjects
+		if e.root.ExpandsFlux && flux.IsNodeKind(kind) {
+			e.addFluxChild(n, manifest)
+		}
 		if !isNode && !isIdle {
 			n.manifests = append(n.manifests, manifest)
 			continue

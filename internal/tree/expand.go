@@ -18,6 +18,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/flux"
 )
 
 // maxPasses limits how often a tree is expanded. Only a pass that finds something new is followed by another.
@@ -46,6 +47,12 @@ type draftNode struct {
 	err          error
 
 	usedCapabilities bool
+
+	// fluxObject is set on the node of one of Flux's objects, and fluxRoot if its cluster's root is known.
+	fluxObject *object.Manifest
+	fluxRoot   *flux.Root
+	// unexpanded are the excluded objects of Flux's among its own.
+	unexpanded []object.ID
 }
 
 func (n *draftNode) warn(code warncode.Code, details ...string) {
@@ -76,7 +83,8 @@ type expander struct {
 	root Root
 	env  Environment
 	// facts are what earlier passes have found.
-	facts facts
+	facts      facts
+	references references
 	// renders holds what each application gave in the last pass.
 	renders sync.Map
 	// slots limits how many nodes are rendered at once.
@@ -91,26 +99,30 @@ type expander struct {
 // One part of a tree can bring a CRD or a cluster that another part asks about. So the
 // tree is expanded again while that finds new ones, and renders as it will once applied.
 func Expand(ctx context.Context, root Root, env Environment) (*Draft, error) {
-	e := &expander{root: root, env: env, slots: make(chan struct{}, 4*runtime.GOMAXPROCS(0))}
-	var draft *Draft
-	for pass := 1; ; pass++ {
-		e.nodes.Store(0)
-		e.size.Store(0)
-		top := e.rootNode()
-		e.expand(ctx, top)
-		if err := e.tooLarge.Load(); err != nil {
-			return nil, errors.Join(err)
-		}
-		draft = &Draft{root: root, nodes: top.flatten()}
-		if !e.facts.learn(draft) || pass == maxPasses {
-			break
-		}
+	return newExpander(root, env).run(ctx)
+}
+
+func newExpander(root Root, env Environment) *expander {
+	return &expander{root: root, env: env, slots: make(chan struct{}, 4*runtime.GOMAXPROCS(0))}
+}
+
+func (e *expander) run(ctx context.Context) (*Draft, error) {
+	draft, err := e.settle(ctx)
+	if err != nil {
+		return nil, err
 	}
+	draft.checkFlux()
 	var errs []error
 	for _, n := range draft.nodes {
-		if root.Review != nil {
+		switch {
+		case n.err == nil:
+		case e.root.Review != nil:
 			n.Failure = n.err
-		} else if n.err != nil {
+		case n.isUnderFlux():
+			// The provider applies nothing of it, and so can do without it.
+			n.Failure = n.err
+			n.leaveOut(gap.Of("", n.err))
+		default:
 			errs = append(errs, &Error{Path: n.Path, Err: n.err})
 		}
 	}
@@ -120,7 +132,33 @@ func Expand(ctx context.Context, root Root, env Environment) (*Draft, error) {
 	return draft, nil
 }
 
+// settle makes passes over the tree until one finds nothing new.
+func (e *expander) settle(ctx context.Context) (*Draft, error) {
+	for pass := 1; ; pass++ {
+		e.nodes.Store(0)
+		e.size.Store(0)
+		top := e.rootNode()
+		e.expand(ctx, top)
+		if err := e.tooLarge.Load(); err != nil {
+			return nil, errors.Join(err)
+		}
+		draft := &Draft{root: e.root, nodes: top.flatten()}
+		hasNewFacts := e.facts.learn(draft) && pass < maxPasses
+		isOpen := e.references.learn(draft)
+		if isOpen && pass == maxFluxPasses {
+			draft.failUnsettled()
+			return draft, nil
+		}
+		if !hasNewFacts && !isOpen {
+			return draft, nil
+		}
+	}
+}
+
 func (e *expander) rootNode() *draftNode {
+	if e.root.Flux != nil {
+		return e.fluxRootNode(nil, e.root.Flux)
+	}
 	n := &Node{Path: e.root.Name(), Origin: object.Origin{File: "the configuration"}}
 	if set := e.root.Set; set != nil {
 		n.Set = set
@@ -157,12 +195,8 @@ func (e *expander) expand(ctx context.Context, n *draftNode) {
 		return
 	}
 	e.slots <- struct{}{}
-	switch {
-	case e.tooLarge.Load() != nil:
-	case n.Set != nil:
-		n.err = e.generate(ctx, n)
-	default:
-		n.err = e.render(ctx, n)
+	if e.tooLarge.Load() == nil {
+		n.err = n.kind().expand(ctx, e, n)
 	}
 	if err := e.count(n); err != nil {
 		e.tooLarge.CompareAndSwap(nil, &Error{Path: n.Path, Err: err})

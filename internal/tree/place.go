@@ -12,6 +12,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/flux"
 )
 
 // Scopes knows the kinds that a tree uses and does not define.
@@ -77,13 +78,20 @@ func (p *placer) add(obj *Object) {
 	switch {
 	case first == nil:
 		p.first[obj.ID] = obj
-	case object.Canonical(first.Object) == object.Canonical(obj.Object) && !obj.Claim().IsNode():
+	case isSameObject(first, obj) && !obj.Claim().IsNode():
 		first.Claimants = append(first.Claimants, obj.Claimants...)
 		return
 	default:
 		p.tree.Conflicts = append(p.tree.Conflicts, Conflict{first.Claim(), obj.Claim()})
 	}
 	p.tree.Objects = append(p.tree.Objects, obj)
+}
+
+func isSameObject(a, b *Object) bool {
+	if a.Claimants[0].Flux == nil && b.Claimants[0].Flux == nil {
+		return object.Canonical(a.Object) == object.Canonical(b.Object)
+	}
+	return object.Canonical(flux.WithoutOriginLabels(a.Manifest)) == object.Canonical(flux.WithoutOriginLabels(b.Manifest))
 }
 
 // objects places the objects of one application. Of two objects with one identity the last
@@ -104,7 +112,8 @@ func (p *placer) objects(ctx context.Context, n *draftNode, manifests []object.M
 		if !namespaced {
 			manifest.SetNamespace("")
 		} else if manifest.GetNamespace() == "" {
-			manifest.SetNamespace(n.Spec.Destination.DefaultNamespace())
+			manifest.SetNamespace(n.defaultNamespace())
+			p.tree.Warnings = append(p.tree.Warnings, n.checkNamespace(manifest)...)
 		}
 		id := object.IDOf(n.Cluster, manifest.Unstructured)
 		id.Name = cmp.Or(id.Name, manifest.GetGenerateName())

@@ -12,6 +12,8 @@ type Review struct {
 	Withheld []string
 	// KnowsAllClusters reports that the user has said which clusters there are.
 	KnowsAllClusters bool
+	// TagSecret tags the mask that Flux's objects get for a Secret's value, if that has changed. It may be nil.
+	TagSecret func(value string) string
 }
 
 // ErrWithheld is the Failure of a node that a Review withholds.

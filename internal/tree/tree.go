@@ -1,5 +1,5 @@
 // Package tree turns an application or a set into all the objects that it stands
-// for, down through the Applications and ApplicationSets that those hold.
+// for, down through the Applications, ApplicationSets and objects of Flux that those hold.
 //
 // Expand renders the sources. Place then gives each object its namespace and its
 // identity, which takes knowledge of the kinds in its cluster, and finds conflicts.
@@ -21,6 +21,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/flux"
 )
 
 // Nesting says what a rendered Application or ApplicationSet is.
@@ -43,6 +44,10 @@ type Root struct {
 	InHCL bool `json:"-"`
 	// Review is nil under Terraform.
 	Review *Review `json:"-"`
+	// ExpandsFlux has what Flux's objects apply rendered below them. No apply may be given such a tree.
+	ExpandsFlux bool `json:"-"`
+	// Flux is set if the root is where Flux starts in a cluster. Application then only says what it reads.
+	Flux *flux.Root `json:"-"`
 
 	ControlNamespace string `json:"ControlNamespace"`
 	// Policy holds at every depth.
@@ -140,6 +145,8 @@ type Node struct {
 	// Spec holds, for a set, only the name and the policy.
 	Spec spec.Application
 	Set  *spec.Set
+	// Flux is set on the node of one of Flux's objects.
+	Flux *flux.Node
 	// Cluster is where an application's objects go, and where a set is.
 	Cluster string
 
@@ -152,7 +159,7 @@ type Node struct {
 	// Empty is set on a nested application that renders nothing and is not allowed to.
 	// The caller reports this error if the application has had objects.
 	Empty error
-	// Failure says why the node is not rendered. Only a tree with a Review has such nodes.
+	// Failure says why the node is not rendered. Without a Review, only Flux's objects and those below them have one.
 	Failure error
 
 	// Generate returns the Applications that a set would have with another template.

@@ -11,6 +11,9 @@ const (
 	Generated = "(generated)"
 )
 
+// NotKnown stands for a value that only a controller will have, such as that of an ExternalSecret.
+const NotKnown = "(not-known)"
+
 // WithTag returns a placeholder with its tag, if it has one.
 func WithTag(placeholder, tag string) string {
 	if tag == "" {
@@ -21,7 +24,7 @@ func WithTag(placeholder, tag string) string {
 
 // HoldsPlaceholder reports whether some of text stands for another value.
 func HoldsPlaceholder(text string) bool {
-	return strings.Contains(text, Sensitive) || strings.Contains(text, Generated)
+	return strings.Contains(text, Sensitive) || strings.Contains(text, Generated) || strings.Contains(text, NotKnown)
 }
 
 var wholeGenerated = regexp.MustCompile(`^\(generated\)(-[0-9a-f]{8})?$`)

@@ -20,6 +20,8 @@ type Application struct {
 	Sources           []Source           `json:"sources"`
 	IgnoreDifferences []IgnoreDifference `json:"ignoreDifferences,omitempty"`
 	Policy            Policy             `json:"policy"`
+	// Flux is set for one of Flux's objects, and is what is rendered. Its one source then only says what it reads.
+	Flux *FluxBuild `json:"-"`
 	// HasNamespaceMetadata reports a managedNamespaceMetadata, which only Argo CD itself applies.
 	HasNamespaceMetadata bool `json:"-"`
 	// Idle are the other fields of its manifest that are not acted on.
@@ -27,7 +29,12 @@ type Application struct {
 }
 
 // Digest identifies all of the application, also what has no JSON name.
-func (a Application) Digest() string { return object.Digest([]any{a, extrasOf(a.Sources)}) }
+func (a Application) Digest() string {
+	if a.Flux != nil {
+		return object.Digest([]any{a, a.Flux})
+	}
+	return object.Digest([]any{a, extrasOf(a.Sources)})
+}
 
 // Releases names the Helm releases that the application's sources would be, and their namespace.
 func (a Application) Releases() string {

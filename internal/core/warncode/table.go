@@ -11,6 +11,7 @@ var (
 	EmptyApplication    = acceptable("empty-application", "An application is empty")
 	FieldWithoutEffect  = acceptable("field-without-effect", "A field has no effect")
 	FluxDependency      = acceptable("flux-dependency", "Flux will wait for a dependency")
+	FluxDropsFiles      = acceptable("flux-drops-files", "Flux does not get some files")
 	FluxFixedFiles      = acceptable("flux-fixed-files", "Flux follows only the files of this plan")
 	FluxIgnoresRules    = acceptable("flux-ignore-differences", "Flux does not know ignore_differences")
 	FluxSuspended       = acceptable("flux-suspended", "An object of Flux is suspended")

@@ -46,9 +46,13 @@ type Remotes interface {
 // Options are the inputs of a build, beside its files.
 type Options struct {
 	// Edits change the top kustomization.
-	Edits   spec.Kustomize
-	Remotes Remotes
-	Build   argocm.Build
+	Edits spec.Kustomize
+	// Flux is set for one of Flux's Kustomizations, and takes their place.
+	Flux *spec.FluxKustomize
+	// IsForFlux holds the build to what Flux can do.
+	IsForFlux bool
+	Remotes   Remotes
+	Build     argocm.Build
 	// SOPS may be nil, and then encrypted files stay as they are.
 	SOPS *sops.Opener
 
@@ -92,17 +96,18 @@ func buildOnce(ctx context.Context, files repository.Files, dir string, options 
 		reading:   files.Reading,
 		fetched:   map[remoteRepository]*mount{},
 	}
-	b.workspace.loadsOutside = options.Build.LoadsOutside
+	b.workspace.loadsOutside = options.Build.LoadsOutside || options.IsForFlux
 	dir, err := files.Resolve(dir)
 	if err != nil {
 		return helm.Output{}, err
 	}
-	top, err := readKustomization(b.workspace.mount(files, false), dir, nil)
+	top, err := b.readTop(b.workspace.mount(files, false), dir)
 	if err != nil {
 		return helm.Output{}, err
 	}
-	if err := top.edit(options.Edits); err != nil {
-		return helm.Output{}, fmt.Errorf("%s: %w", top.name(), err)
+	takeOrigins := func([]object.Manifest) {}
+	if options.Flux != nil {
+		takeOrigins = b.traceOrigins(top)
 	}
 	if err := b.prepare(ctx, top); err != nil {
 		return helm.Output{}, err
@@ -120,6 +125,7 @@ func buildOnce(ctx context.Context, files repository.Files, dir string, options 
 		}
 		b.output.Manifests = append(b.output.Manifests, manifests...)
 	}
+	takeOrigins(b.output.Manifests)
 	if options.Build.LabelsManagedBy || slices.Contains(top.BuildMetadata, types.ManagedByLabelOption) {
 		for _, manifest := range b.output.Manifests {
 			// The library has made the labels, so this cannot fail.
@@ -127,6 +133,21 @@ func buildOnce(ctx context.Context, files repository.Files, dir string, options 
 		}
 	}
 	return b.output, nil
+}
+
+// readTop returns the top kustomization with its edits.
+func (b *builder) readTop(m *mount, dir string) (*kustomization, error) {
+	if b.options.Flux != nil {
+		return readForFlux(m, dir, b.options.Flux)
+	}
+	top, err := readKustomization(m, dir, nil)
+	if err != nil {
+		return nil, err
+	}
+	if err := top.edit(b.options.Edits); err != nil {
+		return nil, fmt.Errorf("%s: %w", top.name(), err)
+	}
+	return top, nil
 }
 
 // run has the library build a prepared directory, and returns each object as

@@ -17,17 +17,24 @@ import (
 
 const patchHint = "Write it as an entry of a kustomization's patches, for the objects as the chart prints them."
 
-// PatchChart applies inline patches to a chart's objects. It runs no build,
-// which would sort them, drop some, refuse repeated and nameless ones, and follow
-// references. An object that no patch selects is returned as it came.
+// PatchChart applies a source's helm.patches to its chart's objects.
 func PatchChart(
 	ctx context.Context, manifests []object.Manifest, patches []spec.KustomizePatch, isReal bool,
+) ([]object.Manifest, error) {
+	return patchObjects(ctx, "helm.patches", manifests, patches, isReal)
+}
+
+// patchObjects applies the inline patches of a field. It runs no build,
+// which would sort them, drop some, refuse repeated and nameless ones, and follow
+// references. An object that no patch selects is returned as it came.
+func patchObjects(
+	ctx context.Context, field string, manifests []object.Manifest, patches []spec.KustomizePatch, isReal bool,
 ) ([]object.Manifest, error) {
 	var task patchTask
 	for i, patch := range patches {
 		patch.Patch = strings.TrimSpace(patch.Patch)
 		if err := limit.CheckYAML([]byte(patch.Patch)); err != nil {
-			return nil, hint.With(fmt.Errorf("helm.patches[%d]: %w", i, err), patchHint)
+			return nil, hint.With(fmt.Errorf("%s[%d]: %w", field, i, err), patchHint)
 		}
 		task.Patches = append(task.Patches, patch)
 	}
@@ -38,9 +45,9 @@ func PatchChart(
 	patched, err := workers.Run(ctx, order{Patch: &task}, nil)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("helm.patches: %w", err)
+		return nil, fmt.Errorf("%s: %w", field, err)
 	case patched.IsTooLarge:
-		return nil, fmt.Errorf("helm.patches: %w",
+		return nil, fmt.Errorf("%s: %w", field,
 			limit.Exceeded("the patched objects have more than %s", limit.MiB(limit.Output)))
 	case patched.Failure != "":
 		err = errors.New(patched.Failure)
@@ -50,9 +57,9 @@ func PatchChart(
 			return manifests, nil
 		}
 	}
-	step := "helm.patches"
+	step := field
 	if patched.FailedPatch > 0 {
-		step = fmt.Sprintf("helm.patches[%d]", patched.FailedPatch-1)
+		step = fmt.Sprintf("%s[%d]", field, patched.FailedPatch-1)
 	}
 	if isReal {
 		return nil, hint.With(errors.New(step+": a patch cannot be applied"), realHint)

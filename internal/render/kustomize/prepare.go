@@ -20,6 +20,9 @@ func (b *builder) prepare(ctx context.Context, k *kustomization) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if b.options.IsForFlux && len(k.HelmCharts) > 0 {
+		return k.errorAt("helmCharts:", errChartsUnderFlux)
+	}
 	b.usesOpenAPI = b.usesOpenAPI || len(k.OpenAPI) > 0
 	mergePatches := k.PatchesStrategicMerge //nolint:staticcheck // repositories still use it
 	if err := checkInlinePatches(mergePatches); err != nil {
