@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
@@ -170,14 +171,14 @@ func (p *maskedPrinter) print(r *root) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.directory == nil && !r.managesItself() {
+	if r.directory == nil && r.Flux == nil && !r.managesItself() {
 		own := r.manifest.DeepCopy()
 		p.mask.Conceal("", own)
 		rendered[object.IDOf("", own).Key(r.Name())] = object.Printable(own.Object)
 	}
 	// A digest would differ in every run, and say no more.
 	return report.ReplaceEntries(rendered, func(text string) string {
-		return p.tag.ReplaceAllLiteralString(text, report.NewValue)
+		return strings.ReplaceAll(p.tag.ReplaceAllLiteralString(text, report.NewValue), newSecretMask, report.NewValue)
 	}), nil
 }
 

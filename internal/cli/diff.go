@@ -114,8 +114,8 @@ func (p Process) findRoots(ctx context.Context, clone *checkout, base, target *s
 		target.add(outside)
 	}
 	var group sync.WaitGroup
-	group.Go(func() { base.findRoots(names) })
-	target.findRoots(names)
+	group.Go(func() { base.findRoots(ctx, names) })
+	target.findRoots(ctx, names)
 	group.Wait()
 	var errs []error
 	for _, name := range names {
@@ -136,11 +136,15 @@ func (c *diffCommand) renderSides(
 ) []memberPair {
 	baseGrower := &grower{options: &c.rendering, run: own.runAt(run, base), search: base.search}
 	targetGrower := &grower{options: &c.rendering, run: own.runAt(run, target), search: target.search}
+	tags := &secretTags{baseDone: make(chan struct{})}
+	baseGrower.tagSecret, targetGrower.tagSecret = tags.ofBase, tags.ofTarget
 	var before forest
-	var group sync.WaitGroup
-	group.Go(func() { before = baseGrower.grow(ctx) })
+	go func() {
+		defer close(tags.baseDone)
+		before = baseGrower.grow(ctx)
+	}()
 	after := targetGrower.grow(ctx)
-	group.Wait()
+	<-tags.baseDone
 	target.knownClusters = targetGrower.run.Command.Clusters
 	for {
 		base.forest, target.forest = before.withoutUnused(after), after.withoutUnused(before)
@@ -162,6 +166,6 @@ func (c *diffCommand) checkHasRoots(base, target *side) error {
 		errs = append(errs, target.unreadable[file])
 	}
 	return errors.Join(append(errs, hint.With(
-		fmt.Errorf("found no Application and no ApplicationSet in %s or in %s", base, target),
+		fmt.Errorf("found no Application, no ApplicationSet and no Flux Kustomization in %s or in %s", base, target),
 		"Name a file that holds the root. It may be outside the repository, if Terraform states the root."))...)
 }

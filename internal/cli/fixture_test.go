@@ -41,6 +41,8 @@ type clone struct {
 	server     *gitserver.Server
 	dir, cache string
 	stdin      string
+	// printsWhatWorks allows a render that fails to print the rest.
+	printsWhatWorks bool
 }
 
 func newClone(t *testing.T, first files) *clone {
@@ -103,7 +105,7 @@ func (c *clone) run(wantCode int, line string, more ...string) output {
 	var stdout, stderr strings.Builder
 	if code := Run(c.Context(), args, Process{Version: "1.2.3", Dir: c.dir, Stdin: strings.NewReader(c.stdin), Stdout: &stdout, Stderr: &stderr}); code != wantCode {
 		c.Fatalf("%s exited with %d, not %d:\n%s%s", args, code, wantCode, &stdout, &stderr)
-	} else if code == failed && stdout.Len() > 0 && args[0] != "diff" {
+	} else if code == failed && stdout.Len() > 0 && args[0] != "diff" && !c.printsWhatWorks {
 		c.Fatalf("%s failed and printed:\n%s", args, &stdout)
 	}
 	return output{c.T, stdout.String(), stderr.String()}

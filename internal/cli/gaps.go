@@ -179,7 +179,7 @@ func (c coverage) unread(gaps []gap.Gap) []string {
 				read.AddPath(r.file())
 			}
 			for _, m := range (forest{r}).members() {
-				read.AddSources(m.Spec.Sources, c.isHere)
+				read.AddApplication(m.Spec, c.isHere)
 				if m.Set != nil {
 					read.AddGenerators(m.manifest(), c.isHere)
 				}
@@ -215,7 +215,12 @@ func (c coverage) addAll(read *reach.Reach, m member) {
 	if m.Node == nil {
 		return
 	}
-	read.AddSources(m.Spec.Sources, c.isHere)
+	read.AddApplication(m.Spec, c.isHere)
+	if m.Flux != nil {
+		for _, file := range m.Flux.Files {
+			read.AddPath(file)
+		}
+	}
 	read.AddManifest(m.manifest(), c.isHere)
 	switch {
 	case m.Path != m.root.Name():

@@ -22,6 +22,8 @@ type grower struct {
 	// run is the grower's own, since it sets the run's clusters.
 	run *plan.Run
 	search
+	// tagSecret is that of each Review.
+	tagSecret func(value string) string
 }
 
 // grow renders the roots that have no rendering yet. Unless the user has given clusters, sets get those of the
@@ -126,7 +128,10 @@ func (r *root) waitsFor(other *root) bool {
 // render gives a root its rendering, unless it has one. Whatever goes wrong is the Failure of one of its nodes.
 func (g *grower) render(ctx context.Context, r *root) {
 	render := func(top tree.Root) {
-		top.Review = &tree.Review{Withheld: r.withheld, KnowsAllClusters: len(g.options.clusterFiles) > 0}
+		top.Review = &tree.Review{
+			Withheld: r.withheld, KnowsAllClusters: len(g.options.clusterFiles) > 0, TagSecret: g.tagSecret,
+		}
+		top.ExpandsFlux = top.Nesting != tree.Opaque
 		err := r.invalid
 		if err == nil {
 			r.rendering, err = g.options.render(ctx, g.run, top)

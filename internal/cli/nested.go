@@ -23,7 +23,7 @@ func (r *root) claimsIn(p *place) *claims {
 	found := &claims{directories: map[string]string{}, files: map[string]string{}}
 	for _, node := range slices.Backward(r.rendering.Nodes) {
 		read := p.repository.Reach()
-		read.AddSources(node.Spec.Sources, p.mayBeMeantBy)
+		read.AddApplication(node.Spec, p.mayBeMeantBy)
 		for _, dir := range read.Built() {
 			found.directories[dir] = node.Path
 		}
@@ -48,6 +48,8 @@ func (r *root) parentIn(other *root) string {
 	switch {
 	case other == r:
 		return ""
+	case r.Flux != nil:
+		return r.fluxParentIn(other)
 	case r.directory != nil:
 		return other.claimsIn(r.foundIn).directories[r.file()]
 	case r.isKustomized && other.claimsIn(r.foundIn).files[r.file()] != "":

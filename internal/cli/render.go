@@ -37,7 +37,7 @@ func (c *renderCommand) declare(flags *pflag.FlagSet) {
 func (c *renderCommand) run(ctx context.Context, p Process, args []string) (int, error) {
 	run, err := c.rendering.newRun(p)
 	if len(args) == 0 {
-		err = errors.New("give at least one file with an Application or an ApplicationSet")
+		err = errors.New("give at least one file or directory with a root, or . for this one")
 	}
 	if err = cmp.Or(err, checkGlobs(c.ignoreKinds)); err != nil {
 		return failed, usageError("render", err)
@@ -67,7 +67,7 @@ func (c *renderCommand) run(ctx context.Context, p Process, args []string) (int,
 		}
 		return isDoubtful
 	})
-	if err := errorOf(grown.members()); err != nil {
+	if err := errorOf(slices.DeleteFunc(grown.members(), member.isOfFlux)); err != nil {
 		return failed, err
 	}
 	if len(grown) == 0 && len(c.rendering.exclude) == 0 {
@@ -83,14 +83,32 @@ func (c *renderCommand) run(ctx context.Context, p Process, args []string) (int,
 	if err != nil {
 		return failed, err
 	}
+	return succeeded, errors.Join(c.write(p, documents), p.fluxFailures(grown))
+}
+
+// fluxFailures returns those of the trees that Flux starts. Below another root they are warnings, since such a tree
+// need not have all that Flux's objects refer to.
+func (p Process) fluxFailures(grown forest) error {
+	var own []member
+	for _, m := range grown.members() {
+		if m.root.Flux != nil {
+			own = append(own, m)
+		} else if m.hasFailed() {
+			p.say("Warning: not rendered: " + m.err().Error())
+		}
+	}
+	return errorOf(own)
+}
+
+func (c *renderCommand) write(p Process, documents []document) error {
 	if c.outputDir != "" {
-		return succeeded, writeFolder(p.path(c.outputDir), documents)
+		return writeFolder(p.path(c.outputDir), documents)
 	}
 	var stream strings.Builder
 	for _, d := range documents {
 		stream.WriteString("---\n" + d.text)
 	}
-	return succeeded, p.print(stream.String())
+	return p.print(stream.String())
 }
 
 // document is one object in YAML.

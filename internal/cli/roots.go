@@ -118,7 +118,8 @@ func rootsOfFile(name string, data []byte) ([]*root, error) {
 
 func holdsNoRoot(name string) error {
 	return hint.With(fmt.Errorf("%s holds no Application and no ApplicationSet", name),
-		"A root is a manifest of one of these kinds, of the group argoproj.io, or a directory that renders one.")
+		"A root is a manifest of one of these kinds, of the group argoproj.io, a directory that renders one, "+
+			"or a directory with the objects of Flux.")
 }
 
 // withoutRepeats drops a root that two arguments have named.

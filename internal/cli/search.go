@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -26,6 +27,8 @@ type place struct {
 	repository *reach.Repository
 	// url is the repoURL by which a directory root reads the place.
 	url string
+	// fluxURL is the URL by which a Flux root does. Such a root may name a revision.
+	fluxURL string
 	// mayBeMeantBy reports whether a source may mean the place.
 	mayBeMeantBy func(spec.Source) bool
 	// skips reports whether a search passes over a path.
@@ -34,7 +37,7 @@ type place struct {
 
 func newPlace(files fs.FS, url string) *place {
 	return &place{
-		files: files, repository: reach.NewRepository(files), url: url,
+		files: files, repository: reach.NewRepository(files), url: url, fluxURL: url,
 		mayBeMeantBy: func(spec.Source) bool { return true },
 		skips:        func(string) bool { return false },
 	}
@@ -50,7 +53,7 @@ type search struct {
 }
 
 // search looks through dir for roots in files, and for directories that may render some.
-func (p *place) search(dir string) (search, error) {
+func (p *place) search(ctx context.Context, dir string) (search, error) {
 	found := search{unreadable: map[string]error{}}
 	var directories []string
 	err := fs.WalkDir(p.files, dir, func(name string, entry fs.DirEntry, err error) error {
@@ -77,7 +80,22 @@ func (p *place) search(dir string) (search, error) {
 	for _, r := range found.roots {
 		r.foundIn = p
 	}
-	return found, err
+	ofFlux, fluxErr := p.fluxRoots(ctx, dir, found.roots)
+	found.roots = append(found.roots, ofFlux...)
+	return found, cmp.Or(err, fluxErr)
+}
+
+// searchFile reads a file that the user has named.
+func (p *place) searchFile(ctx context.Context, name string) (search, error) {
+	data, err := fs.ReadFile(p.files, name)
+	if err != nil {
+		return search{}, err
+	}
+	roots, err := rootsOfFile(name, data)
+	if ofFlux, _ := p.fluxRoots(ctx, name, roots); len(ofFlux) > 0 {
+		return search{roots: append(roots, ofFlux...)}, nil
+	}
+	return search{roots: roots}, err
 }
 
 func (p *place) holdsNoManifests(dir string) bool {
@@ -148,10 +166,16 @@ func (p Process) searchDisk(ctx context.Context, name string) (search, error) {
 			return search{}, err
 		}
 		roots, err := rootsOfFile(filepath.ToSlash(filepath.Clean(name)), data)
+		if err != nil && name != "-" {
+			// Flux's objects are read with the repository around them.
+			if found, _ := searchBelow(ctx, topOf(ctx, filepath.Dir(dir)), dir); len(found.roots) > 0 {
+				return found, nil
+			}
+		}
 		return search{roots: roots}, err
 	}
 	// A kustomization's bases and a chart's dependencies may be anywhere in the repository.
-	found, err := searchBelow(topOf(ctx, dir), dir)
+	found, err := searchBelow(ctx, topOf(ctx, dir), dir)
 	for _, file := range slices.Sorted(maps.Keys(found.unreadable)) {
 		p.say("Warning: not taken for a root: " + found.unreadable[file].Error())
 	}
@@ -161,14 +185,17 @@ func (p Process) searchDisk(ctx context.Context, name string) (search, error) {
 	return found, err
 }
 
-func searchBelow(top, dir string) (search, error) {
+func searchBelow(ctx context.Context, top, name string) (search, error) {
 	files, err := source.OpenDirectory(top)
 	if err != nil {
 		return search{}, err
 	}
-	relative, err := filepath.Rel(top, dir)
+	relative, err := filepath.Rel(top, name)
 	if err != nil {
 		return search{}, err
 	}
-	return newPlace(files, top).search(filepath.ToSlash(relative))
+	if !isDirectory(name) {
+		return newPlace(files, top).searchFile(ctx, filepath.ToSlash(relative))
+	}
+	return newPlace(files, top).search(ctx, filepath.ToSlash(relative))
 }

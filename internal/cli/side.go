@@ -118,6 +118,10 @@ func (s *side) open(ctx context.Context, run *plan.Run, own ownRepository) (err 
 		files, err = source.OpenDirectory(s.dir)
 	}
 	s.place = newPlace(files, thisSide)
+	s.place.fluxURL = fileURL(s.dir)
+	if own.clone != nil {
+		s.place.fluxURL = fileURL(own.clone.top)
+	}
 	s.place.mayBeMeantBy = own.mayBeMeantBy
 	if own.clone != nil && s.dir == own.clone.top {
 		s.place.skips = own.clone.ignored(ctx)
@@ -126,7 +130,7 @@ func (s *side) open(ctx context.Context, run *plan.Run, own ownRepository) (err 
 }
 
 // findRoots reads the roots that have these names within the repository.
-func (s *side) findRoots(names []string) {
+func (s *side) findRoots(ctx context.Context, names []string) {
 	for _, name := range names {
 		var found search
 		info, err := fs.Stat(s.place.files, name)
@@ -135,12 +139,9 @@ func (s *side) findRoots(names []string) {
 			s.missing = append(s.missing, name)
 			continue
 		case err == nil && info.IsDir():
-			found, err = s.place.search(name)
+			found, err = s.place.search(ctx, name)
 		case err == nil:
-			var data []byte
-			if data, err = fs.ReadFile(s.place.files, name); err == nil {
-				found.roots, err = rootsOfFile(name, data)
-			}
+			found, err = s.place.searchFile(ctx, name)
 		}
 		s.add(found)
 		if err != nil {

@@ -95,6 +95,7 @@ func (d *renderDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 	}
 	input := decode[renderingModel](req.Config.Raw).input(root)
 	input.Offline = true
+	input.Root.ExpandsFlux = config.text("nested") != string(tree.Opaque)
 	ofEngine := spec.EngineNamed(d.defaultEngine).Capabilities().HelmVersion
 	input.HelmVersion = cmp.Or(input.HelmVersion, spec.HelmVersion(d.defaultHelmVersion), ofEngine)
 	rendering, err := d.run.Render(ctx, input, plan.Memory{})

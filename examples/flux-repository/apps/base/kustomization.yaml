@@ -1,0 +1,4 @@
+namespace: shop
+resources:
+  - release.yaml
+  - values.yaml

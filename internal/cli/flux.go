@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/flux"
+)
+
+// fluxRoots returns a root for each cluster that Flux starts at or below a path. others are the roots of
+// other kinds that the path has.
+func (p *place) fluxRoots(ctx context.Context, name string, others []*root) (roots []*root, _ error) {
+	found, err := flux.FindRoots(ctx, p.files, name, p.skips)
+	hasOthers := slices.ContainsFunc(others, func(r *root) bool { return r.directory == nil })
+	for _, start := range found {
+		if start.IsLastResort && hasOthers {
+			continue
+		}
+		start.RepoURL = p.fluxURL
+		roots = append(roots, &root{Root: tree.FluxRoot(start), manifest: start.Kustomization, foundIn: p})
+	}
+	return roots, err
+}
+
+// fluxParentIn returns the path of the node of another tree that renders the objects of a guessed Flux root, or "".
+func (r *root) fluxParentIn(other *root) string {
+	if !r.Flux.IsGuessed || other.Flux != nil {
+		return ""
+	}
+	for _, node := range other.rendering.Nodes {
+		if node.Flux != nil && path.Dir(node.Origin.File) == r.Flux.Path() {
+			return path.Dir(node.Path)
+		}
+	}
+	return ""
+}
+
+// isOfFlux reports whether Flux applies the node's objects, or those of the root above it.
+func (m member) isOfFlux() bool { return m.Flux != nil || m.root.Flux != nil }
+
+// newSecretTag is as long as any other tag.
+const newSecretTag = "newvalue"
+
+var newSecretMask = object.WithTag(object.Sensitive, newSecretTag)
+
+// secretTags tell the target's Flux objects which values of Secrets the base has not had. Those objects get masks
+// for such values, and would else look the same on both sides.
+type secretTags struct {
+	inBase   sync.Map
+	baseDone chan struct{}
+}
+
+func (t *secretTags) ofBase(value string) string {
+	t.inBase.Store(value, true)
+	return ""
+}
+
+func (t *secretTags) ofTarget(value string) string {
+	<-t.baseDone
+	if _, isOld := t.inBase.Load(value); isOld {
+		return ""
+	}
+	return newSecretTag
+}
