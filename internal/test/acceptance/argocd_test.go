@@ -50,6 +50,7 @@ func TestArgoCDLifeCycle(t *testing.T) {
 	w.equal(w.get("deployment/web", image)+w.get(theApplication, lastSync), "slow:2"+reviewed)
 	w.lacks("configmap/new")
 
+	w.fails("plan -replace=gitops_application.test", "Cannot replace", "PersistentVolumeClaim @NAME@/data", "terraform taint")
 	w.says(w.destroy(), "The controller will delete data", "PersistentVolumeClaim @NAME@/data")
 	w.lacks(theApplication, "deployment/web", "persistentvolumeclaim/data", "secret/gitops.@NAME@ --namespace=argocd")
 }
