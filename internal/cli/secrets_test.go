@@ -3,6 +3,8 @@ package cli
 import (
 	"strings"
 	"testing"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/sopsfile"
 )
 
 func TestAPasswordThatAnotherClusterHasIsStillAChange(t *testing.T) {
@@ -46,4 +48,26 @@ func TestCredentialsAndHashesShowOnlyThatTheyChange(t *testing.T) {
 	c.run(hasChanges, "diff --exit-code").neverSays("hunter").says(
 		"pg://u:(sensitive, new value)@db", "Secret shop/db-(sensitive): ", "Secret shop/db-(sensitive, new value): added")
 	c.run(succeeded, "render root.yaml --override", remote+"=.").says("name: db-(sensitive)\n")
+}
+
+func TestAnEncryptedFileShowsWhichKeysChange(t *testing.T) {
+	key := sopsfile.NewKey()
+	login := func(password string) string {
+		return key.YAML("^stringData$", "apiVersion: v1\nkind: Secret\nmetadata:\n  name: login\nstringData:\n  user: hunter0\n  password: "+password)
+	}
+	c := newClone(t, files{
+		"root.yaml":       application("shop", "shop"),
+		"shop/login.yaml": login("hunter1"),
+
+		"chart.yaml":             strings.Replace(application("web", "web"), `path: "web"`, `path: web, helm: {valueFiles: ["secrets://secrets.yaml"]}`, 1),
+		"web/Chart.yaml":         "{apiVersion: v2, name: web, version: 1.0.0}",
+		"web/templates/map.yaml": `{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {fast: "{{ eq .Values.mode "fast" }}"}}`,
+		"web/secrets.yaml":       key.YAML(".", "mode: slow"),
+	})
+	// Another run of SOPS encrypts the data key anew.
+	c.write(files{"shop/login.yaml": login("hunter1")})
+	c.run(succeeded, "diff --exit-code root.yaml")
+	c.write(files{"shop/login.yaml": login("hunter2"), "web/secrets.yaml": key.YAML(".", "mode: fast")})
+	c.run(hasChanges, "diff --exit-code").neverSays("hunter", "ENC[", "+   user").says(
+		"+   password: (sensitive, new value)", "no object prints the encrypted values mode")
 }

@@ -153,8 +153,8 @@ func (b *builder) openForKSOPS(k *kustomization, entry string) (name string, tex
 		return "", nil, err
 	}
 	if !sops.IsEncrypted(name, data) {
-		return "", nil, hint.With(fmt.Errorf("%s is not encrypted with SOPS, which KSOPS refuses", name),
-			"Encrypt it, or list it under resources.")
+		return "", nil, hint.With(fmt.Errorf("%s is not encrypted with SOPS, or is damaged, so KSOPS refuses it", name),
+			"Check it with `sops decrypt`. A plain manifest belongs under resources.")
 	}
 	text, err = b.opener().Open(sops.KSOPS, name, data)
 	return name, text, err
