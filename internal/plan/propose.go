@@ -139,9 +139,8 @@ func (c change) hasUnshownWork() bool {
 	memory := c.prior.Memory
 	isRenamed := c.priorID != c.input.ID()
 	changesEngine := c.input.Root.Engine != memory.Engine
-	changesHiddenValues := c.input.Rotation != memory.Rotation ||
-		c.input.Sensitive.Digest(memory.Mask) != memory.Sensitive
-	if isRenamed || changesEngine || changesHiddenValues {
+	changesSecrets := c.input.Rotation != memory.Rotation || changesHiddenValues(c.input, memory, c.rendering)
+	if isRenamed || changesEngine || changesSecrets {
 		return true
 	}
 	removesObjects := slices.ContainsFunc(c.removals, func(removal prune.Decision) bool {
