@@ -128,6 +128,7 @@ linters:
             - github.com/terraformprovidergitops/terraform-provider-gitops/internal/core
             - github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube
             - github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/admit
+            - github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops
             - github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree
             - github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover
             - github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan
