@@ -1,5 +1,5 @@
-# Everything needs only Go, git and make. Other programs come from PATH if they
-# are new enough there, and are otherwise installed in the user's cache directory.
+# Everything needs Go, git and make, and "make test" also Chromium and ssh. Other programs come from
+# PATH if they are new enough there, and are otherwise installed in the user's cache directory.
 
 export CGO_ENABLED := 0
 
@@ -17,7 +17,7 @@ VERSION :=
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' GNUmakefile
 
-demo: $(DEV) ## Watch plan, apply, drift, heal and destroy on a throwaway cluster; writes demo-report.html
+demo: $(DEV) ## Watch plans, a rollback, drift and a destroy on a throwaway cluster; writes demo-report.html
 	@exec $(DEV) demo
 
 sandbox: $(DEV) ## Run a cluster and a git server to experiment with (SANDBOX_DIR=...)
@@ -34,6 +34,7 @@ install: ## Put the provider where terraform init and tofu init find it (VERSION
 
 # The programs come first, so that installing them counts against no test's timeout. Vetting is left to lint.
 test: $(DEV) ## Run the unit and acceptance tests (PACKAGES=..., TESTARGS='-run Drift')
+	@$(DEV) prerequisites
 	@$(DEV) program $(TEST_PROGRAMS) >/dev/null
 	go test -vet=off -count=1 -timeout 30m -parallel 8 $(PACKAGES) $(TESTARGS)
 
