@@ -59,6 +59,7 @@ func Compare(input Input, options Options) *Report {
 		Title:       options.Title,
 		Warnings:    slices.Clone(input.Warnings),
 		Logged:      input.Logged,
+		Unknown:     input.Unknown,
 		NotCompared: input.NotCompared,
 		Notes:       input.Notes,
 		Conflicts:   input.Conflicts,

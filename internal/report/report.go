@@ -20,6 +20,8 @@ import (
 // Input is all that a report is made from.
 type Input struct {
 	Trees []Tree
+	// Unknown are warnings about the objects that a plan does not have.
+	Unknown []Item
 	// NotCompared is what either side has not rendered.
 	NotCompared []gap.Gap
 	// Warnings say why the report may not be the whole truth.
@@ -94,6 +96,7 @@ type Report struct {
 	Title string
 	// Applications holds those that change and their ancestors, each before its children.
 	Applications []*Application
+	Unknown      []Item
 	NotCompared  []gap.Gap
 	Warnings     []Item
 	Logged       map[warncode.Code][]Item
@@ -111,7 +114,8 @@ type Report struct {
 // HasChanges reports whether there is anything to review: a change, drift, a conflict, a warning,
 // or something that is not compared.
 func (r *Report) HasChanges() bool {
-	return len(r.Applications)+len(r.Conflicts)+len(r.Warnings)+len(r.Logged)+len(r.Risks)+len(r.NotCompared) > 0
+	doubts := len(r.Warnings) + len(r.Logged) + len(r.Unknown) + len(r.NotCompared)
+	return len(r.Applications)+len(r.Conflicts)+len(r.Risks)+doubts > 0
 }
 
 // Item is one line of a list. Any of its text may come from a manifest.

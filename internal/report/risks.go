@@ -28,9 +28,14 @@ func findRisks(r *Report, dropped []Item) (risks []Risk) {
 			IsUpdated: c.isUpdate(), KubeVersion: c.Application.kubeVersion,
 		}
 	}
+	isFound := map[Item]bool{}
 	for _, finding := range risk.InObjects(objects) {
 		c := changes[finding.Index]
-		risks = append(risks, Risk{finding.Rule, Item{c.ID.String(), finding.Text}, c})
+		// Several applications may have one object.
+		if item := (Item{c.ID.String(), finding.Text}); !isFound[item] {
+			isFound[item] = true
+			risks = append(risks, Risk{finding.Rule, item, c})
+		}
 	}
 	for _, item := range dropped {
 		risks = append(risks, Risk{Rule: risk.DroppedValue, Item: item})

@@ -108,7 +108,7 @@ func TestRisks(t *testing.T) {
 		"it is only renamed":       {workload("web", "", "", privileged), workload("web-v2", "", "", privileged), ""},
 		"the host":                 {plain, workload("web", "", "hostPID: true, volumes: [{hostPath: {path: /var/}}],", ""), "privileged: gets host access: hostPID, hostPath /var"},
 		"capabilities":             {plain, workload("web", "", "", "securityContext: {capabilities: {add: [CHOWN, SYS_ADMIN]}}"), "privileged: gets capabilities: SYS_ADMIN"},
-		"a load balancer":          {service("", ""), service("", balancer), "public-service: becomes public, as a LoadBalancer"},
+		"a load balancer":          {service("", ""), service("", balancer), "public-service: becomes a LoadBalancer: public, unless the cluster has only private addresses"},
 		"an internal one":          {service("", ""), service(internal, balancer), ""},
 		"a private address":        {"", service("lbipam.cilium.io/ips: 192.168.1.2", balancer), ""},
 		"it is no longer internal": {service(internal, balancer), service("", balancer), "public-service: becomes public: its load balancer is no longer internal or limited to some sources"},

@@ -18,6 +18,9 @@ func TestAnUnknownEntryIsNoDeletion(t *testing.T) {
 		plan := planOf(set(update(before, known), "change.after_unknown", fields{"rendered": fields{key: true}}))
 		r := reportOf(t, plan, report.Options{})
 		text := written(t, r, format.Text{}, 0)
+		if data, _ := format.JSON(r); !strings.Contains(data, `"reason": "`+says) {
+			t.Errorf("not_compared lacks %q in:\n%s", says, data)
+		}
 		if outline(r) != "" || !strings.Contains(text, says+": "+key) || strings.Contains(text, "none of its objects") {
 			t.Errorf("got %q, want no change and %q in:\n%s", outline(r), says, text)
 		}

@@ -2,6 +2,7 @@ package format
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
@@ -34,12 +35,12 @@ type jsonGap struct {
 	ChangedFiles []string `json:"changed_files"`
 }
 
-// gapsInJSON also has the gaps of a plan, which its log gives only as sentences.
+// gapsInJSON also has the gaps of a plan, which it and its log give only as sentences.
 func gapsInJSON(r *report.Report) []jsonGap {
 	gaps := each(r.NotCompared, func(g gap.Gap) jsonGap {
 		return jsonGap{g.Path, g.Part, g.Reason, g.Remedy, append([]string{}, g.Changed...)}
 	})
-	for _, logged := range r.Logged[warncode.NotCompared] {
+	for _, logged := range slices.Concat(r.Unknown, r.Logged[warncode.NotCompared]) {
 		gaps = append(gaps, jsonGap{Application: logged.Subject, Reason: logged.Text, ChangedFiles: []string{}})
 	}
 	return gaps

@@ -103,7 +103,7 @@ func rowsOf(d diff.Diff) []row {
 // mark finds the words in which two lines differ.
 func mark(old, next *row) {
 	a, b := old.Start, next.Start
-	isBreak := func(c byte) bool { return strings.IndexByte(` :/=,"@`, c) >= 0 }
+	isBreak := func(c byte) bool { return strings.IndexByte(` :/=,"@(){}`, c) >= 0 }
 	start := 1
 	for i := 1; i < min(len(a), len(b)) && a[i] == b[i]; i++ {
 		if isBreak(a[i]) {

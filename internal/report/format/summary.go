@@ -132,7 +132,7 @@ func alertsOf(r *report.Report) []list {
 	touched, untouched := gapItems(r.NotCompared)
 	alerts := withItems(
 		list{Title: "Not compared, although the change touches it", Tone: "danger", Items: touched},
-		list{Title: "Warnings", Tone: "danger", Items: r.Warnings},
+		list{Title: "Warnings", Tone: "danger", Items: slices.Concat(r.Unknown, r.Warnings)},
 		list{Title: "Conflicts", Tone: "danger", Items: conflicts},
 		list{Title: "Removed applications", Tone: "danger", Items: removed},
 		list{Title: "Deleted", Tone: "danger", Items: byAction[report.Deleted]},

@@ -37,12 +37,12 @@ func Read(data []byte) (*Plan, error) {
 	}
 	plan.Configuration.Root.providers("", r.providers)
 	if plan.Errored {
-		r.warn("", "Planning failed. This plan is partial, and cannot be applied: see Terraform's errors.")
+		r.lacks("", "Planning failed. This plan is partial, and cannot be applied: see Terraform's errors.")
 	} else if plan.Complete != nil && !*plan.Complete {
 		r.note("", "This plan does not cover all resources: it is targeted, or some are deferred.")
 	}
 	for _, deferred := range plan.Deferred {
-		r.warn(deferred.Change.Address, "is deferred to a later plan, and not shown here.")
+		r.lacks(deferred.Change.Address, "is deferred to a later plan, and not shown here.")
 	}
 	for _, drifted := range plan.Drift {
 		r.unrefreshed[drifted.Address] = drifted
@@ -77,6 +77,11 @@ type planReader struct {
 
 func (r *planReader) warn(subject, text string) {
 	r.Warnings = append(r.Warnings, report.Item{Subject: subject, Text: text})
+}
+
+// lacks warns of objects that the plan does not have.
+func (r *planReader) lacks(subject, text string) {
+	r.Unknown = append(r.Unknown, report.Item{Subject: subject, Text: text})
 }
 
 func (r *planReader) note(subject, text string) {
@@ -228,7 +233,7 @@ func (r *planReader) noteActions(s step) {
 		}
 	}
 	if s.hasUnknownObjects() {
-		r.warn(s.address, "has objects that are not known until apply. "+
+		r.lacks(s.address, "has objects that are not known until apply. "+
 			"This report cannot show what it will add, change or delete.")
 	}
 	for _, key := range s.unknownEntries() {
@@ -236,7 +241,7 @@ func (r *planReader) noteActions(s step) {
 		if _, wasThere := s.before.Rendered[key]; wasThere {
 			verb = "may change"
 		}
-		r.warn(s.address, verb+" an object that is not known until apply: "+key+".")
+		r.lacks(s.address, verb+" an object that is not known until apply: "+key+".")
 	}
 }
 

@@ -20,7 +20,7 @@ func (p *Plan) redact(known credential.Known) {
 	for i := range p.Trees {
 		redactTree(&p.Trees[i], known)
 	}
-	for _, items := range append(slices.Collect(maps.Values(p.Logged)), p.Warnings, p.Notes) {
+	for _, items := range append(slices.Collect(maps.Values(p.Logged)), p.Warnings, p.Unknown, p.Notes) {
 		for i, item := range items {
 			items[i].Text = mask(item.Text)
 		}

@@ -29,7 +29,7 @@ func newExposure(o Object) (texts []string) {
 	case now == public && was == inNetwork:
 		texts = append(texts, "becomes public: its load balancer is no longer internal or limited to some sources")
 	case now == public && was < public:
-		texts = append(texts, "becomes public, as a LoadBalancer")
+		texts = append(texts, "becomes a LoadBalancer: public, unless the cluster has only private addresses")
 	case now == onNodes && was == inCluster:
 		texts = append(texts, "becomes reachable on every node, as a NodePort")
 	}
