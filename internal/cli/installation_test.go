@@ -37,7 +37,7 @@ func TestDiffFetchesOnlyOpenURLs(t *testing.T) {
 	c := newClone(t, naming("/one.yaml"))
 	c.commit(files{"root.yaml": application("shop", "shop")})
 	c.write(naming("/two.yaml"))
-	c.run(succeeded, "diff").says("is not fetched", "--allow-url").neverSays("answer to")
+	c.run(succeeded, "diff").says("is not fetched", "--allow-url").neverSays("answer to", "--token")
 	c.run(succeeded, "diff --allow-url", server.URL).says("answer to /one.yaml", "answer to /two.yaml")
 	c.run(failed, "diff --allow-url files.test").says("not an http or https URL")
 }

@@ -116,8 +116,10 @@ func (r *Rendering) checkFilledIn() error {
 		return nil
 	}
 	for _, node := range r.Nodes {
+		// Below one of Flux's objects, the resource applies nothing.
+		isFluxAbove := func(other *tree.Node) bool { return other.Flux != nil && record.IsWithin(node.Path, other.Path) }
 		for _, source := range node.Sources {
-			if len(source.Unfilled) == 0 {
+			if len(source.Unfilled) == 0 || slices.ContainsFunc(r.Nodes, isFluxAbove) {
 				continue
 			}
 			return hint.With(

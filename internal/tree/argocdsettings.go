@@ -25,7 +25,11 @@ type UnderSettings struct {
 }
 
 // applySettings takes the excluded kinds out of an application's objects, and notes what else holds for the rest.
+// They do not bear on what Flux applies.
 func (e *expander) applySettings(ctx context.Context, n *draftNode) error {
+	if n.Flux != nil {
+		return nil
+	}
 	settings, err := e.env.ArgoCDSettings(ctx)
 	if err != nil {
 		return err

@@ -98,6 +98,7 @@ func (p Program) runInCopy(ctx context.Context, entries []entry, job Job) ([]byt
 	place := process{
 		dir:     filepath.Join(checkout, filepath.FromSlash(job.Dir)),
 		env:     slices.Concat(cleanEnvironment(home, temporary), job.Variables),
+		top:     top,
 		secrets: slices.Collect(maps.Values(p.Env)),
 	}
 	for name, value := range p.Env {

@@ -26,7 +26,8 @@ const (
 
 // process is where, and with what, a plugin's commands run.
 type process struct {
-	dir string
+	// top is the temporary directory, which holds dir.
+	top, dir string
 	env []string
 	// secrets are kept out of messages.
 	secrets []string
@@ -73,6 +74,8 @@ func (p process) run(ctx context.Context, command []string) ([]byte, error) {
 			"Have it wait for its processes, or send their output elsewhere.")
 	case err != nil:
 		said := strings.Join(strings.Fields(object.RedactTexts(complaint.kept.String(), p.secrets)), " ")
+		// The same fault has to give the same message, whatever copy it is found in.
+		said = strings.ReplaceAll(said, p.top, "")
 		said = strings.ToValidUTF8(said[max(0, len(said)-shownComplaint):], "")
 		return nil, hint.With(errors.New(strings.TrimSuffix(err.Error()+": "+said, ": ")),
 			"Run the command in the source's directory. It gets only Argo CD's variables, PATH, an empty HOME and its env.")

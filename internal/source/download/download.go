@@ -116,10 +116,10 @@ func explain(address string, err error) error {
 		if errors.Is(err, rule) {
 			return gap.Unavailable(hint.With(fmt.Errorf("%s is not fetched: %w", where, rule),
 				"If all that is below a prefix of it may be shown, give that prefix as --allow-url, "+
-					"or as an entry of the provider's repositories that has no login."))
+					"or in Terraform as an entry of repositories that has no login."))
 		}
 	}
 	_, cause := web.Cause(err)
 	return gap.Unavailable(hint.With(fmt.Errorf("cannot fetch %s: %s", where, cause),
-		"Check that this machine can reach it. An entry of the provider's repositories can give it a ca_certificate."))
+		"Check that this machine can reach it. In Terraform, an entry of repositories can give it a ca_certificate."))
 }
