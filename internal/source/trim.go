@@ -49,7 +49,8 @@ type cacheEntry struct {
 // trim does what it can, since a cache that is too large still works. A run that loses an entry all the same
 // fetches it again, as it does a damaged one.
 func trim(root string, bound int64) {
-	entries := slices.Concat(cacheEntries(filepath.Join(root, repositoriesDir)), cacheEntries(filepath.Join(root, ChartsDir)))
+	repositories := cacheEntries(filepath.Join(root, repositoriesDir))
+	entries := slices.Concat(repositories, cacheEntries(filepath.Join(root, ChartsDir)))
 	var total int64
 	for _, e := range entries {
 		total += e.size

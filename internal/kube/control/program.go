@@ -93,14 +93,18 @@ func (p *Program) awaitOnce(ctx context.Context, o *Object, answered func() bool
 	return done, err
 }
 
+// IsNamedBy reports whether a pod that Pods selects, and that has these labels, is one of the program's.
+func (p *Program) IsNamedBy(labels map[string]string) bool {
+	return strings.HasSuffix(labels[NameLabel], p.NameSuffix)
+}
+
 func (p *Program) hasReadyPod(ctx context.Context, client *cluster.Client, namespace string) bool {
 	resource, err := client.Resource(ctx, corev1.SchemeGroupVersion.WithKind(object.Pod.Kind))
 	if err != nil {
 		return false
 	}
 	isReady := func(pod unstructured.Unstructured) bool {
-		return strings.HasSuffix(pod.GetLabels()[NameLabel], p.NameSuffix) &&
-			health.Of(&pod, health.Facts{}).Status == health.Healthy
+		return p.IsNamedBy(pod.GetLabels()) && health.Of(&pod, health.Facts{}).Status == health.Healthy
 	}
 	for _, namespace := range slices.Compact([]string{namespace, cmp.Or(p.Namespace, namespace)}) {
 		query := cluster.Query{Resource: resource, Namespace: namespace, Labels: p.Pods, Fields: "status.phase=Running"}

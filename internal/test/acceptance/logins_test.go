@@ -78,3 +78,13 @@ func TestFluxGetsTheLoginsOfThePlan(t *testing.T) {
 	deliversWithLogins(t, w, "flux")
 	w.planIsEmpty()
 }
+
+func TestRevisionWithATokenThatComesWithTheApply(t *testing.T) {
+	w := parallel(t)
+	private, err := gitServer.NewPrivateRepo(w.name + "-private")
+	w.must(err)
+	w.useLogins(fmt.Sprintf("{ url = %q, password = terraform_data.token.output }", private.HTTPSURL()))
+	w.configure(fmt.Sprintf(`resource "terraform_data" "token" { input = "token" }
+data "gitops_revision" "main" { repo_url = %q }`, private.HTTPSURL()))
+	w.fails("plan", "not known until apply", "depends_on")
+}
