@@ -11,6 +11,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/hidden"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/sample"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 func TestWhatASuccessorResumesUnderAnotherID(t *testing.T) {
@@ -47,7 +48,7 @@ func TestASuccessorGetsThePinsAndTheGeneratedValues(t *testing.T) {
 	pins := pin.Pins{Commits: map[string]string{"deploy@main": "c1"}}
 	rec := shopRecord(1)
 	rec.Vault.Generated = hidden.Generated{"": {"call": json.RawMessage(`"password"`)}}
-	planned := successorMemory(shopID, spec.Direct, &plan.Rendering{Pins: pins}, false)
+	planned := successorMemory(shopID, spec.Direct, &plan.Rendering{Tree: &tree.Tree{}, Pins: pins}, false)
 	got := legacyOf(shopInstance(planned), rec)
 	if want := (legacy{pins: pins, generated: rec.Vault.Generated}); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
@@ -55,7 +56,9 @@ func TestASuccessorGetsThePinsAndTheGeneratedValues(t *testing.T) {
 }
 
 func TestWhenASuccessorCountsAsAPreview(t *testing.T) {
-	using := func(previews ...pin.Override) *plan.Rendering { return &plan.Rendering{Previews: previews} }
+	using := func(previews ...pin.Override) *plan.Rendering {
+		return &plan.Rendering{Tree: &tree.Tree{}, Previews: previews}
+	}
 	for _, test := range []struct {
 		name             string
 		rendering        *plan.Rendering
