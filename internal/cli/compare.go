@@ -38,7 +38,7 @@ func compareSides(c coverage, display plan.Display) (report.Input, error) {
 		last := cmp.Or(pair.after, pair.before)
 		input.Trees = append(input.Trees, report.Tree{
 			Address:      last.file(),
-			Root:         last.Root,
+			Root:         last.rendering.Root,
 			Unconfigured: true,
 			Adopts:       true,
 			Destroys:     pair.after == nil,
@@ -119,6 +119,11 @@ func notesOn(base, target *side) []report.Item {
 	}
 	if len(clusters) > 0 {
 		notes = append(notes, report.Item{Text: "Clusters, by their Secrets: " + some(clusters) + "."})
+	}
+	skipped := slices.DeleteFunc(target.forest.members(), func(m member) bool { return m.Skipped == "" })
+	if len(skipped) > 0 {
+		notes = append(notes, report.Item{Text: fmt.Sprintf("%d applications read no changed file, and are not rendered. "+
+			"To see the faults and conflicts that they already have, give --all.", len(skipped))})
 	}
 	known := base.forest.warnings(warncode.NotCompared)
 	for _, warning := range target.forest.warnings(warncode.NotCompared) {

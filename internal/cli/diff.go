@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -19,7 +20,7 @@ type diffCommand struct {
 	reporting        reporting
 	rendering        rendering
 	base, target     string
-	mergeBase        bool
+	mergeBase, all   bool
 	repos, redirects []string
 	display          plan.Display
 }
@@ -33,6 +34,7 @@ func (c *diffCommand) declare(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&c.redirects, "redirect-revision", nil,
 		"redirect the sources at this `REVISION`, or with * all "+
 			"(default: HEAD, the default branch and the compared branches)")
+	flags.BoolVar(&c.all, "all", false, "also render the applications that read no changed file, however many they are")
 	c.reporting.declare(flags, "GitOps diff")
 	flags.BoolVar(&c.display.CRDSchemas, "show-crd-schemas", false, "show the schemas of CRDs, not their digests")
 	c.rendering.declare(flags)
@@ -69,7 +71,7 @@ func (c *diffCommand) run(ctx context.Context, p Process, args []string) (int, e
 	for _, r := range base.roots {
 		run.Command.Reviewed = append(run.Command.Reviewed, r.Root)
 	}
-	pairs := c.renderSides(ctx, run, own, base, target)
+	pairs := c.renderSides(ctx, run, own, base, target, changed)
 	if err := cmp.Or(ctx.Err(), c.checkHasRoots(base, target)); err != nil {
 		return failed, err
 	}
@@ -132,12 +134,18 @@ func (p Process) findRoots(ctx context.Context, clone *checkout, base, target *s
 
 // renderSides gives both sides their forests, and returns their nodes in pairs.
 func (c *diffCommand) renderSides(
-	ctx context.Context, run *plan.Run, own ownRepository, base, target *side,
+	ctx context.Context, run *plan.Run, own ownRepository, base, target *side, changed []string,
 ) []memberPair {
 	baseGrower := &grower{options: &c.rendering, run: own.runAt(run, base), search: base.search}
 	targetGrower := &grower{options: &c.rendering, run: own.runAt(run, target), search: target.search}
 	tags := &secretTags{baseDone: make(chan struct{})}
 	baseGrower.tagSecret, targetGrower.tagSecret = tags.ofBase, tags.ofTarget
+	spared := &untouched{own: own, changed: changed, needed: map[string]bool{}}
+	// A plugin may discover any directory, and other settings change any render.
+	hasSameSettings := reflect.DeepEqual(base.found.data, target.found.data)
+	if !c.all && hasSameSettings && len(run.Installation.Plugins) == 0 {
+		baseGrower.skip, targetGrower.skip = spared.skipOn(base.place), spared.skipOn(target.place)
+	}
 	var before forest
 	go func() {
 		defer close(tags.baseDone)
@@ -149,10 +157,14 @@ func (c *diffCommand) renderSides(
 	for {
 		base.forest, target.forest = before.withoutUnused(after), after.withoutUnused(before)
 		pairs := pairMembers(base, target)
-		if ctx.Err() != nil || !withhold(pairs) {
+		isSettled := ctx.Err() != nil || !withhold(pairs) && !spared.needMore(pairs)
+		if isSettled {
 			return pairs
 		}
-		before = baseGrower.grow(ctx)
+		var group sync.WaitGroup
+		group.Go(func() { before = baseGrower.grow(ctx) })
+		after = targetGrower.grow(ctx)
+		group.Wait()
 	}
 }
 

@@ -14,11 +14,20 @@ type member struct {
 	*tree.Node
 }
 
+// members may be called on nil.
+func (r *root) members() (members []member) {
+	if r == nil {
+		return nil
+	}
+	for _, node := range r.rendering.Nodes {
+		members = append(members, member{r, node})
+	}
+	return members
+}
+
 func (f forest) members() (members []member) {
 	for _, r := range f {
-		for _, node := range r.rendering.Nodes {
-			members = append(members, member{r, node})
-		}
+		members = append(members, r.members()...)
 	}
 	return members
 }
@@ -55,21 +64,17 @@ func pairMembers(base, target *side) (pairs []memberPair) {
 	})
 	var gone []member
 	for _, roots := range pairRoots(slices.Concat(base.forest, succeeded), target.forest) {
-		before := map[string]member{}
-		var all []member
-		if roots.before != nil {
-			all = forest{roots.before}.members()
+		before, after := roots.before.members(), roots.after.members()
+		byPath := map[string]member{}
+		for _, m := range before {
+			byPath[m.Path] = m
 		}
-		for _, m := range all {
-			before[m.Path] = m
+		stays := map[string]bool{}
+		for _, m := range after {
+			pairs = append(pairs, memberPair{byPath[m.Path], m})
+			stays[m.Path] = true
 		}
-		if roots.after != nil {
-			for _, m := range (forest{roots.after}).members() {
-				pairs = append(pairs, memberPair{before[m.Path], m})
-				delete(before, m.Path)
-			}
-		}
-		gone = append(gone, slices.DeleteFunc(all, func(m member) bool { return before[m.Path] != m })...)
+		gone = append(gone, slices.DeleteFunc(before, func(m member) bool { return stays[m.Path] })...)
 	}
 	for _, m := range gone {
 		moved := slices.IndexFunc(pairs, func(p memberPair) bool {

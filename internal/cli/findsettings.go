@@ -17,6 +17,8 @@ import (
 type foundSettings struct {
 	settings argocm.Settings
 	files    []string
+	// data are the keys that settings is read from.
+	data map[string]any
 	// doubts are sentences about what is left out of settings.
 	doubts []string
 }
@@ -64,6 +66,7 @@ func (p *place) findSettings() (found foundSettings) {
 		}
 	}
 	// Each key that is left has just been read.
+	found.data = data
 	found.settings, _ = argocm.FromData(data)
 	return found
 }

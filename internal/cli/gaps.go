@@ -178,7 +178,7 @@ func (c coverage) unread(gaps []gap.Gap) []string {
 			if r.directory == nil {
 				read.AddPath(r.file())
 			}
-			for _, m := range (forest{r}).members() {
+			for _, m := range r.members() {
 				read.AddApplication(m.Spec, c.isHere)
 				if m.Set != nil {
 					read.AddGenerators(m.manifest(), c.isHere)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"maps"
 	"path"
 	"reflect"
 	"runtime"
@@ -24,6 +25,8 @@ type grower struct {
 	search
 	// tagSecret is that of each Review.
 	tagSecret func(value string) string
+	// skip is that of each Review too, and nil to render everything.
+	skip func(*tree.Node) string
 }
 
 // grow renders the roots that have no rendering yet. Unless the user has given clusters, sets get those of the
@@ -90,9 +93,18 @@ func (g *grower) excludes(r *root) bool {
 
 // nextOf returns the roots to render next.
 func nextOf(waiting []*root) []*root {
-	next := slices.DeleteFunc(slices.Clone(waiting), func(r *root) bool {
-		return slices.ContainsFunc(waiting, r.waitsFor)
-	})
+	readers := map[string][]*root{}
+	for _, r := range waiting {
+		if r.Application == nil || r.directory != nil {
+			continue
+		}
+		for _, source := range r.Application.Sources {
+			if source.Path != "" {
+				readers[path.Clean(source.Path)] = append(readers[path.Clean(source.Path)], r)
+			}
+		}
+	}
+	next := slices.DeleteFunc(slices.Clone(waiting), func(r *root) bool { return r.waitsForAny(readers) })
 	if len(next) == 0 {
 		next = slices.Clone(waiting)
 	}
@@ -111,25 +123,34 @@ func (r *root) turn() int {
 	return 0
 }
 
-// waitsFor is only a guess, which decides no more than the order.
-func (r *root) waitsFor(other *root) bool {
-	if other == r || other.Application == nil || other.directory != nil {
-		return false
+// waitsForAny reports whether the root lies in the source of another. readers holds those by the source's path.
+// It is only a guess, which decides no more than the order.
+func (r *root) waitsForAny(readers map[string][]*root) bool {
+	goesFirst := func(other *root) bool { return other != r && (r.directory == nil || !other.isKustomized) }
+	for dir := r.file(); ; dir = path.Dir(dir) {
+		if slices.ContainsFunc(readers[dir], goesFirst) {
+			return true
+		}
+		if dir == path.Dir(dir) {
+			return false
+		}
 	}
-	if r.directory != nil && other.isKustomized {
-		return false
-	}
-	return slices.ContainsFunc(other.Application.Sources, func(source spec.Source) bool {
-		dir := path.Clean(source.Path)
-		return source.Path != "" && (dir == "." || strings.Contains("/"+r.file()+"/", "/"+dir+"/"))
-	})
 }
 
 // render gives a root its rendering, unless it has one. Whatever goes wrong is the Failure of one of its nodes.
 func (g *grower) render(ctx context.Context, r *root) {
+	if r.rendering != nil && !r.isIncomplete {
+		return
+	}
+	if r.rendering == nil {
+		r.memo = &tree.Memo{}
+	}
+	r.isIncomplete = false
 	render := func(top tree.Root) {
+		earlier := r.rendering
 		top.Review = &tree.Review{
 			Withheld: r.withheld, KnowsAllClusters: len(g.options.clusterFiles) > 0, TagSecret: g.tagSecret,
+			Skip: g.skip, Memo: r.memo,
 		}
 		top.ExpandsFlux = top.Nesting != tree.Opaque
 		err := r.invalid
@@ -138,13 +159,15 @@ func (g *grower) render(ctx context.Context, r *root) {
 		}
 		if err != nil {
 			r.rendering = failedRendering(r, err)
+		} else if earlier != nil {
+			// What the memo has spared was fetched only the first time.
+			maps.Copy(r.rendering.Revisions, earlier.Revisions)
+			r.rendering.Previews = append(r.rendering.Previews, earlier.Previews...)
 		}
 	}
-	switch {
-	case r.rendering != nil:
-	case r.directory != nil:
+	if r.directory != nil {
 		r.renderDirectory(render)
-	default:
+	} else {
 		render(r.Root)
 	}
 }

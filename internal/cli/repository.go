@@ -19,6 +19,8 @@ import (
 type ownRepository struct {
 	clone *checkout
 	urls  []string
+	// canonical holds the canonical forms of urls.
+	canonical []string
 	// followed are the revisions that are redirected, or nil for all.
 	followed []string
 	// defaults are the names of the default branch.
@@ -44,6 +46,9 @@ func (c *diffCommand) ownRepository(ctx context.Context, clone *checkout, base, 
 		own.followed = nil
 	}
 	own.urls = slices.Compact(slices.Sorted(slices.Values(own.urls)))
+	for _, url := range own.urls {
+		own.canonical = append(own.canonical, source.Canonical(url))
+	}
 	return own
 }
 
@@ -148,9 +153,11 @@ func (o ownRepository) follows(revision string) bool {
 }
 
 func (o ownRepository) isNamedBy(repoURL string) bool {
-	return slices.ContainsFunc(o.urls, func(url string) bool {
-		return strings.EqualFold(source.Canonical(url), source.Canonical(repoURL))
-	})
+	if slices.Contains(o.urls, repoURL) {
+		return true
+	}
+	canonical := source.Canonical(repoURL)
+	return slices.ContainsFunc(o.canonical, func(url string) bool { return strings.EqualFold(url, canonical) })
 }
 
 // isLookalike reports whether a source names a fork or a mirror of this repository, or has a placeholder for its URL.
@@ -160,8 +167,8 @@ func (o ownRepository) isLookalike(s spec.Source) bool {
 	}
 	name := path.Base(source.Canonical(s.RepoURL))
 	isPlaceholder := strings.Contains(s.RepoURL, "{{") || !strings.ContainsAny(s.RepoURL, `/\:`)
-	return isPlaceholder || slices.ContainsFunc(o.urls, func(url string) bool {
-		return strings.EqualFold(path.Base(source.Canonical(url)), name)
+	return isPlaceholder || slices.ContainsFunc(o.canonical, func(url string) bool {
+		return strings.EqualFold(path.Base(url), name)
 	})
 }
 

@@ -32,6 +32,9 @@ type root struct {
 	// withheld are the paths of the applications that are not to be rendered, since the other side cannot be.
 	withheld  []string
 	rendering *plan.Rendering
+	// isIncomplete reports that the rendering has skipped applications which are needed after all.
+	isIncomplete bool
+	memo         *tree.Memo
 	outcome
 	// claims caches what the rendering has of each place.
 	claims map[*place]*claims

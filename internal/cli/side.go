@@ -154,8 +154,10 @@ func (s *side) findRoots(ctx context.Context, names []string) {
 func (s *side) keepBrokenRoots(base *side) {
 	for _, r := range base.roots {
 		err := s.unreadable[r.file()]
-		isStillThere := slices.ContainsFunc(s.roots, func(own *root) bool { return own.String() == r.String() })
-		if err != nil && base.unreadable[r.file()] == nil && !isStillThere {
+		if err == nil || base.unreadable[r.file()] != nil {
+			continue
+		}
+		if !slices.ContainsFunc(s.roots, func(own *root) bool { return own.String() == r.String() }) {
 			s.roots = append(s.roots, &root{Root: r.Root, manifest: r.manifest, invalid: err})
 		}
 	}

@@ -21,6 +21,11 @@ func newPair(t Tree) (p *pair, unplaced []Item) {
 		decisions: map[rules]map[object.ID]prune.Decision{},
 		policies:  map[string]*record.Application{},
 	}
+	// Only a command's tree is sure to expand all that it declares.
+	if t.Root.Review != nil {
+		p.live.addDeclared()
+		p.after.addDeclared()
+	}
 	if len(t.Drift) == 0 {
 		p.before = p.live
 		return p, nil

@@ -3,9 +3,11 @@ package report
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 )
 
 // slot is where an entry is in its tree.
@@ -49,6 +51,19 @@ func newSide(rendered map[string]string) *side {
 		}
 	}
 	return s
+}
+
+// addDeclared adds the applications that are declared and have no entries, since they are empty or not rendered.
+// One that restates an application above it has no place of its own.
+func (s *side) addDeclared() {
+	for _, e := range s.entries {
+		child := e.Path + "/" + e.ID.Name
+		isNew := e.ID.GroupKind() == spec.ApplicationKind && !s.has(child)
+		if isNew && !slices.Contains(strings.Split(e.Path, "/"), e.ID.Name) {
+			s.byPath[child] = nil
+			s.declarations[child] = e
+		}
+	}
 }
 
 func (s *side) has(path string) bool {

@@ -43,6 +43,10 @@ func (e *expander) render(ctx context.Context, n *draftNode) (err error) {
 	if n.Cluster, err = e.destination(ctx, n); err != nil {
 		return err
 	}
+	n.Skipped = e.root.Review.skip(n.Node)
+	if n.Skipped != "" {
+		return nil
+	}
 	capabilities, err := e.env.Capabilities(ctx, n.Cluster)
 	if err != nil {
 		return err

@@ -83,10 +83,10 @@ type expander struct {
 	root Root
 	env  Environment
 	// facts are what earlier passes have found.
-	facts      facts
+	facts      *facts
 	references references
 	// renders holds what each application gave in the last pass.
-	renders sync.Map
+	renders *sync.Map
 	// slots limits how many nodes are rendered at once.
 	slots chan struct{}
 	// nodes and size count for one pass. Past a limit nothing more is rendered, and that is the only fault.
@@ -103,7 +103,11 @@ func Expand(ctx context.Context, root Root, env Environment) (*Draft, error) {
 }
 
 func newExpander(root Root, env Environment) *expander {
-	return &expander{root: root, env: env, slots: make(chan struct{}, 4*runtime.GOMAXPROCS(0))}
+	memo := root.Review.memo()
+	return &expander{
+		root: root, env: env, facts: &memo.facts, renders: &memo.renders,
+		slots: make(chan struct{}, 4*runtime.GOMAXPROCS(0)),
+	}
 }
 
 func (e *expander) run(ctx context.Context) (*Draft, error) {

@@ -3,6 +3,7 @@ package tree
 import (
 	"errors"
 	"slices"
+	"sync"
 )
 
 // Review is what holds for a tree that a command renders to be read, and that is never applied.
@@ -14,6 +15,32 @@ type Review struct {
 	KnowsAllClusters bool
 	// TagSecret tags the mask that Flux's objects get for a Secret's value, if that has changed. It may be nil.
 	TagSecret func(value string) string
+	// Skip returns a digest of an application's inputs if it need not be rendered, and else "". It may be nil.
+	Skip func(*Node) string
+	// Memo may be nil.
+	Memo *Memo
+}
+
+// Memo spares an expansion the renders of an earlier one, of the same tree with other applications skipped.
+type Memo struct {
+	facts   facts
+	renders sync.Map
+}
+
+// memo may be called on nil.
+func (r *Review) memo() *Memo {
+	if r == nil || r.Memo == nil {
+		return &Memo{}
+	}
+	return r.Memo
+}
+
+// skip may be called on nil.
+func (r *Review) skip(n *Node) string {
+	if r == nil || r.Skip == nil {
+		return ""
+	}
+	return r.Skip(n)
 }
 
 // ErrWithheld is the Failure of a node that a Review withholds.

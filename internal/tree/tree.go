@@ -161,6 +161,8 @@ type Node struct {
 	Empty error
 	// Failure says why the node is not rendered. Without a Review, only Flux's objects and those below them have one.
 	Failure error
+	// Skipped is the digest that the Review has given for an application that need not be rendered.
+	Skipped string
 
 	// Generate returns the Applications that a set would have with another template.
 	Generate func(ctx context.Context, template spec.SetTemplate) ([]object.Manifest, error)

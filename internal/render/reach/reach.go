@@ -21,6 +21,7 @@ type Reach struct {
 	read, built, listed map[string]bool
 	// followed keeps a cycle from being followed for ever.
 	followed map[step]bool
+	leadsOut bool
 }
 
 // step is one way to read a file or a directory.
@@ -39,6 +40,14 @@ func (r *Reach) Reads(name string) bool { return r.read[name] }
 
 // Paths returns the files that may be read, and the directories above them.
 func (r *Reach) Paths() []string { return slices.Sorted(maps.Keys(r.read)) }
+
+// Files returns the files that may be read and exist.
+func (r *Reach) Files() []string {
+	return slices.DeleteFunc(r.Paths(), func(name string) bool { return !r.repository.isFile(name) })
+}
+
+// LeadsOut reports whether the sources may also read something that is not in the repository, or is missing from it.
+func (r *Reach) LeadsOut() bool { return r.leadsOut }
 
 // Built returns the directories that are rendered as a chart, as a kustomization or from Jsonnet.
 func (r *Reach) Built() []string { return slices.Sorted(maps.Keys(r.built)) }
@@ -72,7 +81,9 @@ func (r *Reach) AddSources(sources []spec.Source, isHere func(spec.Source) bool)
 				r.AddPath(rest)
 			}
 		}
-		if source.Path == "" || source.Chart != "" || !isHere(source) {
+		isElsewhere := source.Chart != "" || !isHere(source)
+		r.leadsOut = r.leadsOut || isElsewhere
+		if source.Path == "" || isElsewhere {
 			continue
 		}
 		for _, dir := range r.repository.match(source.Path) {
@@ -98,6 +109,7 @@ func helmFiles(helm *spec.Helm) []string {
 // addSource adds a source's directory, by its own settings and by those of its .argocd-source files.
 func (r *Reach) addSource(dir string, source spec.Source, valueFiles []string) {
 	if !r.repository.isDirectory(dir) {
+		r.leadsOut = true
 		return
 	}
 	r.addSettings(dir, source, valueFiles)
@@ -114,17 +126,19 @@ func (r *Reach) addSource(dir string, source spec.Source, valueFiles []string) {
 
 func (r *Reach) addSettings(dir string, source spec.Source, valueFiles []string) {
 	for _, file := range valueFiles {
+		r.leadsOut = r.leadsOut || strings.Contains(file, "://")
 		r.AddPath(from(dir, file))
 	}
 	if source.Kustomize != nil {
 		for _, component := range source.Kustomize.Components {
-			r.addEntry(dir, component)
+			r.addField(dir, "components", component)
 		}
 		for _, patch := range source.Kustomize.Patches {
-			r.addEntry(dir, patch.Path)
+			r.addField(dir, "path", patch.Path)
 		}
 	}
 	if source.Plugin != nil {
+		r.leadsOut = true
 		r.addAll(dir)
 	}
 	isKustomization, isChart := r.repository.IsKustomization(dir), r.repository.IsChart(dir)

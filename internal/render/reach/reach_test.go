@@ -86,6 +86,10 @@ func TestReach(t *testing.T) {
 		}
 		read := NewRepository(files).Reach()
 		read.AddManifest(manifest, func(s spec.Source) bool { return s.RepoURL == "" })
+		leadsOut := slices.Contains([]string{"a plugin", "another repository", "out of bounds", "a kustomization", "a kustomization's chart", "lent values"}, name)
+		if read.LeadsOut() != leadsOut {
+			t.Errorf("%s: LeadsOut is not %t", name, leadsOut)
+		}
 		got := slices.DeleteFunc(slices.Sorted(maps.Keys(repository)), func(file string) bool { return !read.Reads(file) })
 		if strings.Join(got, " ") != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)

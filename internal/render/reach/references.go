@@ -17,9 +17,12 @@ var kustomizationFiles = []string{"kustomization.yaml", "kustomization.yml", "Ku
 // pluginKeys list the configurations of generators and transformers, which name files as a kustomization does.
 var pluginKeys = []string{"generators", "transformers", "validators"}
 
+// baseKeys list what may also be in another repository.
+var baseKeys = []string{"resources", "bases", "components"}
+
 // pathKeys are the other keys under which a kustomization, or a plugin's configuration, names a path.
 var pathKeys = []string{
-	"resources", "bases", "components", "crds", "configurations", "patchesStrategicMerge", "patches",
+	"crds", "configurations", "patchesStrategicMerge", "patches",
 	"path", "paths", "files", "envs", "env", "targetFilePath", "valuesFile", "additionalValuesFiles",
 }
 
@@ -42,6 +45,7 @@ func (r *Reach) addNamedIn(dir string, text []byte) {
 		}
 		fields, _ := value.(map[string]any)
 		if fields["helmCharts"] != nil || fields["kind"] == "HelmChartInflationGenerator" {
+			r.leadsOut = true
 			r.addCharts(path.Join(dir, "charts"))
 		}
 		eachString(value, "", func(key, text string) { r.addField(dir, key, text) })
@@ -54,18 +58,27 @@ func (r *Reach) addField(dir, key, text string) {
 		r.addCharts(path.Join(dir, text))
 	case slices.Contains(pluginKeys, key) && strings.Contains(text, "\n"):
 		r.addNamedIn(dir, []byte(text))
+	case slices.Contains(baseKeys, key):
+		r.addBase(dir, text)
 	case slices.Contains(pluginKeys, key):
-		r.addEntry(dir, text)
+		r.addBase(dir, text)
 		if file := path.Join(dir, text); r.isFirst("plugin in "+dir, file) {
 			r.addNamedIn(dir, r.repository.Content(file))
 		}
 	case slices.Contains(pathKeys, key):
+		r.leadsOut = r.leadsOut || strings.Contains(text, "://")
 		r.addEntry(dir, text)
 		// A generator's file may be given as key=path.
 		if _, file, hasKey := strings.Cut(text, "="); hasKey {
 			r.addEntry(dir, file)
 		}
 	}
+}
+
+func (r *Reach) addBase(dir, entry string) {
+	r.addEntry(dir, entry)
+	name := path.Join(dir, entry)
+	r.leadsOut = r.leadsOut || !r.repository.isFile(name) && !r.repository.isDirectory(name)
 }
 
 // addEntry adds a file or a directory that the kustomization in dir names.
@@ -113,6 +126,8 @@ func (r *Reach) addChart(dir string) {
 		for _, dependency := range chart.Dependencies {
 			if relative, isLocal := strings.CutPrefix(dependency.Repository, "file://"); isLocal {
 				r.addChart(path.Join(dir, relative))
+			} else if dependency.Repository != "" {
+				r.leadsOut = true
 			}
 		}
 	}

@@ -16,8 +16,8 @@ import (
 // Repository is the files of one revision. What cannot be read counts as absent. It is safe for concurrent use.
 type Repository struct {
 	files fs.FS
-	// listings holds the entries of each directory that has been listed, by name.
-	listings sync.Map
+	// listings and contents hold what has been read, by name.
+	listings, contents sync.Map
 }
 
 // NewRepository returns a Repository that has read nothing yet.
@@ -31,17 +31,36 @@ func (r *Repository) IsKustomization(dir string) bool {
 	return slices.ContainsFunc(kustomizationFiles, func(name string) bool { return r.entry(dir, name) != nil })
 }
 
-// Content returns a file as text, or nil.
+// Content returns a file as text, or nil if there is no such text. The caller must not change it.
 func (r *Repository) Content(name string) []byte {
-	if entry := r.entry(path.Dir(name), path.Base(name)); entry == nil || entry.IsDir() {
+	if text, isKnown := r.contents.Load(name); isKnown {
+		return text.([]byte)
+	}
+	text := r.read(name)
+	r.contents.Store(name, text)
+	return text
+}
+
+func (r *Repository) read(name string) []byte {
+	if !r.isFile(name) {
 		return nil
 	}
 	data, err := limit.ReadFile(r.files, name)
+	if err == nil {
+		data, err = object.ReadText(name, data)
+	}
 	if err != nil {
 		return nil
 	}
-	text, _ := object.ReadText(name, data)
-	return text
+	return append([]byte{}, data...)
+}
+
+func (r *Repository) isFile(name string) bool {
+	entry := r.entry(path.Dir(name), path.Base(name))
+	if entry != nil && entry.Type() == fs.ModeSymlink {
+		return !r.isDirectory(name)
+	}
+	return entry != nil && entry.Type().IsRegular()
 }
 
 func (r *Repository) list(dir string) []fs.DirEntry {
