@@ -80,6 +80,7 @@ func (c *diffCommand) run(ctx context.Context, p Process, args []string) (int, e
 		return failed, err
 	}
 	input.Warnings = append(input.Warnings, clone.gaps(ctx, base, target)...)
+	c.addFacts(&input, base, target)
 	code, err := c.reporting.write(p, input)
 	var broken []member
 	for _, pair := range pairs {

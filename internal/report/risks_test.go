@@ -93,6 +93,7 @@ func TestRisks(t *testing.T) {
 		"a version goes":           {crdServing("{name: v1, served: true}, {name: v0, served: true}"), crdServing("{name: v1, served: true}, {name: v0}"), "crd-version: no longer serves v0"},
 		"an unserved version goes": {crdServing("{name: v1, served: true}, {name: v0}"), crdServing("{name: v1, served: true}"), ""},
 		"a removed API":            {"", manifestOf("batch/v1beta1 CronJob", "c", ""), "removed-api: uses batch/v1beta1, which was removed in Kubernetes 1.25"},
+		"it was used all along":    {manifestOf("batch/v1beta1 CronJob", "c", ""), manifestOf("batch/v1beta1 CronJob", "c", "spec: {}"), ""},
 		"it is left":               {manifestOf("batch/v1beta1 CronJob", "c", ""), manifestOf("batch/v1 CronJob", "c", ""), ""},
 		"more verbs":               {role("Role", getPods), role("Role", rule("pods, services", "get, list", "")), "wider-rbac: now also allows list on pods; get, list on services"},
 		"rules are regrouped":      {role("Role", rule("pods, services", "get", "")), role("Role", rule("services", "get", "")+","+getPods), ""},
@@ -134,7 +135,7 @@ func TestRisks(t *testing.T) {
 
 func TestAnAPIThatTheTargetStillHasIsNoRisk(t *testing.T) {
 	for version, want := range map[string]int{"1.24.9": 0, "v1.25.0-gke.1": 1} {
-		change := set(changing("", manifestOf("batch/v1beta1 CronJob", "c", "")), "change.after.kube_version", version)
+		change := set(changing(manifestOf("batch/v1beta1 CronJob", "c", ""), manifestOf("batch/v1beta1 CronJob", "c", "spec: {}")), "change.after.kube_version", version)
 		if got := reportOf(t, planOf(change), report.Options{}).Risks; len(got) != want {
 			t.Errorf("%s: got %v", version, got)
 		}

@@ -48,7 +48,7 @@ var removedIn = map[string]uint{
 }
 
 // removedAPI finds an object that is written in an API which its cluster no longer has. A cluster whose version is
-// not known is taken to be a current one.
+// not known is taken to be a current one, unless the object has been in that API all along.
 func removedAPI(o Object) []string {
 	apiVersion := object.String(o.After, "apiVersion")
 	minor, isRemoved := removedIn[apiVersion+" "+o.ID.Kind]
@@ -56,7 +56,10 @@ func removedAPI(o Object) []string {
 		minor, isRemoved = removedIn[apiVersion]
 	}
 	target, err := version.ParseGeneric(o.KubeVersion)
-	isStillServed := err == nil && target.LessThan(version.MajorMinor(1, minor))
+	isStillServed := object.String(o.Before, "apiVersion") == apiVersion
+	if err == nil {
+		isStillServed = target.LessThan(version.MajorMinor(1, minor))
+	}
 	if !isRemoved || isStillServed {
 		return nil
 	}
