@@ -54,12 +54,14 @@ func (c *diffCommand) run(ctx context.Context, p Process, args []string) (int, e
 		run.Sources.SetUpstream(fileURL(clone.top), origin)
 	}
 	own := c.ownRepository(ctx, clone, base, target)
+	run.Sources.AllowAskPass(own.urls...)
 	if err := errors.Join(base.open(ctx, run, own), target.open(ctx, run, own)); err != nil {
 		return failed, err
 	}
 	if err := p.findRoots(ctx, clone, base, target, args); err != nil {
 		return failed, err
 	}
+	allowAskPass(run, base.roots)
 	if run.Installation.Settings == nil {
 		findSettings(base, target)
 	}

@@ -57,6 +57,10 @@ func (c *renderCommand) run(ctx context.Context, p Process, args []string) (int,
 	for _, r := range found.roots {
 		run.Command.Reviewed = append(run.Command.Reviewed, r.Root)
 	}
+	allowAskPass(run, found.roots)
+	if clone, err := checkoutAt(ctx, p.Dir); err == nil {
+		run.Sources.AllowAskPass(clone.urls(ctx)...)
+	}
 	grown := (&grower{options: &c.rendering, run: run, search: found}).grow(ctx)
 	grown = slices.DeleteFunc(grown, func(r *root) bool {
 		top := member{r, r.rendering.Nodes[0]}

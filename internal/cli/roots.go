@@ -22,6 +22,8 @@ type root struct {
 	invalid error
 	// foundIn is nil unless a search has found the root.
 	foundIn *place
+	// isUsersOwn reports that it comes from outside every checkout, where no pull request can have written it.
+	isUsersOwn bool
 	// isKustomized reports that a kustomization lists its file, and may rename and patch it.
 	isKustomized bool
 	// directory is nil for a root that has a manifest of its own.

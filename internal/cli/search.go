@@ -172,6 +172,9 @@ func (p Process) searchDisk(ctx context.Context, name string) (search, error) {
 				return found, nil
 			}
 		}
+		for _, r := range roots {
+			r.isUsersOwn = p.isUsersOwn(name)
+		}
 		return search{roots: roots}, err
 	}
 	// A kustomization's bases and a chart's dependencies may be anywhere in the repository.

@@ -49,6 +49,7 @@ func (d *revisionDataSource) Read(ctx context.Context, req datasource.ReadReques
 	defer addWayOut(&resp.Diagnostics, pastPlan)
 	config := attributesOf(req.Config.Raw)
 	repoURL := config.text("repo_url")
+	d.run.Sources.AllowAskPass(repoURL)
 	commit, err := d.run.Sources.Resolve(ctx, repoURL, config.text("target_revision"))
 	if err != nil && slices.Contains(d.unknown, "repositories") {
 		resp.Diagnostics.AddError(fmt.Sprintf("Cannot resolve a revision of %s yet", source.Redact(repoURL)),

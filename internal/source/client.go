@@ -18,6 +18,7 @@ type client struct {
 	credentials []Credential
 	limits      limits
 	apps        gitHubApps
+	askPass     askPass
 	retrier     web.Retrier
 
 	findSSH sync.Once
@@ -56,6 +57,9 @@ func (c *client) tryLogins(
 			return output, err
 		}
 		firstRefusal = cmp.Or(firstRefusal, err)
+	}
+	if causeOf(firstRefusal) == causePasswordRefused && c.askPass.isWithheldFrom(remote) {
+		return nil, hint.With(firstRefusal, askPassHint)
 	}
 	return nil, firstRefusal
 }

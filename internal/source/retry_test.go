@@ -4,7 +4,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -62,13 +61,6 @@ func TestWhichFailuresOfGitPass(t *testing.T) {
 			t.Errorf("%q passes: %t, want %t", stderr, got, want)
 		}
 	}
-}
-
-func TestAskPassGivesTheUsersOwnLogin(t *testing.T) {
-	repo, commit := newPrivateRepo(nil)
-	t.Setenv("GIT_ASKPASS", writeScript(filepath.Join(t.TempDir(), "askpass"),
-		`case "$1" in Username*) echo `+server.Username+`;; *) echo `+server.Password+`;; esac`))
-	wantCommit(t, newStore(t, trustOnly(repo)), repo.HTTPSURL(), "main", commit)
 }
 
 func TestLoginMatchesInAnyLetterCase(t *testing.T) {

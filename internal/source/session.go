@@ -30,6 +30,9 @@ func (c *client) newSession(ctx context.Context, remote address, l login, t trus
 			s.secrets = append(s.secrets, remote.user)
 		}
 		err = errors.Join(s.useHTTPLogin(remote, l), s.useTLSTrust(t))
+		if program := c.askPass.programFor(remote); program != "" && l == (login{}) {
+			s.useAskPass(program)
+		}
 		s.traceHeaders()
 		// They are for HTTP, and must not reach the SSH settings below.
 		l, t = login{}, trust{}

@@ -19,11 +19,6 @@ var tracedLocation = regexp.MustCompile(`(?i)<= Recv header: location: *(\S+)`)
 
 func (s *session) useHTTPLogin(remote address, l login) error {
 	if l == (login{}) {
-		if program := os.Getenv("GIT_ASKPASS"); program != "" {
-			// Jenkins gives its login in this way. Since 2.46, git counts the program as a prompt.
-			s.setEnv("GIT_ASKPASS=" + program)
-			s.setConfig("credential.interactive=true")
-		}
 		if remote.user != "" && remote.password == "" {
 			// The user's helper picks the account by this name. It may be a token, so it
 			// goes where git itself puts -c settings, and not on the command line.

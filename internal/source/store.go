@@ -41,11 +41,15 @@ type Store struct {
 
 // NewStore returns a Store that has touched neither disk nor network yet.
 func NewStore(options Options) *Store {
-	return &Store{
+	s := &Store{
 		cacheDir:     options.CacheDir,
 		client:       &client{credentials: slices.Clone(options.Credentials), limits: defaultLimits},
 		repositories: map[string]*repository{},
 	}
+	for _, credential := range options.Credentials {
+		s.AllowAskPass(credential.URL)
+	}
+	return s
 }
 
 // Resolve returns the full commit that targetRevision names, by Argo CD's rules.

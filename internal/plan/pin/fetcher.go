@@ -40,6 +40,13 @@ var (
 
 // NewFetcher returns a Fetcher that has fetched nothing yet.
 func NewFetcher(outside Outside, scope Scope, pinner *Pinner) *Fetcher {
+	if outside.Command == nil {
+		// Under Terraform, the root and the overrides are the user's own configuration.
+		outside.Sources.AllowAskPass(RepositoriesOf(scope.Root)...)
+		for _, override := range outside.Overrides {
+			outside.Sources.AllowAskPass(override.URL)
+		}
+	}
 	return &Fetcher{
 		outside: outside, scope: scope, pinner: pinner, local: outside.Command.localSources(scope.Root),
 		revisions: map[string]string{}, previews: map[string]Override{}, staleDigests: map[string]bool{},

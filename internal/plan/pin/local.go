@@ -56,6 +56,16 @@ func localSourcesOf(root tree.Root) localSources {
 	return local
 }
 
+var wholeHost = regexp.MustCompile(`^\w+://[^/]+/`)
+
+// RepositoriesOf returns the repositories that a root names. Of a URL with a template, it returns the part before
+// that, if that has the whole host.
+func RepositoriesOf(root tree.Root) []string {
+	named := localSourcesOf(root)
+	lacksHost := func(prefix string) bool { return !wholeHost.MatchString(prefix) }
+	return append(named.exact, slices.DeleteFunc(named.prefixes, lacksHost)...)
+}
+
 // eachString visits the strings of a JSON value, each with the key that it is under and whether it is part of a
 // list generator's elements.
 func eachString(value any, key string, isElement bool, visit func(key, text string, isElement bool)) {
