@@ -33,8 +33,8 @@ func role(kind, rules string) string {
 	return manifestOf("rbac.authorization.k8s.io/v1 "+kind, "web", "rules: ["+rules+"]")
 }
 
-func binding(role, subjects string) string {
-	return manifestOf("rbac.authorization.k8s.io/v1 RoleBinding", "web", "roleRef: {kind: Role, name: '"+role+"'}, subjects: ["+subjects+"]")
+func binding(subjects string) string {
+	return manifestOf("rbac.authorization.k8s.io/v1 RoleBinding", "web", "roleRef: {kind: Role, name: web}, subjects: ["+subjects+"]")
 }
 
 func claimSpec(size, more string) string {
@@ -100,10 +100,10 @@ func TestRisks(t *testing.T) {
 		"a wildcard is narrowed":   {role("Role", rule("'*'", "'*'", "")), role("Role", getPods), ""},
 		"names are dropped":        {role("Role", rule("pods", "get", "resourceNames: [a]")), role("Role", getPods), "wider-rbac: now also allows get on pods"},
 		"a URL under a wildcard":   {role("ClusterRole", "{nonResourceURLs: ['/a/*'], verbs: [get]}"), role("ClusterRole", "{nonResourceURLs: [/a/b], verbs: [get]}"), ""},
-		"a modest new role":        {"", role("Role", getPods) + next + binding("web", user), ""},
+		"a modest new role":        {"", role("Role", getPods) + next + binding(user), ""},
 		"a new role with Secrets":  {"", role("ClusterRole", rule("pods, secrets", "list", "")), "wider-rbac: is new, and allows list on secrets"},
-		"a new subject":            {binding("web", user), binding("web", user+", {kind: ServiceAccount, name: ci}"), "wider-rbac: gives the Role web to ServiceAccount shop/ci"},
-		"a new role for everyone":  {"", role("Role", getPods) + next + binding("web", "{kind: Group, name: 'system:authenticated'}"), "wider-rbac: gives the Role web to Group system:authenticated"},
+		"a new subject":            {binding(user), binding(user+", {kind: ServiceAccount, name: ci}"), "wider-rbac: gives the Role web to ServiceAccount shop/ci"},
+		"a new role for everyone":  {"", role("Role", getPods) + next + binding("{kind: Group, name: 'system:authenticated'}"), "wider-rbac: gives the Role web to Group system:authenticated"},
 		"privilege":                {plain, workload("web", "", "", privileged), "privileged: runs a privileged container: main"},
 		"privilege stays":          {workload("web", "", "", privileged), workload("web", "replicas: 2,", "", privileged), ""},
 		"it is only renamed":       {workload("web", "", "", privileged), workload("web-v2", "", "", privileged), ""},

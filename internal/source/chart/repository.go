@@ -121,7 +121,7 @@ func (s *Store) pinRelease(ctx context.Context, repo location, i fetchedIndex, r
 		pin, err := s.resolveInRegistry(ctx, link.location, cmp.Or(link.reference, r.Version))
 		return Pin{Version: r.Version, Digest: pin.Digest}, err
 	}
-	download := func() ([]byte, error) { return s.downloadRelease(ctx, link.location, i, r) }
+	download := func() ([]byte, error) { return s.downloadRelease(ctx, link.location, i) }
 	var archive []byte
 	if r.digest() != "" {
 		archive, err = s.cache.get(ctx, r.digest(), download)
@@ -154,7 +154,7 @@ func (s *Store) archiveFromRepository(ctx context.Context, repo location, name s
 			inRegistry := Pin{Version: cmp.Or(link.reference, pin.Version), Digest: pin.Digest}
 			return s.archiveFromRegistry(ctx, link.location, inRegistry)
 		}
-		archive, err := s.downloadRelease(ctx, link.location, i, r)
+		archive, err := s.downloadRelease(ctx, link.location, i)
 		if err == nil && digestOf(archive) != pin.Digest {
 			return nil, republished(chartIn(repo, name), pin, digestOf(archive))
 		}
@@ -162,7 +162,7 @@ func (s *Store) archiveFromRepository(ctx context.Context, repo location, name s
 	})
 }
 
-func (s *Store) downloadRelease(ctx context.Context, at location, i fetchedIndex, r release) ([]byte, error) {
+func (s *Store) downloadRelease(ctx context.Context, at location, i fetchedIndex) ([]byte, error) {
 	return withLogins(ctx, s, at, func(c *client) ([]byte, error) {
 		// Some servers label a .tgz as gzip-encoded, and Go would then unzip it.
 		file, err := c.get(ctx, at, http.Header{"Accept-Encoding": {"identity"}}, s.limits.archive)
