@@ -110,7 +110,8 @@ func (a attributes) setPlannedLists(planned lifecycle.Planned, state attributes,
 		return
 	}
 	a[borrowedAttribute], a[leftoversAttribute] = state[borrowedAttribute], state[leftoversAttribute]
-	mayBorrow := !state[borrowedAttribute].IsNull() || a.flag("adopt")
+	mayAdopt := a.flag("adopt") || !a["adopt"].IsKnown()
+	mayBorrow := mayAdopt || !state[borrowedAttribute].IsNull()
 	if mayBorrow && (planned.HealthUnknown || planned.ObjectsUnknown) {
 		a.setUnknown(borrowedAttribute)
 	}
