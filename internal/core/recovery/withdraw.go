@@ -17,32 +17,57 @@ func IsSynced(item record.Item) bool {
 }
 
 // CanWithdraw reports whether a first apply under a controller takes running objects over, and could give them back.
-// A controller deletes whatever it loses. So either all that it syncs is new, and can be deleted without cascade, or
-// all of that was there and had the workloads already, and loses none of them with its former spec.
-func CanWithdraw(items []record.Item, historyOf Histories) bool {
-	var formerNames []string
-	var hasNewSynced bool
-	var taken []History
+// A new application is deleted without cascade. A running one gets its former spec, and its controller then deletes
+// whatever it loses. So all that it syncs must have been a running application's, or be a new workload.
+func CanWithdraw(items []record.Item, applications record.Applications, historyOf Histories) bool {
+	var running []record.Item
+	var takesWorkloads, hasNewSet bool
 	for _, item := range items {
 		history := historyOf(item.ID)
 		switch {
 		case history.Entry != nil || history.Live == nil && !history.Missing:
 			// Nothing tells what the object was before the resource.
 			return false
-		case IsSynced(item) && history.Missing:
-			hasNewSynced = true
+		case history.Missing:
+			hasNewSet = hasNewSet || IsSynced(item) && item.GroupKind() == spec.SetKind
 		case IsSynced(item):
-			formerNames = append(formerNames, item.Name)
-		case item.IsDelegated() && history.Live != nil && !isKeptByController(item):
-			taken = append(taken, history)
+			running = append(running, item)
+		case item.IsDelegated() && !isKeptByController(item):
+			takesWorkloads = true
 		}
 	}
-	if formerNames == nil {
-		return len(taken) > 0
+	if running == nil {
+		return takesWorkloads
 	}
-	return !hasNewSynced && !slices.ContainsFunc(taken, func(history History) bool {
-		return !slices.Contains(formerNames, owner.ControllerName(history.Live))
+	isBelowRunning := func(path string) bool {
+		return slices.ContainsFunc(running, func(synced record.Item) bool {
+			return record.IsWithin(path, pathSyncedBy(synced, applications))
+		})
+	}
+	// What a set writes into a running Application has another field manager, and would not be taken back.
+	return !hasNewSet && !slices.ContainsFunc(items, func(item record.Item) bool {
+		isSyncedByRunning := item.IsDelegated() && slices.ContainsFunc(item.Paths, isBelowRunning)
+		return isSyncedByRunning && isLostWithFormerSpec(item, historyOf(item.ID), running)
 	})
+}
+
+// pathSyncedBy returns the application whose objects a controller applies for item. In doubt it is item's parent.
+func pathSyncedBy(item record.Item, applications record.Applications) string {
+	path := item.Path() + "/" + item.Name
+	if _, isExpanded := applications[path]; isExpanded && item.IsDelegated() {
+		return path
+	}
+	return item.Path()
+}
+
+// isLostWithFormerSpec reports an object below a running application that must not be left for that to prune.
+func isLostWithFormerSpec(item record.Item, history History, running []record.Item) bool {
+	if history.Missing {
+		return IsSynced(item)
+	}
+	tracker := owner.ControllerName(history.Live)
+	wasTracked := slices.ContainsFunc(running, func(synced record.Item) bool { return synced.Name == tracker })
+	return !wasTracked && !isKeptByController(item)
 }
 
 // IsLostWithItsData reports an object that cannot be made again as it was, once it has been deleted.

@@ -42,16 +42,12 @@ func PrepareWithdrawal(
 	rec := s.Inventory.Collect()
 	w := &Withdrawal{session: s, controller: controller, items: rec.Items(), dropped: dropped}
 	isFirstApply := rec.Phase() == record.Creating && len(s.Journal.Entries) == 0
-	if !isFirstApply || !recovery.CanWithdraw(w.items, s.Journal.HistoryOf) {
+	if !isFirstApply || !recovery.CanWithdraw(w.items, rec.Applications, s.Journal.HistoryOf) {
 		return nil
-	}
-	if slices.ContainsFunc(w.items, w.wasSynced) {
-		// The controller keeps its releases, and adds to their history.
-		return w
 	}
 	isRead := map[record.Release]bool{{}: true}
 	for _, item := range w.items {
-		if isRead[item.Release] {
+		if isRead[item.Release] || w.keepsRelease(item.Release) {
 			continue
 		}
 		isRead[item.Release] = true
@@ -74,6 +70,13 @@ func (w *Withdrawal) before(id object.ID) *unstructured.Unstructured {
 
 func (w *Withdrawal) wasSynced(item record.Item) bool {
 	return recovery.IsSynced(item) && w.before(item.ID) != nil
+}
+
+// keepsRelease reports a release that the controller has had before. It keeps that, and adds to its history.
+func (w *Withdrawal) keepsRelease(release record.Release) bool {
+	return slices.ContainsFunc(w.items, func(item record.Item) bool {
+		return item.Name == release.Object && w.wasSynced(item)
+	})
 }
 
 // IsAllowed reports whether the credentials may write the workloads, which they need not under a controller.

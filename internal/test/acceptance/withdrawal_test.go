@@ -56,3 +56,28 @@ func TestArgoCDKeepsItsApplicationAfterAFailedTakeover(t *testing.T) {
 	w.equal(running(), before)
 	w.lacks("configmap/new")
 }
+
+func TestArgoCDKeepsARunningChildOfAFailedNewParent(t *testing.T) {
+	w := withArgoCD(t)
+	const syncs = "syncPolicy: {automated: {}, syncOptions: [CreateNamespace=true]}"
+	const running = "application/@NAME@-running --namespace=argocd"
+	w.commit(files{
+		"old/objects.yaml":   deployment("shop:1"),
+		"next/objects.yaml":  stream(deployment("invalid:1"), configMap("new", "1")),
+		"other/objects.yaml": configMap("other", "1"),
+		"app/children.yaml": stream(
+			child("other", "other", "project: default"), inWave("1", child("running", "next", "project: default"))),
+	})
+	w.kubectlWith(child("running", "old", "project: default", syncs), "apply", "--namespace=argocd", "--filename=-")
+	w.awaitField(running, ".status.operationState.phase", "Succeeded")
+	w.patch(running, `{"spec":{"syncPolicy":null}}`)
+	state := func() string {
+		return w.get(running, ".metadata.uid} {.metadata.labels} {.metadata.annotations} {.spec") +
+			w.get("deployment/web", ".metadata.uid} {.spec")
+	}
+	before := state()
+	w.configure(application(onArgoCD, "adopt = true"))
+	w.fails(applyNow, "InvalidImageName", "are as they were before")
+	w.equal(state(), before)
+	w.lacks(theApplication, "application/@NAME@-other --namespace=argocd", "configmap/new", "configmap/other")
+}
