@@ -213,21 +213,22 @@ func TestLaterRunsDownloadOnlyWhatIsNew(t *testing.T) {
 func TestManyPacksAreJoined(t *testing.T) {
 	t.Parallel()
 	repo, base := newRepo(nil)
-	dropped := must(repo.Commit(files{"a": "dropped"}))
-	store := newStore(t)
-	open(t, store, repo.FileURL(), dropped)
-	dir := packDir(cacheOf(store, repo.FileURL()).dir)
-	for _, original := range must(filepath.Glob(filepath.Join(dir, "*"))) {
+	dropped := must(repo.Commit(files{"a": "dropped", "never/read": "1"}))
+	store := newStore(t, trustOnly(repo))
+	wantFile(t, open(t, store, repo.HTTPSURL(), dropped), "a", "dropped")
+	dir := packDir(cacheOf(store, repo.HTTPSURL()).dir)
+	original := strings.TrimSuffix(must(filepath.Glob(filepath.Join(dir, "*.pack")))[0], ".pack")
+	for _, extension := range []string{".pack", ".idx"} {
 		for i := range maxPacks {
-			check(os.Link(original, filepath.Join(dir, fmt.Sprintf("pack-%040d%s", i, filepath.Ext(original)))))
+			check(os.Link(original+extension, filepath.Join(dir, fmt.Sprintf("pack-%040d%s", i, extension))))
 		}
 	}
 	must(repo.Git("reset", "--hard", base))
-	open(t, nextRun(store), repo.FileURL(), must(repo.Commit(files{"a": "new"})))
+	open(t, nextRun(store), repo.HTTPSURL(), must(repo.Commit(files{"a": "new"})))
 
 	if packs := must(filepath.Glob(filepath.Join(dir, "*.pack"))); len(packs) != 1 {
 		t.Errorf("%d packs, want 1", len(packs))
 	}
 	check(repo.Remove())
-	wantFile(t, open(t, nextRun(store), repo.FileURL(), dropped), "a", "dropped")
+	wantFile(t, open(t, nextRun(store), repo.HTTPSURL(), dropped), "a", "dropped")
 }

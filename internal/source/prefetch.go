@@ -15,6 +15,9 @@ const (
 	// times as many, so that a thousand applications need about six.
 	firstReach  = 16
 	reachGrowth = 4
+	// choosyFetches is how often a run fetches before it takes all kinds of files along with an unlikely one.
+	// A plugin that copies the repository would otherwise need a fetch for each kind.
+	choosyFetches = 12
 )
 
 var renderedExtensions = []string{
@@ -36,8 +39,7 @@ func (t *tree) prefetch(file *entry, fetches int) []string {
 	}
 	directories := t.directoriesAbove(file)
 	own := directories[len(directories)-1]
-	// A render that reads one unlikely file, as of a chart, reads the others near it too.
-	isWanted := func(e *entry) bool { return isLikelyRead(e) || !isLikelyRead(file) }
+	isWanted := wantedWith(file, directories, fetches)
 	for _, directory := range directories {
 		most := reach
 		if directory == own && own != t.root {
@@ -55,6 +57,26 @@ func (t *tree) prefetch(file *entry, fetches int) []string {
 		}
 	}
 	return ids
+}
+
+// wantedWith returns a test for the files that are worth fetching along with one. A render that reads an unlikely file
+// goes on to the rest of its chart or directory, and to others of its kind. It does not read the repository's videos.
+func wantedWith(file *entry, directories []*entry, fetches int) func(*entry) bool {
+	if isLikelyRead(file) {
+		return isLikelyRead
+	}
+	near := path.Dir(file.path)
+	isChart := func(directory *entry) bool { return directory.children["Chart.yaml"] != nil }
+	chart := slices.IndexFunc(directories, isChart)
+	if chart >= 0 {
+		near = directories[chart].path
+	}
+	if isRootAChart := chart == 0; isRootAChart || fetches >= choosyFetches {
+		return func(*entry) bool { return true }
+	}
+	return func(e *entry) bool {
+		return isLikelyRead(e) || strings.HasPrefix(e.path, near+"/") || path.Ext(e.path) == path.Ext(file.path)
+	}
 }
 
 // directoriesAbove returns the directories on the way to a file, from the root on.

@@ -25,10 +25,17 @@ type repository struct {
 	// These are guarded by the cache's lock.
 	fetchedAll     *answer[struct{}]
 	contentFetches int
+	// contentFailures holds the error of a remote that would not give a commit's files.
+	contentFailures map[contentSource]error
 }
 
+// contentSource is a commit, and the URL that its files are fetched from as that is spelt.
+type contentSource struct{ url, commit string }
+
 func newRepository(client *client, cache *cache) *repository {
-	return &repository{client: client, cache: cache, fetchedAll: &answer[struct{}]{}}
+	return &repository{
+		client: client, cache: cache, fetchedAll: &answer[struct{}]{}, contentFailures: map[contentSource]error{},
+	}
 }
 
 func (r *repository) resolve(ctx context.Context, remote address, revision string) (string, error) {
@@ -113,7 +120,9 @@ func (r *repository) tree(ctx context.Context, remote address, commit string) (*
 			return t, err
 		}
 		r.wanted.add(commit)
-		err = r.obtain(ctx, remote, commit, read, func() error { return r.fetchSnapshot(ctx, remote, commit) })
+		err = r.update(ctx, remote, func() error {
+			return r.obtain(ctx, remote, commit, read, func() error { return r.fetchSnapshot(ctx, remote, commit) })
+		})
 		return t, err
 	})
 }
@@ -127,7 +136,18 @@ func (r *repository) content(ctx context.Context, remote address, t *tree, file 
 	if err := read(); isSettled(err) {
 		return content, err
 	}
-	err = r.obtain(ctx, remote, t.commit, read, func() error { return r.fetchContents(ctx, remote, t, file) })
+	from := contentSource{remote.written, t.commit}
+	err = r.update(ctx, remote, func() error {
+		// Asking again for each file would wait out a timeout each time, or lock the login out.
+		if err := r.contentFailures[from]; err != nil && !isSettled(read()) {
+			return err
+		}
+		err := r.obtain(ctx, remote, t.commit, read, func() error { return r.fetchContents(ctx, remote, t, file) })
+		if isRemoteFault(err) {
+			r.contentFailures[from] = err
+		}
+		return err
+	})
 	return content, err
 }
 
@@ -136,29 +156,28 @@ func isSettled(err error) bool { return err == nil || errors.Is(err, limit.ErrEx
 
 // obtain downloads no more than it takes to make a read of commit succeed. It starts with fetchLittle. Some servers
 // give out neither a shallow commit nor an object by its name, and from those it takes all that they have.
+// The caller holds the lock.
 func (r *repository) obtain(ctx context.Context, remote address, commit string, read, fetchLittle func() error) error {
-	return r.update(ctx, remote, func() error {
-		if err := read(); isSettled(err) {
-			return err // the lock's last holder has fetched it
-		}
-		err := fetchLittle()
-		if isServerOutOfReach(err) || errors.Is(err, errUnreadable) {
-			return err
-		}
-		if err := read(); isSettled(err) {
-			return err
-		}
-		if err := r.fetchAll(ctx, remote); err != nil {
-			return err
-		}
-		if err := read(); isSettled(err) {
-			return err
-		}
-		if err := r.fetchCommit(ctx, remote, commit); err != nil {
-			return err
-		}
-		return read()
-	})
+	if err := read(); isSettled(err) {
+		return err // the lock's last holder has fetched it
+	}
+	err := fetchLittle()
+	if isServerOutOfReach(err) || errors.Is(err, errUnreadable) {
+		return err
+	}
+	if err := read(); isSettled(err) {
+		return err
+	}
+	if err := r.fetchAll(ctx, remote); err != nil {
+		return err
+	}
+	if err := read(); isSettled(err) {
+		return err
+	}
+	if err := r.fetchCommit(ctx, remote, commit); err != nil {
+		return err
+	}
+	return read()
 }
 
 // update runs change under the cache's lock. If it fails because the cache is damaged,

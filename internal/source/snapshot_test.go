@@ -3,16 +3,21 @@ package source
 import (
 	"bytes"
 	"fmt"
+	"io/fs"
 	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
 
 func TestColdFetchTakesNoHistory(t *testing.T) {
@@ -63,7 +68,7 @@ func TestColdFetchTakesOnlyWhatIsRead(t *testing.T) {
 func TestManyApplicationsNeedFewFetches(t *testing.T) {
 	t.Parallel()
 	content := files{}
-	for i := range 300 {
+	for i := range 100 {
 		content[fmt.Sprintf("apps/%d/a.yaml", i)] = fmt.Sprint(i)
 	}
 	repo, commit := newRepo(content)
@@ -71,8 +76,87 @@ func TestManyApplicationsNeedFewFetches(t *testing.T) {
 	for name, want := range content {
 		wantFile(t, fsys, name, want)
 	}
-	if repo.Fetches() > 6 {
+	if repo.Fetches() > 5 {
 		t.Errorf("%d fetches", repo.Fetches())
+	}
+}
+
+func TestWhatComesWithAFile(t *testing.T) {
+	t.Parallel()
+	repo, commit := newRepo(files{
+		".gitmodules": "1", "video.mp4": "2", "src/main.go": "3", "a/app.conf": "4", "a/run.sh": "5", "b/app.conf": "6",
+		"chart/Chart.yaml": "7", "chart/README.md": "8", "chart/files/motd.txt": "9",
+	})
+	tree := open(t, newStore(t), repo.FileURL(), commit).(*commitFS)
+	for _, c := range []struct {
+		read    string
+		fetches int
+		want    string
+	}{
+		{".gitmodules", 0, ".gitmodules"},
+		{"a/app.conf", 0, "a/app.conf a/run.sh"},
+		{"a/app.conf", 1, "a/app.conf a/run.sh b/app.conf chart/Chart.yaml"},
+		{"chart/files/motd.txt", 1, "chart/Chart.yaml chart/README.md chart/files/motd.txt"},
+		{"chart/Chart.yaml", choosyFetches, "chart/Chart.yaml"},
+		{".gitmodules", choosyFetches, ".gitmodules a/app.conf a/run.sh b/app.conf chart/Chart.yaml chart/README.md " +
+			"chart/files/motd.txt src/main.go video.mp4"},
+	} {
+		ids := tree.root.origin.tree.prefetch(must(tree.walk(c.read, false)).entry, c.fetches)
+		var got []string
+		check(fs.WalkDir(tree, ".", func(name string, _ fs.DirEntry, err error) error {
+			if slices.Contains(ids, must(tree.walk(name, false)).id) {
+				got = append(got, name)
+			}
+			return err
+		}))
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("%s after %d fetches brings %s, want %s", c.read, c.fetches, got, c.want)
+		}
+	}
+}
+
+func TestFailedServerIsNotAskedForEachFile(t *testing.T) {
+	t.Parallel()
+	repo, commit := newRepo(files{"a/a.yaml": "a", "b/b.yaml": "b"})
+	var isRefusing atomic.Bool
+	var refusals atomic.Int64
+	front := newFront(t, repo, func(w http.ResponseWriter, r *http.Request, git http.Handler) {
+		if isRefusing.Load() {
+			refusals.Add(1)
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
+		git.ServeHTTP(w, r)
+	})
+	fsys := open(t, newStore(t, front.credential("", "")), front.repoURL, commit)
+	isRefusing.Store(true)
+	for _, name := range []string{"a/a.yaml", "b/b.yaml"} {
+		wantError(t, errorOf(limit.ReadFile(fsys, name)), "authentication refused", "`password`")
+	}
+	if refusals.Load() != 1 {
+		t.Errorf("the server had to refuse %d times", refusals.Load())
+	}
+}
+
+func TestFetchTrimsTheCache(t *testing.T) {
+	t.Parallel()
+	repo, commit := newRepo(nil)
+	store := newStore(t)
+	stale := filepath.Join(store.cacheDir, repositoriesDir, strings.Repeat("a", 24))
+	// The file is sparse, and takes no space.
+	check(os.Truncate(writeFile(filepath.Join(stale, "pack"), ""), cacheBound+1))
+	check(os.Chtimes(stale, time.Time{}, time.Now().Add(-2*inUseFor)))
+	open(t, store, repo.FileURL(), commit)
+	if errorOf(os.Stat(stale)) == nil {
+		t.Error("the cache is still over its bound")
+	}
+
+	own := cacheOf(store, repo.FileURL()).dir
+	check(os.Chtimes(own, time.Time{}, time.Now().Add(-2*inUseFor)))
+	open(t, nextRun(store), repo.FileURL(), commit)
+	trim(store.cacheDir, 0)
+	if err := errorOf(os.Stat(own)); err != nil {
+		t.Errorf("reading a repository did not count as using it: %v", err)
 	}
 }
 
