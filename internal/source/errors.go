@@ -19,6 +19,8 @@ import (
 var noise = regexp.MustCompile(`^(Cloning into|Please make sure|and the repository|fatal: Could not read from remote|` +
 	`hint:|Warning: Permanently|remote: (Total|Enumerating))|\d+% \(`)
 
+var remoteLine = regexp.MustCompile(`(?m)^remote: .*`)
+
 // explained is a failure in our own words. It wraps git's error, which causeOf still has to read.
 type explained struct {
 	error
@@ -56,6 +58,10 @@ func summarize(stderr string, fallback error, secrets []string) string {
 		if secret != "" {
 			stderr = strings.ReplaceAll(stderr, secret, "***")
 		}
+	}
+	// git repeats the body of an HTTP error. A pull request may have named any server, to see what that answers.
+	if strings.Contains(stderr, "returned error: ") {
+		stderr = remoteLine.ReplaceAllString(stderr, "")
 	}
 	lines := strings.FieldsFunc(web.WithoutLogins(stderr), unicode.IsControl)
 	saysNothing := func(line string) bool { return strings.TrimSpace(line) == "" || noise.MatchString(line) }

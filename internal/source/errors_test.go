@@ -40,7 +40,7 @@ func TestErrorsNameTheCauseAndTheNextStep(t *testing.T) {
 		{https, Credential{}, "untrusted certificate", "`ca_certificate`"},
 		{https, Credential{URL: https, CACertificate: "ca.pem"}, "the trusted certificate is not in PEM form", "`ca_certificate`"},
 		{https + "x", trustOnly(repo), "not a git repository", "`repo_url`"},
-		{chatty.repoURL, chatty.credential("me", server.Password), "git: remote: overloaded by ***", "`repo_url`"},
+		{chatty.repoURL, chatty.credential("me", server.Password), "git: unable to access", "`repo_url`"},
 		{closed.URL + "/x", Credential{}, "connection refused", "`repo_url`"},
 		{strings.Replace(closed.URL, "http", "ssh", 1) + "/x", Credential{}, "connection refused", "`repo_url`"},
 		{ssh, Credential{URL: ssh, SSHPrivateKey: server.SSHPrivateKey}, "unknown host key", "`known_hosts`"},
@@ -112,5 +112,11 @@ func TestSurroundingsDoNotSteerGit(t *testing.T) {
 	}
 	if errorOf(os.Stat(ran)) == nil {
 		t.Error("git ran a prompt, a hook or a transport program")
+	}
+}
+
+func TestASummaryHasNoSecret(t *testing.T) {
+	if got := summarize("remote: overloaded by hunter2\n", nil, []string{"hunter2"}); got != "remote: overloaded by ***" {
+		t.Error(got)
 	}
 }

@@ -170,6 +170,15 @@ func TestBadSecondPages(t *testing.T) {
 	})
 }
 
+func TestAnAnswerIsRepeatedOnlyAfterALogin(t *testing.T) {
+	f := startForge(t, forgeserver.Gitea)
+	f.Next(1, answer(400, `{"message": "internal matter"}`))
+	_, err := Generate(t.Context(), rowsCase{generator: f.pulls("", "")}.set(t), world{access: Access{CACertificate: f.CACertificate}})
+	if said := fmt.Sprint(err); !strings.Contains(said, "answers 400") || strings.Contains(said, "internal matter") {
+		t.Error(said)
+	}
+}
+
 func TestWaitingForARateLimitEnds(t *testing.T) {
 	onEachList(t, func(t *testing.T, f testForge, c rowsCase) {
 		ctx, cancel := context.WithCancel(t.Context())

@@ -42,9 +42,10 @@ func (t *transport) refusal(request *http.Request, status int, body []byte) erro
 	var reply struct {
 		Message string `json:"message"`
 	}
-	// A proxy's page is no JSON, and adds nothing to the status.
-	_ = json.Unmarshal(body, &reply)
+	// Without a login, the server is any that a pull request has named, and its answer may be internal.
 	if t.token != "" {
+		// A proxy's page is no JSON, and adds nothing to the status.
+		_ = json.Unmarshal(body, &reply)
 		reply.Message = strings.ReplaceAll(reply.Message, t.token, "***")
 	}
 	err := &statusError{status: status, request: request.URL.RequestURI(), message: reply.Message}
