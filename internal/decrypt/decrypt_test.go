@@ -99,19 +99,22 @@ func TestRefusals(t *testing.T) {
 	defer vault.Close()
 	inVault := strings.Replace(file, "sops:\n", "sops:\n  hc_vault: [{vault_address: '"+vault.URL+
 		"', engine_path: sops, key_name: k, created_at: '2026-01-01T00:00:00Z', enc: x}]\n", 1)
+	inAzure := strings.Replace(file, "sops:\n", "sops:\n  azure_kv: [{vault_url: '"+vault.URL+
+		"', name: k, version: v, created_at: '2026-01-01T00:00:00Z', enc: eA}]\n", 1)
 	other := sopsfile.NewKey().Identity()
 	for name, c := range map[string]struct {
 		file, identity, vaultAddress, says string
 		asksVault                          bool
 	}{
-		"a sound file":          {file: file, identity: key.Identity()},
-		"another key":           {file: file, identity: other, says: "SOPS has no key for the file"},
-		"an edited plain value": {file: strings.Replace(file, "name: db", "name: mine", 1), identity: key.Identity(), says: "was changed"},
-		"an edited type":        {file: strings.Replace(file, "type:str", "type:int", 1), identity: key.Identity(), says: "was changed"},
-		"no recipients":         {file: "a: b\nsops: {mac: x}", identity: key.Identity(), says: "cannot read the file"},
-		"age before a Vault":    {file: inVault, identity: key.Identity(), vaultAddress: vault.URL},
-		"a Vault of its own":    {file: inVault, identity: other, says: "is not VAULT_ADDR"},
-		"the Vault of the user": {file: inVault, identity: other, vaultAddress: vault.URL + "/", says: "sealed", asksVault: true},
+		"a sound file":           {file: file, identity: key.Identity()},
+		"another key":            {file: file, identity: other, says: "SOPS has no key for the file"},
+		"an edited plain value":  {file: strings.Replace(file, "name: db", "name: mine", 1), identity: key.Identity(), says: "was changed"},
+		"an edited type":         {file: strings.Replace(file, "type:str", "type:int", 1), identity: key.Identity(), says: "was changed"},
+		"no recipients":          {file: "a: b\nsops: {mac: x}", identity: key.Identity(), says: "cannot read the file"},
+		"age before a Vault":     {file: inVault, identity: key.Identity(), vaultAddress: vault.URL},
+		"a Vault of its own":     {file: inVault, identity: other, says: "is not VAULT_ADDR"},
+		"a Key Vault of its own": {file: inAzure, identity: other, says: "is not an Azure Key Vault"},
+		"the Vault of the user":  {file: inVault, identity: other, vaultAddress: vault.URL + "/", says: "sealed", asksVault: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			useOnly(t, c.identity)

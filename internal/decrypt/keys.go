@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -80,9 +81,8 @@ func (s *keyService) decrypt(ctx context.Context, request *keyservice.DecryptReq
 	if key != nil {
 		return key, nil
 	}
-	if vault := request.GetKey().GetVaultKey(); vault != nil && !isKnownVault(vault.GetVaultAddress()) {
-		return nil, fmt.Errorf("the Vault %s is not VAULT_ADDR, and %s is not set",
-			vault.GetVaultAddress(), hcvault.SopsHCVaultAllowlist)
+	if err := checkServer(request.GetKey()); err != nil {
+		return nil, err
 	}
 	response, err := s.KeyServiceClient.Decrypt(ctx, request)
 	if err != nil {
@@ -94,7 +94,23 @@ func (s *keyService) decrypt(ctx context.Context, request *keyservice.DecryptReq
 	return response.GetPlaintext(), nil
 }
 
-// isKnownVault keeps a file from choosing where the user's Vault token is sent. The library checks an allowlist itself.
+// azureVault matches the vaults and the managed HSMs of Azure's clouds.
+var azureVault = regexp.MustCompile(
+	`(?i)^https://[a-z0-9.-]+\.(vault|managedhsm)\.(azure\.net|azure\.cn|usgovcloudapi\.net)(:443)?/?$`)
+
+// checkServer keeps a file from choosing where the user's login is sent, and whose answer an error repeats.
+func checkServer(key *keyservice.Key) error {
+	if vault := key.GetVaultKey(); vault != nil && !isKnownVault(vault.GetVaultAddress()) {
+		return fmt.Errorf("the Vault %s is not VAULT_ADDR, and %s is not set",
+			vault.GetVaultAddress(), hcvault.SopsHCVaultAllowlist)
+	}
+	if vault := key.GetAzureKeyvaultKey(); vault != nil && !azureVault.MatchString(vault.GetVaultUrl()) {
+		return fmt.Errorf("%s is not an Azure Key Vault", vault.GetVaultUrl())
+	}
+	return nil
+}
+
+// isKnownVault leaves it to the library to check an allowlist.
 func isKnownVault(address string) bool {
 	own := strings.TrimSuffix(os.Getenv("VAULT_ADDR"), "/")
 	return os.Getenv(hcvault.SopsHCVaultAllowlist) != "" || own != "" && own == strings.TrimSuffix(address, "/")
