@@ -34,6 +34,8 @@ func (r *review) checkAdoptions(ctx context.Context) {
 		comparison := adopt.Comparison{Live: r.liveOf(task), Wanted: task.Forms, Secrets: known}
 		if real, isRealized := forms[task.ID]; isRealized {
 			comparison.Wanted = real
+			// A plan has no key, so even its real render has placeholders for encrypted values.
+			comparison.MayHide = task.LacksSecrets || object.HoldsPlaceholder(object.Canonical(real.Manifest))
 		} else {
 			comparison.MayHide = task.Templated
 		}

@@ -190,7 +190,7 @@ func (r *Run) runningWorkload(ctx context.Context, obj *tree.Object) (_ predeces
 	if one.Live == nil {
 		return one, false, err
 	}
-	if !hasGeneratedValue {
+	if !hasGeneratedValue && !obj.LacksSecrets {
 		one.Manifest = drift.AsRunning(obj.Object, one.Live, func(string) bool { return false })
 	}
 	return one, true, nil

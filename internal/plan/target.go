@@ -137,7 +137,8 @@ func nodesThatCreateNamespaces(t *tree.Tree) (nodes []*tree.Node) {
 func itemOf(obj *tree.Object) record.Item {
 	item := record.Item{
 		ID: obj.ID, APIVersion: obj.GetAPIVersion(), File: obj.Origin.File, Templated: obj.Templated,
-		Markers: object.MarkersOf(obj.Unstructured), Data: record.DataOf(obj.Forms()), Handling: obj.Handling,
+		LacksSecrets: obj.LacksSecrets,
+		Markers:      object.MarkersOf(obj.Unstructured), Data: record.DataOf(obj.Forms()), Handling: obj.Handling,
 	}
 	for _, node := range obj.Claimants {
 		item.Paths = append(item.Paths, node.Path)

@@ -27,7 +27,7 @@ func (r renderer) withPatches(
 			return nil, hint.With(fmt.Errorf("helm.patches[%d] needs one of patch and path", i), "Set exactly one of them.")
 		}
 		if patch.Path != "" {
-			text, err := r.settingFile(ctx, c, patch.Path)
+			_, text, err := r.settingFile(ctx, c, patch.Path)
 			if err == nil {
 				text, err = object.ReadText(patch.Path, text)
 			}

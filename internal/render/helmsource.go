@@ -95,7 +95,7 @@ func (r renderer) helmValues(ctx context.Context, c checkout, options spec.Helm)
 		return nil, err
 	}
 	for _, text := range inlineValues(options) {
-		if text.Data, err = r.sops.Open(sops.HelmValues, text.Name, text.Data); err != nil {
+		if text.Data, err = r.openInline(text); err != nil {
 			return nil, err
 		}
 		texts = append(texts, text)
@@ -120,10 +120,10 @@ func (r renderer) helmValues(ctx context.Context, c checkout, options spec.Helm)
 	}
 	for _, parameter := range options.FileParameters {
 		entry := parseSecretsEntry(parameter.Path)
-		data, err := r.settingFile(ctx, c, entry.path)
+		name, data, err := r.settingFile(ctx, c, entry.path)
 		// Without the scheme, the chart may want the file as it is.
 		if err == nil && entry.use == sops.HelmSecrets {
-			data, err = r.sops.Open(entry.use, entry.path, data)
+			data, err = r.sops.Open(entry.use, name, data)
 		}
 		if err != nil {
 			return nil, hint.With(fmt.Errorf("file parameter %s: %w", parameter.Name, err),
@@ -147,18 +147,20 @@ func inlineValues(options spec.Helm) []helm.ValuesText {
 	return texts
 }
 
-// settingFile reads a file that a Helm setting names.
-func (r renderer) settingFile(ctx context.Context, c checkout, written string) ([]byte, error) {
+// settingFile reads a file that a Helm setting names. It returns the file's name from its repository's root.
+func (r renderer) settingFile(ctx context.Context, c checkout, written string) (name string, data []byte, err error) {
 	at, err := r.locate(ctx, c, written)
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
 	if at.url != "" {
-		return r.download(ctx, at.url)
+		data, err = r.download(ctx, at.url)
+		return repository.DisplayURL(at.url), data, err
 	}
 	file, err := repository.Join(at.base, at.path)
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
-	return at.files.Read(file)
+	data, err = at.files.Read(file)
+	return at.files.Name(file), data, err
 }

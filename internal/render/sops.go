@@ -1,13 +1,17 @@
 package render
 
 import (
+	"bytes"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // inlineValuesName starts the name of each of inlineValues.
@@ -43,9 +47,25 @@ func (r renderer) noteEncrypted(result *Result) {
 			}
 		}
 	}
-	if r.env.NamesUnprintedSecrets && r.sops.GavePlaceholders() {
+	if !r.sops.GavePlaceholders() {
+		return
+	}
+	// A template may have made anything of a placeholder.
+	for i, manifest := range result.Manifests {
+		result.Manifests[i].LacksSecrets = manifest.LacksSecrets || manifest.Templated
+	}
+	if r.env.NamesUnprintedSecrets {
 		result.Gaps = append(result.Gaps, unprinted(r.sops.Files(), result.Manifests)...)
 	}
+}
+
+// openInline is Open for values that stand in an application.
+func (r renderer) openInline(text helm.ValuesText) ([]byte, error) {
+	if bytes.HasPrefix(text.Data, []byte(sops.Prefix)) || bytes.HasPrefix(text.Data, []byte(object.Sensitive)) {
+		return nil, hint.With(fmt.Errorf("%s is encrypted as one text, so no plan can tell its keys", text.Name),
+			"Write the values as valuesObject, or in a value file, and encrypt that.")
+	}
+	return r.sops.Open(sops.HelmValues, text.Name, text.Data)
 }
 
 var refPrefix = regexp.MustCompile(`^\$[\w-]+/`)
@@ -62,7 +82,7 @@ func unprinted(files []sops.File, manifests []object.Manifest) (gaps []gap.Gap) 
 	for _, file := range files {
 		var paths []string
 		for placeholder, path := range file.Values {
-			if !strings.Contains(all, placeholder) {
+			if !prints(all, placeholder) {
 				paths = append(paths, path)
 			}
 		}
@@ -81,4 +101,12 @@ func unprinted(files []sops.File, manifests []object.Manifest) (gaps []gap.Gap) 
 		gaps = append(gaps, missing)
 	}
 	return gaps
+}
+
+// prints does not take some digits of a longer word for the number that stands for an encrypted one.
+func prints(text, placeholder string) bool {
+	if object.HoldsPlaceholder(placeholder) {
+		return strings.Contains(text, placeholder)
+	}
+	return regexp.MustCompile(`\b` + placeholder + `\b`).MatchString(text)
 }

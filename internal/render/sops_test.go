@@ -94,22 +94,24 @@ func TestEncryptedFiles(t *testing.T) {
 		example
 		want string
 	}{
-		"a manifest":         {example{files: files{"app/db.yaml": secret}}, password},
-		"beside plain ones":  {example{files: files{"app/db.yaml": configMap("a") + "---\n" + secret + "---\n" + encryptedSecret("b", "", encryptedMarker)}}, "a null; " + password + `; b {"password":"?"}`},
-		"JSON":               {example{files: files{"app/db.json": `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "db"}, "stringData": {"password": "` + encryptedMarker + `"}, "sops": {"mac": "m"}}`}}, password},
-		"inline objects":     {example{source: spec.Source{Objects: []string{secret}}}, password},
-		"a value file":       {example{files: printsValues, source: helm(spec.Helm{ValueFiles: []string{"secrets.yaml"}})}, printedValues},
-		"helm-secrets":       {example{files: printsValues, source: helm(spec.Helm{ValueFiles: []string{"secrets://secrets.yaml", "secrets://?absent.yaml"}})}, printedValues},
-		"an imported key":    {example{files: printsValues, source: helm(spec.Helm{ValueFiles: []string{"secrets+age-import-kubernetes://argocd/keys#key.txt?secrets.yaml"}})}, printedValues},
-		"inline values":      {example{files: valuesChart, source: helm(spec.Helm{Values: values})}, printedValues},
-		"a file parameter":   {example{files: valuesChart.with(inputs), source: helm(spec.Helm{FileParameters: []spec.HelmFileParameter{{Name: "key", Path: "secrets://id.key"}}})}, `out {"key":"?"}`},
-		"a schema":           {example{files: printsValues.with(files{"app/values.schema.json": `{"properties": {"password": {"pattern": "^hunter"}}}`}), source: helm(spec.Helm{ValueFiles: []string{"secrets.yaml"}})}, printedValues},
-		"a Kustomize chart":  {example{files: printsValues.with(files{"app/kustomization.yaml": "helmGlobals: {chartHome: ..}\nhelmCharts: [{name: app, valuesFile: secrets.yaml}]"})}, printedValues},
-		"a resource":         {example{files: files{"app/kustomization.yaml": "resources: [db.yaml]", "app/db.yaml": secret}}, password},
-		"a patch":            {example{files: files{"app/kustomization.yaml": "{resources: [a.yaml], patches: [{path: db.yaml}]}", "app/a.yaml": "{apiVersion: v1, kind: Secret, metadata: {name: db}}", "app/db.yaml": secret}}, password},
-		"a secretGenerator":  {example{files: inputs.with(files{"app/kustomization.yaml": "secretGenerator: [{name: db, envs: [a.env], files: [a.ini, id.key], options: {disableNameSuffixHash: true}}]"})}, `db {"A":"?","a.ini":"[db]\npassword = ?\n","id.key":"?"}`},
-		"KSOPS":              {example{files: ksops("files: [../db.yaml]").with(files{"db.yaml": secret})}, password},
-		"KSOPS's secretFrom": {example{files: ksops("secretFrom: [{metadata: {name: db}, envs: [a.env], binaryFiles: [key=id.key]}]").with(inputs)}, `db {"A":"?","key":"?"}`},
+		"a manifest":             {example{files: files{"app/db.yaml": secret}}, password},
+		"beside plain ones":      {example{files: files{"app/db.yaml": configMap("a") + "---\n" + secret + "---\n" + encryptedSecret("b", "", encryptedMarker)}}, "a null; " + password + `; b {"password":"?"}`},
+		"JSON":                   {example{files: files{"app/db.json": `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "db"}, "stringData": {"password": "` + encryptedMarker + `"}, "sops": {"mac": "m"}}`}}, password},
+		"inline objects":         {example{source: spec.Source{Objects: []string{secret}}}, password},
+		"a value file":           {example{files: printsValues, source: helm(spec.Helm{ValueFiles: []string{"secrets.yaml"}})}, printedValues},
+		"a value file in UTF-16": {example{files: valuesChart.with(files{"app/secrets.yaml": "\xff\xfe" + strings.Join(strings.Split(values, ""), "\x00") + "\x00"}), source: helm(spec.Helm{ValueFiles: []string{"secrets.yaml"}})}, printedValues},
+		"a chart's own, listed":  {example{files: chart(`{{ omit .Values "sops" | toJson }}`).with(files{"app/values.yaml": values}), source: helm(spec.Helm{ValueFiles: []string{"values.yaml"}})}, printedValues},
+		"helm-secrets":           {example{files: printsValues, source: helm(spec.Helm{ValueFiles: []string{"secrets://secrets.yaml", "secrets://?absent.yaml"}})}, printedValues},
+		"an imported key":        {example{files: printsValues, source: helm(spec.Helm{ValueFiles: []string{"secrets+age-import-kubernetes://argocd/keys#key.txt?secrets.yaml"}})}, printedValues},
+		"inline values":          {example{files: valuesChart, source: helm(spec.Helm{Values: values})}, printedValues},
+		"a file parameter":       {example{files: valuesChart.with(inputs), source: helm(spec.Helm{FileParameters: []spec.HelmFileParameter{{Name: "key", Path: "secrets://id.key"}}})}, `out {"key":"?"}`},
+		"a schema":               {example{files: printsValues.with(files{"app/values.schema.json": `{"properties": {"password": {"pattern": "^hunter"}}}`}), source: helm(spec.Helm{ValueFiles: []string{"secrets.yaml"}})}, printedValues},
+		"a Kustomize chart":      {example{files: printsValues.with(files{"app/kustomization.yaml": "helmGlobals: {chartHome: ..}\nhelmCharts: [{name: app, valuesFile: secrets.yaml}]"})}, printedValues},
+		"a resource":             {example{files: files{"app/kustomization.yaml": "resources: [db.yaml]", "app/db.yaml": secret}}, password},
+		"a patch":                {example{files: files{"app/kustomization.yaml": "{resources: [a.yaml], patches: [{path: db.yaml}]}", "app/a.yaml": "{apiVersion: v1, kind: Secret, metadata: {name: db}}", "app/db.yaml": secret}}, password},
+		"a secretGenerator":      {example{files: inputs.with(files{"app/kustomization.yaml": "secretGenerator: [{name: db, envs: [a.env], files: [a.ini, id.key], options: {disableNameSuffixHash: true}}]"})}, `db {"A":"?","a.ini":"[db]\npassword = ?\n","id.key":"?"}`},
+		"KSOPS":                  {example{files: ksops("files: [../db.yaml]").with(files{"db.yaml": secret})}, password},
+		"KSOPS's secretFrom":     {example{files: ksops("secretFrom: [{metadata: {name: db}, envs: [a.env], binaryFiles: [key=id.key]}]").with(inputs)}, `db {"A":"?","key":"?"}`},
 		"KSOPS, which merges": {example{files: ksops("files: [db.yaml]").with(files{
 			"app/kustomization.yaml":  "{resources: [../base], generators: [ksops.yaml]}",
 			"app/db.yaml":             encryptedSecret("db", "kustomize.config.k8s.io/behavior: merge", encryptedMarker),
@@ -165,28 +167,47 @@ func TestEncryptedFilesThatAreNotOpened(t *testing.T) {
 	refusing := render.Environment{SOPS: sops.Settings{Refusals: map[sops.Use]error{sops.Manifests: hint.With(errors.New("it stays so"), "Do not.")}}}
 	secret := encryptedSecret("db", "", encryptedMarker)
 	whole := "apiVersion: " + encryptedMarker + "\nkind: " + encryptedMarker + "\n" + sopsMetadata
+	hashes, loose := chart("{a: a{{ sha256sum .Values.db.password }} }"), "db:\n  password: "+encryptedMarker+"\n"
 	run(t, map[string]example{
-		"no key":            {files: files{"app/db.yaml": secret}, env: noKey, err: "app/db.yaml: no key"},
-		"by this engine":    {files: files{"app/db.yaml": secret}, env: refusing, err: "app/db.yaml is encrypted with SOPS, and it stays so"},
-		"an encrypted kind": {files: files{"app/db.yaml": whole}, err: "app/db.yaml: the kind or the name of an object is encrypted"},
-		"the same in KSOPS": {files: ksops("files: [db.yaml]").with(files{"app/db.yaml": whole}), err: "the kind or the name of an object is encrypted"},
-		"plain, for KSOPS":  {files: ksops("files: [db.yaml]").with(files{"app/db.yaml": configMap("a")}), err: "app/db.yaml is not encrypted"},
-		"an empty KSOPS":    {files: ksops(""), err: "it needs files"},
-		"KSOPS, outside":    {files: ksops("files: [../../db.yaml]"), err: "leads out of the repository"},
-		"no manifest":       {files: files{"app/values.yaml": "a: " + encryptedMarker + "\n" + sopsMetadata}, env: noKey, skipped: "app/values.yaml"},
-		"the operator's":    {files: files{"app/db.yaml": strings.Replace(secret, "Secret", "SopsSecret", 1)}, env: noKey, fields: map[string]string{"db sops mac": `"` + sopsMAC + `"`}},
-		"its own lines":     {files: files{"app/db.yaml": secret + "---\n" + encryptedSecret("b", "", encryptedMarker)}, names: "db b", origins: "app/db.yaml:1 app/db.yaml:10"},
+		"no key":                  {files: files{"app/db.yaml": secret}, env: noKey, err: "app/db.yaml: no key"},
+		"by this engine":          {files: files{"app/db.yaml": secret}, env: refusing, err: "app/db.yaml is encrypted with SOPS, and it stays so"},
+		"an encrypted kind":       {files: files{"app/db.yaml": whole}, err: "app/db.yaml: the kind or the name of an object is encrypted"},
+		"the same in KSOPS":       {files: ksops("files: [db.yaml]").with(files{"app/db.yaml": whole}), err: "the kind or the name of an object is encrypted"},
+		"the same in a list":      {files: files{"app/db.yaml": "apiVersion: v1\nkind: List\nitems: [{apiVersion: v1, kind: Secret, metadata: {name: '" + encryptedMarker + "'}}]\n" + sopsMetadata}, err: "the kind or the name of an object is encrypted"},
+		"a chart's own values":    {files: hashes.with(files{"app/values.yaml": loose + sopsMetadata}), err: "the value db.password is encrypted with SOPS"},
+		"values without a MAC":    {files: hashes, source: helm(spec.Helm{Values: loose}), err: "the value db.password is encrypted with SOPS"},
+		"values for the operator": {files: hashes.with(files{"app/values.yaml": loose, "app/templates/db.yaml": "{apiVersion: a/v1, kind: SopsSecret, metadata: {name: db}}"}), names: "db out"},
+		"a whole file as a value": {files: hashes.with(files{"app/values.yaml": loose + "  " + sopsMetadata}), names: "out"},
+		"values as one text":      {files: hashes, source: helm(spec.Helm{Values: "(sensitive)-01234567"}), err: "helm.values is encrypted as one text"},
+		"plain, for KSOPS":        {files: ksops("files: [db.yaml]").with(files{"app/db.yaml": configMap("a")}), err: "app/db.yaml is not encrypted"},
+		"an empty KSOPS":          {files: ksops(""), err: "it needs files"},
+		"KSOPS, outside":          {files: ksops("files: [../../db.yaml]"), err: "leads out of the repository"},
+		"no manifest":             {files: files{"app/values.yaml": "a: " + encryptedMarker + "\n" + sopsMetadata}, env: noKey, skipped: "app/values.yaml"},
+		"the operator's":          {files: files{"app/db.yaml": strings.Replace(secret, "Secret", "SopsSecret", 1)}, env: noKey, fields: map[string]string{"db sops mac": `"` + sopsMAC + `"`}},
+		"its own lines":           {files: files{"app/db.yaml": secret + "---\n" + encryptedSecret("b", "", encryptedMarker)}, names: "db b", origins: "app/db.yaml:1 app/db.yaml:10"},
 	})
 }
 
 func TestUnprintedEncryptedValuesAreNamed(t *testing.T) {
 	result := example{
-		files:  chart(`{{ eq .Values.db.mode "fast" }} {{ .Values.db.user }}`).with(files{"app/secrets.yaml": "db:\n  mode: " + enc("fast", "str") + "\n  user: " + encryptedMarker + "\n" + sopsMetadata}),
+		files:  chart(`{{ eq .Values.db.mode "fast" }} {{ .Values.db.user }} {{ .Values.db.port }} {{ empty .Values.db.size }}`).with(files{"app/secrets.yaml": "db:\n  port: " + enc("80", "int") + "\n  size: " + enc("2", "int") + "\n  mode: " + enc("fast", "str") + "\n  user: " + encryptedMarker + "\n" + sopsMetadata}),
 		source: helm(spec.Helm{ValueFiles: []string{"secrets.yaml"}}), env: render.Environment{NamesUnprintedSecrets: true},
 	}.mustRender(t)
 	if len(result.Gaps) != 1 {
 		t.Fatal(result.Gaps)
 	}
-	same(t, "the gap", result.Gaps[0].String(), "app/secrets.yaml: no object prints the encrypted values db.mode, so a change of them does not show.")
+	same(t, "the gap", result.Gaps[0].String(), "app/secrets.yaml: no object prints the encrypted values db.mode, db.size, so a change of them does not show.")
 	same(t, "what it reads", strings.Join(result.Gaps[0].Reads, " "), "app/secrets.yaml")
+}
+
+func TestAnUnprintedFileParameterNamesItsFile(t *testing.T) {
+	result := example{
+		files:  chart("{}").with(files{"keys/id.key": `{"data": "` + encryptedMarker + `", "sops": {"mac": "m"}}`}),
+		source: helm(spec.Helm{FileParameters: []spec.HelmFileParameter{{Name: "key", Path: "secrets://../keys/id.key"}}}),
+		env:    render.Environment{NamesUnprintedSecrets: true},
+	}.mustRender(t)
+	if len(result.Gaps) != 1 {
+		t.Fatal(result.Gaps)
+	}
+	same(t, "what it reads", strings.Join(result.Gaps[0].Reads, " "), "keys/id.key")
 }

@@ -297,6 +297,7 @@ func TestWitness(t *testing.T) {
 		// The controller has applied sent, which is the manifest by default. So are shown and stored.
 		manifest, shown, sent, stored string
 		edited, want                  string
+		lacksSecrets                  bool
 	}{
 		"a changed field":                 {manifest: widget("a: 1"), edited: widget("a: 2"), want: ".spec.a was changed by script"},
 		"a field that the server rewrote": {manifest: widget("a: 1000m"), stored: widget("a: '1'"), edited: widget("a: '1', b: 1")},
@@ -304,7 +305,10 @@ func TestWitness(t *testing.T) {
 		"a value that the controller generated": {
 			manifest: widget("a: ours"), shown: widget("a: placeholder"), sent: widget("a: theirs"), edited: widget("a: rotated"),
 		},
-		"a value from a vault": {manifest: widget("a: <path:db#a>"), sent: widget("a: filled"), edited: widget("a: rotated")},
+		"a decrypted number":             {manifest: widget("a: 17"), sent: widget("a: 1234"), edited: widget("a: 4321"), lacksSecrets: true},
+		"a field beside it":              {manifest: widget("a: 1"), edited: widget("a: 2"), lacksSecrets: true, want: ".spec.a was changed by script"},
+		"a decrypted text from a parent": {manifest: widget("a: (sensitive)-01234567"), sent: widget("a: plain"), edited: widget("a: rotated")},
+		"a value from a vault":           {manifest: widget("a: <path:db#a>"), sent: widget("a: filled"), edited: widget("a: rotated")},
 		"a hidden value that the controller was given": {
 			manifest: widget("a: ours"), shown: widget("a: placeholder"), edited: widget("a: other"), want: ".spec.a was changed by script",
 		},
@@ -317,7 +321,7 @@ func TestWitness(t *testing.T) {
 			sent := cmp.Or(c.sent, c.manifest)
 			o := &tracked{manifest: parse(t, c.manifest)}
 			o.live = rewritten(t, applied(t, nil, parse(t, sent), "controller"), cmp.Or(c.stored, sent))
-			o.baseline = drift.Witness(o.manifest.Object, parse(t, cmp.Or(c.shown, c.manifest)).Object, o.live)
+			o.baseline = drift.Witness(o.manifest.Object, parse(t, cmp.Or(c.shown, c.manifest)).Object, c.lacksSecrets, o.live)
 			expectChanges(t, o.changes(t, nil), "")
 			o.live = updated(t, o.live, c.edited, "script")
 			expectChanges(t, o.changes(t, nil), c.want)

@@ -11,8 +11,9 @@ import (
 
 // Witness returns the baseline of an object that a controller has applied, taken from the live object.
 // shown is the manifest with placeholders. Where the controller has generated its own value for a
-// placeholder, or taken one from a vault, the field is not compared, and so is never shown.
-func Witness(manifest, shown map[string]any, live *unstructured.Unstructured) *Baseline {
+// placeholder, or may have filled in a secret that the manifest lacks, the field is not compared,
+// and so is never shown.
+func Witness(manifest, shown map[string]any, lacksSecrets bool, live *unstructured.Unstructured) *Baseline {
 	held := field.Set{}
 	for _, m := range managersOf(live) {
 		if m.Subresource != "status" && m.APIVersion == live.GetAPIVersion() {
@@ -31,7 +32,8 @@ func Witness(manifest, shown map[string]any, live *unstructured.Unstructured) *B
 		planned, _ := path.Get(manifest)
 		placeholder, _ := path.Get(shown)
 		found, _ := path.Get(live.Object)
-		isHidden := !reflect.DeepEqual(planned, placeholder) || ofVault.AreIn(planned)
+		mayBeFilledIn := lacksSecrets || ofVault.AreIn(planned) || object.HoldsPlaceholder(object.Canonical(planned))
+		isHidden := mayBeFilledIn || !reflect.DeepEqual(planned, placeholder)
 		if isHidden && !reflect.DeepEqual(planned, found) {
 			baseline.Fields.Cut(path)
 		}

@@ -18,6 +18,9 @@ type Manifest struct {
 	Origin Origin
 	// Templated reports that a chart may have rendered it.
 	Templated bool
+	// LacksSecrets reports that it was rendered without the key of an encrypted file, or without a vault.
+	// Where the live object has another value, that may be the secret.
+	LacksSecrets bool
 }
 
 // Decode returns the objects of a YAML or JSON stream.

@@ -45,6 +45,8 @@ type Item struct {
 	Data    Data           `json:"data,omitzero"`
 	// Templated reports that a chart may have rendered it.
 	Templated bool `json:"templated,omitempty"`
+	// LacksSecrets is that of the manifest that a plan shows.
+	LacksSecrets bool `json:"lacks_secrets,omitempty"`
 	// Defines is the kind that a CRD adds, as "<Kind>.<group>".
 	Defines string `json:"defines,omitempty"`
 	// Borrowed marks an adopted object that is only partly the resource's. It is given back, and never deleted.

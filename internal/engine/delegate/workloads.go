@@ -65,7 +65,8 @@ func (w workloads) record(ctx context.Context, wereWritten bool) error {
 		case !wereWritten && old.Baseline != nil && old.IsDelegated():
 			entry.UID, entry.Baseline = old.UID, old.Baseline
 		default:
-			entry.UID, entry.Baseline = obj.GetUID(), drift.Witness(task.Manifest, task.AsShown(), obj)
+			entry.UID = obj.GetUID()
+			entry.Baseline = drift.Witness(task.Manifest, task.AsShown(), task.LacksSecrets, obj)
 		}
 		s.Inventory.Set(entry)
 	}

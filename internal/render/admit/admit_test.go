@@ -14,6 +14,8 @@ func TestManifests(t *testing.T) {
 	}
 	env := func(list string) string { return pod("{containers: [{env: " + list + "}]}") }
 	const ciphertext = "ENC[AES256_GCM,data:abc,iv:def,tag:ghi,type:str]"
+	const wholeFile = "{a: '" + ciphertext + "', sops: {mac: '" + ciphertext + "'}}"
+	encode := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 	for name, c := range map[string]struct{ text, want string }{
 		"an escaped reference stays": {env(`[{name: A, value: x}, {name: A, value: "$$(A)$(A)"}]`), `[{"name":"A","value":"$$(A)x"}]`},
 		"three of one name":          {env(`[{name: A, value: x}, {name: A, value: "$(A)y"}, {name: A, value: "$(A)z"}]`), `[{"name":"A","value":"xyz"}]`},
@@ -47,7 +49,11 @@ func TestManifests(t *testing.T) {
 		"encrypted values":        {env("[{name: A, value: '" + ciphertext + "'}]"), "encrypted with SOPS"},
 		"ciphertext in a URL":     {env("[{name: A, value: 'db://ann:" + ciphertext + "@db'}]"), "encrypted with SOPS"},
 		"a whole encrypted file":  {env(`[{name: A, value: "a: ` + ciphertext + `\nsops:\n  mac: ` + ciphertext + `"}]`), "sops:"},
-		"an encrypted generator":  {"{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {a: " + base64.StdEncoding.EncodeToString([]byte(ciphertext)) + "}}", "encrypted with SOPS"},
+		"an encrypted generator":  {"{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {a: " + encode(ciphertext) + "}}", "encrypted with SOPS"},
+		"a file in stringData":    {`{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {a: "` + wholeFile + `"}}`, "encrypted with SOPS"},
+		"ciphertext in base64":    {env("[{name: A, value: Basic " + encode("ann:"+ciphertext) + "}]"), "encrypted with SOPS"},
+		"a registry's login":      {"{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {a: " + encode(`{"auth":"`+encode("anna:"+ciphertext)+`"}`) + "}}", "encrypted with SOPS"},
+		"a whole file in base64":  {"{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, binaryData: {a: " + encode(wholeFile) + "}}", "binaryData"},
 		"the SOPS operator's own": {"{apiVersion: isindir.github.com/v1alpha3, kind: SopsSecret, metadata: {name: s}, sops: {mac: x}}", `"kind":"SopsSecret"`},
 		"a number for a name":     {"{apiVersion: v1, kind: A, metadata: {name: 1}}", "metadata.name that is not a string"},
 		"a slash in a name":       {"{apiVersion: v1, kind: A, metadata: {name: a/b}}", "no object can have"},

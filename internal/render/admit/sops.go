@@ -1,8 +1,7 @@
 package admit
 
 import (
-	"encoding/base64"
-	"strings"
+	"slices"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
@@ -12,19 +11,14 @@ import (
 // and ciphertext that a template or a generator has put into a plain one.
 func isEncrypted(manifest object.Manifest) bool {
 	// The SOPS operator's own kind is meant to reach the cluster encrypted.
-	if manifest.GetKind() == "SopsSecret" {
+	if manifest.GetKind() == sops.OperatorKind {
 		return false
 	}
-	if object.Map(manifest.Object, "sops")["mac"] != nil {
+	if sops.HasMetadata(manifest.Object) {
 		return true
 	}
-	if object.KindOf(manifest.Unstructured) == object.Secret {
-		for _, value := range object.Map(manifest.Object, "data") {
-			text, _ := value.(string)
-			if decoded, _ := base64.StdEncoding.DecodeString(text); strings.Contains(string(decoded), sops.Prefix) {
-				return true
-			}
-		}
+	if slices.ContainsFunc(object.ContentsOf(manifest.Unstructured), sops.HoldsCiphertext) {
+		return true
 	}
 	return holdsCiphertext(manifest.Object)
 }

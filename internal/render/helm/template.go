@@ -103,6 +103,9 @@ func (c *Chart) template(ctx context.Context, host *intercept.Host, release Rele
 	if err != nil {
 		return Output{}, err
 	}
+	if err := c.checkDecrypted(values, result.manifests); err != nil {
+		return Output{}, err
+	}
 	if result.usage.Lookup && host.Lookup == nil {
 		c.warn("The chart %s calls lookup, which finds nothing here, as in Argo CD. "+
 			"Set any value that it would read from the cluster.", c.dir)

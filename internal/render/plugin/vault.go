@@ -58,10 +58,10 @@ func readHelmArguments(options *spec.Helm, words []string) (unheeded []string) {
 	return unheeded
 }
 
-// FindUnfilled names the objects that have placeholders for argocd-vault-plugin. It encodes those that stand bare in
-// a Secret's data, which would otherwise be no valid Secret.
+// FindUnfilled names the objects that have placeholders for argocd-vault-plugin, and marks them. It encodes the
+// placeholders that stand bare in a Secret's data, which would otherwise be no valid Secret.
 func FindUnfilled(manifests []object.Manifest) (names []string) {
-	for _, manifest := range manifests {
+	for i, manifest := range manifests {
 		kind := object.KindOf(manifest.Unstructured)
 		// An Application's placeholders are for the render of that application.
 		if spec.IsNodeKind(kind) || kind == object.CRD {
@@ -73,6 +73,7 @@ func FindUnfilled(manifests []object.Manifest) (names []string) {
 			isUnfilled = encodeUnfilled(object.Map(manifest.Object, "data"), placeholders) || isUnfilled
 		}
 		if isUnfilled {
+			manifests[i].LacksSecrets = true
 			names = append(names, kind.Kind+" "+manifest.GetName())
 		}
 	}

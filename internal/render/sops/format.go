@@ -6,7 +6,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 )
@@ -27,10 +26,10 @@ const (
 const (
 	// Prefix starts each encrypted value.
 	Prefix = "ENC[AES256_GCM,data:"
-	// metadataKey is where SOPS keeps a document's recipients and its MAC.
-	metadataKey = "sops"
-	// operatorKind is the kind that the SOPS operator decrypts in the cluster.
-	operatorKind = "SopsSecret"
+	// MetadataKey is where SOPS keeps a document's recipients and its MAC.
+	MetadataKey = "sops"
+	// OperatorKind is the kind that the SOPS operator decrypts in the cluster.
+	OperatorKind = "SopsSecret"
 )
 
 var (
@@ -44,16 +43,8 @@ var (
 
 // IsEncrypted reports whether a file is encrypted, or some of its documents are.
 func IsEncrypted(name string, data []byte) bool {
+	data = object.Text(data)
 	return bytes.Contains(data, []byte(Prefix)) && slices.ContainsFunc(split(SecretInput, name, data), part.isEncrypted)
-}
-
-// HoldsLooseCiphertext reports whether a text has an encrypted value without the rest of its file.
-// Nothing could decrypt that.
-func HoldsLooseCiphertext(text string) bool {
-	if !strings.Contains(text, Prefix) {
-		return false
-	}
-	return strings.HasPrefix(text, Prefix) || ciphertext.MatchString(text) && !anyMAC.MatchString(text)
 }
 
 // part is what one run of SOPS has written, or else a plain document beside that.
@@ -110,12 +101,12 @@ func split(use Use, name string, data []byte) []part {
 func parse(use Use, written object.Document) (_ document, isEncrypted bool) {
 	value, _ := written.Value()
 	fields, _ := value.(map[string]any)
-	mac := object.String(fields, metadataKey, "mac")
-	staysEncrypted := use == Manifests && (fields["kind"] == nil || fields["kind"] == operatorKind)
+	mac := object.String(fields, MetadataKey, "mac")
+	staysEncrypted := use == Manifests && (fields["kind"] == nil || fields["kind"] == OperatorKind)
 	if mac == "" || staysEncrypted {
 		return document{}, false
 	}
-	delete(fields, metadataKey)
+	delete(fields, MetadataKey)
 	return document{fields: fields, mac: mac, line: written.Start().Line}, true
 }
 

@@ -55,7 +55,7 @@ type File struct {
 	Name string
 	// Digest changes with the encrypted values, and not with the recipients.
 	Digest string
-	// Values hold the path of each text by its placeholder, if the file has Helm values.
+	// Values hold the path of each text and number by its placeholder, if the file has Helm values.
 	Values map[string]string
 }
 
@@ -100,13 +100,15 @@ func (o *Opener) Check(use Use, name string) error {
 
 // Open returns a file as it is, unless it is encrypted. name is for messages, and its extension tells JSON from
 // a binary file.
-func (o *Opener) Open(use Use, name string, data []byte) ([]byte, error) {
+func (o *Opener) Open(use Use, name string, written []byte) ([]byte, error) {
+	// PowerShell saves what sops prints as UTF-16.
+	data := object.Text(written)
 	if o == nil || !bytes.Contains(data, []byte(Prefix)) {
-		return data, nil
+		return written, nil
 	}
 	parts := split(use, name, data)
 	if !slices.ContainsFunc(parts, part.isEncrypted) {
-		return data, nil
+		return written, nil
 	}
 	if err := o.Check(use, name); err != nil {
 		return nil, err
@@ -152,6 +154,12 @@ var ErrHiddenIdentity = hint.With(
 
 // HidesIdentity reports whether the type, the name or the namespace of an object is encrypted, or a placeholder.
 func HidesIdentity(fields map[string]any) bool {
+	items, _ := fields["items"].([]any)
+	for _, item := range items {
+		if listed, _ := item.(map[string]any); fields["kind"] == "List" && HidesIdentity(listed) {
+			return true
+		}
+	}
 	metadata := object.Map(fields, "metadata")
 	identity := []any{fields["apiVersion"], fields["kind"], metadata["name"], metadata["namespace"]}
 	return slices.ContainsFunc(identity, func(value any) bool {

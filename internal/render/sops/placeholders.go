@@ -6,6 +6,8 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -100,7 +102,7 @@ func scalarFor(text string) any {
 	return placeholderOf(text)
 }
 
-// placeholdersIn returns the path of each encrypted text, by its placeholder.
+// placeholdersIn returns the path of each encrypted text or number, by its placeholder.
 func placeholdersIn(parts []part) map[string]string {
 	paths := map[string]string{}
 	var visit func(path string, value any)
@@ -111,18 +113,20 @@ func placeholdersIn(parts []part) map[string]string {
 				visit(path+"."+key, item)
 			}
 		case []any:
-			for i, item := range value {
+			for i, item := range slices.DeleteFunc(slices.Clone(value), IsComment) {
 				visit(path+"["+strconv.Itoa(i)+"]", item)
 			}
 		case string:
-			if object.HoldsPlaceholder(value) {
-				paths[value] = strings.TrimPrefix(path, ".")
+			standIn := scalarFor(value)
+			_, isReadable := standIn.(bool)
+			if standIn != value && !isReadable {
+				paths[fmt.Sprint(standIn)] = strings.TrimPrefix(path, ".")
 			}
 		}
 	}
 	for _, p := range parts {
 		for _, document := range p.documents {
-			visit("", valueWithPlaceholders(document.fields))
+			visit("", document.fields)
 		}
 	}
 	return paths

@@ -358,18 +358,18 @@ func TestArgoCDIsLeftNoSettingThatThePlanLacks(t *testing.T) {
 
 func TestArgoCDImport(t *testing.T) {
 	w := withArgoCD(t)
-	w.commit(files{"app/objects.yaml": deployment("shop:1")})
+	w.commit(files{"app/objects.yaml": deployment("shop:1"), "app/vaulted.yaml": configMap("vaulted", "<path:db#login>")})
 	w.kubectlWith(strings.Replace(child("", "app", "project: default", "syncPolicy: {automated: {}, syncOptions: [CreateNamespace=true]}"), "@NAME@-", "@NAME@", 1),
 		"apply", "--namespace=argocd", "--filename=-")
 	w.awaitField(theApplication, ".status.operationState.phase", "Succeeded")
+	w.patch("configmap/vaulted", `{"data": {"value": "marker-filled"}}`)
 	before := w.uid(theApplication) + w.uid("deployment/web")
 
 	// First one that something else has made, and then, with the state lost, that same one by its record.
 	for range 2 {
 		w = w.sibling()
 		w.configure("import {\nto = gitops_application.test\nid = \"argocd:argocd/@NAME@\"\n}")
-		w.terraform("plan", "-generate-config-out=generated.tf")
-		w.apply()
+		w.neverLeaks(w.terraform("plan", "-generate-config-out=generated.tf")+w.apply(), "marker-filled")
 		w.planIsEmpty()
 		w.equal(w.state().ID+w.uid(theApplication)+w.uid("deployment/web"), "argocd/@NAME@"+before)
 	}

@@ -39,13 +39,16 @@ func TestSOPS(t *testing.T) {
 		"ksops/generator.yaml":     "apiVersion: viaduct.ai/v1\nkind: ksops\nmetadata: {name: secrets}\nfiles: [login.yaml]",
 		"ksops/login.yaml":         login("hashed", "marker-first"),
 	})
-	w.configure(withSources(`[{ repo_url = "@REPO@", path = "plain" }, { repo_url = "@REPO@", path = "ksops" }, ` + encryptedChartSource + `]`))
+	w.configure(withSources(`[{ repo_url = "@REPO@", path = "plain" }, { repo_url = "@REPO@", path = "ksops" }, `+encryptedChartSource+`]`, "adopt = true"))
+	w.createNamespace(w.name)
+	w.kubectl("create configmap settings --from-literal=greeting=marker-token --from-literal=fast=marker-fast")
 
 	w.env = noKey
 	seen := w.fails(applyNow, "plain/login.yaml: SOPS has no key for the file", "SOPS_AGE_KEY")
 	w.lacks("secret/login")
 	w.env = withKey
 	seen += w.apply()
+	w.says(seen, ".data.greeting")
 	w.equal(w.get("secret/login", ".data.password"), encode("marker-first"))
 	w.equal(w.get("configmap/settings", ".data"), `{"fast":"false","greeting":"marker-token","helm":"v3"}`)
 	w.says(w.kubectl("get secrets -o yaml"), "name: hashed-")
