@@ -50,8 +50,11 @@ func TestErrorsNameTheCauseAndTheNextStep(t *testing.T) {
 		{ssh + "x", fullAccess(repo)[1], "not a git repository", "`repo_url`"},
 		{"file://" + t.TempDir(), Credential{}, "not a git repository", "leave out file://"},
 	} {
-		err := errorOf(newStore(t, c.credential).Resolve(t.Context(), c.url, ""))
-		wantError(t, err, fmt.Sprintf("cannot read %s: %s", Redact(c.url), c.message), c.nextStep)
+		t.Run(c.message, func(t *testing.T) {
+			t.Parallel()
+			err := errorOf(newStore(t, c.credential).Resolve(t.Context(), c.url, ""))
+			wantError(t, err, fmt.Sprintf("cannot read %s: %s", Redact(c.url), c.message), c.nextStep)
+		})
 	}
 	wantError(t, errorOf(newStore(t, trustOnly(repo)).Open(t.Context(), https, commit)), "authentication refused", "`password`")
 }
