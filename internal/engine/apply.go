@@ -17,6 +17,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/store"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // Apply asks for a resource to be created or updated.
@@ -59,6 +60,8 @@ type Apply struct {
 	Leftovers      []string
 	KnowsLeftovers bool
 
+	// Nested are the nodes below the tree that Flux is to reconcile, step by step.
+	Nested [][]*tree.Node
 	// Keep asks for a failure to be left as it is. Otherwise undoing it may take CleanupTime.
 	Keep        bool
 	CleanupTime time.Duration

@@ -102,12 +102,17 @@ func (a *apply) run(ctx context.Context) (Result, error) {
 	if err := a.inheritFields(ctx); err != nil {
 		return a.recover(ctx, d, nil, err)
 	}
+	a.fetchNested(ctx)
 	outcome, err := walk.Run(ctx, s, c.batch, d, walk.Options{Awaited: a.request.Wait, Moved: a.change.moved})
 	a.noteOutcome(c, outcome)
 	if err != nil {
 		return a.recover(ctx, d, outcome.Finished, err)
 	}
-	if err := a.prune(ctx); err != nil {
+	err = a.prune(ctx)
+	if err == nil {
+		err = a.deliverNested(ctx)
+	}
+	if err != nil {
 		// The new render is up and ready, and going back would bring back what was to go.
 		a.promote(s.Record().RootPath())
 		return Result{Aftermath: "The new objects are ready, and stay."}, errors.Join(err, s.Inventory.SaveLast(ctx))

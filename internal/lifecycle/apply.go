@@ -67,7 +67,7 @@ func apply(ctx context.Context, s *shared, request ApplyRequest, adoption adopt.
 	defer out.hide(names)
 	a.request.Progress = request.Progress.Hiding(names)
 	result, real := a.converge(ctx, adoption, out)
-	applied := a.outcome(result, out)
+	applied := a.outcome(ctx, result, out)
 	if real != nil {
 		out.redact(real.Redact)
 	}
@@ -138,6 +138,7 @@ func (a applying) converge(ctx context.Context, adoption adopt.Mode, out *Messag
 		Wait:           config.Wait,
 		HealthChecks:   config.HealthChecks,
 		LeaveDrift:     a.proposal.LeaveDrift,
+		Nested:         a.rendering.Nested.Steps,
 		Planned:        a.prior,
 		Leftovers:      a.request.Leftovers,
 		KnowsLeftovers: a.request.KnowsLeftovers,
@@ -155,7 +156,7 @@ func (a applying) converge(ctx context.Context, adoption adopt.Mode, out *Messag
 }
 
 // outcome returns the instance that the engine has left.
-func (a applying) outcome(result engine.Result, out *Messages) Applied {
+func (a applying) outcome(ctx context.Context, result engine.Result, out *Messages) Applied {
 	if result.Observation == nil {
 		return Applied{}
 	}
@@ -175,6 +176,7 @@ func (a applying) outcome(result engine.Result, out *Messages) Applied {
 	}
 	rec := result.Observation.Record
 	state := stateAfterApply(a.prior, a.proposal, observed, out.HasError())
+	state = a.withNested(ctx, state, out.HasError())
 	return Applied{Instance: &Instance{ID: rec.ID, InstanceID: rec.Instance, State: state}, RolledBack: result.Undone}
 }
 

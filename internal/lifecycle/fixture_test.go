@@ -55,6 +55,10 @@ func (e *scriptedEngine) Standings(context.Context, *tree.Tree, []string) (map[s
 	return nil, nil
 }
 
+func (e *scriptedEngine) ObserveNested(context.Context, *tree.Tree, map[string]record.Nested) map[string]record.NestedStanding {
+	return nil
+}
+
 func (e *scriptedEngine) Review(context.Context, engine.Review) ([]engine.Finding, error) {
 	e.calls = append(e.calls, "review")
 	return nil, nil

@@ -22,6 +22,7 @@ type Engine interface {
 	Locate(ctx context.Context, engine spec.Engine, recorded map[string]record.Cluster) (map[string]record.Cluster, error)
 	Observe(ctx context.Context, id string, outline *record.Record) (*record.Observation, error)
 	Standings(ctx context.Context, t *tree.Tree, paths []string) (map[string]record.Standing, error)
+	ObserveNested(ctx context.Context, t *tree.Tree, former map[string]record.Nested) map[string]record.NestedStanding
 	Review(ctx context.Context, request engine.Review) ([]engine.Finding, error)
 	ReviewDestroy(ctx context.Context, outline *record.Record) []tree.Warning
 	Apply(ctx context.Context, request engine.Apply) (engine.Result, error)

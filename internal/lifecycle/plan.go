@@ -185,12 +185,16 @@ func propose(
 	if err != nil {
 		return nil, plan.Proposal{}, err
 	}
+	nested := proposeNested(ctx, s, prior, in, rendering)
+	prior = nested.Own()
 	proposal, err := plan.Propose(priorID, prior, in, rendering, s.options.Display)
 	if err == nil {
 		proposal, err = s.run.TakeOver(ctx, in, prior, rendering, proposal)
 	}
 	if err == nil {
 		proposal = s.run.KeepForeseenKeys(ctx, priorID, prior, in, rendering, proposal, s.options.Display)
+		proposal = nested.AddTo(proposal)
+		rendering.Nested = nested
 	}
 	return rendering, proposal, err
 }

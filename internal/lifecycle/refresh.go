@@ -58,6 +58,10 @@ func refresh(ctx context.Context, s *shared, request RefreshRequest, out *Messag
 		out.Fail(cannot("refresh", prior.name()), err)
 		return Refreshed{}
 	}
+	if request.Input != nil {
+		nested := plan.NestedRefresh{Prior: prior.State, Own: next.State, Observation: *observation}
+		next.State = refreshNested(ctx, s, *request.Input, nested, out)
+	}
 	out.Warn(plan.DegradedWarnings(prior.name(), next.State.Memory, *observation))
 	return Refreshed{Instance: &next}
 }

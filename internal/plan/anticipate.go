@@ -54,5 +54,6 @@ func (m Memory) renderDigest() string {
 	m.Applied = ""
 	m.Managed = nil
 	m.Fights = nil
+	m.Nested, m.KnowsNested = nil, false
 	return object.Digest(m)
 }

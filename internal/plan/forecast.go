@@ -106,6 +106,9 @@ func (f forecaster) casesOf(ctx context.Context, in Input) ([]Forecast, error) {
 	if err != nil {
 		return nil, err
 	}
+	if in.Root.ShowsNested && t.HasFluxNodes() || len(f.prior.Memory.Nested) > 0 {
+		return nil, doubt{errors.New("an unknown value may reach what Flux applies below its objects")}
+	}
 	trees := []*tree.Tree{t}
 	// .Release.IsUpgrade turns on with the first change, and an unknown value may or may not be one.
 	if decided, differs := env.upgrades.decide(t); differs {

@@ -69,6 +69,11 @@ type Memory struct {
 	// HealsByUpgrade are the paths of the applications with drift that their controller heals by a Helm upgrade.
 	HealsByUpgrade []string `json:"healsByUpgrade,omitempty"`
 
+	// Nested holds, by path, the objects of Flux whose workloads the rendered map has. KnowsNested reports that a
+	// refresh or a create has looked for those. Earlier releases did not.
+	Nested      map[string]record.Nested `json:"nested,omitempty"`
+	KnowsNested bool                     `json:"knowsNested,omitempty"`
+
 	// Predecessor and Inheritance are what the resource was moved from, until an apply has finished.
 	Predecessor owner.Predecessor `json:"predecessor,omitzero"`
 	Inheritance Inheritance       `json:"inheritance,omitzero"`
@@ -104,6 +109,10 @@ func (s State) UnderRoot(name string) State {
 		renamed.Memory.Items = append(renamed.Memory.Items, item.UnderRoot(name))
 	}
 	renamed.Memory.Applications = s.Memory.Applications.UnderRoot(name)
+	renamed.Memory.Nested = map[string]record.Nested{}
+	for path, nested := range s.Memory.Nested {
+		renamed.Memory.Nested[record.UnderRoot(path, name)] = nested
+	}
 	return renamed
 }
 

@@ -27,6 +27,9 @@ type Rendering struct {
 	// Previews are the overrides that gave the render other content than its sources name.
 	Previews []pin.Override
 
+	// Nested is what Flux applies below the tree. It is set once the rendering has been proposed.
+	Nested NestedChange
+
 	usage hidden.Usage
 }
 

@@ -41,7 +41,9 @@ type Run struct {
 	previews pin.PreviewLog
 	// drafts holds the last *draft of each resource, by id. A refresh and its plan ask for the same render, and so
 	// do the second plan and its apply.
-	drafts  sync.Map
+	drafts sync.Map
+	// nested holds the last *Nested of each resource, likewise.
+	nested  sync.Map
 	renders atomic.Int64
 }
 

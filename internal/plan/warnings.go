@@ -41,9 +41,10 @@ func (c change) warnings(rendered *renderedMap) []tree.Warning {
 // DestroyWarnings says where destroying a resource differs from removing its rendered map.
 func DestroyWarnings(id string, memory Memory) []tree.Warning {
 	controlNamespace, name := record.SplitID(id)
-	return removalWarnings(name, prune.Decide(prune.Situation{
+	orphans := orphanWarnings(memory.Nested, func(string) bool { return true })
+	return append(orphans, removalWarnings(name, prune.Decide(prune.Situation{
 		Recorded: memory.Items, Destroy: true, Applications: memory.Applications, ControlNamespace: controlNamespace,
-	}))
+	}))...)
 }
 
 // removalWarnings names what leaves the rendered map and stays in the cluster, and what is deleted and was not in it.

@@ -39,7 +39,8 @@ func renderingAttributes() attributeMap {
 		"nested": optionalText(
 			"`expand`, the default, renders and applies the Applications and ApplicationSets that sources hold; "+
 				"`direct` does not write them. `opaque` writes them as ordinary objects, "+
-				"and releases what was applied for them. Under `flux` they are always opaque.",
+				"and releases what was applied for them. Under `flux` they are always opaque. "+
+				"`expand`, if it is set or the engine is `flux`, also shows and awaits what nested objects of Flux apply.",
 			stringvalidator.OneOf(string(tree.Expanded), string(tree.Opaque))),
 		"exclude_applications": optionalTexts(
 			"Globs of the names of nested or generated applications and sets to leave alone. "+
@@ -173,6 +174,7 @@ func (m settingsModel) config(root tree.Root, defaultEngine string) lifecycle.Co
 	}
 	root.Policy = m.SyncPolicy.spec()
 	input := m.input(root)
+	input.Root.ShowsNested = m.Nested == string(tree.Expanded) || m.Nested == "" && root.Engine == spec.Flux
 	input.Rotation = m.RotateGenerated
 	input.Sensitive = m.sensitive()
 	return lifecycle.Config{

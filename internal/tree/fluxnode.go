@@ -108,6 +108,9 @@ func (e *expander) renderFlux(ctx context.Context, n *draftNode) error {
 	if e.root.Review != nil {
 		scope.Tag = e.root.Review.TagSecret
 	}
+	if below := e.references.below; below != nil {
+		scope.Live, scope.Tag = below.Live, below.TagSecret
+	}
 	resolved, err := flux.Resolve(ctx, *n.fluxObject, scope)
 	n.Flux = &resolved
 	n.Spec = resolved.Application

@@ -24,6 +24,8 @@ type references struct {
 	isSettled bool
 	// roots are those below the root application, once they have been looked for.
 	roots []*flux.Root
+	// below is set if the tree is what Flux applies below another.
+	below *Below
 }
 
 // learn adds what a draft renders, and reports whether another pass may give something else.
@@ -77,7 +79,8 @@ func (d *Draft) checkFlux() {
 			n.err = gap.Unavailable(n.err)
 		}
 		for _, id := range n.Flux.DependsOn {
-			if !isKnown[id] {
+			// Below a resource, a dependency may be any other object of the cluster.
+			if !isKnown[id] && !d.root.ShowsNested {
 				n.warn(warncode.FluxDependency, fmt.Sprintf(
 					"%s depends on the %s %s/%s, which is not in the tree. Flux applies nothing of it until that is ready.",
 					n.fluxName(), id.Kind, id.Namespace, id.Name))

@@ -39,6 +39,10 @@ func (n *draftNode) kind() nodeKind {
 type applicationKind struct{}
 
 func (applicationKind) expand(ctx context.Context, e *expander, n *draftNode) error {
+	if e.references.below != nil {
+		e.addNodesBelow(n)
+		return nil
+	}
 	return e.render(ctx, n)
 }
 

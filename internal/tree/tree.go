@@ -46,6 +46,8 @@ type Root struct {
 	Review *Review `json:"-"`
 	// ExpandsFlux has what Flux's objects apply rendered below them. No apply may be given such a tree.
 	ExpandsFlux bool `json:"-"`
+	// ShowsNested has a plan show and await that, in a tree of its own. See ExpandBelow.
+	ShowsNested bool `json:"-"`
 	// Flux is set if the root is where Flux starts in a cluster. Application then only says what it reads.
 	Flux *flux.Root `json:"-"`
 

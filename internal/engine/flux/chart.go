@@ -1,6 +1,7 @@
 package flux
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -55,9 +56,11 @@ func (d delivery) buildChart(ctx context.Context, source *control.Object, templa
 
 // awaitChart returns the HelmChart once helm-controller has made it from the release's template.
 func (d delivery) awaitChart(ctx context.Context, template map[string]any) (*control.Object, error) {
-	namespace := d.consumer.GetNamespace()
+	// A HelmChart is in the namespace of its source.
+	namespace := cmp.Or(object.String(template, "sourceRef", "namespace"), d.consumer.GetNamespace())
+	name := d.consumer.GetNamespace() + "-" + d.consumer.GetName()
 	for isLast := false; ; isLast = true {
-		chart, err := control.Get(ctx, d.request.Client, spec.HelmChart, namespace, namespace+"-"+d.consumer.GetName())
+		chart, err := control.Get(ctx, d.request.Client, spec.HelmChart, namespace, name)
 		if err != nil {
 			return nil, err
 		}

@@ -28,7 +28,10 @@ const (
 	sourceController    = "source-controller"
 	helmController      = "helm-controller"
 	kustomizeController = "kustomize-controller"
+	operator            = "flux-operator"
 )
+
+const operatorGroup = "fluxcd.controlplane.io"
 
 // Controller is Flux.
 type Controller struct {
@@ -52,6 +55,9 @@ func New() Controller {
 		spec.Kustomization.Group: kustomizeController,
 	} {
 		c.programs[group] = &control.Program{Name: name, Pods: "app=" + name, Namespace: spec.Flux.ControlNamespace()}
+	}
+	c.programs[operatorGroup] = &control.Program{
+		Name: operator, Pods: "app.kubernetes.io/name=" + operator, Namespace: spec.Flux.ControlNamespace(),
 	}
 	return c
 }

@@ -70,7 +70,7 @@ func (Translator) Translate(ctx context.Context, t *tree.Tree, env translation.E
 				handed = append(handed, translation.NewObject(t.Root, node, manifest))
 			}
 		}
-		t.Warnings = append(t.Warnings, warningsOf(node, objects[node])...)
+		t.Warnings = append(t.Warnings, warningsOf(t.Root, node, objects[node])...)
 		return nil
 	})
 	return handed, err

@@ -49,9 +49,10 @@ func checkApplication(node *tree.Node) error {
 	return nil
 }
 
-func warningsOf(node *tree.Node, objects []*tree.Object) (warnings []tree.Warning) {
+func warningsOf(root tree.Root, node *tree.Node, objects []*tree.Object) (warnings []tree.Warning) {
 	for _, obj := range objects {
-		if spec.IsFluxConsumer(obj.ID.GroupKind()) || spec.IsNodeKind(obj.ID.GroupKind()) {
+		isUnshown := spec.IsFluxConsumer(obj.ID.GroupKind()) && !root.ShowsNested
+		if isUnshown || spec.IsNodeKind(obj.ID.GroupKind()) {
 			warnings = append(warnings, tree.Warning{
 				Path:   node.Path,
 				Code:   warncode.NestedNotExpanded,

@@ -5,6 +5,7 @@ package pin
 
 import (
 	"encoding/json"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -44,6 +45,21 @@ func (p Pins) Covers(other Pins) bool {
 		}
 	}
 	return true
+}
+
+// With returns the pins, and those of other that they lack.
+func (p Pins) With(other Pins) Pins {
+	return Pins{
+		Commits: joined(other.Commits, p.Commits), Capabilities: joined(other.Capabilities, p.Capabilities),
+		Answers: joined(other.Answers, p.Answers),
+	}
+}
+
+func joined[V any](under, over map[string]V) map[string]V {
+	all := map[string]V{}
+	maps.Copy(all, under)
+	maps.Copy(all, over)
+	return all
 }
 
 // AgreesWith reports whether p and other are equal on all that both pin.

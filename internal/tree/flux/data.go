@@ -30,6 +30,8 @@ type data struct {
 	values map[string]string
 	// isMissing reports that nothing in the tree is the object, or makes it.
 	isMissing bool
+	// isLive reports that it was read from the cluster. No plan changes it, so its masks need no tags.
+	isLive bool
 	// hasOtherKeys reports that it may have keys beyond those of values.
 	hasOtherKeys bool
 	// maker is what makes the object in the cluster, if the tree does not have the object itself.
@@ -75,6 +77,11 @@ func (r *resolution) data(from dataReference) (data, error) {
 	}
 	if !r.IsSettled {
 		return data{}, ErrWaiting
+	}
+	if manifest, found := r.findLive(id, "v1"); found {
+		d := dataOf(id, manifest)
+		d.isLive = true
+		return d, nil
 	}
 	return data{id: id, isMissing: true, hasOtherKeys: true}, nil
 }
@@ -136,7 +143,7 @@ func (r *resolution) shown(d data, place, value string) string {
 	if !d.isSecret() || value == "" || isPlaceholder.MatchString(value) {
 		return value
 	}
-	if r.Tag == nil {
+	if r.Tag == nil || d.isLive {
 		return object.Sensitive
 	}
 	return object.WithTag(object.Sensitive, r.Tag(object.Canonical([]any{d.id.Cluster, name(d.id), place, value})))

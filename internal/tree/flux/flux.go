@@ -9,8 +9,10 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
@@ -83,9 +85,14 @@ type Scope struct {
 	Root *Root
 	// IsSettled reports that the Index is not going to grow. Until then, a reference to nothing gives ErrWaiting.
 	IsSettled bool
+	// Live is asked for what the settled Index lacks. It is nil without a cluster.
+	Live Live
 	// Tag returns what tells the mask of a Secret's value from that of its former value. It may be nil.
 	Tag func(value string) string
 }
+
+// Live returns an object of the cluster, or nil if there is none.
+type Live func(ctx context.Context, id object.ID, apiVersion string) (*unstructured.Unstructured, error)
 
 // ErrWaiting is the error of an object that refers to what another part of the tree may yet bring.
 var ErrWaiting = errors.New("it refers to an object that is not rendered yet")
@@ -104,6 +111,7 @@ func Resolve(ctx context.Context, manifest object.Manifest, scope Scope) (Node, 
 		Policy: spec.Policy{Prune: true, SelfHeal: true, AllowEmpty: true},
 	}
 	err := nodeKinds[id.GroupKind()].resolve(r)
+	err = cmp.Or(gap.Unavailable(r.liveErr), err)
 	source := r.build.Artifact.Source()
 	if r.build.Kustomize != nil {
 		source.Path = path.Join(source.Path, artifact.Clean(r.build.Kustomize.Path))
@@ -124,6 +132,8 @@ type resolution struct {
 
 	node  Node
 	build spec.FluxBuild
+	// liveErr is why the cluster could not be asked.
+	liveErr error
 }
 
 // reference names another object. Its namespace is by default that of the object which has it.
@@ -180,6 +190,35 @@ func (r *resolution) find(id object.ID) (object.Manifest, bool) {
 	}
 	return manifest, found
 }
+
+// findLive looks in the cluster, once the tree is known to lack an object.
+func (r *resolution) findLive(id object.ID, apiVersion string) (object.Manifest, bool) {
+	if r.Live == nil || !r.IsSettled {
+		return object.Manifest{}, false
+	}
+	obj, err := r.Live(r.ctx, id, apiVersion)
+	r.liveErr = cmp.Or(r.liveErr, err)
+	return object.Manifest{Unstructured: obj, Origin: object.Origin{File: "the cluster"}}, obj != nil
+}
+
+// ignore keeps from drift the fields that Flux is told to leave.
+func (r *resolution) ignore(rules []ignoreRule) {
+	for _, rule := range rules {
+		// A target may be a pattern or a selector. Too wide a rule only hides drift, and too narrow a one never heals.
+		ignored := spec.IgnoreDifference{Group: "*", Kind: "*", JSONPointers: rule.Paths}
+		if plainKind.MatchString(rule.Target.Kind) {
+			ignored.Kind = rule.Target.Kind
+		}
+		r.node.Application.IgnoreDifferences = append(r.node.Application.IgnoreDifferences, ignored)
+	}
+}
+
+type ignoreRule struct {
+	Paths  []string         `json:"paths"`
+	Target spec.PatchTarget `json:"target"`
+}
+
+var plainKind = regexp.MustCompile(`^\w+$`)
 
 // idOf returns the identity of what an object of a namespace refers to.
 func (r *resolution) idOf(kind schema.GroupKind, namespace string, to reference) object.ID {

@@ -12,9 +12,10 @@ import (
 type kustomizationSpec struct {
 	consumerSpec
 	spec.FluxEdits
-	SourceRef  reference  `json:"sourceRef"`
-	Prune      bool       `json:"prune"`
-	PostBuild  *postBuild `json:"postBuild"`
+	SourceRef  reference    `json:"sourceRef"`
+	Prune      bool         `json:"prune"`
+	PostBuild  *postBuild   `json:"postBuild"`
+	Ignore     []ignoreRule `json:"ignore"`
 	Decryption struct {
 		Provider string `json:"provider"`
 	} `json:"decryption"`
@@ -32,6 +33,7 @@ func (r *resolution) kustomization() error {
 		return err
 	}
 	r.consume(fields.consumerSpec)
+	r.ignore(fields.Ignore)
 	r.node.Application.Policy.Prune = fields.Prune
 	r.node.Application.Destination.Namespace = fields.TargetNamespace
 	r.build.Kustomize = &spec.FluxKustomize{FluxEdits: fields.FluxEdits}

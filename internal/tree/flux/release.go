@@ -31,6 +31,9 @@ type releaseSpec struct {
 	PostRenderStrategy string        `json:"postRenderStrategy"`
 	Install            releaseAction `json:"install"`
 	Upgrade            releaseAction `json:"upgrade"`
+	DriftDetection     struct {
+		Ignore []ignoreRule `json:"ignore"`
+	} `json:"driftDetection"`
 }
 
 type releaseAction struct {
@@ -44,6 +47,7 @@ func (r *resolution) helmRelease() error {
 		return err
 	}
 	r.consume(fields.consumerSpec)
+	r.ignore(fields.DriftDetection.Ignore)
 	// An upgrade that names a policy brings the CRDs that the install has skipped.
 	skipsCRDs := fields.Install.CRDs == "Skip" && cmp.Or(fields.Upgrade.CRDs, "Skip") == "Skip"
 	release := &spec.FluxRelease{

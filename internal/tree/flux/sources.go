@@ -111,12 +111,15 @@ func (r *resolution) artifact(namespace string, to reference, above []object.ID)
 		"Write GitRepository, OCIRepository, ExternalArtifact or, for a chart, HelmChart.")
 }
 
-// findSource looks in the tree, and then among the sources that the root brings.
+// findSource looks in the tree, then among the sources that the root brings, and then in the cluster.
 func (r *resolution) findSource(id object.ID) (object.Manifest, bool) {
 	if manifest, found := r.find(id); found {
 		return manifest, true
 	}
-	return r.Root.source(id)
+	if manifest, found := r.Root.source(id); found {
+		return manifest, true
+	}
+	return r.findLive(id, spec.GitRepository.GroupVersion().String())
 }
 
 func sourceOf[Spec any](r *resolution, id object.ID) (fields Spec, err error) {
