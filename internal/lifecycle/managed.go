@@ -10,7 +10,7 @@ import (
 type managed struct{ shared *shared }
 
 func (m managed) refresh(ctx context.Context, request RefreshRequest, out *Messages) Refreshed {
-	m.shared.notes().remove(request.Prior.ID)
+	m.shared.notes().remove(request.Prior.subject())
 	refreshed := refresh(ctx, m.shared, request, out)
 	if refreshed.Instance != nil {
 		m.shared.roster.noteMember(*refreshed.Instance, false)
@@ -19,13 +19,14 @@ func (m managed) refresh(ctx context.Context, request RefreshRequest, out *Messa
 }
 
 func (m managed) plan(ctx context.Context, request PlanRequest, out *Messages) Planned {
+	locateSeals(ctx, m.shared, request)
 	if request.Prior.ID != "" {
 		// If this update turns into a replacement, the plan of its create follows.
 		m.shared.roster.noteMember(request.Prior, true)
-		m.shared.notes().remove(request.Prior.ID)
+		m.shared.notes().remove(request.Prior.subject())
 	}
 	if request.Creating && !request.IDIsUnknown {
-		request.noted = noteReplacement(m.shared, request).Memory
+		request.noted = noteReplacement(ctx, m.shared, request).Memory
 	}
 	if replaced, found := m.shared.roster.replacedBy(request.Config.Input.ID(), request.Replaced.ID); found {
 		isTainted := request.Replaced.ID == ""

@@ -2,13 +2,9 @@ package lifecycle
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/compact"
 )
 
 // Under create_before_destroy, Terraform creates the successor while the old instance still has the record. At apply
@@ -28,52 +24,23 @@ func replacedInstanceOf(instance Instance) replacedInstance {
 	return replacedInstance{InstanceID: instance.InstanceID, Memory: kept}
 }
 
-// notes are the files that plans of replacements have left in a directory, by the id of the successor.
-// Their errors are dropped: a create that finds no note changes nothing, and says why.
-type notes struct{ dir string }
-
-func (n notes) path(successor string) string { return filepath.Join(n.dir, owner.Hash(successor)) }
-
-func (n notes) write(successor string, replaced replacedInstance) {
-	packed, err := compact.Marshal(replaced)
-	if n.dir == "" || err != nil {
-		return
-	}
-	_ = os.MkdirAll(n.dir, 0o755)
-	_ = os.WriteFile(n.path(successor), packed, 0o600)
+// notes are the files that plans of replacements have left, by the id of the successor.
+// A create that finds no note changes nothing, and says why.
+func (s *shared) notes() noteFiles[replacedInstance] {
+	return noteFiles[replacedInstance]{dir: s.options.NotesDir, topic: "replacements"}
 }
-
-// read returns the zero value if there is no note.
-func (n notes) read(successor string) replacedInstance {
-	if n.dir == "" {
-		return replacedInstance{}
-	}
-	packed, _ := os.ReadFile(n.path(successor))
-	replaced, err := compact.Unmarshal[replacedInstance](packed)
-	if err != nil {
-		return replacedInstance{}
-	}
-	return replaced
-}
-
-func (n notes) remove(successor string) {
-	if n.dir != "" {
-		_ = os.Remove(n.path(successor))
-	}
-}
-
-func (s *shared) notes() notes { return notes{s.options.NotesDir} }
 
 // noteReplacement returns the instance that a create replaces, or the zero value. The first plan of a replacement
 // writes the note, and the second reads it.
-func noteReplacement(s *shared, request PlanRequest) replacedInstance {
+func noteReplacement(ctx context.Context, s *shared, request PlanRequest) replacedInstance {
 	id := request.Config.Input.ID()
 	instance, isReplaced := s.roster.replacedBy(id, request.Replaced.ID)
 	if !isReplaced {
-		return s.notes().read(id)
+		noted, _ := s.notes().read(s.subjectOf(ctx, id))
+		return noted
 	}
 	replaced := replacedInstanceOf(instance)
-	s.notes().write(id, replaced)
+	s.notes().write(subject{id: id, home: instance.State.Memory.Home}, replaced)
 	return replaced
 }
 
@@ -104,8 +71,10 @@ func (e replacingEngine) Apply(ctx context.Context, request engine.Apply) (engin
 	if request.PriorID != "" {
 		return e.Engine.Apply(ctx, request)
 	}
-	request = e.shared.notes().read(request.ID).takeOver(request)
-	e.shared.notes().remove(request.ID)
+	successor := e.shared.subjectOf(ctx, request.ID)
+	replaced, _ := e.shared.notes().read(successor)
+	e.shared.notes().remove(successor)
+	request = replaced.takeOver(request)
 	result, err := e.Engine.Apply(ctx, request)
 	hasFailedToTakeOver := request.Successor != "" &&
 		result.Observation != nil && result.Observation.Record.Instance != request.Successor

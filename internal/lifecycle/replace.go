@@ -89,7 +89,8 @@ func guardReplacedData(replaced Instance, isTainted bool, out *Messages) {
 	}
 	out.Fail(cannot("replace", replaced.name()), errors.Join(errs...),
 		"A replacement starts with a destroy. Give these objects the controller's marker to keep them, "+
-			"and apply that first. To have them deleted, run terraform taint on the resource in place of -replace.")
+			"and apply that first. To have them deleted, run terraform taint on the resource in place of -replace, "+
+			"or first apply delete_data or delete_crds in sync_policy.")
 }
 
 // handOn leaves the legacy of an instance that is about to be destroyed, if it has a successor. It reports whether
@@ -99,7 +100,7 @@ func handOn(ctx context.Context, s *shared, prior Instance) (isResumed bool, err
 	if successor == "" {
 		return false, nil
 	}
-	s.notes().remove(successor)
+	s.notes().remove(s.subjectOf(ctx, successor))
 	rec, err := s.run.Record(ctx, prior.ID)
 	left := legacyOf(prior, rec)
 	s.replacements.legacies.Store(successor, left)

@@ -1,16 +1,15 @@
 package lifecycle
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
-	"os"
-	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/compact"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
@@ -38,56 +37,69 @@ func sealableOf(prior plan.State, rendering *plan.Rendering, proposal plan.Propo
 	return sealable{rendered: proposal.Rendered, masked: rendering.UnpinnedSecrets()}
 }
 
-func (s sealable) seal(salt string) seal {
-	return seal{Salt: salt, Plan: object.Digest(s.rendered), Values: object.Digest([]any{salt, s.masked})}
+func (s sealable) seal(salt string, home record.Home) seal {
+	shown := []any{s.rendered}
+	if home.Identity == "" {
+		// Clusters that cannot be identified share a file.
+		shown = append(shown, home.Host)
+	}
+	return seal{Salt: salt, Plan: object.Digest(shown), Values: object.Digest([]any{salt, s.masked})}
 }
 
-// seals are files, one for each id, that the latest plan has written. It is safe for concurrent use.
-// Errors are dropped: an apply that finds no seal has nothing to compare with.
+// seals are those of the latest plan. An apply that finds none has nothing to compare with.
+// It is safe for concurrent use.
 type seals struct {
 	dir string
-	// earlier holds the seal that each file had before this run's own plan. In an apply that is the reviewed one.
+	// home holds the record.Home of the provider, once a plan has called locate.
+	home atomic.Value
+	// earlier holds the seal that each id had before this run's own plan. In an apply that is the reviewed one.
 	earlier sync.Map
 }
 
-func (s *seals) path(id string) string { return filepath.Join(s.dir, "seals", owner.Hash(id)) }
+func (s *seals) files() noteFiles[seal] { return noteFiles[seal]{dir: s.dir, topic: "seals"} }
+
+// locateSeals starts each plan, and so comes before each apply too. Only a first plan has to ask the cluster.
+func locateSeals(ctx context.Context, s *shared, request PlanRequest) {
+	switch memory := request.Prior.State.Memory; {
+	case memory.Home.Identity != "":
+		s.seals.locate(memory.Home)
+	case memory.Mask.Key == nil:
+		s.seals.locate(s.homeForNotes(ctx))
+	}
+}
+
+func (s *seals) locate(home record.Home) { s.home.Store(home) }
+
+func (s *seals) subjectOf(id string) subject {
+	home, _ := s.home.Load().(record.Home)
+	return subject{id: id, home: home}
+}
 
 // note is for each plan of a resource.
 func (s *seals) note(id string, planned sealable) {
-	if s.dir == "" {
-		return
-	}
-	packed, _ := os.ReadFile(s.path(id))
-	if found, err := compact.Unmarshal[seal](packed); len(packed) > 0 && err == nil {
-		s.earlier.LoadOrStore(id, found)
+	of := s.subjectOf(id)
+	if earlier, found := s.files().read(of); found {
+		s.earlier.LoadOrStore(id, earlier)
 	}
 	if planned.masked == nil {
-		_ = os.Remove(s.path(id))
+		s.files().remove(of)
 		return
 	}
-	s.write(id, planned.seal(rand.Text()))
-}
-
-func (s *seals) write(id string, sealed seal) {
-	if packed, err := compact.Marshal(sealed); err == nil {
-		_ = os.MkdirAll(filepath.Dir(s.path(id)), 0o755)
-		_ = os.WriteFile(s.path(id), packed, 0o600)
-	}
+	s.files().write(of, planned.seal(rand.Text(), of.home))
 }
 
 // check is for the apply, and refuses masked values that are not those of the reviewed plan.
 func (s *seals) check(id string, applied sealable) error {
-	if s.dir == "" {
-		return nil
-	}
+	of := s.subjectOf(id)
 	stored, _ := s.earlier.Load(id)
 	reviewed, _ := stored.(seal)
-	now := applied.seal(reviewed.Salt)
+	now := applied.seal(reviewed.Salt, of.home)
 	if applied.masked == nil || now.Plan != reviewed.Plan || now.Values == reviewed.Values {
-		_ = os.Remove(s.path(id))
+		s.files().remove(of)
 		return nil
 	}
 	// The same saved plan must not pass at a second attempt.
-	s.write(id, reviewed)
-	return hint.With(errors.New("a masked value in a directory has changed since the plan"), planAgain)
+	s.files().write(of, reviewed)
+	return hint.With(errors.New("a masked value in a directory has changed since the plan"),
+		"%s If this plan was made elsewhere, delete %s, which an earlier one has left.", planAgain, s.files().dirOf(id))
 }

@@ -1,6 +1,10 @@
 package lifecycle
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+)
 
 func TestWhichMaskedValuesAFirstApplyShips(t *testing.T) {
 	of := func(shown, masked string) sealable {
@@ -21,13 +25,34 @@ func TestWhichMaskedValuesAFirstApplyShips(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
 			for _, planned := range c.plans {
-				(&seals{dir: dir}).note("c/shop", planned)
+				(&seals{dir: dir}).note(shopID, planned)
 			}
 			for range 2 {
 				applying := &seals{dir: dir}
-				applying.note("c/shop", of("a", "new"))
-				checkError(t, applying.check("c/shop", of("a", "new")), c.want)
+				applying.note(shopID, of("a", "new"))
+				checkError(t, applying.check(shopID, of("a", "new")), c.want)
 			}
+		})
+	}
+}
+
+func TestEachClusterHasItsOwnSeal(t *testing.T) {
+	of := func(masked string) sealable { return sealable{masked: []any{masked}} }
+	for name, homes := range map[string][2]record.Home{
+		"identified":     {{Identity: "a"}, {Identity: "b"}},
+		"not identified": {{Host: "a"}, {Host: "b"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			planOn := func(home record.Home, masked string) *seals {
+				run := &seals{dir: dir}
+				run.locate(home)
+				run.note(shopID, of(masked))
+				return run
+			}
+			planOn(homes[0], "one")
+			planOn(homes[1], "two")
+			checkError(t, planOn(homes[0], "one").check(shopID, of("one")), "")
 		})
 	}
 }
