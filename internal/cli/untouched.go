@@ -50,13 +50,20 @@ type inputFile struct {
 
 // effects are the words by which an application has an effect on others, or differs from one commit to the next.
 var effects = []string{
-	"argoproj.io/v1alpha1", "fluxcd.", "customresourcedefinition", "apiextensions.", spec.SecretTypeLabel,
-	"argocd_app_revision", "sops",
+	"fluxcd.", "customresourcedefinition", "apiextensions.", spec.SecretTypeLabel, "argocd_app_revision", "sops",
+}
+
+// mentionsArgoGroup looks for the API group alone, since a template may fill in the version.
+// After a dot it is part of an annotation, which many objects have.
+func mentionsArgoGroup(lowered []byte) bool {
+	group := spec.ApplicationKind.Group
+	return bytes.Count(lowered, []byte(group)) > bytes.Count(lowered, []byte("."+group))
 }
 
 func inputFileOf(name string, text []byte) *inputFile {
 	file := &inputFile{lowered: bytes.ToLower(text), sum: sha256.Sum256(text)}
 	hasEffect := slices.ContainsFunc(effects, func(word string) bool { return bytes.Contains(file.lowered, []byte(word)) })
+	hasEffect = hasEffect || mentionsArgoGroup(file.lowered)
 	file.needsRender = hasEffect || text == nil || path.Ext(name) == ".jsonnet"
 	return file
 }

@@ -44,6 +44,16 @@ func TestOnlyWhatReadsAChangedFileIsRendered(t *testing.T) {
 	c.run(succeeded, "diff --all").says("1 changed, 0 removed, 60 unchanged").neverSays("read no changed file")
 }
 
+func TestAnApplicationWhoseVersionATemplateFillsInIsNotSkipped(t *testing.T) {
+	written := manyApplications(60)
+	written["apps/parent.yaml"], written["parent/Chart.yaml"] = application("parent", "parent"), emptyChart
+	written["parent/templates/child.yaml"] = strings.Replace(application("child", "child"), "v1alpha1", `{{ "v1alpha1" }}`, 1)
+	written["child/map.yaml"] = configMap("child", "one")
+	c := newClone(t, written)
+	c.write(files{"child/map.yaml": configMap("child", "two")})
+	c.run(hasChanges, "diff --exit-code").says("+   value: two", "60 applications read no changed file")
+}
+
 func TestSkippingWhatIsUntouchedChangesNoReport(t *testing.T) {
 	const count = 70
 	first := manyApplications(count)

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -46,7 +47,8 @@ func (r *Reach) Files() []string {
 	return slices.DeleteFunc(r.Paths(), func(name string) bool { return !r.repository.isFile(name) })
 }
 
-// LeadsOut reports whether the sources may also read something that is not in the repository, or is missing from it.
+// LeadsOut reports whether the sources may also read something that is not in the repository, is missing from it,
+// or cannot be told without a render.
 func (r *Reach) LeadsOut() bool { return r.leadsOut }
 
 // Built returns the directories that are rendered as a chart, as a kustomization or from Jsonnet.
@@ -65,22 +67,14 @@ func (r *Reach) AddPath(pattern string) {
 // AddSources adds what the sources of one application read. isHere says whether a URL means this repository.
 // A path may have a template's placeholders, or Argo CD's variables, and then counts for all that it could be.
 func (r *Reach) AddSources(sources []spec.Source, isHere func(spec.Source) bool) {
-	lenders := map[string]bool{}
+	lent := lenders{}
 	for _, source := range sources {
 		if source.Ref != "" {
-			lenders["$"+source.Ref] = isHere(source)
+			lent["$"+source.Ref] = isHere(source)
 		}
 	}
 	for _, source := range sources {
-		var own []string
-		for _, file := range helmFiles(source.Helm) {
-			first, rest, _ := strings.Cut(file, "/")
-			if isLenderHere, isLent := lenders[first]; !isLent {
-				own = append(own, file)
-			} else if isLenderHere {
-				r.AddPath(rest)
-			}
-		}
+		r.addLent(source.Helm, lent)
 		isElsewhere := source.Chart != "" || !isHere(source)
 		r.leadsOut = r.leadsOut || isElsewhere
 		if source.Path == "" || isElsewhere {
@@ -89,11 +83,40 @@ func (r *Reach) AddSources(sources []spec.Source, isHere func(spec.Source) bool)
 		for _, dir := range r.repository.match(source.Path) {
 			// A submodule that cannot be fetched is no directory, and still counts.
 			if dir == path.Clean(source.Path) || r.repository.isDirectory(dir) {
-				r.addSource(r.add(dir), source, own)
+				r.addSource(dir, source, lent)
 			}
 		}
 	}
 }
+
+// lenders says for the $ref of each source whether that source is this repository.
+type lenders map[string]bool
+
+// addLent adds the files that a chart takes from other sources.
+func (r *Reach) addLent(helm *spec.Helm, lent lenders) {
+	for _, file := range helmFiles(helm) {
+		if first, rest, _ := strings.Cut(withoutSecretsScheme(file), "/"); lent[first] {
+			r.AddPath(rest)
+		}
+	}
+}
+
+// addOwn adds the files that the chart in dir takes from its own repository.
+func (r *Reach) addOwn(dir string, helm *spec.Helm, lent lenders) {
+	for _, file := range helmFiles(helm) {
+		r.leadsOut = r.leadsOut || strings.Contains(file, "://")
+		file = withoutSecretsScheme(file)
+		first, _, _ := strings.Cut(file, "/")
+		if _, isLent := lent[first]; !isLent {
+			r.AddPath(from(dir, file))
+		}
+	}
+}
+
+// secretsScheme is what helm-secrets writes before a value file: its scheme, and perhaps a key and a question mark.
+var secretsScheme = regexp.MustCompile(`^secrets(\+[\w-]+)?://(.*\?)?`)
+
+func withoutSecretsScheme(file string) string { return secretsScheme.ReplaceAllLiteralString(file, "") }
 
 func helmFiles(helm *spec.Helm) []string {
 	if helm == nil {
@@ -107,28 +130,30 @@ func helmFiles(helm *spec.Helm) []string {
 }
 
 // addSource adds a source's directory, by its own settings and by those of its .argocd-source files.
-func (r *Reach) addSource(dir string, source spec.Source, valueFiles []string) {
+func (r *Reach) addSource(named string, source spec.Source, lent lenders) {
+	dir := r.add(named)
 	if !r.repository.isDirectory(dir) {
 		r.leadsOut = true
 		return
 	}
-	r.addSettings(dir, source, valueFiles)
+	r.addSettings(named, source, lent)
 	for _, entry := range r.repository.list(dir) {
 		if !strings.HasPrefix(entry.Name(), ".argocd-source") {
 			continue
 		}
 		var override spec.Source
 		if yaml.Unmarshal(r.repository.Content(r.add(path.Join(dir, entry.Name()))), &override) == nil {
-			r.addSettings(dir, override, helmFiles(override.Helm))
+			r.addLent(override.Helm, lent)
+			r.addSettings(named, override, lent)
 		}
 	}
 }
 
-func (r *Reach) addSettings(dir string, source spec.Source, valueFiles []string) {
-	for _, file := range valueFiles {
-		r.leadsOut = r.leadsOut || strings.Contains(file, "://")
-		r.AddPath(from(dir, file))
-	}
+// addSettings takes the directory as the source names it. If that is a link, a chart's ../ starts at the link,
+// and a kustomization's at its target.
+func (r *Reach) addSettings(named string, source spec.Source, lent lenders) {
+	dir := r.add(named)
+	r.addOwn(named, source.Helm, lent)
 	if source.Kustomize != nil {
 		for _, component := range source.Kustomize.Components {
 			r.addField(dir, "components", component)
@@ -146,7 +171,7 @@ func (r *Reach) addSettings(dir string, source spec.Source, valueFiles []string)
 		r.addKustomization(dir)
 	}
 	if isChart {
-		r.addChart(dir)
+		r.addChart(named)
 	}
 	switch {
 	case source.Directory != nil:

@@ -28,6 +28,14 @@ var repository = map[string]string{
 	"common/Chart.yaml": "", "values/dev.yaml": "", "values/prod.yaml": "",
 	"tuned/Chart.yaml": "", "tuned/.argocd-source.yaml": "helm: {valueFiles: [/values/dev.yaml]}",
 
+	"envs/shop": "-> ../charts/shop", "envs/shop.yaml": "", "envs/deep/own": "-> ../../charts/near", "envs/deep/lib/Chart.yaml": "",
+	"charts/near/Chart.yaml": "dependencies: [{repository: 'file://../lib'}]", "per/app": "-> ../values", "twice/app": "-> ../per",
+	"lent/Chart.yaml": "", "lent/.argocd-source.yaml": "helm: {valueFiles: [$v/values/dev.yaml]}",
+	"capital/kustomization.yaml": "Resources: [a.yaml]", "capital/a.yaml": "",
+	"former/kustomization.yaml": "helmChartInflationGenerator: [{chartName: c}]", "former/charts/c/Chart.yaml": "",
+	"staged/kustomization.yaml": "transformers: [t, .]", "staged/patch.yaml": "",
+	"staged/t/kustomization.yaml": "resources: [t.yaml]", "staged/t/t.yaml": "path: patch.yaml",
+
 	"program/main.jsonnet": `[import "own.libsonnet", import 'k.libsonnet']`, "program/own.libsonnet": "importstr '../values/dev.yaml'",
 	"program/unused.libsonnet": "", "vendor/k.libsonnet": "import 'k.libsonnet'",
 }
@@ -55,11 +63,30 @@ func TestReach(t *testing.T) {
 			base + " overlay/kustomization.yaml overlay/patch.yaml overlay/plugin.yaml overlay/replace.yaml values/prod.yaml",
 		},
 		"a source's component":    {"source: {path: slip, kustomize: {components: [../base]}}", base + " slip/a.yaml slip/kustomization.yaml"},
-		"a kustomization's chart": {"source: {path: inflated}", shop + " inflated/kustomization.yaml inflated/v.yaml"},
+		"a kustomization's chart": {"source: {path: inflated}", "charts/near/Chart.yaml " + shop + " inflated/kustomization.yaml inflated/v.yaml"},
 		"a chart":                 {"source: {path: charts/shop, helm: {valueFiles: [../../values/prod.yaml]}}", shop + " values/prod.yaml"},
 		"lent values": {
 			"sources: [{chart: c, helm: {valueFiles: [$v/values/d*.yaml, $w/values/prod.yaml]}}, {ref: v}, {ref: w, repoURL: other}]",
 			"values/dev.yaml",
+		},
+		"keys in another case": {"source: {path: capital}", "capital/a.yaml capital/kustomization.yaml"},
+		"the former inflator":  {"source: {path: former}", "former/charts/c/Chart.yaml former/kustomization.yaml"},
+		"built transformers":   {"source: {path: staged}", "staged/kustomization.yaml staged/patch.yaml staged/t/kustomization.yaml staged/t/t.yaml"},
+		"values beside a link": {
+			"source: {path: envs/shop, helm: {valueFiles: [../shop.yaml]}}", shop + " envs/shop envs/shop.yaml",
+		},
+		"a dependency beside a link": {"source: {path: envs/deep/own}", "charts/near/Chart.yaml envs/deep/lib/Chart.yaml envs/deep/own"},
+		"a variable for a link": {
+			"source: {path: common, helm: {valueFiles: [/per/$ARGOCD_APP_NAME/dev.yaml]}}", "common/Chart.yaml per/app values/dev.yaml",
+		},
+		"a variable for two links": {
+			"source: {path: common, helm: {valueFiles: [/twice/$ARGOCD_APP_NAME/app/prod.yaml]}}",
+			"common/Chart.yaml per/app twice/app values/dev.yaml values/prod.yaml",
+		},
+		"lent to an override file": {"sources: [{path: lent}, {ref: v}]", "lent/.argocd-source.yaml lent/Chart.yaml values/dev.yaml"},
+		"encrypted values": {
+			"sources: [{path: common, helm: {valueFiles: ['secrets://../values/dev.yaml', 'secrets+age-import:///key?$v/values/prod.yaml']}}, {ref: v}]",
+			"common/Chart.yaml values/dev.yaml values/prod.yaml",
 		},
 		"an override file": {"source: {path: tuned}", "tuned/.argocd-source.yaml tuned/Chart.yaml values/dev.yaml"},
 		"Jsonnet": {
@@ -68,7 +95,7 @@ func TestReach(t *testing.T) {
 		},
 		"a template": {
 			"template: {spec: {source: {path: 'charts/{{ .name }}', helm: {valueFiles: ['/values/{{env}}.yaml']}}}}",
-			shop + " values/dev.yaml values/prod.yaml",
+			"charts/near/Chart.yaml " + shop + " values/dev.yaml values/prod.yaml",
 		},
 		"a git generator": {
 			"{generators: [{matrix: {generators: [{git: {directories: [{path: 'bas*'}]}}]}}], template: {spec: {source: {path: '{{path}}'}}}}",
@@ -78,7 +105,7 @@ func TestReach(t *testing.T) {
 			"{generators: [{clusters: {values: {env: prod}}}], template: {spec: {sources: [{ref: v, helm: {valueFiles: ['$v/values/{{values.env}}.yaml']}}]}}}",
 			"values/prod.yaml",
 		},
-		"a generator's files": {"generators: [{git: {files: [{path: '**/dev.yaml'}]}}]", "values/dev.yaml"},
+		"a generator's files": {"generators: [{git: {files: [{path: '**/dev.yaml'}]}}]", "per/app twice/app values/dev.yaml values/prod.yaml"},
 	} {
 		var manifest map[string]any
 		if err := yaml.Unmarshal([]byte(c.spec), &manifest); err != nil {
@@ -86,7 +113,11 @@ func TestReach(t *testing.T) {
 		}
 		read := NewRepository(files).Reach()
 		read.AddManifest(manifest, func(s spec.Source) bool { return s.RepoURL == "" })
-		leadsOut := slices.Contains([]string{"a plugin", "another repository", "out of bounds", "a kustomization", "a kustomization's chart", "lent values"}, name)
+		leadsOut := slices.Contains([]string{
+			"a plugin", "another repository", "out of bounds", "a kustomization", "a kustomization's chart", "lent values",
+			"a source's component", "the former inflator", "built transformers", "values beside a link", "a dependency beside a link",
+			"encrypted values",
+		}, name)
 		if read.LeadsOut() != leadsOut {
 			t.Errorf("%s: LeadsOut is not %t", name, leadsOut)
 		}

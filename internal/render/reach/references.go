@@ -21,9 +21,10 @@ var pluginKeys = []string{"generators", "transformers", "validators"}
 var baseKeys = []string{"resources", "bases", "components"}
 
 // pathKeys are the other keys under which a kustomization, or a plugin's configuration, names a path.
+// Kustomize takes a key in any letter case, so all keys are compared in lower case.
 var pathKeys = []string{
-	"crds", "configurations", "patchesStrategicMerge", "patches",
-	"path", "paths", "files", "envs", "env", "targetFilePath", "valuesFile", "additionalValuesFiles",
+	"crds", "configurations", "patchesstrategicmerge", "patches",
+	"path", "paths", "files", "envs", "env", "targetfilepath", "valuesfile", "additionalvaluesfiles",
 }
 
 func (r *Reach) addKustomization(dir string) {
@@ -41,10 +42,10 @@ func (r *Reach) addNamedIn(dir string, text []byte) {
 	for _, document := range object.Split("", text) {
 		value, err := document.Value()
 		if err != nil {
+			r.leadsOut = true
 			r.addAll(dir)
 		}
-		fields, _ := value.(map[string]any)
-		if fields["helmCharts"] != nil || fields["kind"] == "HelmChartInflationGenerator" {
+		if inflatesCharts(value) {
 			r.leadsOut = true
 			r.addCharts(path.Join(dir, "charts"))
 		}
@@ -52,9 +53,20 @@ func (r *Reach) addNamedIn(dir string, text []byte) {
 	}
 }
 
+func inflatesCharts(document any) bool {
+	const generator = "HelmChartInflationGenerator"
+	fields, _ := document.(map[string]any)
+	for key := range fields {
+		if strings.EqualFold(key, "helmCharts") || strings.EqualFold(key, generator) {
+			return true
+		}
+	}
+	return fields["kind"] == generator
+}
+
 func (r *Reach) addField(dir, key, text string) {
 	switch {
-	case key == "chartHome":
+	case key == "charthome":
 		r.addCharts(path.Join(dir, text))
 	case slices.Contains(pluginKeys, key) && strings.Contains(text, "\n"):
 		r.addNamedIn(dir, []byte(text))
@@ -62,15 +74,36 @@ func (r *Reach) addField(dir, key, text string) {
 		r.addBase(dir, text)
 	case slices.Contains(pluginKeys, key):
 		r.addBase(dir, text)
-		if file := path.Join(dir, text); r.isFirst("plugin in "+dir, file) {
-			r.addNamedIn(dir, r.repository.Content(file))
-		}
+		r.addPlugins(dir, path.Join(dir, text))
 	case slices.Contains(pathKeys, key):
 		r.leadsOut = r.leadsOut || strings.Contains(text, "://")
 		r.addEntry(dir, text)
 		// A generator's file may be given as key=path.
 		if _, file, hasKey := strings.Cut(text, "="); hasKey {
 			r.addEntry(dir, file)
+		}
+	}
+}
+
+// addPlugins adds what the configurations in a file, or those that a kustomization builds, name.
+// Their paths start at user, the directory of the kustomization that runs them.
+func (r *Reach) addPlugins(user, name string) {
+	name = r.add(name)
+	if !r.isFirst("plugin in "+user, name) {
+		return
+	}
+	if !r.repository.IsKustomization(name) {
+		r.addNamedIn(user, r.repository.Content(name))
+		return
+	}
+	// The kustomization may patch the paths in its configurations.
+	r.leadsOut = true
+	for _, file := range kustomizationFiles {
+		var kustomization struct{ Resources, Bases []string }
+		// A kustomization that cannot be read builds nothing.
+		_ = yaml.Unmarshal(r.repository.Content(path.Join(name, file)), &kustomization)
+		for _, entry := range slices.Concat(kustomization.Resources, kustomization.Bases) {
+			r.addPlugins(user, path.Join(name, entry))
 		}
 	}
 }
@@ -95,7 +128,7 @@ func (r *Reach) addEntry(dir, entry string) {
 	}
 }
 
-// eachString visits the strings of a YAML value, each with the key that it is under.
+// eachString visits the strings of a YAML value, each with the key that it is under, in lower case.
 func eachString(value any, key string, visit func(key, text string)) {
 	switch value := value.(type) {
 	case string:
@@ -106,13 +139,15 @@ func eachString(value any, key string, visit func(key, text string)) {
 		}
 	case map[string]any:
 		for name, item := range value {
-			eachString(item, name, visit)
+			eachString(item, strings.ToLower(name), visit)
 		}
 	}
 }
 
-func (r *Reach) addChart(dir string) {
-	dir = r.add(dir)
+func (r *Reach) addChart(named string) {
+	dir := r.add(named)
+	// A dependency's path starts at the link, and only the first link to a chart is followed here.
+	r.leadsOut = r.leadsOut || dir != named
 	if !r.isFirst("chart", dir) {
 		return
 	}
@@ -125,7 +160,7 @@ func (r *Reach) addChart(dir string) {
 		_ = yaml.Unmarshal(r.repository.Content(path.Join(dir, name)), &chart)
 		for _, dependency := range chart.Dependencies {
 			if relative, isLocal := strings.CutPrefix(dependency.Repository, "file://"); isLocal {
-				r.addChart(path.Join(dir, relative))
+				r.addChart(path.Join(named, relative))
 			} else if dependency.Repository != "" {
 				r.leadsOut = true
 			}

@@ -116,7 +116,8 @@ func (r *Repository) match(pattern string) []string {
 	if len(fixed) == 1 {
 		return []string{pattern}
 	}
-	top := path.Dir(fixed[0] + "name")
+	prefix := fixed[0]
+	top := path.Dir(prefix + "name")
 	for i := range fixed {
 		fixed[i] = regexp.QuoteMeta(fixed[i])
 	}
@@ -124,7 +125,35 @@ func (r *Repository) match(pattern string) []string {
 	if err != nil {
 		return []string{top}
 	}
-	return slices.DeleteFunc(r.below(top), func(name string) bool { return !matcher.MatchString(name) })
+	names := r.below(top)
+	for _, name := range names[1:] {
+		if r.isLinkToDirectory(name) {
+			names = append(names, r.below(name)[1:]...)
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool {
+		// Links are followed one deep, since they may form cycles. Anything may be behind a second one.
+		mayLeadToMatch := strings.HasPrefix(name, prefix) && r.isSecondLink(top, name)
+		return !matcher.MatchString(name) && !mayLeadToMatch
+	})
+}
+
+func (r *Repository) isLinkToDirectory(name string) bool {
+	entry := r.entry(path.Dir(name), path.Base(name))
+	return entry != nil && entry.Type() == fs.ModeSymlink && r.isDirectory(name)
+}
+
+// isSecondLink reports whether name is a link to a directory, and lies behind another such link below top.
+func (r *Repository) isSecondLink(top, name string) bool {
+	if name == top || !r.isLinkToDirectory(name) {
+		return false
+	}
+	for dir := path.Dir(name); dir != top; dir = path.Dir(dir) {
+		if r.isLinkToDirectory(dir) {
+			return true
+		}
+	}
+	return false
 }
 
 // below returns a directory and all that it holds.
