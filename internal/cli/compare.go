@@ -27,7 +27,7 @@ func compareSides(c coverage, display plan.Display) (report.Input, error) {
 			Text: "No application that was found is known to read these changed files: " + some(unread) + ".",
 		})
 	}
-	addConflicts(&input, base.forest, target.forest)
+	addConflicts(&input, base, target)
 	printer := newMaskedPrinter(base.forest, display)
 	for _, pair := range pairRoots(base.forest, target.forest) {
 		before, beforeErr := printer.print(pair.before)
@@ -75,18 +75,22 @@ func pairRoots(base, target forest) []rootPair {
 	return pairs
 }
 
-// addConflicts lists the target's conflicts. Those between roots that the base has too are only a note,
-// since such roots are mostly meant for different clusters.
-func addConflicts(input *report.Input, base, target forest) {
+// addConflicts lists the target's conflicts. One between roots that the base has too is only a note if it involves
+// a root that comes of a directory or of Flux, since those are mostly one for each cluster.
+func addConflicts(input *report.Input, base, target *side) {
 	known := map[object.ID]int{}
-	for _, conflict := range base.conflictsBetween() {
+	for _, conflict := range base.forest.conflictsBetween() {
 		known[conflict.Second.ID]++
 	}
 	var old []tree.Conflict
-	conflicts := target.conflictsWithin()
-	for _, conflict := range target.conflictsBetween() {
+	isStatedTwice := map[tree.Claim]bool{}
+	for _, conflict := range target.statedRoots().conflictsBetween() {
+		isStatedTwice[conflict.Second] = true
+	}
+	conflicts := target.forest.conflictsWithin()
+	for _, conflict := range target.forest.conflictsBetween() {
 		known[conflict.Second.ID]--
-		if known[conflict.Second.ID] >= 0 {
+		if known[conflict.Second.ID] >= 0 && !isStatedTwice[conflict.Second] {
 			old = append(old, conflict)
 		} else {
 			conflicts = append(conflicts, conflict)
@@ -100,6 +104,13 @@ func addConflicts(input *report.Input, base, target forest) {
 			"The roots overlap on both sides (%d in all): %s. If they are for different clusters, name one cluster's.",
 			len(old), old[0])})
 	}
+}
+
+// statedRoots returns the Applications and sets of the forest that are read from a file as they are written.
+func (s *side) statedRoots() forest {
+	return slices.DeleteFunc(slices.Clone(s.forest), func(r *root) bool {
+		return r.directory != nil || r.Flux != nil || !slices.Contains(s.roots, r)
+	})
 }
 
 // notesOn says what is compared, and gives the warnings that the target's trees have and the base's do not.

@@ -80,3 +80,10 @@ func TestRootsThatOverlapOnBothSidesAreNoChange(t *testing.T) {
 	})
 	c.run(succeeded, "diff --exit-code").says("Roots: eu (the kustomization in eu), us (", "The roots overlap on both sides")
 }
+
+func TestStatedRootsThatOverlapOnBothSidesAreAConflict(t *testing.T) {
+	c := newClone(t, files{
+		"one.yaml": application("one", "shop"), "two.yaml": application("two", "shop"), "shop/map.yaml": configMap("shop", "one"),
+	})
+	c.run(hasChanges, "diff --exit-code").says("is defined twice").neverSays("The roots overlap")
+}
