@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -84,7 +85,11 @@ var comment = regexp.MustCompile(`(?m)(^|\s)#.*`)
 // asDocuments returns the texts themselves unless their structure shows every difference but that of layout.
 func asDocuments(before, after string) (any, any) {
 	language, was, now := "JSON", parseJSON(before), parseJSON(after)
-	if was == nil || now == nil {
+	if (was == nil) != (now == nil) {
+		// Broken JSON, as with a comma too many, is often the same YAML.
+		return before, after
+	}
+	if was == nil {
 		language, was, now = "YAML", parseYAML(before), parseYAML(after)
 		hasSameComments := slices.Equal(comment.FindAllString(before, -1), comment.FindAllString(after, -1))
 		if was == nil || now == nil || !hasSameComments {
@@ -146,10 +151,7 @@ func valueOf(node *yaml.Node) (value any, isWhole bool) {
 		return nil, false
 	}
 	if node.Kind == yaml.ScalarNode {
-		if node.Style == 0 && !isPlain(node.Value) && !strings.Contains(node.Value, "\n") {
-			return literal(node.Value), true
-		}
-		return node.Value, true
+		return scalarOf(node), true
 	}
 	items := make([]any, len(node.Content))
 	for i, child := range node.Content {
@@ -169,4 +171,19 @@ func valueOf(node *yaml.Node) (value any, isWhole bool) {
 		fields[key.Value] = items[i+1]
 	}
 	return fields, true
+}
+
+// scalarOf keeps the quotes of a scalar, or their absence, where a reader may take it for something else without them.
+func scalarOf(node *yaml.Node) any {
+	// What a variable such as ${PORT} becomes is a string only within quotes.
+	isVariable := strings.HasPrefix(node.Value, "$")
+	switch {
+	case strings.Contains(node.Value, "\n"):
+		return node.Value
+	case node.Style != 0 && isVariable:
+		return literal(strconv.Quote(node.Value))
+	case node.Style == 0 && !isPlain(node.Value):
+		return literal(node.Value)
+	}
+	return node.Value
 }

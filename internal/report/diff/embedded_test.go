@@ -33,6 +33,8 @@ func TestADocumentInAStringIsComparedByStructure(t *testing.T) {
 		"a comment changes too": {"# old\nz: 1\n", "# new\nz: 2\n", "@k | -# old | -z: 1 | +# new | +z: 2"},
 		"a second document":     {"a: 1\n---\nb: 1\n", "a: 1\n---\nb: 2\n", "@k | -b: 1 | +b: 2"},
 		"a repeated key":        {"a: 1\na: 3\n", "a: 2\na: 3\n", "@k | -a: 1 | +a: 2"},
+		"JSON breaks":           {"{\n\"a\": 1\n}", "{\n\"a\": 1,\n}", `@k | -"a": 1 | +"a": 1,`},
+		"a variable is quoted":  {"a: ${N}\nb: 1\n", "a: '${N}'\nb: 1\n", `@k | -a: ${N} | +a: "${N}"`},
 		"an empty object":       {`{}`, `[]`, `@ | -k: "{}" | +k: "[]"`},
 		"prose":                 {"note: old", "note: new", `@ | -k: "note: old" | +k: "note: new"`},
 	} {
