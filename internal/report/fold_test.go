@@ -85,3 +85,33 @@ func TestAnEditOfManyIsTakenOutOfTheirDiffs(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestTheSameLinesInOtherPlacesOfATextAreNotFolded(t *testing.T) {
+	sections := []string{"metrics", "tracing", "cache", "auth"}
+	side := func(value string) (all rendered) {
+		for i, section := range sections {
+			all = all.with("root", labelled(fmt.Sprint("c", i), "1.0.0", `ini: "[`+section+`]\nenabled=`+value+`\n"`))
+		}
+		return all
+	}
+	r := reportOf(t, planOf(update(side("true"), side("false"))), report.Options{Context: 1})
+	text := written(t, r, format.Markdown{}, 0)
+	for _, section := range sections {
+		if !strings.Contains(text, "["+section+"]") {
+			t.Errorf("want %s in:\n%s", section, text)
+		}
+	}
+}
+
+func TestOnlyAReleaseNumberIsNoise(t *testing.T) {
+	for _, c := range []struct {
+		before, after string
+		want          bool
+	}{{"1.2.0", "1.3.0", true}, {"v1", "v2", false}, {"1.2.0", "canary", false}} {
+		side := func(version string) string { return manifestOf("Pod", "web, labels: {version: "+version+"}", "") }
+		r := reportOf(t, planOf(changing(side(c.before), side(c.after))), report.Options{})
+		if got := fold.Blocks(r)[0].IsNoise; got != c.want {
+			t.Errorf("%s to %s: got %v", c.before, c.after, got)
+		}
+	}
+}

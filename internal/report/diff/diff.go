@@ -18,7 +18,9 @@ type Line struct {
 	Op   byte
 	Text string
 
-	within string
+	// These are as in its yamlLine.
+	within   string
+	isInText bool
 }
 
 // IsChange reports whether the line is added or removed.
@@ -42,9 +44,9 @@ func Objects(before, after *unstructured.Unstructured, options Options) Diff {
 			matches := func(pattern *regexp.Regexp) bool { return pattern.MatchString(line.text) }
 			isIgnored := op != ' ' && !isOneSided && slices.ContainsFunc(options.IgnoreLines, matches)
 			if !isIgnored {
-				all = append(all, Line{op, line.text, line.within})
+				all = append(all, Line{op, line.text, line.within, line.isInText})
 			} else if op == '+' {
-				all = append(all, Line{' ', line.text, line.within})
+				all = append(all, Line{' ', line.text, line.within, line.isInText})
 			}
 		}
 	}
@@ -110,12 +112,13 @@ func (d Diff) hunks(context int) Diff {
 	return hunks
 }
 
-// Essence is equal for two diffs that change the same fields in the same way, in whichever namespace.
+// Essence is equal for two diffs that change the same fields in the same way, in whichever namespace. In a text,
+// the lines around a change must be equal too, since only they say what it is about.
 func (d Diff) Essence() string {
 	var text strings.Builder
 	for _, line := range d {
 		isNamespace := line.within == "metadata" && strings.HasPrefix(line.Text, "  namespace: ")
-		if line.IsChange() && !isNamespace {
+		if line.isInText || line.IsChange() && !isNamespace {
 			text.WriteString(string(line.Op) + line.within + "\n" + line.Text + "\n")
 		}
 	}

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -12,6 +13,8 @@ type Edit struct {
 	Key string
 	// IsVersion marks a label or an annotation that only goes to another version.
 	IsVersion bool
+	// IsInText marks lines of a string, which make no sense without those around them.
+	IsInText bool
 	// at holds the positions of its lines.
 	at []int
 }
@@ -29,14 +32,14 @@ func (d Diff) Edits() (edits []Edit) {
 				rest = append(rest, start)
 			case isKnown:
 				edits[i].at = append(edits[i].at, start)
-				edits[i].IsVersion = namesVersion(label)
+				edits[i].IsVersion = namesVersion(label) && d[start].hasRelease() && d[edits[i].at[0]].hasRelease()
 			default:
 				labels[label] = len(edits)
 				edits = append(edits, Edit{at: []int{start}})
 			}
 		}
 		if rest != nil {
-			edits = append(edits, Edit{at: rest})
+			edits = append(edits, Edit{at: rest, IsInText: d[rest[0]].isInText})
 		}
 	}
 	for i, edit := range edits {
@@ -61,6 +64,11 @@ func namesVersion(label string) bool {
 	name := label[strings.LastIndexAny(label, "/ ")+1:]
 	return slices.Contains([]string{"chart", "version", "chart-version", "app-version"}, name)
 }
+
+var releaseNumber = regexp.MustCompile(`: .*\d\.\d`)
+
+// hasRelease tells a label such as "version: 1.2.0" from "version: v2" or "version: canary", which route traffic.
+func (l Line) hasRelease() bool { return releaseNumber.MatchString(l.Text) }
 
 // Only returns some edits, each field under its heading and with no lines around it.
 func (d Diff) Only(edits ...Edit) (only Diff) {
@@ -94,7 +102,7 @@ func (d Diff) Without(edits []Edit, context int) (rest Diff) {
 		case !isMade[i]:
 			hunk = append(hunk, line)
 		case line.Op == '+':
-			hunk = append(hunk, Line{' ', line.Text, line.within})
+			hunk = append(hunk, Line{' ', line.Text, line.within, line.isInText})
 		}
 	}
 	return append(rest, hunk.hunks(context)...)

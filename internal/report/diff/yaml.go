@@ -11,7 +11,11 @@ import (
 )
 
 // yamlLine is a line of an object, and the field that holds it.
-type yamlLine struct{ text, within string }
+type yamlLine struct {
+	text, within string
+	// isInText marks a line of a string. Its field does not tell where in that string it is.
+	isInText bool
+}
 
 // yamlWriter writes YAML to be read and compared. Unlike a library's encoder, it never
 // folds a line, always writes a text of several lines as a block, and knows where each line is.
@@ -21,6 +25,10 @@ func yamlLines(fields map[string]any) []yamlLine {
 	var w yamlWriter
 	w.mapping(fields, "", "", "")
 	return w.lines
+}
+
+func (w *yamlWriter) add(text, within string) {
+	w.lines = append(w.lines, yamlLine{text: text, within: within})
 }
 
 // mapping starts its first line with lead, which may hold the dashes of lists.
@@ -35,10 +43,10 @@ func (w *yamlWriter) mapping(fields map[string]any, lead, indent, within string)
 		if held, isDocument := fields[key].(document); isDocument {
 			w.document(held, head+" ", indent+"  ", within, field)
 		} else if inner, isMap := fields[key].(map[string]any); isMap && len(inner) > 0 {
-			w.lines = append(w.lines, yamlLine{head, within})
+			w.add(head, within)
 			w.mapping(inner, indent+"  ", indent+"  ", field)
 		} else if items, isList := fields[key].([]any); isList && len(items) > 0 {
-			w.lines = append(w.lines, yamlLine{head, within})
+			w.add(head, within)
 			w.list(items, indent, indent, field)
 		} else {
 			w.scalar(fields[key], head+" ", indent+"  ", within, field)
@@ -67,7 +75,7 @@ func (w *yamlWriter) list(items []any, lead, indent, within string) {
 }
 
 func (w *yamlWriter) document(held document, head, indent, within, field string) {
-	w.lines = append(w.lines, yamlLine{head + "# " + held.remark, within})
+	w.add(head+"# "+held.remark, within)
 	switch value := held.value.(type) {
 	case map[string]any:
 		w.mapping(value, indent, indent, field)
@@ -78,16 +86,16 @@ func (w *yamlWriter) document(held document, head, indent, within, field string)
 
 func (w *yamlWriter) scalar(value any, head, indent, within, field string) {
 	if written, isLiteral := value.(literal); isLiteral {
-		w.lines = append(w.lines, yamlLine{head + string(written), within})
+		w.add(head+string(written), within)
 		return
 	}
 	text, isText := value.(string)
 	if !isText {
-		w.lines = append(w.lines, yamlLine{head + object.Canonical(value), within})
+		w.add(head+object.Canonical(value), within)
 		return
 	}
 	if !strings.Contains(text, "\n") || strings.TrimSpace(text) == "" {
-		w.lines = append(w.lines, yamlLine{head + quoted(text), within})
+		w.add(head+quoted(text), within)
 		return
 	}
 	head += "|"
@@ -100,9 +108,9 @@ func (w *yamlWriter) scalar(value any, head, indent, within, field string) {
 	} else if strings.HasSuffix(body, "\n") {
 		head += "+"
 	}
-	w.lines = append(w.lines, yamlLine{head, within})
+	w.add(head, within)
 	for line := range strings.SplitSeq(body, "\n") {
-		w.lines = append(w.lines, yamlLine{indent + line, field})
+		w.lines = append(w.lines, yamlLine{text: indent + line, within: field, isInText: true})
 	}
 }
 

@@ -37,7 +37,8 @@ func Blocks(r *report.Report) []*Block {
 	}
 	isVersion := func(edit diff.Edit) bool { return edit.IsVersion }
 	blocks, versions := takeOut(blocks, isVersion, leastForVersions, r.Context)
-	blocks, others := takeOut(merge(blocks), func(diff.Edit) bool { return true }, leastForOthers, r.Context)
+	standsAlone := func(edit diff.Edit) bool { return !edit.IsInText }
+	blocks, others := takeOut(merge(blocks), standsAlone, leastForOthers, r.Context)
 	blocks = slices.Concat(blocks, others, versions)
 	for _, block := range blocks {
 		isOther := func(edit diff.Edit) bool { return !edit.IsVersion }
