@@ -102,9 +102,13 @@ func TestRisks(t *testing.T) {
 		"a URL under a wildcard":   {role("ClusterRole", "{nonResourceURLs: ['/a/*'], verbs: [get]}"), role("ClusterRole", "{nonResourceURLs: [/a/b], verbs: [get]}"), ""},
 		"a modest new role":        {"", role("Role", getPods) + next + binding(user), ""},
 		"a new role with Secrets":  {"", role("ClusterRole", rule("pods, secrets", "list", "")), "wider-rbac: is new, and allows list on secrets"},
-		"a new subject":            {binding(user), binding(user+", {kind: ServiceAccount, name: ci}"), "wider-rbac: gives the Role web to ServiceAccount shop/ci"},
+		"a new subject":            {binding(user), binding(user + ", {kind: ServiceAccount, name: ci}"), "wider-rbac: gives the Role web to ServiceAccount shop/ci"},
 		"a new role for everyone":  {"", role("Role", getPods) + next + binding("{kind: Group, name: 'system:authenticated'}"), "wider-rbac: gives the Role web to Group system:authenticated"},
 		"privilege":                {plain, workload("web", "", "", privileged), "privileged: runs a privileged container: main"},
+		"privilege moves":          {workload("web", "", "initContainers: [{name: init, "+privileged+"}],", ""), workload("web", "", "", privileged), "privileged: runs a privileged container: main"},
+		"its container is renamed": {workload("web", "", "initContainers: [{name: a, "+privileged+"}],", ""), workload("web", "", "initContainers: [{name: b, "+privileged+"}],", ""), ""},
+		"bindings in any group":    {"", role("ClusterRole", "{apiGroups: ['*'], resources: [rolebindings], verbs: [create]}"), "wider-rbac: is new, and allows create on rolebindings.*"},
+		"a tailnet":                {"", service("", balancer+", loadBalancerClass: tailscale"), ""},
 		"privilege stays":          {workload("web", "", "", privileged), workload("web", "replicas: 2,", "", privileged), ""},
 		"it is only renamed":       {workload("web", "", "", privileged), workload("web-v2", "", "", privileged), ""},
 		"the host":                 {plain, workload("web", "", "hostPID: true, volumes: [{hostPath: {path: /var/}}],", ""), "privileged: gets host access: hostPID, hostPath /var"},
@@ -260,4 +264,16 @@ func TestGoldenRisks(t *testing.T) {
 	isGolden(t, "risks.json", text)
 	isGolden(t, "risks.md", written(t, r, format.Markdown{}, 0))
 	isGolden(t, "risks.txt", written(t, r, format.Text{}, 0))
+}
+
+func TestADocumentThatIsTakenApartShowsNoSecret(t *testing.T) {
+	const secret = `hunter"&2`
+	nested := func(value string) string {
+		text := object.Canonical(fields{"config": object.Canonical(fields{"greeting": value})})
+		return manifestOf("ConfigMap", "c", "data: {main.json: '"+text+"'}")
+	}
+	r := reportOf(t, withVariable(planOf(changing(nested("none"), nested(secret))), secret), report.Options{})
+	if text := written(t, r, format.Text{}, 0); strings.Contains(text, "hunter") {
+		t.Error(text)
+	}
 }

@@ -53,14 +53,20 @@ func NewKnown(secrets []string, shortest int) Known {
 }
 
 func spellings(secret string) []string {
-	// A string always has a JSON form.
-	inJSON, _ := json.Marshal(secret)
-	quoted := strconv.Quote(secret)
-	all := []string{
-		secret, string(inJSON[1 : len(inJSON)-1]), quoted[1 : len(quoted)-1], strings.ReplaceAll(secret, "'", "''"),
-		url.QueryEscape(secret), url.PathEscape(secret), hex.EncodeToString([]byte(secret)),
+	all := []string{secret, url.QueryEscape(secret), url.PathEscape(secret), hex.EncodeToString([]byte(secret))}
+	for _, once := range withinQuotes(secret) {
+		// A document may be a string in another one.
+		all = append(append(all, once), withinQuotes(once)...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(all)))
+}
+
+// withinQuotes returns a text as it stands between the quotes of JSON and of YAML.
+func withinQuotes(text string) []string {
+	// A string always has a JSON form.
+	inJSON, _ := json.Marshal(text)
+	quoted := strconv.Quote(text)
+	return []string{string(inJSON[1 : len(inJSON)-1]), quoted[1 : len(quoted)-1], strings.ReplaceAll(text, "'", "''")}
 }
 
 func (k Known) add(secret string, lines ...string) {

@@ -17,9 +17,8 @@ var defaultCapabilities = []string{
 // newPrivileges finds a pod that becomes privileged, or gets more of its host.
 func newPrivileges(o Object) (texts []string) {
 	before, after := podOf(o.Before), podOf(o.After)
-	// A container that is only renamed is no news.
-	if was, now := privilegedIn(before), privilegedIn(after); len(now) > len(was) {
-		texts = append(texts, "runs a privileged container: "+strings.Join(without(now, was), ", "))
+	if gained := newlyPrivileged(before, after); len(gained) > 0 {
+		texts = append(texts, "runs a privileged container: "+strings.Join(gained, ", "))
 	}
 	if gained := without(hostAccessOf(after), hostAccessOf(before)); len(gained) > 0 {
 		texts = append(texts, "gets host access: "+strings.Join(gained, ", "))
@@ -42,6 +41,17 @@ func podOf(fields map[string]any) map[string]any {
 
 func containersOf(pod map[string]any) []map[string]any {
 	return slices.Concat(object.Maps(pod["initContainers"]), object.Maps(pod["containers"]))
+}
+
+// newlyPrivileged passes over a privileged container that only has a new name.
+func newlyPrivileged(before, after map[string]any) []string {
+	was, now := privilegedIn(before), privilegedIn(after)
+	gained := without(now, was)
+	gains := func(container map[string]any) bool { return slices.Contains(gained, object.String(container, "name")) }
+	if len(now) > len(was) || slices.ContainsFunc(containersOf(before), gains) {
+		return gained
+	}
+	return nil
 }
 
 func privilegedIn(pod map[string]any) (names []string) {

@@ -120,6 +120,8 @@ func (r right) isAllowedBy(rule policyRule) bool {
 	return coversTarget && has(rule.verbs, r.verb)
 }
 
+var rbacResources = []string{"roles", "rolebindings", "clusterroles", "clusterrolebindings"}
+
 // isGrave reports whether a right gives more rights, or the Secrets of a whole cluster.
 func (r right) isGrave(isClusterWide bool) bool {
 	isCore := r.group == "" || r.group == "*"
@@ -133,7 +135,7 @@ func (r right) isGrave(isClusterWide bool) bool {
 		return isCore || r.group == rbacGroup
 	case !isClusterWide:
 		return false
-	case r.group == rbacGroup:
+	case r.group == rbacGroup, r.group == "*" && slices.Contains(rbacResources, r.resource):
 		return !reads
 	}
 	return isCore && slices.Contains([]string{"secrets", "pods/exec", "nodes/proxy", "serviceaccounts/token"}, r.resource)

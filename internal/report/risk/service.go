@@ -54,6 +54,10 @@ func reachOf(service map[string]any) reach {
 
 // isInternal reads the annotations of the clouds, and the address that MetalLB, Cilium or kube-vip is asked for.
 func isInternal(service map[string]any) bool {
+	if object.String(service, "spec", "loadBalancerClass") == "tailscale" {
+		// Only the members of a tailnet reach it.
+		return true
+	}
 	addresses := []string{object.String(service, "spec", "loadBalancerIP")}
 	for key, value := range object.Map(service, "metadata", "annotations") {
 		key, text := strings.ToLower(key), strings.ToLower(fmt.Sprint(value))
