@@ -67,6 +67,7 @@ func Compare(input Input, options Options) *Report {
 	}
 	for _, t := range input.Trees {
 		p, unplaced := newPair(t)
+		p.keepEmptiedFluxNodes()
 		c.pairs = append(c.pairs, p)
 		r.Warnings = append(r.Warnings, unplaced...)
 	}

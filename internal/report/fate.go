@@ -19,6 +19,9 @@ func (p *pair) fate(e *Entry) (action Action, note string) {
 	if p.Bootstrap {
 		return Kept, "bootstrap_only has left it to its next owner"
 	}
+	if action, note := p.fateUnderFlux(e); action != "" {
+		return action, note
+	}
 	if reason := p.Released[e.ID]; reason != "" {
 		return Kept, "released: " + reason
 	}
