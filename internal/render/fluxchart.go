@@ -14,6 +14,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/artifact"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
@@ -81,7 +82,7 @@ func (r renderer) findChart(ctx context.Context, source *spec.ChartArtifact) (*f
 		if err != nil {
 			return nil, err
 		}
-		return made.chartIn(artifact.Clean(source.Chart)), nil
+		return made.chartIn(artifact.Clean(source.Chart)).unpacked()
 	}
 	files, version, err := r.fetch(ctx, spec.Artifact{Chart: source}.Source())
 	if err != nil {
@@ -96,6 +97,28 @@ func (m *madeArtifact) chartIn(dir string) *fluxChart {
 	chart := &fluxChart{*m, dir}
 	chart.set = maps.Clone(m.set)
 	return chart
+}
+
+// unpacked puts a directory into the place of a chart that its source has as an archive.
+func (c *fluxChart) unpacked() (*fluxChart, error) {
+	file, isArchive := c.set[c.dir]
+	if !isArchive {
+		return c, nil
+	}
+	data, err := file.Read()
+	if err != nil {
+		return nil, err
+	}
+	files, err := helm.Archive{Name: c.prefix + c.dir, Data: data}.Files()
+	if err != nil {
+		return nil, err
+	}
+	contents, err := artifact.Of(files.FS, ".")
+	if err != nil {
+		return nil, err
+	}
+	delete(c.set, c.dir)
+	return c, c.set.Add(c.dir, contents)
 }
 
 // abbreviated returns the digits of a commit or a digest that Flux puts into a chart's version. Zeros stand for a

@@ -2,6 +2,7 @@ package render
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,11 +10,13 @@ import (
 
 	"helm.sh/helm/v4/pkg/strvals"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/kustomize"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
 
 // fluxRelease renders a HelmRelease as helm-controller does.
@@ -40,6 +43,8 @@ func (r renderer) fluxRelease(ctx context.Context, build *spec.FluxBuild, resolv
 	cluster := r.cluster()
 	cluster.KeepsSuffix = true
 	cluster.IsComplete = r.env.AsHelm != nil && r.env.AsHelm.HasAllAPIs
+	// A placeholder need not have the type or the form of its value.
+	mayDefySchema := release.Inexact != "" || object.HoldsPlaceholder(object.Canonical(values))
 	output, err := chart.Template(ctx, r.host, helm.Release{
 		Name:      release.Name,
 		Namespace: release.Namespace,
@@ -49,9 +54,14 @@ func (r renderer) fluxRelease(ctx context.Context, build *spec.FluxBuild, resolv
 		Reader:    helm.PostRenderer,
 		SkipCRDs:  release.SkipCRDs,
 		SkipTests: true,
-		// A placeholder need not have the type or the form of its value.
-		SkipSchemaValidation: release.SkipSchemaValidation || object.HoldsPlaceholder(object.Canonical(values)),
+
+		SkipSchemaValidation: release.SkipSchemaValidation || mayDefySchema,
 	})
+	if err != nil && release.Inexact != "" && limit.In(err) == nil {
+		// The hint in err blames the chart or its values, so only its text is kept.
+		return Result{}, hint.With(gap.Unavailable(errors.New(err.Error())),
+			"Flux may well render it, since it has the real %s.", release.Inexact)
+	}
 	if err != nil {
 		return Result{}, err
 	}
@@ -60,7 +70,8 @@ func (r renderer) fluxRelease(ctx context.Context, build *spec.FluxBuild, resolv
 	return result, err
 }
 
-// postRender runs the post-renderers, and sets the metadata. The CRDs of crds/ get only the origin labels.
+// postRender runs the post-renderers, and sets the metadata. The CRDs of crds/ get only the origin labels,
+// and Flux drops any other kind there.
 func (r renderer) postRender(
 	ctx context.Context, build *spec.FluxBuild, manifests []object.Manifest,
 ) (_ []object.Manifest, err error) {
@@ -69,7 +80,9 @@ func (r renderer) postRender(
 		switch {
 		case manifest.Origin.Line > 0:
 			// What a template has printed has no line.
-			crds = append(crds, manifest)
+			if object.KindOf(manifest.Unstructured) == object.CRD {
+				crds = append(crds, manifest)
+			}
 		case build.Release.SkipsHooks && object.IsHook(manifest.Unstructured):
 			hooks = append(hooks, manifest)
 		default:

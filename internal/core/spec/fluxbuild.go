@@ -75,6 +75,8 @@ type FluxRelease struct {
 	ValuesFrom    []ValuesLayer
 	Values        string
 	PostRenderers []PostRenderer
+	// Inexact names an entry of valuesFrom whose values are left out, or have another type than Flux will find.
+	Inexact string
 	// SkipsHooks keeps hooks from the post-renderers.
 	SkipsHooks           bool
 	SkipCRDs             bool

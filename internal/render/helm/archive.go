@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"testing/fstest"
 
 	"helm.sh/helm/v3/pkg/chart/loader"
@@ -29,7 +30,7 @@ type Archive struct {
 }
 
 // place is what messages and origins call the chart's directory.
-func (a Archive) place() string { return a.Name + "-" + a.Version }
+func (a Archive) place() string { return strings.TrimSuffix(a.Name+"-"+a.Version, "-") }
 
 // Files unpacks the archive in memory, with the chart at its root.
 func (a Archive) Files() (repository.Files, error) {

@@ -53,6 +53,9 @@ func (r *Reach) inArtifact(from spec.Artifact, dir string, isHere func(spec.Sour
 	case from.Git != nil:
 		if isHere(from.Source()) {
 			r.AddPath(path.Join(from.Git.Dir, ".sourceignore"))
+			for above := dir; above != "."; above = path.Dir(above) {
+				r.AddPath(path.Join(from.Git.Dir, above, ".sourceignore"))
+			}
 			add(path.Join(cmp.Or(from.Git.Dir, "."), dir))
 		}
 		for _, include := range from.Git.Includes {

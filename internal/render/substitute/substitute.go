@@ -103,12 +103,31 @@ func (s *substitution) text(text string) (string, error) {
 			"Set it in substitute or substituteFrom, or give it a default, as in ${name:=value}. "+outHint)
 	}
 	maps.Copy(s.unknown, unset)
-	return envsubst.Eval(text, func(name string) (string, bool) {
+	return envsubst.Eval(s.withWholePlaceholders(text, unset), func(name string) (string, bool) {
 		if unset[name] {
 			return object.NotKnown, true
 		}
 		value, isSet := s.Values[name]
 		return value, isSet
+	})
+}
+
+var (
+	// operation matches an escaped $, or else a variable with an operator: its length, or any that follows the name.
+	operation   = regexp.MustCompile(`\$\$|\$\{(?:#(\w+)|(\w+)[:^,#%/][^${}]*)\}`)
+	placeholder = regexp.MustCompile(`^\((sensitive|not-known)\)(-\w{8})?$`)
+)
+
+// withWholePlaceholders drops the operators from variables that a placeholder stands for. One that is cut or put in
+// upper case would pass for a real value, and lose the tag that shows a change.
+func (s *substitution) withWholePlaceholders(text string, unset map[string]bool) string {
+	return operation.ReplaceAllStringFunc(text, func(match string) string {
+		groups := operation.FindStringSubmatch(match)
+		name := groups[1] + groups[2]
+		if unset[name] || placeholder.MatchString(s.Values[name]) {
+			return "${" + name + "}"
+		}
+		return match
 	})
 }
 

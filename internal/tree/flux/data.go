@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -139,8 +140,10 @@ func externalKeys(fields map[string]any) (keys map[string]any, hasOthers bool) {
 var isPlaceholder = regexp.MustCompile(`^\((sensitive|generated|not-known)\)(-[0-9a-f]{8})?$`)
 
 // shown returns what a render gets for a value. A Secret's is masked before a template can transform it.
+// Booleans and empty strings stay, since they decide which objects a chart renders.
 func (r *resolution) shown(d data, place, value string) string {
-	if !d.isSecret() || value == "" || isPlaceholder.MatchString(value) {
+	isSwitch := slices.Contains([]string{"", "true", "false"}, value)
+	if !d.isSecret() || isSwitch || isPlaceholder.MatchString(value) {
 		return value
 	}
 	if r.Tag == nil || d.isLive {

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
@@ -41,6 +43,24 @@ type releaseAction struct {
 	DisableSchemaValidation bool   `json:"disableSchemaValidation"`
 }
 
+// check refuses what Flux's API refuses, and a render would pass over.
+func (s releaseSpec) check() error {
+	if (s.Chart == nil) == (s.ChartRef == nil) {
+		return hint.With(errors.New("it needs one of chart and chartRef"), "Set exactly one of them.")
+	}
+	chartKinds := []string{spec.OCIRepository.Kind, spec.HelmChart.Kind, externalArtifact}
+	if s.ChartRef != nil && !slices.Contains(chartKinds, s.ChartRef.Kind) {
+		return hint.With(fmt.Errorf("chartRef has the kind %q", s.ChartRef.Kind),
+			"Write OCIRepository, HelmChart or ExternalArtifact. Name any other source in chart.spec.sourceRef.")
+	}
+	for _, policy := range []string{s.Install.CRDs, s.Upgrade.CRDs} {
+		if !slices.Contains([]string{"", "Skip", "Create", "CreateReplace"}, policy) {
+			return hint.With(fmt.Errorf("%q is no policy for crds", policy), "Write Skip, Create or CreateReplace.")
+		}
+	}
+	return nil
+}
+
 func (r *resolution) helmRelease() error {
 	fields, err := specOf[releaseSpec](r.manifest)
 	if err != nil {
@@ -48,6 +68,9 @@ func (r *resolution) helmRelease() error {
 	}
 	r.consume(fields.consumerSpec)
 	r.ignore(fields.DriftDetection.Ignore)
+	if err := fields.check(); err != nil {
+		return err
+	}
 	// An upgrade that names a policy brings the CRDs that the install has skipped.
 	skipsCRDs := fields.Install.CRDs == "Skip" && cmp.Or(fields.Upgrade.CRDs, "Skip") == "Skip"
 	release := &spec.FluxRelease{
@@ -67,12 +90,9 @@ func (r *resolution) helmRelease() error {
 		r.noteRetired(object.Map(renderer, "kustomize"))
 	}
 
-	switch {
-	case (fields.Chart == nil) == (fields.ChartRef == nil):
-		return hint.With(errors.New("it needs one of chart and chartRef"), "Set exactly one of them.")
-	case fields.Chart != nil:
+	if fields.Chart != nil {
 		r.build.Artifact, err = r.chartArtifact(r.id.Namespace, fields.Chart.Spec, nil)
-	default:
+	} else {
 		r.build.Artifact, err = r.artifact(r.id.Namespace, *fields.ChartRef, nil)
 	}
 	if err != nil {
@@ -130,6 +150,9 @@ func (r *resolution) addValues(from dataReference) error {
 	switch {
 	case from.TargetPath != "":
 		layer.Text = r.shown(d, key, text)
+		if d.isSecret() && !from.Literal && numberOrList.MatchString(text) {
+			r.noteMaskedTypes(layer.Name)
+		}
 	case isUnreadable:
 		return nil
 	case d.isSecret():
@@ -141,7 +164,22 @@ func (r *resolution) addValues(from dataReference) error {
 	return err
 }
 
+// numberOrList matches what Helm's --set reads as one of those.
+var numberOrList = regexp.MustCompile(`^(0|-?[1-9]\d{0,17}|\{.*\})$`)
+
+// noteMaskedTypes is for a Secret whose masks, which are strings, stand for values of other types.
+func (r *resolution) noteMaskedTypes(layer string) {
+	r.build.Release.Inexact = layer
+	r.node.Gaps = append(r.node.Gaps, gap.Gap{
+		Part: "valuesFrom",
+		Reason: fmt.Sprintf("%s: %s takes %s. Its numbers and lists are masked as text, "+
+			"so what the chart computes from them may differ", r.manifest.Origin, name(r.id), layer),
+		Remedy: "Move those that are no secret to a ConfigMap.",
+	})
+}
+
 func (r *resolution) noteUnknownValues(d data, key, targetPath string) {
+	r.build.Release.Inexact = key + " of " + d.String()
 	effect := "so the chart is rendered without them"
 	if targetPath != "" {
 		effect = "so " + targetPath + " shows as " + object.NotKnown
@@ -153,8 +191,7 @@ func (r *resolution) noteUnknownValues(d data, key, targetPath string) {
 	})
 }
 
-// maskedValues returns a Secret's values with masks for their strings and numbers. Booleans and empty strings stay,
-// since they decide which objects a chart renders.
+// maskedValues returns a Secret's values with masks for their strings and numbers.
 func (r *resolution) maskedValues(d data, text helm.ValuesText) (string, error) {
 	values, err := helm.ParseValues(text)
 	if err != nil {
@@ -163,6 +200,7 @@ func (r *resolution) maskedValues(d data, text helm.ValuesText) (string, error) 
 	if object.Map(values, "sops")["mac"] != nil {
 		delete(values, "sops")
 	}
+	hasNumbers := false
 	var mask func(place string, value any) any
 	mask = func(place string, value any) any {
 		switch value := value.(type) {
@@ -174,10 +212,17 @@ func (r *resolution) maskedValues(d data, text helm.ValuesText) (string, error) 
 			for i, item := range value {
 				value[i] = mask(place+"."+strconv.Itoa(i), item)
 			}
-		case string, float64:
+		case string:
+			return r.shown(d, place, value)
+		case float64:
+			hasNumbers = true
 			return r.shown(d, place, fmt.Sprint(value))
 		}
 		return value
 	}
-	return object.Canonical(mask("", map[string]any(values))), nil
+	masked := mask("", map[string]any(values))
+	if hasNumbers {
+		r.noteMaskedTypes(text.Name)
+	}
+	return object.Canonical(masked), nil
 }
