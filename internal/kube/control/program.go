@@ -21,10 +21,9 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/pace"
 )
 
-// silence is how long a controller may leave a request unanswered before it is looked for. It is the sum of the pauses.
-var silence = pace.Wait(40 * time.Second)
-
-var pauses = []time.Duration{pace.Wait(3 * time.Second), pace.Wait(7 * time.Second), pace.Wait(30 * time.Second)}
+// pauses are the waits for an answer, with a nudge between them. Tests do not shorten the last, since a busy
+// machine would then make a running controller look absent.
+var pauses = []time.Duration{pace.Wait(3 * time.Second), pace.Wait(7 * time.Second), 30 * time.Second}
 
 // NameLabel is Kubernetes' recommended label for the name of a program.
 const NameLabel = "app.kubernetes.io/name"
@@ -69,7 +68,7 @@ func (p *Program) Await(ctx context.Context, o *Object, answered, isBusy func() 
 			continue
 		}
 		err = fmt.Errorf("%s is not running, or does not watch the namespace %s: it has not answered about %s in %s",
-			p.Name, where.namespace, o, silence)
+			p.Name, where.namespace, o, time.Since(since).Round(time.Second))
 		return hint.With(err, "Check its pods, and that control_namespace is where it looks.")
 	}
 }

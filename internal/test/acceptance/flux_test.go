@@ -33,7 +33,7 @@ func webChart(image string) files {
 
 func TestFluxHelmRelease(t *testing.T) {
 	w := withFlux(t)
-	server := w.handover().repository
+	server := ownRepository(t)
 	w.publishTo(server, "1.0.0", webChart("shop:1"))
 	fluxRelease(w, server, "1.x")
 	w.apply()
@@ -271,8 +271,10 @@ func TestFluxAppliesACommitWithItsPath(t *testing.T) {
 func TestFluxAdoptsOnlyAReleaseThatItWouldKeep(t *testing.T) {
 	w := withFlux(t)
 	w.commit(files{"app/Chart.yaml": chartFile, "app/values.yaml": "mode: planned", "app/templates/a.yaml": configMap("one", "{{ .Values.mode }}")})
+	_, err := w.repo.Git("tag", "theirs")
+	w.must(err)
 	w.createNamespace("@NAME@")
-	w.kubectlWith(theirGitRepository("branch: main")+`
+	w.kubectlWith(theirGitRepository("tag: theirs")+`
 apiVersion: helm.toolkit.fluxcd.io/v2
 kind: HelmRelease
 metadata: {name: "@NAME@"}
@@ -287,7 +289,7 @@ spec:
 	w.fails("plan", "the name of the release", "from theirs to @NAME@, and Flux would uninstall it")
 
 	w.configure(withSources(`[{ repo_url = "@REPO@", path = "app", target_revision = "main", helm = { release_name = "theirs" } }]`, onFlux, "adopt = true"))
-	w.says(w.apply(), "flux-system/@NAME@ has .spec.values, and the configuration does not", "has .spec.ref.branch")
+	w.says(w.apply(), "flux-system/@NAME@ has .spec.values, and the configuration does not", "has .spec.ref.tag")
 	w.equal(w.uid("configmap/one")+w.get("configmap/one", ".data.value")+w.get(theRelease, ".spec.maxHistory"), uid+"planned3")
 	w.planIsEmpty()
 }

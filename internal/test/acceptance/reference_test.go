@@ -111,21 +111,27 @@ func (a *apis) client(kind, namespace string) (dynamic.ResourceInterface, error)
 		return client, nil
 	}
 	// Discovery fails in part while another test's CRD comes or goes.
-	var err error
-	_, a.served, err = a.discovery.ServerGroupsAndResources()
-	// The core group's events come before those of events.k8s.io, and a group's preferred version stays its first.
-	slices.SortStableFunc(a.served, func(x, y *metav1.APIResourceList) int {
-		return len(groupOf(x)) - len(groupOf(y))
-	})
+	groups, served, err := a.discovery.ServerGroupsAndResources()
+	a.served = inServersOrder(groups, served)
 	if client := a.find(kind, namespace); client != nil {
 		return client, nil
 	}
 	return nil, errors.Join(fmt.Errorf("the cluster has no resource %q", kind), err)
 }
 
-func groupOf(list *metav1.APIResourceList) string {
-	api, _ := schema.ParseGroupVersion(list.GroupVersion)
-	return api.Group
+// inServersOrder sorts the lists, which discovery returns in no order. The core group's events then come before
+// those of events.k8s.io, and a group's preferred version before its others.
+func inServersOrder(groups []*metav1.APIGroup, lists []*metav1.APIResourceList) []*metav1.APIResourceList {
+	place := map[string]int{}
+	for _, group := range groups {
+		for _, version := range group.Versions {
+			place[version.GroupVersion] = len(place)
+		}
+	}
+	slices.SortFunc(lists, func(x, y *metav1.APIResourceList) int {
+		return place[x.GroupVersion] - place[y.GroupVersion]
+	})
+	return lists
 }
 
 // find takes a plural, a kind or a short name, with or without ".group" or ".version.group".

@@ -83,7 +83,7 @@ func TestArgoCDWithTheLeastRights(t *testing.T) {
 
 func TestFluxWithTheLeastRights(t *testing.T) {
 	r := underController(t, withFlux(t), "flux.yaml")
-	server := r.handover().repository
+	server := ownRepository(t)
 	release := func(version, image string) {
 		r.publishTo(server, version, webChart(image))
 		r.commit(files{"app/map.yaml": configMap("plain", version)})
