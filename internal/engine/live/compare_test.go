@@ -69,7 +69,7 @@ func TestWhatHasBecomeOfAnObject(t *testing.T) {
 		obj.SetUID("one")
 		owner.Mark(obj, "control/shop")
 		entry := &record.Entry{Item: sample.Item(manifest.GroupVersionKind().GroupKind().String()+" web", "shop"), UID: "one"}
-		entry.Manifest, entry.Baseline = manifest.Object, drift.Witness(manifest.Object, manifest.Object, obj)
+		entry.Manifest, entry.Baseline = manifest.Object, drift.Witness(manifest.Object, manifest.Object, false, obj)
 		for _, change := range c.changes {
 			change(entry, obj)
 		}

@@ -28,7 +28,7 @@ const (
 type process struct {
 	// top is the temporary directory, which holds dir.
 	top, dir string
-	env []string
+	env      []string
 	// secrets are kept out of messages.
 	secrets []string
 }
