@@ -102,7 +102,7 @@ func TestBadCommandLines(t *testing.T) {
 
 func TestHelpAndTheGuideHaveEveryFlag(t *testing.T) {
 	c := newClone(t, nil)
-	guide, err := os.ReadFile("../../templates/guides/pull-requests.md")
+	guide, err := os.ReadFile("../../templates/guides/commands.md")
 	c.must(err)
 	for _, flag := range Flags() {
 		c.run(succeeded, flag.Command+" --help").says("Usage: terraform-provider-gitops "+flag.Command, "--"+flag.Name+" ")

@@ -15,7 +15,7 @@ import (
 )
 
 // jsonVersion is that of the shape below. Users' policies read it, so a key is only ever added, which raises the
-// second number. The guide to pull requests describes each key.
+// second number. The guide to the commands describes each key.
 const jsonVersion = "1.0"
 
 type jsonReport struct {
