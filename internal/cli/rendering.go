@@ -42,7 +42,7 @@ func (r *rendering) declare(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&r.clusterFiles, "clusters", nil,
 		"a `FILE` of Argo CD's cluster Secrets, for the clusters generator")
 	flags.StringArrayVar(&r.tokens, "token", nil,
-		"log in to repositories and forges with the token in an environment variable, as `URL=VARIABLE`")
+		"log in to repositories and Git hosts with the token in an environment variable, as `URL=VARIABLE`")
 	flags.StringArrayVar(&r.openURLs, "allow-url", nil,
 		"fetch the files below a `PREFIX` over http, or from an address that is not public")
 	r.installation.declare(flags)

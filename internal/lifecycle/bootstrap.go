@@ -36,7 +36,7 @@ func (b bootstrap) plan(ctx context.Context, request PlanRequest, out *Messages)
 	if request.Reconfigured && !request.PolicyIsUnknown && !request.Config.BootstrapOnly {
 		out.Fail("Cannot turn bootstrap_only off", hint.With(
 			errors.New("the objects have been left to their next owner, who may have changed them"),
-			"To manage them from here again, remove the block, which deletes nothing, and add it anew with adopt = true."))
+			"To manage them from here again, remove the block, which deletes nothing, and add it back with adopt = true."))
 	}
 	if request.Config.BootstrapOnly && !request.Prior.State.Memory.Bootstrapped {
 		b.shared.claims.yields.plan(request.Prior.ID)

@@ -80,7 +80,7 @@ func (r *roster) noteFate(id string, planned fate) error {
 	earlier, found := r.fates.LoadOrStore(id, planned)
 	if found && earlier != planned {
 		return hint.With(fmt.Errorf("this plan destroys %s at one address and creates it at another", id),
-			"Add a moved block to keep its objects. To really make them anew, destroy it first, in an apply of its own.")
+			"Add a moved block to keep its objects. To really re-create them, destroy it first, in an apply of its own.")
 	}
 	return nil
 }

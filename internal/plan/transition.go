@@ -49,7 +49,7 @@ func (c change) checkPasswordsStay() error {
 		data := prune.DataBeside(item, c.target.Items)
 		isIgnored := len(c.target.Applications.Rules(item)) > 0
 		if data != "" && !isIgnored && c.rendersGenerated(item.ID) {
-			err := fmt.Errorf("%s would make the generated value in %s anew, and it may be the password to %s",
+			err := fmt.Errorf("%s would regenerate the value in %s, and it may be the password to %s",
 				c.input.Root.Engine.Title(), item.ID, data)
 			return hint.With(err, "Give the chart the present value in sensitive_values, "+
 				"or list its field in ignore_differences.")
@@ -124,10 +124,10 @@ func (c change) transitionWarnings() []tree.Warning {
 	if changesEngine && c.rendering.usage.Generates() {
 		if root.Engine.Delegates() {
 			warn(warncode.GeneratedChange, "From now on "+root.Engine.Title()+
-				" makes the values that charts generate, and makes them anew. Give passwords in sensitive_values first.")
+				" makes the values that charts generate, and regenerates them. Give passwords in sensitive_values first.")
 		} else {
 			warn(warncode.CertificatesChange, "The passwords that "+memory.Engine.Title()+
-				" has generated stay. A certificate or a key that its chart does not look up is made anew.")
+				" has generated stay. A certificate or a key that its chart does not look up is regenerated.")
 		}
 	}
 	if !root.Engine.Delegates() && root.Policy.Automates() {

@@ -16,7 +16,7 @@ import (
 // checkFluxMoves refuses the moves of an object between Kustomizations and HelmReleases in which Flux would delete it
 // after its new owner has applied it. Under another engine there are none.
 func checkFluxMoves(recorded, wanted []record.Item) error {
-	const next = "Remove the one and add the other in two applies, which makes the objects anew. " +
+	const next = "Remove the one and add the other in two applies, which re-creates the objects. " +
 		"To keep them, first give them the annotation %s."
 	if id, found := fromKustomizationToRelease(recorded, wanted); found {
 		return hint.With(

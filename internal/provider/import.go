@@ -50,7 +50,7 @@ func (r *treeResource) ImportState(
 		state.setText(idAttribute, id.ID)
 	}
 	if imported.Manifest == "" && imported.Arguments == nil {
-		warn(diags, name, warncode.ImportWithoutConfig, "An earlier release has written it. "+
+		warn(diags, name, warncode.ImportWithoutConfig, "An earlier version of the provider wrote it. "+
 			"Write the resource's block by hand: its first apply changes no object that is the same.")
 	}
 	r.setEngine(state, imported.Engine, namespace)

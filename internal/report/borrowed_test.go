@@ -12,7 +12,7 @@ func TestThePlanAloneTellsWhatItsEntriesDoNot(t *testing.T) {
 	staying := rendered{}.with("root", configMap("one", "1"))
 	before := staying.with("root", configMap("auth", "2"))
 	for says, change := range map[string]fields{
-		"released: it is only partly": set(update(before, staying),
+		"no longer managed: it is only partly": set(update(before, staying),
 			"change.before.borrowed", []string{"root: ConfigMap shop/auth"}),
 		"deletes Job.batch shop/migrate, which": set(set(update(nil, staying), "change.before", nil),
 			"change.after.leftovers", []string{"Job.batch shop/migrate"}),

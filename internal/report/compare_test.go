@@ -99,7 +99,7 @@ func TestWhatAPlanDoes(t *testing.T) {
 	}{
 		"nothing":                    {planOf(changeOf(root, "no-op", full, full)), "", "No changes: 1 application compared"},
 		"create":                     {planOf(changeOf(root, "create", nil, full)), "[root added], one added, data added", "1 added, 0 changed"},
-		"destroy":                    {planOf(changeOf(root, "delete", full, nil)), "[root removed], one deleted, data kept", "released: it may hold data"},
+		"destroy":                    {planOf(changeOf(root, "delete", full, nil)), "[root removed], one deleted, data kept", "no longer managed: it may hold data"},
 		"replace":                    {planOf(changeOf(root, "delete,create", full, full)), "one re-created", "Re-created (1)"},
 		"resume":                     {planOf(changeOf(root, "delete,create", incomplete, full)), "data added", "resumes it in place"},
 		"create first":               {planOf(changeOf(root, "create,delete", full, full)), "", "create_before_destroy"},

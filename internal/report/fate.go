@@ -23,7 +23,7 @@ func (p *pair) fate(e *Entry) (action Action, note string) {
 		return action, note
 	}
 	if reason := p.Released[e.ID]; reason != "" {
-		return Kept, "released: " + reason
+		return Kept, "no longer managed: " + reason
 	}
 	decision := p.decisionOn(e, rules{engine: p.Engine})
 	if decision.Action == prune.Delete {
@@ -35,7 +35,7 @@ func (p *pair) fate(e *Entry) (action Action, note string) {
 	if decision.Action == prune.Leave {
 		return Kept, "not pruned: " + decision.Reason
 	}
-	return Kept, "released: " + decision.Reason
+	return Kept, "no longer managed: " + decision.Reason
 }
 
 // noteOnDeletion says why a deletion is in doubt, or why it may surprise. It returns "" for a plain deletion.
@@ -57,7 +57,7 @@ func (p *pair) mayBeDeleted(e *Entry, known prune.Decision) string {
 	deletes := func(r rules) bool { return p.decisionOn(e, r).Action == prune.Delete }
 	engineDeletes := func(engine spec.Engine) bool { return deletes(rules{engine: engine}) }
 	if p.Engine == SomeEngine && slices.ContainsFunc(spec.Engines(), engineDeletes) {
-		return "if a controller applies it; the direct engine releases it: " + known.Reason
+		return "if a controller applies it; the direct engine keeps it: " + known.Reason
 	}
 	if !p.Unconfigured {
 		return ""
@@ -66,7 +66,7 @@ func (p *pair) mayBeDeleted(e *Entry, known prune.Decision) string {
 		if known.Action == prune.Leave {
 			return "once it is pruned, which is not automatic"
 		}
-		return "but by default the provider releases it: " + known.Reason
+		return "but by default the provider keeps it: " + known.Reason
 	}
 	// The root is a manifest in a repository, which a controller may have been given directly.
 	for _, engine := range spec.Engines() {

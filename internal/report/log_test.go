@@ -103,7 +103,7 @@ func TestWhatTheLogReleasesIsKept(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := written(t, report.Compare(input.Input, report.Options{}), format.Text{}, 0)
-	if !strings.Contains(got, "Deleted (1)") || !strings.Contains(got, release.ID.String()+" in root, released: it is a password") {
+	if !strings.Contains(got, "Deleted (1)") || !strings.Contains(got, release.ID.String()+" in root, no longer managed: it is a password") {
 		t.Errorf("got:\n%s", got)
 	}
 }

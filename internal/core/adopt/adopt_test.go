@@ -79,7 +79,7 @@ func TestWhatTheProviderMayApplyOver(t *testing.T) {
 		"a stranger":                      {adopt.Nothing, unrecorded, unmarked, "was made by something else. Remove the object"},
 		"a stranger in place of its own":  {adopt.Nothing, replaced, unmarked, "set adopt = true"},
 		"another resource's":              {adopt.Nothing, unrecorded, anothers, "belongs to control/other"},
-		"another resource's orphan":       {adopt.Nothing, unrecorded, othersOrphan, "was released by control/other"},
+		"another resource's orphan":       {adopt.Nothing, unrecorded, othersOrphan, "was left in the cluster by control/other"},
 		"Helm's":                          {adopt.Nothing, unrecorded, ofHelm, "belongs to the Helm release shop"},
 		"Argo CD's":                       {adopt.Nothing, unrecorded, trackedBy("other"), "the Argo CD application other"},
 		"adopting a stranger":             {adopt.New, unrecorded, unmarked, ""},

@@ -12,7 +12,7 @@ import (
 func Describe(live *unstructured.Unstructured) string {
 	switch {
 	case Of(live) != "" && Disclaimer(live) == Orphaned:
-		return "was released by " + Of(live)
+		return "was left in the cluster by " + Of(live)
 	case Of(live) != "":
 		return "belongs to " + Of(live)
 	case otherTool(live) != "":

@@ -44,16 +44,16 @@ func (d Decision) String() string {
 	if d.Action == Leave {
 		return d.ID.String() + " has left the source and is not pruned: " + d.Reason + "."
 	}
-	return d.ID.String() + isReleased + d.Reason + "."
+	return d.ID.String() + staysUnmanaged + d.Reason + "."
 }
 
-const isReleased = " is released, not deleted: "
+const staysUnmanaged = " stays in the cluster, and Terraform stops managing it: "
 
 // ReadReleases is the reverse of String for the orphans among some lines. It returns the reasons by the objects' names.
 func ReadReleases(lines string) map[string]string {
 	reasons := map[string]string{}
 	for line := range strings.Lines(lines) {
-		if name, reason, found := strings.Cut(strings.TrimSpace(line), isReleased); found {
+		if name, reason, found := strings.Cut(strings.TrimSpace(line), staysUnmanaged); found {
 			reasons[name] = strings.TrimSuffix(reason, ".")
 		}
 	}

@@ -139,7 +139,7 @@ func TestSentencesAboutWhatStays(t *testing.T) {
 		want      string
 	}{
 		"left":                              {namespace, false, "Namespace shop has left the source and is not pruned: pruning is off (sync_policy.prune, or a set's applicationsSync)."},
-		"orphaned":                          {namespace, true, "Namespace shop is released, not deleted: it holds Secret shop/shop, which stays."},
+		"orphaned":                          {namespace, true, "Namespace shop stays in the cluster, and Terraform stops managing it: it holds Secret shop/shop, which stays."},
 		"a controller does not look inside": {delegated, true, ""},
 	} {
 		decision := Decide(Situation{

@@ -31,7 +31,7 @@ var (
 	idleInApplication = []idleRule{
 		{path: "operation", ofSync: true, instead: "each apply syncs"},
 		{path: "spec.info", ofSync: true, instead: onlyDescribes},
-		{path: "spec.revisionHistoryLimit", ofSync: true, instead: "only the last good render is kept"},
+		{path: "spec.revisionHistoryLimit", ofSync: true, instead: "only the last successful apply is kept"},
 		{path: "spec.syncPolicy.retry.refresh", ofSync: true, instead: "a retry applies the revision of the plan"},
 		{
 			path: "spec.syncPolicy.automated.selfHeal", ofSync: true, whenOff: true,

@@ -10,7 +10,7 @@ import (
 )
 
 func (g PullRequestGenerator) validate(at string) error {
-	forge, err := chooseOne(at, "forge",
+	forge, err := chooseOne(at, "Git host",
 		map[string]bool{"github": g.GitHub != nil, "gitlab": g.GitLab != nil, "gitea": g.Gitea != nil},
 		map[string]bool{
 			"azuredevops": g.AzureDevOps != nil,
@@ -41,7 +41,7 @@ func (g PullRequestGenerator) validate(at string) error {
 }
 
 func (g SCMProviderGenerator) validate(at string) error {
-	forge, err := chooseOne(at, "forge",
+	forge, err := chooseOne(at, "Git host",
 		map[string]bool{"github": g.GitHub != nil, "gitlab": g.GitLab != nil, "gitea": g.Gitea != nil},
 		map[string]bool{
 			"awsCodeCommit": g.AWSCodeCommit != nil, "azureDevOps": g.AzureDevOps != nil,
@@ -89,7 +89,7 @@ func refuseCARef(at string, ref []byte) error {
 		return nil
 	}
 	return hint.With(fmt.Errorf("%s.caRef is not supported", at),
-		"Give the forge's URL a ca_certificate in the provider's repositories instead.")
+		"Give the Git host's URL a ca_certificate in the provider's repositories instead.")
 }
 
 // awaitsRendering reports whether a matrix has yet to fill in the text, which is checked on use.

@@ -78,7 +78,7 @@ func whyContentStays(names owner.Names, content *unstructured.Unstructured, isUn
 	case names.IsForeign(content):
 		return "is another application's"
 	case owner.Disclaimer(content) == owner.Orphaned:
-		return "was released"
+		return "was left in the cluster earlier"
 	case prune.IsKept(object.MarkersOf(content)):
 		return "is marked to be kept"
 	case isUnasked && owner.IsSomeonesWork(content):

@@ -21,7 +21,7 @@ func TestWhatKeepsANamespaceOrACRD(t *testing.T) {
 		"the same, on its way out":        {markedBy("control/other") + ", deletionTimestamp: '2020-01-01T00:00:00Z'", false, ""},
 		"a record":                        {"labels: {" + owner.RecordKey + ": any}", false, "is another application's"},
 		"Helm's":                          {"annotations: {meta.helm.sh/release-name: other}", false, "is another application's"},
-		"its own orphan":                  {orphaned, false, "was released"},
+		"its own orphan":                  {orphaned, false, "was left in the cluster earlier"},
 		"what is marked to be kept":       {"annotations: {helm.sh/resource-policy: keep}", false, "is marked to be kept"},
 		"a person's, with consent":        {"managedFields: [{manager: kubectl-create}]", false, ""},
 		"a person's, in a rollback":       {"managedFields: [{manager: kubectl-create}]", true, "someone else has made"},

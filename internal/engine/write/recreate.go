@@ -63,7 +63,7 @@ func (w *Writer) recreate(
 		return nil, err
 	}
 	if err != nil {
-		return nil, fmt.Errorf("deleting it to make it anew: %w", err)
+		return nil, fmt.Errorf("deleting it to re-create it: %w", err)
 	}
 	s.Live.Set(task.ID, nil)
 	return w.create(ctx, at, task)

@@ -55,10 +55,10 @@ func HowToRecreate(item record.Item) string {
 	const option = "give it the annotation argocd.argoproj.io/sync-options: Force=true,Replace=true"
 	switch {
 	case prune.IsContainer(item.ID):
-		return "Take the change back. An object that holds others is never made anew."
+		return "Take the change back. An object that holds others is never re-created."
 	case prune.IsGuarded(item, spec.Policy{}):
-		return "Give it another name or, to have it deleted with its data and made anew, " +
+		return "Give it another name or, to have it deleted with its data and re-created, " +
 			"set sync_policy.delete_data and " + option + "."
 	}
-	return "Give it another name or, to have it deleted and made anew, " + option + "."
+	return "Give it another name or, to have it deleted and re-created, " + option + "."
 }

@@ -58,7 +58,7 @@ func (s Store) LoadGenerated(ctx context.Context, id string) (*SetAside, error) 
 	}
 	if err != nil {
 		return nil, hint.With(fmt.Errorf("the Secret %s/%s is damaged", namespace, secret.Name),
-			"Restore it, or delete it to have its generated values made anew.")
+			"Restore it, or delete it to have its values regenerated.")
 	}
 	return &aside, nil
 }

@@ -80,7 +80,7 @@ func CheckUnchanged(paired *tree.Tree, rec *record.Record) error {
 			return hint.With(
 				fmt.Errorf("%s: a hidden value of %s would change, and the plan shows no change of it", obj.Origin, obj.ID),
 				"Nothing was changed. If that is meant, say so with a new sensitive_values_wo_version, "+
-					"which by itself makes no value anew.")
+					"which by itself regenerates no value.")
 		}
 	}
 	return nil

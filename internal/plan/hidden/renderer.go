@@ -205,7 +205,7 @@ func (r *Renderer) Render(node *tree.Node, renderWith RenderFunc) (render.Result
 	result.Warnings = append(result.Warnings, slices.Compact(last.lookups.warnings)...)
 	if engine := r.config.Root.Engine; result.Generated && engine.Delegates() {
 		result.Warnings = append(result.Warnings, "A chart generates values. "+engine.Title()+
-			" makes its own, and may make them anew at any sync: the plan neither shows that nor reports it as drift.")
+			" makes its own, and may regenerate them at any sync: the plan neither shows that nor reports it as drift.")
 	}
 	return result, last.err
 }

@@ -50,7 +50,7 @@ func generate[T any](c *site, standIn func(placeholder string) T, function strin
 		return value, s.fail(hint.With(fmt.Errorf("keeping the value of %s: %w", function, err), "Apply again."))
 	case json.Unmarshal(kept, &value) != nil:
 		return value, s.fail(hint.With(fmt.Errorf("the kept value of %s is damaged", function),
-			"Change rotate_generated to make the generated values anew."))
+			"Change rotate_generated to regenerate the values."))
 	}
 	return value, nil
 }

@@ -167,7 +167,7 @@ type values struct {
 func decodeValues(address string, text json.RawMessage) (v values, err error) {
 	if len(text) > 0 && json.Unmarshal(text, &v) != nil {
 		return v, hint.With(fmt.Errorf("the attributes of %s are not those of this provider", address),
-			"Make the report with the release of the provider that made the plan.")
+			"Make the report with the version of the provider that made the plan.")
 	}
 	v.separateUnhealed()
 	return v, nil

@@ -17,7 +17,7 @@ const (
 	plainHTTPHint = "If the registry is meant to have no TLS, set `plain_http` " + where + "."
 	addressHint   = "Check `repo_url`. If the repository is private, set `username` and `password` " + where + "."
 	networkHint   = "Check the host and port in `repo_url`, and that this machine can reach them."
-	damagedHint   = "Try again. If it fails again, have it published anew, or set `target_revision` to another version."
+	damagedHint   = "Try again. If it fails again, have it republished, or set `target_revision` to another version."
 	replanHint    = "Plan again, and review what has changed."
 )
 

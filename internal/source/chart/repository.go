@@ -45,7 +45,7 @@ func (c *client) fetchIndex(ctx context.Context, repo location, earlier fetchedI
 	fetched.etag = file.etag
 	if fetched.index, err = parseIndex(file.content); err != nil {
 		return fetched, fail(at, final, err.Error(),
-			"Set `repo_url` to the address that `helm repo add` is given, or have the index made anew.")
+			"Set `repo_url` to the address that `helm repo add` is given, or have the index rebuilt.")
 	}
 	return fetched, nil
 }

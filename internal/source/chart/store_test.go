@@ -150,9 +150,9 @@ func TestBadArchivesAreNamedAndNotKept(t *testing.T) {
 		server.Intercept(nil)
 
 		check(server.PublishAs("shop", "2.0.0", []byte("neither tar nor gzip")))
-		wantError(t, errorOf(fetch(t, s, server.URL, "2.0.0")), "not a usable tar+gzip archive", "published anew")
+		wantError(t, errorOf(fetch(t, s, server.URL, "2.0.0")), "not a usable tar+gzip archive", "have it republished")
 		check(server.PublishAs("shop", "3.0.0", must(chartserver.Pack("shop", files{"README": ""}))))
-		wantError(t, errorOf(fetch(t, s, server.URL, "3.0.0")), "no Chart.yaml", "published anew")
+		wantError(t, errorOf(fetch(t, s, server.URL, "3.0.0")), "no Chart.yaml", "have it republished")
 
 		small := nextRun(s)
 		small.limits.archive = 10

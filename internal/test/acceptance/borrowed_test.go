@@ -22,7 +22,7 @@ func TestPartlyAdoptedObjectsAreGivenBack(t *testing.T) {
 	staying := stream(whole, namespace, keys("auth", "changed: new, added: new"), keys("emptied", "added: new"))
 	w.deploy(stream(staying, keys("pruned", "added: new")), "adopt = true", deleteAll)
 
-	w.says(w.deploy(staying, deleteAll), "ConfigMap @NAME@/pruned is released, not deleted: it is only partly")
+	w.says(w.deploy(staying, deleteAll), "ConfigMap @NAME@/pruned stays in the cluster, and Terraform stops managing it: it is only partly")
 	w.equal(w.get("configmap/pruned", ".data} {.metadata.labels"), `{"theirs":"a"}`)
 
 	// The successor needs no adopt for what the replaced instance has just given back.
@@ -31,9 +31,9 @@ func TestPartlyAdoptedObjectsAreGivenBack(t *testing.T) {
 
 	w.kubectl("patch configmap/emptied --patch", `{"data":{"theirs":null}}`)
 	plan := w.plan("-destroy")
-	w.says(plan.output, "ConfigMap @NAME@/auth is released", "Namespace @NAME@ is released")
-	w.neverSays(plan.output, "emptied is released")
-	w.says(w.report(plan), "released: it is only partly")
+	w.says(plan.output, "ConfigMap @NAME@/auth stays in the cluster", "Namespace @NAME@ stays in the cluster")
+	w.neverSays(plan.output, "emptied stays in the cluster")
+	w.says(w.report(plan), "no longer managed: it is only partly")
 	w.applyPlan()
 	w.equal(w.get("configmap/auth", ".data"), `{"changed":"old","theirs":"a"}`)
 	w.equal(w.get("namespace/@NAME@", ".status.phase} {.metadata.labels.team"), "Active")
@@ -67,16 +67,16 @@ func TestWhatAnEarlierReleaseHasPartlyAdoptedStays(t *testing.T) {
 	w.forgetLoans()
 
 	plan := w.savePlan("-destroy")
-	w.says(plan, "ConfigMap @NAME@/auth is released, not deleted")
-	w.neverSays(plan, "web is released")
+	w.says(plan, "ConfigMap @NAME@/auth stays in the cluster")
+	w.neverSays(plan, "web stays in the cluster")
 	// The next apply writes the loan into the record.
 	w.deploy(stream(auth+"{added: c}", deployment("shop:1")), "adopt = true")
-	w.says(w.deploy(deployment("shop:1")), "ConfigMap @NAME@/auth is released, not deleted: it is only partly")
+	w.says(w.deploy(deployment("shop:1")), "ConfigMap @NAME@/auth stays in the cluster, and Terraform stops managing it: it is only partly")
 	w.equal(w.get("configmap/auth", ".data"), `{"added":"c","theirs":"a"}`)
 	w.deploy(stream(auth+"{added: d}", deployment("shop:1")))
 	w.forgetLoans()
 
-	w.says(w.apply("-replace=gitops_application.test"), "ConfigMap @NAME@/auth is released, not deleted: it was there before")
+	w.says(w.apply("-replace=gitops_application.test"), "ConfigMap @NAME@/auth stays in the cluster, and Terraform stops managing it: it was there before")
 	w.destroy()
 	w.equal(w.get("configmap/auth", ".data.theirs"), "a")
 	w.lacks("deployment/web")

@@ -18,14 +18,14 @@ func TestDataOutlivesDestroyAndIsTakenBack(t *testing.T) {
 	w := parallel(t)
 	w.deploy(stream(namespace, claim("data"), crd("Widget", "Namespaced", anySpec), service))
 	before := w.uid("pvc/data") + w.uid("namespace/@NAME@")
-	w.says(w.savePlan("-destroy"), "PersistentVolumeClaim @NAME@/data is released, not deleted", "Namespace @NAME@ is released", "delete_crds")
+	w.says(w.savePlan("-destroy"), "PersistentVolumeClaim @NAME@/data stays in the cluster", "Namespace @NAME@ stays in the cluster", "delete_crds")
 	w.applyPlan()
 	w.has("pvc/data", "namespace/@NAME@", widgetsCRD)
 	w.lacks("service/web")
 
 	stranger := w.sibling()
 	stranger.configure(inline("test", "@NAME@-stranger", claim("data")))
-	stranger.fails(applyNow, "PersistentVolumeClaim @NAME@/data exists and was released by gitops-system/@NAME@")
+	stranger.fails(applyNow, "PersistentVolumeClaim @NAME@/data exists and was left in the cluster by gitops-system/@NAME@")
 
 	w.configure(application(deleteAll))
 	w.apply()
@@ -88,11 +88,11 @@ func TestPruneReleasesDataAndDeletesTheRest(t *testing.T) {
 		"app/objects.yaml": stream(v2, strings.Replace(custom("Cart", "a", "{x: 1}"), "/v1", "/v2", 1)),
 		"app/moved.yaml":   strings.Replace(configMap("a", "1"), "kind:", "knd:", 1),
 	})
-	w.says(w.savePlan(), "PersistentVolumeClaim @NAME@/data is released", "A file is skipped", "app/moved.yaml:1")
+	w.says(w.savePlan(), "PersistentVolumeClaim @NAME@/data stays in the cluster", "A file is skipped", "app/moved.yaml:1")
 	w.applyPlan()
 	w.has("pvc/data", widgetsCRD)
 	w.lacks("service/web", "carts.v2.@NAME@.example.com/b")
-	w.neverSays(w.planIsEmpty(), "is released")
+	w.neverSays(w.planIsEmpty(), "Terraform stops managing it")
 }
 
 // inOwnNamespace is an inline application whose name and destination are @NAME@-<label>.

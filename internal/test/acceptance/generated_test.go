@@ -112,7 +112,7 @@ func TestPasswordOutlivesItsData(t *testing.T) {
 	w.configure(application())
 	w.apply()
 	password, inlinePassword := w.secretValue("login", "password"), w.get("statefulset/db", variable)
-	w.says(w.savePlan("-destroy"), "Secret @NAME@/login is released, not deleted")
+	w.says(w.savePlan("-destroy"), "Secret @NAME@/login stays in the cluster")
 	w.says(w.applyPlan(), "gitops-system/gitops-generated.@NAME@")
 	w.lacks("statefulset/db", "secret/tls")
 	w.apply()

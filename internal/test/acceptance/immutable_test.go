@@ -33,7 +33,7 @@ func TestImmutableFieldsAreRecreatedOnlyOnRequest(t *testing.T) {
 	w.equal(uids(), before)
 	w.equal(w.get(all, ".items[*].metadata.deletionTimestamp"), "")
 
-	w.says(w.deploy(objects("2", "Force=true")), "will be deleted and made anew")
+	w.says(w.deploy(objects("2", "Force=true")), "will be deleted and re-created")
 	w.neverSays(uids(), strings.Fields(before)...)
 	w.equal(w.get(all, ".items[0]"+image+"} {.items[1].spec.selector.matchLabels.app} {.items[2].data.value"), "seed:2 web-2 2")
 

@@ -42,7 +42,7 @@ argocd_settings = yamlencode({ "kustomize.buildOptions" = "--load-restrictor Loa
 
 	served.Store("two")
 	under(`"resource.exclusions" = "[{kinds: [Secret]}]"`)
-	w.says(w.savePlan(), `"one" -> "two"`, "outside is released, not deleted: Argo CD's settings exclude its kind")
+	w.says(w.savePlan(), `"one" -> "two"`, "outside stays in the cluster, and Terraform stops managing it: Argo CD's settings exclude its kind")
 	served.Store("unreviewed")
 	w.applyPlan()
 	w.equal(w.get("configmap/remote", ".data.value"), "two")

@@ -330,7 +330,7 @@ func (m *model) check(before map[string]types.UID, plan savedPlan, output string
 func (p savedPlan) showsDeletionOf(id string) bool {
 	has := func(of exports) bool { return strings.Contains(of.keys()+";", " "+id+";") }
 	_, warnings, _ := strings.Cut(strings.Join(strings.Fields(p.output), " "), "Warning:")
-	if strings.Contains(warnings, id+" is released") {
+	if strings.Contains(warnings, id+" stays in the cluster") {
 		return false
 	}
 	leaves := has(p.before) && (!has(p.after) || strings.Contains(p.actions, "delete"))

@@ -152,7 +152,7 @@ func TestImportingAReleaseOfTheHelmCommand(t *testing.T) {
 	plan := w.plan()
 	w.equal(plan.changed(), "~@NAME@: ConfigMap @NAME@/size; ~@NAME@: Deployment.apps @NAME@/web; ~@NAME@: Secret @NAME@/login; "+
 		"-@NAME@: ConfigMap @NAME@/extra; -@NAME@: PersistentVolumeClaim @NAME@/data")
-	w.says(plan.output, `"by hand" -> "large"`, "PersistentVolumeClaim @NAME@/data is released, not deleted")
+	w.says(plan.output, `"by hand" -> "large"`, "PersistentVolumeClaim @NAME@/data stays in the cluster")
 	w.neverSays(plan.output, "500m")
 	w.neverLeaks(plan.output+plan.json, "marker-word")
 	w.applyPlan()

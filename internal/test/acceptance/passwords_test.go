@@ -19,7 +19,7 @@ func TestPasswordStaysWithTheClaimsOfAnOperator(t *testing.T) {
 	operated.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(&store, store.GroupVersionKind())})
 	w.create(operated)
 
-	w.says(w.destroy(), "Secret @NAME@/login is released, not deleted")
+	w.says(w.destroy(), "Secret @NAME@/login stays in the cluster")
 	w.has("pvc/data", "secret/login")
 }
 
@@ -33,6 +33,6 @@ func TestPasswordStaysWithAnExistingClaim(t *testing.T) {
 	w.configure(application("wait = false"))
 	w.apply()
 
-	w.says(w.destroy(), "Secret @NAME@/login is released, not deleted")
+	w.says(w.destroy(), "Secret @NAME@/login stays in the cluster")
 	w.has("pvc/existing", "secret/login")
 }

@@ -45,7 +45,7 @@ func TestResumingAKilledCreateDeletesOnlyWhatItHasMadeAndThePlanNames(t *testing
 	w.fails("apply "+planFile, "inconsistent final plan", "leftovers")
 	w.has("job/migrate")
 	w.must(os.RemoveAll(filepath.Join(w.dir, "terraform.tfstate")))
-	w.says(w.savePlan(), "ConfigMap @NAME@/theirs is released, not deleted", "Job.batch @NAME@/migrate is deleted")
+	w.says(w.savePlan(), "ConfigMap @NAME@/theirs stays in the cluster", "Job.batch @NAME@/migrate is deleted")
 	w.applyPlan()
 	w.has("configmap/theirs")
 	w.lacks("job/migrate")

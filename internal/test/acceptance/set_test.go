@@ -257,7 +257,7 @@ func TestReleasedObjectsKeepTheirNamespace(t *testing.T) {
 	w.apply()
 	w.configure(typedSet(rows("a", "b"), deleteAll, `exclude_applications = ["*-b"]`))
 	w.apply()
-	w.says(w.destroy(), "it holds ConfigMap @NAME@/b, which was released")
+	w.says(w.destroy(), "it holds ConfigMap @NAME@/b, which was left in the cluster earlier")
 	w.has("namespace/@NAME@", "configmap/b")
 }
 

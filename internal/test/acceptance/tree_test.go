@@ -143,7 +143,7 @@ func TestMarkedExcludedAndPreservedChildrenKeepTheirObjects(t *testing.T) {
 	w.commit(files{"excluded/a.yaml": "apiVersion: v1\nkind: [\nmetadata:"}, "app/unpruned.yaml", "apps/a/a.yaml")
 	w.configure(application(`exclude_applications = ["*-excluded"]`))
 	w.says(w.apply(), "its application @NAME@/@NAME@-unpruned has the sync option Prune=false",
-		"ConfigMap @NAME@/excluded is released", "the set @NAME@/@NAME@-set preserves resources on deletion")
+		"ConfigMap @NAME@/excluded stays in the cluster", "the set @NAME@/@NAME@-set preserves resources on deletion")
 	w.has("configmap/unpruned")
 	w.planIsEmpty()
 

@@ -77,7 +77,7 @@ func TestPullRequests(t *testing.T) {
 
 func TestAMissingRepository(t *testing.T) {
 	onEachForge(t, func(t *testing.T, f testForge) {
-		rowsCase{generator: f.pulls("", ""), wantError: []string{"generators[0].pullRequest: asking for " + f.URL + "/acme/shop: the forge answers 404"}}.check(t, f.world)
+		rowsCase{generator: f.pulls("", ""), wantError: []string{"generators[0].pullRequest: asking for " + f.URL + "/acme/shop: the Git host answers 404"}}.check(t, f.world)
 		rowsCase{generator: f.repositories("", ""), wantError: []string{"generators[0].scmProvider", "404"}}.check(t, f.world)
 
 		tolerant := f.pulls("", "continueOnRepoNotFoundError: true")

@@ -62,7 +62,7 @@ func (q Query[Answer]) Ask(ctx context.Context, access Access) (answer Answer, e
 	return answer, nil
 }
 
-const addressAdvice = "Check that api is the address of the forge, and that this machine can reach it."
+const addressAdvice = "Check that api is the address of the Git host, and that this machine can reach it."
 
 // withoutRequestLine drops the `Get "<URL>":` that net/http puts first.
 func withoutRequestLine(err error) error {
@@ -102,7 +102,7 @@ func (e Endpoint) locate(api, apiPath, subject string) (Endpoint, error) {
 	for segment := range strings.SplitSeq(subject, "/") {
 		if !subjectSegment.MatchString(segment) || segment == "." || segment == ".." {
 			return e, hint.With(fmt.Errorf("%q is not the name of a repository or organization", subject),
-				"Write it as it stands in the forge's URLs.")
+				"Write it as it stands in the Git host's URLs.")
 		}
 	}
 	host := parsed.Host

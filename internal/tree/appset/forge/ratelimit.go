@@ -48,10 +48,10 @@ func rateLimitOf(response *http.Response, body []byte) (rateLimit, bool) {
 
 func (l rateLimit) failure() error {
 	if !l.stated {
-		return hint.With(errors.New("the forge's rate limit is reached, and it does not say when that resets"),
+		return hint.With(errors.New("the Git host's rate limit is reached, and it does not say when that resets"),
 			"Run again in a few minutes.")
 	}
-	return hint.With(fmt.Errorf("the forge's rate limit is reached, and resets at %s (in %s)",
+	return hint.With(fmt.Errorf("the Git host's rate limit is reached, and resets at %s (in %s)",
 		l.now.Add(l.wait).UTC().Format(time.RFC3339), l.wait.Round(time.Second)),
 		"Run again after that. Requests with a token have a higher limit than those without.")
 }

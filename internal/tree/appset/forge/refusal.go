@@ -18,7 +18,7 @@ type statusError struct {
 }
 
 func (e *statusError) Error() string {
-	text := fmt.Sprintf("the forge answers %d to %s", e.status, e.request)
+	text := fmt.Sprintf("the Git host answers %d to %s", e.status, e.request)
 	if e.message != "" {
 		text += fmt.Sprintf(": %.200q", e.message)
 	}
@@ -52,7 +52,7 @@ func (t *transport) refusal(request *http.Request, status int, body []byte) erro
 	isDenied := status == http.StatusUnauthorized || status == http.StatusForbidden
 	switch {
 	case status >= http.StatusInternalServerError:
-		return hint.With(err, "Try again when the forge has recovered.")
+		return hint.With(err, "Try again when the Git host has recovered.")
 	case t.token == "" && (isDenied || status == http.StatusNotFound):
 		return hint.With(err,
 			"Check the names. No token was sent: "+

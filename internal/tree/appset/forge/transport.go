@@ -45,8 +45,8 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	// Another server must not get the token, and without it would list only what is public.
 	target, api := request.URL, t.endpoint.api
 	if target.Scheme != api.Scheme || !strings.EqualFold(target.Host, api.Host) {
-		return nil, hint.With(fmt.Errorf("the forge redirects to another address, %s://%s", target.Scheme, target.Host),
-			"If the forge has moved there, set api to that address.")
+		return nil, hint.With(fmt.Errorf("the Git host redirects to another address, %s://%s", target.Scheme, target.Host),
+			"If the Git host has moved there, set api to that address.")
 	}
 	var response *http.Response
 	var err error
@@ -77,7 +77,7 @@ func (t *transport) attempt(request *http.Request) (*http.Response, *web.Fault, 
 
 // send reads the whole reply, so that one deadline covers a body that stalls.
 func (t *transport) send(request *http.Request) (*http.Response, []byte, error) {
-	tooSlow := errors.New("the forge has not answered within a minute")
+	tooSlow := errors.New("the Git host has not answered within a minute")
 	ctx, cancel := context.WithTimeoutCause(request.Context(), replyTimeout, tooSlow)
 	defer cancel()
 	request = request.Clone(ctx)
@@ -88,7 +88,7 @@ func (t *transport) send(request *http.Request) (*http.Response, []byte, error) 
 	}
 	response, err := t.base.RoundTrip(request)
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		return nil, nil, hint.With(err, "Give the forge's URL a ca_certificate in the provider's repositories.")
+		return nil, nil, hint.With(err, "Give the Git host's URL a ca_certificate in the provider's repositories.")
 	}
 	if err != nil {
 		return nil, nil, err
