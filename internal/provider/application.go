@@ -23,15 +23,15 @@ func (applicationKind) typeName() string { return "_application" }
 func (applicationKind) manifestKind() schema.GroupKind { return spec.ApplicationKind }
 
 func (applicationKind) description() string {
-	return "An application: the objects that some sources render, applied to a cluster. " +
-		"State it with `name` and `sources`, or as an Argo CD `manifest`."
+	return "Deploys the Kubernetes objects that Helm charts, kustomizations or plain manifests render. Describe " +
+		"the application with `name` and `sources`, or give an Argo CD Application as `manifest`."
 }
 
 func (applicationKind) attributes() attributeMap {
 	attributes := attributeMap{
 		"name": optionalText(
-			"The application's name. It is unique within `control_namespace`. "+
-				"Under `direct` a change keeps every object; under a controller it is refused.",
+			"The application's name, which must be unique within `control_namespace`. Under the `direct` engine, a "+
+				"rename keeps every object. Under `argocd` and `flux`, a rename is refused.",
 			check{"name", spec.ValidateName}, exactlyOneOf("manifest"), alsoRequires("sources")),
 		"manifest": optionalText(
 			"An Argo CD Application in YAML or JSON, in place of `name`, `project`, `destination` and `sources`.",
@@ -46,31 +46,43 @@ func (applicationKind) attributes() attributeMap {
 func applicationAttributes(namespaceChecks ...validator.String) attributeMap {
 	return attributeMap{
 		"project": optionalText(
-			"The Argo CD project, which only the `argocd` engine enforces. " +
-				"Sources read it as `ARGOCD_APP_PROJECT_NAME`. Default: `default`."),
-		"destination": optionalObject("Where the objects go. Default: the home cluster.", attributeMap{
-			"namespace": optionalText("The namespace of namespaced objects that name none. Default: `default`.",
-				namespaceChecks...),
-			"name": optionalText("The cluster, by name. The home cluster is `in-cluster`.", conflictsWith("server")),
-			"server": optionalText(
-				"The cluster, by the URL of its API server. The home cluster is `https://kubernetes.default.svc`."),
-		}),
-		"sources": optionalObjects("Where the objects come from. If two sources render one object, the later one wins.",
+			"The Argo CD project of the application. Only the `argocd` engine enforces the project's rules. " +
+				"Sources can read its name as `ARGOCD_APP_PROJECT_NAME`. Default: `default`."),
+		"destination": optionalObject(
+			"The cluster and the namespace to deploy to. Default: the cluster of the provider's `kubernetes`.",
+			attributeMap{
+				"namespace": optionalText("The namespace for objects whose manifests name none. Default: `default`.",
+					namespaceChecks...),
+				"name": optionalText(
+					"The name of the cluster to deploy to: a key of the provider's `clusters`, or the name of a "+
+						"`gitops_cluster`. The cluster of the provider's `kubernetes` connection is `in-cluster`.",
+					conflictsWith("server")),
+				"server": optionalText(
+					"The URL of the API server of the cluster to deploy to, in place of `name`. The cluster of the " +
+						"provider's `kubernetes` connection is `https://kubernetes.default.svc`."),
+			}),
+		"sources": optionalObjects(
+			"The charts, repositories and directories that the objects come from. If two sources render the same "+
+				"object, the later source wins.",
 			sourceAttributes(), listvalidator.SizeAtLeast(1)),
 		"ignore_differences": optionalObjects(
-			"Fields that are set when their object is created and are the cluster's from then on: "+
-				"no plan shows them change, and no apply changes them. If set, this replaces a manifest's list.",
+			"Fields to leave to the cluster. The provider sets such a field when it creates the object. After "+
+				"that, no plan shows a change of the field, and no apply changes it. This list replaces the "+
+				"`ignoreDifferences` of an Argo CD `manifest`.",
 			attributeMap{
-				"group":     optionalText("The API group, as a glob. Default: the core group."),
-				"kind":      requiredText("The kind, as a glob."),
-				"name":      optionalText("The object's name. Default: any."),
-				"namespace": optionalText("Its namespace. Default: any."),
-				"json_pointers": optionalTexts("Fields, such as `/spec/replicas`.",
+				"group": optionalText(
+					"The API group of the objects whose fields are ignored, as a glob. Default: the core group."),
+				"kind": requiredText("The kind of the objects whose fields are ignored, as a glob."),
+				"name": optionalText("The name of the object whose fields are ignored. Default: any name."),
+				"namespace": optionalText(
+					"The namespace of the objects whose fields are ignored. Default: any namespace."),
+				"json_pointers": optionalTexts("The fields to ignore, as JSON pointers such as `/spec/replicas`.",
 					check{"JSON pointer", ignore.ValidatePointer}),
-				"jq_path_expressions": optionalTexts("Fields, such as `.webhooks[]?.clientConfig.caBundle`.",
+				"jq_path_expressions": optionalTexts(
+					"The fields to ignore, as jq paths such as `.webhooks[]?.clientConfig.caBundle`.",
 					check{"jq path expression", ignore.ValidateExpression}),
 				"managed_fields_managers": optionalTexts(
-					"Field managers, such as `kube-controller-manager`, whose fields are ignored."),
+					"Ignore the fields that these field managers own, such as `kube-controller-manager`."),
 			}),
 	}
 }

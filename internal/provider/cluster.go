@@ -20,30 +20,34 @@ type clusterKind struct{}
 func (clusterKind) typeName() string { return "_cluster" }
 
 func (clusterKind) description() string {
-	return "A cluster as generators see it, stored as Argo CD's cluster Secret. " +
-		"Its labels and annotations carry Terraform's outputs into templates. " +
-		"A set that has it in `depends_on` sees a change to it in the same plan."
+	return "Registers a cluster for application sets to deploy to, as a Secret in Argo CD's format. The cluster's " +
+		"labels and annotations carry Terraform's values into a set's template. Put this resource in the set's " +
+		"`depends_on`, so that a change shows in the same plan."
 }
 
 func (clusterKind) attributes() attributeMap {
 	return attributeMap{
-		"name": requiredText("The cluster's name. The home cluster is `in-cluster`.",
+		"name": requiredText(
+			"The cluster's name. The cluster of the provider's `kubernetes` connection is `in-cluster`.",
 			check{"name", spec.ValidateName}),
 		"server": optionalText(
-			"The URL of its API server. Default: that of the provider's cluster of this name, and otherwise `" +
-				spec.HomeClusterServer + "`, the home cluster."),
+			"The URL of the cluster's API server. Default: the URL of the entry with this name in the provider's " +
+				"`clusters`, and otherwise `" + spec.HomeClusterServer + "`, the home cluster."),
 		"labels": optionalTextMap(
-			"Labels, which generators select by. They lie over those of the provider's cluster of this name."),
-		"annotations": optionalTextMap("Annotations, likewise."),
+			"The cluster's labels, by which a set's `clusters` generator selects it. They override the labels of " +
+				"the entry with this name in the provider's `clusters`."),
+		"annotations": optionalTextMap(
+			"The cluster's annotations, which a set's template can read. They override the annotations of the " +
+				"entry with this name in the provider's `clusters`."),
 		"config_wo": schema.StringAttribute{
 			Optional: true, Sensitive: true, WriteOnly: true,
-			MarkdownDescription: "Argo CD's JSON with the credentials, in neither plan nor state. " +
-				"The provider connects with it unless its own `clusters` has this name or server. " +
-				"It never runs a program that this names.",
+			MarkdownDescription: "The cluster's credentials, as the `config` JSON of an Argo CD cluster Secret. " +
+				"Terraform stores them in neither plan nor state. The provider connects with them unless its own " +
+				"`clusters` has an entry with this name or server. It never runs a program that the JSON names.",
 			Validators: []validator.String{check{"config", cluster.ValidateConfig}, alsoRequires("server")},
 		},
 		"config_wo_version": schema.Int64Attribute{
-			Optional: true, MarkdownDescription: "Change this to send a new `config_wo`.",
+			Optional: true, MarkdownDescription: "Change this number to send a new `config_wo` to the cluster.",
 		},
 	}
 }

@@ -16,8 +16,8 @@ type memberModel struct {
 
 func memberAttributes() map[string]schema.Attribute {
 	attributes := connectionAttributes(func(string) string { return "" })
-	attributes["labels"] = optionalTextMap("Labels for the clusters generator.")
-	attributes["annotations"] = optionalTextMap("Annotations for the clusters generator.")
+	attributes["labels"] = optionalTextMap("The cluster's labels, by which a set's `clusters` generator selects it.")
+	attributes["annotations"] = optionalTextMap("The cluster's annotations, which a set's template can read.")
 	return attributes
 }
 
@@ -85,15 +85,15 @@ func connectionAttributes(mention func(variable string) string) map[string]schem
 	return map[string]schema.Attribute{
 		"host":                     text("The URL of the API server.", "KUBE_HOST"),
 		"tls_server_name":          text("The name to expect in the server's certificate.", "KUBE_TLS_SERVER_NAME"),
-		"proxy_url":                text("An HTTP or SOCKS5 proxy.", "KUBE_PROXY_URL"),
+		"proxy_url":                text("The URL of an HTTP or SOCKS5 proxy.", "KUBE_PROXY_URL"),
 		"cluster_ca_certificate":   text("The PEM certificate of the cluster's authority.", "KUBE_CLUSTER_CA_CERT_DATA"),
-		"token":                    secret("A bearer token.", "KUBE_TOKEN"),
+		"token":                    secret("A bearer token to log in with.", "KUBE_TOKEN"),
 		"username":                 text("The user for basic authentication.", "KUBE_USER"),
 		"password":                 secret("The password for basic authentication.", "KUBE_PASSWORD"),
-		"client_certificate":       text("A PEM client certificate.", "KUBE_CLIENT_CERT_DATA"),
+		"client_certificate":       text("A PEM client certificate to log in with.", "KUBE_CLIENT_CERT_DATA"),
 		"client_key":               secret("The PEM key of the client certificate.", "KUBE_CLIENT_KEY_DATA"),
 		"config_path":              text("A kubeconfig file.", "KUBE_CONFIG_PATH", conflictsWith("config_paths")),
-		"config_context":           text("The kubeconfig's context. Default: its current one.", "KUBE_CTX"),
+		"config_context":           text("The kubeconfig context to use. Default: the current one.", "KUBE_CTX"),
 		"config_context_auth_info": text("The kubeconfig's user, in place of the context's.", "KUBE_CTX_AUTH_INFO"),
 		"config_context_cluster":   text("The kubeconfig's cluster, in place of the context's.", "KUBE_CTX_CLUSTER"),
 		"config_paths": schema.ListAttribute{
@@ -105,19 +105,25 @@ func connectionAttributes(mention func(variable string) string) map[string]schem
 			MarkdownDescription: "Do not check the server's certificate. Default: `false`." + mention("KUBE_INSECURE"),
 		},
 		"exec": schema.SingleNestedAttribute{
-			Optional: true, MarkdownDescription: "A program that prints credentials.",
+			Optional: true,
+			MarkdownDescription: "A credential plugin: a program that prints a token or a certificate, such as " +
+				"`aws eks get-token`.",
 			Attributes: map[string]schema.Attribute{
 				"api_version": schema.StringAttribute{
 					Required: true,
-					MarkdownDescription: "The version of the credentials that it prints, " +
-						"such as `client.authentication.k8s.io/v1beta1`.",
+					MarkdownDescription: "The API version of the credentials that the program prints, such as " +
+						"`client.authentication.k8s.io/v1beta1`.",
 				},
-				"command": schema.StringAttribute{Required: true, MarkdownDescription: "The program."},
+				"command": schema.StringAttribute{
+					Required: true, MarkdownDescription: "The name or the path of the credential plugin's program.",
+				},
 				"args": schema.ListAttribute{
-					Optional: true, ElementType: types.StringType, MarkdownDescription: "Its arguments.",
+					Optional: true, ElementType: types.StringType,
+					MarkdownDescription: "The arguments of the credential plugin's program.",
 				},
 				"env": schema.MapAttribute{
-					Optional: true, ElementType: types.StringType, MarkdownDescription: "Variables to add to its environment.",
+					Optional: true, ElementType: types.StringType,
+					MarkdownDescription: "Environment variables to add for the credential plugin's program.",
 				},
 			},
 		},

@@ -18,12 +18,13 @@ const (
 )
 
 const (
-	renderedDescription = "The objects as canonical JSON, by `<application path>: <Kind>[.<group>] " +
-		"[<namespace>/]<name>`. " +
-		"Away from the home cluster the path ends in `@<cluster>`. " +
-		"A Secret's values, other credentials and hashes are masked, and a CRD's schemas stand as digests."
-	revisionsDescription = "The commit or digest of each source, by `<repo_url>@<target_revision>`, and the version " +
-		"of each chart, by `<repo_url>/<chart>@<target_revision>`."
+	renderedDescription = "The rendered objects as canonical JSON, with keys of the form `<application path>: " +
+		"<Kind>[.<group>] [<namespace>/]<name>`. For another cluster than that of the provider's `kubernetes` " +
+		"connection, the path ends in `@<cluster>`. The values of Secrets, other credentials and hashes are " +
+		"masked, and a digest replaces each schema of a CRD."
+	revisionsDescription = "The commit or digest of each source, with keys of the form " +
+		"`<repo_url>@<target_revision>`, and the version of each chart, with keys of the form " +
+		"`<repo_url>/<chart>@<target_revision>`."
 )
 
 func exportAttributes() attributeMap {
@@ -31,34 +32,39 @@ func exportAttributes() attributeMap {
 		return schema.StringAttribute{Computed: true, MarkdownDescription: description}
 	}
 	return attributeMap{
-		idAttribute: text("`<control_namespace>/<name>`."),
+		idAttribute: text("The resource's id, in the form `<control_namespace>/<name>`."),
 		instanceAttribute: text(
-			"Ties this resource instance to its record in the cluster, so that destroying another one of the same " +
-				"name deletes nothing."),
+			"An id that ties this Terraform resource to its record, the list in the cluster of what it has " +
+				"applied. Because of this id, destroying another resource with the same name deletes none of these " +
+				"objects."),
 		renderedAttribute: schema.MapAttribute{
 			Computed: true, ElementType: types.StringType,
-			MarkdownDescription: renderedDescription + " A refresh writes drift into it and, with `compact_rendered`, " +
-				"digests of what does not change.",
+			MarkdownDescription: renderedDescription + " A refresh writes drift into this map. With the provider's " +
+				"`compact_rendered`, it replaces unchanged objects by digests.",
 		},
 		revisionsAttribute: schema.MapAttribute{
 			Computed: true, ElementType: types.StringType,
-			MarkdownDescription: revisionsDescription + " A commit that changes no object changes nothing here.",
+			MarkdownDescription: revisionsDescription + " A commit that changes no object does not change this map.",
 		},
-		statusAttribute: text("`synced`, `drifted`, or `incomplete` if the last apply did not finish."),
+		statusAttribute: text(
+			"`synced` if the cluster has what was applied, `drifted` if it differs, or `incomplete` if the last " +
+				"apply did not finish."),
 		driftAttribute: schema.ListAttribute{
 			Computed: true, ElementType: types.StringType,
-			MarkdownDescription: "One sentence for each difference from what was applied: the object, the field, " +
-				"and the field manager that changed it. A field that is no longer healed is here too, whatever `status` is.",
+			MarkdownDescription: "One sentence for each difference between the cluster and what was applied. It " +
+				"names the object, the field, and the field manager that changed the field. A field that the " +
+				"provider has given up restoring is listed too, even if `status` is `synced`.",
 		},
 		borrowedAttribute: schema.ListAttribute{
 			Computed: true, ElementType: types.StringType,
-			MarkdownDescription: "The keys in `rendered` of the adopted objects that are only partly this resource's, " +
-				"which a prune or a destroy does not delete. Null if there are none.",
+			MarkdownDescription: "The keys in `rendered` of adopted objects of which the sources state only a " +
+				"part. A prune or a destroy does not delete these objects. Null if there are none.",
 		},
 		leftoversAttribute: schema.ListAttribute{
 			Computed: true, ElementType: types.StringType,
-			MarkdownDescription: "In the plan of a create: the objects that the apply deletes, because a first apply " +
-				"that was killed has made them and the sources no longer have them. Null otherwise.",
+			MarkdownDescription: "The objects that a create will delete, because an earlier first apply made them " +
+				"before it was killed, and the sources no longer have them. Null except in the plan of such a " +
+				"create.",
 		},
 		healthAttribute: text(
 			"The worst health among the objects at the last refresh: `Healthy`, `Suspended`, `Progressing`, " +

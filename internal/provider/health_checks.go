@@ -9,15 +9,17 @@ import (
 
 func healthChecksAttribute() schema.Attribute {
 	expression := check{"CEL expression", health.ValidateExpression}
-	return optionalObjects("Your own rules for when an object is ready. One beats every built-in rule for its kind.",
+	return optionalObjects(
+		"Your own rules for when an object is ready. A rule replaces the provider's built-in rules for its kind.",
 		attributeMap{
-			"group": optionalText("The API group. Default: the core group."),
-			"kind":  requiredText("The kind."),
+			"group": optionalText("The API group of the objects that the rule is for. Default: the core group."),
+			"kind":  requiredText("The kind of the objects that the rule is for."),
 			"ready": requiredText(
 				"A CEL expression that is true when the object is ready, such as `status.phase == 'Running'`.",
 				expression),
 			"failed": optionalText(
-				"One that is true when it has failed for good, which fails the apply at once. Default: never.",
+				"A CEL expression that is true when the object has failed for good. The apply then fails at once. "+
+					"By default, the apply waits until its timeout.",
 				expression),
 		})
 }

@@ -25,34 +25,43 @@ type helmSourceKind struct{}
 func (helmSourceKind) typeName() string { return "_helm_source" }
 
 func (helmSourceKind) description() string {
-	return "A Helm repository or an OCI registry and its login, stored as Argo CD's repository Secret, and under " +
-		"`flux` also as a HelmRepository. Under a controller, further Secrets have the login in the forms that it " +
-		"needs for the URLs below and for artifacts. Applying it checks that the repository answers. " +
-		"An application that refers to its `url` can use it in the first plan."
+	return "Stores a Helm repository or an OCI registry, with its login, in the cluster as a Secret in Argo CD's " +
+		"format. Under the `flux` engine it also creates a HelmRepository. Under `argocd` and `flux`, further " +
+		"Secrets give the controller the login for the URLs below `url` and for OCI artifacts. The apply checks " +
+		"that the repository answers. An application that refers to this resource's `url` can use the login in its " +
+		"first plan."
 }
 
 func (helmSourceKind) attributes() attributeMap {
 	return attributeMap{
-		"name": requiredText("The source's name.", check{"name", spec.ValidateName}),
-		"url": requiredText("`https://…`, `http://…` or `oci://…`. The login also serves the URLs below it.",
+		"name": requiredText(
+			"A name for the repository or registry, from which the name of its Secret is made.",
+			check{"name", spec.ValidateName}),
+		"url": requiredText(
+			"The URL of the repository or registry: `https://…`, `http://…` or `oci://…`. The login is also used "+
+				"for the URLs below this URL.",
 			check{"URL", validateSourceURL}),
 		"username": optionalText("The user for basic authentication."),
 		"password": schema.StringAttribute{
-			Optional: true, Sensitive: true, MarkdownDescription: "The password or token. It is kept in state.",
-			Validators: []validator.String{conflictsWith("password_wo")},
+			Optional: true, Sensitive: true,
+			MarkdownDescription: "The password or token. Terraform stores it in state; `password_wo` avoids that.",
+			Validators:          []validator.String{conflictsWith("password_wo")},
 		},
 		"password_wo": schema.StringAttribute{
-			Optional: true, Sensitive: true, WriteOnly: true, MarkdownDescription: "The same, in neither plan nor state.",
+			Optional: true, Sensitive: true, WriteOnly: true,
+			MarkdownDescription: "The password or token, as a write-only value that Terraform stores in neither " +
+				"plan nor state.",
 		},
 		"password_wo_version": schema.Int64Attribute{
-			Optional: true, MarkdownDescription: "Change this to send a new `password_wo`.",
+			Optional: true, MarkdownDescription: "Change this number to send a new `password_wo` to the cluster.",
 		},
-		"ca_certificate": optionalText("The PEM certificate of an authority to trust, besides the system's."),
-		"insecure":       optionalFlag("Do not check the server's certificate. Default: `false`."),
-		"plain_http":     optionalFlag("Reach a registry without TLS. Default: `false`."),
+		"ca_certificate": optionalText(
+			"The PEM certificate of a certificate authority to trust, in addition to the system's."),
+		"insecure":   optionalFlag("Do not check the server's certificate. Default: `false`."),
+		"plain_http": optionalFlag("Connect to the OCI registry without TLS. Default: `false`."),
 		"interval": optionalText(
-			"How often Flux fetches the index. No apply waits for that, and other engines have no interval. "+
-				"Default: `10m`.", durationCheck),
+			"How often Flux fetches the repository's index. An apply does not wait for this interval, and only the "+
+				"`flux` engine uses it. Default: `10m`.", durationCheck),
 		"timeouts": timeoutsAttribute(),
 	}
 }

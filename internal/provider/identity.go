@@ -24,10 +24,11 @@ func (identified) IdentitySchema(
 ) {
 	resp.IdentitySchema.Attributes = map[string]identityschema.Attribute{
 		"name": identityschema.StringAttribute{
-			RequiredForImport: true, Description: "The resource's `name`, or that in its manifest.",
+			RequiredForImport: true, Description: "The resource's `name`, or the name in its `manifest`.",
 		},
 		"control_namespace": identityschema.StringAttribute{
-			OptionalForImport: true, Description: "Its `control_namespace`. Default: that of the provider's engine.",
+			OptionalForImport: true,
+			Description:       "The resource's `control_namespace`. Default: the namespace of the provider's engine.",
 		},
 	}
 }

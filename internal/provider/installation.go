@@ -34,35 +34,42 @@ type pluginModel struct {
 var installationAttributes = []string{"argocd_settings", "plugins", "plugin_rows"}
 
 func argoCDSettingsAttribute() schema.Attribute {
-	return optionalText("[Argo CD's settings](guides/argocd-compatibility.md#argo-cds-settings): the ConfigMap " +
-		"`argocd-cm` as YAML. Default: the cluster's own under the `argocd` engine, and otherwise none.")
+	return optionalText(
+		"[Argo CD's settings](guides/argocd-compatibility.md#argo-cds-settings), as the YAML of the ConfigMap " +
+			"`argocd-cm`. Default: the cluster's own ConfigMap under the `argocd` engine, and otherwise no " +
+			"settings.")
 }
 
 func pluginsAttribute() schema.Attribute {
 	return schema.MapNestedAttribute{
 		Optional: true,
-		MarkdownDescription: "[Config management plugins](guides/argocd-compatibility.md#plugins), by the name that " +
-			"sources give. They are the only programs that a render runs, and they run on what a pull request has written.",
+		MarkdownDescription: "[Config management plugins](guides/argocd-compatibility.md#plugins), which are " +
+			"programs that print a source's manifests. Each key is the name by which sources ask for the plugin. A " +
+			"plugin runs during the plan, and so also on the files of a pull request. Rendering runs no other " +
+			"program of yours.",
 		NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
 			"command": schema.ListAttribute{
 				Required: true, ElementType: types.StringType,
 				Validators:          []validator.List{listvalidator.SizeAtLeast(1), listvalidator.NoNullValues()},
 				MarkdownDescription: "The program that prints the manifests, and its arguments.",
 			},
-			"init": optionalTexts("A program that runs first, and its arguments."),
+			"init": optionalTexts("A program to run before `command`, and its arguments."),
 			"env": schema.MapAttribute{
 				Optional: true, Sensitive: true, ElementType: types.StringType,
-				MarkdownDescription: "Variables for both, besides Argo CD's, `PATH`, and an empty `HOME` and `TMPDIR`.",
+				MarkdownDescription: "Environment variables for `init` and `command`. Apart from these, the " +
+					"programs get only Argo CD's variables, `PATH`, and an empty `HOME` and `TMPDIR`.",
 			},
-			"discover": optionalText("A glob, such as `helmfile.yaml`. The plugin also renders each source that " +
-				"has such a file, and names neither a plugin nor another tool."),
+			"discover": optionalText(
+				"A glob, such as `helmfile.yaml`. The plugin also renders each source that has a matching file and " +
+					"names neither a plugin nor another tool."),
 		}},
 	}
 }
 
 func pluginRowsAttribute() schema.Attribute {
-	return optionalTextMap("The rows of each plugin generator, as a YAML list, by the name of its ConfigMap. " +
-		"Only `gitops_render` uses them, since it reads no cluster.")
+	return optionalTextMap(
+		"The rows that each `plugin` generator of a set returns, as a YAML list. Each key is the name of a " +
+			"generator's ConfigMap. Only `gitops_render` uses these rows, because it has no cluster to ask.")
 }
 
 func (m installationModel) installation() (installation plan.Installation, err error) {

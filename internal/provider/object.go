@@ -31,22 +31,24 @@ func objectArguments() attributeMap {
 		"api_version": requiredText("The object's `apiVersion`, such as `v1` or `apps/v1`.", apiVersionCheck),
 		"kind":        requiredText("The object's kind, such as `Service`."),
 		"name":        requiredText("The object's name."),
-		"namespace":   optionalText("The object's namespace. Required for a kind that has one."),
+		"namespace":   optionalText("The object's namespace. Required if the kind is namespaced."),
 		"cluster":     clusterAttribute(),
 		"wait_for": optionalText(
-			"A CEL expression that has to be true of the object, such as `has(status.loadBalancer.ingress)`. "+
-				"Default: only wait until the object exists.",
+			"A CEL expression to wait for, such as `has(status.loadBalancer.ingress)`. Default: wait only until "+
+				"the object exists.",
 			check{"CEL expression", health.ValidateExpression}),
-		"timeouts": optionalObject("Limits on waiting.", attributeMap{
-			"read": optionalText("How long to wait, such as `90s`. Default: `10m` with `wait_for`, and `30s` without.",
+		"timeouts": optionalObject("The time limit for reading the object.", attributeMap{
+			"read": optionalText(
+				"How long to wait for the object, such as `90s`. Default: `10m` with `wait_for`, and `30s` without.",
 				durationCheck),
 		}),
 	}
 }
 
 func clusterAttribute() resourceschema.StringAttribute {
-	return optionalText("The name of one of the provider's `clusters`, or of a `gitops_cluster`. " +
-		"Default: the cluster of the provider's `kubernetes`.")
+	return optionalText(
+		"The cluster that has the object: a key of the provider's `clusters`, or the name of a `gitops_cluster`. " +
+			"Default: the cluster of the provider's `kubernetes` connection.")
 }
 
 // cluster returns the fleet's name for the cluster that a configuration names.
@@ -84,14 +86,15 @@ func (d *objectDataSource) Metadata(
 
 func (d *objectDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema = dataschema.Schema{
-		MarkdownDescription: "Any live object, such as the Service whose address a DNS record needs. " +
-			"If an application of the same configuration brings the object, name that in `depends_on`: " +
-			"Terraform then reads it during the apply.",
+		MarkdownDescription: "Waits for an object in the cluster and reads it, such as the Service whose address a " +
+			"DNS record needs. If an application in the same configuration creates the object, put that " +
+			"application in `depends_on`. Terraform then reads the object during the apply.",
 		Attributes: map[string]dataschema.Attribute{
 			objectAttribute: dataschema.DynamicAttribute{
 				Computed: true,
 				MarkdownDescription: "The object, without its `managedFields`. Terraform stores it in state, so a " +
-					"Secret's data is left out: the ephemeral resource `gitops_object` has that.",
+					"Secret's data is left out. To read a Secret's data, use the ephemeral resource " +
+					"`gitops_object`.",
 			},
 		},
 	}
@@ -136,9 +139,10 @@ func (e *objectEphemeral) Metadata(_ context.Context, req ephemeral.MetadataRequ
 
 func (e *objectEphemeral) Schema(_ context.Context, _ ephemeral.SchemaRequest, resp *ephemeral.SchemaResponse) {
 	resp.Schema = ephemeralschema.Schema{
-		MarkdownDescription: "Any live object, with a Secret's data, for another provider or a write-only argument. " +
-			"Terraform stores none of it. If an application of the same configuration brings the object, name that " +
-			"in `depends_on`: `object` is then unknown until the apply.",
+		MarkdownDescription: "Waits for an object in the cluster and reads it, a Secret's data included, for use " +
+			"in another provider or a write-only argument. Terraform stores none of it. If an application in the " +
+			"same configuration creates the object, put that application in `depends_on`. `object` is then unknown " +
+			"until the apply.",
 		Attributes: map[string]ephemeralschema.Attribute{
 			objectAttribute: ephemeralschema.DynamicAttribute{
 				Computed: true, Sensitive: true,

@@ -32,25 +32,28 @@ func (r *patchResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 		return err
 	}}
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "Some fields of an object that something else has made, such as a key of `aws-auth` or " +
-			"an annotation on a StorageClass. It never creates or deletes the object. A destroy removes the fields " +
-			"that the patch has added, and puts back the old value of each other field that still has the patch's. " +
-			"The same goes for a field that leaves `manifest`. The old values are in Terraform's state, and those of a " +
-			"Secret's data in another Secret beside it. A field that another patch or an application sets is refused.",
+		MarkdownDescription: "Sets some fields of an object that something else has created, such as a key of " +
+			"`aws-auth` or an annotation on a StorageClass. The patch never creates or deletes the object. A " +
+			"destroy removes the fields that the patch added, and restores the old value of each field that still " +
+			"has the patch's value. The same happens to a field that you remove from `manifest`. The old values " +
+			"are kept in Terraform's state, or for a Secret's data in a second Secret beside it. The provider " +
+			"refuses a field that another patch or an application sets.",
 		Attributes: attributeMap{
-			"manifest": requiredText("The object's `apiVersion`, `kind`, name and namespace, and the fields to set, in "+
-				"YAML or JSON. A list whose items Kubernetes does not merge by a key, such as `tolerations`, is "+
-				"replaced whole.", isPatch),
+			"manifest": requiredText(
+				"The object's `apiVersion`, `kind`, name and namespace, and the fields to set, in YAML or JSON. If "+
+					"Kubernetes does not merge a list's items by a key, as with `tolerations`, the patch replaces "+
+					"the whole list.", isPatch),
 			"cluster":      clusterAttribute(),
 			"timeouts":     timeoutsAttribute(),
 			driftAttribute: exportAttributes()[driftAttribute],
 			statusAttribute: schema.StringAttribute{
-				Computed: true, MarkdownDescription: "`synced` or `drifted`.",
+				Computed:            true,
+				MarkdownDescription: "`synced` if the object has the patch's values, and otherwise `drifted`.",
 			},
 			renderedAttribute: schema.MapAttribute{
 				Computed: true, ElementType: types.StringType,
-				MarkdownDescription: "The patch's fields as canonical JSON, with credentials masked. " +
-					"A refresh writes drift into it.",
+				MarkdownDescription: "The patch's fields as canonical JSON, with credentials masked. A refresh " +
+					"writes drift into this map.",
 			},
 		},
 	}

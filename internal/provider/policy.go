@@ -10,44 +10,52 @@ func syncPolicyAttributes() attributeMap {
 	backoff := check{"duration", func(text string) error { _, err := spec.ParseBackoff(text); return err }}
 	return attributeMap{
 		"sync_options": optionalTexts(
-			"Argo CD's sync options, such as `Force=true`. Each beats a manifest's option of the same name."),
+			"Argo CD's sync options, such as `Force=true`, which re-creates an object whose immutable field " +
+				"changes. Each option overrides the option of the same name in an Argo CD manifest."),
 		"heal_limit": optionalNumber(
-			"How many times in a row to heal a field that a controller changes back. After that the plan only warns. "+
-				"Default: `3`.", int64validator.AtLeast(1)),
+			"How many times in a row an apply restores a field that a controller in the cluster keeps changing "+
+				"back. After that, the plan only warns about the field. Default: `3`.", int64validator.AtLeast(1)),
 		"retry": optionalObject(
-			"Repeats the sync of an application that fails, hooks included, within the timeout. "+
-				"Default: a manifest's own, or none.", attributeMap{
-				"limit": optionalNumber("How often. A negative number is no limit. Default: `0`."),
+			"Applies an application again if it fails, hooks included, within the timeout. Default: the `retry` of "+
+				"an Argo CD manifest, and otherwise no retries.", attributeMap{
+				"limit": optionalNumber(
+					"The greatest number of retries. A negative number means no limit. Default: `0`."),
 				"backoff": optionalObject("The pauses between attempts.", attributeMap{
-					"duration": optionalText("The first. Default: `5s`.", backoff),
-					"factor": optionalNumber("What each is multiplied by for the next. Default: `2`.",
+					"duration": optionalText("The pause before the first retry. Default: `5s`.", backoff),
+					"factor": optionalNumber(
+						"The factor by which each pause is longer than the pause before. Default: `2`.",
 						int64validator.AtLeast(1)),
-					"max_duration": optionalText("The longest. Default: `3m`.", backoff),
+					"max_duration": optionalText("The longest pause between two attempts. Default: `3m`.", backoff),
 				}),
 			}),
 		"automated": optionalFlag(
-			"Have Argo CD or Flux follow the source by itself, and not only at an apply. " +
-				"Default: `false`, and under `argocd` a manifest's own."),
+			"Have Argo CD or Flux deploy new revisions of the source by itself, without waiting for an apply. " +
+				"Default: `false`, or under the `argocd` engine what an Argo CD manifest says."),
 		"bootstrap_only": optionalFlag(
-			"Install once what is missing, and leave it to its next owner, such as an Argo CD that manages itself. " +
-				"It is never compared, updated or deleted again. Default: `false`."),
+			"Create the missing objects once, and then leave them to their next owner, such as an Argo CD that " +
+				"manages itself. The provider never compares, updates or deletes these objects again. Default: " +
+				"`false`."),
 		"prune": optionalFlag(
-			"Delete objects that leave the source. Default: `true`, and for a manifest its `automated.prune`."),
+			"Delete objects from the cluster when the sources no longer have them. Default: `true`, or for an Argo " +
+				"CD manifest its `automated.prune`."),
 		"self_heal": optionalFlag(
-			"Plan to undo drift. If `false`, drift is reported and left until the objects next change. Default: `true`."),
+			"Plan to undo drift, the changes that others have made in the cluster. If `false`, the plan reports " +
+				"drift, and the drift stays until the next apply that changes an object. Default: `true`."),
 		"create_namespace": optionalFlag(
-			"Create the destination's namespace if it is missing. " +
-				"Default: `true`, unless a manifest says `CreateNamespace=false`."),
+			"Create the destination's namespace if it is missing. Default: `true`, unless an Argo CD manifest says " +
+				"`CreateNamespace=false`."),
 		"allow_empty": optionalFlag(
-			"Accept an application that renders no objects, and a set that loses its last application. " +
-				"Default: `false`, and for a manifest its `automated.allowEmpty`."),
+			"Accept an application that renders no objects, and a set that loses its last application. Default: " +
+				"`false`, or for an Argo CD manifest its `automated.allowEmpty`."),
 		"delete_data": optionalFlag(
-			"Let prune and destroy delete PersistentVolumeClaims, PersistentVolumes and Namespaces, " +
-				"and let a StatefulSet or a custom resource that is deleted take the claims that it owns along. " +
-				"Default: `false`, which releases them. It does not hold Argo CD or Flux back."),
+			"Let a prune or a destroy delete PersistentVolumeClaims, PersistentVolumes and Namespaces, and the " +
+				"claims that a deleted StatefulSet or custom resource owns. With the default, `false`, these " +
+				"objects stay in the cluster, and Terraform stops managing them. Argo CD and Flux delete by their " +
+				"own rules, whatever this says."),
 		"delete_crds": optionalFlag(
-			"Let prune and destroy delete CRDs, and so all their instances. Default: `false`, which releases them. " +
-				"It does not hold Argo CD or Flux back."),
+			"Let a prune or a destroy delete CRDs, and with them all their custom resources. With the default, " +
+				"`false`, CRDs stay in the cluster, and Terraform stops managing them. Argo CD and Flux delete by " +
+				"their own rules, whatever this says."),
 	}
 }
 

@@ -50,41 +50,48 @@ func (m providerModel) allowsClusterChange(getenv func(string) string) (bool, er
 
 func providerSchema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Plans the rendered Kubernetes objects of GitOps applications, " +
-			"applies what was reviewed, and shows drift as a change.",
+		MarkdownDescription: "Deploys Helm charts, kustomizations and plain manifests to Kubernetes. The plan " +
+			"shows the rendered objects and their drift, and the apply deploys what was reviewed.",
 		Attributes: map[string]schema.Attribute{
 			"kubernetes": schema.SingleNestedAttribute{
 				Optional: true,
-				MarkdownDescription: "The home cluster, which manifests call `in-cluster` or " +
-					"`https://kubernetes.default.svc`. An attribute beats its variable. " +
-					"`KUBECONFIG`, `~/.kube/config` and a pod's service account are used only if you name them.",
-				Attributes: connectionAttributes(func(variable string) string { return " Variable: `" + variable + "`." }),
+				MarkdownDescription: "The connection to the home cluster, which is the default destination and " +
+					"stores the list of what each resource has applied. Argo CD manifests call this cluster " +
+					"`in-cluster` or `https://kubernetes.default.svc`. Each attribute overrides its environment " +
+					"variable. The provider does not fall back to `KUBECONFIG`, `~/.kube/config` or a pod's " +
+					"service account: name the one that you want.",
+				Attributes: connectionAttributes(func(variable string) string {
+					return " Environment variable: `" + variable + "`."
+				}),
 			},
 			"clusters": schema.MapNestedAttribute{
 				Optional: true,
-				MarkdownDescription: "More destinations, by name. The `KUBE_*` variables do not apply to them. " +
-					"An entry named `in-cluster` takes only `labels` and `annotations`, for the home cluster.",
+				MarkdownDescription: "Connections to more clusters to deploy to, by name. The `KUBE_*` environment " +
+					"variables do not apply to these connections. An entry named `in-cluster` takes only `labels` " +
+					"and `annotations`, and gives them to the cluster of the `kubernetes` connection.",
 				NestedObject: schema.NestedAttributeObject{Attributes: memberAttributes()},
 				Validators:   []validator.Map{mapvalidator.KeysAre(stringvalidator.LengthAtLeast(1))},
 			},
 			"allow_cluster_change": optionalFlag(
-				"Accept a connection that reaches another cluster than the one in state. The resources are then planned " +
-					"as new there, and nothing is deleted on the first. A cluster that is made anew at the same address, " +
-					"or in the same apply, needs no such consent. Default: `false`. Variable: `" + clusterChangeVariable + "`."),
+				"Accept a connection that reaches another cluster than the one in state. The resources are then " +
+					"planned as new in that cluster, and nothing is deleted from the old cluster. You do not need " +
+					"this for a cluster that is re-created at the same address, or in the same apply. Default: " +
+					"`false`. Environment variable: `" + clusterChangeVariable + "`."),
 			"source_overrides": schema.ListNestedAttribute{
 				Optional: true,
-				MarkdownDescription: "Redirects of repositories, at every depth of every tree. " +
-					"The first that matches counts. `revision` and `path` are for previews: the plan warns, " +
-					"and the apply refuses.",
+				MarkdownDescription: "Read a repository from another URL, revision or directory, in every source " +
+					"that names it, nested applications included. The first entry that matches is used. An entry " +
+					"with `revision` or `path` makes the plan a preview: the plan warns, and the apply is refused " +
+					"unless the entry has `allow_apply`.",
 				NestedObject: schema.NestedAttributeObject{Attributes: overrideAttributes()},
 			},
 			"repositories": schema.ListNestedAttribute{
 				Optional: true,
-				MarkdownDescription: "Credentials for git repositories, Helm repositories, " +
-					"OCI registries and the forges that generators ask. " +
-					"The entries whose `url` is a prefix of a repository's are tried from the longest, then Helm sources, " +
-					"and then your own git, SSH, Helm and Docker configuration. " +
-					"An entry with no login also lets sources name files below its `url`, at any address.",
+				MarkdownDescription: "Logins for git repositories, Helm repositories, OCI registries, and the APIs " +
+					"of GitHub, GitLab and Gitea that generators ask. The provider tries the entries whose `url` " +
+					"is a prefix of the repository's URL, longest first. It then tries `gitops_helm_source` " +
+					"resources, and then your own git, SSH, Helm and Docker configuration. An entry without a " +
+					"login also lets sources read files by URL below its `url`, even from a private address.",
 				NestedObject: schema.NestedAttributeObject{Attributes: repositoryAttributes()},
 			},
 			"argocd_settings": argoCDSettingsAttribute(),
@@ -92,33 +99,37 @@ func providerSchema() schema.Schema {
 			"plugin_rows":     pluginRowsAttribute(),
 			"cache_dir": schema.StringAttribute{
 				Optional: true,
-				MarkdownDescription: "Where fetched repositories and charts are kept. " +
-					"Runs may share it, and it may be deleted between runs. " +
-					"Default: `terraform-provider-gitops` in the user's cache directory.",
+				MarkdownDescription: "The directory in which fetched repositories and charts are kept. Runs may " +
+					"share the directory, and you may delete it between runs. Default: `terraform-provider-gitops` " +
+					"in the user's cache directory.",
 			},
 			"progress_file": optionalText(
-				"A file to which applies and destroys add their progress, line by line, " +
-					"such as `/dev/tty` or one that a pipeline follows. Default: only Terraform's log, at the level `INFO`."),
+				"A file to which applies and destroys append their progress, line by line. Use `/dev/tty` to see " +
+					"progress in a terminal. Default: progress goes only to Terraform's log, at the level `INFO`."),
 			"engine": schema.StringAttribute{
 				Optional: true, Validators: []validator.String{stringvalidator.OneOf(spec.EngineNames...)},
-				MarkdownDescription: "The `engine` of resources that name none: `direct`, `argocd` or `flux`. " +
-					"Default: `direct`.",
+				MarkdownDescription: "What applies the objects of resources that set no `engine`: `direct` for the " +
+					"provider itself, `argocd` or `flux`. Default: `direct`.",
 			},
 			"helm_version": optionalText(
-				"The `helm_version` of resources and data sources that name none: `v3` or `v4`. "+
-					"Default: `v3` for what `direct` applies, and `v4` for what Argo CD or Flux will render.",
+				"The version of Helm that renders charts, `v3` or `v4`, for resources and data sources that set no "+
+					"`helm_version`. Default: `v3` under the `direct` engine, and `v4` for charts that Argo CD or "+
+					"Flux will render.",
 				stringvalidator.OneOf(spec.HelmVersionNames...)),
 			"dry_run": optionalText(
-				"What a plan makes of an object that the API server refuses in a dry run: `warn`, the default; `error`; "+
-					"or `off`, which sends none. Without the right to write an object, it is not checked.",
+				"A plan sends each changed object to the API server as a dry run. With `warn`, the default, a "+
+					"refusal is a warning. With `error`, a refusal fails the plan. With `off`, the plan sends no "+
+					"dry runs. An object is not checked if the credentials may not write it.",
 				stringvalidator.OneOf("warn", "error", "off")),
 			"ignore_warnings": optionalTexts(
-				"Warnings to leave out, by the [code](guides/troubleshooting.md#warnings) that each prints in square brackets, "+
-					"such as `repeated-key`. A warning that can be about deletion or a secret cannot be ignored.",
+				"The warnings to hide, by the [code](guides/troubleshooting.md#warnings) that each prints in "+
+					"square brackets, such as `repeated-key`. You cannot hide a warning that can be about deletion "+
+					"or a secret.",
 				ignorableCheck),
 			"compact_rendered": optionalFlag(
-				"Have a refresh put `sha256:` digests in the place of the entries of `rendered` that do not change. " +
-					"Objects that change are still shown in full. It is for trees of thousands of objects. Default: `false`."),
+				"Keep state and saved plans small, for resources with thousands of objects. A refresh then " +
+					"replaces each unchanged entry of `rendered` by a `sha256:` digest. Objects that change are " +
+					"still shown in full. Default: `false`."),
 			"show_crd_schemas": schema.BoolAttribute{
 				Optional:            true,
 				MarkdownDescription: "Show the schemas of CRDs in `rendered`, in place of their digests. Default: `false`.",
@@ -158,8 +169,8 @@ func repositoryAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
 		"url": schema.StringAttribute{
 			Required: true, Validators: []validator.String{stringvalidator.LengthAtLeast(1)},
-			MarkdownDescription: "A repository's URL, or a prefix of it that ends at a `/`. " +
-				"Scheme, host and port must match, so HTTPS and SSH each need an entry.",
+			MarkdownDescription: "The URL of the repository that this login is for, or a prefix of the URL that " +
+				"ends at a `/`. The scheme, host and port must match, so HTTPS and SSH each need an entry.",
 		},
 		"username": schema.StringAttribute{
 			Optional: true, MarkdownDescription: "The user for HTTPS. Default: `x-access-token`, if there is a password.",
@@ -171,7 +182,9 @@ func repositoryAttributes() map[string]schema.Attribute {
 			Optional: true, Sensitive: true, MarkdownDescription: "A private key for SSH, without a passphrase.",
 		},
 		"known_hosts": schema.StringAttribute{
-			Optional: true, MarkdownDescription: "The SSH host keys to accept, as in a `known_hosts` file. Default: your own.",
+			Optional: true,
+			MarkdownDescription: "The SSH host keys to accept, in the format of a `known_hosts` file. Default: " +
+				"your own `known_hosts`.",
 		},
 		"ca_certificate": schema.StringAttribute{
 			Optional:            true,
@@ -180,14 +193,16 @@ func repositoryAttributes() map[string]schema.Attribute {
 		"insecure": schema.BoolAttribute{
 			Optional: true, MarkdownDescription: "Do not check the server's certificate or host key. Default: `false`.",
 		},
-		"plain_http": optionalFlag("Reach an OCI registry without TLS. Default: `false`."),
-		"github_app": optionalObject("A GitHub App, whose installation token serves git over HTTPS and the generators.",
+		"plain_http": optionalFlag("Connect to an OCI registry without TLS. Default: `false`."),
+		"github_app": optionalObject(
+			"Log in as a GitHub App. The App's installation token is used for git over HTTPS, and by a set's "+
+				"generators.",
 			attributeMap{
-				"id": requiredText("The App's number or client ID."),
+				"id": requiredText("The GitHub App's numeric ID or client ID."),
 				"installation_id": optionalText(
-					"The installation's number. Default: the installation for the repository's owner."),
+					"The ID of the App's installation. Default: the installation for the repository's owner."),
 				"private_key": schema.StringAttribute{
-					Required: true, Sensitive: true, MarkdownDescription: "The App's key, in PEM.",
+					Required: true, Sensitive: true, MarkdownDescription: "The GitHub App's private key, in PEM.",
 				},
 				"api_url": optionalText("The URL of GitHub's API. Default: the API of the repository's host."),
 			}),
@@ -205,14 +220,19 @@ type overrideModel struct {
 
 func overrideAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		"repo_url":         requiredText("The repository, in any of its spellings.", stringvalidator.LengthAtLeast(1)),
-		"target_revisions": optionalTexts("Redirect only the sources at these revisions. Default: all."),
-		"url": optionalText("A mirror to read in its place.",
+		"repo_url": requiredText(
+			"The URL of the repository to redirect. Other spellings of the same repository's URL match too.",
+			stringvalidator.LengthAtLeast(1)),
+		"target_revisions": optionalTexts(
+			"Redirect only the sources whose `target_revision` is in this list. Default: all sources of the " +
+				"repository."),
+		"url": optionalText("The URL of a mirror to read in place of the repository.",
 			stringvalidator.AtLeastOneOf(siblings("revision", "path")...)),
 		"revision": optionalText(
-			"A revision to read in place of each source's own, such as a pull request's branch."),
-		"path": optionalText("A directory, such as a checkout, to read in its place.",
+			"A revision to read in place of each source's `target_revision`, such as a pull request's branch."),
+		"path": optionalText("A local directory, such as a checkout, to read in place of the repository.",
 			conflictsWith("url", "revision")),
-		"allow_apply": optionalFlag("Let a preview be applied. Default: `false`."),
+		"allow_apply": optionalFlag(
+			"Allow an apply although this entry sets `revision` or `path`. Default: `false`."),
 	}
 }

@@ -36,15 +36,16 @@ func (d *renderDataSource) Schema(_ context.Context, _ datasource.SchemaRequest,
 		check{"name", spec.ValidateName}, exactlyOneOf("manifest"))
 	arguments["manifest"] = optionalText("An Argo CD Application or ApplicationSet in YAML or JSON.",
 		exactlyOneOf("sources", "generators"), conflictsWith("project", "destination"))
-	arguments["sync_policy"] = optionalObject("As for an application.",
+	arguments["sync_policy"] = optionalObject("The part of an application's `sync_policy` that affects rendering.",
 		attributeMap{"allow_empty": syncPolicyAttributes()["allow_empty"]})
 	texts := func(description string) schema.ListAttribute {
 		return schema.ListAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: description}
 	}
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "The tree of an application or a set, rendered without a cluster. " +
-			"Charts see `kube_version` and `api_versions`, a kind that is not known is taken to be namespaced, " +
-			"and cluster Secrets are read only if it depends on a `gitops_cluster`.",
+		MarkdownDescription: "Renders an application or a set, with its nested applications, without a cluster. " +
+			"Charts see the Kubernetes version and the APIs that `kube_version` and `api_versions` give. A kind " +
+			"that the provider does not know is taken to be namespaced. Argo CD's cluster Secrets are read only if " +
+			"the data source depends on a `gitops_cluster`.",
 		Attributes: map[string]schema.Attribute{
 			renderedAttribute: schema.MapAttribute{
 				Computed: true, ElementType: types.StringType, MarkdownDescription: renderedDescription,
@@ -52,10 +53,11 @@ func (d *renderDataSource) Schema(_ context.Context, _ datasource.SchemaRequest,
 			revisionsAttribute: schema.MapAttribute{
 				Computed: true, ElementType: types.StringType, MarkdownDescription: revisionsDescription,
 			},
-			"applications": texts("The path of each application, parents first."),
+			"applications": texts(
+				"The path of each rendered application, such as `root/child`. Parents come before their children."),
 			"conflicts": texts(
-				"One sentence for each application or object that is defined twice, which a resource would refuse. " +
-					"Both sides are in `rendered`."),
+				"One sentence for each application or object that is defined twice. A resource would refuse such a " +
+					"conflict. Here, both definitions are in `rendered`."),
 		},
 	}
 	for name, argument := range arguments {

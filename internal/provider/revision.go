@@ -24,17 +24,18 @@ func (d *revisionDataSource) Metadata(
 
 func (d *revisionDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "The commit that a branch, tag or range stands for. " +
-			"Terraform keeps it in the saved plan, so using it as a `target_revision` pins even an application's first " +
-			"apply. It needs no cluster.",
+		MarkdownDescription: "Looks up the commit of a branch, a tag or a range of tags, without a cluster. " +
+			"Terraform keeps the commit in the saved plan. If you use it as a `target_revision`, even an " +
+			"application's first apply deploys the commit that was reviewed.",
 		Attributes: map[string]schema.Attribute{
 			"repo_url": schema.StringAttribute{
-				Required: true, MarkdownDescription: "A git repository: HTTPS, SSH or `file://`.",
+				Required: true, MarkdownDescription: "The URL of a git repository: HTTPS, SSH or `file://`.",
 			},
 			"target_revision": schema.StringAttribute{
-				Optional: true, MarkdownDescription: "A branch, tag, commit, or semver range of tags. Default: `HEAD`.",
+				Optional:            true,
+				MarkdownDescription: "The branch, tag, commit, or semver range of tags to look up. Default: `HEAD`.",
 			},
-			"revision": schema.StringAttribute{Computed: true, MarkdownDescription: "The full commit hash."},
+			"revision": schema.StringAttribute{Computed: true, MarkdownDescription: "The full hash of the commit."},
 		},
 	}
 }

@@ -53,17 +53,23 @@ func (r *secretResource) Schema(_ context.Context, _ resource.SchemaRequest, res
 	exports := exportAttributes()
 	attributes := attributeMap{
 		"engine": optionalText(
-			"The engine whose applications use it: `direct`, `argocd` or `flux`. Default: the provider's.",
+			"The engine of the applications that use this resource: `direct`, `argocd` or `flux`. Default: the "+
+				"provider's `engine`.",
 			stringvalidator.OneOf(spec.EngineNames...)),
-		"control_namespace": optionalText("The namespace of the Secret. It is created if missing. "+controlNamespaceDefaults,
+		"control_namespace": optionalText(
+			"The namespace of this resource's Secret. The provider creates the namespace if it is missing. "+
+				controlNamespaceDefaults,
 			check{"namespace", spec.ValidateNamespace}),
-		idAttribute:     exports[idAttribute],
-		driftAttribute:  exports[driftAttribute],
-		statusAttribute: schema.StringAttribute{Computed: true, MarkdownDescription: "`synced` or `drifted`."},
+		idAttribute:    exports[idAttribute],
+		driftAttribute: exports[driftAttribute],
+		statusAttribute: schema.StringAttribute{
+			Computed:            true,
+			MarkdownDescription: "`synced` if the cluster has what was applied, and otherwise `drifted`.",
+		},
 		renderedAttribute: schema.MapAttribute{
 			Computed: true, ElementType: types.StringType,
-			MarkdownDescription: "The Secret as canonical JSON, with credentials masked and its other data decoded, " +
-				"and any object that Flux needs beside it.",
+			MarkdownDescription: "This resource's Secret as canonical JSON, with credentials masked and the other " +
+				"data decoded. Under the `flux` engine, any object that Flux needs beside the Secret is here too.",
 		},
 	}
 	maps.Copy(attributes, r.kind.attributes())

@@ -28,23 +28,24 @@ func (setKind) typeName() string { return "_application_set" }
 func (setKind) manifestKind() kubeschema.GroupKind { return spec.SetKind }
 
 func (setKind) description() string {
-	return "An application set: one application for each row of some generators. " +
-		"State it with `name`, `generators` and `template`, or as an Argo CD `manifest`."
+	return "Deploys many similar applications from one template. Generators make a list of rows, such as one for " +
+		"each cluster or directory, and each row gives one application. Describe the set with `name`, `generators` " +
+		"and `template`, or give an Argo CD ApplicationSet as `manifest`."
 }
 
 func (setKind) attributes() attributeMap {
 	attributes := setAttributes()
 	attributes["name"] = optionalText(
-		"The set's name. It is unique, among applications too, within `control_namespace`. "+
-			"Under `direct` a change keeps every object; under a controller it is refused.",
+		"The set's name, which must be unique among the sets and applications of `control_namespace`. Under the "+
+			"`direct` engine, a rename keeps every object. Under `argocd` and `flux`, a rename is refused.",
 		check{"name", spec.ValidateName}, exactlyOneOf("manifest"), alsoRequires("generators"))
 	attributes["manifest"] = optionalText(
 		"An Argo CD ApplicationSet in YAML or JSON, in place of `name`, `generators`, `template` and `rolling_sync`.",
 		check{"manifest", func(text string) error { _, _, err := setFromManifest(text); return err }})
 	attributes["preserve_resources_on_deletion"] = schema.BoolAttribute{
 		Optional: true,
-		MarkdownDescription: "Leave an application's objects in the cluster when the application, or the set, goes. " +
-			"Default: `false`, or a manifest's own field.",
+		MarkdownDescription: "When an application leaves the set, or the set is destroyed, keep the application's " +
+			"objects in the cluster and stop managing them. Default: `false`, or what an Argo CD `manifest` says.",
 	}
 	return attributes
 }
@@ -53,35 +54,44 @@ func (setKind) attributes() attributeMap {
 func setAttributes() attributeMap {
 	notWithManifest := siblings("manifest")
 	template := applicationAttributes()
-	template["name"] = requiredText("The application's name.")
-	template["labels"] = optionalTextMap("Its labels, which `rolling_sync` selects by.")
-	template["annotations"] = optionalTextMap("Its annotations.")
+	template["name"] = requiredText("The name of each generated application. It must differ for each row.")
+	template["labels"] = optionalTextMap(
+		"Labels for each generated application. The steps of `rolling_sync` select applications by these labels.")
+	template["annotations"] = optionalTextMap("Annotations for each generated application.")
 	return attributeMap{
 		"generators": schema.DynamicAttribute{
 			Optional: true,
-			MarkdownDescription: "A list of Argo CD's generators, with their keys in snake_case: `list`, `clusters`, " +
-				"`git`, `matrix`, `merge`, `plugin`, and `pull_request` and `scm_provider` for GitHub, GitLab and Gitea. " +
-				"Your own keys, as in list elements, stay as they are.",
+			MarkdownDescription: "The generators, which make the rows that fill in `template`. They are Argo CD's " +
+				"generators, with their keys in snake_case: `list`, `clusters`, `git`, `matrix`, `merge`, " +
+				"`plugin`, and `pull_request` and `scm_provider` for GitHub, GitLab and Gitea. Keys that you " +
+				"choose yourself, as in the elements of a `list`, stay as you write them.",
 			Validators: []validator.Dynamic{
 				dynamicvalidator.ConflictsWith(notWithManifest...),
 				dynamicvalidator.AlsoRequires(siblings("template")...),
 			},
 		},
 		"template": optionalObject(
-			"The application for each row. Every string is a Go template, and a missing key is an error.",
+			"The application to create for each row of the generators. Every string is a Go template, and a key "+
+				"that the row lacks is an error.",
 			template, alsoRequires("generators")),
 		"rolling_sync": optionalObjects(
-			"Steps. Each starts when the one before is ready, and a failed one stops the rest. "+
-				"An application in no step is not synced.", attributeMap{
-				"match_labels": optionalTextMap("Labels that the step's applications have."),
-				"match_expressions": optionalObjects("Conditions on their labels.", attributeMap{
-					"key":      requiredText("The label."),
-					"operator": requiredText("`In` or `NotIn`.", stringvalidator.OneOf("In", "NotIn")),
-					"values": schema.ListAttribute{
-						Required: true, ElementType: types.StringType, MarkdownDescription: "The values.",
-					},
-				}),
-				"max_update": optionalText("How many at once, as a number or as in `25%`. `0` halts here. Default: all."),
+			"Deploys the set's applications in steps. Each step starts when the step before is ready, and a failed "+
+				"step stops the rest. An application that matches no step is not applied.", attributeMap{
+				"match_labels": optionalTextMap("The step deploys the applications that have all of these labels."),
+				"match_expressions": optionalObjects(
+					"The step deploys the applications whose labels meet all of these conditions.", attributeMap{
+						"key": requiredText("The key of the application's label to test."),
+						"operator": requiredText(
+							"`In` if the label must have one of the `values`, or `NotIn` if it must not.",
+							stringvalidator.OneOf("In", "NotIn")),
+						"values": schema.ListAttribute{
+							Required: true, ElementType: types.StringType,
+							MarkdownDescription: "The values to compare the label with.",
+						},
+					}),
+				"max_update": optionalText(
+					"How many of the step's applications to deploy at once, as a number or a percentage such as " +
+						"`25%`. `0` halts the rollout before this step. Default: all."),
 			}, alsoRequires("generators")),
 	}
 }

@@ -26,34 +26,42 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
-const controlNamespaceDefaults = "Default: `gitops-system`, `argocd` or `flux-system`, by engine."
+const controlNamespaceDefaults = "Default: `gitops-system` under the `direct` engine, `argocd` under `argocd`, and " +
+	"`flux-system` under `flux`."
 
 // renderingAttributes are the arguments, beside its root, that shape a tree.
 func renderingAttributes() attributeMap {
 	return attributeMap{
 		"control_namespace": optionalText(
-			"The namespace of the record, the list of what was applied, and of the objects that are handed over. "+
-				"It is created if missing, and never deleted. "+
-				controlNamespaceDefaults+" Under `argocd` a manifest's own namespace comes first.",
+			"The namespace for the record, a Secret that lists what was applied, and for the Argo CD Application "+
+				"or the Flux objects that the provider creates. The provider creates the namespace if it is "+
+				"missing, and never deletes it. "+
+				controlNamespaceDefaults+" Under `argocd`, the namespace of an Argo CD `manifest` overrides that "+
+				"default.",
 			check{"namespace", spec.ValidateNamespace}),
 		"nested": optionalText(
-			"`expand`, the default, renders and applies the Applications and ApplicationSets that sources hold; "+
-				"`direct` does not write them. `opaque` writes them as ordinary objects, "+
-				"and releases what was applied for them. Under `flux` they are always opaque. "+
-				"`expand`, if it is set or the engine is `flux`, also shows and awaits what nested objects of Flux apply.",
+			"What to do with Argo CD Applications and ApplicationSets that the sources render. With `expand`, the "+
+				"default, their sources are rendered and applied too, and the `direct` engine does not create the "+
+				"Applications themselves. With `opaque`, they are applied as ordinary objects. Objects that were "+
+				"applied for them earlier stay in the cluster, and Terraform stops managing them. The `flux` "+
+				"engine always treats them as opaque. If you set `expand` explicitly, or use the `flux` engine, "+
+				"the provider also shows and waits for what nested Flux Kustomizations and HelmReleases apply.",
 			stringvalidator.OneOf(string(tree.Expanded), string(tree.Opaque))),
 		"exclude_applications": optionalTexts(
-			"Globs of the names of nested or generated applications and sets to leave alone. "+
-				"What was applied for them is released, never deleted.",
+			"The names, as globs, of nested or generated applications and sets to leave out. Objects that were "+
+				"applied for them earlier stay in the cluster, and Terraform stops managing them.",
 			check{"glob", func(pattern string) error { _, err := path.Match(pattern, ""); return err }}),
-		"kube_version": optionalText("The Kubernetes version that charts see. Default: the destination's.",
+		"kube_version": optionalText(
+			"The Kubernetes version that charts see in `.Capabilities`. Default: the version of the destination "+
+				"cluster.",
 			check{"Kubernetes version", func(text string) error { _, err := version.ParseGeneric(text); return err }}),
 		"helm_version": optionalText(
-			"The Helm that renders charts: `v3` or `v4`. A change keeps every generated value. Default: the provider's.",
+			"The version of Helm that renders charts: `v3` or `v4`. A change of the version keeps the values that "+
+				"charts have generated. Default: the provider's `helm_version`.",
 			stringvalidator.OneOf(spec.HelmVersionNames...)),
 		"api_versions": optionalTexts(
-			"APIs to add to the destination's, as `group/version` or `group/version/Kind`: " +
-				"those that another resource installs in the same apply."),
+			"APIs to assume in addition to those of the destination cluster, as `group/version` or " +
+				"`group/version/Kind`. List the APIs that another resource installs in the same apply."),
 	}
 }
 
@@ -81,50 +89,60 @@ func (m renderingModel) input(root tree.Root) plan.Input {
 func settingsAttributes() attributeMap {
 	attributes := attributeMap{
 		"engine": optionalText(
-			"Who applies: `direct`, the provider itself, which needs nothing installed in the cluster, "+
-				"or a running `argocd` or `flux`. A change between `direct` and `argocd` keeps every object. "+
-				"Default: the provider's.",
+			"What applies the objects. `direct` is the provider itself, and needs nothing installed in the "+
+				"cluster. `argocd` and `flux` hand the work to a running Argo CD or Flux. A change between "+
+				"`direct` and `argocd` keeps every object. Default: the provider's `engine`.",
 			stringvalidator.OneOf(spec.EngineNames...)),
 		"labels": optionalTextMap(
-			"Labels of the objects that are handed to Argo CD or Flux. `direct` has none of those."),
-		"annotations": optionalTextMap("Their annotations."),
+			"Labels for the Argo CD Application or the Flux objects that the provider creates. The `direct` engine " +
+				"creates no such objects."),
+		"annotations": optionalTextMap(
+			"Annotations for the Argo CD Application or the Flux objects that the provider creates. The `direct` " +
+				"engine creates no such objects."),
 		"sync_policy": optionalObject(
-			"What an apply may do. An attribute that is set beats the field of every manifest in the tree.",
+			"How an apply prunes, undoes drift and retries, and what it may delete. An attribute that you set here "+
+				"overrides the same field in every Argo CD manifest, nested applications included.",
 			syncPolicyAttributes()),
 		"wait": optionalFlag(
-			"Wait until the objects are ready. `false` skips only the last wait: waves, steps and Argo CD's " +
-				"`PostSync` hooks still wait. Default: `true`."),
+			"Wait until the objects are ready. With `false`, the apply skips only the final wait. It still waits " +
+				"between sync waves, between the steps of a set, and before Argo CD's `PostSync` hooks. Default: " +
+				"`true`."),
 		"adopt": optionalFlag(
-			"Take over objects that exist already and belong to something else. Default: `false`, which refuses them. " +
-				"An object of which the source states only a part is never deleted: prune and destroy give it back."),
+			"Take over objects that already exist and belong to something else. With the default, `false`, the " +
+				"provider refuses such objects. If the sources state only a part of an adopted object, a prune or " +
+				"a destroy restores the object's earlier fields and does not delete it."),
 		"on_failure": optionalText(
-			"`rollback`, the default, removes what a failed first apply has made, "+
-				"and restores the last good render after a later one. `keep` leaves it all, to debug.",
+			"What to do when an apply fails. With `rollback`, the default, the provider removes what a failed "+
+				"first apply has created, and after a later apply restores the objects of the last successful one. "+
+				"With `keep`, it leaves everything in place for you to debug.",
 			stringvalidator.OneOf("rollback", "keep")),
 		"health_checks": healthChecksAttribute(),
 		"timeouts":      timeoutsAttribute(),
 		"sensitive_values": schema.StringAttribute{
 			Optional: true, Sensitive: true, Validators: []validator.String{sensitiveCheck},
-			MarkdownDescription: "Helm values in YAML, laid over all others of the resource's own Helm sources. " +
-				"They are kept in state, and their strings and numbers are never shown, wherever a template puts them.",
+			MarkdownDescription: "Sensitive Helm values, in YAML. They override the `helm` values of this " +
+				"resource's own sources. Their strings and numbers never show in a plan, wherever a template " +
+				"puts them. Terraform stores them in state; `sensitive_values_wo` avoids that.",
 		},
 		"sensitive_values_wo": schema.StringAttribute{
 			Optional: true, Sensitive: true, WriteOnly: true, Validators: []validator.String{sensitiveCheck},
-			MarkdownDescription: "The same, in neither plan nor state. They lie over `sensitive_values`. Not under `argocd`.",
+			MarkdownDescription: "Sensitive Helm values, in YAML, as a write-only value that Terraform stores in " +
+				"neither plan nor state. They override `sensitive_values`. The `argocd` engine refuses them.",
 		},
 		"sensitive_values_wo_version": schema.Int64Attribute{
-			Optional: true, MarkdownDescription: "Change this to send new `sensitive_values_wo`.",
+			Optional: true, MarkdownDescription: "Change this number to apply new `sensitive_values_wo`.",
 		},
 		"sensitive_parameters": schema.MapAttribute{
 			Optional: true, Sensitive: true, ElementType: types.StringType,
 			Validators: []validator.Map{mapvalidator.KeysAre(parameterNameCheck)},
-			MarkdownDescription: "Helm values by path, as `helm.string_parameters`, but never shown, and taken literally. " +
-				"They are kept in state, and beat all other values of the resource's own Helm sources. " +
-				"One that is not known until apply hides only the objects that depend on it.",
+			MarkdownDescription: "Sensitive Helm values by path, such as `auth.password`. Each value is taken " +
+				"literally, as a string, and never shows in a plan. They override all other values of this " +
+				"resource's own Helm sources. Terraform stores them in state. If a value is not known until apply, " +
+				"the plan still shows the objects that do not depend on it.",
 		},
 		"rotate_generated": optionalText(
-			"Any text. A change of it makes anew all the values that charts generate, " +
-				"such as passwords and certificates. Only under `direct`."),
+			"Change this text to regenerate all the values that charts generate, such as passwords and " +
+				"certificates. The text itself can be anything. Only the `direct` engine acts on it."),
 	}
 	maps.Copy(attributes, renderingAttributes())
 	return attributes

@@ -12,135 +12,157 @@ import (
 func sourceAttributes() attributeMap {
 	return attributeMap{
 		"repo_url": optionalText(
-			"A git repository (HTTPS, SSH or `file://`), a Helm repository, an OCI registry, or a plain directory, "+
-				"which is read as it is on disk. Nothing outside it is read.",
+			"The URL of a git repository (HTTPS, SSH or `file://`), a Helm repository or an OCI registry, or the "+
+				"path of a local directory. A local directory is read as it is on disk, and no file outside it is "+
+				"read.",
 			stringvalidator.LengthAtLeast(1), exactlyOneOf("objects")),
 		"target_revision": optionalText(
-			"A branch, tag, commit, or semver range of tags such as `1.x`; a chart's version or range; " +
-				"or an artifact's tag or digest. Default: `HEAD`, or the latest."),
-		"chart": optionalText("The chart to pull from `repo_url`.",
+			"The revision to deploy. For git, a branch, a tag, a commit, or a semver range of tags such as `1.x`. " +
+				"For a chart, a version or a range. For an OCI artifact, a tag or a digest. Default: `HEAD` for " +
+				"git, and otherwise the latest."),
+		"chart": optionalText("The name of the chart to pull from the Helm repository or OCI registry at `repo_url`.",
 			conflictsWith("path", "ref", "kustomize", "directory")),
 		"path": optionalText(
-			"The directory to render. Default: the repository's root, or nothing if `ref` is set."),
+			"The directory of the repository to render. Default: the repository's root. A source that has `ref` " +
+				"and no `path` renders nothing."),
 		"ref": optionalText(
-			"A name by which other sources' value files reach this repository's root, as `$<ref>/values.yaml`."),
+			"A name for this repository, so that other sources can take value files from it, as in " +
+				"`$<ref>/values.yaml`."),
 		"objects": schema.ListAttribute{
 			Optional: true, Sensitive: true, ElementType: types.StringType,
-			MarkdownDescription: "YAML or JSON documents, in place of a repository. " +
-				"The plan shows them in `rendered`, where Secrets are masked, and not here. " +
-				"Like every attribute, they are kept in state as written.",
+			MarkdownDescription: "Kubernetes objects as YAML or JSON documents, in place of `repo_url`. The plan " +
+				"hides this attribute, and shows the objects in `rendered`, where Secrets are masked. Terraform " +
+				"stores the documents in state as you wrote them.",
 			Validators: []validator.List{
 				listvalidator.NoNullValues(),
 				conflictsWith("target_revision", "path", "chart", "ref", "helm", "kustomize", "directory"),
 			},
 		},
 		"helm": optionalObject(
-			"Renders the path as a Helm chart. A path with a `Chart.yaml` and no kustomization is one anyway.",
+			"Renders the source as a Helm chart, with these options. A directory that has a `Chart.yaml` and no "+
+				"kustomization is rendered as a chart even without this attribute.",
 			helmAttributes(), conflictsWith("kustomize", "directory")),
-		"kustomize": optionalObject("Edits to the path's kustomization.",
+		"kustomize": optionalObject("Changes to make to the kustomization in `path` before it is built.",
 			kustomizeAttributes(), conflictsWith("directory")),
-		"directory": optionalObject("Renders the path as plain YAML, JSON and Jsonnet files.", directoryAttributes()),
+		"directory": optionalObject(
+			"Renders `path` as a directory of plain YAML, JSON and Jsonnet files, with these options.",
+			directoryAttributes()),
 	}
 }
 
 func helmAttributes() attributeMap {
 	return attributeMap{
-		"release_name": optionalText("The release's name, as templates see it. Default: the application's name."),
-		"namespace":    optionalText("The release's namespace, as templates see it. Default: the destination's."),
+		"release_name": optionalText(
+			"The release name that templates see in `.Release.Name`. Default: the application's name."),
+		"namespace": optionalText(
+			"The namespace that templates see in `.Release.Namespace`. Default: the destination's namespace."),
 		"value_files": optionalTexts(
-			"Values files or globs, relative to the chart. " +
-				"A leading `/` means the repository's root, and `$<ref>/` that of another source. Later ones win."),
-		"ignore_missing_value_files": optionalFlag("Pass over value files that do not exist. Default: `false`."),
+			"Values files, as paths or globs relative to the chart, or as URLs. A leading `/` means the " +
+				"repository's root, and `$<ref>/` means the root of the source with that `ref`. Later files " +
+				"override earlier files."),
+		"ignore_missing_value_files": optionalFlag("Skip the `value_files` that do not exist. Default: `false`."),
 		"values": optionalTexts(
-			"YAML documents laid over the value files. Later ones win. " +
-				"The plan shows what they render to, even if they are marked sensitive, and masks only Secrets and " +
-				"plain credentials: use `sensitive_values` for any other secret."),
-		"parameters": optionalTextMap("Values by path, typed as by `--set`. They beat `values`. " +
-			"Argo CD's variables, such as `$ARGOCD_APP_NAME`, are expanded, and any other `$` stays."),
+			"Helm values as YAML documents, which override `value_files`. Later documents override earlier " +
+				"documents. The plan shows what these values render to, even if Terraform marks them sensitive, " +
+				"and masks only Secrets and obvious credentials. Put any other secret in `sensitive_values`."),
+		"parameters": optionalTextMap(
+			"Helm values by path, typed as by `helm --set`. They override `values`. Argo CD's variables, such as " +
+				"`$ARGOCD_APP_NAME`, are expanded, and any other `$` stays as it is."),
 		"string_parameters": optionalTextMap(
-			"Values by path that stay strings, as by `--set-string`. They beat `parameters`."),
-		"file_parameters": optionalObjects("Values read from files, as by `--set-file`. They beat all others.", attributeMap{
-			"name": requiredText("The value's path."),
-			"path": requiredText("The file, found as value files are."),
-		}),
-		"patches": patchesAttribute("Kustomize patches on the chart's output, in place of a " +
-			"post-renderer. They see objects before the default namespace is set."),
+			"Helm values by path that stay strings, as with `helm --set-string`. They override `parameters`."),
+		"file_parameters": optionalObjects(
+			"Helm values that are read from files, as with `helm --set-file`. They override the source's other "+
+				"values.", attributeMap{
+				"name": requiredText("The path of the Helm value to set, such as `config.script`."),
+				"path": requiredText("The file to read, with a path as in `value_files`."),
+			}),
+		"patches": patchesAttribute(
+			"Kustomize patches to apply to the chart's output, in place of a post-renderer. The patches see each " +
+				"object before the destination's namespace is filled in."),
 		"skip_crds":              optionalFlag("Leave out the chart's `crds` directory. Default: `false`."),
 		"skip_schema_validation": optionalFlag("Do not check the values against `values.schema.json`. Default: `false`."),
-		"kube_version":           optionalText("The Kubernetes version that this chart sees. Default: the destination's."),
-		"api_versions":           optionalTexts("The APIs that this chart sees, in place of the destination's."),
+		"kube_version": optionalText(
+			"The Kubernetes version that this chart sees. Default: the destination cluster's."),
+		"api_versions": optionalTexts(
+			"The APIs that this chart sees, in place of the destination cluster's APIs."),
 	}
 }
 
 func kustomizeAttributes() attributeMap {
 	return attributeMap{
 		"name_prefix": optionalText("Replaces the kustomization's `namePrefix`."),
-		"name_suffix": optionalText("Replaces its `nameSuffix`."),
-		"namespace":   optionalText("Replaces its `namespace`."),
+		"name_suffix": optionalText("Replaces the kustomization's `nameSuffix`."),
+		"namespace":   optionalText("Replaces the kustomization's `namespace`."),
 		"images": optionalTexts(
-			"Images, as for `kustomize edit set image`: `name:tag`, `name@digest` or `old=new:tag`."),
-		"replicas": optionalObjects("Replica counts.", attributeMap{
-			"name": requiredText("The workload's name."),
+			"Images to replace, as with `kustomize edit set image`: `name:tag`, `name@digest` or `old=new:tag`."),
+		"replicas": optionalObjects("Replica counts to set on the kustomization's workloads.", attributeMap{
+			"name": requiredText("The name of the workload, such as a Deployment."),
 			"count": schema.Int64Attribute{
-				Required: true, MarkdownDescription: "Its replicas.", Validators: []validator.Int64{int64validator.AtLeast(0)},
+				Required: true, Validators: []validator.Int64{int64validator.AtLeast(0)},
+				MarkdownDescription: "The number of replicas for the workload.",
 			},
 		}),
-		"common_labels": optionalTextMap("Labels for all objects, selectors included."),
+		"common_labels": optionalTextMap("Labels to add to all objects, and to their selectors."),
 		"force_common_labels": optionalFlag(
 			"Let `common_labels` replace labels that the kustomization has. Default: `false`."),
 		"label_without_selector": optionalFlag(
-			"Keep `common_labels` out of selectors and templates. Default: `false`."),
+			"Keep `common_labels` out of selectors and pod templates. Default: `false`."),
 		"label_include_templates": optionalFlag(
-			"With `label_without_selector`, still label templates. Default: `false`."),
-		"common_annotations": optionalTextMap("Annotations for all objects."),
+			"Add `common_labels` to pod templates although `label_without_selector` is set. Default: `false`."),
+		"common_annotations": optionalTextMap("Annotations to add to all objects."),
 		"force_common_annotations": optionalFlag(
 			"Let `common_annotations` replace annotations that the kustomization has. Default: `false`."),
 		"common_annotations_envsubst": optionalFlag(
 			"Substitute the `ARGOCD_APP_*` variables in `common_annotations`. Default: `false`."),
-		"patches":                   patchesAttribute("Patches to add to the kustomization's."),
-		"components":                optionalTexts("Components to add, relative to the path."),
-		"ignore_missing_components": optionalFlag("Pass over components that do not exist. Default: `false`."),
+		"patches":                   patchesAttribute("Patches to add to those of the kustomization."),
+		"components":                optionalTexts("Kustomize components to add, as paths relative to `path`."),
+		"ignore_missing_components": optionalFlag("Skip the `components` that do not exist. Default: `false`."),
 		"kube_version": optionalText(
-			"The Kubernetes version that `helmCharts` see. Default: the destination's."),
-		"api_versions": optionalTexts("The APIs that `helmCharts` see, in place of the destination's."),
+			"The Kubernetes version that the kustomization's `helmCharts` see. Default: the destination cluster's."),
+		"api_versions": optionalTexts(
+			"The APIs that the kustomization's `helmCharts` see, in place of the destination cluster's APIs."),
 	}
 }
 
 func patchesAttribute(description string) schema.Attribute {
 	return optionalObjects(description, attributeMap{
-		"patch": optionalText("A strategic merge or JSON patch.", exactlyOneOf("path")),
-		"path":  optionalText("A file that holds one."),
-		"target": optionalObject("The objects to patch. Default: the one that the patch names.", attributeMap{
-			"group":               optionalText("Their API group. Default: any."),
-			"version":             optionalText("Their API version. Default: any."),
-			"kind":                optionalText("Their kind. Default: any."),
-			"name":                optionalText("Their name, as a regular expression. Default: any."),
-			"namespace":           optionalText("Their namespace. Default: any."),
-			"label_selector":      optionalText("A selector of their labels. Default: any."),
-			"annotation_selector": optionalText("A selector of their annotations. Default: any."),
-		}),
+		"patch": optionalText("The text of a strategic merge patch or a JSON patch.", exactlyOneOf("path")),
+		"path":  optionalText("The path of a file that holds the patch, in place of `patch`."),
+		"target": optionalObject(
+			"Selects the objects to patch. Default: the object that the patch itself names.", attributeMap{
+				"group":               optionalText("The API group of the objects to patch. Default: any."),
+				"version":             optionalText("The API version of the objects to patch. Default: any."),
+				"kind":                optionalText("The kind of the objects to patch. Default: any."),
+				"name":                optionalText("A regular expression for the names to patch. Default: any."),
+				"namespace":           optionalText("The namespace of the objects to patch. Default: any."),
+				"label_selector":      optionalText("A label selector for the objects to patch. Default: any."),
+				"annotation_selector": optionalText("An annotation selector for the objects to patch. Default: any."),
+			}),
 		"options": schema.MapAttribute{
 			Optional: true, ElementType: types.BoolType,
-			MarkdownDescription: "`allowNameChange` and `allowKindChange`. Default: both `false`.",
+			MarkdownDescription: "Kustomize's options for the patch: `allowNameChange` and `allowKindChange`. " +
+				"Default: both `false`.",
 		},
 	})
 }
 
 func directoryAttributes() attributeMap {
 	variable := attributeMap{
-		"name":  requiredText("Its name."),
-		"value": requiredText("Its value."),
-		"code":  optionalFlag("The value is Jsonnet code, not a string. Default: `false`."),
+		"name":  requiredText("The name of the Jsonnet variable or argument."),
+		"value": requiredText("The value of the Jsonnet variable or argument."),
+		"code":  optionalFlag("Treat `value` as Jsonnet code, and not as a string. Default: `false`."),
 	}
 	return attributeMap{
-		"recurse": optionalFlag("Read subdirectories too. Default: `false`."),
+		"recurse": optionalFlag("Also read the files in the subdirectories of `path`. Default: `false`."),
 		"include": optionalText(
-			"A glob of the files to read, relative to the path. `*` crosses `/`, and `{a,b}` is either. Default: all."),
-		"exclude": optionalText("A glob of the files to leave out. It beats `include`."),
-		"jsonnet": optionalObject("The inputs of `.jsonnet` files.", attributeMap{
-			"ext_vars": optionalObjects("External variables.", variable),
-			"tlas":     optionalObjects("Top-level arguments.", variable),
-			"libs":     optionalTexts("Import directories, relative to the repository's root."),
+			"A glob of the files to read, relative to `path`. `*` also matches `/`, and `{a,b}` matches either `a` " +
+				"or `b`. Default: all files."),
+		"exclude": optionalText("A glob of the files to leave out, even if they match `include`."),
+		"jsonnet": optionalObject("Variables and libraries for the directory's `.jsonnet` files.", attributeMap{
+			"ext_vars": optionalObjects("Jsonnet's external variables, which `std.extVar` reads.", variable),
+			"tlas":     optionalObjects("Jsonnet's top-level arguments, for files that are functions.", variable),
+			"libs": optionalTexts(
+				"Directories in which Jsonnet looks for imports, relative to the repository's root."),
 		}),
 	}
 }

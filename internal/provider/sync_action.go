@@ -25,20 +25,23 @@ func (a *syncAction) Metadata(_ context.Context, req action.MetadataRequest, res
 
 func (a *syncAction) Schema(_ context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "Syncs an application or a set to the revision that was last applied, " +
-			"and shows its progress live. It undoes drift and waits until all is ready. " +
-			"It reads no source, and prunes nothing.",
+		MarkdownDescription: "Applies the last applied revision of an application or a set again, and shows its " +
+			"progress live. The action undoes drift, and waits until all objects are ready. It reads no source, " +
+			"and prunes nothing.",
 		Attributes: map[string]schema.Attribute{
 			idAttribute: schema.StringAttribute{
-				Required: true, MarkdownDescription: "The resource's `id`.",
-				Validators: []validator.String{check{"id", lifecycle.ValidateID}},
+				Required:            true,
+				MarkdownDescription: "The `id` of the `gitops_application` or `gitops_application_set` to sync.",
+				Validators:          []validator.String{check{"id", lifecycle.ValidateID}},
 			},
 			"run_hooks": schema.BoolAttribute{
-				Optional: true, MarkdownDescription: "Run the sync hooks and Helm's upgrade hooks too. Default: `false`.",
+				Optional:            true,
+				MarkdownDescription: "Also run Argo CD's sync hooks and Helm's upgrade hooks. Default: `false`.",
 			},
 			"timeout": schema.StringAttribute{
-				Optional: true, MarkdownDescription: "How long it may take. Default: `10m`.",
-				Validators: []validator.String{durationCheck},
+				Optional:            true,
+				MarkdownDescription: "How long the sync may take, such as `90s` or `1h`. Default: `10m`.",
+				Validators:          []validator.String{durationCheck},
 			},
 		},
 	}

@@ -22,7 +22,7 @@ func timeoutsAttribute() schema.Attribute {
 	timeout := func(operation string) schema.Attribute {
 		return optionalText("How long "+operation+" may take, such as `90s` or `1h`. Default: `10m`.", durationCheck)
 	}
-	return optionalObject("Limits on each operation.", attributeMap{
+	return optionalObject("Time limits for creating, updating and destroying the resource.", attributeMap{
 		"create": timeout("the first apply"), "update": timeout("a later apply"),
 		"delete": timeout("a destroy, or the rollback of a failed apply,"),
 	})
