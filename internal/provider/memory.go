@@ -35,7 +35,7 @@ func loadMemory[Memory any](ctx context.Context, private privateState, diags *di
 	var stored storedMemory
 	err := json.Unmarshal(text, &stored)
 	if err == nil && stored.Format > memoryFormat {
-		err = fmt.Errorf("it has format %d, and this release reads up to %d: upgrade the provider",
+		err = fmt.Errorf("it has format %d, and this version reads up to %d: upgrade the provider",
 			stored.Format, memoryFormat)
 	} else if err == nil {
 		memory, err = compact.Unmarshal[Memory](stored.Packed)

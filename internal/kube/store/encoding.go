@@ -126,7 +126,7 @@ func decode(head *corev1.Secret, get secretGetter) (*record.Record, error) {
 	}
 	if !slices.Contains(spec.Engines(), rec.Engine) {
 		// An engine without capabilities would pass for the direct one, and its workloads for the provider's own.
-		err := fmt.Errorf("the record %s has the engine %s, which this release lacks", locationOf(head), rec.Engine)
+		err := fmt.Errorf("the record %s has the engine %s, which this version lacks", locationOf(head), rec.Engine)
 		return nil, unreadableError{hint.With(err, upgrade)}
 	}
 	rec.CompleteData()
@@ -173,7 +173,7 @@ func checkFormat(head *corev1.Secret) error {
 		return hint.With(err, "Choose another name or control_namespace.")
 	}
 	if format, _ := strconv.Atoi(string(head.Data[formatKey])); format > Format {
-		err := fmt.Errorf("the record %s has format %d, and this release reads up to %d", locationOf(head), format, Format)
+		err := fmt.Errorf("the record %s has format %d, and this version reads up to %d", locationOf(head), format, Format)
 		return hint.With(err, upgrade)
 	}
 	return nil

@@ -87,7 +87,7 @@ func TestOnlyARecordUnderAControllerHasFormatTwo(t *testing.T) {
 func TestWhatIsUnreadable(t *testing.T) {
 	for want, damage := range map[string]func(head *corev1.Secret){
 		"is not a record of this provider":             func(head *corev1.Secret) { head.Type = corev1.SecretTypeOpaque },
-		"has format 3, and this release reads up to 2": func(head *corev1.Secret) { head.Data[formatKey] = []byte("3") },
+		"has format 3, and this version reads up to 2": func(head *corev1.Secret) { head.Data[formatKey] = []byte("3") },
 		"is damaged: its Secret lost is not found":     func(head *corev1.Secret) { head.Data[chunksKey] = []byte("lost") },
 		"control/gitops.shop is damaged":               func(head *corev1.Secret) { head.Data[payloadKey] = []byte("text") },
 	} {

@@ -243,7 +243,7 @@ func decodePlan(data []byte) (*planJSON, error) {
 	case !plan.hasPlannedParts() && !plan.Errored:
 		err = errors.New("this is a state, not a plan: terraform show was given no plan file")
 	case !strings.HasPrefix(plan.FormatVersion, "1."):
-		return nil, hint.With(fmt.Errorf("the plan has format %.10q, and this release reads 1.x", plan.FormatVersion),
+		return nil, hint.With(fmt.Errorf("the plan has format %.10q, and this version reads 1.x", plan.FormatVersion),
 			"Upgrade the provider.")
 	default:
 		return &plan, nil
