@@ -52,7 +52,7 @@ func Immutable(fields []string) string { return strings.Join(fields, " and ") + 
 
 // HowToRecreate is the next step after a change of an immutable field.
 func HowToRecreate(item record.Item) string {
-	const option = "give it the annotation argocd.argoproj.io/sync-options: Force=true,Replace=true"
+	const option = "give it the annotation argocd.argoproj.io/sync-options: Force=true"
 	switch {
 	case prune.IsContainer(item.ID):
 		return "Take the change back. An object that holds others is never re-created."
