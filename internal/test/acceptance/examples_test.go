@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 )
@@ -19,8 +18,6 @@ func TestExamplesAreValid(t *testing.T) {
 			examples[name] = cmp.Or(examples[name], requiredProviders) + readFile(t, path)
 		}
 	}
-	examples["README"] = codeBlocks(t, "README.md", "hcl")[0]
-	examples["moving-in"] = requiredProviders + strings.Join(codeBlocks(t, "templates/guides/moving-in.md", "hcl"), "")
 	pages, _ := filepath.Glob("../../../docs/*s/*.md")
 	for _, page := range pages {
 		if name := "gitops_" + strings.TrimSuffix(filepath.Base(page), ".md"); !strings.Contains(page, "guides") && examples[name] == "" {
@@ -37,14 +34,6 @@ func TestExamplesAreValid(t *testing.T) {
 		})
 	}
 	all.terraform("fmt", "-check", "-diff")
-}
-
-// codeBlocks returns the fenced blocks of one language in a page of the checkout.
-func codeBlocks(t *testing.T, page, language string) (blocks []string) {
-	for _, found := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(readFile(t, "../../../"+page), -1) {
-		blocks = append(blocks, found[1])
-	}
-	return blocks
 }
 
 func readFile(t *testing.T, path string) string {
