@@ -48,6 +48,22 @@ func stackChart() map[string]string {
 	return files
 }
 
+// bulkChart renders 35 MiB, in 350 ConfigMaps.
+func bulkChart() map[string]string {
+	const template = `{{ range until 350 }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: part-{{ . }}}
+data: {text: {{ $.Files.Get "text" }}}
+{{ end }}`
+	return map[string]string{
+		"Chart.yaml":         "apiVersion: v2\nname: bulk\nversion: 1.0.0\n",
+		"text":               prose(0, 25_000)[:(35<<20)/350],
+		"templates/all.yaml": template,
+	}
+}
+
 // prose returns words that depend only on the seed.
 // Real charts repeat themselves too, and Helm's record must fit in 1 MiB.
 func prose(seed, words int) string {
@@ -175,9 +191,9 @@ patches:
   - patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 2}}'
 `
 
-// repository is a root with 100 applications: 60 of a chart, 30 Kustomize overlays and 10 directories.
+// repository is a root with applications, of which 60% are of a chart, 30% Kustomize overlays and 10% directories.
 // The first has the greeting.
-func repository(greeting string) map[string]string {
+func repository(applications int, greeting string) map[string]string {
 	at := func(path string) string {
 		return fmt.Sprintf("repoURL: %q, targetRevision: HEAD, path: %s", repositoryURL, path)
 	}
@@ -189,15 +205,15 @@ func repository(greeting string) map[string]string {
 	for name, content := range shopChart() {
 		files["shop/"+name] = content
 	}
-	for i := range 100 {
+	for i := range applications {
 		name := fmt.Sprintf("app-%d", i)
 		source := at("apps/" + name)
 		switch {
-		case i < 60:
+		case i%10 < 6:
 			files["apps/"+name+"/values.yaml"] = "greeting: " + greeting + "\n"
 			source = at("shop") + ", helm: {valueFiles: [../apps/" + name + "/values.yaml]}"
 			greeting = "hello"
-		case i < 90:
+		case i%10 < 9:
 			files["apps/"+name+"/kustomization.yaml"] = fmt.Sprintf(overlay, name)
 		default:
 			files["apps/"+name+"/objects.yaml"] = plainObjects

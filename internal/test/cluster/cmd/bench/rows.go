@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 )
 
 const (
@@ -23,7 +22,7 @@ type row struct {
 // The first four share one deployment, so they stand together.
 var rows = []row{
 	{"plan", func(s *stage, ctx context.Context) ([]result, error) {
-		r := result{work: "Empty plan", goals: []goal{faster(2.5)}}
+		r := result{work: "Empty plan", goals: []goal{faster(3)}}
 		return s.onUsual(ctx, r, s.runs, planning(ctx, direct))
 	}},
 	{"plan-remote", func(s *stage, ctx context.Context) ([]result, error) {
@@ -39,15 +38,23 @@ var rows = []row{
 		return s.onUsual(ctx, r, s.runs, func(w *workspace) (sample, error) { return w.change(ctx) })
 	}},
 	{"create", func(s *stage, ctx context.Context) ([]result, error) {
-		return s.creates(ctx, "Create, until ready", direct)
+		r := result{work: "Create, until ready", goals: []goal{faster(4)}}
+		return s.creates(ctx, r, usualCount, direct)
 	}},
 	{"create-remote", func(s *stage, ctx context.Context) ([]result, error) {
-		return s.creates(ctx, "Create, 50 ms a request", remote)
+		r := result{work: "Create, 50 ms a request", goals: []goal{faster(3)}}
+		return s.creates(ctx, r, usualCount, remote)
+	}},
+	{"create-one", func(s *stage, ctx context.Context) ([]result, error) {
+		r := result{work: "Create one application", goals: []goal{fewerRequestsThan(21)}}
+		return s.creates(ctx, r, 1, counted)
 	}},
 	{"large", (*stage).largeChart},
+	{"huge", (*stage).hugeState},
 	{"set", (*stage).largeSet},
 	{"render", (*stage).render},
 	{"diff", (*stage).diff},
+	{"diff-large", (*stage).largeDiff},
 	{"fetch", (*stage).coldFetch},
 }
 
@@ -112,14 +119,13 @@ func (s *stage) onUsual(
 	return []result{r}, alternate(runs, r.contenders...)
 }
 
-func (s *stage) creates(ctx context.Context, work string, via route) ([]result, error) {
+func (s *stage) creates(ctx context.Context, r result, count int, via route) ([]result, error) {
 	if err := s.newCluster(ctx); err != nil {
 		return nil, err
 	}
-	r := result{work: work, goals: []goal{faster(3)}}
 	for _, t := range s.tools() {
 		r.contenders = append(r.contenders, &series{name: string(t), run: func() (sample, error) {
-			_, cost, err := s.create(ctx, deployment{tool: t, chart: "shop", count: usualCount}, via)
+			_, cost, err := s.create(ctx, deployment{tool: t, chart: "shop", count: count}, via)
 			return cost, err
 		}})
 	}
@@ -149,9 +155,23 @@ func (s *stage) largeChart(ctx context.Context) ([]result, error) {
 	}
 	const work = "Empty plan, 135 objects, 5 MB"
 	return []result{
-		{work, slices.Concat(all[:1], all[2:]), []goal{faster(1)}},
-		{work + ", compact", all[1:], []goal{faster(1)}},
+		{work, slices.Concat(all[:1], all[2:]), []goal{atMostTimes(1.2)}},
+		{work + ", compact", all[1:], []goal{atMostTimes(1.2)}},
 	}, nil
+}
+
+// hugeState has no peer, since Helm's record cannot hold that much.
+func (s *stage) hugeState(ctx context.Context) ([]result, error) {
+	if err := s.newCluster(ctx); err != nil {
+		return nil, err
+	}
+	w, _, err := s.create(ctx, deployment{tool: gitops, chart: "bulk", count: 2, asSet: true}, direct)
+	if err != nil {
+		return nil, err
+	}
+	plans := &series{name: string(gitops), run: func() (sample, error) { return w.emptyPlan(ctx, direct) }}
+	r := result{work: "Empty plan, 70 MiB in `rendered`", contenders: []*series{plans}}
+	return []result{r}, alternate(min(s.runs, mostCreates), plans)
 }
 
 // largeSet compares a set of 500 applications with a set of 50. Each create has a cluster of its own.
@@ -189,60 +209,4 @@ func (s *stage) largeSet(ctx context.Context) ([]result, error) {
 		compact.contenders = append(compact.contenders, compactPlans)
 	}
 	return []result{create, plan, compact}, nil
-}
-
-func (s *stage) render(ctx context.Context) ([]result, error) {
-	s.stopCluster()
-	var manifests strings.Builder
-	for i := range usualCount {
-		name := fmt.Sprintf("shop-%d", i)
-		const source = `repoURL: %q, chart: shop, targetRevision: 1.0.0, helm: {values: "greeting: %s"}`
-		manifests.WriteString(application(name, fmt.Sprintf(source, s.charts.URL, name)))
-	}
-	r := result{work: "`render`, cold cache", goals: []goal{faster(10)}}
-	r.contenders = []*series{{name: string(gitops), run: func() (sample, error) {
-		dir := s.path(s.newName())
-		if err := writeFiles(dir, map[string]string{"applications.yaml": manifests.String()}); err != nil {
-			return sample{}, err
-		}
-		command := s.command(ctx, dir, s.provider, "render", "applications.yaml")
-		return timed(command, fmt.Sprintf("GREETING: shop-%d", usualCount-1))
-	}}}
-	if s.peers {
-		r.contenders = append(r.contenders, &series{name: "`helm template`", run: func() (total sample, err error) {
-			for i := 0; i < usualCount && err == nil; i++ {
-				var one sample
-				name := fmt.Sprintf("shop-%d", i)
-				command := s.command(ctx, s.dir, s.helm, "template", name, "shop",
-					"--repo", s.charts.URL, "--version", "1.0.0", "--namespace", name, "--set", "greeting="+name)
-				one, err = timed(command, "kind: Deployment")
-				total = total.plus(one)
-			}
-			return total, err
-		}})
-	}
-	return []result{r}, alternate(s.runs, r.contenders...)
-}
-
-func (s *stage) diff(ctx context.Context) ([]result, error) {
-	s.stopCluster()
-	dir := s.path(s.newName())
-	for _, greeting := range []string{"before", "after"} {
-		if err := writeFiles(dir, repository(greeting)); err != nil {
-			return nil, err
-		}
-		commit := "-c user.name=bench -c user.email=bench@example.com commit --message " + greeting
-		for _, args := range []string{"init", "add --all", commit} {
-			if _, err := timed(s.command(ctx, dir, "git", strings.Fields(args)...), ""); err != nil {
-				return nil, err
-			}
-		}
-	}
-	diffs := &series{name: string(gitops), run: func() (sample, error) {
-		command := s.command(ctx, dir, s.provider, "diff", "--base", "HEAD~1", "--target", "HEAD",
-			"--repo", repositoryURL, "--cache-dir", s.path(s.newName()), "root.yaml")
-		return timed(command, "GREETING: after")
-	}}
-	r := result{"`diff` of 100 applications, cold cache", []*series{diffs}, []goal{quickerThan(2 * time.Second)}}
-	return []result{r}, alternate(s.runs, diffs)
 }

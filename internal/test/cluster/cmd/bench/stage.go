@@ -66,10 +66,12 @@ func (s *stage) start(ctx context.Context) (err error) {
 	if s.charts, err = chartserver.StartRepository(chartserver.Options{Anonymous: true, PlainHTTP: true}); err != nil {
 		return err
 	}
-	if err := s.charts.Publish(shopChart()); err != nil {
-		return err
+	for _, chart := range []map[string]string{shopChart(), stackChart(), bulkChart()} {
+		if err := s.charts.Publish(chart); err != nil {
+			return err
+		}
 	}
-	return s.charts.Publish(stackChart())
+	return nil
 }
 
 func (s *stage) stop() {
