@@ -1,16 +1,11 @@
 package cluster
 
 import (
-	"context"
-	"crypto/tls"
-	"errors"
 	"fmt"
 	"net/url"
 	"sync"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
@@ -102,46 +97,4 @@ func (c *Client) Secrets(namespace string) corev1client.SecretInterface {
 // Leases returns a typed client for the Leases of a namespace.
 func (c *Client) Leases(namespace string) coordinationv1client.LeaseInterface {
 	return c.api.leases.Leases(namespace)
-}
-
-// Identity tells this cluster from any other, whatever its address: it is the UID
-// of kube-system. It is empty if the credentials may not read that.
-func (c *Client) Identity(ctx context.Context) (types.UID, error) {
-	c.cache.identityLock.Lock()
-	defer c.cache.identityLock.Unlock()
-	if c.cache.identity == nil {
-		switch namespace, err := c.Get(ctx, Namespaces, "", metav1.NamespaceSystem); {
-		case apierrors.IsForbidden(err), err == nil && namespace == nil:
-			c.cache.identity = new(types.UID)
-		case err != nil:
-			return "", fmt.Errorf("identifying the cluster: %w", err)
-		default:
-			c.cache.identity = new(namespace.GetUID())
-		}
-	}
-	return *c.cache.identity, nil
-}
-
-// Explain adds the next step to an error of the connection or the credentials.
-func (c *Client) Explain(err error) error {
-	var untrusted *tls.CertificateVerificationError
-	var transport *url.Error
-	switch {
-	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded) && !errors.As(err, &transport):
-		return err
-	case errors.As(err, &untrusted):
-		return hint.With(err, "The certificate of %s is not trusted. "+
-			"Set cluster_ca_certificate, or tls_server_name if the name differs.", c.Host)
-	case errors.As(err, &transport):
-		return hint.With(err,
-			"Check that the API server at %s is up and reachable from here, and that the provider's connection names the right one.", c.Host)
-	case err != nil && IsUnanswered(err):
-		return hint.With(err, "%s", howToReachWebhook(err))
-	case apierrors.IsUnauthorized(err):
-		return hint.With(err,
-			"%s does not accept the credentials. Renew them, or use exec so that they are renewed as needed.", c.Host)
-	case apierrors.IsForbidden(err) && !IsDenied(err):
-		return hint.With(err, "%s refuses this. Give the credentials that right, or change what is refused.", c.Host)
-	}
-	return err
 }

@@ -37,3 +37,11 @@ func (d DryRun) ReplaceSpec(
 	operations := []map[string]any{{"op": "add", "path": "/spec", "value": spec}}
 	return d.client.patch(ctx, resource, live, types.JSONPatchType, operations, metav1.PatchOptions{DryRun: dryRunAll})
 }
+
+// ApplyAs returns what Client.ApplyAs would.
+func (d DryRun) ApplyAs(
+	ctx context.Context, manager string, resource Resource, obj *unstructured.Unstructured,
+) (*unstructured.Unstructured, error) {
+	options := metav1.PatchOptions{FieldManager: manager, Force: new(true), DryRun: dryRunAll}
+	return d.client.patch(ctx, resource, obj, types.ApplyPatchType, obj.Object, options)
+}

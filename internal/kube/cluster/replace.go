@@ -4,7 +4,6 @@ import (
 	"context"
 	"reflect"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -39,12 +38,4 @@ func replacement(live, next *unstructured.Unstructured) []map[string]any {
 		}
 	}
 	return operations
-}
-
-// RefusesContent reports whether a server's validation or admission has refused what a write would make of an object.
-func RefusesContent(err error) bool {
-	if err == nil {
-		return false
-	}
-	return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || IsDenied(err)
 }
