@@ -17,19 +17,6 @@ func Redact(message string, obj *unstructured.Unstructured) string {
 	return RedactTexts(message, ContentsOf(obj))
 }
 
-// ContentsOf returns the decoded values of obj, if it is a Secret.
-func ContentsOf(obj *unstructured.Unstructured) []string {
-	var contents []string
-	VisitSecretValues(obj, func(holder map[string]any, key string) {
-		text, _ := holder[key].(string)
-		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
-			text = string(decoded)
-		}
-		contents = append(contents, text)
-	})
-	return contents
-}
-
 // RedactTexts removes texts from a message: as they are, quoted, and in base64.
 func RedactTexts(message string, texts []string) string { return Redactor(texts)(message) }
 

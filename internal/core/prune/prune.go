@@ -5,60 +5,12 @@ package prune
 import (
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 )
-
-// Action is what is done with an object.
-type Action int
-
-// The actions, from the most careful.
-const (
-	// Leave keeps the object in the cluster and in the record.
-	Leave Action = iota
-	// Orphan keeps the object in the cluster, and drops it from the record.
-	Orphan
-	// Delete removes the object.
-	Delete
-)
-
-// Decision is the fate of one object.
-type Decision struct {
-	record.Item
-	Action Action
-	// Reason says why an object is not deleted. Beside Delete it warns that a controller
-	// deletes an object which the user may expect to stay.
-	Reason string
-	// GivesBack asks for the resource's fields to be taken out of a borrowed object that is orphaned.
-	GivesBack bool
-	// WithNamespace marks a password that may go only with its Namespace, since that takes the data too.
-	WithNamespace bool
-}
-
-// String is a sentence about an object that is not deleted.
-func (d Decision) String() string {
-	if d.Action == Leave {
-		return d.ID.String() + " has left the source and is not pruned: " + d.Reason + "."
-	}
-	return d.ID.String() + staysUnmanaged + d.Reason + "."
-}
-
-const staysUnmanaged = " stays in the cluster, and Terraform stops managing it: "
-
-// ReadReleases is the reverse of String for the orphans among some lines. It returns the reasons by the objects' names.
-func ReadReleases(lines string) map[string]string {
-	reasons := map[string]string{}
-	for line := range strings.Lines(lines) {
-		if name, reason, found := strings.Cut(strings.TrimSpace(line), staysUnmanaged); found {
-			reasons[name] = strings.TrimSuffix(reason, ".")
-		}
-	}
-	return reasons
-}
 
 // Situation is all that the decisions depend on.
 type Situation struct {
@@ -150,14 +102,6 @@ func (s Situation) DecideOne(item record.Item) Decision {
 	return decision
 }
 
-// consider takes an action that is more careful than the decision's.
-func (d *Decision) consider(action Action, reason string) {
-	if action < d.Action {
-		d.Action = action
-		d.Reason = reason
-	}
-}
-
 // considerRemoval applies the rules of the application at path for a prune or a destroy.
 func (s Situation) considerRemoval(d *Decision, path string) {
 	if reason := s.orphanedWith(path); reason != "" {
@@ -220,30 +164,6 @@ func (s Situation) byApplicationMarkers(path string) (Action, string) {
 	return byMarkers("its application "+path, s.Applications[path].Markers, parent.Policy, s.Destroy)
 }
 
-// byMarkers applies a policy, and the markers of the subject: an object, or the application that it goes with.
-func byMarkers(subject string, markers object.Markers, policy spec.Policy, isDestroy bool) (Action, string) {
-	if !isDestroy {
-		if !policy.Prune {
-			return Leave, "pruning is off (sync_policy.prune, or a set's applicationsSync)"
-		}
-		if option := refusal("Prune", markers.SyncOptions, policy.SyncOptions); option != "" {
-			return Leave, subject + " has the sync option " + option
-		}
-	}
-	// An object's own Delete=false holds for a prune too. The application's holds only for a destroy.
-	var inherited []string
-	if isDestroy {
-		inherited = policy.SyncOptions
-	}
-	if option := refusal("Delete", markers.SyncOptions, inherited); option != "" {
-		return Orphan, subject + " has the sync option " + option
-	}
-	if markers.Keep {
-		return Orphan, subject + " has the annotation helm.sh/resource-policy: keep"
-	}
-	return Delete, ""
-}
-
 const mayHoldData = "it may hold data (sync_policy.delete_data)"
 
 // byKind spares the control namespace, and the kinds that may hold data.
@@ -271,23 +191,4 @@ func IsGuarded(item record.Item, policy spec.Policy) bool {
 		return !policy.DeleteCRDs
 	}
 	return false
-}
-
-// refusal returns the option that forbids the verb, if any. An object's own option
-// beats its application's. "confirm" forbids too, since nobody is there to confirm.
-func refusal(verb string, own, inherited []string) string {
-	for _, option := range slices.Concat(own, inherited) {
-		switch option {
-		case verb + "=false", verb + "=confirm":
-			return option
-		case verb + "=true":
-			return ""
-		}
-	}
-	return ""
-}
-
-// IsKept reports whether an object's markers ask for it to outlive its application.
-func IsKept(markers object.Markers) bool {
-	return markers.Keep || refusal("Delete", markers.SyncOptions, nil) != ""
 }

@@ -1,17 +1,13 @@
 package recovery
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // Reconciliation is what Terraform's state has had to add to a record.
@@ -99,37 +95,4 @@ func (r Reconciliation) DropDeparted(rec *record.Record, liveOf func(object.ID) 
 		live := liveOf(entry.ID)
 		return live == nil || !rec.Names().MayDelete(live, "")
 	})
-}
-
-// SpareAdopted turns into orphans the objects that a prune would delete, and that were there before a create which
-// has not finished. The plan that resumes a killed create has no state in which to show them leave.
-func SpareAdopted(rec *record.Record, removals []prune.Decision) []prune.Decision {
-	if rec.Phase() != record.Creating {
-		return removals
-	}
-	entries := rec.EntriesByID()
-	spared := slices.Clone(removals)
-	for i, removal := range spared {
-		isOwnDeletion := removal.Action == prune.Delete && !removal.IsDelegated()
-		if isOwnDeletion && removal.Role != record.Hooked && !entries[removal.ID].Added {
-			spared[i].Action = prune.Orphan
-			spared[i].Reason = "it was there before the first apply, which did not finish"
-		}
-	}
-	return spared
-}
-
-// CheckUnrecorded refuses a first create whose objects already have its owner mark. Their record is lost, and the
-// state that made them may still have them. Other clusters may keep such objects when the home cluster is made anew.
-func CheckUnrecorded(id string, wanted []record.Item, historyOf Histories) error {
-	for _, item := range wanted {
-		isOwnAtHome := item.Cluster == "" && !item.IsDelegated()
-		live := historyOf(item.ID).Live
-		if isOwnAtHome && live != nil && owner.IsMarked(live, id) {
-			err := fmt.Errorf("%s belongs to an application %s of another state, whose record is gone", item.ID, id)
-			return hint.With(err, "Nothing was changed. An apply in that state makes the record again. "+
-				"If that state is lost too, set adopt = true to take the objects over.")
-		}
-	}
-	return nil
 }

@@ -1,12 +1,9 @@
 package recovery
 
 import (
-	"fmt"
 	"slices"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // Start is what an apply knows of its resource before it reads a record.
@@ -75,22 +72,6 @@ func followOutline(rec, outline *record.Record) {
 	}
 }
 
-// CheckReviewed refuses to delete an object that the plan did not know of. outline is what the plan knew, or nil.
-func CheckReviewed(outline *record.Record, removals []prune.Decision) error {
-	if outline == nil {
-		return nil
-	}
-	reviewed := outline.EntriesByID()
-	for _, removal := range removals {
-		isPruned := removal.Action == prune.Delete && removal.Role == record.Rendered && !removal.IsDelegated()
-		if isPruned && reviewed[removal.ID] == nil {
-			err := fmt.Errorf("another run has added %s since the plan, and this one would delete it", removal.ID)
-			return hint.With(err, "Nothing was changed. Plan again, with a refresh.")
-		}
-	}
-	return nil
-}
-
 // IsRenamedTo reports whether other continues rec under another id. Terraform's state does not know of
 // such a record if the run of the rename was killed.
 func IsRenamedTo(rec, other *record.Record) bool {
@@ -98,35 +79,4 @@ func IsRenamedTo(rec, other *record.Record) bool {
 		return false
 	}
 	return rec.Lost || other.Applies > rec.Applies || slices.Contains(other.FormerIDs, rec.ID)
-}
-
-// Destruction is Terraform's deletion of one resource instance.
-type Destruction struct {
-	ID       string
-	Instance string
-	// Replaced reports that another instance follows in this apply.
-	Replaced bool
-	// Resumed reports that the successor would go on with a create that has failed.
-	Resumed bool
-}
-
-// Destroys reports whether the objects of rec, which may be nil, are to be removed.
-// Where a user would expect that and they are not, warning says so.
-func (d Destruction) Destroys(rec *record.Record) (destroys bool, warning string) {
-	if rec == nil {
-		return false, "The cluster has no record of " + d.ID + ", so nothing was deleted."
-	}
-	isFailedCreate := rec.Phase() == record.Creating
-	switch {
-	case rec.Instance != d.Instance:
-		// Under create_before_destroy the successor has taken the record over.
-		return false, ""
-	case isFailedCreate && d.Resumed:
-		// Terraform replaces a resource whose create failed. Its successor resumes that create.
-		return false, ""
-	case isFailedCreate && d.Replaced && rec.HasAdopted():
-		return false, "The failed create of " + d.ID + " has taken over objects that were there before it, " +
-			"so nothing was deleted. A replacement with the same id resumes it. To remove it, import it and destroy that."
-	}
-	return true, ""
 }

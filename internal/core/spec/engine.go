@@ -1,11 +1,6 @@
 package spec
 
-import (
-	"cmp"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
-)
+import "cmp"
 
 // Engine says who applies a tree.
 type Engine string
@@ -40,32 +35,3 @@ func EngineNamed(name string) Engine {
 
 // Name is the reverse of EngineNamed.
 func (e Engine) Name() string { return cmp.Or(string(e), directName) }
-
-// ArgoCDVersion is the API version of Argo CD's kinds.
-const ArgoCDVersion = "v1alpha1"
-
-// ArgoCDFinalizer has Argo CD delete an Application's objects with it. A suffix may name the propagation.
-const ArgoCDFinalizer = "resources-finalizer.argocd.argoproj.io"
-
-// IsArgoCDFinalizer reports whether a finalizer is a form of ArgoCDFinalizer.
-func IsArgoCDFinalizer(finalizer string) bool { return strings.HasPrefix(finalizer, ArgoCDFinalizer) }
-
-// The kinds that are handed to Flux.
-var (
-	GitRepository  = schema.GroupVersionKind{Group: fluxSources, Version: "v1", Kind: "GitRepository"}
-	OCIRepository  = schema.GroupVersionKind{Group: fluxSources, Version: "v1", Kind: "OCIRepository"}
-	HelmRepository = schema.GroupVersionKind{Group: fluxSources, Version: "v1", Kind: "HelmRepository"}
-	HelmChart      = schema.GroupVersionKind{Group: fluxSources, Version: "v1", Kind: "HelmChart"}
-	HelmRelease    = schema.GroupVersionKind{Group: "helm.toolkit.fluxcd.io", Version: "v2", Kind: "HelmRelease"}
-	Kustomization  = schema.GroupVersionKind{Group: "kustomize.toolkit.fluxcd.io", Version: "v1", Kind: "Kustomization"}
-)
-
-const fluxSources = "source.toolkit.fluxcd.io"
-
-// IsFluxConsumer reports whether a kind is one of the two by which Flux applies objects.
-func IsFluxConsumer(kind schema.GroupKind) bool {
-	return kind == HelmRelease.GroupKind() || kind == Kustomization.GroupKind()
-}
-
-// IsNodeKind reports whether a kind is Application or ApplicationSet.
-func IsNodeKind(kind schema.GroupKind) bool { return kind == ApplicationKind || kind == SetKind }

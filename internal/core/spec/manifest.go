@@ -16,9 +16,6 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
-// ApplicationKind is Argo CD's Application.
-var ApplicationKind = schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
-
 // argoApplication is the part of an Application that bears on what is applied.
 type argoApplication struct {
 	Metadata struct {

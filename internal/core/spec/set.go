@@ -8,14 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	kubejson "sigs.k8s.io/json"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
-
-// SetKind is Argo CD's ApplicationSet.
-var SetKind = schema.GroupKind{Group: "argoproj.io", Kind: "ApplicationSet"}
 
 // Set makes one application from a template for each row of its generators.
 type Set struct {

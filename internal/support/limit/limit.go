@@ -78,6 +78,14 @@ const (
 	ResourceState = 120 * mib
 )
 
+// Flux's objects.
+const (
+	// FluxSources bounds the sources that one object's files come through, each time that one is included.
+	FluxSources  = 200
+	IgnoreRules  = 10_000
+	Permutations = 10_000
+)
+
 // ErrExceeded marks the errors of Exceeded. They hold no content, and so are fit
 // to show when a render has real secrets.
 var ErrExceeded = errors.New("which is the limit")
