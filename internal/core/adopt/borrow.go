@@ -94,7 +94,7 @@ func Without(
 // LoanOf returns the loan of an object that is being adopted. defaulted is the server's answer to Without,
 // or nil if the server has refused that.
 func LoanOf(unstated []field.Path, live, defaulted *unstructured.Unstructured) *record.Loan {
-	loan := &record.Loan{Before: Remade(live).Object}
+	loan := &record.Loan{Before: object.WithoutServerState(live).Object}
 	for _, path := range unstated {
 		value, _ := path.Get(live.Object)
 		var byDefault any

@@ -21,13 +21,17 @@ func Unmarked(live *unstructured.Unstructured) *unstructured.Unstructured {
 	for _, path := range markPaths {
 		path.Remove(next.Object)
 	}
-	managers := slices.DeleteFunc(next.GetManagedFields(), owner.IsProviderApply)
+	setManagers(next, slices.DeleteFunc(next.GetManagedFields(), owner.IsProviderApply))
+	return next
+}
+
+// setManagers sets managedFields so that a write stores them, also if there are none.
+func setManagers(obj *unstructured.Unstructured, managers []metav1.ManagedFieldsEntry) {
 	if len(managers) == 0 {
 		// A server takes an empty list for no change, and one empty entry for none.
 		managers = []metav1.ManagedFieldsEntry{{}}
 	}
-	next.SetManagedFields(managers)
-	return next
+	obj.SetManagedFields(managers)
 }
 
 // GivenBack returns a borrowed object without the resource's part. A field that only the provider holds gets the

@@ -60,10 +60,8 @@ func (c Comparison) mask(text string) string {
 // withoutBookkeeping returns a copy of an object without the server's fields and the owner mark, and with its schemas
 // folded.
 func withoutBookkeeping(fields map[string]any) map[string]any {
-	obj := (&unstructured.Unstructured{Object: fields}).DeepCopy()
-	object.StripServerFields(obj)
+	obj := object.WithoutServerState(&unstructured.Unstructured{Object: fields})
 	object.FoldSchemas(obj)
-	delete(obj.Object, "status")
 	for _, holder := range []string{"labels", "annotations"} {
 		field.Names("metadata", holder, owner.Key).Remove(obj.Object)
 		field.Names("metadata", holder, owner.DisclaimerKey).Remove(obj.Object)

@@ -71,20 +71,13 @@ func Disowned(before, live *unstructured.Unstructured, isTaker func(manager stri
 			managers = append(managers, entry)
 		}
 	}
-	if len(managers) == 0 {
-		// A server takes an empty list for no change, and one empty entry for none.
-		managers = []metav1.ManagedFieldsEntry{{}}
-	}
-	next.SetManagedFields(managers)
+	setManagers(next, managers)
 	return next
 }
 
 // Remade returns the request that creates an object again as it was.
 func Remade(before *unstructured.Unstructured) *unstructured.Unstructured {
-	request := before.DeepCopy()
-	object.StripServerFields(request)
-	delete(request.Object, "status")
-	return request
+	return object.WithoutServerState(before)
 }
 
 // copyFields makes some fields of target as source has them, or lacks them.

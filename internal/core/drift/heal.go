@@ -20,9 +20,7 @@ func Request(manifest, live *unstructured.Unstructured, rules ignore.Rules) (*un
 	request := manifest.DeepCopy()
 	managed := Managed(manifest.Object, live)
 	if len(rules) > 0 {
-		from := live.DeepCopy()
-		object.StripServerFields(from)
-		delete(from.Object, "status")
+		from := object.WithoutServerState(live)
 		if err := rules.Preserve(request.Object, from.Object, managed); err != nil {
 			return nil, err
 		}

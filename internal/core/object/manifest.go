@@ -102,3 +102,11 @@ func StripServerFields(obj *unstructured.Unstructured) {
 		delete(metadata, name)
 	}
 }
+
+// WithoutServerState returns a copy of obj without its status and the metadata that only the server writes.
+func WithoutServerState(obj *unstructured.Unstructured) *unstructured.Unstructured {
+	obj = obj.DeepCopy()
+	StripServerFields(obj)
+	delete(obj.Object, "status")
+	return obj
+}

@@ -57,5 +57,5 @@ func (p Predecessor) String() string {
 	if p.Release == "" {
 		return p.Object.String()
 	}
-	return "the Helm release " + p.Namespace + "/" + p.Release
+	return HelmRelease + " " + p.Namespace + "/" + p.Release
 }

@@ -1,8 +1,6 @@
 package prune
 
 import (
-	"strings"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
@@ -84,7 +82,5 @@ func (flux) outliveApplication(string, record.Applications) string { return "" }
 
 // IsKeptByHelm reports whether an object outlives its Helm release.
 func IsKeptByHelm(item record.Item) bool {
-	// Many charts have a templates/crds/, or a subchart named crds. Helm deletes those like any template.
-	isTemplate := strings.Contains("/"+item.File, "/templates/")
-	return item.Markers.Keep || item.IsInCRDsDirectory() && !isTemplate
+	return item.Markers.Keep || item.IsInCRDsDirectory() && !item.IsInTemplates()
 }

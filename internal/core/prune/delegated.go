@@ -61,8 +61,5 @@ func (s Situation) applicationStays(path string, rules controller) string {
 		return ""
 	}
 	root, _, _ := strings.Cut(path, "/")
-	if option := refusal("Delete", s.Applications[root].Policy.SyncOptions, nil); option != "" {
-		return "its application " + root + " has the sync option " + option
-	}
-	return ""
+	return s.whyPolicyForbidsDelete(root)
 }

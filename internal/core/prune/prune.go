@@ -148,12 +148,20 @@ func (s Situation) orphanedWith(path string) string {
 		if s.Applications[child].Spared {
 			return "its application " + child + " is excluded, or no longer expanded"
 		}
-		if option := refusal("Delete", s.Applications[child].Policy.SyncOptions, nil); option != "" {
-			return "its application " + child + " has the sync option " + option
+		if reason := s.whyPolicyForbidsDelete(child); reason != "" {
+			return reason
 		}
 		if set := record.Parent(child); s.Applications[set].Preserves {
 			return "the set " + set + " preserves resources on deletion"
 		}
+	}
+	return ""
+}
+
+// whyPolicyForbidsDelete names the sync option by which the application at path keeps its objects, or returns "".
+func (s Situation) whyPolicyForbidsDelete(path string) string {
+	if option := refusal("Delete", s.Applications[path].Policy.SyncOptions, nil); option != "" {
+		return "its application " + path + " has the sync option " + option
 	}
 	return ""
 }

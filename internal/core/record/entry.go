@@ -62,11 +62,12 @@ func (i Item) IsInCRDsDirectory() bool {
 	return i.GroupKind() == object.CRD && strings.Contains("/"+i.File, "/crds/")
 }
 
+// IsInTemplates reports whether the object's file is below a templates/. Many charts have a templates/crds/, or a
+// subchart named crds, and Helm treats the CRDs in those like any other template.
+func (i Item) IsInTemplates() bool { return strings.Contains("/"+i.File, "/templates/") }
+
 // IsSharedCRD reports a CRD that several releases of a chart may have, since Helm installs it only if it is missing.
-// Many charts have a templates/crds/, or a subchart named crds, and those are templates like any other.
-func (i Item) IsSharedCRD() bool {
-	return i.Templated && i.IsInCRDsDirectory() && !strings.Contains("/"+i.File, "/templates/")
-}
+func (i Item) IsSharedCRD() bool { return i.Templated && i.IsInCRDsDirectory() && !i.IsInTemplates() }
 
 // GroupVersionKind returns the type under which the object was applied.
 func (i Item) GroupVersionKind() schema.GroupVersionKind {

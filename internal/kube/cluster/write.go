@@ -101,13 +101,12 @@ func (c *Client) patch(
 func (c *Client) Delete(
 	ctx context.Context, resource Resource, live *unstructured.Unstructured, propagation metav1.DeletionPropagation,
 ) error {
-	err := c.Write(ctx, func() error {
-		return c.in(resource, live.GetNamespace()).Delete(ctx, live.GetName(), metav1.DeleteOptions{
-			Preconditions:     metav1.NewUIDPreconditions(string(live.GetUID())),
-			PropagationPolicy: &propagation,
-		})
+	err := c.delete(ctx, resource, live, metav1.DeleteOptions{
+		Preconditions:     metav1.NewUIDPreconditions(string(live.GetUID())),
+		PropagationPolicy: &propagation,
 	})
-	if apierrors.IsNotFound(err) || apierrors.IsConflict(err) && strings.Contains(err.Error(), "UID") {
+	isAnotherObject := apierrors.IsConflict(err) && strings.Contains(err.Error(), "UID")
+	if isAnotherObject {
 		return nil
 	}
 	return err
@@ -117,11 +116,18 @@ func (c *Client) Delete(
 func (c *Client) DeleteUnchanged(
 	ctx context.Context, resource Resource, live *unstructured.Unstructured, propagation metav1.DeletionPropagation,
 ) error {
+	return c.delete(ctx, resource, live, metav1.DeleteOptions{
+		Preconditions:     metav1.NewRVDeletionPrecondition(live.GetResourceVersion()).Preconditions,
+		PropagationPolicy: &propagation,
+	})
+}
+
+// delete succeeds if the object is not found.
+func (c *Client) delete(
+	ctx context.Context, resource Resource, live *unstructured.Unstructured, options metav1.DeleteOptions,
+) error {
 	err := c.Write(ctx, func() error {
-		return c.in(resource, live.GetNamespace()).Delete(ctx, live.GetName(), metav1.DeleteOptions{
-			Preconditions:     metav1.NewRVDeletionPrecondition(live.GetResourceVersion()).Preconditions,
-			PropagationPolicy: &propagation,
-		})
+		return c.in(resource, live.GetNamespace()).Delete(ctx, live.GetName(), options)
 	})
 	if apierrors.IsNotFound(err) {
 		return nil

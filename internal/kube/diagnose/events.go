@@ -18,10 +18,7 @@ import (
 
 const maxEvents = 5
 
-var (
-	eventResource = namespaced(corev1.SchemeGroupVersion.WithResource("events"))
-	claimResource = namespaced(corev1.SchemeGroupVersion.WithResource("persistentvolumeclaims"))
-)
+var eventResource = namespaced(corev1.SchemeGroupVersion.WithResource("events"))
 
 type event struct {
 	subject, reason, message string
@@ -107,7 +104,7 @@ func (i inquiry) pendingClaims(ctx context.Context, pod *corev1.Pod) []string {
 		} else if volume.Ephemeral == nil {
 			continue
 		}
-		claim, err := i.client.Get(ctx, claimResource, pod.Namespace, name)
+		claim, err := i.client.Get(ctx, cluster.Claims, pod.Namespace, name)
 		if err == nil && claim != nil && object.Map(claim.Object, "status")["phase"] == string(corev1.ClaimPending) {
 			lines = append(lines, cmp.Or(i.lastWarning(ctx, claim), "persistentvolumeclaim "+name+": Pending"))
 		}

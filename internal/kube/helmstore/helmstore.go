@@ -13,7 +13,6 @@ import (
 	"strconv"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
@@ -83,10 +82,6 @@ func Running(ctx context.Context, client *cluster.Client, namespace, name string
 	return revisions, nil
 }
 
-var configMaps = cluster.Resource{
-	GroupVersionResource: corev1.SchemeGroupVersion.WithResource("configmaps"), Kind: "ConfigMap", Namespaced: true,
-}
-
 // list looks where Helm's default driver stores revisions, and then where HELM_DRIVER=configmap does.
 func list(ctx context.Context, client *cluster.Client, namespace, name string) ([]unstructured.Unstructured, error) {
 	query := cluster.Query{
@@ -96,7 +91,7 @@ func list(ctx context.Context, client *cluster.Client, namespace, name string) (
 	if err != nil || len(stored) > 0 {
 		return stored, err
 	}
-	query.Resource = configMaps
+	query.Resource = cluster.ConfigMaps
 	stored, _, err = client.List(ctx, query)
 	if apierrors.IsForbidden(err) {
 		return nil, nil
