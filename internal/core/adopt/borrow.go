@@ -158,6 +158,6 @@ func CheckRecreatable(entry record.Entry, forms record.Forms, live *unstructured
 	if !IsBorrowed(&entry, live) {
 		return nil
 	}
-	return hint.With(errors.New("it is only partly this resource's, and would lose its other fields if it were re-created"),
-		"Nothing of it was deleted. State all of it in the source, or delete it yourself.")
+	err := errors.New("it is only partly this resource's, and would lose its other fields if it were re-created")
+	return hint.With(err, "Nothing of it was deleted. State all of it in the source, or delete it yourself.")
 }

@@ -47,12 +47,20 @@ func (f findings) inText(text []byte) {
 			continue
 		}
 		value, err := document.Value()
-		if line := buildOptionsLine.FindSubmatch(document.Text); err != nil && line != nil {
-			f.add(BuildOptionsKey, strings.TrimSpace(string(line[1])))
+		if err != nil {
+			f.inTemplate(document.Text)
+			continue
 		}
 		if _, isText := value.(string); !isText {
 			f.inValue(value)
 		}
+	}
+}
+
+// inTemplate searches a text that is not YAML, as a chart's template is not.
+func (f findings) inTemplate(text []byte) {
+	if line := buildOptionsLine.FindSubmatch(text); line != nil {
+		f.add(BuildOptionsKey, strings.TrimSpace(string(line[1])))
 	}
 }
 

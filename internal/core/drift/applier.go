@@ -31,7 +31,7 @@ func Overwritten(
 	return slices.DeleteFunc(changes, func(change Change) bool {
 		_, isApplied := applied.At(change.Path)
 		isTaken := change.Verb == Changed && change.Manager != "" && !isApplied
-		return !isTaken || standsIn(manifest, change.Path)
+		return !isTaken || hasPlaceholderAt(manifest, change.Path)
 	}), err
 }
 
@@ -50,7 +50,8 @@ func Erased(manifest map[string]any, live *unstructured.Unstructured, rules igno
 	}), err
 }
 
-func standsIn(manifest map[string]any, path field.Path) bool {
+// hasPlaceholderAt also finds a placeholder in base64, as a Secret's data has it.
+func hasPlaceholderAt(manifest map[string]any, path field.Path) bool {
 	value, _ := path.Get(manifest)
 	text, _ := value.(string)
 	decoded, _ := base64.StdEncoding.DecodeString(text)

@@ -58,7 +58,8 @@ func set(parent any, path Path, value any) (changed any, ok bool) {
 
 // Remove deletes the value at the path, if there is one.
 func (p Path) Remove(root map[string]any) {
-	switch parent, _ := p.Parent().Get(root); parent := parent.(type) {
+	parent, _ := p.Parent().Get(root)
+	switch parent := parent.(type) {
 	case map[string]any:
 		if name, isField := p.Last().FieldName(); isField {
 			delete(parent, name)

@@ -20,15 +20,18 @@ func DefinitionOf(obj *unstructured.Unstructured) (Definition, bool) {
 		return Definition{}, false
 	}
 	spec := Map(obj.Object, "spec")
-	definition := Definition{Namespaced: spec["scope"] != "Cluster"}
-	definition.Kind.Group, _ = spec["group"].(string)
-	definition.Kind.Kind, _ = Map(spec, "names")["kind"].(string)
+	kind := schema.GroupKind{Group: String(spec, "group"), Kind: String(spec, "names", "kind")}
+	return Definition{Kind: kind, Versions: servedVersions(spec), Namespaced: spec["scope"] != "Cluster"}, true
+}
+
+// servedVersions reads the spec of a CRD, or of one of Crossplane's definitions.
+func servedVersions(spec map[string]any) (names []string) {
 	for _, version := range Maps(spec["versions"]) {
-		if name, _ := version["name"].(string); version["served"] == true {
-			definition.Versions = append(definition.Versions, name)
+		if version["served"] == true {
+			names = append(names, String(version, "name"))
 		}
 	}
-	return definition, true
+	return names
 }
 
 // APIVersions lists the definition as Helm's capabilities do.

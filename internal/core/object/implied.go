@@ -26,11 +26,9 @@ func ImpliedDefinitions(obj *unstructured.Unstructured) []Definition {
 
 func compositeDefinitions(xrd *unstructured.Unstructured) []Definition {
 	spec := Map(xrd.Object, "spec")
-	composite := Definition{Kind: schema.GroupKind{Group: String(spec, "group"), Kind: String(spec, "names", "kind")}}
-	for _, version := range Maps(spec["versions"]) {
-		if version["served"] == true {
-			composite.Versions = append(composite.Versions, String(version, "name"))
-		}
+	composite := Definition{
+		Kind:     schema.GroupKind{Group: String(spec, "group"), Kind: String(spec, "names", "kind")},
+		Versions: servedVersions(spec),
 	}
 	isNamespacedByDefault := xrd.GroupVersionKind().Version != "v1"
 	composite.Namespaced = spec["scope"] == "Namespaced" || spec["scope"] == nil && isNamespacedByDefault

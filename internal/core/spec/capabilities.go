@@ -63,7 +63,8 @@ var capabilities = map[Engine]Capabilities{
 		Recreates:           true,
 		RepeatsInstallHooks: true,
 		TransfersInPlace:    true,
-		HowToOrphan:         "Delete its Application or ApplicationSet without cascading (argocd app delete --cascade=false).",
+		HowToOrphan: "Delete its Application or ApplicationSet without cascading " +
+			"(argocd app delete --cascade=false).",
 	},
 	Flux: {
 		Title:            "Flux",

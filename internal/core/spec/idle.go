@@ -101,12 +101,13 @@ func findIdle(idle []IdleField, fields map[string]any, rules []idleRule) []IdleF
 		last := len(names) - 1
 		value := object.Map(fields, names[:last]...)[names[last]]
 		subject := strings.TrimPrefix(rule.path, "spec.")
-		switch version, _ := value.(string); {
+		switch {
 		case rule.whenOff && value == false:
 			subject += " = false"
 		case rule.whenOff || object.WithoutZeros(value) == nil:
 			continue
 		case names[last] == "version":
+			version, _ := value.(string)
 			subject += " = " + version
 		case rule.path == "name":
 			subject = "A source's name"

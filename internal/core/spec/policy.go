@@ -62,13 +62,18 @@ func (o PolicyOverride) Over(policy Policy) Policy {
 	if o.Retry != nil {
 		policy.Retry = *o.Retry
 	}
-	for setting, stated := range map[*bool]*bool{
-		&policy.Prune: o.Prune, &policy.SelfHeal: o.SelfHeal, &policy.CreateNamespace: o.CreateNamespace,
-		&policy.AllowEmpty: o.AllowEmpty, &policy.DeleteData: o.DeleteData, &policy.DeleteCRDs: o.DeleteCRDs,
-	} {
-		if stated != nil {
-			*setting = *stated
-		}
-	}
+	policy.Prune = statedOr(o.Prune, policy.Prune)
+	policy.SelfHeal = statedOr(o.SelfHeal, policy.SelfHeal)
+	policy.CreateNamespace = statedOr(o.CreateNamespace, policy.CreateNamespace)
+	policy.AllowEmpty = statedOr(o.AllowEmpty, policy.AllowEmpty)
+	policy.DeleteData = statedOr(o.DeleteData, policy.DeleteData)
+	policy.DeleteCRDs = statedOr(o.DeleteCRDs, policy.DeleteCRDs)
 	return policy
+}
+
+func statedOr(stated *bool, inherited bool) bool {
+	if stated == nil {
+		return inherited
+	}
+	return *stated
 }

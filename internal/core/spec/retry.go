@@ -26,8 +26,11 @@ type Backoff struct {
 func (r Retry) Pause(failures int) (time.Duration, bool) {
 	first, _ := ParseBackoff(cmp.Or(r.Backoff.Duration, "5s"))
 	longest, _ := ParseBackoff(cmp.Or(r.Backoff.MaxDuration, "3m"))
-	pause := float64(first) * math.Pow(float64(max(1, cmp.Or(r.Backoff.Factor, 2))), float64(min(failures-1, 30)))
-	return time.Duration(min(pause, float64(longest))), r.Limit < 0 || failures <= r.Limit
+	factor := max(1, cmp.Or(r.Backoff.Factor, 2))
+	exponent := min(failures-1, 30)
+	pause := float64(first) * math.Pow(float64(factor), float64(exponent))
+	isRetried := r.Limit < 0 || failures <= r.Limit
+	return time.Duration(min(pause, float64(longest))), isRetried
 }
 
 // ParseBackoff reads a duration of a Backoff. For an invalid text it returns five seconds and an error.

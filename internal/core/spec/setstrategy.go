@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -27,22 +28,22 @@ type argoStrategy struct {
 
 // readStrategy is strict, since a step with a misspelt key would match everything.
 func (s *Set) readStrategy(value any) error {
-	strategy := argoStrategy{Type: "AllAtOnce"}
+	var strategy argoStrategy
 	if value != nil {
 		if err := decodeStrictly("strategy", value, &strategy); err != nil {
 			return err
 		}
 	}
-	if strategy.Type != "RollingSync" && strategy.Type != "" {
-		return oneOf("strategy.type", strategy.Type, "AllAtOnce", "RollingSync")
+	if err := oneOf("strategy.type", cmp.Or(strategy.Type, "AllAtOnce"), "AllAtOnce", "RollingSync"); err != nil {
+		return err
 	}
-	if strategy.Type == "" || len(strategy.RollingSync.Steps) == 0 {
+	if strategy.Type != "RollingSync" || len(strategy.RollingSync.Steps) == 0 {
 		return nil
 	}
 	order := strategy.DeletionOrder
 	s.Steps = strategy.RollingSync.Steps
 	s.ReverseDeletion = strings.EqualFold(order, "Reverse")
-	if order != "" && !strings.EqualFold(order, "Reverse") && !strings.EqualFold(order, "AllAtOnce") {
+	if order != "" && !s.ReverseDeletion && !strings.EqualFold(order, "AllAtOnce") {
 		return oneOf("strategy.deletionOrder", order, "AllAtOnce", "Reverse")
 	}
 	for i, step := range s.Steps {

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -30,7 +29,10 @@ func (g Generator) validate(at string, depth int) error {
 		"merge": g.Merge != nil, "pullRequest": g.PullRequest != nil, "scmProvider": g.SCMProvider != nil,
 		"plugin": g.Plugin != nil,
 	}, map[string]bool{"clusterDecisionResource": g.ClusterDecisionResource != nil})
-	if err = cmp.Or(err, g.Selector.validate(at+".selector")); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := g.Selector.validate(at + ".selector"); err != nil {
 		return err
 	}
 	at += "." + kind

@@ -52,7 +52,10 @@ func (g SCMProviderGenerator) validate(at string) error {
 		err = cmp.Or(err, validatePattern(at+".repositoryMatch", filter.RepositoryMatch),
 			validatePattern(at+".labelMatch", filter.LabelMatch), validatePattern(at+".branchMatch", filter.BranchMatch))
 	}
-	if err = cmp.Or(err, validateChoice(at+".cloneProtocol", g.CloneProtocol, "ssh", "https")); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := validateChoice(at+".cloneProtocol", g.CloneProtocol, "ssh", "https"); err != nil {
 		return err
 	}
 	at += "." + forge

@@ -89,7 +89,8 @@ func (c Connection) restConfig() (*rest.Config, error) {
 	if c.Host == "" && len(c.ConfigPaths) == 0 {
 		return nil, hint.With(errors.New("no Kubernetes connection is configured"),
 			`Set kubernetes = { config_path = "~/.kube/config" } in the provider, or host and credentials there, `+
-				"or the variable KUBE_CONFIG_PATH. KUBECONFIG and the default kubeconfig are not read, so that no cluster is changed by accident.")
+				"or the variable KUBE_CONFIG_PATH. "+
+				"KUBECONFIG and the default kubeconfig are not read, so that no cluster is changed by accident.")
 	}
 	kubeconfig, files, err := loadKubeconfig(c.ConfigPaths)
 	if err != nil {
@@ -117,7 +118,8 @@ func loadKubeconfig(paths []string) (*clientcmdapi.Config, clientcmd.ConfigAcces
 		// The loader passes over a missing file, and the next may select another cluster.
 		if _, err := os.Stat(path); err != nil {
 			return nil, nil, hint.With(fmt.Errorf("cannot read the kubeconfig: %w", err),
-				"Correct config_path. If this same apply writes the file, take the connection from attributes that are unknown until then.")
+				"Correct config_path. If this same apply writes the file, "+
+					"take the connection from attributes that are unknown until then.")
 		}
 		rules.Precedence = append(rules.Precedence, path)
 	}

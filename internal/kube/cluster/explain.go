@@ -17,17 +17,17 @@ import (
 
 // Explain adds the next step to an error of the connection or the credentials.
 func (c *Client) Explain(err error) error {
-	var untrusted *tls.CertificateVerificationError
-	var transport *url.Error
+	_, isUntrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, isOfTransport := errors.AsType[*url.Error](err)
 	switch {
-	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded) && !errors.As(err, &transport):
+	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded) && !isOfTransport:
 		return err
-	case errors.As(err, &untrusted):
+	case isUntrusted:
 		return hint.With(err, "The certificate of %s is not trusted. "+
 			"Set cluster_ca_certificate, or tls_server_name if the name differs.", c.Host)
-	case errors.As(err, &transport):
-		return hint.With(err,
-			"Check that the API server at %s is up and reachable from here, and that the provider's connection names the right one.", c.Host)
+	case isOfTransport:
+		return hint.With(err, "Check that the API server at %s is up and reachable from here, "+
+			"and that the provider's connection names the right one.", c.Host)
 	case err != nil && IsUnanswered(err):
 		return hint.With(err, "%s", howToReachWebhook(err))
 	case apierrors.IsUnauthorized(err):

@@ -16,7 +16,7 @@ type Feed struct {
 
 	lock   sync.Mutex
 	states map[types.UID]state
-	// lists counts the times that the watch had to start anew, and so may have passed over an object's whole life.
+	// lists counts the times that the watch had to start again, and so may have passed over an object's whole life.
 	lists int
 	// failure is that of the last request, and refusal what has ended the feed.
 	failure, refusal error
@@ -45,6 +45,7 @@ func (c *Client) NewFeed(ctx context.Context, query Query, version string) *Feed
 	return f
 }
 
+// feeder is the Follower that fills a feed. It is never done.
 type feeder struct{ *Feed }
 
 func (f feeder) Listed(items []unstructured.Unstructured) bool {
@@ -108,11 +109,14 @@ func (f *Feed) subscribe(objects []*unstructured.Unstructured) (news chan struct
 
 // Follow passes the states of objects to changed, until that answers that it is done.
 func (f *Feed) Follow(
-	ctx context.Context, objects []*unstructured.Unstructured, changed func(obj *unstructured.Unstructured, deleted bool) (done bool),
+	ctx context.Context, objects []*unstructured.Unstructured,
+	changed func(obj *unstructured.Unstructured, deleted bool) (done bool),
 ) error {
 	news, cancel := f.subscribe(objects)
 	defer cancel()
-	passed, lookedAfter := make([]state, len(objects)), make([]int, len(objects))
+	// For each object: the last state that changed was given, and the count of lists at its last lookup.
+	passed := make([]state, len(objects))
+	listsAtLookup := make([]int, len(objects))
 	for {
 		var refusal error
 		for i, obj := range objects {
@@ -120,13 +124,13 @@ func (f *Feed) Follow(
 			now, lists := f.states[obj.GetUID()], f.lists
 			refusal = f.refusal
 			f.lock.Unlock()
-			if now.obj == nil && lists > lookedAfter[i] {
+			if now.obj == nil && lists > listsAtLookup[i] {
 				// That list may be from before the object was made, or from after it had gone.
 				var err error
 				if now, err = f.lookUp(ctx, obj); err != nil {
 					return err
 				}
-				lookedAfter[i] = lists
+				listsAtLookup[i] = lists
 			}
 			if now.obj == nil || now == passed[i] {
 				continue

@@ -15,18 +15,24 @@ func (c *Client) AwaitGone(ctx context.Context, resource Resource, live *unstruc
 	query := ByName(resource, live.GetNamespace(), live.GetName())
 	follower := &departure{last: live}
 	err := c.Follow(ctx, query, "", follower)
-	// A Namespace says what it still holds.
-	for _, condition := range object.Maps(object.Map(follower.last.Object, "status")["conditions"]) {
-		if err != nil && resource.Kind == object.Namespace.Kind && condition["status"] == "True" {
-			err = fmt.Errorf("%v: %w", condition["message"], err)
+	if err == nil {
+		return nil
+	}
+	if resource.Kind == object.Namespace.Kind {
+		// The conditions of a Namespace say what it still contains.
+		for _, condition := range object.Maps(object.Map(follower.last.Object, "status")["conditions"]) {
+			if condition["status"] == "True" {
+				err = fmt.Errorf("%v: %w", condition["message"], err)
+			}
 		}
 	}
-	if finalizers := follower.last.GetFinalizers(); err != nil && len(finalizers) > 0 {
+	if finalizers := follower.last.GetFinalizers(); len(finalizers) > 0 {
 		return fmt.Errorf("it is held by the finalizer %s: %w", strings.Join(finalizers, ", "), err)
 	}
 	return err
 }
 
+// departure is a Follower that is done once its object has gone. last is the latest state of that object.
 type departure struct{ last *unstructured.Unstructured }
 
 func (d *departure) Listed(items []unstructured.Unstructured) bool {

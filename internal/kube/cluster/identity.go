@@ -16,15 +16,17 @@ import (
 func (c *Client) Identity(ctx context.Context) (types.UID, error) {
 	c.cache.identityLock.Lock()
 	defer c.cache.identityLock.Unlock()
-	if c.cache.identity == nil {
-		switch namespace, err := c.Get(ctx, Namespaces, "", metav1.NamespaceSystem); {
-		case apierrors.IsForbidden(err), err == nil && namespace == nil:
-			c.cache.identity = new(types.UID)
-		case err != nil:
-			return "", fmt.Errorf("identifying the cluster: %w", err)
-		default:
-			c.cache.identity = new(namespace.GetUID())
-		}
+	if c.cache.identity != nil {
+		return *c.cache.identity, nil
+	}
+	namespace, err := c.Get(ctx, Namespaces, "", metav1.NamespaceSystem)
+	switch {
+	case apierrors.IsForbidden(err), err == nil && namespace == nil:
+		c.cache.identity = new(types.UID)
+	case err != nil:
+		return "", fmt.Errorf("identifying the cluster: %w", err)
+	default:
+		c.cache.identity = new(namespace.GetUID())
 	}
 	return *c.cache.identity, nil
 }

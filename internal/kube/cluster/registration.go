@@ -49,22 +49,32 @@ type argoConfig struct {
 
 // ValidateConfig checks the config of a cluster Secret, without repeating any of it.
 func ValidateConfig(text string) error {
-	if json.Unmarshal([]byte(text), &argoConfig{}) != nil {
-		return errors.New("the config is not Argo CD's JSON, such as {\"bearerToken\": \"…\", \"tlsClientConfig\": {\"caData\": \"<base64>\"}}")
+	_, err := parseConfig(text)
+	return err
+}
+
+// parseConfig drops the parser's error, which may quote a credential.
+func parseConfig(text string) (argoConfig, error) {
+	var config argoConfig
+	if err := json.Unmarshal([]byte(text), &config); err != nil {
+		return argoConfig{}, errors.New("the config is not Argo CD's JSON, such as " +
+			`{"bearerToken": "…", "tlsClientConfig": {"caData": "<base64>"}}`)
 	}
-	return nil
+	return config, nil
 }
 
 // connection never runs a program: whoever can merge a manifest can write a Secret.
 func (r Registration) connection() (Connection, error) {
-	var config argoConfig
-	switch err := json.Unmarshal([]byte(r.config), &config); {
-	case r.config == "":
+	if r.config == "" {
 		return Connection{}, errors.New("its Secret has no credentials")
-	case err != nil:
-		return Connection{}, ValidateConfig(r.config)
-	case config.AWS != nil || config.Exec != nil:
-		return Connection{}, errors.New("its Secret gets its credentials from a program, and a program that a Secret names is never run")
+	}
+	config, err := parseConfig(r.config)
+	if err != nil {
+		return Connection{}, err
+	}
+	if config.AWS != nil || config.Exec != nil {
+		return Connection{}, errors.New(
+			"its Secret gets its credentials from a program, and a program that a Secret names is never run")
 	}
 	return Connection{
 		Host: r.Server, TLSServerName: config.TLS.ServerName, ProxyURL: config.ProxyURL,

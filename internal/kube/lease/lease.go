@@ -179,7 +179,8 @@ func (l *Lease) write(ctx context.Context, over *coordinationv1.Lease) error {
 				RenewTime:            &metav1.MicroTime{Time: now},
 			},
 		}
-		if leases := l.client.Leases(l.namespace); over == nil {
+		leases := l.client.Leases(l.namespace)
+		if over == nil {
 			claim, err = leases.Create(ctx, claim, metav1.CreateOptions{})
 		} else {
 			// With the UID, an update cannot make a Lease again that was deleted.
