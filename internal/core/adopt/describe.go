@@ -27,7 +27,8 @@ type Takeover struct {
 }
 
 const (
-	changes, staysAsItIs = " exists, and changes:", " exists, and no field changes."
+	changes     = " exists, and changes:"
+	staysAsItIs = " exists, and no field changes."
 	// Terraform does not wrap a line that starts with a space.
 	oldMark, newMark = "  - ", "  + "
 )

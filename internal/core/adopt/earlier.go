@@ -12,7 +12,8 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 )
 
-// The record of an earlier release does not say what it has adopted, so the times on the live object have to.
+// A record from an earlier version of the provider does not say which objects were adopted. The timestamps of the
+// live object and of its field managers tell that instead.
 
 // Traces is what a live object shows of an adoption that no record tells.
 type Traces struct {

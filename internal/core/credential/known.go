@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// Known finds known secrets in texts: as they are, escaped, indented anew, and in base64.
+// Known finds known secrets in texts: as they are, escaped, re-indented, and in base64.
 type Known struct {
 	// forms are by their first bytes, and the longest is first.
 	forms map[string][]form

@@ -26,7 +26,7 @@ func (b *Baseline) Compare(
 	}
 	c := comparison{managers: all}
 	c.children(nil, b.Fields, manifest, accepted, live.Object)
-	for _, added := range append(b.additions(manifest, live, all), c.usurpers...) {
+	for _, added := range append(b.additions(manifest, live, all), c.replacements...) {
 		if !slices.ContainsFunc(b.Tolerated, added.Path.HasPrefix) {
 			c.changes = append(c.changes, added)
 		}
@@ -56,8 +56,8 @@ func withoutIgnored(
 type comparison struct {
 	managers managers
 	changes  []Change
-	// usurpers are items that stand in the place of removed ones.
-	usurpers []Change
+	// replacements are list items that stand in the place of removed ones.
+	replacements []Change
 }
 
 func (c *comparison) report(verb Verb, path field.Path, value any) {
@@ -81,7 +81,7 @@ func (c *comparison) children(parent field.Path, fields field.Set, sent, accepte
 		// Filling a vacant field is no change. additions reports it if a person has.
 		case isGone && (step.IsItem() || isLeaf):
 			c.report(Removed, path, nil)
-			c.findUsurpers(path, fields, sentValue, live)
+			c.findReplacements(path, fields, sentValue, live)
 		case !isLeaf:
 			c.children(path, fields[step], sentValue, want, got)
 		case c.differs(path, sentValue, want, got):
@@ -91,9 +91,10 @@ func (c *comparison) children(parent field.Path, fields field.Set, sent, accepte
 	c.order(parent, fields, accepted, live)
 }
 
-// findUsurpers finds a removed item that lives on in its list under another key, as a port with another number does.
-// The list cannot have both, so a heal has to remove that one whoever has made it. additions finds those of people.
-func (c *comparison) findUsurpers(removed field.Path, ours field.Set, sent, list any) {
+// findReplacements finds a removed item that lives on in its list under another key, as a port with another number does.
+// The list cannot have both, so a heal has to remove the replacement, even one that a controller has made.
+// Replacements that people have made are left to additions.
+func (c *comparison) findReplacements(removed field.Path, ours field.Set, sent, list any) {
 	if removed.Last().Keys() == nil {
 		return
 	}
@@ -107,7 +108,7 @@ func (c *comparison) findUsurpers(removed field.Path, ours field.Set, sent, list
 			item, isLive := step.In(list)
 			itsName, _ := field.Name("name").In(item)
 			if _, isOurs := ours[step]; isLive && !isOurs && reflect.DeepEqual(name, itsName) {
-				c.usurpers = append(c.usurpers, Change{Verb: Added, Path: removed.Parent().Child(step), Manager: m.Manager})
+				c.replacements = append(c.replacements, Change{Verb: Added, Path: removed.Parent().Child(step), Manager: m.Manager})
 			}
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // Spared are the fields that a write leaves as the cluster has them, although its manifest says otherwise.
 // The zero value spares none.
 type Spared struct {
-	// drifted go on being drift after the write, and patched go on being none.
+	// drifted fields still count as drift after the write. patched fields were set by a hook, and do not.
 	drifted, patched []field.Path
 	// sent are the fields of the last apply.
 	sent field.Set

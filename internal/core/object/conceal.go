@@ -144,7 +144,9 @@ func hasFreeFormKeys(name string) bool {
 // fields walks a map, which is the value of outer.
 func (w *concealer) fields(fields map[string]any, outer credential.Field) {
 	variable, _ := fields["name"].(string)
-	isPodMetadata := outer.Parent == "metadata" && len(w.path) > len([]string{"metadata", "labels"})
+	// The object's own labels and annotations are two keys deep. Any deeper ones belong to a template.
+	const ownMetadataDepth = 2
+	isPodMetadata := outer.Parent == "metadata" && len(w.path) > ownMetadataDepth
 	isFreeForm := hasFreeFormKeys(outer.Name)
 	for key, value := range fields {
 		field := credential.Field{Name: key, Parent: outer.Name, IsFreeForm: isFreeForm, RollsPods: isPodMetadata}

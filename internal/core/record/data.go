@@ -87,7 +87,7 @@ func DataOfShown(obj *unstructured.Unstructured) Data {
 	return data
 }
 
-// hasPassword does not count a certificate and its key, which can be made anew without loss.
+// hasPassword does not count a certificate and its key, which can be generated again without loss.
 func hasPassword(forms Forms, isSecret bool) bool {
 	text := func(fields map[string]any, key string) string {
 		value := object.String(fields, "data", key)
@@ -116,7 +116,7 @@ func hasPassword(forms Forms, isSecret bool) bool {
 	return hasKey && !hasCertificate
 }
 
-// CompleteData gives Data to the entries that an earlier release has stored without it.
+// CompleteData gives Data to the entries that an earlier version of the provider has stored without it.
 func (r *Record) CompleteData() {
 	entries := r.EntriesByID()
 	isOwn := func(id object.ID) bool { return entries[id] != nil }

@@ -45,7 +45,7 @@ type Item struct {
 	Data    Data           `json:"data,omitzero"`
 	// Templated reports that a chart may have rendered it.
 	Templated bool `json:"templated,omitempty"`
-	// LacksSecrets is that of the manifest that a plan shows.
+	// LacksSecrets reports that the manifest in the plan was rendered without a decryption key or a vault.
 	LacksSecrets bool `json:"lacks_secrets,omitempty"`
 	// Defines is the kind that a CRD adds, as "<Kind>.<group>".
 	Defines string `json:"defines,omitempty"`

@@ -34,6 +34,7 @@ type Reviewed struct {
 	// Content identifies the application and what it renders at them.
 	Content string `json:"content,omitempty"`
 	// TunesFetch reports that its sources are handed over with their branch and a timeout, where the controller
-	// takes those. What an earlier release has handed over gets them with its next change, and so plans empty.
+	// takes those. What an earlier version of the provider has handed over gets them only with its next change,
+	// so that an upgrade of the provider plans no change.
 	TunesFetch bool `json:"tunesFetch,omitempty"`
 }

@@ -12,8 +12,8 @@ type Loan struct {
 	Before map[string]any `json:"before"`
 	// Foreign are the fields that it had and the source did not state, apart from metadata and defaults.
 	Foreign []field.Path `json:"foreign,omitempty"`
-	// IsTraced marks the loan of an object that an earlier release has adopted. Before has only its version, so the
-	// resource's fields stay.
+	// IsTraced marks the loan of an object that an earlier version of the provider has adopted. Before then has
+	// only the object's apiVersion, so the resource's fields stay when the object is given back.
 	IsTraced bool `json:"traced,omitempty"`
 }
 

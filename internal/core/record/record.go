@@ -39,7 +39,7 @@ type Record struct {
 	Applies int `json:"applies"`
 	// Unfinished is set from before the first write of an apply until after its last.
 	Unfinished bool `json:"unfinished,omitempty"`
-	// KnowsLoans reports that each borrowed object is marked so. An earlier release has adopted without marking any.
+	// KnowsLoans reports that each borrowed object is marked so. Earlier versions of the provider marked none.
 	KnowsLoans bool `json:"knowsLoans,omitempty"`
 
 	Revisions    map[string]string  `json:"revisions,omitempty"`

@@ -27,7 +27,7 @@ type Ledger struct {
 	// Visible are the resource's own objects that its charts' lookups find.
 	Visible []object.ID `json:"visible,omitempty"`
 	// ConcealsLookups reports that a plan has placeholders for the credentials in all that lookups find. An earlier
-	// release had them only for a Secret's data.
+	// version of the provider had them only for a Secret's data.
 	ConcealsLookups bool `json:"concealsLookups,omitempty"`
 	// Sensitive is a digest, under the mask, of the sensitive values and the version of the write-only ones.
 	Sensitive string `json:"sensitive,omitempty"`
@@ -39,7 +39,7 @@ type Ledger struct {
 	WriteOnlyVersion string `json:"writeOnlyVersion,omitempty"`
 }
 
-// Vault holds those values. It never leaves the cluster, except to be rendered with.
+// Vault holds the values that a plan may not show. It never leaves the cluster, except to be rendered with.
 type Vault struct {
 	// Generated values are by rotation, and then by the call that asked for them. An
 	// earlier rotation's stay until an apply has finished, so that a failed one can be taken back.

@@ -45,7 +45,7 @@ func SpareAdopted(rec *record.Record, removals []prune.Decision) []prune.Decisio
 }
 
 // CheckUnrecorded refuses a first create whose objects already have its owner mark. Their record is lost, and the
-// state that made them may still have them. Other clusters may keep such objects when the home cluster is made anew.
+// state that made them may still have them. Other clusters may keep such objects when the home cluster is re-created.
 func CheckUnrecorded(id string, wanted []record.Item, historyOf Histories) error {
 	for _, item := range wanted {
 		isOwnAtHome := item.Cluster == "" && !item.IsDelegated()

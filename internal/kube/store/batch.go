@@ -11,7 +11,8 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 )
 
-// A larger record has so many objects that lists of its own cost it little, and would cost the others much.
+// smallRecord is the largest payload that a Batch has. A larger record has so many objects that listing them
+// separately adds little to its own refresh, while a shared list of them would slow every other resource.
 const smallRecord = 16 << 10
 
 // Batch is the small records of a namespace at one moment, not yet decoded.

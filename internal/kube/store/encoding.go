@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	// Format is the latest version of the stored form. Only a record that is handed over has it: a release
-	// that reads directFormat alone would take a controller's objects for its own.
+	// Format is the latest version of the stored form. Only a record that is handed over has it: a version of the
+	// provider that reads directFormat alone would take a controller's objects for its own.
 	Format       = 2
 	directFormat = 1
 
@@ -38,7 +38,7 @@ const (
 	chunksKey  = "chunks"
 )
 
-// upgrade is the next step for a record of a later release.
+// upgrade is the next step for a record that a later version of the provider has written.
 const upgrade = "Upgrade the provider. The record was left as it is."
 
 // Name is the name of a record's head, and of the Lease that guards the record.

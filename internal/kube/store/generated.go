@@ -20,7 +20,7 @@ const (
 	holdersKey   = "holders"
 )
 
-// SetAside is what that Secret has.
+// SetAside is the content of the Secret that GeneratedName names.
 type SetAside struct {
 	Values Generated
 	// Holders stand in for the values that were lost with a record.

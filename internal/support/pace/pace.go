@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// speedup divides every wait. It is empty in a release: only the tests' build of the provider sets it, with -ldflags -X.
+// speedup divides every wait. Only the tests' build of the provider sets it, with -ldflags -X.
 var speedup string
 
 // Wait returns the length of a wait that tests may shorten. Waits that depend on each other must all
