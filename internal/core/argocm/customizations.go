@@ -9,6 +9,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/wildcard"
 )
 
 // KindPattern has a glob for the group, and one for the kind.
@@ -29,7 +30,7 @@ func patternOf(text, separator string) KindPattern {
 }
 
 func (p KindPattern) matches(kind schema.GroupKind) bool {
-	return matches(p.Group, kind.Group) && matches(p.Kind, kind.Kind)
+	return wildcard.Matches(p.Group, kind.Group) && wildcard.Matches(p.Kind, kind.Kind)
 }
 
 // addCustomization reads a key resource.customizations.<what>.<kind>.

@@ -3,8 +3,9 @@ package argocm
 import (
 	"slices"
 
-	"github.com/gobwas/glob"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/wildcard"
 )
 
 // Filter is resource.exclusions and resource.inclusions.
@@ -47,10 +48,6 @@ func (f Filter) excludes(kind schema.GroupKind, server string) bool {
 }
 
 func matchesAny(patterns []string, name string) bool {
-	return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, name) })
-}
-
-func matches(pattern, name string) bool {
-	compiled, err := glob.Compile(pattern)
-	return err == nil && compiled.Match(name)
+	matchesName := func(pattern string) bool { return wildcard.Matches(pattern, name) }
+	return len(patterns) == 0 || slices.ContainsFunc(patterns, matchesName)
 }

@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gobwas/glob"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/wildcard"
 )
 
 // Rules are entries of ignore_differences.
@@ -35,7 +34,7 @@ func (r Rules) For(id object.ID) Rules {
 }
 
 func appliesTo(rule spec.IgnoreDifference, id object.ID) bool {
-	isOfKind := matches(rule.Group, id.Group) && matches(rule.Kind, id.Kind)
+	isOfKind := wildcard.Matches(rule.Group, id.Group) && wildcard.Matches(rule.Kind, id.Kind)
 	hasName := rule.Name == "" || rule.Name == id.Name
 	isInNamespace := rule.Namespace == "" || rule.Namespace == id.Namespace
 	return isOfKind && hasName && isInNamespace
@@ -50,11 +49,6 @@ func inData(paths []string, separator string) []string {
 		}
 	}
 	return paths
-}
-
-func matches(pattern, name string) bool {
-	compiled, err := glob.Compile(pattern)
-	return err == nil && compiled.Match(name)
 }
 
 // TrustsManager reports whether the fields of a field manager are ignored.
