@@ -91,7 +91,7 @@ func (c *comparison) children(parent field.Path, fields field.Set, sent, accepte
 	c.order(parent, fields, accepted, live)
 }
 
-// findReplacements finds a removed item that lives on in its list under another key, as a port with another number does.
+// findReplacements finds a removed item that is still in its list under another key, such as a renumbered port.
 // The list cannot have both, so a heal has to remove the replacement, even one that a controller has made.
 // Replacements that people have made are left to additions.
 func (c *comparison) findReplacements(removed field.Path, ours field.Set, sent, list any) {
