@@ -92,7 +92,7 @@ func confirmPlan(ctx context.Context, s *shared, request ApplyRequest, out *Mess
 		out.FailRender(name, err)
 		return a, false
 	}
-	sealErr := s.seals.check(in.ID(), sealableOf(a.prior, a.rendering, a.proposal))
+	sealErr := s.seals.check(s.sealSubject(ctx, in.ID(), request.Prior), sealableOf(a.prior, a.rendering, a.proposal))
 	if err := cmp.Or(checkReviewed(request.Reviewed, a.proposal), sealErr, a.rendering.CheckApplicable()); err != nil {
 		out.Fail(cannot("apply", name), err)
 		return a, false

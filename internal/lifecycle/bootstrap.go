@@ -29,7 +29,6 @@ func (b bootstrap) refresh(ctx context.Context, request RefreshRequest, out *Mes
 
 func (b bootstrap) plan(ctx context.Context, request PlanRequest, out *Messages) Planned {
 	if request.Prior.ID == "" {
-		locateSeals(ctx, b.shared, request)
 		// The objects are for another owner, so another resource may claim them too.
 		return planChange(ctx, b.shared, request, ownership{adoption: adopt.Bootstrap, isExclusive: false}, out)
 	}

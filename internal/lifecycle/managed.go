@@ -19,7 +19,6 @@ func (m managed) refresh(ctx context.Context, request RefreshRequest, out *Messa
 }
 
 func (m managed) plan(ctx context.Context, request PlanRequest, out *Messages) Planned {
-	locateSeals(ctx, m.shared, request)
 	if request.Prior.ID != "" {
 		// If this update turns into a replacement, the plan of its create follows.
 		m.shared.roster.noteMember(request.Prior, true)

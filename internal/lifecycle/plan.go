@@ -99,7 +99,7 @@ func planChange(ctx context.Context, s *shared, request PlanRequest, terms owner
 	planned, rendering := p.planObjects(ctx)
 	planned.ID = id
 	if rendering == nil {
-		s.seals.note(in.ID(), sealable{})
+		s.seals.note(s.sealSubject(ctx, in.ID(), request.Prior), sealable{})
 	}
 	if request.Creating {
 		memory := successorMemory(id, in.Root.Engine, rendering, s.run.RefusesApply())
@@ -136,7 +136,7 @@ func (p planning) planObjects(ctx context.Context) (Planned, *plan.Rendering) {
 	if proposal.Converge {
 		planned = p.reviewed(ctx, planned, p.reviewRequest(rendering, proposal.Takeover))
 	}
-	p.shared.seals.note(in.ID(), sealableOf(prior, rendering, proposal))
+	p.shared.seals.note(p.shared.sealSubject(ctx, in.ID(), p.request.Prior), sealableOf(prior, rendering, proposal))
 	p.out.Warn(append(proposal.Warnings, run.ArrivalWarnings(ctx, in, prior.Memory, rendering)...))
 	p.out.Warn(rendering.LuaWarnings(p.request.Config.HealthChecks))
 	if proposal.Converge {

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"sync"
-	"sync/atomic"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
@@ -13,8 +12,9 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
-// A first plan has no key for the digest of a masked value, and a plain directory has no revision. A digest without a
-// key would let whoever reads the plan guess at the value. So it stays on the machine that has the directory anyway.
+// A seal lets a first apply notice that a masked value in a local directory has changed since the plan. Such a
+// directory has no revision, and a first plan has no key for the value's digest. A digest without a key would let
+// whoever reads the plan guess at the value, so the seal is a file on the machine that has the directory anyway.
 
 // seal is what a plan has read of the masked values in its sources.
 type seal struct {
@@ -50,36 +50,25 @@ func (s sealable) seal(salt string, home record.Home) seal {
 // It is safe for concurrent use.
 type seals struct {
 	dir string
-	// home holds the record.Home of the provider, once a plan has called locate.
-	home atomic.Value
 	// earlier holds the seal that each id had before this run's own plan. In an apply that is the reviewed one.
 	earlier sync.Map
 }
 
 func (s *seals) files() noteFiles[seal] { return noteFiles[seal]{dir: s.dir, topic: "seals"} }
 
-// locateSeals starts each plan, and so comes before each apply too. Only a first plan has to ask the cluster.
-func locateSeals(ctx context.Context, s *shared, request PlanRequest) {
-	switch memory := request.Prior.State.Memory; {
-	case memory.Home.Identity != "":
-		s.seals.locate(memory.Home)
-	case memory.Mask.Key == nil:
-		s.seals.locate(s.homeForNotes(ctx))
+// sealSubject returns the subject of a resource's seal, which is the same for a plan and its apply.
+// It asks the cluster only if the prior state does not identify it, as in a first plan.
+func (s *shared) sealSubject(ctx context.Context, id string, prior Instance) subject {
+	if home := prior.State.Memory.Home; home.Identity != "" {
+		return subject{id: id, home: home}
 	}
+	return s.subjectOf(ctx, id)
 }
 
-func (s *seals) locate(home record.Home) { s.home.Store(home) }
-
-func (s *seals) subjectOf(id string) subject {
-	home, _ := s.home.Load().(record.Home)
-	return subject{id: id, home: home}
-}
-
-// note is for each plan of a resource.
-func (s *seals) note(id string, planned sealable) {
-	of := s.subjectOf(id)
+// note replaces a resource's seal by that of a new plan. Every plan of the resource has to call it.
+func (s *seals) note(of subject, planned sealable) {
 	if earlier, found := s.files().read(of); found {
-		s.earlier.LoadOrStore(id, earlier)
+		s.earlier.LoadOrStore(of.id, earlier)
 	}
 	if planned.masked == nil {
 		s.files().remove(of)
@@ -89,9 +78,8 @@ func (s *seals) note(id string, planned sealable) {
 }
 
 // check is for the apply, and refuses masked values that are not those of the reviewed plan.
-func (s *seals) check(id string, applied sealable) error {
-	of := s.subjectOf(id)
-	stored, _ := s.earlier.Load(id)
+func (s *seals) check(of subject, applied sealable) error {
+	stored, _ := s.earlier.Load(of.id)
 	reviewed, _ := stored.(seal)
 	now := applied.seal(reviewed.Salt, of.home)
 	if applied.masked == nil || now.Plan != reviewed.Plan || now.Values == reviewed.Values {
@@ -101,5 +89,5 @@ func (s *seals) check(id string, applied sealable) error {
 	// The same saved plan must not pass at a second attempt.
 	s.files().write(of, reviewed)
 	return hint.With(errors.New("a masked value in a directory has changed since the plan"),
-		"%s If this plan was made elsewhere, delete %s, which an earlier one has left.", planAgain, s.files().dirOf(id))
+		"%s If this plan was made elsewhere, delete %s, which an earlier one has left.", planAgain, s.files().dirOf(of.id))
 }

@@ -25,12 +25,12 @@ func TestWhichMaskedValuesAFirstApplyShips(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
 			for _, planned := range c.plans {
-				(&seals{dir: dir}).note(shopID, planned)
+				(&seals{dir: dir}).note(subject{id: shopID}, planned)
 			}
 			for range 2 {
 				applying := &seals{dir: dir}
-				applying.note(shopID, of("a", "new"))
-				checkError(t, applying.check(shopID, of("a", "new")), c.want)
+				applying.note(subject{id: shopID}, of("a", "new"))
+				checkError(t, applying.check(subject{id: shopID}, of("a", "new")), c.want)
 			}
 		})
 	}
@@ -46,13 +46,12 @@ func TestEachClusterHasItsOwnSeal(t *testing.T) {
 			dir := t.TempDir()
 			planOn := func(home record.Home, masked string) *seals {
 				run := &seals{dir: dir}
-				run.locate(home)
-				run.note(shopID, of(masked))
+				run.note(subject{id: shopID, home: home}, of(masked))
 				return run
 			}
 			planOn(homes[0], "one")
 			planOn(homes[1], "two")
-			checkError(t, planOn(homes[0], "one").check(shopID, of("one")), "")
+			checkError(t, planOn(homes[0], "one").check(subject{id: shopID, home: homes[0]}, of("one")), "")
 		})
 	}
 }
