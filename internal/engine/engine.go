@@ -33,9 +33,6 @@ func New(clusters *cluster.Fleet, controllers delegate.Controllers) *Engine {
 	return &Engine{clusters: clusters.Access(), controllers: controllers}
 }
 
-// Progress takes the lines that say how far an operation is.
-type Progress func(line string)
-
 // Home identifies the cluster that holds the records.
 func (e *Engine) Home(ctx context.Context) (record.Home, error) {
 	client, err := e.clusters.Client(ctx, cluster.Home)
@@ -64,11 +61,6 @@ func (e *Engine) load(ctx context.Context, id string) (*record.Record, error) {
 func (e *Engine) lock(ctx context.Context, report Progress, ids ...string) (context.Context, *session.Lock, error) {
 	e.sharing.End()
 	return session.Acquire(ctx, e.clusters, report, ids...)
-}
-
-// inquiry returns how to ask the controller of an engine that delegates.
-func (e *Engine) inquiry(engine spec.Engine) delegate.Inquiry {
-	return delegate.Inquiry{Reader: readerFor(e.clusters, engine), Controller: e.controllers[engine]}
 }
 
 func readerFor(clusters cluster.Access, engine spec.Engine) live.Reader {

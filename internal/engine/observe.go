@@ -5,17 +5,12 @@ import (
 	"context"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/util/validation"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/recovery"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/live"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/store"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
 // Observe returns the state of a resource's objects, or nil if it has neither a record nor objects.
@@ -112,57 +107,4 @@ func (e *Engine) list(ctx context.Context, rec *record.Record, shared *live.Shar
 	reader.Shared = shared
 	reader.ExpectClusters(rec)
 	return reader.List(ctx, rec.ID, rec.Items())
-}
-
-// findRenamed returns the record that continues rec under another id, or nil. If the run of a rename was killed,
-// only the owner marks on the objects lead there.
-func findRenamed(
-	ctx context.Context, records store.Store, rec *record.Record, snapshot *live.Snapshot,
-) (*record.Record, error) {
-	tried := rec.Names()
-	for _, entry := range rec.Entries {
-		obj := snapshot.Get(entry.ID)
-		if obj == nil {
-			continue
-		}
-		mark := owner.Of(obj)
-		if slices.Contains(tried, mark) || !isID(mark) {
-			continue
-		}
-		tried = append(tried, mark)
-		other, err := records.Load(ctx, mark)
-		// Another resource's record need not be readable, with these rights or by this release.
-		if err != nil && !apierrors.IsForbidden(err) && !store.IsUnreadable(err) {
-			return nil, err
-		}
-		if other != nil && recovery.IsRenamedTo(rec, other) {
-			return other, nil
-		}
-	}
-	return nil, nil
-}
-
-// isID reports whether an owner mark, which anyone may edit, can name a record.
-func isID(mark string) bool {
-	namespace, _ := record.SplitID(mark)
-	return len(validation.IsDNS1123Label(namespace)) == 0 && len(validation.IsDNS1123Subdomain(store.Name(mark))) == 0
-}
-
-// Standings tells how far a controller is with some applications and sets of a tree that is handed over, by path.
-func (e *Engine) Standings(ctx context.Context, t *tree.Tree, paths []string) (map[string]record.Standing, error) {
-	return e.inquiry(t.Root.Engine).Standings(ctx, recordOf(t, plan.TargetOf(t, nil, nil)), paths)
-}
-
-// recordOf returns as much of a record for a tree as it takes to ask a controller about that.
-func recordOf(t *tree.Tree, target plan.Target) *record.Record {
-	rec := &record.Record{
-		ID:           t.Root.ID(),
-		Engine:       t.Root.Engine,
-		Applications: target.Applications,
-		Hooks:        target.Hooks,
-	}
-	for i, obj := range t.Objects {
-		rec.Entries = append(rec.Entries, &record.Entry{Item: target.Items[i], Forms: obj.Forms()})
-	}
-	return rec
 }

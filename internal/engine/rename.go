@@ -6,11 +6,17 @@ import (
 	"fmt"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/recovery"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/live"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/write"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/store"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/parallel"
 )
 
@@ -47,4 +53,38 @@ func markAgain(ctx context.Context, s *session.Session, entry *record.Entry) err
 		return fmt.Errorf("marking %s with the new name: %w", entry.ID, entry.Redact(err, nil))
 	}
 	return nil
+}
+
+// findRenamed returns the record that continues rec under another id, or nil. If the run of a rename was killed,
+// only the owner marks on the objects lead there.
+func findRenamed(
+	ctx context.Context, records store.Store, rec *record.Record, snapshot *live.Snapshot,
+) (*record.Record, error) {
+	tried := rec.Names()
+	for _, entry := range rec.Entries {
+		obj := snapshot.Get(entry.ID)
+		if obj == nil {
+			continue
+		}
+		mark := owner.Of(obj)
+		if slices.Contains(tried, mark) || !isID(mark) {
+			continue
+		}
+		tried = append(tried, mark)
+		other, err := records.Load(ctx, mark)
+		// Another resource's record need not be readable, with these rights or by this release.
+		if err != nil && !apierrors.IsForbidden(err) && !store.IsUnreadable(err) {
+			return nil, err
+		}
+		if other != nil && recovery.IsRenamedTo(rec, other) {
+			return other, nil
+		}
+	}
+	return nil, nil
+}
+
+// isID reports whether an owner mark, which anyone may edit, can name a record.
+func isID(mark string) bool {
+	namespace, _ := record.SplitID(mark)
+	return len(validation.IsDNS1123Label(namespace)) == 0 && len(validation.IsDNS1123Subdomain(store.Name(mark))) == 0
 }

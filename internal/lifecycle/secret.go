@@ -33,20 +33,6 @@ type SecretState struct {
 	Memory standalone.Memory
 }
 
-// Observed is the exports of a resource without a record.
-type Observed struct {
-	Rendered map[string]string
-	Drift    []string
-}
-
-// Status says whether the cluster has what was applied.
-func (o Observed) Status() plan.Status {
-	if len(o.Drift) > 0 {
-		return plan.Drifted
-	}
-	return plan.Synced
-}
-
 // Withdraw tells the run that an applied Secret will be gone, unless Plan is called for the same Secret.
 func (s Secrets) Withdraw(prior standalone.Secret) { s.Run.Clusters.Withdraw(prior.ID()) }
 

@@ -123,3 +123,9 @@ func (a attributes) setTextsOrNull(name string, texts []string) {
 		a[name] = tftypes.NewValue(a[name].Type(), nil)
 	}
 }
+
+func (a attributes) setObserved(state lifecycle.Observed) {
+	a.setTextMap(renderedAttribute, state.Rendered)
+	a.setTexts(driftAttribute, state.Drift)
+	a.setText(statusAttribute, string(state.Status()))
+}

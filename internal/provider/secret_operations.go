@@ -202,9 +202,3 @@ func (r *secretResource) Delete(ctx context.Context, req resource.DeleteRequest,
 func (r *secretResource) cannot(verb, name string) string {
 	return fmt.Sprintf("Cannot %s gitops%s %q", verb, r.kind.typeName(), name)
 }
-
-func (a attributes) setObserved(state lifecycle.Observed) {
-	a.setTextMap(renderedAttribute, state.Rendered)
-	a.setTexts(driftAttribute, state.Drift)
-	a.setText(statusAttribute, string(state.Status()))
-}

@@ -54,3 +54,14 @@ func (e inventoryEntry) item() (item record.Item, isValid bool) {
 	item.APIVersion = schema.GroupVersion{Group: item.Group, Version: e.Version}.String()
 	return item, true
 }
+
+// inventory holds the workloads by kind and name. Flux keeps the namespace that a chart gives a cluster-scoped object.
+func (s state) inventory() map[string]bool {
+	counted := map[string]bool{}
+	for _, entry := range s.Status.Inventory.Entries {
+		if item, isValid := entry.item(); isValid {
+			counted[item.GroupKind().String()+" "+item.Name] = true
+		}
+	}
+	return counted
+}

@@ -5,10 +5,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
@@ -156,9 +154,4 @@ func (d *nestedDelivery) apply(ctx context.Context, node *tree.Node, consumer, s
 			return err
 		}
 	}
-}
-
-func (s state) awaitsDependency() bool {
-	ready := meta.FindStatusCondition(s.Status.Conditions, "Ready")
-	return ready != nil && ready.Reason == "DependencyNotReady" && !strings.Contains(ready.Message, "not found")
 }

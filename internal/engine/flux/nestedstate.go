@@ -107,17 +107,6 @@ func nestedStanding(node *tree.Node, applier string, workloads []*tree.Object, f
 	return standing
 }
 
-// inventory holds the workloads by kind and name. Flux keeps the namespace that a chart gives a cluster-scoped object.
-func (s state) inventory() map[string]bool {
-	counted := map[string]bool{}
-	for _, entry := range s.Status.Inventory.Entries {
-		if item, isValid := entry.item(); isValid {
-			counted[item.GroupKind().String()+" "+item.Name] = true
-		}
-	}
-	return counted
-}
-
 // isAppliedOnce reports a workload whose later changes Flux is told to leave.
 func isAppliedOnce(workload *tree.Object) bool {
 	marker := func(key string) string {

@@ -137,3 +137,8 @@ func revisionIn(flux string, isChartFromGit bool) string {
 	}
 	return strings.TrimPrefix(flux[strings.LastIndex(flux, "@")+1:], "sha1:")
 }
+
+func (s state) awaitsDependency() bool {
+	ready := meta.FindStatusCondition(s.Status.Conditions, "Ready")
+	return ready != nil && ready.Reason == "DependencyNotReady" && !strings.Contains(ready.Message, "not found")
+}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -95,73 +94,4 @@ func (d *diagnoser) failure(ctx context.Context, opening string, unready Unready
 // Explain names an object, and gives its status and its root cause.
 func (w *Waiter) Explain(ctx context.Context, unready Unready) string {
 	return unready.Name + ": " + w.diagnoser.explain(ctx, unready)
-}
-
-// glanceAround glances at the pending targets, a few at a time, until ctx ends.
-func (g *group) glanceAround(ctx context.Context, d *diagnoser) {
-	next := 0
-	for pause := firstGlance; cluster.Pause(ctx, pause) == nil; pause = min(pause+time.Second, rarestGlance) {
-		pending := g.sortedPending()
-		for range min(len(pending), objectsPerGlance) {
-			target := pending[next%len(pending)]
-			next++
-			cause := d.glanceInTurn(ctx, func() Unready {
-				g.lock.Lock()
-				defer g.lock.Unlock()
-				return target.unready()
-			})
-			if ctx.Err() != nil {
-				return
-			}
-			g.noteCause(target, cause)
-		}
-	}
-}
-
-func (g *group) noteCause(target *Target, cause diagnose.Cause) {
-	g.lock.Lock()
-	defer g.lock.Unlock()
-	if g.pending[target] {
-		target.cause = cause.Summary
-		g.report(target, cause.Fatal)
-	}
-}
-
-// Monitor shows the progress of objects that something else waits for, and calls fail for one that cannot
-// recover. list returns those that are not ready. It goes on until stop is called, which may be done twice.
-func (w *Waiter) Monitor(ctx context.Context, list func(context.Context) []Unready, fail func(error)) (stop func()) {
-	monitoring, cancel := context.WithCancel(ctx)
-	var done sync.WaitGroup
-	done.Go(func() {
-		if err := w.monitor(monitoring, list); err != nil {
-			fail(err)
-		}
-	})
-	return func() {
-		cancel()
-		done.Wait()
-	}
-}
-
-func (w *Waiter) monitor(ctx context.Context, list func(context.Context) []Unready) error {
-	var shown []Unready
-	hide := func() {
-		for _, unready := range shown {
-			w.session.Progress.Await(unready.Name, "")
-		}
-	}
-	defer hide()
-	for pause := firstGlance; cluster.Pause(ctx, pause) == nil; pause = min(2*pause, rarestGlance) {
-		all := list(ctx)
-		hide()
-		shown = all[:min(len(all), objectsPerGlance)]
-		for _, unready := range shown {
-			cause := diagnose.Glance(ctx, unready.Client, unready.Object, w.session.Redact)
-			w.session.Progress.Await(unready.Name, cmp.Or(cause.Summary, unready.Reason))
-			if cause.Fatal && ctx.Err() == nil {
-				return w.diagnoser.failure(ctx, unready.Name+" has failed", unready)
-			}
-		}
-	}
-	return nil
 }

@@ -2,7 +2,6 @@
 package wait
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -121,65 +120,4 @@ func (w *Waiter) explainEnd(ctx context.Context, pending []*Target, watchErr err
 func Unfinished(ended error, lines []string) error {
 	return hint.With(fmt.Errorf("%w while waiting for:\n%s", ended, strings.Join(lines, "\n")),
 		"Correct it, and apply again. Raise timeouts if it only needs longer.")
-}
-
-// group is the targets of one call of Await.
-type group struct {
-	session *session.Session
-	abort   context.CancelFunc
-	// changed gets a signal when a target with a status is seen, which starts the grace anew.
-	changed chan struct{}
-
-	// lock also covers the fields of the targets.
-	lock    sync.Mutex
-	pending map[*Target]bool
-	failure *Target
-}
-
-// see judges a state of a target, and reports whether there is no more to wait for.
-func (g *group) see(target *Target, obj *unstructured.Unstructured) bool {
-	g.lock.Lock()
-	defer g.lock.Unlock()
-	if !g.pending[target] {
-		return true
-	}
-	result := target.Judge(obj)
-	target.Object = cmp.Or(obj, target.Object)
-	target.isUnreported = result == health.Unreported
-	if !target.isUnreported {
-		select {
-		case g.changed <- struct{}{}:
-		default:
-		}
-	}
-	if result.Status.IsSettled() {
-		delete(g.pending, target)
-		g.session.Progress.Await(target.Name, "")
-		return true
-	}
-	// That a failed Job has gone says less than why it failed.
-	if obj != nil || g.failure != target {
-		target.reason = g.session.Redact(cmp.Or(result.Reason, "not ready"))
-	}
-	g.report(target, result.Status == health.Degraded)
-	return false
-}
-
-// report shows why a target is awaited, and ends the wait at the first failure. The caller holds the lock.
-func (g *group) report(target *Target, hasFailed bool) {
-	reason := target.reason
-	if target.cause != "" {
-		reason += " (" + target.cause + ")"
-	}
-	g.session.Progress.Await(target.Name, reason)
-	if hasFailed && g.failure == nil {
-		g.failure = target
-		g.abort()
-	}
-}
-
-func (g *group) sortedPending() []*Target {
-	g.lock.Lock()
-	defer g.lock.Unlock()
-	return slices.SortedFunc(maps.Keys(g.pending), func(a, b *Target) int { return cmp.Compare(a.Name, b.Name) })
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/wait"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/parallel"
 )
 
@@ -108,17 +107,4 @@ func (b *Batch) Reopen(ctx context.Context, path string) error {
 		task.lock.Unlock()
 	}
 	return nil
-}
-
-// Await waits until the rendered objects among tasks are ready.
-func (w *Writer) Await(ctx context.Context, tasks []*Task) error {
-	var objects []wait.Applied
-	for _, task := range rendered(tasks) {
-		objects = append(objects, wait.Applied{Item: task.Item, Manifest: task.Object(), Before: task.Before()})
-	}
-	return w.waiter.AwaitApplied(ctx, objects)
-}
-
-func rendered(tasks []*Task) []*Task {
-	return slices.DeleteFunc(slices.Clone(tasks), func(task *Task) bool { return task.Role != record.Rendered })
 }

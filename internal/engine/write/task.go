@@ -2,6 +2,7 @@
 package write
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -85,3 +86,7 @@ func (s *Task) Before() *unstructured.Unstructured { return s.before.Load() }
 
 // SetBefore notes the live object, which may be nil, before the provider or a controller applies it.
 func (s *Task) SetBefore(obj *unstructured.Unstructured) { s.before.Store(obj) }
+
+func rendered(tasks []*Task) []*Task {
+	return slices.DeleteFunc(slices.Clone(tasks), func(task *Task) bool { return task.Role != record.Rendered })
+}

@@ -263,3 +263,12 @@ func (w *Writer) record(task *Task, answer *unstructured.Unstructured, spared dr
 		w.lastCRD.Store(new(time.Now()))
 	}
 }
+
+// Await waits until the rendered objects among tasks are ready.
+func (w *Writer) Await(ctx context.Context, tasks []*Task) error {
+	var objects []wait.Applied
+	for _, task := range rendered(tasks) {
+		objects = append(objects, wait.Applied{Item: task.Item, Manifest: task.Object(), Before: task.Before()})
+	}
+	return w.waiter.AwaitApplied(ctx, objects)
+}
