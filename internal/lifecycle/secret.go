@@ -93,7 +93,7 @@ func (s Secrets) Refresh(
 	if err != nil {
 		return SecretState{}, err
 	}
-	if memory.Home, err = s.home(ctx); err != nil {
+	if memory.Home, err = client.AsHome(ctx); err != nil {
 		return SecretState{}, err
 	}
 	rendered, ofSecret := standalone.Observe(secret, memory, live)
@@ -114,7 +114,7 @@ func (s Secrets) Apply(
 	if err != nil {
 		return nil, err
 	}
-	if memory.Home, err = s.home(ctx); err != nil {
+	if memory.Home, err = client.AsHome(ctx); err != nil {
 		return nil, err
 	}
 	isRenamed := prior != nil && prior.ID() != secret.ID()

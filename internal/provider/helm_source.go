@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover/translation"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/standalone"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
@@ -74,12 +75,10 @@ func validateSourceURL(url string) error {
 	return chart.ValidateURL(url)
 }
 
-const ociScheme = "oci://"
-
 func (helmSourceKind) secret(_ *plan.Run, values attributes) standalone.Secret {
 	secret := values.secret("repo", spec.RepositorySecretType, "password_wo_version")
 	// Argo CD wants a registry's URL without its scheme.
-	url := strings.TrimPrefix(values.text("url"), ociScheme)
+	url := strings.TrimPrefix(values.text("url"), translation.OCIScheme)
 	secret.Public["type"], secret.Public["url"] = "helm", url
 	for key, isSet := range map[string]bool{
 		"enableOCI":            !strings.Contains(url, "://"),
@@ -105,7 +104,7 @@ func (helmSourceKind) secret(_ *plan.Run, values attributes) standalone.Secret {
 func (helmSourceKind) imported(state attributes, live *unstructured.Unstructured) {
 	repository := pin.CredentialOf(live)
 	if !strings.Contains(repository.URL, "://") {
-		repository.URL = ociScheme + repository.URL
+		repository.URL = translation.OCIScheme + repository.URL
 	}
 	texts := map[string]string{
 		"url": repository.URL, "username": repository.Username, "ca_certificate": repository.CACertificate,

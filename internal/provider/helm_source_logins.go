@@ -11,6 +11,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover/translation"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/standalone"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
@@ -76,7 +77,7 @@ func credentialTemplates(secret standalone.Secret, isRegistry bool) []standalone
 	if !strings.Contains(url, "/") {
 		url += "/"
 	}
-	return []standalone.Secret{charts, template("oci", ociScheme+url)}
+	return []standalone.Secret{charts, template("oci", translation.OCIScheme+url)}
 }
 
 // pullSecret returns the only form of a login that an OCIRepository reads.

@@ -107,7 +107,7 @@ func (r *secretResource) ModifyPlan(
 	secret := r.secretOf(attributesOf(req.Config.Raw))
 	planned := attributesOf(req.Plan.Raw)
 	planned.setObserved(lifecycle.Observed{Rendered: secret.Rendered()})
-	planned.setText(idAttribute, secret.Namespace+"/"+secret.Path)
+	planned.setText(idAttribute, resourceIDOf(secret))
 	// What an earlier release has applied gets the controller's logins with its next change, and so plans empty.
 	if !planned.object(req.Plan.Raw.Type()).Equal(req.State.Raw) {
 		secret = r.secretToApply(attributesOf(req.Config.Raw))
@@ -174,7 +174,7 @@ func (r *secretResource) apply(
 // appliedSecret returns the state of an applied Secret, with the arguments of its plan.
 func appliedSecret(planned tftypes.Value, secret standalone.Secret, applied lifecycle.SecretState) tftypes.Value {
 	state := attributesOf(planned)
-	state.setText(idAttribute, secret.Namespace+"/"+secret.Path)
+	state.setText(idAttribute, resourceIDOf(secret))
 	state.setObserved(applied.Observed)
 	return state.object(planned.Type())
 }
@@ -197,6 +197,9 @@ func (r *secretResource) Delete(ctx context.Context, req resource.DeleteRequest,
 		addError(&resp.Diagnostics, r.cannot("destroy", secret.Path), err)
 	}
 }
+
+// resourceIDOf returns the id of the resource that has a Secret.
+func resourceIDOf(secret standalone.Secret) string { return secret.Namespace + "/" + secret.Path }
 
 // cannot returns the summary of a failed operation.
 func (r *secretResource) cannot(verb, name string) string {

@@ -55,7 +55,7 @@ func (c Controller) Remove(
 func (a application) remove(ctx context.Context, addFinalizer bool) (err error) {
 	defer func() {
 		a.tell("")
-		if errors.Is(err, control.ErrDeleted) || apierrors.IsNotFound(err) {
+		if isGone(err) {
 			err = nil
 		}
 	}()
@@ -77,7 +77,7 @@ func (a application) remove(ctx context.Context, addFinalizer bool) (err error) 
 	a.tell("Argo CD is deleting its objects")
 	for {
 		// An operation keeps Argo CD from deleting, and an automated one may have started since.
-		isHeldUp := func() bool { return a.state().Operation != nil || a.state().fault("DeletionError") != "" }
+		isHeldUp := func() bool { return a.state().Operation != nil || a.state().fault(deletionError) != "" }
 		// Argo CD may overlook a deletion like any request, and then has to be nudged.
 		// A slow deletion is no sign that it has stopped.
 		if err := a.program.Await(ctx, a.Object, isHeldUp, func() bool { return true }); err != nil {
@@ -90,8 +90,8 @@ func (a application) remove(ctx context.Context, addFinalizer bool) (err error) 
 			continue
 		}
 		// Argo CD tries again.
-		message := a.state().fault("DeletionError")
-		isCleared := func() bool { return a.state().fault("DeletionError") == "" }
+		message := a.state().fault(deletionError)
+		isCleared := func() bool { return a.state().fault(deletionError) == "" }
 		if cleared, err := a.AwaitFor(ctx, settlingTime, isCleared); !cleared {
 			return cmp.Or(err, refusal(a.Object, message))
 		}
@@ -191,9 +191,12 @@ func endCascade(ctx context.Context, set *control.Object) error {
 			others := slices.DeleteFunc(one.GetFinalizers(), spec.IsArgoCDFinalizer)
 			return map[string]any{"metadata": map[string]any{"finalizers": others}}
 		})
-		if err != nil && !errors.Is(err, control.ErrDeleted) && !apierrors.IsNotFound(err) {
+		if err != nil && !isGone(err) {
 			return err
 		}
 	}
 	return nil
 }
+
+// isGone reports whether an error only says that the object no longer exists.
+func isGone(err error) bool { return errors.Is(err, control.ErrDeleted) || apierrors.IsNotFound(err) }

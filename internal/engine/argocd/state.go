@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
@@ -159,6 +158,7 @@ const (
 	synced, outOfSync               = "Synced", "OutOfSync"
 	running, terminating, succeeded = "Running", "Terminating", "Succeeded"
 	invalidSpec, comparisonError    = "InvalidSpecError", "ComparisonError"
+	deletionError                   = "DeletionError"
 )
 
 func (s state) isAutomated() bool {

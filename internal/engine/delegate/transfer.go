@@ -126,14 +126,22 @@ func takeBack(
 			workloads = append(workloads, entry)
 		}
 	}
-	// A parent goes first, or it would make its children again.
-	for _, tier := range order.Group(own, depthOf) {
-		err := parallel.Each(tier, func(entry *record.Entry) error { return detach(ctx, s, detacher, entry) })
-		if err != nil {
+	err := parentsFirst(own, func(entry *record.Entry) error { return detach(ctx, s, detacher, entry) })
+	if err != nil {
+		return err
+	}
+	return parallel.Each(workloads, func(entry *record.Entry) error { return takeWorkload(ctx, s, controller, entry) })
+}
+
+// parentsFirst acts on a controller's objects from the root down, and stops after the first level with an error.
+// A parent that is still at work would make its children again.
+func parentsFirst(entries []*record.Entry, act func(*record.Entry) error) error {
+	for _, tier := range order.Group(entries, depthOf) {
+		if err := parallel.Each(tier, act); err != nil {
 			return err
 		}
 	}
-	return parallel.Each(workloads, func(entry *record.Entry) error { return takeWorkload(ctx, s, controller, entry) })
+	return nil
 }
 
 func depthOf(entry *record.Entry) int {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/order"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/recovery"
@@ -99,11 +98,8 @@ func (w *Withdrawal) Run(ctx context.Context) error {
 	synced := slices.DeleteFunc(w.session.Inventory.Entries(), func(entry *record.Entry) bool {
 		return !recovery.IsSynced(entry.Item)
 	})
-	// A parent goes first, or it would make its children again.
-	for _, tier := range order.Group(synced, depthOf) {
-		if err := parallel.Each(tier, func(entry *record.Entry) error { return w.stop(ctx, entry) }); err != nil {
-			return err
-		}
+	if err := parentsFirst(synced, func(entry *record.Entry) error { return w.stop(ctx, entry) }); err != nil {
+		return err
 	}
 	if err := w.session.Reread(ctx, w.items); err != nil {
 		return err

@@ -24,7 +24,7 @@ func (d delivery) buildChart(ctx context.Context, source *control.Object, templa
 	}
 	defer d.request.Await(chart.String(), "")
 	// A chart whose source has no artifact yet waits for that, and may never be decided.
-	if stateOf(source).isReady() || stateOf(source).Spec.Type == "oci" {
+	if stateOf(source).isReady() || stateOf(source).isRegistry() {
 		if err := d.reconciler.await(ctx, chart, state.isDecided); err != nil {
 			return "", err
 		}
@@ -32,8 +32,7 @@ func (d delivery) buildChart(ctx context.Context, source *control.Object, templa
 	if s := stateOf(chart); s.isReady() && isRevision(s.Status.Artifact.Revision, d.revision) {
 		return s.Status.Artifact.Revision, nil
 	}
-	// A registry has no index, and its HelmRepository no status.
-	if source.GetKind() == spec.HelmRepository.Kind && stateOf(source).Spec.Type != "oci" {
+	if source.GetKind() == spec.HelmRepository.Kind && !stateOf(source).isRegistry() {
 		if err := d.reconciler.reconcile(ctx, source, nil); err != nil {
 			return "", err
 		}
@@ -58,7 +57,7 @@ func (d delivery) buildChart(ctx context.Context, source *control.Object, templa
 func (d delivery) awaitChart(ctx context.Context, template map[string]any) (*control.Object, error) {
 	// A HelmChart is in the namespace of its source.
 	namespace := cmp.Or(object.String(template, "sourceRef", "namespace"), d.consumer.GetNamespace())
-	name := d.consumer.GetNamespace() + "-" + d.consumer.GetName()
+	name := helmChartName(d.consumer)
 	for isLast := false; ; isLast = true {
 		chart, err := control.Get(ctx, d.request.Client, spec.HelmChart, namespace, name)
 		if err != nil {
@@ -85,4 +84,9 @@ func isMadeFrom(chart *control.Object, template map[string]any) bool {
 		wanted := object.String(template, names...)
 		return wanted != "" && wanted != object.String(fields, names...)
 	})
+}
+
+// helmChartName returns the name of the HelmChart that helm-controller makes for a HelmRelease.
+func helmChartName(release *control.Object) string {
+	return release.GetNamespace() + "-" + release.GetName()
 }

@@ -134,7 +134,7 @@ func (Controller) FieldManager(workload record.Item) string {
 // Fetch has a HelmRepository fetch its index, and returns what Flux says if it cannot.
 func (c Controller) Fetch(ctx context.Context, client *cluster.Client, manifest *unstructured.Unstructured) error {
 	live, err := control.Find(ctx, client, manifest)
-	if live == nil || stateOf(live).Spec.Type == "oci" {
+	if live == nil || stateOf(live).isRegistry() {
 		return err
 	}
 	return reconciler{c, silent{}}.reconcile(ctx, live, nil)

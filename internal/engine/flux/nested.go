@@ -78,7 +78,7 @@ func (d *nestedDelivery) getSource(ctx context.Context, id object.ID) (*control.
 // fetch has a source fetch, if it is of a kind that does and is not suspended. It leaves source current.
 func (d *nestedDelivery) fetch(ctx context.Context, source *control.Object) error {
 	s := stateOf(source)
-	if s.Spec.Suspend || s.Spec.Type == "oci" || source.GetKind() == "ExternalArtifact" {
+	if s.Spec.Suspend || s.isRegistry() || source.GetKind() == "ExternalArtifact" {
 		return nil
 	}
 	once := sync.OnceValue(func() error { return d.ask(ctx, source) })

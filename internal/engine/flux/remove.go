@@ -63,7 +63,7 @@ func (Controller) Abandon(ctx context.Context, client *cluster.Client, manifest 
 		return err
 	}
 	// Flux leaves the HelmChart of a suspended release too.
-	chart, err := control.Get(ctx, client, spec.HelmChart, live.GetNamespace(), live.GetNamespace()+"-"+live.GetName())
+	chart, err := control.Get(ctx, client, spec.HelmChart, live.GetNamespace(), helmChartName(live))
 	if chart == nil {
 		return err
 	}

@@ -60,6 +60,9 @@ func (s state) source() reference {
 	return cmp.Or(s.Spec.SourceRef, s.Spec.ChartRef, s.Spec.Chart.Spec.SourceRef)
 }
 
+// isRegistry reports a HelmRepository of an OCI registry. Such a repository has no index to fetch, and no status.
+func (s state) isRegistry() bool { return s.Spec.Type == "oci" }
+
 // condition returns a condition that is about the present generation, or nil.
 func (s state) condition(conditionType string, status metav1.ConditionStatus) *metav1.Condition {
 	for _, c := range s.Status.Conditions {

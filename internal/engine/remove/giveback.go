@@ -6,7 +6,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/live"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"
@@ -18,7 +17,7 @@ func giveBack(
 	ctx context.Context, s *session.Session, decision prune.Decision, at live.Endpoint, obj *unstructured.Unstructured,
 ) error {
 	entry := s.Inventory.Entry(decision.ID)
-	_, isBesideSparedClaims := s.SparedClaims.Load(object.NamespaceID(decision.Cluster, decision.Namespace))
+	isBesideSparedClaims := s.SparedClaims.AreBeside(decision.ID)
 	return s.Owners.UnlessTaken(ctx, at, obj, func(latest *unstructured.Unstructured, _ string) error {
 		switch {
 		case !decision.GivesBack:

@@ -115,8 +115,7 @@ func (r Remover) reconsider(
 	if byMarkers.Action != prune.Delete {
 		return byMarkers
 	}
-	_, isBesideSparedClaims := r.Session.SparedClaims.Load(object.NamespaceID(item.Cluster, item.Namespace))
-	if item.Data.HasPassword && isBesideSparedClaims {
+	if item.Data.HasPassword && r.Session.SparedClaims.AreBeside(item.ID) {
 		return prune.Decision{Item: item, Action: prune.Orphan, Reason: prune.MayOpen + "the claims that stay"}
 	}
 	if !prune.IsContainer(decision.ID) {

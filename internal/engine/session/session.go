@@ -25,10 +25,9 @@ type Session struct {
 	Journal   *Journal
 	Owners    *OwnerGuard
 	// Live has each object as it was last read or written.
-	Live     *live.Snapshot
-	HealthOf live.HealthOf
-	// SparedClaims has, as keys, the ids of the Namespaces in which a claim was kept from going with its owner.
-	SparedClaims sync.Map
+	Live         *live.Snapshot
+	HealthOf     live.HealthOf
+	SparedClaims SparedClaims
 }
 
 // Opening is what a session starts from.

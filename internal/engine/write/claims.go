@@ -55,7 +55,7 @@ func spareClaims(
 			"Nothing was deleted. Allow list and patch on PersistentVolumeClaims, or set sync_policy.delete_data.")
 	}
 	if len(spared) > 0 {
-		s.SparedClaims.Store(object.NamespaceID(id.Cluster, id.Namespace), true)
+		s.SparedClaims.Note(id)
 	}
 	return spared, nil
 }
