@@ -20,16 +20,22 @@ import (
 // inheritFields makes the provider the only holder of the fields that the predecessor has stated and the tasks lack.
 // Server-side apply then removes them, as if they had left the source.
 func (a *apply) inheritFields(ctx context.Context) error {
-	return a.eachInherited(ctx, false, a.claimDropped)
+	tasks := slices.DeleteFunc(a.inheritedTasks(), (*write.Task).IsDelegated)
+	return a.takeOverEach(ctx, tasks, func(task *write.Task) error {
+		_, err := a.claimDropped(ctx, task)
+		return err
+	})
 }
 
 // shedFields removes such fields from a controller's workloads. A controller removes only what it has set itself.
 func (a *apply) shedFields(ctx context.Context) error {
-	return a.eachInherited(ctx, true, func(ctx context.Context, task *write.Task) (bool, error) {
+	tasks := slices.DeleteFunc(a.inheritedTasks(), func(task *write.Task) bool { return !task.IsDelegated() })
+	return a.takeOverEach(ctx, tasks, func(task *write.Task) error {
 		hasClaimed, err := a.claimDropped(ctx, task)
 		if !hasClaimed {
-			return false, err
+			return err
 		}
+		// An apply that states no field removes those that only the provider holds.
 		nothing := &unstructured.Unstructured{}
 		nothing.SetGroupVersionKind(task.GroupVersionKind())
 		nothing.SetNamespace(task.Namespace)
@@ -39,23 +45,22 @@ func (a *apply) shedFields(ctx context.Context) error {
 		if err == nil {
 			a.session.Live.Set(task.ID, answer)
 		}
-		return true, err
+		return err
 	})
 }
 
-// eachInherited acts on the tasks whose objects were the predecessor's: a controller's, or else the provider's own.
-func (a *apply) eachInherited(
-	ctx context.Context, isDelegated bool, act func(context.Context, *write.Task) (bool, error),
-) error {
-	tasks := slices.DeleteFunc(slices.Clone(a.change.wanted.tasks), func(task *write.Task) bool {
+// inheritedTasks returns a new list of the tasks whose objects exist, and were the predecessor's.
+func (a *apply) inheritedTasks() []*write.Task {
+	return slices.DeleteFunc(slices.Clone(a.change.wanted.tasks), func(task *write.Task) bool {
 		isInherited := a.request.Takeover.Former[task.ID] != nil && a.session.Live.Get(task.ID) != nil
-		return !isInherited || task.Role != record.Rendered || task.IsDelegated() != isDelegated
+		return !isInherited || task.Role != record.Rendered
 	})
+}
+
+// takeOverEach acts on tasks side by side, and repeats what fails for a passing reason.
+func (a *apply) takeOverEach(ctx context.Context, tasks []*write.Task, act func(*write.Task) error) error {
 	return parallel.Each(tasks, func(task *write.Task) error {
-		err := cluster.Retry(ctx, write.RetryWindow, func(bool) error {
-			_, err := act(ctx, task)
-			return err
-		})
+		err := cluster.Retry(ctx, write.RetryWindow, func(bool) error { return act(task) })
 		if err != nil {
 			return fmt.Errorf("taking over %s: %w", task.ID, task.Redact(err, a.session.Live.Get(task.ID)))
 		}

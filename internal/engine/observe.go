@@ -50,13 +50,18 @@ func (e *Engine) Observe(ctx context.Context, id string, outline *record.Record)
 			return nil, err
 		}
 	}
-	observation.Warnings, err = reader.ClusterWarnings(ctx, rec, snapshot)
+	clusters, err := reader.Identify(ctx, rec.Items())
+	if err != nil {
+		return nil, err
+	}
+	observation.Warnings = live.ClusterWarnings(rec, clusters, snapshot)
+	live.UpdateHosts(rec, clusters)
 	if reconciliation.WasOlder {
 		observation.Warnings = append(observation.Warnings, "The record is older than state, as after a restore "+
 			"from a backup. The next apply brings it up to date, from what state remembers.")
 	}
-	if err != nil || rec != outline {
-		return observation, err
+	if rec != outline {
+		return observation, nil
 	}
 	hasObjects := slices.ContainsFunc(rec.Entries, func(entry *record.Entry) bool {
 		obj := snapshot.Get(entry.ID)

@@ -160,6 +160,7 @@ func (a applying) outcome(ctx context.Context, result engine.Result, out *Messag
 	if result.Observation == nil {
 		return Applied{}
 	}
+	name := a.request.Config.Input.Root.Name()
 	before := plan.State{Rendered: a.proposal.Rendered, Memory: a.request.Prior.State.Memory}
 	before.Memory.Home = a.home
 	before.Memory.Pins = a.rendering.Pins
@@ -169,10 +170,10 @@ func (a applying) outcome(ctx context.Context, result engine.Result, out *Messag
 	result.Observation.Sensitive = a.request.Config.Input.Sensitive.InState()
 	observed, err := plan.Refresh(before, *result.Observation, a.shared.options.Display)
 	if err != nil {
-		out.Fail(cannot("apply", a.request.Config.Input.Root.Name()), err)
+		out.Fail(cannot("apply", name), err)
 	}
 	if !out.HasError() && !a.proposal.LeaveDrift {
-		out.WarnOf(a.request.Config.Input.Root.Name(), warncode.DriftSincePlan, observed.Drift...)
+		out.WarnOf(name, warncode.DriftSincePlan, observed.Drift...)
 	}
 	rec := result.Observation.Record
 	state := stateAfterApply(a.prior, a.proposal, observed, out.HasError())

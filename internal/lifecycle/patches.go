@@ -164,7 +164,8 @@ func (p *Patches) find(ctx context.Context, memory PatchMemory) (*control.Object
 		return nil, err
 	}
 	live, err := control.Find(ctx, client, memory.config().Manifest)
-	if live != nil && live.GetUID() == memory.UID || err != nil {
+	isSameObject := live != nil && live.GetUID() == memory.UID
+	if isSameObject || err != nil {
 		return live, err
 	}
 	if p.AllowClusterChange {

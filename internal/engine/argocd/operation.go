@@ -53,9 +53,12 @@ func (a application) start(ctx context.Context, d delegate.Delivery, sync syncRe
 			}
 			return map[string]any{"operation": request, "status": map[string]any{"operationState": nil}}
 		})
-		// The answer to a request that the server has taken may have been lost.
-		if s := a.state(); err != nil || s.Operation != nil && s.Operation.token() == token {
+		if err != nil {
 			return err
+		}
+		// The token tells, since the answer to a request that the server has taken may have been lost.
+		if current := a.state().Operation; current != nil && current.token() == token {
+			return nil
 		}
 		if _, err := a.awaitIdle(ctx, d, sync.list()); err != nil {
 			return err

@@ -100,8 +100,11 @@ func (a application) remove(ctx context.Context, addFinalizer bool) (err error) 
 
 // prepareRemoval makes sure that Argo CD is there to cascade, since a deletion cannot be taken back.
 func (a application) prepareRemoval(ctx context.Context, addFinalizer bool) error {
-	if err := a.refresh(ctx); err != nil || !addFinalizer {
+	if err := a.refresh(ctx); err != nil {
 		return err
+	}
+	if !addFinalizer {
+		return nil
 	}
 	return a.Change(ctx, func() map[string]any {
 		if slices.ContainsFunc(a.GetFinalizers(), spec.IsArgoCDFinalizer) {

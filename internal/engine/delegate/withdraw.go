@@ -81,7 +81,10 @@ func (w *Withdrawal) keepsRelease(release record.Release) bool {
 // IsAllowed reports whether the credentials may write the workloads, which they need not under a controller.
 // w may be nil.
 func (w *Withdrawal) IsAllowed(ctx context.Context) bool {
-	return w != nil && parallel.Each(w.items, func(item record.Item) error {
+	if w == nil {
+		return false
+	}
+	refusal := parallel.Each(w.items, func(item record.Item) error {
 		obj, at := w.before(item.ID), w.session.Live.EndpointOf(item.ID)
 		if obj == nil || !item.IsDelegated() {
 			return nil
@@ -90,7 +93,8 @@ func (w *Withdrawal) IsAllowed(ctx context.Context) bool {
 			return err
 		}
 		return nil
-	}) == nil
+	})
+	return refusal == nil
 }
 
 // Run stops the controller, and leaves the record and the journal as if the provider had applied the workloads.
@@ -157,8 +161,11 @@ func (w *Withdrawal) RestoreReleases(ctx context.Context) error {
 func (w *Withdrawal) remake(ctx context.Context, obj predecessor.Object) error {
 	s := w.session
 	now, err := s.Reader.Get(ctx, []record.Item{obj.Item})
-	if live := now.Get(obj.ID); err != nil || live != nil && live.GetDeletionTimestamp() == nil {
+	if err != nil {
 		return err
+	}
+	if live := now.Get(obj.ID); live != nil && live.GetDeletionTimestamp() == nil {
+		return nil
 	}
 	if recovery.IsLostWithItsData(obj.ID) {
 		s.Warnings.Addf("%s has been deleted by the upgrade of its release, and cannot be put back.", obj.ID)

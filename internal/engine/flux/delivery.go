@@ -70,9 +70,12 @@ func (d delivery) run(ctx context.Context) error {
 	if d.consumer.GetKind() != spec.HelmRelease.Kind {
 		return d.apply(ctx, artifact, nil)
 	}
-	// Any upgrade heals drift. Forcing one beside that of a change would run the hooks twice.
-	if err := d.apply(ctx, artifact, extra); err != nil || len(d.request.Drifted) == 0 || d.hasReleased() {
+	if err := d.apply(ctx, artifact, extra); err != nil {
 		return err
+	}
+	// Any upgrade heals drift. Forcing one beside that of a change would run the hooks twice.
+	if len(d.request.Drifted) == 0 || d.hasReleased() {
+		return nil
 	}
 	return d.apply(ctx, artifact, map[string]bool{forceAt: true})
 }

@@ -83,7 +83,10 @@ func (d *nestedDelivery) fetch(ctx context.Context, source *control.Object) erro
 	}
 	once := sync.OnceValue(func() error { return d.ask(ctx, source) })
 	first, _ := d.fetched.LoadOrStore(fmt.Sprint(source.GetUID(), source.GetGeneration()), once)
-	return cmp.Or(first.(func() error)(), source.Reload(ctx))
+	fetchErr := first.(func() error)()
+	// Another node may have made the fetch, with its own copy of the source.
+	reloadErr := source.Reload(ctx)
+	return cmp.Or(fetchErr, reloadErr)
 }
 
 func (d *nestedDelivery) ask(ctx context.Context, live *control.Object) error {

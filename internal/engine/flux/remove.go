@@ -59,8 +59,11 @@ func (Controller) Abandon(ctx context.Context, client *cluster.Client, manifest 
 	if err := live.Patch(ctx, map[string]any{"spec": map[string]any{"suspend": true}}); err != nil {
 		return err
 	}
-	if err := deleteAndAwait(ctx, live); err != nil || object.Map(live.Object, "spec", "chart") == nil {
+	if err := deleteAndAwait(ctx, live); err != nil {
 		return err
+	}
+	if object.Map(live.Object, "spec", "chart") == nil {
+		return nil
 	}
 	// Flux leaves the HelmChart of a suspended release too.
 	chart, err := control.Get(ctx, client, spec.HelmChart, live.GetNamespace(), helmChartName(live))

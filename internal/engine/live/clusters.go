@@ -63,20 +63,22 @@ func (r Reader) Identify(ctx context.Context, items []record.Item) (map[string]r
 	return clusters, nil
 }
 
-// ClusterWarnings names the destinations that are no longer the clusters that a record has, and what a cluster
-// could not show. It gives the record's destinations their present addresses, which state then remembers.
-func (r Reader) ClusterWarnings(ctx context.Context, rec *record.Record, snapshot *Snapshot) ([]string, error) {
-	now, err := r.Identify(ctx, rec.Items())
-	if err != nil {
-		return nil, err
-	}
-	warnings := snapshot.conversionWarnings()
-	for _, name := range slices.Sorted(maps.Keys(now)) {
-		was, is := rec.Clusters[name].Identity, now[name].Identity
-		if known, isRecorded := rec.Clusters[name]; isRecorded && is != "" {
+// UpdateHosts gives a record's clusters their present addresses, which state then remembers. now is from Identify.
+func UpdateHosts(rec *record.Record, now map[string]record.Cluster) {
+	for name, known := range rec.Clusters {
+		if now[name].Identity != "" {
 			known.Host = now[name].Host
 			rec.Clusters[name] = known
 		}
+	}
+}
+
+// ClusterWarnings names the destinations that are no longer the clusters that a record has, and what a cluster
+// could not show. now is from Identify.
+func ClusterWarnings(rec *record.Record, now map[string]record.Cluster, snapshot *Snapshot) []string {
+	warnings := snapshot.conversionWarnings()
+	for _, name := range slices.Sorted(maps.Keys(now)) {
+		was, is := rec.Clusters[name].Identity, now[name].Identity
 		isReplaced := was != "" && is != "" && was != is
 		switch {
 		case snapshot.IsUnknownCluster(name) && rec.Engine.Delegates():
@@ -89,5 +91,5 @@ func (r Reader) ClusterWarnings(ctx context.Context, rec *record.Record, snapsho
 				"Its objects are planned as new there, and nothing is deleted on the first.", name, was, is))
 		}
 	}
-	return warnings, nil
+	return warnings
 }
