@@ -78,8 +78,9 @@ func (r *review) realForms(ctx context.Context) map[object.ID]record.Forms {
 	return forms
 }
 
-// asWritten puts in the place of the wanted object what the apply would send, which spares ignored fields. If it can,
-// it puts the server's answer to that there. A plan sends no hidden value, and cannot write as a controller would.
+// asWritten replaces the wanted object of a comparison by the request that the apply would send, which spares ignored
+// fields, or better by the server's answer to a dry run of that request. There is no dry run of an object with hidden
+// values, which a plan never sends, nor of a workload, since a plan cannot write as its controller would.
 func (r *review) asWritten(ctx context.Context, task *write.Task, c adopt.Comparison) adopt.Comparison {
 	wanted := &write.Task{Item: task.Item, Forms: c.Wanted}
 	request, _, err := write.RequestOver(wanted, c.Live, &record.Entry{}, r.target.Applications.Rules(task.Item))

@@ -50,7 +50,7 @@ func loanOf(ctx context.Context, s *session.Session, task *write.Task) (*record.
 	obj, entry := s.Live.Get(task.ID), s.Inventory.Entry(task.ID)
 	adopts := s.Owners.Adoption.Adopts(task.Item, entry, obj)
 	// An object with the resource's mark and no entry may have been borrowed by a record that is lost,
-	// or by one of an earlier release, which has orphaned it.
+	// or by an earlier version of the provider, which has orphaned it.
 	isUnrecorded := obj != nil && !entry.IsRecorded() && hasMarkOf(s.Record().ID, task, obj)
 	isContent := task.Role == record.Rendered && !task.IsHandedOver()
 	isWritten := isContent && !s.Owners.Adoption.Shares(task.Item, task.Forms, entry, obj)
@@ -65,7 +65,8 @@ func loanOf(ctx context.Context, s *session.Session, task *write.Task) (*record.
 	if err != nil {
 		return nil, err
 	}
-	// Most charts have an account that is only metadata. Refusing that would keep every release from a controller.
+	// Most charts have a ServiceAccount that is only metadata, and so counts as borrowed. A controller may not get a
+	// borrowed object, so without this exception hardly any Helm release could move to one.
 	movesToController := task.IsDelegated() && s.Record().Names().IsForeign(obj)
 	if len(loan.Foreign) == 0 && (isUnrecorded || movesToController) {
 		return nil, nil

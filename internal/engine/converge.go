@@ -94,8 +94,8 @@ func (a *apply) checkOwners() error {
 // run walks the tree, and then prunes and finishes, or deals with the failure.
 func (a *apply) run(ctx context.Context) (Result, error) {
 	s := a.session
-	c := a.settings()
-	d := driverFor(s, a.waiter, a.controllers, c)
+	settings := a.settings()
+	d := driverFor(s, a.waiter, a.controllers, settings)
 	if engine := s.Record().Engine; engine.Delegates() {
 		a.withdrawal = delegate.PrepareWithdrawal(ctx, s, a.controllers[engine], a.request.Takeover.Dropped)
 	}
@@ -103,8 +103,8 @@ func (a *apply) run(ctx context.Context) (Result, error) {
 		return a.recover(ctx, d, nil, err)
 	}
 	a.fetchNested(ctx)
-	outcome, err := walk.Run(ctx, s, c.batch, d, walk.Options{Awaited: a.request.Wait, Moved: a.change.moved})
-	a.noteOutcome(c, outcome)
+	outcome, err := walk.Run(ctx, s, settings.batch, d, walk.Options{Awaited: a.request.Wait, Moved: a.change.moved})
+	a.noteOutcome(settings, outcome)
 	if err != nil {
 		return a.recover(ctx, d, outcome.Finished, err)
 	}
@@ -166,10 +166,10 @@ func renderedBy(s *session.Session, tasks []*write.Task) []recovery.Wanted {
 }
 
 // noteOutcome enters in the record how far each application got, and keeps the current objects of hooks from the prune.
-func (a *apply) noteOutcome(c walkSettings, outcome walk.Outcome) {
+func (a *apply) noteOutcome(settings walkSettings, outcome walk.Outcome) {
 	s, target := a.session, &a.change.target
 	applications := s.Record().Applications
-	for path, sync := range c.syncs {
+	for path, sync := range settings.syncs {
 		application := applications[path]
 		application.Synced = sync.Pending
 		if outcome.Synced[path] {
@@ -177,8 +177,8 @@ func (a *apply) noteOutcome(c walkSettings, outcome walk.Outcome) {
 		}
 		applications[path] = application
 	}
-	kept := recovery.KeptHookObjects(s.Journal.Entries, c.syncs)
-	target.Items = slices.Concat(target.Items, kept, c.hookObjects.Items())
+	kept := recovery.KeptHookObjects(s.Journal.Entries, settings.syncs)
+	target.Items = slices.Concat(target.Items, kept, settings.hookObjects.Items())
 	supersedeHookObjects(s, outcome.Synced, target.Items)
 }
 

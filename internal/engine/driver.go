@@ -42,17 +42,19 @@ type walkSettings struct {
 }
 
 // driverFor returns the driver of the engine that the session's record names.
-func driverFor(s *session.Session, waiter *wait.Waiter, controllers delegate.Controllers, c walkSettings) driver {
+func driverFor(
+	s *session.Session, waiter *wait.Waiter, controllers delegate.Controllers, settings walkSettings,
+) driver {
 	engine := s.Record().Engine
 	if !engine.Delegates() {
 		return &direct.Driver{
-			Session: s, Waiter: waiter, Batch: c.batch,
-			Syncs: c.syncs, HookObjects: c.hookObjects, CleanupTime: c.cleanupTime,
+			Session: s, Waiter: waiter, Batch: settings.batch,
+			Syncs: settings.syncs, HookObjects: settings.hookObjects, CleanupTime: settings.cleanupTime,
 		}
 	}
 	return delegate.NewDriver(delegate.Config{
-		Session: s, Waiter: waiter, Batch: c.batch, Controller: controllers[engine],
-		WorkOf: c.workOf, PrunesNothing: c.prunesNothing, Hooks: c.hooks, Outline: c.outline,
+		Session: s, Waiter: waiter, Batch: settings.batch, Controller: controllers[engine],
+		WorkOf: settings.workOf, PrunesNothing: settings.prunesNothing, Hooks: settings.hooks, Outline: settings.outline,
 	})
 }
 

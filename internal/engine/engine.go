@@ -57,7 +57,7 @@ func (e *Engine) load(ctx context.Context, id string) (*record.Record, error) {
 	return records.Load(ctx, id)
 }
 
-// lock is session.Acquire.
+// lock ends the sharing of reads, and calls session.Acquire. The caller must End the lock, even after an error.
 func (e *Engine) lock(ctx context.Context, report Progress, ids ...string) (context.Context, *session.Lock, error) {
 	e.sharing.End()
 	return session.Acquire(ctx, e.clusters, report, ids...)

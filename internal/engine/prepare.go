@@ -18,7 +18,7 @@ type change struct {
 	real   *plan.Real
 	target plan.Target
 	wanted wanted
-	// formerEngine is the one that the record had.
+	// formerEngine is the engine that the record had before this apply.
 	formerEngine spec.Engine
 	// moved holds the applications that have a new destination or Helm release name, by path.
 	moved map[string]bool

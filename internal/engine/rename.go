@@ -72,7 +72,7 @@ func findRenamed(
 		}
 		tried = append(tried, mark)
 		other, err := records.Load(ctx, mark)
-		// Another resource's record need not be readable, with these rights or by this release.
+		// Another resource's record need not be readable, with these rights or by this version of the provider.
 		if err != nil && !apierrors.IsForbidden(err) && !store.IsUnreadable(err) {
 			return nil, err
 		}

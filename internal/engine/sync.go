@@ -61,10 +61,11 @@ func (e *Engine) Sync(ctx context.Context, request Sync) (warnings []string, err
 	waiter := wait.New(ctx, s)
 	defer waiter.Close()
 	writer := write.NewWriter(s, waiter, write.Options{AwaitsAll: true})
-	c := syncSettings(write.NewBatch(writer, want.tasks), want.hooks, request.RunHooks)
-	outcome, err := walk.Run(ctx, s, c.batch, driverFor(s, waiter, e.controllers, c), walk.Options{Awaited: true})
+	settings := syncSettings(write.NewBatch(writer, want.tasks), want.hooks, request.RunHooks)
+	d := driverFor(s, waiter, e.controllers, settings)
+	outcome, err := walk.Run(ctx, s, settings.batch, d, walk.Options{Awaited: true})
 	if request.RunHooks {
-		supersedeHookObjects(s, outcome.Synced, c.hookObjects.Items())
+		supersedeHookObjects(s, outcome.Synced, settings.hookObjects.Items())
 	}
 	s.Inventory.Settle()
 	return nil, errors.Join(err, s.Inventory.SaveLast(ctx))

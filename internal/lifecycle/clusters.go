@@ -16,7 +16,7 @@ import (
 )
 
 // A connection that leads to another cluster than the one in state is far more often a wrong kubeconfig than a move.
-// So it is an error, unless the cluster was made anew at the same address or allow_cluster_change is set.
+// So it is an error, unless the cluster was re-created at the same address or allow_cluster_change is set.
 
 // ConnectionAttribute is the provider's attribute for the home cluster, as Options.Unknown names it.
 const ConnectionAttribute = "kubernetes"
@@ -97,8 +97,8 @@ func hasObjectsOn(ctx context.Context, s *shared, memory plan.Memory, name strin
 // checkClusters refuses to refresh or destroy an instance through a connection that reaches the wrong cluster.
 func checkClusters(ctx context.Context, s *shared, prior Instance) error {
 	memory := prior.State.Memory
-	mayBeMadeAnew := slices.Contains(s.options.Unknown, ConnectionAttribute)
-	if s.options.AllowClusterChange || mayBeMadeAnew || memory.Home.Host == "" {
+	mayBeRecreated := slices.Contains(s.options.Unknown, ConnectionAttribute)
+	if s.options.AllowClusterChange || mayBeRecreated || memory.Home.Host == "" {
 		return nil
 	}
 	home, err := s.engine.Home(ctx)

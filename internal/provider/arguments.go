@@ -29,7 +29,7 @@ func encodeArguments(resource tftypes.Value, schemaType tftypes.Type) json.RawMe
 	return text
 }
 
-// decodeArguments passes over the arguments that a later release of the provider has added.
+// decodeArguments passes over the arguments that a later version of the provider has added.
 func decodeArguments(text json.RawMessage, schemaType tftypes.Type) (attributes, error) {
 	if text == nil {
 		return nullAttributes(schemaType), nil

@@ -25,7 +25,7 @@ func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, res
 		return
 	}
 	if slices.Contains(r.unknown, lifecycle.ConnectionAttribute) {
-		// The apply may make the cluster anew.
+		// The apply may re-create the cluster.
 		memory.Home = record.Home{}
 		saveMemory(ctx, resp.Private, memory, diags)
 		return
@@ -108,7 +108,8 @@ func (r *secretResource) ModifyPlan(
 	planned := attributesOf(req.Plan.Raw)
 	planned.setObserved(lifecycle.Observed{Rendered: secret.Rendered()})
 	planned.setText(idAttribute, resourceIDOf(secret))
-	// What an earlier release has applied gets the controller's logins with its next change, and so plans empty.
+	// Only a Secret that changes gets the controller's logins. An earlier version of the provider has applied it
+	// without them, and an upgrade of the provider must leave the plan empty.
 	if !planned.object(req.Plan.Raw.Type()).Equal(req.State.Raw) {
 		secret = r.secretToApply(attributesOf(req.Config.Raw))
 		planned.setObserved(lifecycle.Observed{Rendered: secret.Rendered()})

@@ -126,7 +126,7 @@ func (c Controller) Halt(
 	return application{Object: live, report: report, program: c.applications}.terminate(ctx)
 }
 
-// Abandon is Detach.
+// Abandon calls Detach, since Argo CD stops writing the workloads once their Application is gone.
 func (c Controller) Abandon(ctx context.Context, client *cluster.Client, manifest *unstructured.Unstructured) error {
 	return c.Detach(ctx, client, manifest)
 }

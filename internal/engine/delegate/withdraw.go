@@ -71,7 +71,8 @@ func (w *Withdrawal) wasSynced(item record.Item) bool {
 	return recovery.IsSynced(item) && w.before(item.ID) != nil
 }
 
-// keepsRelease reports a release that the controller has had before. It keeps that, and adds to its history.
+// keepsRelease reports whether the controller had a Helm release before the apply. The controller then keeps the
+// release, so its history is not restored.
 func (w *Withdrawal) keepsRelease(release record.Release) bool {
 	return slices.ContainsFunc(w.items, func(item record.Item) bool {
 		return item.Name == release.Object && w.wasSynced(item)

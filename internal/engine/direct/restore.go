@@ -105,7 +105,7 @@ func (d *Driver) writeAllBack(
 }
 
 // unrestored replaces the next steps of refused writes. Those are for a change that the user wants, and may advise
-// making a claim anew.
+// re-creating a claim.
 func unrestored(err error) error {
 	if err == nil {
 		return nil

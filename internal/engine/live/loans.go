@@ -27,8 +27,8 @@ func (at Endpoint) LoanOf(
 	return adopt.LoanOf(unstated, obj, defaulted), nil
 }
 
-// TraceLoan returns the loan of an object that an earlier release has partly adopted, which rec does not say.
-// It returns nil for any other object.
+// TraceLoan returns the loan of an object that an earlier version of the provider has partly adopted, and whose
+// record does not say so. It returns nil for any other object.
 func (at Endpoint) TraceLoan(
 	ctx context.Context, rec *record.Record, entry *record.Entry, obj *unstructured.Unstructured,
 ) (*record.Loan, error) {
@@ -57,8 +57,8 @@ func mayLackLoan(entry *record.Entry) bool {
 
 var errUntraced = errors.New("the object cannot be compared with its manifest")
 
-// TraceLoans gives the entries of an earlier release's record their loans. The record knows its loans once that has
-// worked for every object. A failure is no error, since each deletion traces its object until then.
+// TraceLoans adds the loans to a record that an earlier version of the provider wrote. The record knows its loans once
+// that has worked for every object. A failure is no error, since each deletion traces its object until then.
 func (s *Snapshot) TraceLoans(ctx context.Context, rec *record.Record) {
 	if rec.KnowsLoans {
 		return

@@ -54,38 +54,38 @@ func Tiers(tasks []*Task) [][]*Task {
 }
 
 // Wave returns the sync wave of the object.
-func (s *Task) Wave() int {
-	if s.Role == record.Implicit {
+func (t *Task) Wave() int {
+	if t.Role == record.Implicit {
 		return order.FirstWave
 	}
-	wave, _ := object.WaveOf(s.Object())
+	wave, _ := object.WaveOf(t.Object())
 	return wave
 }
 
 // Schedule says that an application is about to write the task. isLate reports that the application has waited
 // since the snapshot was taken, and isAwaited that it will wait for the object to be ready.
-func (s *Task) Schedule(isLate, isAwaited bool) {
-	s.isLate.Store(isLate)
+func (t *Task) Schedule(isLate, isAwaited bool) {
+	t.isLate.Store(isLate)
 	if isAwaited {
-		s.isAwaited.Store(true)
+		t.isAwaited.Store(true)
 	}
 }
 
 // IsWritten reports whether a Batch has brought the object to its manifest. It does not wait for a write that is
 // under way, which may itself be waiting for the caller, as for a hook that repairs a webhook.
-func (s *Task) IsWritten() bool {
-	if !s.lock.TryRLock() {
+func (t *Task) IsWritten() bool {
+	if !t.lock.TryRLock() {
 		return false
 	}
-	defer s.lock.RUnlock()
-	return s.isWritten
+	defer t.lock.RUnlock()
+	return t.isWritten
 }
 
 // Before returns the live object as it was before it was applied, or nil.
-func (s *Task) Before() *unstructured.Unstructured { return s.before.Load() }
+func (t *Task) Before() *unstructured.Unstructured { return t.before.Load() }
 
 // SetBefore notes the live object, which may be nil, before the provider or a controller applies it.
-func (s *Task) SetBefore(obj *unstructured.Unstructured) { s.before.Store(obj) }
+func (t *Task) SetBefore(obj *unstructured.Unstructured) { t.before.Store(obj) }
 
 func rendered(tasks []*Task) []*Task {
 	return slices.DeleteFunc(slices.Clone(tasks), func(task *Task) bool { return task.Role != record.Rendered })

@@ -24,7 +24,7 @@ type Environment interface {
 	Repositories(ctx context.Context) ([]spec.Repository, error)
 	// SensitiveValues are placeholders, except in the real render.
 	SensitiveValues() map[string]any
-	// SensitiveParameters likewise.
+	// SensitiveParameters are placeholders too, except in the real render.
 	SensitiveParameters() map[string]string
 }
 
