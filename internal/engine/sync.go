@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/recovery"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/delegate"
@@ -28,22 +29,30 @@ type Sync struct {
 	Progress Progress
 }
 
+// SyncResult is what a sync has to say. It holds even with an error.
+type SyncResult struct {
+	Warnings []string
+	// HashedNames are the names whose hashes the caller has to mask, in the warnings and in the error.
+	HashedNames object.HashedNames
+}
+
 // Sync converges on what a resource's record has, and needs no source.
 // It prunes nothing, and has nothing to roll back to.
-func (e *Engine) Sync(ctx context.Context, request Sync) (warnings []string, err error) {
+func (e *Engine) Sync(ctx context.Context, request Sync) (result SyncResult, err error) {
 	// Taking the Lease would make the control namespace, also for an id that is wrong.
 	found, err := e.recordToSync(ctx, request.ID)
 	if err != nil {
-		return nil, err
+		return result, err
 	}
-	ctx, lock, err := e.lock(ctx, request.Progress.Hiding(plan.HashedNamesIn(found)), request.ID)
-	defer func() { warnings = lock.End(ctx, err) }()
+	result.HashedNames = plan.HashedNamesIn(found)
+	ctx, lock, err := e.lock(ctx, request.Progress.Hiding(result.HashedNames), request.ID)
+	defer func() { result.Warnings = lock.End(ctx, err) }()
 	if err != nil {
-		return nil, err
+		return result, err
 	}
 	rec, err := e.recordToSync(ctx, request.ID)
 	if err != nil {
-		return nil, err
+		return result, err
 	}
 	want := recorded(rec, request.RunHooks)
 	s, err := e.openToWrite(ctx, lock, opening{
@@ -51,11 +60,11 @@ func (e *Engine) Sync(ctx context.Context, request Sync) (warnings []string, err
 		adoption: adopt.Policy{Names: rec.Names()}, awaitsTerminating: true,
 	})
 	if err != nil {
-		return nil, err
+		return result, err
 	}
 	want.expect(s)
 	if err := s.Inventory.Save(ctx); err != nil {
-		return nil, err
+		return result, err
 	}
 
 	waiter := wait.New(ctx, s)
@@ -68,7 +77,7 @@ func (e *Engine) Sync(ctx context.Context, request Sync) (warnings []string, err
 		supersedeHookObjects(s, outcome.Synced, settings.hookObjects.Items())
 	}
 	s.Inventory.Settle()
-	return nil, errors.Join(err, s.Inventory.SaveLast(ctx))
+	return result, errors.Join(err, s.Inventory.SaveLast(ctx))
 }
 
 func (e *Engine) recordToSync(ctx context.Context, id string) (*record.Record, error) {

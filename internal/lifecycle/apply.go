@@ -64,7 +64,7 @@ func apply(ctx context.Context, s *shared, request ApplyRequest, adoption adopt.
 		return Applied{}
 	}
 	names := plan.HashedNamesOf(a.rendering.Tree).And(a.prior.Memory.HashedNames)
-	defer out.hide(names)
+	defer out.Hide(names)
 	a.request.Progress = request.Progress.Hiding(names)
 	result, real := a.converge(ctx, adoption, out)
 	applied := a.outcome(ctx, result, out)

@@ -7,12 +7,11 @@ package lifecycle
 import (
 	"context"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -119,7 +118,7 @@ func (a Applications) modeOf(bootstrapOnly bool, prior Instance) mode {
 
 // Refresh reads what is in the cluster, and pins the sources for the plan that follows.
 func (a Applications) Refresh(ctx context.Context, request RefreshRequest, out *Messages) Refreshed {
-	defer out.hide(request.Prior.State.Memory.HashedNames)
+	defer out.Hide(request.Prior.State.Memory.HashedNames)
 	if request.Prior.ID == "" {
 		return refreshMovedIn(ctx, a.shared, request.Prior, out)
 	}
@@ -142,7 +141,7 @@ func (a Applications) Refresh(ctx context.Context, request RefreshRequest, out *
 // depends on configuration, state and pins alone.
 func (a Applications) Plan(ctx context.Context, request PlanRequest, out *Messages) Planned {
 	in, remembered := request.Config.Input, request.remembered()
-	defer out.hide(remembered.HashedNames)
+	defer out.Hide(remembered.HashedNames)
 	if err := checkPlannedClusters(ctx, a.shared, request.Prior, remembered); err != nil {
 		out.Fail(cannot("plan", in.Root.Name()), err)
 		return Planned{}
@@ -161,7 +160,7 @@ func (a Applications) Plan(ctx context.Context, request PlanRequest, out *Messag
 
 // Apply carries out a create or an update.
 func (a Applications) Apply(ctx context.Context, request ApplyRequest, out *Messages) Applied {
-	defer out.hide(request.Prior.State.Memory.HashedNames)
+	defer out.Hide(request.Prior.State.Memory.HashedNames)
 	applied := a.modeOf(request.Config.BootstrapOnly, request.Prior).apply(ctx, request, out)
 	if !request.Creating {
 		return applied
@@ -175,7 +174,7 @@ func (a Applications) Apply(ctx context.Context, request ApplyRequest, out *Mess
 
 // PlanDestroy plans the destroy of a resource that no other instance replaces.
 func (a Applications) PlanDestroy(ctx context.Context, prior Instance, out *Messages) {
-	defer out.hide(prior.State.Memory.HashedNames)
+	defer out.Hide(prior.State.Memory.HashedNames)
 	if err := checkPlannedClusters(ctx, a.shared, prior, prior.State.Memory); err != nil {
 		out.Fail(cannot("destroy", prior.name()), err)
 		return
@@ -193,7 +192,7 @@ func (a Applications) PlanDestroy(ctx context.Context, prior Instance, out *Mess
 // Destroy removes an instance. It goes by the record, and needs no source.
 // If it fails, it returns the instance that has to stay in state.
 func (a Applications) Destroy(ctx context.Context, request DestroyRequest, out *Messages) (remaining *Instance) {
-	defer out.hide(request.Prior.State.Memory.HashedNames)
+	defer out.Hide(request.Prior.State.Memory.HashedNames)
 	request.Progress = request.Progress.Hiding(request.Prior.State.Memory.HashedNames)
 	if err := checkClusters(ctx, a.shared, request.Prior); err != nil {
 		return failDestroy(request.Prior, err, out)

@@ -52,8 +52,8 @@ func (m Messages) redact(filter func(string) string) {
 	}
 }
 
-// hide masks the hashes of some names in all details.
-func (m *Messages) hide(names object.HashedNames) { m.redact(names.Redact) }
+// Hide masks the hashes of some names in all details.
+func (m *Messages) Hide(names object.HashedNames) { m.redact(names.Redact) }
 
 // cannot returns the summary of a failed operation on an application.
 func cannot(verb, path string) string { return fmt.Sprintf("Cannot %s application %q", verb, path) }

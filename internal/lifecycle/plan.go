@@ -126,7 +126,7 @@ func (p planning) planObjects(ctx context.Context) (Planned, *plan.Rendering) {
 		p.out.FailRender(in.Root.Name(), err)
 		return Planned{}, nil
 	}
-	defer p.out.hide(plan.HashedNamesOf(rendering.Tree))
+	defer p.out.Hide(plan.HashedNamesOf(rendering.Tree))
 	checkClaims := func() error { return p.checkClaims(ctx, rendering.Tree) }
 	if err := claimsAfterYields(ctx, &p.shared.claims.yields, checkClaims); err != nil {
 		p.out.Fail(cannot("plan", in.Root.Name()), err)

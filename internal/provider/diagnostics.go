@@ -4,7 +4,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/visible"
 )
@@ -25,12 +24,5 @@ func addMessages(diags *diag.Diagnostics, messages lifecycle.Messages) {
 func addError(diags *diag.Diagnostics, summary string, err error, moreSteps ...string) {
 	var messages lifecycle.Messages
 	messages.Fail(summary, err, moreSteps...)
-	addMessages(diags, messages)
-}
-
-// warn adds a warning about one application, if there are any details.
-func warn(diags *diag.Diagnostics, path string, code warncode.Code, details ...string) {
-	var messages lifecycle.Messages
-	messages.WarnOf(path, code, details...)
 	addMessages(diags, messages)
 }

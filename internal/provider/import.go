@@ -50,8 +50,10 @@ func (r *treeResource) ImportState(
 		state.setText(idAttribute, id.ID)
 	}
 	if imported.Manifest == "" && imported.Arguments == nil {
-		warn(diags, name, warncode.ImportWithoutConfig, "An earlier version of the provider wrote it. "+
+		var messages lifecycle.Messages
+		messages.WarnOf(name, warncode.ImportWithoutConfig, "An earlier version of the provider wrote it. "+
 			"Write the resource's block by hand: its first apply changes no object that is the same.")
+		r.tell(diags, messages)
 	}
 	r.setEngine(state, imported.Engine, namespace)
 	resp.State.Raw = state.object(stateType)
@@ -77,7 +79,7 @@ func (r *treeResource) importRelease(ctx context.Context, id string, resp *resou
 		addError(diags, summary, err)
 		return
 	}
-	addMessages(diags, messages)
+	r.tell(diags, messages)
 	resp.State.Raw = state.object(stateType)
 	saveMemory(ctx, resp.Private, release.Memory, diags)
 	setIdentity(resp.Identity, lifecycle.Instance{State: plan.State{Memory: release.Memory}}.Identity())

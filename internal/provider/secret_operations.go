@@ -78,7 +78,7 @@ func (r *secretResource) isElsewhere(
 ) bool {
 	var messages lifecycle.Messages
 	isGone, err := r.secrets.CheckHome(ctx, secret, memory, &messages)
-	addMessages(diags, messages)
+	r.tell(diags, messages)
 	if err != nil {
 		addError(diags, r.cannot(verb, secret.Path), err)
 	}

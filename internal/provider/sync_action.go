@@ -57,7 +57,7 @@ func (a *syncAction) Invoke(ctx context.Context, req action.InvokeRequest, resp 
 	defer cancel()
 	report, done := a.progress(ctx, &resp.Diagnostics)
 	defer done()
-	warnings, err := a.engine.Sync(ctx, engine.Sync{
+	result, err := a.engine.Sync(ctx, engine.Sync{
 		ID: config.text(idAttribute), RunHooks: config.flag("run_hooks"),
 		Progress: func(line string) {
 			report(line)
@@ -65,8 +65,11 @@ func (a *syncAction) Invoke(ctx context.Context, req action.InvokeRequest, resp 
 		},
 	})
 	_, name := record.SplitID(config.text(idAttribute))
-	warn(&resp.Diagnostics, name, warncode.SyncNotes, warnings...)
+	var messages lifecycle.Messages
+	messages.WarnOf(name, warncode.SyncNotes, result.Warnings...)
 	if err != nil {
-		addError(&resp.Diagnostics, fmt.Sprintf("Cannot sync application %q", name), err)
+		messages.Fail(fmt.Sprintf("Cannot sync application %q", name), err)
 	}
+	messages.Hide(result.HashedNames)
+	a.tell(&resp.Diagnostics, messages)
 }
