@@ -87,3 +87,21 @@ func (r renderer) borrow(ctx context.Context, c checkout, lender spec.Source) (r
 	}
 	return repository.Files{FS: files.FS, Prefix: "$" + lender.Ref + "/", Reading: r.reading}, nil
 }
+
+// settingFile reads a file that a Helm setting names. It returns the file's name from its repository's root.
+func (r renderer) settingFile(ctx context.Context, c checkout, written string) (name string, data []byte, err error) {
+	at, err := r.locate(ctx, c, written)
+	if err != nil {
+		return "", nil, err
+	}
+	if at.url != "" {
+		data, err = r.download(ctx, at.url)
+		return repository.DisplayURL(at.url), data, err
+	}
+	file, err := repository.Join(at.base, at.path)
+	if err != nil {
+		return "", nil, err
+	}
+	data, err = at.files.Read(file)
+	return at.files.Name(file), data, err
+}

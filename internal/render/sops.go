@@ -14,9 +14,6 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
-// inlineValuesName starts the name of each of inlineValues.
-const inlineValuesName = "helm.values"
-
 // helmSecretsScheme matches what helm-secrets has before the path of a file. A scheme that imports a key names
 // that before a question mark. The key is passed over, since an apply has the user's own.
 var helmSecretsScheme = regexp.MustCompile(`^secrets://|^secrets\+(?:age|gpg)-import(?:-kubernetes)?://[^?]*\?`)
@@ -59,7 +56,7 @@ func (r renderer) noteEncrypted(result *Result) {
 	}
 }
 
-// openInline is Open for values that stand in an application.
+// openInline opens Helm values that are written in the application itself, and may be encrypted.
 func (r renderer) openInline(text helm.ValuesText) ([]byte, error) {
 	if bytes.HasPrefix(text.Data, []byte(sops.Prefix)) || bytes.HasPrefix(text.Data, []byte(object.Sensitive)) {
 		return nil, hint.With(fmt.Errorf("%s is encrypted as one text, so no plan can tell its keys", text.Name),
