@@ -63,7 +63,7 @@ type Options struct {
 
 	HelmVersion spec.HelmVersion
 
-	// forNames opens all but the charts' values in a build that is made only for its names.
+	// forNames is set in the second build of withShownNames. It takes the place of SOPS, except for charts' values.
 	forNames *sops.Opener
 }
 

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/joho/godotenv"
-	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 
@@ -47,7 +46,7 @@ func isKSOPS(configuration *resource.Resource) bool {
 }
 
 // withoutKSOPS does the work of the KSOPS generators among some configurations, and checks the others.
-// It returns the entry of a file with those that are left for the library, or "" if none is for KSOPS.
+// It returns the entry of a new file with what is left for the library, or "" if there is no KSOPS generator.
 func (b *builder) withoutKSOPS(k *kustomization, name string, text []byte) (string, error) {
 	configurations, err := parseResources(text)
 	if err != nil || !slices.ContainsFunc(configurations, isKSOPS) {
@@ -56,15 +55,7 @@ func (b *builder) withoutKSOPS(k *kustomization, name string, text []byte) (stri
 	}
 	var left [][]byte
 	for _, configuration := range configurations {
-		written, err := configuration.MarshalJSON()
-		documents := [][]byte{written}
-		switch {
-		case err != nil:
-		case isKSOPS(configuration):
-			documents, err = b.runKSOPS(k, written)
-		default:
-			err = k.checkPlugin(configuration)
-		}
+		documents, err := b.forLibrary(k, configuration)
 		if err != nil {
 			return "", hint.With(fmt.Errorf("%s: %s %s: %w", name, configuration.GetKind(), configuration.GetName(), err),
 				"Correct the generator. Its paths start from the kustomization's directory.")
@@ -73,6 +64,18 @@ func (b *builder) withoutKSOPS(k *kustomization, name string, text []byte) (stri
 	}
 	stream, err := yamlStream(left)
 	return b.generate(k, "plugins", stream), err
+}
+
+// forLibrary returns the configurations that the library is to run in place of one generator or transformer.
+func (b *builder) forLibrary(k *kustomization, configuration *resource.Resource) ([][]byte, error) {
+	written, err := configuration.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	if isKSOPS(configuration) {
+		return b.runKSOPS(k, written)
+	}
+	return [][]byte{written}, k.checkPlugin(configuration)
 }
 
 // runKSOPS adds a generator's objects to k's resources. For those that get a hash or merge with another,
@@ -196,69 +199,4 @@ func (b *builder) ksopsSecret(k *kustomization, wanted ksopsSecret) (map[string]
 		secret["type"] = wanted.Type
 	}
 	return secret, nil
-}
-
-// builtInGenerator is the configuration of Kustomize's SecretGenerator or ConfigMapGenerator.
-type builtInGenerator struct {
-	types.TypeMeta
-	types.SecretArgs
-	Metadata types.ObjectMeta `json:"metadata"`
-}
-
-// asBuiltInGenerator returns the configuration that generates an object. Only a generator can merge one into another.
-func (b *builder) asBuiltInGenerator(
-	k *kustomization, manifest object.Manifest, behavior string, needsHash bool,
-) ([]byte, error) {
-	kind := manifest.GetKind()
-	if kind != object.Secret.Kind && kind != "ConfigMap" {
-		return nil, hint.With(fmt.Errorf("%s: a %s asks for a hash or a merge", manifest.Origin, kind),
-			"Only a Secret or a ConfigMap can. Remove the annotation.")
-	}
-	if needsHash {
-		if err := b.opener().Check(sops.HashedKSOPS, kind+" "+manifest.GetName()); err != nil {
-			return nil, err
-		}
-	}
-	generator := builtInGenerator{
-		TypeMeta: types.TypeMeta{APIVersion: konfig.BuiltinPluginApiVersion, Kind: kind + "Generator"},
-		Metadata: types.ObjectMeta{Name: manifest.GetName(), Namespace: manifest.GetNamespace()},
-	}
-	generator.Type = object.String(manifest.Object, "type")
-	generator.Behavior = behavior
-	generator.Options = &types.GeneratorOptions{
-		Labels: manifest.GetLabels(), Annotations: manifest.GetAnnotations(),
-		DisableNameSuffixHash: !needsHash, Immutable: manifest.Object["immutable"] == true,
-	}
-	contents, err := contentsOf(manifest)
-	if err != nil {
-		return nil, err
-	}
-	for _, key := range slices.Sorted(maps.Keys(contents)) {
-		generator.FileSources = append(generator.FileSources, key+"="+b.generate(k, "ksops", contents[key]))
-	}
-	return json.Marshal(generator)
-}
-
-// contentsOf returns the decoded values of a Secret or a ConfigMap.
-func contentsOf(manifest object.Manifest) (map[string][]byte, error) {
-	encoded, plain := "data", "stringData"
-	if manifest.GetKind() != object.Secret.Kind {
-		encoded, plain = "binaryData", "data"
-	}
-	contents := map[string][]byte{}
-	for _, field := range []string{encoded, plain} {
-		for key, value := range object.Map(manifest.Object, field) {
-			text, isText := value.(string)
-			var err error
-			contents[key] = []byte(text)
-			if field == encoded && !object.HoldsPlaceholder(text) {
-				contents[key], err = base64.StdEncoding.DecodeString(text)
-			}
-			if err != nil || !isText && value != nil {
-				return nil, hint.With(fmt.Errorf("%s: the value at %s.%s is invalid", manifest.Origin, field, key),
-					"Write it as a string, and under %s in base64.", encoded)
-			}
-		}
-	}
-	return contents, nil
 }

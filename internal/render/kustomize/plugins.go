@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -18,8 +17,6 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
-
-const generatedKustomization = "kustomization.yaml"
 
 // pluginFiles has every field by which a built-in plugin loads a file.
 type pluginFiles struct {
@@ -90,24 +87,6 @@ func (b *builder) buildPlugins(ctx context.Context, k *kustomization, dir string
 		return nil, nestedError{err}
 	}
 	return yamlStream(documents)
-}
-
-// generate adds a file to k's directory, and returns its entry.
-func (b *builder) generate(k *kustomization, purpose string, text []byte) string {
-	entry := fmt.Sprintf(".%s-%d.yaml", purpose, len(b.workspace.overlay))
-	b.workspace.overlay[path.Join(k.workspaceDir(), entry)] = text
-	return entry
-}
-
-func yamlStream(jsonDocuments [][]byte) ([]byte, error) {
-	documents := make([][]byte, len(jsonDocuments))
-	for i, document := range jsonDocuments {
-		var err error
-		if documents[i], err = yaml.JSONToYAML(document); err != nil {
-			return nil, err
-		}
-	}
-	return bytes.Join(documents, []byte("---\n")), nil
 }
 
 // checkPlugins reads configurations with the library's own parser, so that both
