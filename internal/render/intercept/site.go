@@ -2,7 +2,6 @@ package intercept
 
 import (
 	"context"
-	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/meter"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/splice"
 )
 
 // site is one call in a template's text.
@@ -26,16 +26,10 @@ type site struct {
 
 // methods maps each function that is replaced to the method of site that does so.
 var methods = func() map[string]string {
-	names := map[string]string{"date_in_zone": "DateInZone"}
-	for method := range reflect.TypeFor[*site]().Methods() {
-		if !strings.HasPrefix(method.Name, "Spliced") {
-			names[functionName(method.Name)] = method.Name
-		}
-	}
+	names := splice.Replacements[*site]()
+	names["date_in_zone"] = "DateInZone"
 	return names
 }()
-
-func functionName(method string) string { return strings.ToLower(method[:1]) + method[1:] }
 
 // addSite returns the template code that stands for a new site.
 func (s *Session) addSite(holder, label string) string {
@@ -54,8 +48,8 @@ func Unsplice(message string) string {
 		if strings.HasPrefix(before, "(") {
 			before = ""
 		}
-		if methods[functionName(name)] == name {
-			name = functionName(name)
+		if methods[splice.FunctionName(name)] == name {
+			name = splice.FunctionName(name)
 		}
 		return before + name
 	})

@@ -3,6 +3,8 @@ package meter
 import (
 	"reflect"
 	"strings"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/splice"
 )
 
 // guard names the Spliced method that a function's arguments go through.
@@ -17,15 +19,7 @@ const (
 )
 
 // replaced maps the name of each function that the Meter replaces to the name of its method.
-var replaced = func() map[string]string {
-	names := map[string]string{}
-	for method := range reflect.TypeFor[*Meter]().Methods() {
-		if !strings.HasPrefix(method.Name, "Spliced") {
-			names[strings.ToLower(method.Name[:1])+method.Name[1:]] = method.Name
-		}
-	}
-	return names
-}()
+var replaced = splice.Replacements[*Meter]()
 
 // Replaces reports whether the Meter has a method for a function.
 func Replaces(function string) bool { return replaced[function] != "" }

@@ -148,11 +148,13 @@ func (r rewriter) call(command *parse.CommandNode, isPiped bool) []*parse.Comman
 // calledFunction returns the name of the function or the method that a command calls, as the chart has written it.
 // It returns "" for the calls that the splicing has added and that only pass a value on.
 func calledFunction(command *parse.CommandNode) string {
-	if name := splice.CalledFunction(command); name == "lookup" {
+	function := splice.CalledFunction(command)
+	if function == "lookup" {
 		// The chart's own lookups have become methods of a site.
 		return ""
-	} else if name != "" {
-		return name
+	}
+	if function != "" {
+		return function
 	}
 	fields := fieldsOf(command.Args[0])
 	if len(fields) == 0 {
@@ -165,7 +167,7 @@ func calledFunction(command *parse.CommandNode) string {
 	if strings.HasPrefix(name, "Spliced") && name != "SplicedRange" && name != "SplicedFormat" {
 		return ""
 	}
-	return strings.ToLower(name[:1]) + name[1:]
+	return splice.FunctionName(name)
 }
 
 // fieldsOf returns the names in an operand such as .Values.a, $.Values.a or (…).a.
