@@ -28,11 +28,7 @@ func holdsCiphertext(value any) bool {
 	case string:
 		return sops.HoldsLooseCiphertext(value)
 	case []any:
-		for _, item := range value {
-			if holdsCiphertext(item) {
-				return true
-			}
-		}
+		return slices.ContainsFunc(value, holdsCiphertext)
 	case map[string]any:
 		for _, item := range value {
 			if holdsCiphertext(item) {

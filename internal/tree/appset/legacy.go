@@ -12,8 +12,7 @@ import (
 var placeholderOnOneLine = regexp.MustCompile(`\{\{.*\}\}`)
 
 // substitute renders a legacy template: that of a set without goTemplate.
-// A placeholder that names no string
-// stays as it is, so that templates meant for Helm pass through.
+// A placeholder that names no string stays as it is, so that templates meant for Helm pass through.
 func substitute(text string, given parameters) (string, error) {
 	if !placeholderOnOneLine.MatchString(text) {
 		return text, nil

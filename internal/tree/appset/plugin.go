@@ -62,10 +62,7 @@ func (g *generation) pluginRows(ctx context.Context, at string, generator spec.P
 		fields["generator"] = parameters{"input": parameters{"parameters": clone(input)}}
 		rows[i] = row{fmt.Sprintf("row %d", i+1), fields}
 		if !g.set.GoTemplate {
-			rows[i].parameters = parameters{}
-			for name, text := range flatten(fields) {
-				rows[i].parameters[name] = text
-			}
+			rows[i].parameters = legacyParameters(fields)
 		}
 		if err := g.countRow(rows[i]); err != nil {
 			return nil, fmt.Errorf("%s: %w", at, err)
