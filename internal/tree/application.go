@@ -4,35 +4,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/admit"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/flux"
 )
-
-// rendered is the checked output of one application's sources. Nothing changes it.
-type rendered struct {
-	render.Result
-	// hooks are the hooks that run, and unknownHooks those whose annotation names no phase.
-	hooks, unknownHooks []object.Manifest
-	// repeats are the warnings about lists that repeat a key.
-	repeats []string
-	// apis is how many APIs the render was told of.
-	apis int
-	// err is why there is no output.
-	err error
-}
 
 // render fills in an application's objects and children.
 func (e *expander) render(ctx context.Context, n *draftNode) (err error) {
@@ -62,7 +45,8 @@ func (e *expander) render(ctx context.Context, n *draftNode) (err error) {
 	n.hooks = output.hooks
 	isEmpty := len(output.Manifests)+len(output.hooks) == 0
 	if isEmpty {
-		if hasRoots, err := e.addFluxRoots(ctx, n); hasRoots || err != nil {
+		hasRoots, err := e.addFluxRoots(ctx, n)
+		if hasRoots || err != nil {
 			return err
 		}
 	}
@@ -87,106 +71,6 @@ func (e *expander) render(ctx context.Context, n *draftNode) (err error) {
 
 const argoCDAPI = "argoproj.io/v1alpha1/"
 
-// renderSources renders an application, unless an earlier pass has and nothing it asked about has changed.
-func (e *expander) renderSources(
-	ctx context.Context, n *draftNode, capabilities render.Capabilities,
-) (*rendered, error) {
-	key := n.Path + "@" + n.Cluster + " " + n.Spec.Digest()
-	stored, _ := e.renders.Load(key)
-	earlier, _ := stored.(*rendered)
-	if earlier != nil && (!earlier.UsedCapabilities || earlier.apis == len(capabilities.APIVersions)) {
-		return earlier, earlier.err
-	}
-	result, err := e.env.Render(ctx, n.Node, capabilities)
-	if err != nil {
-		if earlier == nil {
-			// Later passes try again only with other APIs, and not at all for a source that is out of reach.
-			failed := &rendered{apis: len(capabilities.APIVersions), err: err}
-			failed.UsedCapabilities = !gap.IsUnavailable(err)
-			e.renders.Store(key, failed)
-		}
-		return nil, err
-	}
-	output := &rendered{Result: result, apis: len(capabilities.APIVersions)}
-	output.Manifests = nil
-	for _, manifest := range result.Manifests {
-		switch n.kind().role(manifest) {
-		case applied:
-			output.Manifests = append(output.Manifests, manifest)
-		case hook:
-			output.hooks = append(output.hooks, manifest)
-		case unknownHook:
-			output.unknownHooks = append(output.unknownHooks, manifest)
-		case dropped:
-		}
-	}
-	if output.repeats, err = admit.Manifests(slices.Concat(output.Manifests, output.hooks)); err != nil {
-		return nil, err
-	}
-	if earlier != nil {
-		output.Manifests = append(missingCRDs(earlier.Manifests, output.Manifests), output.Manifests...)
-	}
-	e.renders.Store(key, output)
-	return output, nil
-}
-
-// missingCRDs returns the CRDs of a first render that a second lacks. Some charts
-// render a CRD only while the cluster does not have it.
-func missingCRDs(first, second []object.Manifest) []object.Manifest {
-	present := map[string]bool{}
-	for _, manifest := range second {
-		if object.KindOf(manifest.Unstructured) == object.CRD {
-			present[manifest.GetName()] = true
-		}
-	}
-	var missing []object.Manifest
-	for _, manifest := range first {
-		if object.KindOf(manifest.Unstructured) == object.CRD && !present[manifest.GetName()] {
-			missing = append(missing, manifest)
-		}
-	}
-	return missing
-}
-
-// report notes the warnings and the skipped files of a render.
-func (n *draftNode) report(output *rendered, engine spec.Engine) {
-	n.usedCapabilities = output.UsedCapabilities
-	n.warn(warncode.Rendering, output.Warnings...)
-	n.leaveOut(output.Gaps...)
-	n.warn(warncode.RepeatedKey, output.repeats...)
-	for _, skipped := range output.Skipped {
-		n.skipped = append(n.skipped, Skipped{Path: n.Path, File: skipped.File, Cause: skipped.Cause})
-	}
-	var hooks []string
-	for _, hook := range output.unknownHooks {
-		name := cmp.Or(hook.GetName(), hook.GetGenerateName())
-		hooks = append(hooks, fmt.Sprintf("%s %s (%s)", hook.GetKind(), name, hook.Origin))
-	}
-	if len(hooks) > 0 {
-		n.warn(warncode.HookNotRun,
-			"These name no phase that Argo CD knows, so they are neither run nor applied:\n"+strings.Join(hooks, "\n"))
-	}
-	if n.Spec.HasNamespaceMetadata && !engine.Capabilities().TakesManifest {
-		n.warn(warncode.FieldWithoutEffect,
-			"managedNamespaceMetadata is not applied. Add a Namespace with those labels and annotations to the source.")
-	}
-	n.checkOptions(n.Origin, n.Spec.Policy.SyncOptions)
-	for _, manifest := range output.Manifests {
-		n.checkOptions(manifest.Origin, object.MarkersOf(manifest.Unstructured).SyncOptions)
-		if _, err := object.WaveOf(manifest.Unstructured); err != nil {
-			n.warn(warncode.InvalidWave, fmt.Sprintf("%s: %v, so the object is in wave 0.", manifest.Origin, err))
-		}
-	}
-}
-
-func (n *draftNode) checkOptions(origin object.Origin, options []string) {
-	for _, option := range options {
-		if !spec.IsSyncOption(option) {
-			n.warn(warncode.UnknownSyncOption, fmt.Sprintf("%s: Argo CD has no sync option %q.", origin, option))
-		}
-	}
-}
-
 func (n *draftNode) emptyError() error {
 	message := "the sources render no objects"
 	for _, skipped := range n.skipped {
@@ -206,18 +90,18 @@ func (e *expander) classify(n *draftNode, manifests []object.Manifest, capabilit
 		kind := object.KindOf(manifest.Unstructured)
 		isNode := spec.IsNodeKind(kind)
 		// Without Argo CD a project means nothing, and must not keep its repository from applying.
-		isIdle := kind == projectKind && e.root.Nesting != Opaque && !hasProjects
+		isUnusedProject := kind == projectKind && e.root.Nesting != Opaque && !hasProjects
 		if e.root.ExpandsFlux && flux.IsNodeKind(kind) {
 			e.addFluxChild(n, manifest)
 		}
-		if !isNode && !isIdle {
+		if !isNode && !isUnusedProject {
 			n.manifests = append(n.manifests, manifest)
 			continue
 		}
 		manifest.Unstructured = manifest.DeepCopy()
 		manifest.SetNamespace(cmp.Or(manifest.GetNamespace(), n.Spec.Destination.DefaultNamespace()))
 		switch {
-		case isIdle:
+		case isUnusedProject:
 			n.declare(manifest)
 		case e.root.Nesting == Opaque && !e.root.excludes(manifest.GetName()):
 			n.manifests = append(n.manifests, manifest)

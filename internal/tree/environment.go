@@ -42,7 +42,3 @@ type Environment interface {
 
 // Token is where a forge's token is, in the home cluster.
 type Token struct{ Namespace, Name, Key string }
-
-func (g generatorEnvironment) PluginRows(ctx context.Context, query appset.PluginQuery) (json.RawMessage, error) {
-	return g.expander.env.PluginRows(ctx, query)
-}
