@@ -3,7 +3,6 @@ package tree
 import (
 	"context"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/flux"
 )
@@ -44,15 +43,11 @@ func ExpandBelow(ctx context.Context, below Below, env Environment) (*Draft, err
 	e.references.below = &below
 
 	var given flux.Index
-	above := &Draft{}
 	for _, obj := range below.Objects {
 		given.Add(obj.ID.Cluster, obj.ID.Namespace, obj.Manifest)
-		above.nodes = append(above.nodes, &draftNode{
-			Node: &Node{Cluster: obj.ID.Cluster}, manifests: []object.Manifest{obj.Manifest},
-		})
+		e.facts.add(obj.ID.Cluster, obj.Manifest)
 	}
 	e.references.index.Update(given)
-	e.facts.learn(above)
 	return e.run(ctx)
 }
 

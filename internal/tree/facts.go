@@ -16,25 +16,33 @@ type facts struct {
 }
 
 // learn adds what a draft renders, and reports whether any of it was new.
-func (f *facts) learn(draft *Draft) (isNew bool) {
+func (f *facts) learn(draft *Draft) (hasNew bool) {
+	for _, n := range draft.nodes {
+		for _, manifest := range n.manifests {
+			isNew := f.add(n.Cluster, manifest)
+			hasNew = hasNew || isNew
+		}
+	}
+	return hasNew
+}
+
+// add notes the APIs of a CRD, or the cluster that a Secret registers, and reports whether that was new.
+// destination is the cluster that the object is applied to.
+func (f *facts) add(destination string, manifest object.Manifest) (isNew bool) {
 	if f.apis == nil {
 		f.apis = map[string][]string{}
 		f.clusters = map[string][]spec.Cluster{}
 	}
-	for _, n := range draft.nodes {
-		for _, manifest := range n.manifests {
-			if definition, isCRD := object.DefinitionOf(manifest.Unstructured); isCRD {
-				before := len(f.apis[n.Cluster])
-				f.apis[n.Cluster] = union(f.apis[n.Cluster], definition.APIVersions())
-				isNew = isNew || len(f.apis[n.Cluster]) > before
-			}
-			cluster, isCluster := spec.ClusterFromSecret(manifest.Unstructured)
-			sameName := func(known spec.Cluster) bool { return known.Name == cluster.Name }
-			if isCluster && !slices.ContainsFunc(f.clusters[n.Cluster], sameName) {
-				f.clusters[n.Cluster] = append(f.clusters[n.Cluster], cluster)
-				isNew = true
-			}
-		}
+	if definition, isCRD := object.DefinitionOf(manifest.Unstructured); isCRD {
+		before := len(f.apis[destination])
+		f.apis[destination] = union(f.apis[destination], definition.APIVersions())
+		isNew = len(f.apis[destination]) > before
+	}
+	cluster, isCluster := spec.ClusterFromSecret(manifest.Unstructured)
+	sameName := func(known spec.Cluster) bool { return known.Name == cluster.Name }
+	if isCluster && !slices.ContainsFunc(f.clusters[destination], sameName) {
+		f.clusters[destination] = append(f.clusters[destination], cluster)
+		isNew = true
 	}
 	return isNew
 }
