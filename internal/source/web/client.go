@@ -90,6 +90,11 @@ func NewClient(trust Trust, silence time.Duration) (*http.Client, error) {
 	return ClientOver(&retryingTransport{Transport: transport}), nil
 }
 
+// ClientOver returns a client with the time limit and the rules for redirects of NewClient.
+func ClientOver(transport http.RoundTripper) *http.Client {
+	return &http.Client{Timeout: requestTimeout, CheckRedirect: checkRedirect, Transport: transport}
+}
+
 // checkRedirect is stricter than Go, which keeps credentials for a subdomain, another port or plain HTTP.
 func checkRedirect(next *http.Request, via []*http.Request) error {
 	if len(via) >= maxRedirects {

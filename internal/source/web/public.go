@@ -97,8 +97,3 @@ func (t publicTransport) RoundTrip(request *http.Request) (*http.Response, error
 	}
 	return t.proxied.RoundTrip(request)
 }
-
-// ClientOver returns a client with the time limit and the rules for redirects of NewClient.
-func ClientOver(transport http.RoundTripper) *http.Client {
-	return &http.Client{Timeout: requestTimeout, CheckRedirect: checkRedirect, Transport: transport}
-}
