@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// However an index is laid out, the short cut never makes up a release's fields.
+// However an index is laid out, the short cut never makes up a version's fields.
 func FuzzIndex(f *testing.F) {
 	for _, seed := range []string{
 		"apiVersion: v1\nentries:\n  a:\n  - version: 1.0.0\n    urls: [a.tgz]\n  b:\n    - {version: '2', urls: [b]}\ngenerated: x\n",
@@ -19,8 +19,8 @@ func FuzzIndex(f *testing.F) {
 		quick, err := parseIndex(text)
 		whole, wholeErr := parseWholeIndex(text)
 		for _, name := range quick.names() {
-			got := quick.releases(name)
-			if want := whole.releases(name); err == nil && wholeErr == nil && len(got) > 0 && len(want) > 0 && !reflect.DeepEqual(got, want) {
+			got := quick.versions(name)
+			if want := whole.versions(name); err == nil && wholeErr == nil && len(got) > 0 && len(want) > 0 && !reflect.DeepEqual(got, want) {
 				t.Errorf("%s has %v, but %v when all is parsed", name, got, want)
 			}
 		}

@@ -15,34 +15,35 @@ import (
 
 var errNotIndex = errors.New("it is not the index of a Helm repository")
 
-// release is one version of a chart, as an index lists it.
-type release struct {
+// chartVersion is one version of a chart, as an index lists it.
+type chartVersion struct {
 	Version string   `json:"version" yaml:"version"`
 	Digest  string   `json:"digest" yaml:"digest"`
 	URLs    []string `json:"urls" yaml:"urls"`
 }
 
 // digest returns "" if the index gives none that can be checked.
-func (r release) digest() string {
-	digest := digestPrefix + strings.TrimPrefix(strings.ToLower(r.Digest), digestPrefix)
+func (v chartVersion) digest() string {
+	digest := digestPrefix + strings.TrimPrefix(strings.ToLower(v.Digest), digestPrefix)
 	if validDigest.MatchString(digest) {
 		return digest
 	}
 	return ""
 }
 
-// index maps a chart's name to its releases, which are parsed on first use: an index
+// index maps a chart's name to its versions, which are parsed on first use: an index
 // can have tens of megabytes, of which a run needs a few charts.
-type index map[string]func() []release
+type index map[string]func() []chartVersion
 
 func (i index) names() []string { return slices.Sorted(maps.Keys(i)) }
 
-// releases leaves out the entries that are malformed.
-func (i index) releases(name string) []release {
+// versions leaves out the entries that are malformed.
+func (i index) versions(name string) []chartVersion {
 	if i[name] == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(i[name]()), func(r release) bool { return r.Version == "" || len(r.URLs) == 0 })
+	isMalformed := func(v chartVersion) bool { return v.Version == "" || len(v.URLs) == 0 }
+	return slices.DeleteFunc(slices.Clone(i[name]()), isMalformed)
 }
 
 func parseIndex(text []byte) (index, error) {
@@ -60,37 +61,37 @@ func parseIndex(text []byte) (index, error) {
 	})
 	parsed := index{}
 	for name, section := range sections {
-		parsed[name] = sync.OnceValue(func() []release {
-			releases, err := parseReleases(section)
+		parsed[name] = sync.OnceValue(func() []chartVersion {
+			versions, err := parseVersions(section)
 			if err == nil {
-				return releases
+				return versions
 			}
 			// An anchor may be in another chart's section.
 			if strings.Contains(err.Error(), "unknown anchor") && whole() != nil {
-				return whole().releases(name)
+				return whole().versions(name)
 			}
 			for _, item := range splitItems(section) {
-				wellFormed, _ := parseReleases(item)
-				releases = append(releases, wellFormed...)
+				wellFormed, _ := parseVersions(item)
+				versions = append(versions, wellFormed...)
 			}
-			return releases
+			return versions
 		})
 	}
 	return parsed, nil
 }
 
-func parseReleases(list []byte) ([]release, error) {
+func parseVersions(list []byte) ([]chartVersion, error) {
 	var document yaml.Node
 	if err := yaml.Unmarshal(list, &document); err != nil {
 		return nil, err
 	}
-	return decodeReleases(&document), nil
+	return decodeVersions(&document), nil
 }
 
-func decodeReleases(list *yaml.Node) []release {
-	var releases []release
-	_ = list.Decode(&releases) // it goes on past a value of the wrong type
-	return releases
+func decodeVersions(list *yaml.Node) []chartVersion {
+	var versions []chartVersion
+	_ = list.Decode(&versions) // it goes on past a value of the wrong type
+	return versions
 }
 
 // parseWholeIndex is the slow way, for YAML that is not laid out as generators do it.
@@ -104,7 +105,7 @@ func parseWholeIndex(text []byte) (index, error) {
 	}
 	parsed := index{}
 	for name, list := range file.Entries {
-		parsed[name] = sync.OnceValue(func() []release { return decodeReleases(&list) })
+		parsed[name] = sync.OnceValue(func() []chartVersion { return decodeVersions(&list) })
 	}
 	return parsed, nil
 }
@@ -119,9 +120,9 @@ func parseJSONIndex(text []byte) (index, bool) {
 	}
 	parsed := index{}
 	for name, list := range file.Entries {
-		parsed[name] = sync.OnceValue(func() (releases []release) {
-			_ = json.Unmarshal(list, &releases) // it goes on past a value of the wrong type
-			return releases
+		parsed[name] = sync.OnceValue(func() (versions []chartVersion) {
+			_ = json.Unmarshal(list, &versions) // it goes on past a value of the wrong type
+			return versions
 		})
 	}
 	return parsed, true

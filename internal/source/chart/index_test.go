@@ -22,7 +22,7 @@ func TestIndexLayouts(t *testing.T) {
 		"bad syntax":      "entries:\n  other:\n  - a: [\n  shop:\n  - description: a: b: \x01\n    version: 2.0.0\n  - version: 1.10\n    urls: [a]\n",
 	} {
 		parsed, err := parseIndex([]byte(text))
-		if got := fmt.Sprint(parsed.releases("shop")); err != nil || got != "[{1.10  [a]}]" {
+		if got := fmt.Sprint(parsed.versions("shop")); err != nil || got != "[{1.10  [a]}]" {
 			t.Errorf("%s: got %s, %v", name, got, err)
 		}
 	}
@@ -51,8 +51,8 @@ func TestLargeIndexIsNotParsedWhole(t *testing.T) {
 	started := time.Now()
 	// Unlike time, this does not depend on the machine. A whole parse makes millions.
 	allocations := testing.AllocsPerRun(1, func() {
-		if releases := must(parseIndex(text)).releases("chart149"); len(releases) != 200 {
-			t.Errorf("got %d releases, want 200", len(releases))
+		if versions := must(parseIndex(text)).versions("chart149"); len(versions) != 200 {
+			t.Errorf("got %d versions, want 200", len(versions))
 		}
 	})
 	t.Logf("%d MB in %v", len(text)>>20, time.Since(started)/2)

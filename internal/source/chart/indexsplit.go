@@ -72,14 +72,14 @@ func splitCharts(text []byte) (sections map[string][]byte, ok bool) {
 // isLastOfEntries reports whether rest stands by itself, and so is not the middle of a value.
 func isLastOfEntries(rest []byte) bool { return yaml.Unmarshal(rest, &yaml.Node{}) == nil }
 
-// chartKey reads a line that has a chart's name and none of its releases.
+// chartKey reads a line that has a chart's name and none of its versions.
 func chartKey(text []byte) (name string, ok bool) {
 	var key map[string][]yaml.Node
 	if yaml.Unmarshal(text, &key) != nil || len(key) != 1 {
 		return "", false
 	}
-	for name, releases := range key {
-		if len(releases) == 0 {
+	for name, versions := range key {
+		if len(versions) == 0 {
 			return name, name != ""
 		}
 	}

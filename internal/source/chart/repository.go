@@ -96,57 +96,57 @@ func (s *Store) resolveInRepository(ctx context.Context, repo location, name, wa
 				name, repo, source.Nearest(i.names(), name))},
 				"Set `chart` to one of the repository's charts, or check `repo_url`.")
 		}
-		releases := i.releases(name)
-		versions := make([]string, len(releases))
-		for n, r := range releases {
-			versions[n] = r.Version
+		listed := i.versions(name)
+		versions := make([]string, len(listed))
+		for n, entry := range listed {
+			versions[n] = entry.Version
 		}
 		version, found := choose(versions, wanted)
 		if !found {
 			return Pin{}, absentVersion(chartIn(repo, name), versions, wanted)
 		}
-		return s.pinRelease(ctx, repo, i, releases[slices.Index(versions, version)])
+		return s.pinVersion(ctx, repo, i, listed[slices.Index(versions, version)])
 	})
 }
 
-// pinRelease pins the bytes that are served. Helm and Flux never compare them with the index, so
+// pinVersion pins the bytes that are served. Helm and Flux never compare them with the index, so
 // well-known repositories have published digests that are stale.
-func (s *Store) pinRelease(ctx context.Context, repo location, i fetchedIndex, r release) (Pin, error) {
-	link, err := linkOf(repo, r)
+func (s *Store) pinVersion(ctx context.Context, repo location, i fetchedIndex, entry chartVersion) (Pin, error) {
+	link, err := linkOf(repo, entry)
 	if err != nil {
 		return Pin{}, err
 	}
 	if link.isOCI() {
 		// Such an index may list the digest of the manifest or of the archive; the registry knows.
-		pin, err := s.resolveInRegistry(ctx, link.location, cmp.Or(link.reference, r.Version))
-		return Pin{Version: r.Version, Digest: pin.Digest}, err
+		pin, err := s.resolveInRegistry(ctx, link.location, cmp.Or(link.reference, entry.Version))
+		return Pin{Version: entry.Version, Digest: pin.Digest}, err
 	}
-	download := func() ([]byte, error) { return s.downloadRelease(ctx, link.location, i) }
+	download := func() ([]byte, error) { return s.downloadArchive(ctx, link.location, i) }
 	var archive []byte
-	if r.digest() != "" {
-		archive, err = s.cache.get(ctx, r.digest(), download)
+	if entry.digest() != "" {
+		archive, err = s.cache.get(ctx, entry.digest(), download)
 	} else if archive, err = download(); err == nil {
 		err = s.cache.put(archive)
 	}
 	if err != nil {
 		return Pin{}, err
 	}
-	pin := Pin{Version: r.Version, Digest: digestOf(archive)}
-	if r.digest() != pin.Digest {
-		pin.Listed = r.digest()
+	pin := Pin{Version: entry.Version, Digest: digestOf(archive)}
+	if entry.digest() != pin.Digest {
+		pin.Listed = entry.digest()
 	}
 	return pin, nil
 }
 
 func (s *Store) archiveFromRepository(ctx context.Context, repo location, name string, pin Pin) ([]byte, error) {
 	return withIndex(ctx, s, repo, func(i fetchedIndex) ([]byte, error) {
-		releases := i.releases(name)
-		position := slices.IndexFunc(releases, func(r release) bool { return r.Version == pin.Version })
+		listed := i.versions(name)
+		position := slices.IndexFunc(listed, func(entry chartVersion) bool { return entry.Version == pin.Version })
 		if position < 0 {
 			return nil, withdrawn(chartIn(repo, name), pin)
 		}
-		r := releases[position]
-		link, err := linkOf(repo, r)
+		entry := listed[position]
+		link, err := linkOf(repo, entry)
 		switch {
 		case err != nil:
 			return nil, err
@@ -154,7 +154,7 @@ func (s *Store) archiveFromRepository(ctx context.Context, repo location, name s
 			inRegistry := Pin{Version: cmp.Or(link.reference, pin.Version), Digest: pin.Digest}
 			return s.archiveFromRegistry(ctx, link.location, inRegistry)
 		}
-		archive, err := s.downloadRelease(ctx, link.location, i)
+		archive, err := s.downloadArchive(ctx, link.location, i)
 		if err == nil && digestOf(archive) != pin.Digest {
 			return nil, republished(chartIn(repo, name), pin, digestOf(archive))
 		}
@@ -162,7 +162,7 @@ func (s *Store) archiveFromRepository(ctx context.Context, repo location, name s
 	})
 }
 
-func (s *Store) downloadRelease(ctx context.Context, at location, i fetchedIndex) ([]byte, error) {
+func (s *Store) downloadArchive(ctx context.Context, at location, i fetchedIndex) ([]byte, error) {
 	return withLogins(ctx, s, at, func(c *client) ([]byte, error) {
 		// Some servers label a .tgz as gzip-encoded, and Go would then unzip it.
 		file, err := c.get(ctx, at, http.Header{"Accept-Encoding": {"identity"}}, s.limits.archive)
@@ -175,15 +175,15 @@ func (s *Store) downloadRelease(ctx context.Context, at location, i fetchedIndex
 
 func chartIn(repo location, name string) string { return fmt.Sprintf("chart %q in %s", name, repo) }
 
-// link is where an index says that a release is.
+// link is where an index says that a version of a chart is.
 type link struct {
 	location
 	reference string // the tag or digest, in a registry
 }
 
 // linkOf takes the first URL, as Helm does.
-func linkOf(repo location, r release) (l link, err error) {
-	u, err := url.Parse(r.URLs[0])
+func linkOf(repo location, entry chartVersion) (l link, err error) {
+	u, err := url.Parse(entry.URLs[0])
 	if err == nil && u.Scheme == schemeOCI {
 		repository, digest, _ := strings.Cut(u.Path, "@")
 		repository, tag, _ := strings.Cut(repository, ":")
@@ -195,7 +195,7 @@ func linkOf(repo location, r release) (l link, err error) {
 	}
 	if err != nil {
 		return l, fail(repo.child("index.yaml"),
-			final, fmt.Sprintf("the URL of version %s is not a valid http(s) or oci one", r.Version),
+			final, fmt.Sprintf("the URL of version %s is not a valid http(s) or oci one", entry.Version),
 			"Have the index corrected, or set `target_revision` to another version.")
 	}
 	return l, nil

@@ -74,7 +74,7 @@ func NewStore(options Options) *Store {
 	return &Store{logins: slices.Clone(options.Logins), limits: defaultLimits, cache: &cache{configured: options.CacheDir}}
 }
 
-// Resolve pins a version of a chart, or the highest in a range. Empty means the latest release.
+// Resolve pins a version of a chart, or the highest in a range. Empty means the highest that is no prerelease.
 func (s *Store) Resolve(ctx context.Context, repoURL, name, version string) (Pin, error) {
 	repo, err := parseChart(repoURL, name)
 	if err != nil {
