@@ -23,7 +23,7 @@ type dataKeys struct {
 	found map[string][]byte
 }
 
-// of returns the data key of a file. The library takes no context, so it is left behind when ctx ends.
+// of returns the data key of a file. The library takes no context, so its call goes on after ctx has ended.
 func (k *dataKeys) of(ctx context.Context, metadata library.Metadata) ([]byte, error) {
 	service := &keyService{KeyServiceClient: keyservice.NewLocalClient(), keys: k}
 	done := make(chan []byte, 1)
@@ -110,8 +110,11 @@ func checkServer(key *keyservice.Key) error {
 	return nil
 }
 
-// isKnownVault leaves it to the library to check an allowlist.
+// isKnownVault reports whether the user has named a Vault. If there is an allowlist, the library checks that itself.
 func isKnownVault(address string) bool {
+	if os.Getenv(hcvault.SopsHCVaultAllowlist) != "" {
+		return true
+	}
 	own := strings.TrimSuffix(os.Getenv("VAULT_ADDR"), "/")
-	return os.Getenv(hcvault.SopsHCVaultAllowlist) != "" || own != "" && own == strings.TrimSuffix(address, "/")
+	return own != "" && own == strings.TrimSuffix(address, "/")
 }

@@ -100,7 +100,7 @@ func unprinted(files []sops.File, manifests []object.Manifest) (gaps []gap.Gap) 
 	return gaps
 }
 
-// prints does not take some digits of a longer word for the number that stands for an encrypted one.
+// prints reports whether a text has a placeholder. One that is a number has to stand as a whole word.
 func prints(text, placeholder string) bool {
 	if object.HoldsPlaceholder(placeholder) {
 		return strings.Contains(text, placeholder)

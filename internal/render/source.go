@@ -32,7 +32,7 @@ type renderer struct {
 type checkout struct {
 	source spec.Source
 	files  repository.Files
-	// whole is set if files has only some of the repository's.
+	// whole is the whole repository, if files shows only what Flux will have of it. Otherwise it is nil.
 	whole    fs.FS
 	revision string
 	// dir is the source's path, cleaned.
@@ -110,6 +110,7 @@ func (r renderer) withTool(ctx context.Context, c checkout, resolved *Resolved) 
 	})
 }
 
+// templated marks a result's objects as the output of templates or of a program.
 func templated(result Result, err error) (Result, error) {
 	for i := range result.Manifests {
 		result.Manifests[i].Templated = true

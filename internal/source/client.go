@@ -73,7 +73,7 @@ func (c *client) try(
 	}
 	defer s.close()
 
-	output, err := c.converse(ctx, remote, s, converse)
+	output, err := c.withRetries(ctx, remote, s, converse)
 	if causeOf(err) != causeRedirect {
 		return output, err
 	}

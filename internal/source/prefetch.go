@@ -15,9 +15,9 @@ const (
 	// times as many, so that a thousand applications need about six.
 	firstReach  = 16
 	reachGrowth = 4
-	// choosyFetches is how often a run fetches before it takes all kinds of files along with an unlikely one.
+	// maxSelectiveFetches is how many fetches choose files by kind. After those, an unlikely file brings all kinds.
 	// A plugin that copies the repository would otherwise need a fetch for each kind.
-	choosyFetches = 12
+	maxSelectiveFetches = 12
 )
 
 var renderedExtensions = []string{
@@ -71,7 +71,8 @@ func wantedWith(file *entry, directories []*entry, fetches int) func(*entry) boo
 	if chart >= 0 {
 		near = directories[chart].path
 	}
-	if isRootAChart := chart == 0; isRootAChart || fetches >= choosyFetches {
+	isRootAChart := chart == 0
+	if isRootAChart || fetches >= maxSelectiveFetches {
 		return func(*entry) bool { return true }
 	}
 	return func(e *entry) bool {

@@ -23,8 +23,8 @@ var (
 	tracedHeader = regexp.MustCompile(`(?i)<= Recv header: (retry-after|date): *([^\r\n]+)`)
 )
 
-// converse has a conversation, and has it again after a passing fault.
-func (c *client) converse(ctx context.Context, remote address, s session, talk conversation) ([]byte, error) {
+// withRetries has a conversation, and has it again after a passing fault.
+func (c *client) withRetries(ctx context.Context, remote address, s session, talk conversation) ([]byte, error) {
 	if remote.scheme == schemeFile {
 		output, err := talk(s)
 		if causeOf(err) == causeOtherOwner && s.trustOwner(ctx, remote) {

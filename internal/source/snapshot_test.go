@@ -97,8 +97,8 @@ func TestWhatComesWithAFile(t *testing.T) {
 		{"a/app.conf", 0, "a/app.conf a/run.sh"},
 		{"a/app.conf", 1, "a/app.conf a/run.sh b/app.conf chart/Chart.yaml"},
 		{"chart/files/motd.txt", 1, "chart/Chart.yaml chart/README.md chart/files/motd.txt"},
-		{"chart/Chart.yaml", choosyFetches, "chart/Chart.yaml"},
-		{".gitmodules", choosyFetches, ".gitmodules a/app.conf a/run.sh b/app.conf chart/Chart.yaml chart/README.md " +
+		{"chart/Chart.yaml", maxSelectiveFetches, "chart/Chart.yaml"},
+		{".gitmodules", maxSelectiveFetches, ".gitmodules a/app.conf a/run.sh b/app.conf chart/Chart.yaml chart/README.md " +
 			"chart/files/motd.txt src/main.go video.mp4"},
 	} {
 		ids := tree.root.origin.tree.prefetch(must(tree.walk(c.read, false)).entry, c.fetches)

@@ -12,7 +12,8 @@ import (
 // The real render checks those against the schema.
 type placeholders map[string]any
 
-// mayBeEncrypted returns the values that may stand for encrypted ones. A number does not show whether it does.
+// mayBeEncrypted returns the values that may stand for encrypted ones: placeholders, and all numbers,
+// since the number that stands for an encrypted one looks like any other.
 func mayBeEncrypted(values map[string]any) map[string]any {
 	found := map[string]any{}
 	for key, value := range values {

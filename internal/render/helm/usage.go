@@ -13,20 +13,21 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/chartvalue"
 )
 
-// Usage tells which of some values the chart has. It has those in its values.yaml, and those that its templates or
+// Usage tells which keys of some values the chart knows: those in its values.yaml, and those that its templates or
 // its conditions name. Call it before Template, which removes the dependencies that are turned off.
 func (c *Chart) Usage(values Values) chartvalue.Usage {
-	s := usageSorter{chart: c.Name()}
-	s.sortChart(c.root, nil, "", values, nil)
+	s := valueClassifier{chart: c.Name()}
+	s.classifyChart(c.root, nil, "", values, nil)
 	return s.usage
 }
 
-type usageSorter struct {
+// valueClassifier collects the known and the unknown keys of one chart.
+type valueClassifier struct {
 	chart string
 	usage chartvalue.Usage
 }
 
-// valueScope is one map of values, and what tells its keys.
+// valueScope is one map of values, with the defaults and the code that show which keys it may have.
 type valueScope struct {
 	// path ends in a dot, unless it is empty. name is what stands before a key in a template.
 	path, name string
@@ -35,9 +36,9 @@ type valueScope struct {
 	code func() []string
 }
 
-// sortChart sorts the values of a chart or a dependency. outer is the scope of the chart that depends on it, and
-// overrides are that chart's defaults for it.
-func (s *usageSorter) sortChart(
+// classifyChart classifies the values of a chart or a dependency. outer is the scope of the chart that depends on it,
+// and overrides are that chart's defaults for it.
+func (s *valueClassifier) classifyChart(
 	owner *chart.Chart, outer *valueScope, key string, values map[string]any, overrides []map[string]any,
 ) {
 	scope := valueScope{name: "Values", defaults: append(overrides, owner.Values)}
@@ -52,16 +53,16 @@ func (s *usageSorter) sortChart(
 			// Any chart of the tree may read a global value, in whichever way.
 		case dependency != nil:
 			s.note(&s.usage.Known, scope.path+name)
-			s.sortChart(dependency, &scope, name, inner, scope.defaultsOf(name))
+			s.classifyChart(dependency, &scope, name, inner, scope.defaultsOf(name))
 		case outer != nil && !scope.has(name) && isNamedIn(outer.code(), key+"."+name):
 			s.note(&s.usage.Known, scope.path+name)
 		default:
-			s.sortValue(scope, name, values[name])
+			s.classifyValue(scope, name, values[name])
 		}
 	}
 }
 
-func (s *usageSorter) sortValue(scope valueScope, key string, value any) {
+func (s *valueClassifier) classifyValue(scope valueScope, key string, value any) {
 	if !scope.has(key) {
 		if scope.name == "Values" || !isTakenWhole(scope.code(), scope.name) {
 			s.note(&s.usage.Unknown, scope.path+key)
@@ -74,12 +75,12 @@ func (s *usageSorter) sortValue(scope valueScope, key string, value any) {
 	// An empty default asks for keys of the user's choice.
 	if slices.ContainsFunc(inner.defaults, func(defaults map[string]any) bool { return len(defaults) > 0 }) {
 		for _, name := range slices.Sorted(maps.Keys(fields)) {
-			s.sortValue(inner, name, fields[name])
+			s.classifyValue(inner, name, fields[name])
 		}
 	}
 }
 
-func (s *usageSorter) note(list *[]chartvalue.Key, path string) {
+func (s *valueClassifier) note(list *[]chartvalue.Key, path string) {
 	*list = append(*list, chartvalue.KeyOf(s.chart, path))
 }
 
@@ -119,7 +120,7 @@ func dependencyNamed(owner *chart.Chart, key string) *chart.Chart {
 func codeOf(owner *chart.Chart) (code []string) {
 	eachChart(owner, func(c *chart.Chart) {
 		for _, file := range c.Templates {
-			// A chart's notes name the values that it has given up.
+			// NOTES.txt often names values that the chart no longer supports.
 			isRead := c == owner || c.Metadata.Type == "library"
 			if isRead && !strings.HasSuffix(file.Name, "NOTES.txt") {
 				code = append(code, string(file.Data))

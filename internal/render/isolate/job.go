@@ -56,8 +56,8 @@ func Define[In, Out, Question, Answer any](
 	if os.Getenv(jobVariable) == name {
 		serve(work)
 	}
-	const mostWorkers = 4
-	slots := make(chan struct{}, min(runtime.GOMAXPROCS(0), mostWorkers))
+	const maxWorkers = 4
+	slots := make(chan struct{}, min(runtime.GOMAXPROCS(0), maxWorkers))
 	return &Job[In, Out, Question, Answer]{name: name, slots: slots}
 }
 
@@ -129,9 +129,9 @@ func (j *Job[In, Out, Question, Answer]) causeOfEnd(ctx context.Context, w *work
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case w.lastWords.isOutOfStack:
+	case w.exitReason.isOutOfStack:
 		return limit.Exceeded("%s recurses through more than %s of stack", j.name, limit.MiB(maxStack))
-	case w.lastWords.isOutOfMemory:
+	case w.exitReason.isOutOfMemory:
 		return limit.Exceeded("%s needs more than %s of memory", j.name, limit.MiB(limit.BudgetOf(ctx).Memory))
 	}
 	return hint.With(fmt.Errorf("the process for %s has stopped (%s)", j.name, w.process.ProcessState),
@@ -139,10 +139,10 @@ func (j *Job[In, Out, Question, Answer]) causeOfEnd(ctx context.Context, w *work
 }
 
 type worker struct {
-	process   *exec.Cmd
-	orders    *gob.Encoder
-	reports   *gob.Decoder
-	lastWords lastWords
+	process    *exec.Cmd
+	orders     *gob.Encoder
+	reports    *gob.Decoder
+	exitReason exitReason
 }
 
 func start(job string) (*worker, error) {
@@ -152,7 +152,7 @@ func start(job string) (*worker, error) {
 	}
 	w := &worker{process: exec.Command(self)}
 	w.process.Env = []string{jobVariable + "=" + job}
-	w.process.Stderr = &w.lastWords
+	w.process.Stderr = &w.exitReason
 	orders, inErr := w.process.StdinPipe()
 	reports, outErr := w.process.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {
@@ -179,16 +179,16 @@ func (w *worker) end() {
 	_ = w.process.Wait() // it was killed
 }
 
-// lastWords reads why a worker has ended. It keeps no text, which may hold content.
-type lastWords struct{ isOutOfMemory, isOutOfStack bool }
+// exitReason reads why a worker has ended. It keeps no text, which may hold content.
+type exitReason struct{ isOutOfMemory, isOutOfStack bool }
 
-func (l *lastWords) Write(p []byte) (int, error) {
+func (e *exitReason) Write(p []byte) (int, error) {
 	text := string(p)
 	if strings.Contains(text, outOfMemory) || strings.Contains(text, "cannot allocate memory") {
-		l.isOutOfMemory = true
+		e.isOutOfMemory = true
 	}
 	if strings.Contains(text, "stack overflow") {
-		l.isOutOfStack = true
+		e.isOutOfStack = true
 	}
 	return len(p), nil
 }

@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	// keptComplaint is how much of a program's standard error is kept, and shownComplaint how much of that is shown.
-	keptComplaint  = 1 << 20
-	shownComplaint = 2000
+	// keptStderr is how much of a program's standard error is kept, and shownStderr how much of that is shown.
+	keptStderr  = 1 << 20
+	shownStderr = 2000
 )
 
 // process is where, and with what, a plugin's commands run.
@@ -56,10 +56,10 @@ func (p process) run(ctx context.Context, command []string) ([]byte, error) {
 	output := &cappedBuffer{most: limit.Output, onFull: func() {
 		stop(limit.Exceeded("it prints more than %s", limit.MiB(limit.Output)))
 	}}
-	complaint := &cappedBuffer{most: keptComplaint, onFull: func() {}}
+	stderr := &cappedBuffer{most: keptStderr, onFull: func() {}}
 	cmd := exec.CommandContext(ctx, program, command[1:]...)
 	cmd.Dir, cmd.Env = p.dir, p.env
-	cmd.Stdout, cmd.Stderr = output, complaint
+	cmd.Stdout, cmd.Stderr = output, stderr
 	cmd.WaitDelay = 5 * time.Second
 	source.Detach(cmd)
 	err = cmd.Run()
@@ -73,11 +73,11 @@ func (p process) run(ctx context.Context, command []string) ([]byte, error) {
 		return nil, hint.With(errors.New("it has ended, and a process that it started may still be printing"),
 			"Have it wait for its processes, or send their output elsewhere.")
 	case err != nil:
-		said := strings.Join(strings.Fields(object.RedactTexts(complaint.kept.String(), p.secrets)), " ")
+		message := strings.Join(strings.Fields(object.RedactTexts(stderr.kept.String(), p.secrets)), " ")
 		// The same fault has to give the same message, whatever copy it is found in.
-		said = strings.ReplaceAll(said, p.top, "")
-		said = strings.ToValidUTF8(said[max(0, len(said)-shownComplaint):], "")
-		return nil, hint.With(errors.New(strings.TrimSuffix(err.Error()+": "+said, ": ")),
+		message = strings.ReplaceAll(message, p.top, "")
+		message = strings.ToValidUTF8(message[max(0, len(message)-shownStderr):], "")
+		return nil, hint.With(errors.New(strings.TrimSuffix(err.Error()+": "+message, ": ")),
 			"Run the command in the source's directory. It gets only Argo CD's variables, PATH, an empty HOME and its env.")
 	}
 	return output.kept.Bytes(), nil

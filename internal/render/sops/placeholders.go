@@ -16,8 +16,8 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 )
 
-// mostNumber keeps the number that stands for another within what a port or a count may be.
-const mostNumber = 4096
+// maxNumber keeps the number that stands for another within what a port or a count may be.
+const maxNumber = 4096
 
 // withPlaceholders returns the part as SOPS would decrypt it, but for its values.
 func (p part) withPlaceholders() ([]byte, error) {
@@ -97,7 +97,7 @@ func scalarFor(text string) any {
 		return len(decoded) == len("True")
 	case "int", "float":
 		digest := sha256.Sum256([]byte(text))
-		return 1 + int64(binary.BigEndian.Uint16(digest[:])%mostNumber)
+		return 1 + int64(binary.BigEndian.Uint16(digest[:])%maxNumber)
 	}
 	return placeholderOf(text)
 }

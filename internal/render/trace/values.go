@@ -13,8 +13,8 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
 
-// mostVisits ends the search of a value that holds itself, or holds one part very many times.
-const mostVisits = 1 << 20
+// maxVisits ends the search of a value that holds itself, or holds one part very many times.
+const maxVisits = 1 << 20
 
 // search goes through values for stand-ins.
 type search struct {
@@ -36,8 +36,8 @@ func (t *Tracer) search(values ...any) search {
 
 func (s *search) visit(value any, depth int) {
 	s.visits++
-	if s.visits > mostVisits || depth > limit.Nesting {
-		s.visits = mostVisits
+	if s.visits > maxVisits || depth > limit.Nesting {
+		s.visits = maxVisits
 		s.found = true
 		return
 	}

@@ -1,7 +1,7 @@
 // Package download fetches the single files that sources name by URL.
 //
 // The URL comes from a pull request, and the answer is printed in its plan. So no request has a login, and it goes
-// only over https to a public address, unless the user has opened its prefix.
+// only over https to a public address, unless the user has allowed its prefix.
 package download
 
 import (
@@ -35,7 +35,7 @@ type Store struct {
 	digests memo.Table[string, memo.Value[string]]
 }
 
-// NewStore returns a Store that also reads below those of the repositories that have no login.
+// NewStore returns a Store. Each of the repositories that has no login allows the URLs below its own.
 func NewStore(cache Cache, repositories []source.Credential) *Store {
 	return &Store{cache: cache, client: web.ClientOver(newGate(repositories))}
 }

@@ -14,17 +14,17 @@ import (
 
 var errNotHTTPS = errors.New("it is not an https URL")
 
-// opening is a prefix under which any address may be read.
-type opening struct {
+// allowedPrefix is a prefix under which any address may be read.
+type allowedPrefix struct {
 	prefix *url.URL
 	client func() (*http.Client, error)
 }
 
 // gate is the transport of all downloads. Each redirect passes it again.
 type gate struct {
-	// openings are sorted from the longest.
-	openings []opening
-	public   http.RoundTripper
+	// allowed is sorted from the longest prefix.
+	allowed []allowedPrefix
+	public  http.RoundTripper
 }
 
 func newGate(repositories []source.Credential) gate {
@@ -37,9 +37,9 @@ func newGate(repositories []source.Credential) gate {
 		}
 		trust := web.Trust{CACertificate: entry.CACertificate, Insecure: entry.Insecure}
 		client := sync.OnceValues(func() (*http.Client, error) { return web.NewClient(trust, web.DefaultSilence) })
-		g.openings = append(g.openings, opening{prefix, client})
+		g.allowed = append(g.allowed, allowedPrefix{prefix, client})
 	}
-	slices.SortStableFunc(g.openings, func(a, b opening) int { return len(b.prefix.Path) - len(a.prefix.Path) })
+	slices.SortStableFunc(g.allowed, func(a, b allowedPrefix) int { return len(b.prefix.Path) - len(a.prefix.Path) })
 	return g
 }
 
@@ -47,7 +47,7 @@ func hasLogin(entry source.Credential) bool {
 	return entry.Username+entry.Password+entry.SSHPrivateKey != "" || entry.GitHubApp != nil
 }
 
-// ParsePrefix reads a prefix that is to be opened.
+// ParsePrefix reads a prefix that is to be allowed.
 func ParsePrefix(text string) (*url.URL, error) {
 	prefix, err := url.Parse(text)
 	if err != nil || !isWeb(prefix) || prefix.User != nil {
@@ -73,11 +73,11 @@ func (g gate) RoundTrip(request *http.Request) (*http.Response, error) {
 	// Go makes this header of a login in the URL of a redirect.
 	request = request.Clone(request.Context())
 	request.Header.Del("Authorization")
-	for _, open := range g.openings {
-		if !covers(open.prefix, request.URL) {
+	for _, allowed := range g.allowed {
+		if !covers(allowed.prefix, request.URL) {
 			continue
 		}
-		client, err := open.client()
+		client, err := allowed.client()
 		if err != nil {
 			return nil, err
 		}

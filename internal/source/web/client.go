@@ -66,17 +66,19 @@ func NewTransport(trust Trust, silence time.Duration) (*http.Transport, error) {
 		TLSClientConfig:     config,
 		TLSHandshakeTimeout: connectTimeout,
 		IdleConnTimeout:     silence / 2,
-		DialContext:         impatientDial(&net.Dialer{Timeout: connectTimeout}, silence),
+		DialContext:         withIdleTimeout(&net.Dialer{Timeout: connectTimeout}, silence),
 	}, nil
 }
 
-func impatientDial(dialer *net.Dialer, silence time.Duration) func(context.Context, string, string) (net.Conn, error) {
+func withIdleTimeout(
+	dialer *net.Dialer, silence time.Duration,
+) func(context.Context, string, string) (net.Conn, error) {
 	return func(ctx context.Context, network, address string) (net.Conn, error) {
 		conn, err := dialer.DialContext(ctx, network, address)
 		if err != nil {
 			return nil, err
 		}
-		return impatientConn{conn, silence}, nil
+		return idleTimeoutConn{conn, silence}, nil
 	}
 }
 
@@ -121,18 +123,18 @@ func Origin(u *url.URL) string {
 	return u.Scheme + "://" + net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), port))
 }
 
-// impatientConn fails once nothing has moved for a while, however long the whole transfer takes.
-type impatientConn struct {
+// idleTimeoutConn fails once nothing has moved for a while, however long the whole transfer takes.
+type idleTimeoutConn struct {
 	net.Conn
 	silence time.Duration
 }
 
-func (c impatientConn) Read(p []byte) (int, error) {
+func (c idleTimeoutConn) Read(p []byte) (int, error) {
 	_ = c.SetDeadline(time.Now().Add(c.silence)) // fails only when closed, which Read reports
 	return c.Conn.Read(p)
 }
 
-func (c impatientConn) Write(p []byte) (int, error) {
+func (c idleTimeoutConn) Write(p []byte) (int, error) {
 	_ = c.SetDeadline(time.Now().Add(c.silence))
 	return c.Conn.Write(p)
 }

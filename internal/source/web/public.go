@@ -58,7 +58,7 @@ func NewPublicTransport(silence time.Duration) http.RoundTripper {
 	direct, _ := NewTransport(Trust{}, silence)
 	proxied := direct.Clone()
 	direct.Proxy = nil
-	direct.DialContext = impatientDial(&net.Dialer{Timeout: connectTimeout, Control: onlyPublic}, silence)
+	direct.DialContext = withIdleTimeout(&net.Dialer{Timeout: connectTimeout, Control: onlyPublic}, silence)
 	return publicTransport{
 		direct: &retryingTransport{Transport: direct}, proxied: &retryingTransport{Transport: proxied},
 		proxy: proxied.Proxy,

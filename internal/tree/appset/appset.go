@@ -90,7 +90,7 @@ func generate(ctx context.Context, set spec.Set, env Environment) (Result, error
 				return Result{}, fmt.Errorf("%s: %w", origin, err)
 			}
 			applications = append(applications, object.Manifest{Unstructured: application, Origin: origin})
-			g.warnOfDoubts(origin.File)
+			g.collectWarnings(origin.File)
 		}
 	}
 	byName := func(a, b object.Manifest) int { return cmp.Compare(a.GetName(), b.GetName()) }
@@ -154,9 +154,9 @@ func (g *generation) countRow(made row) error {
 	return cmp.Or(err, g.renderer.count(int(size)))
 }
 
-// warnOfDoubts passes on what the renderer has noticed since the last call.
-func (g *generation) warnOfDoubts(where string) {
-	for _, doubt := range g.renderer.takeDoubts() {
-		g.warnings = append(g.warnings, where+": "+doubt)
+// collectWarnings passes on what the renderer has noticed since the last call.
+func (g *generation) collectWarnings(where string) {
+	for _, warning := range g.renderer.takeWarnings() {
+		g.warnings = append(g.warnings, where+": "+warning)
 	}
 }

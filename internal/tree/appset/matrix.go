@@ -89,7 +89,7 @@ func (g *generation) rowsGiven(
 		}
 		kinds[kind] = settings
 	}
-	g.warnOfDoubts(at)
+	g.collectWarnings(at)
 	if err := recode(kinds, &rendered); err != nil {
 		return nil, fmt.Errorf("%s: %w", at, err)
 	}

@@ -26,9 +26,9 @@ type renderer struct {
 	// printed counts for the whole set, and the meter for one row.
 	printed int
 	parsed  map[templateKey]*template.Template
-	// doubts are about output that is valid but hardly meant. Each field is doubted once.
-	doubts  []string
-	doubted map[string]bool
+	// warnings are about output that is valid but hardly meant. warned keeps each to once for a field.
+	warnings []string
+	warned   map[string]bool
 }
 
 type templateKey struct {
@@ -44,7 +44,7 @@ func newRenderer(ctx context.Context, set spec.Set) *renderer {
 	return &renderer{
 		meter: m, metered: metered,
 		goTemplate: set.GoTemplate, options: set.GoTemplateOptions,
-		parsed: map[templateKey]*template.Template{}, doubted: map[string]bool{},
+		parsed: map[templateKey]*template.Template{}, warned: map[string]bool{},
 	}
 }
 
@@ -114,7 +114,7 @@ func (r *renderer) render(at string, key templateKey, given parameters) (rendere
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", at, err)
 	}
-	r.noteDoubts(at, key.text, rendered)
+	r.noteWarnings(at, key.text, rendered)
 	return rendered, r.count(len(rendered))
 }
 
@@ -128,9 +128,9 @@ func (r *renderer) count(size int) error {
 	return nil
 }
 
-var doubtfulOutput = []struct {
+var suspectOutput = []struct {
 	pattern *regexp.Regexp
-	doubt   string
+	warning string
 }{
 	{regexp.MustCompile(`<no value>`), `prints "<no value>" for a missing key or a null. ` +
 		`Set goTemplateOptions to ["missingkey=error"] to find a missing key.`},
@@ -138,22 +138,22 @@ var doubtfulOutput = []struct {
 		"prints a large number with an exponent, as Argo CD does. Put the number in quotes where it is defined."},
 }
 
-func (r *renderer) noteDoubts(at, text, rendered string) {
-	for _, output := range doubtfulOutput {
-		doubt := at + " " + output.doubt
-		if r.doubted[doubt] {
+func (r *renderer) noteWarnings(at, text, rendered string) {
+	for _, output := range suspectOutput {
+		warning := at + " " + output.warning
+		if r.warned[warning] {
 			continue
 		}
 		// What the template spells out itself is meant.
 		if output.pattern.MatchString(rendered) && !output.pattern.MatchString(text) {
-			r.doubted[doubt] = true
-			r.doubts = append(r.doubts, doubt)
+			r.warned[warning] = true
+			r.warnings = append(r.warnings, warning)
 		}
 	}
 }
 
-func (r *renderer) takeDoubts() []string {
-	doubts := r.doubts
-	r.doubts = nil
-	return doubts
+func (r *renderer) takeWarnings() []string {
+	warnings := r.warnings
+	r.warnings = nil
+	return warnings
 }

@@ -34,7 +34,7 @@ func (g *generation) addValues(at string, rows []row, values map[string]string) 
 			}
 			rendered[key] = text
 		}
-		g.warnOfDoubts(row.in(at))
+		g.collectWarnings(row.in(at))
 		if g.set.GoTemplate {
 			row.parameters["values"] = rendered
 			continue
