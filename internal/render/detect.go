@@ -61,7 +61,7 @@ func blocksOf(source spec.Source) []string {
 // withoutEmptyBlocks drops the blocks that set nothing, so that they do not
 // decide the tool.
 func withoutEmptyBlocks(source spec.Source) spec.Source {
-	if source.Helm != nil && len(source.Helm.ValueLayers)+len(source.Helm.Patches) == 0 {
+	if !hasProviderSettings(source.Helm) {
 		source.Helm = nilIfEmpty(source.Helm)
 	}
 	if source.Directory != nil {

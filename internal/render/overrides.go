@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -66,8 +67,9 @@ func patched(source spec.Source, patch any) (spec.Source, error) {
 		}
 		return spec.Source{}, err
 	}
-	if source.Helm != nil && merged.Helm != nil {
-		// These settings are the provider's own, and no file may change them.
+	if hasProviderSettings(source.Helm) {
+		// No file may change these, not even by removing the whole block.
+		merged.Helm = cmp.Or(merged.Helm, &spec.Helm{})
 		merged.Helm.ValueLayers = source.Helm.ValueLayers
 		merged.Helm.Patches = source.Helm.Patches
 	}
@@ -76,4 +78,9 @@ func patched(source spec.Source, patch any) (spec.Source, error) {
 	source.Directory = merged.Directory
 	source.Plugin = merged.Plugin
 	return source, nil
+}
+
+// hasProviderSettings reports whether a Helm block has settings that Argo CD lacks, and that have no JSON form.
+func hasProviderSettings(block *spec.Helm) bool {
+	return block != nil && len(block.ValueLayers)+len(block.Patches) > 0
 }

@@ -84,7 +84,12 @@ func TestOverrideFiles(t *testing.T) {
 			}),
 			fields: data(`{"a":"all","b":"shop"}`),
 		},
-		"null removes":        {files: overridden("helm: {values: null}"), source: helm(spec.Helm{Values: "a: b"}), fields: data(`{}`)},
+		"null removes": {files: overridden("helm: {values: null}"), source: helm(spec.Helm{Values: "a: b"}), fields: data(`{}`)},
+		"an empty helm key keeps the configuration's values and patches": {
+			files:  overridden("helm:\n  # releaseName: r\n"),
+			source: helm(spec.Helm{Values: "c: spec", ValueLayers: []string{"a: layer"}, Patches: []spec.KustomizePatch{{Patch: addsData}}}),
+			fields: data(`{"a":"layer","b":"patched"}`),
+		},
 		"the place is immune": {files: overridden("{path: x, repoURL: x, chart: x, targetRevision: x}"), names: "out"},
 		"an empty file":       {files: overridden("# nothing"), names: "out"},
 		"it fixes the type":   {files: everyTool.with(files{"app/.argocd-source.yaml": "helm: {}"}), names: "helm"},
