@@ -13,13 +13,14 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
-// Earlier releases masked only Secrets, and their private state does not say which objects have passwords or claims.
-// A refresh brings both up to date from the record. This file stands in where there is no refresh, or no record.
+// Earlier versions of the provider masked only Secrets, and their private state does not say which objects have
+// passwords or claims. A refresh brings both up to date from the record. This file stands in where there is no
+// refresh, or no record.
 
-// masksSecretsOnly reports whether the private state was last written by such a release.
+// masksSecretsOnly reports whether the private state was last written by such a version.
 func (s State) masksSecretsOnly() bool { return s.Memory.Applied != "" && !s.Memory.Conceals }
 
-// ConcealEarlier masks the credentials and hashes in the rendered map of such a release. Terraform lets a provider
+// ConcealEarlier masks the credentials and hashes in the rendered map of such a version. Terraform lets a provider
 // rewrite a state before every plan, but without its private state, so no mask has a tag.
 func ConcealEarlier(rendered map[string]string) map[string]string {
 	var names object.HashedNames
@@ -63,7 +64,7 @@ func clusterInKey(key string) string {
 	return cluster
 }
 
-// asApplied returns the map of a tree that such a release has applied, as ConcealEarlier leaves it: more masking is no
+// asApplied returns the map of a tree that such a version has applied, as ConcealEarlier leaves it: more masking is no
 // change to apply. It returns nil if the tree is another.
 func asApplied(t *tree.Tree, prior State, display Display) *renderedMap {
 	digests := map[string]bool{}
@@ -89,7 +90,7 @@ func asApplied(t *tree.Tree, prior State, display Display) *renderedMap {
 	return nil
 }
 
-// Outline is Memory.Outline, with what the entries of such a release tell of passwords and claims.
+// Outline is Memory.Outline, with what the entries of such a version tell of passwords and claims.
 func (s State) Outline(id, instance string) *record.Record {
 	outline := s.Memory.Outline(id, instance)
 	if outline == nil || !s.masksSecretsOnly() {

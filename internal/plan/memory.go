@@ -54,7 +54,7 @@ type Memory struct {
 	// Home is the cluster that holds the record.
 	Home record.Home `json:"home,omitzero"`
 
-	// Conceals reports that the rendered map has masks for credentials and hashes. Earlier releases had none.
+	// Conceals reports that the rendered map has masks for credentials and hashes. Earlier versions had none.
 	Conceals bool `json:"conceals,omitempty"`
 	// HashedNames are the names in the rendered map whose hashes are masked beyond those of Secrets.
 	HashedNames object.HashedNames `json:"hashedNames,omitempty"`
@@ -70,7 +70,7 @@ type Memory struct {
 	HealsByUpgrade []string `json:"healsByUpgrade,omitempty"`
 
 	// Nested holds, by path, the objects of Flux whose workloads the rendered map has. KnowsNested reports that a
-	// refresh or a create has looked for those. Earlier releases did not.
+	// refresh or a create has looked for those. Earlier versions did not.
 	Nested      map[string]record.Nested `json:"nested,omitempty"`
 	KnowsNested bool                     `json:"knowsNested,omitempty"`
 

@@ -42,7 +42,7 @@ func KeepNested(next, earlier State) State {
 // RefreshNested returns the state with the nested tree as it runs. Flux follows its sources by itself, so a node
 // that has arrived at what they say now is no change in the plan. Any other keeps the entries that state had.
 func RefreshNested(r NestedRefresh) (next State, warnings []tree.Warning) {
-	// What an earlier release has never shown is taken to be running, so that the upgrade plans no change.
+	// What an earlier provider version has never shown is taken to be running, so that the upgrade plans no change.
 	// The exception is a node whose inputs the plan changes anyway.
 	isFirst := !r.Prior.Memory.KnowsNested
 	next = KeepNested(r.Own, r.Prior)

@@ -47,7 +47,7 @@ type renderedMap struct {
 	mask object.Mask
 	// priorKeys holds a key of each object in the prior state, where its path may have been another.
 	priorKeys map[object.ID]string
-	// masksSecretsOnly asks for the entries as the releases before Memory.Conceals wrote them.
+	// masksSecretsOnly asks for the entries as the provider versions before Memory.Conceals wrote them.
 	masksSecretsOnly bool
 
 	entries map[string]string

@@ -22,7 +22,7 @@ func (p *pair) fate(e *Entry) (action Action, note string) {
 	if action, note := p.fateUnderFlux(e); action != "" {
 		return action, note
 	}
-	if reason := p.Released[e.ID]; reason != "" {
+	if reason := p.Orphaned[e.ID]; reason != "" {
 		return Kept, "no longer managed: " + reason
 	}
 	decision := p.decisionOn(e, rules{engine: p.Engine})

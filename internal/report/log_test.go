@@ -90,20 +90,20 @@ func TestTheLogOfAPlan(t *testing.T) {
 	}
 }
 
-func TestWhatTheLogReleasesIsKept(t *testing.T) {
+func TestWhatTheLogOrphansIsKept(t *testing.T) {
 	before := rendered{}.with("root", configMap("a", "1")).with("root", configMap("b", "2"))
 	plan := planOf(changeOf("gitops_application.root", "delete", fields{"rendered": before}, nil))
 	input, err := planfile.Read([]byte(object.Canonical(plan)))
 	if err != nil {
 		t.Fatal(err)
 	}
-	release := prune.Decision{Item: record.Item{ID: report.Entries(before)[0].ID}, Action: prune.Orphan, Reason: "it is a password"}
-	log := logWith(warncode.ObjectsStay, release.String())
+	orphan := prune.Decision{Item: record.Item{ID: report.Entries(before)[0].ID}, Action: prune.Orphan, Reason: "it is a password"}
+	log := logWith(warncode.ObjectsStay, orphan.String())
 	if err := input.AddLog("plan.log", []byte(log)); err != nil {
 		t.Fatal(err)
 	}
 	got := written(t, report.Compare(input.Input, report.Options{}), format.Text{}, 0)
-	if !strings.Contains(got, "Deleted (1)") || !strings.Contains(got, release.ID.String()+" in root, no longer managed: it is a password") {
+	if !strings.Contains(got, "Deleted (1)") || !strings.Contains(got, orphan.ID.String()+" in root, no longer managed: it is a password") {
 		t.Errorf("got:\n%s", got)
 	}
 }

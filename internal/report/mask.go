@@ -16,7 +16,7 @@ func maskRest(before, after *unstructured.Unstructured) {
 		return text == NewValue || object.IsMasked(text)
 	}
 	old := map[string]string{}
-	// The state of an earlier release has credentials and hashes in clear.
+	// The state of an earlier provider version has credentials and hashes in clear.
 	object.ReplaceConcealed(before, func(place, text string) string {
 		old[place] = text
 		return object.Sensitive

@@ -71,8 +71,9 @@ type Tree struct {
 	Adopts     bool
 	// Adopted holds the objects of After that exist already, with the fields that the apply changes.
 	Adopted map[object.ID][]adopt.Overwrite
-	// Released says why objects of Before stay, where only private state knows that, as of a password to old data.
-	Released map[object.ID]string
+	// Orphaned holds the reasons that the log gives for orphaning objects of Before. Some of them, such as a password
+	// to old data, are known only to private state.
+	Orphaned map[object.ID]string
 }
 
 // SomeEngine stands for an engine that the plan does not name, and so for any.

@@ -42,8 +42,8 @@ func (d Decision) String() string {
 
 const staysUnmanaged = " stays in the cluster, and Terraform stops managing it: "
 
-// ReadReleases is the reverse of String for the orphans among some lines. It returns the reasons by the objects' names.
-func ReadReleases(lines string) map[string]string {
+// ReadOrphans is the reverse of String for the orphans among some lines. It returns the reasons by the objects' names.
+func ReadOrphans(lines string) map[string]string {
 	reasons := map[string]string{}
 	for line := range strings.Lines(lines) {
 		if name, reason, found := strings.Cut(strings.TrimSpace(line), staysUnmanaged); found {

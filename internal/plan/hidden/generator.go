@@ -114,7 +114,7 @@ func (g *generator) recall(c call) (string, history) {
 	return g.newTag(c.Recipe), novel
 }
 
-// newTag makes a tag from one of a call's names. Releases that kept no tags made each from the key.
+// newTag makes a tag from one of a call's names. Provider versions that kept no tags made each from the key.
 func (g *generator) newTag(name string) string {
 	// Stored tags were made with the count of losses. The present loss changes no value, and so no tag.
 	losses := g.ledger.Losses
@@ -124,7 +124,7 @@ func (g *generator) newTag(name string) string {
 	return short(g.tag(object.Canonical([]any{name, g.ledger.rotation, losses})))
 }
 
-// keyInFormerFile recognises a call whose template file was renamed, in a ledger of a release that kept no tags.
+// keyInFormerFile recognises a call whose template file was renamed, in an older ledger, which has no tags.
 func (g *generator) keyInFormerFile(c call) (string, bool) {
 	if len(g.ledger.Tags) > 0 {
 		return "", false

@@ -32,7 +32,8 @@ func (d Diff) Edits() (edits []Edit) {
 				rest = append(rest, start)
 			case isKnown:
 				edits[i].at = append(edits[i].at, start)
-				edits[i].IsVersion = namesVersion(label) && d[start].hasRelease() && d[edits[i].at[0]].hasRelease()
+				areVersions := d[edits[i].at[0]].hasVersionNumber() && d[start].hasVersionNumber()
+				edits[i].IsVersion = namesVersion(label) && areVersions
 			default:
 				labels[label] = len(edits)
 				edits = append(edits, Edit{at: []int{start}})
@@ -65,10 +66,10 @@ func namesVersion(label string) bool {
 	return slices.Contains([]string{"chart", "version", "chart-version", "app-version"}, name)
 }
 
-var releaseNumber = regexp.MustCompile(`: .*\d\.\d`)
+var versionNumber = regexp.MustCompile(`: .*\d\.\d`)
 
-// hasRelease tells a label such as "version: 1.2.0" from "version: v2" or "version: canary", which route traffic.
-func (l Line) hasRelease() bool { return releaseNumber.MatchString(l.Text) }
+// hasVersionNumber tells the label "version: 1.2.0" from "version: v2" and "version: canary", which route traffic.
+func (l Line) hasVersionNumber() bool { return versionNumber.MatchString(l.Text) }
 
 // Only returns some edits, each field under its heading and with no lines around it.
 func (d Diff) Only(edits ...Edit) (only Diff) {

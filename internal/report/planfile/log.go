@@ -54,7 +54,7 @@ func (p *Plan) addDiagnostic(d diagnostic) {
 	}
 	summary, detail := p.mask(d.Summary), p.mask(d.Detail)
 	if code == warncode.ObjectsStay {
-		p.addReleases(d.Address, detail)
+		p.addOrphans(d.Address, detail)
 	}
 	switch {
 	case d.Severity == "error":
@@ -79,16 +79,16 @@ func (p *Plan) addDiagnostic(d diagnostic) {
 	}
 }
 
-// addReleases gives a tree the objects that a warning says are released.
-func (p *Plan) addReleases(address, detail string) {
+// addOrphans gives a tree the objects that a warning says are orphaned.
+func (p *Plan) addOrphans(address, detail string) {
 	i := slices.IndexFunc(p.Trees, func(t report.Tree) bool { return t.Address == address })
 	if i < 0 {
 		return
 	}
-	reasons := prune.ReadReleases(detail)
-	p.Trees[i].Released = map[object.ID]string{}
+	reasons := prune.ReadOrphans(detail)
+	p.Trees[i].Orphaned = map[object.ID]string{}
 	for _, e := range report.Entries(p.Trees[i].Before) {
-		p.Trees[i].Released[e.ID] = reasons[e.ID.String()]
+		p.Trees[i].Orphaned[e.ID] = reasons[e.ID.String()]
 	}
 }
 
