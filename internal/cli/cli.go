@@ -153,7 +153,7 @@ func overview() string {
 		text += fmt.Sprintf("  %-8s %s\n", d.name, d.summary)
 	}
 	return text + "  version  Print the version\n\n" +
-		"Each has --help. The exit code is 0, or 2 after an error, or with --exit-code 1 for changes.\n"
+		"Each has --help. The exit code is 0, or 2 after an error, or with --exit-code 1 for anything to review.\n"
 }
 
 func usageError(name string, err error) error {

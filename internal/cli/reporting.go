@@ -42,7 +42,9 @@ func (r *reporting) declare(flags *pflag.FlagSet, title string) {
 	flags.StringSliceVar((*[]string)(&r.options.IgnoreKinds), "ignore-kind", nil,
 		"leave out objects of a `KIND`, such as ConfigMap or *.cert-manager.io")
 	flags.StringArrayVar(&r.ignoreLines, "ignore-line", nil, "do not count a change to a line that matches `REGEXP`")
-	flags.BoolVar(&r.exitCode, "exit-code", false, "exit with 1 if there is a change, drift, a conflict or a warning")
+	flags.BoolVar(&r.exitCode, "exit-code", false,
+		"exit with 1 if there is a change, drift, a conflict, a risk, a warning from this provider, "+
+			"a Degraded application, or something not compared")
 }
 
 // check reads the options, before any work is done.

@@ -112,7 +112,7 @@ type Report struct {
 	Unchanged, Hidden int
 }
 
-// HasChanges reports whether there is anything to review: a change, drift, a conflict, a warning,
+// HasChanges reports whether there is anything to review: a change, drift, a conflict, a risk, a warning,
 // or something that is not compared.
 func (r *Report) HasChanges() bool {
 	doubts := len(r.Warnings) + len(r.Logged) + len(r.Unknown) + len(r.NotCompared)
