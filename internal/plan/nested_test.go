@@ -6,11 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/flux"
 )
+
 
 // nestedShop has the nodes shop/apps and shop/base, each with a ConfigMap. The first depends on the second.
 func nestedShop(apps, base string) *Nested {
@@ -86,6 +88,23 @@ func TestWhatAPlanHasFluxReconcile(t *testing.T) {
 		}
 		if isEmpty := maps.Equal(refreshed.Rendered, change.entries); isEmpty != (c.want == "") {
 			t.Errorf("%s: the plan goes from %v to %v", name, refreshed.Rendered, change.entries)
+		}
+	}
+}
+
+func TestOnlyNestedDriftMakesASyncedResourceDrifted(t *testing.T) {
+	conceded := drift.Unhealed("ConfigMap shop/own has had .data.x changed by operator")
+	edited := map[object.ID]record.Observed{configMap("apps", "").ID: editedTo("9")}
+	for want, standing := range map[Status]record.NestedStanding{Synced: {}, Drifted: {Drift: edited}} {
+		own := State{Rendered: map[string]string{}, Status: Synced, Drift: []string{conceded}}
+		_, rendering := shop()
+		refreshed, _ := RefreshNested(NestedRefresh{
+			Observation: record.Observation{Record: &record.Record{}}, Prior: own, Own: own,
+			Rendering: rendering, Nested: nestedShop("1", "1"),
+			Standings: map[string]record.NestedStanding{"shop/apps": standing},
+		})
+		if refreshed.Status != want {
+			t.Errorf("got the status %s for %q, want %s", refreshed.Status, refreshed.Drift, want)
 		}
 	}
 }

@@ -88,7 +88,9 @@ func RefreshNested(r NestedRefresh) (next State, warnings []tree.Warning) {
 			next.Rendered[key] = text
 		}
 	}
-	if next.Status == Synced && len(next.Drift) > 0 {
+	// The resource's own drift may be only conceded fields, which are no reason for an apply.
+	hasNestedDrift := len(next.Drift) > len(r.Own.Drift)
+	if next.Status == Synced && hasNestedDrift {
 		next.Status = Drifted
 	}
 	return next, warnings
