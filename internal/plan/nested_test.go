@@ -13,7 +13,6 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/flux"
 )
 
-
 // nestedShop has the nodes shop/apps and shop/base, each with a ConfigMap. The first depends on the second.
 func nestedShop(apps, base string) *Nested {
 	_, own := shop()

@@ -107,3 +107,21 @@ func TestWhatTheLogOrphansIsKept(t *testing.T) {
 		t.Errorf("got:\n%s", got)
 	}
 }
+
+func TestALaterWarningKeepsTheOrphansOfAnEarlierOne(t *testing.T) {
+	before := rendered{}.with("root", configMap("a", "1"))
+	plan := planOf(changeOf("gitops_application.root", "delete", fields{"rendered": before}, nil))
+	input, err := planfile.Read([]byte(object.Canonical(plan)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	code := warncode.ObjectsStay
+	orphan := prune.Decision{Item: record.Item{ID: report.Entries(before)[0].ID}, Action: prune.Orphan, Reason: "it is a password"}
+	log := logWith(code, orphan.String()) + logged("warning", code.Label(code.Summary()+` (application "root")`), "The move has not finished.")
+	if err := input.AddLog("plan.log", []byte(log)); err != nil {
+		t.Fatal(err)
+	}
+	if change := report.Compare(input.Input, report.Options{}).Changes()[0]; change.Action != report.Kept {
+		t.Errorf("%s is %s, want it kept", change.ID, change.Action)
+	}
+}

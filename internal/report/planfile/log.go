@@ -79,16 +79,29 @@ func (p *Plan) addDiagnostic(d diagnostic) {
 	}
 }
 
-// addOrphans gives a tree the objects that a warning says are orphaned.
-func (p *Plan) addOrphans(address, detail string) {
+// treeAt returns the tree of the resource at an address, or nil.
+func (p *Plan) treeAt(address string) *report.Tree {
 	i := slices.IndexFunc(p.Trees, func(t report.Tree) bool { return t.Address == address })
 	if i < 0 {
+		return nil
+	}
+	return &p.Trees[i]
+}
+
+// addOrphans gives a tree the objects that a warning says are orphaned. A resource may have several such warnings.
+func (p *Plan) addOrphans(address, detail string) {
+	t := p.treeAt(address)
+	if t == nil {
 		return
 	}
+	if t.Orphaned == nil {
+		t.Orphaned = map[object.ID]string{}
+	}
 	reasons := prune.ReadOrphans(detail)
-	p.Trees[i].Orphaned = map[object.ID]string{}
-	for _, e := range report.Entries(p.Trees[i].Before) {
-		p.Trees[i].Orphaned[e.ID] = reasons[e.ID.String()]
+	for _, e := range report.Entries(t.Before) {
+		if reason, isOrphaned := reasons[e.ID.String()]; isOrphaned {
+			t.Orphaned[e.ID] = reason
+		}
 	}
 }
 
@@ -107,11 +120,10 @@ func inOneLine(summary, detail string) string {
 
 // addTakeovers gives a tree the objects that it adopts. It returns the part of the warning that no diff will show.
 func (p *Plan) addTakeovers(d diagnostic) string {
-	i := slices.IndexFunc(p.Trees, func(t report.Tree) bool { return t.Address == d.Address })
-	if i < 0 {
+	t := p.treeAt(d.Address)
+	if t == nil {
 		return d.Detail
 	}
-	t := &p.Trees[i]
 	ids := map[string]object.ID{}
 	for _, e := range report.Entries(t.After) {
 		ids[e.ID.String()] = e.ID
