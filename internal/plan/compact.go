@@ -50,15 +50,6 @@ func needsFullText(item record.Item, applications record.Applications) bool {
 	return hasIgnoredFields || bearsOnRemovals
 }
 
-// keepDigests puts back the digests of the prior state that the entries still have.
-func (m *renderedMap) keepDigests() {
-	for key, text := range m.entries {
-		if prior := m.prior.Rendered[key]; object.IsDigest(prior) && prior == object.DigestText(text) {
-			m.entries[key] = prior
-		}
-	}
-}
-
 // unpreservedWarnings names the objects whose ignored fields the plan cannot show as they were.
 func unpreservedWarnings(root string, unpreserved []object.ID) (warnings []tree.Warning) {
 	for _, id := range unpreserved {
@@ -69,4 +60,20 @@ func unpreservedWarnings(root string, unpreserved []object.ID) (warnings []tree.
 		})
 	}
 	return warnings
+}
+
+// withDigestsOf returns full with the digests of the prior state in place of the entries that have not changed.
+func withDigestsOf(full, prior entries) entries {
+	kept := maps.Clone(full)
+	for key, text := range full {
+		if object.IsDigest(prior[key]) && prior[key] == object.DigestText(text) {
+			kept[key] = prior[key]
+		}
+	}
+	return kept
+}
+
+// isSameEntry reports whether an entry of state is a text, or the digest of that text.
+func isSameEntry(inState, text string) bool {
+	return inState == text || inState == object.DigestText(text)
 }

@@ -5,7 +5,6 @@ import (
 
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -21,7 +20,7 @@ func comparedWith(prior State, t *tree.Tree) func(*tree.Object) (before, after m
 	return func(obj *tree.Object) (before, after map[string]any) {
 		key := planned().key(obj.ID, obj.Claimants[0].Path)
 		was, is := planned().prior.Rendered[key], planned().entries[key]
-		if was == object.DigestText(is) {
+		if isSameEntry(was, is) {
 			was = is
 		}
 		_ = kubejson.Unmarshal([]byte(was), &before)

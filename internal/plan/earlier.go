@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	kubejson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
@@ -47,21 +46,6 @@ func ConcealEarlier(rendered map[string]string) map[string]string {
 		concealed[object.UnusedKey(concealed, key)] = text
 	}
 	return concealed
-}
-
-// parseEntry returns nil for a digest, and for an entry that is missing.
-func parseEntry(text string) *unstructured.Unstructured {
-	obj := &unstructured.Unstructured{}
-	if kubejson.Unmarshal([]byte(text), &obj.Object) != nil {
-		return nil
-	}
-	return obj
-}
-
-func clusterInKey(key string) string {
-	path, _, _ := strings.Cut(key, ": ")
-	_, cluster, _ := strings.Cut(path, "@")
-	return cluster
 }
 
 // asApplied returns the map of a tree that such a version has applied, as ConcealEarlier leaves it: more masking is no

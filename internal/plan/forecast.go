@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/unknown"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/trace"
@@ -218,11 +216,6 @@ func unknownKeys(t *tree.Tree, rendered map[string]string, mask object.Mask) (ke
 		}
 	}
 	return keys
-}
-
-// withoutNumber undoes renderedMap.freeKey.
-func withoutNumber(key string) string {
-	return strings.TrimSuffix(strings.TrimRight(strings.TrimSuffix(key, ")"), "0123456789"), " (")
 }
 
 // commonTo returns what holds in all cases, with the warnings of the first.

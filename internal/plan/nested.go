@@ -4,29 +4,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
-
-// entries are a part of a rendered map.
-type entries = map[string]string
-
-func pathInKey(key string) string { return key[:strings.IndexAny(key+":", ":@")] }
-
-func byPath(rendered entries) map[string]entries {
-	grouped := map[string]entries{}
-	for key, text := range rendered {
-		if grouped[pathInKey(key)] == nil {
-			grouped[pathInKey(key)] = entries{}
-		}
-		grouped[pathInKey(key)][key] = text
-	}
-	return grouped
-}
 
 // nestedView is a nested tree beside the state of its resource. The tree may be nil.
 type nestedView struct {
@@ -174,17 +157,6 @@ func ProposeNested(prior State, nested *Nested, display Display) NestedChange {
 		c.warnings = append(c.warnings, tree.Warning{Path: path, Code: warncode.ObjectsStay, Detail: detail})
 	}
 	return c
-}
-
-// withDigestsOf returns entries in the compact form where the prior state has them so.
-func withDigestsOf(full, prior entries) entries {
-	kept := maps.Clone(full)
-	for key, text := range full {
-		if object.IsDigest(prior[key]) && prior[key] == object.DigestText(text) {
-			kept[key] = prior[key]
-		}
-	}
-	return kept
 }
 
 // warnings names what is not compared. It has the other warnings only of the nodes that the plan changes.

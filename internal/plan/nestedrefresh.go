@@ -139,10 +139,6 @@ func (v nestedView) followed(r NestedRefresh, isFirst bool) map[*tree.Node]bool 
 	return followed
 }
 
-func isSameEntry(inState, text string) bool {
-	return inState == text || inState == object.DigestText(text)
-}
-
 // nestedDrift is the drift of one node's workloads: what Flux heals when it is asked to, and what it does not.
 type nestedDrift struct{ healed, lasting map[object.ID]record.Observed }
 

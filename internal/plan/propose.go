@@ -66,7 +66,7 @@ func Propose(priorID string, prior State, in Input, rendering *Rendering, displa
 	}
 	// The compact form is no way out, since a refresh spells out whatever a commit changes.
 	tooLarge := checkStateSize(rendered.entries, in.Root)
-	rendered.keepDigests()
+	rendered.entries = withDigestsOf(rendered.entries, prior.Rendered)
 	rendered.keepHeld(c.target.Applications)
 	proposal := Proposal{
 		Rendered: rendered.entries, Revisions: rendering.Revisions, Warnings: c.warnings(rendered),
@@ -128,10 +128,6 @@ func hasMaskedValue(manifest object.Manifest) bool {
 	names := object.HashedNames{}.With("", manifest.Object, manifest.Templated)
 	object.Mask{}.Hiding(names).Conceal("", masked)
 	return strings.Contains(object.Canonical(masked.Object), object.Sensitive)
-}
-
-func haveSameKeys(a, b map[string]string) bool {
-	return maps.EqualFunc(a, b, func(string, string) bool { return true })
 }
 
 // hasUnshownWork reports whether an apply has work to do even if the rendered map is the one that was last applied.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -226,7 +225,7 @@ func (m *renderedMap) text(
 
 // keepHeld gives held applications the entries that they have in the prior state, and leaves them out of the digest.
 func (m *renderedMap) keepHeld(applications record.Applications) {
-	isHeld := func(key string) bool { return applications[key[:strings.IndexAny(key, ":@")]].Held }
+	isHeld := func(key string) bool { return applications[pathInKey(key)].Held }
 	maps.DeleteFunc(m.undrifted, func(key, _ string) bool { return isHeld(key) })
 	for key, text := range m.prior.Rendered {
 		if isHeld(key) {

@@ -143,7 +143,7 @@ func (l *lookups) lookUpOwn(ctx context.Context, applied Prior, id object.ID) (m
 // lookUpOthers answers from the pins or the cluster. In the real render the answer has its real values.
 func (l *lookups) lookUpOthers(ctx context.Context, kind schema.GroupVersionKind, id object.ID) (lookupAnswer, error) {
 	// The question has the namespaces, since another application may ask the same and be allowed.
-	question := fmt.Sprintf("lookup %s %s %v", kind.GroupVersion(), id, l.namespaces())
+	question := pin.LookupQuestion + fmt.Sprintf("%s %s %v", kind.GroupVersion(), id, l.namespaces())
 	answer, err := pin.Ask(ctx, l.cluster.Pinner, question, func() (lookupAnswer, error) {
 		answer, err := l.read(ctx, kind, id)
 		for _, found := range answer.Objects {

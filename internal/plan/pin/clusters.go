@@ -100,7 +100,7 @@ func (c Clusters) readRegistered(ctx context.Context, name string, namespaces []
 // Repositories lists the repository Secrets that the control namespace will have once the run is applied.
 func (c Clusters) Repositories(ctx context.Context) ([]spec.Repository, error) {
 	namespace := c.scope.Root.ControlNamespace
-	return Ask(ctx, c.pinner, "repositories "+namespace, func() ([]spec.Repository, error) {
+	return Ask(ctx, c.pinner, repositoriesQuestion+namespace, func() ([]spec.Repository, error) {
 		if c.scope.Disconnected {
 			return nil, fmt.Errorf("the list of repositories %w", cluster.ErrPending)
 		}

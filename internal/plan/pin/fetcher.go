@@ -131,7 +131,7 @@ func (f *Fetcher) SameRepository(a, b string) bool { return sameRepository(a, b)
 
 // RefName returns the full name of a branch or a tag, or "" for any other revision.
 func (f *Fetcher) RefName(ctx context.Context, repoURL, targetRevision string) (string, error) {
-	return Ask(ctx, f.pinner, "ref "+source.Canonical(repoURL)+"@"+targetRevision, func() (string, error) {
+	return Ask(ctx, f.pinner, refQuestion+source.Canonical(repoURL)+"@"+targetRevision, func() (string, error) {
 		mirror := overrideFor(f.outside.Overrides, repoURL, targetRevision).URL
 		return f.outside.Sources.RefName(ctx, cmp.Or(mirror, repoURL), targetRevision)
 	})

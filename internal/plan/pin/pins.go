@@ -5,11 +5,11 @@ package pin
 
 import (
 	"encoding/json"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 )
 
@@ -24,12 +24,17 @@ type Pins struct {
 	Answers map[string]json.RawMessage `json:"answers,omitempty"`
 }
 
-// How the questions start.
+// How the questions start that Covers and Lacking tell apart. Private state stores them, so none can be reworded.
 const (
-	chartQuestion    = "chart "
-	artifactQuestion = "artifact "
-	fileQuestion     = "file "
-	settingsQuestion = "settings "
+	chartQuestion        = "chart "
+	artifactQuestion     = "artifact "
+	fileQuestion         = "file "
+	settingsQuestion     = "settings "
+	refQuestion          = "ref "
+	repositoriesQuestion = "repositories "
+
+	// LookupQuestion starts the question of a chart's lookup.
+	LookupQuestion = "lookup "
 )
 
 // Covers reports whether p pins every commit, chart, artifact and file that other does.
@@ -50,16 +55,10 @@ func (p Pins) Covers(other Pins) bool {
 // With returns the pins, and those of other that they lack.
 func (p Pins) With(other Pins) Pins {
 	return Pins{
-		Commits: joined(other.Commits, p.Commits), Capabilities: joined(other.Capabilities, p.Capabilities),
-		Answers: joined(other.Answers, p.Answers),
+		Commits:      record.Merged(other.Commits, p.Commits),
+		Capabilities: record.Merged(other.Capabilities, p.Capabilities),
+		Answers:      record.Merged(other.Answers, p.Answers),
 	}
-}
-
-func joined[V any](under, over map[string]V) map[string]V {
-	all := map[string]V{}
-	maps.Copy(all, under)
-	maps.Copy(all, over)
-	return all
 }
 
 // AgreesWith reports whether p and other are equal on all that both pin.

@@ -34,8 +34,8 @@ func (p Pins) Lacking(used Pins) (unpinned Unpinned) {
 		case p.Answers[question] != nil:
 		case isOfMovingPackage(question) || strings.HasPrefix(question, fileQuestion):
 			unpinned.Moving = append(unpinned.Moving, "the "+question)
-		case startsWithAny(question, chartQuestion, artifactQuestion, "ref ", "repositories ", settingsQuestion):
-		case strings.HasPrefix(question, "lookup "):
+		case startsWithAny(question, chartQuestion, artifactQuestion, refQuestion, repositoriesQuestion, settingsQuestion):
+		case strings.HasPrefix(question, LookupQuestion):
 			unpinned.Lookups = true
 		default:
 			unpinned.Listings = true
@@ -46,7 +46,7 @@ func (p Pins) Lacking(used Pins) (unpinned Unpinned) {
 
 // isOfMovingPackage reports whether a question asks for a chart or an artifact by neither a version nor a digest.
 func isOfMovingPackage(question string) bool {
-	isOfPackage := strings.HasPrefix(question, chartQuestion) || strings.HasPrefix(question, artifactQuestion)
+	isOfPackage := startsWithAny(question, chartQuestion, artifactQuestion)
 	return isOfPackage && !endsInVersion.MatchString(question) && !strings.Contains(question, "@sha256:")
 }
 
