@@ -9,7 +9,6 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/argocm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
@@ -61,33 +60,6 @@ func (e *environment) PluginRows(ctx context.Context, query appset.PluginQuery) 
 		return rows, nil
 	}
 	return e.clusters.PluginRows(ctx, query)
-}
-
-// excludedKinds returns the recorded objects that Argo CD's settings have left alone.
-func excludedKinds(t *tree.Tree, recorded []record.Item) (ids []object.ID) {
-	verdicts := map[object.ID]bool{}
-	for _, item := range recorded {
-		kind := object.ID{Cluster: item.Cluster, Group: item.Group, Kind: item.Kind}
-		if _, isKnown := verdicts[kind]; !isKnown {
-			verdicts[kind] = t.IsOfExcludedKind(kind)
-		}
-		if verdicts[kind] && item.Role != record.Implicit && !item.IsHandedOver() {
-			ids = append(ids, item.ID)
-		}
-	}
-	return ids
-}
-
-// orphanExcluded has the excluded objects stay, whoever applies them.
-func orphanExcluded(decisions []prune.Decision, excluded []object.ID) []prune.Decision {
-	for i, decision := range decisions {
-		if slices.Contains(excluded, decision.ID) {
-			decisions[i] = prune.Decision{
-				Item: decision.Item, Action: prune.Orphan, Reason: "Argo CD's settings exclude its kind",
-			}
-		}
-	}
-	return decisions
 }
 
 // LuaWarnings names the kinds that the provider will wait for by other rules than the script in Argo CD's settings.

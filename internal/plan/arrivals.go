@@ -98,10 +98,14 @@ func (a *arrivals) await(
 		definition, found = a.find(clusterName, kind)
 		return found
 	})
+	isMissing := !found && ctx.Err() == nil
+	return definition, found, isMissing && a.expectsUnknown()
+}
+
+func (a *arrivals) expectsUnknown() bool {
 	a.lock.Lock()
 	defer a.lock.Unlock()
-	isMissing := !found && ctx.Err() == nil
-	return definition, found, isMissing && a.hasUnknown
+	return a.hasUnknown
 }
 
 // awaitQuiet returns once isDone says so, or once no render has been under way for arrivalGrace.

@@ -141,11 +141,7 @@ func (r *Run) HasPendingChange() bool {
 	return hasWrites || r.hasPendingUnknown()
 }
 
-func (r *Run) hasPendingUnknown() bool {
-	r.arrivals.lock.Lock()
-	defer r.arrivals.lock.Unlock()
-	return r.arrivals.hasUnknown && !r.IsApplying()
-}
+func (r *Run) hasPendingUnknown() bool { return r.arrivals.expectsUnknown() && !r.IsApplying() }
 
 // withoutOutdated returns the pins of a refresh, but for the lookups of what other resources are going to write.
 // The second plan then asks again. A lookup that is pinned holds in both plans, whatever their order of resources.

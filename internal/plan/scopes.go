@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
@@ -102,4 +104,35 @@ type offlineScopes struct{}
 
 func (offlineScopes) IsNamespaced(_ context.Context, _ string, kind schema.GroupVersionKind) (bool, error) {
 	return !object.IsBuiltIn(kind.Group) || !slices.Contains(clusterScoped, kind.Kind), nil
+}
+
+// servedScopes waits for no other resource's CRD. It takes a kind that is not served to be namespaced:
+// the last sync had no such object, so the render has changed either way.
+type servedScopes struct{ clusters *cluster.Fleet }
+
+func (s servedScopes) IsNamespaced(ctx context.Context, name string, kind schema.GroupVersionKind) (bool, error) {
+	client, err := s.clusters.Client(ctx, name)
+	if err != nil {
+		return false, err
+	}
+	served, err := client.Resource(ctx, kind)
+	if errors.Is(err, cluster.ErrNotServed) {
+		return true, nil
+	}
+	return served.Namespaced, err
+}
+
+// recordedScopes asks no cluster, and does not guess. It knows the kinds of the record and those of Kubernetes itself.
+type recordedScopes struct{ items []record.Item }
+
+func (s recordedScopes) IsNamespaced(ctx context.Context, name string, kind schema.GroupVersionKind) (bool, error) {
+	for _, item := range s.items {
+		if item.ID.Cluster == name && item.ID.GroupKind() == kind.GroupKind() {
+			return item.ID.Namespace != "", nil
+		}
+	}
+	if scheme.Scheme.Recognizes(kind) || kind.GroupKind() == object.CRD {
+		return offlineScopes{}.IsNamespaced(ctx, name, kind)
+	}
+	return false, fmt.Errorf("the scope of the kind %s %w", kind.Kind, cluster.ErrPending)
 }

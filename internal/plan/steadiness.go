@@ -1,19 +1,16 @@
 package plan
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/trace"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
@@ -98,19 +95,4 @@ func (s steadiness) hasProject() bool {
 	return slices.ContainsFunc(s.tree.Declarations, func(declaration record.Declaration) bool {
 		return !spec.IsNodeKind(declaration.ID.GroupKind())
 	})
-}
-
-// recordedScopes asks no cluster, and does not guess. It knows the kinds of the record and those of Kubernetes itself.
-type recordedScopes struct{ items []record.Item }
-
-func (s recordedScopes) IsNamespaced(ctx context.Context, name string, kind schema.GroupVersionKind) (bool, error) {
-	for _, item := range s.items {
-		if item.ID.Cluster == name && item.ID.GroupKind() == kind.GroupKind() {
-			return item.ID.Namespace != "", nil
-		}
-	}
-	if scheme.Scheme.Recognizes(kind) || kind.GroupKind() == object.CRD {
-		return offlineScopes{}.IsNamespaced(ctx, name, kind)
-	}
-	return false, fmt.Errorf("the scope of the kind %s %w", kind.Kind, cluster.ErrPending)
 }

@@ -258,3 +258,30 @@ func TakenBack(items []record.Item) []record.Item {
 	}
 	return items
 }
+
+// excludedKinds returns the recorded objects that Argo CD's settings have left alone.
+func excludedKinds(t *tree.Tree, recorded []record.Item) (ids []object.ID) {
+	verdicts := map[object.ID]bool{}
+	for _, item := range recorded {
+		kind := object.ID{Cluster: item.Cluster, Group: item.Group, Kind: item.Kind}
+		if _, isKnown := verdicts[kind]; !isKnown {
+			verdicts[kind] = t.IsOfExcludedKind(kind)
+		}
+		if verdicts[kind] && item.Role != record.Implicit && !item.IsHandedOver() {
+			ids = append(ids, item.ID)
+		}
+	}
+	return ids
+}
+
+// orphanExcluded has the excluded objects stay, whoever applies them.
+func orphanExcluded(decisions []prune.Decision, excluded []object.ID) []prune.Decision {
+	for i, decision := range decisions {
+		if slices.Contains(excluded, decision.ID) {
+			decisions[i] = prune.Decision{
+				Item: decision.Item, Action: prune.Orphan, Reason: "Argo CD's settings exclude its kind",
+			}
+		}
+	}
+	return decisions
+}

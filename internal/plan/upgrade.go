@@ -3,15 +3,11 @@ package plan
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/recovery"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
@@ -182,20 +178,4 @@ func (e *environment) upgraded(t *tree.Tree) map[string][]string {
 	}
 	decided, _ := e.upgrades.decide(t)
 	return decided
-}
-
-// servedScopes waits for no other resource's CRD. It takes a kind that is not served to be namespaced:
-// the last sync had no such object, so the render has changed either way.
-type servedScopes struct{ clusters *cluster.Fleet }
-
-func (s servedScopes) IsNamespaced(ctx context.Context, name string, kind schema.GroupVersionKind) (bool, error) {
-	client, err := s.clusters.Client(ctx, name)
-	if err != nil {
-		return false, err
-	}
-	served, err := client.Resource(ctx, kind)
-	if errors.Is(err, cluster.ErrNotServed) {
-		return true, nil
-	}
-	return served.Namespaced, err
 }
