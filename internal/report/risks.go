@@ -63,8 +63,8 @@ func findRisks(r *Report, dropped []Item) (risks []Risk) {
 // isUpdate reports whether the object is written over a known one. A patch states too little of that.
 func (c *Change) isUpdate() bool {
 	isHook := object.IsHook(&unstructured.Unstructured{Object: c.After})
-	isMadeAnew := isHook || c.Is(Recreated)
-	return c.Before != nil && !isMadeAnew && c.Application.Kind != "patch"
+	isCreatedAgain := isHook || c.Is(Recreated)
+	return c.Before != nil && !isCreatedAgain && c.Application.Kind != "patch"
 }
 
 // keepObjects gives a change the object as the apply finds it and as it leaves it, if both are known. old is the entry

@@ -51,11 +51,11 @@ func (c call) isLeaf() bool      { return strings.HasPrefix(c.Function, "genSign
 
 // standingPair returns the certificate that was found in a live object, with its key if that stands in one too.
 // It returns nil if the call cannot do with that.
-func (e estate) standingPair(u use, fresh keyPair, found find) json.RawMessage {
+func (c candidates) standingPair(u use, fresh keyPair, found find) json.RawMessage {
 	pair := keyPair{Cert: found.text + "\n"}
-	if key, isFound := e.findFor(u, fresh.keyText()); isFound {
+	if key, isFound := c.findFor(u, fresh.keyText()); isFound {
 		pair.Key = key.text + "\n"
-	} else if e.isRendered(fresh.keyText()) {
+	} else if c.isRendered(fresh.keyText()) {
 		return nil
 	}
 	certificate := pair.certificate()
@@ -81,15 +81,15 @@ func canStandFor(standing, fresh *x509.Certificate) bool {
 
 // keepChainsWhole has an application inherit no certificate if it would be left with a leaf that its authority has
 // not signed, or cannot sign.
-func (e estate) keepChainsWhole(inherited map[string]json.RawMessage) {
+func (c candidates) keepChainsWhole(inherited map[string]json.RawMessage) {
 	byApplication := map[string][]use{}
-	for _, u := range e.uses {
+	for _, u := range c.uses {
 		if _, isPair := pairIn(u.value); isPair && u.isFresh {
 			byApplication[u.application] = append(byApplication[u.application], u)
 		}
 	}
 	for _, uses := range byApplication {
-		chain := chain{estate: e, uses: uses, inherited: inherited}
+		chain := chain{candidates: c, uses: uses, inherited: inherited}
 		isBroken := slices.ContainsFunc(uses, chain.breaksAt)
 		cannotSign := slices.ContainsFunc(uses, chain.isKeylessAuthority)
 		for _, u := range uses {
@@ -106,19 +106,19 @@ func (e estate) keepChainsWhole(inherited map[string]json.RawMessage) {
 
 // chain is the fresh certificates of one application, and what they would inherit.
 type chain struct {
-	estate    estate
-	uses      []use
-	inherited map[string]json.RawMessage
+	candidates candidates
+	uses       []use
+	inherited  map[string]json.RawMessage
 }
 
 func (c chain) isKeylessAuthority(u use) bool {
 	return u.isAuthority() && isKeyless(c.inherited[u.Slot])
 }
 
-// isMadeAnew reports a certificate that an object gets, and that is not inherited.
-func (c chain) isMadeAnew(u use) bool {
+// isRegenerated reports a certificate that an object gets, and that is not inherited.
+func (c chain) isRegenerated(u use) bool {
 	fresh, _ := pairIn(u.value)
-	return c.inherited[u.Slot] == nil && c.estate.isRendered(fresh.certText())
+	return c.inherited[u.Slot] == nil && c.candidates.isRendered(fresh.certText())
 }
 
 // breaksAt reports a leaf that would not fit its authority.
@@ -136,9 +136,9 @@ func (c chain) breaksAt(leaf use) bool {
 	authority := c.uses[i]
 	switch {
 	case !isInherited:
-		return c.isKeylessAuthority(authority) && c.isMadeAnew(leaf)
+		return c.isKeylessAuthority(authority) && c.isRegenerated(leaf)
 	case c.inherited[authority.Slot] == nil:
-		return c.isMadeAnew(authority)
+		return c.isRegenerated(authority)
 	}
 	return !hasSigned(c.inherited[authority.Slot], standing)
 }

@@ -52,7 +52,7 @@ type generator struct {
 	tag    func(value string) string
 	// vault is nil in the shown render.
 	vault *Vault
-	// renewsKeyless has the authorities whose keys may be lost made anew.
+	// renewsKeyless asks for new authorities in place of those whose keys may be lost.
 	renewsKeyless bool
 
 	answers []answer

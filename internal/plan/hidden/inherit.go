@@ -32,7 +32,7 @@ func (v *Vault) Inherit(
 	if err != nil {
 		return nil, err
 	}
-	inherited := newEstate(v, uses, places).inheritance()
+	inherited := findCandidates(v, uses, places).inheritance()
 	mayKeepTexts := hasUnaskedValues && slices.ContainsFunc(places, place.differs)
 	if len(inherited) == 0 && !mayKeepTexts {
 		return paired, nil
@@ -99,8 +99,8 @@ func textsIn(value json.RawMessage) []string {
 	return nil
 }
 
-// estate is all that the calls of a render could inherit.
-type estate struct {
+// candidates are all the values that the calls of a render could inherit.
+type candidates struct {
 	uses   []use
 	places []place
 	// finds hold, by a rendered value's text, what stands in its places.
@@ -117,8 +117,8 @@ type find struct {
 	place place
 }
 
-func newEstate(v *Vault, uses []use, places []place) estate {
-	e := estate{
+func findCandidates(v *Vault, uses []use, places []place) candidates {
+	c := candidates{
 		uses: uses, places: places, finds: map[string][]find{},
 		recorded: map[string]json.RawMessage{}, abandoned: map[string][]json.RawMessage{},
 	}
@@ -133,73 +133,73 @@ func newEstate(v *Vault, uses []use, places []place) estate {
 	}
 	for key, purpose := range v.stored.Purposes {
 		if !isUsed[key] && v.generated[key] != nil {
-			e.abandoned[purpose] = append(e.abandoned[purpose], v.generated[key])
+			c.abandoned[purpose] = append(c.abandoned[purpose], v.generated[key])
 		}
 	}
 	if !slices.ContainsFunc(places, place.differs) {
-		return e
+		return c
 	}
 	for _, p := range places {
 		for text, standing := range counterparts(p.rendered, p.standing, texts) {
-			e.finds[text] = append(e.finds[text], find{text: standing, place: p})
+			c.finds[text] = append(c.finds[text], find{text: standing, place: p})
 		}
 	}
 	for _, values := range []map[string]json.RawMessage{v.generated, v.settled} {
 		for _, value := range values {
 			if texts := textsIn(value); texts != nil {
-				e.recorded[texts[0]] = value
+				c.recorded[texts[0]] = value
 			}
 		}
 	}
-	return e
+	return c
 }
 
 // inheritance returns, by slot, the values that take the place of the render's.
-func (e estate) inheritance() map[string]json.RawMessage {
+func (c candidates) inheritance() map[string]json.RawMessage {
 	inherited := map[string]json.RawMessage{}
-	for _, u := range e.uses {
-		value := e.byPurpose(u)
+	for _, u := range c.uses {
+		value := c.byPurpose(u)
 		if value == nil {
-			value = e.byPlace(u)
+			value = c.byPlace(u)
 		}
 		if value != nil && !bytes.Equal(value, u.value) {
 			inherited[u.Slot] = value
 		}
 	}
-	e.keepChainsWhole(inherited)
+	c.keepChainsWhole(inherited)
 	return inherited
 }
 
 // byPurpose returns the value of the one call that a moved call can have been, or nil. That also finds a value
 // which a template transforms, or whose object has another name now.
-func (e estate) byPurpose(u use) json.RawMessage {
-	values := e.abandoned[u.Purpose]
+func (c candidates) byPurpose(u use) json.RawMessage {
+	values := c.abandoned[u.Purpose]
 	if !u.isFresh || u.history != moved || len(values) != 1 {
 		return nil
 	}
 	isRival := func(other use) bool { return other.isFresh && other.Purpose == u.Purpose && other.Slot != u.Slot }
-	if slices.ContainsFunc(e.uses, isRival) {
+	if slices.ContainsFunc(c.uses, isRival) {
 		return nil
 	}
 	return values[0]
 }
 
 // byPlace returns the value that stands where the render has put a call's, or nil.
-func (e estate) byPlace(u use) json.RawMessage {
+func (c candidates) byPlace(u use) json.RawMessage {
 	texts := textsIn(u.value)
 	if texts == nil {
 		return nil
 	}
-	found, isFound := e.findFor(u, texts[0])
+	found, isFound := c.findFor(u, texts[0])
 	if !isFound {
 		return nil
 	}
 	if found.place.origin == fromRecord {
 		// What the vault never had was not generated, and may be a default password that the chart now replaces.
-		return e.recorded[found.text]
+		return c.recorded[found.text]
 	}
 	if fresh, isPair := pairIn(u.value); isPair {
-		return e.standingPair(u, fresh, found)
+		return c.standingPair(u, fresh, found)
 	}
 	// A string always has a JSON form.
 	value, _ := json.Marshal(found.text)
@@ -207,8 +207,8 @@ func (e estate) byPlace(u use) json.RawMessage {
 }
 
 // findFor returns the first find for a text that its call may inherit. A text that stands already stays.
-func (e estate) findFor(u use, text string) (find, bool) {
-	finds := e.finds[text]
+func (c candidates) findFor(u use, text string) (find, bool) {
+	finds := c.finds[text]
 	stands := slices.ContainsFunc(finds, func(found find) bool { return found.text == text })
 	i := slices.IndexFunc(finds, func(found find) bool { return u.mayInherit(found.place) })
 	if stands || i < 0 {
@@ -218,6 +218,6 @@ func (e estate) findFor(u use, text string) (find, bool) {
 }
 
 // isRendered reports whether an object of the render has a text.
-func (e estate) isRendered(text string) bool {
-	return slices.ContainsFunc(e.places, func(p place) bool { return holds(p.rendered, text) })
+func (c candidates) isRendered(text string) bool {
+	return slices.ContainsFunc(c.places, func(p place) bool { return holds(p.rendered, text) })
 }

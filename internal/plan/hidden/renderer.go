@@ -170,11 +170,11 @@ type attempt struct {
 	lookups   *lookups
 }
 
-// latitude is what an attempt may do that the first may not.
-type latitude struct {
+// attemptOptions allow a later attempt what the first may not do.
+type attemptOptions struct {
 	// reveal are own objects that its lookups may find, beside the visible ones.
 	reveal []object.ID
-	// renewsKeyless has the authorities whose keys may be lost made anew.
+	// renewsKeyless asks for new authorities in place of those whose keys may be lost.
 	renewsKeyless bool
 }
 
@@ -185,20 +185,20 @@ type latitude struct {
 // never asked for. Then its own objects are revealed to it, so that it can reuse a password as it would under
 // Helm. From then on they stay visible.
 func (r *Renderer) Render(node *tree.Node, renderWith RenderFunc) (render.Result, error) {
-	last := r.attempt(node, latitude{}, renderWith)
+	last := r.attempt(node, attemptOptions{}, renderWith)
 	if r.needsOwnObjects(last) {
 		reveal := last.lookups.withheld
-		last = r.attempt(node, latitude{reveal: reveal}, renderWith)
+		last = r.attempt(node, attemptOptions{reveal: reveal}, renderWith)
 		// An object that a chart renders only while it is absent must not find itself.
 		stillRendered := slices.DeleteFunc(slices.Clone(reveal), func(id object.ID) bool {
 			return !renders(last.result, id)
 		})
 		if last.err == nil && len(stillRendered) < len(reveal) {
-			last = r.attempt(node, latitude{reveal: stillRendered}, renderWith)
+			last = r.attempt(node, attemptOptions{reveal: stillRendered}, renderWith)
 		}
 	}
 	if last.generator.needsKeylessAuthority() {
-		last = r.attempt(node, latitude{reveal: last.lookups.reveal, renewsKeyless: true}, renderWith)
+		last = r.attempt(node, attemptOptions{reveal: last.lookups.reveal, renewsKeyless: true}, renderWith)
 	}
 	r.note(last)
 	result := last.result
@@ -211,15 +211,16 @@ func (r *Renderer) Render(node *tree.Node, renderWith RenderFunc) (render.Result
 }
 
 // attempt renders an application once.
-func (r *Renderer) attempt(node *tree.Node, may latitude, renderWith RenderFunc) attempt {
+func (r *Renderer) attempt(node *tree.Node, options attemptOptions, renderWith RenderFunc) attempt {
 	ledger := indexOf(r.prior.Ledger, r.config)
 	a := attempt{
 		generator: &generator{
-			node: node, prior: r.prior, ledger: ledger, tag: r.tag, vault: r.vault, renewsKeyless: may.renewsKeyless,
+			node: node, prior: r.prior, ledger: ledger, tag: r.tag, vault: r.vault,
+			renewsKeyless: options.renewsKeyless,
 		},
 		lookups: &lookups{
 			node: node, prior: r.prior, ledger: ledger, cluster: r.cluster, tag: r.tag, vault: r.vault,
-			reveal: may.reveal, rotates: Rotates(r.config, r.prior),
+			reveal: options.reveal, rotates: Rotates(r.config, r.prior),
 		},
 	}
 	env := render.Environment{Generator: a.generator, Real: r.vault != nil}

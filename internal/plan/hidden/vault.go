@@ -101,7 +101,7 @@ func (v *Vault) openRotation(rotation string, isRenewal bool) {
 }
 
 // FallBackOn gives the vault the values that a destroy has set aside. They count as fresh, so that a value which
-// stands in a live object comes first. Certificates are made anew.
+// stands in a live object comes first. Certificates are regenerated.
 func (v *Vault) FallBackOn(setAside map[string]json.RawMessage) {
 	v.setAside = record.Merged(setAside)
 	maps.DeleteFunc(v.setAside, func(_ string, value json.RawMessage) bool {

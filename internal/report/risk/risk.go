@@ -33,7 +33,7 @@ type Object struct {
 	Application string
 	// Before is nil for a new object, and After for one that goes.
 	Before, After map[string]any
-	// IsUpdated reports that After is written over Before. A hook or a re-created object is made anew.
+	// IsUpdated reports that After is written over Before. It is false for a hook and a re-created object.
 	IsUpdated bool
 	// KubeVersion is that of its cluster, or empty.
 	KubeVersion string
