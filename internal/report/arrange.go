@@ -71,11 +71,11 @@ func (c *comparison) application(n node) *Application {
 	isRootSet := record.Parent(n.path) == "" && n.Root.Set != nil
 	switch {
 	case n.Standalone:
-		a.Kind = "Secret"
+		a.Kind = kindSecret
 	case n.Patch:
-		a.Kind = "patch"
+		a.Kind = kindPatch
 	case isNestedSet || isRootSet:
-		a.Kind = "set"
+		a.Kind = kindSet
 	}
 	if !c.selects(n) {
 		c.hidden += len(c.changes[n])
@@ -126,11 +126,14 @@ func (c *comparison) selects(n node) bool {
 	return isNamed && (c.Selector == nil || c.Selector.Matches(inherited))
 }
 
+// byWeight has the actions from the least to the most important.
+var byWeight = []Action{Moved, Removed, Added, Rerun, Changed, Kept, Drifted, Recreated, Deleted}
+
 // Weight is how much a reviewer needs to see a change.
 func (c *Change) Weight() int {
-	weight := slices.Index([]Action{Moved, Removed, Added, Rerun, Changed, Kept, Drifted, Recreated, Deleted}, c.Action)
-	if c.Overwrites > 0 || c.Drift != nil && c.Action != Drifted {
-		return max(weight, (&Change{Action: Drifted}).Weight())
+	weight := slices.Index(byWeight, c.Action)
+	if c.Overwrites > 0 || c.Drift != nil {
+		return max(weight, slices.Index(byWeight, Drifted))
 	}
 	return weight
 }

@@ -53,9 +53,14 @@ func changedImages(applications []*Application) (images []Image) {
 			}
 		}
 	}
-	isNew := func(image Image) int { return 1 - min(len(image.Before), 1) }
+	rank := func(image Image) int {
+		if image.Before == "" {
+			return 1
+		}
+		return 0
+	}
 	slices.SortStableFunc(images, func(a, b Image) int {
-		return cmp.Or(isNew(a)-isNew(b), cmp.Compare(a.After, b.After))
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.After, b.After))
 	})
 	return images
 }

@@ -144,6 +144,13 @@ const (
 	Deleted Action = "deleted"
 )
 
+// The kinds of the nodes that are no applications.
+const (
+	kindSet    = "set"
+	kindPatch  = "patch"
+	kindSecret = "Secret"
+)
+
 // Application is one node of a tree.
 type Application struct {
 	Path string

@@ -64,7 +64,7 @@ func findRisks(r *Report, dropped []Item) (risks []Risk) {
 func (c *Change) isUpdate() bool {
 	isHook := object.IsHook(&unstructured.Unstructured{Object: c.After})
 	isCreatedAgain := isHook || c.Is(Recreated)
-	return c.Before != nil && !isCreatedAgain && c.Application.Kind != "patch"
+	return c.Before != nil && !isCreatedAgain && c.Application.Kind != kindPatch
 }
 
 // keepObjects gives a change the object as the apply finds it and as it leaves it, if both are known. old is the entry

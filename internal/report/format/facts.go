@@ -1,7 +1,6 @@
 package format
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
@@ -59,29 +58,4 @@ func describeImage(image report.Image) report.Item {
 		item.Text = report.Short(image.After.Version()) + ", in place of " + report.Short(string(image.Before))
 	}
 	return item
-}
-
-// risksOf gives a risk that many objects have once.
-func risksOf(r *report.Report) list {
-	const mostApart = 3
-	counts := map[string]int{}
-	isOfObject := func(risk report.Risk) bool { return risk.Change != nil && risk.Subject == risk.Change.ID.String() }
-	for _, risk := range r.Risks {
-		if isOfObject(risk) {
-			counts[risk.Text]++
-		}
-	}
-	isGiven := map[string]bool{}
-	risks := list{Title: fmt.Sprintf("Risks (%d)", len(r.Risks)), Tone: "danger", Targets: map[report.Item]int{}}
-	for _, risk := range r.Risks {
-		switch n := counts[risk.Text]; {
-		case n <= mostApart:
-			risks.add(risk.Item, risk.Change)
-		case !isGiven[risk.Text]:
-			isGiven[risk.Text] = true
-			risk.Text += fmt.Sprintf("; the same holds for %d more objects", n-1)
-			risks.add(risk.Item, risk.Change)
-		}
-	}
-	return risks
 }

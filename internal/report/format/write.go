@@ -1,4 +1,4 @@
-// Package format writes a report as Markdown, HTML or text, within a length.
+// Package format writes a report as Markdown, HTML or text, within a length, or whole as JSON.
 package format
 
 import (
