@@ -3,15 +3,11 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/hidden"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
@@ -21,7 +17,7 @@ func compareSides(c coverage, display plan.Display) (report.Input, error) {
 	base, target, own := c.base, c.target, c.own
 	c.isUnrecognised = !own.isFollowedIn(slices.Concat(base.forest, target.forest))
 	gaps := c.gaps()
-	input := report.Input{NotCompared: gaps, Notes: append(notesOn(base, target), target.found.notes()...)}
+	input := report.Input{NotCompared: gaps, Notes: append(notesOn(base, target), target.argoCD.notes()...)}
 	if unread := c.unread(gaps); len(unread) > 0 {
 		input.Notes = append(input.Notes, report.Item{
 			Text: "No application that was found is known to read these changed files: " + some(unread) + ".",
@@ -48,31 +44,6 @@ func compareSides(c coverage, display plan.Display) (report.Input, error) {
 	}
 	own.addRevisions(&input, base.forest, target.forest)
 	return input, nil
-}
-
-// rootPair is one root on both sides. It has nil for a side that lacks the root.
-type rootPair struct{ before, after *root }
-
-// pairRoots pairs the roots of one name, and among those first the roots of one file.
-func pairRoots(base, target forest) []rootPair {
-	pairs := make([]rootPair, len(target))
-	unpaired := slices.Clone(base)
-	for _, needsSameFile := range []bool{true, false} {
-		for i, r := range target {
-			pairs[i].after = r
-			match := slices.IndexFunc(unpaired, func(old *root) bool {
-				return old.Name() == r.Name() && (!needsSameFile || old.file() == r.file())
-			})
-			if pairs[i].before == nil && match >= 0 {
-				pairs[i].before = unpaired[match]
-				unpaired = slices.Delete(unpaired, match, match+1)
-			}
-		}
-	}
-	for _, old := range unpaired {
-		pairs = append(pairs, rootPair{before: old})
-	}
-	return pairs
 }
 
 // addConflicts lists the target's conflicts. One between roots that the base has too is only a note if it involves
@@ -152,54 +123,4 @@ func notesOn(base, target *side) []report.Item {
 		}
 	}
 	return notes
-}
-
-// maskedPrinter prints both sides under one mask, whose key is made here and thrown away.
-type maskedPrinter struct {
-	display plan.Display
-	mask    object.Mask
-	// tag matches the mask of a value that the base does not have.
-	tag *regexp.Regexp
-}
-
-func newMaskedPrinter(base forest, display plan.Display) *maskedPrinter {
-	var known []*tree.Tree
-	for _, r := range base {
-		known = append(known, r.rendering.Tree)
-	}
-	manifests := hidden.ManifestsOf(known...)
-	for _, r := range base {
-		manifests[""] = append(manifests[""], r.manifest.Unstructured)
-	}
-	return &maskedPrinter{
-		display: display,
-		mask:    object.NewMask(manifests),
-		tag:     regexp.MustCompile(`\(sensitive [0-9a-f]{16}\)`),
-	}
-}
-
-// print returns a root's rendered map, with the root's own manifest in it.
-func (p *maskedPrinter) print(r *root) (map[string]string, error) {
-	if r == nil {
-		return nil, nil
-	}
-	rendered, err := plan.ShowMasked(r.rendering.Tree, p.display, p.mask)
-	if err != nil {
-		return nil, err
-	}
-	if r.directory == nil && r.Flux == nil && !r.managesItself() {
-		own := r.manifest.DeepCopy()
-		p.mask.Conceal("", own)
-		rendered[object.IDOf("", own).Key(r.Name())] = object.Printable(own.Object)
-	}
-	// A digest would differ in every run, and say no more.
-	return report.ReplaceEntries(rendered, func(text string) string {
-		return strings.ReplaceAll(p.tag.ReplaceAllLiteralString(text, report.NewValue), newSecretMask, report.NewValue)
-	}), nil
-}
-
-func (r *root) managesItself() bool {
-	return slices.ContainsFunc(r.rendering.Declarations, func(d record.Declaration) bool {
-		return d.Path == r.Name() && d.ID.Name == r.manifest.GetName() && d.ID.Kind == r.manifest.GetKind()
-	})
 }

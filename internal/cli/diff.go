@@ -113,6 +113,7 @@ func (p Process) findRoots(ctx context.Context, clone *checkout, base, target *s
 			return err
 		}
 		base.add(outside)
+		// Each side renders a copy of its own.
 		for i, r := range outside.roots {
 			outside.roots[i] = new(*r)
 		}
@@ -145,7 +146,7 @@ func (c *diffCommand) renderSides(
 	baseGrower.tagSecret, targetGrower.tagSecret = tags.ofBase, tags.ofTarget
 	spared := &untouched{own: own, changed: changed, needed: map[string]bool{}}
 	// A plugin may discover any directory, and other settings change any render.
-	hasSameSettings := reflect.DeepEqual(base.found.data, target.found.data)
+	hasSameSettings := reflect.DeepEqual(base.argoCD.data, target.argoCD.data)
 	if !c.all && hasSameSettings && len(run.Installation.Plugins) == 0 {
 		baseGrower.skip, targetGrower.skip = spared.skipOn(base.place), spared.skipOn(target.place)
 	}
@@ -160,8 +161,14 @@ func (c *diffCommand) renderSides(
 	for {
 		base.forest, target.forest = before.withoutUnused(after), after.withoutUnused(before)
 		pairs := pairMembers(base, target)
-		isSettled := ctx.Err() != nil || !withhold(pairs) && !spared.needMore(pairs)
-		if isSettled {
+		if ctx.Err() != nil {
+			return pairs
+		}
+		needsRender := withhold(pairs)
+		if !needsRender {
+			needsRender = spared.needMore(pairs)
+		}
+		if !needsRender {
 			return pairs
 		}
 		var group sync.WaitGroup

@@ -26,11 +26,11 @@ type foundSettings struct {
 // findSettings gives each side the settings that its files state.
 func findSettings(base, target *side) {
 	var group sync.WaitGroup
-	group.Go(func() { base.found = base.place.findSettings() })
-	target.found = target.place.findSettings()
+	group.Go(func() { base.argoCD = base.place.findSettings() })
+	target.argoCD = target.place.findSettings()
 	group.Wait()
 	// Argo CD deletes nothing for a new exclusion, so the base must lack those objects too.
-	base.found.settings.Filters = slices.Concat(base.found.settings.Filters, target.found.settings.Filters)
+	base.argoCD.settings.Filters = slices.Concat(base.argoCD.settings.Filters, target.argoCD.settings.Filters)
 }
 
 // findSettings passes over what it cannot read. The search for roots names that.

@@ -52,13 +52,6 @@ func (c coverage) gaps() []gap.Gap {
 	return gaps
 }
 
-func (p memberPair) on(isBase bool) member {
-	if isBase {
-		return p.before
-	}
-	return p.after
-}
-
 func (c coverage) gapsOf(p memberPair) []gap.Gap {
 	switch {
 	case p.after.hasFailed():
@@ -85,7 +78,7 @@ func (c coverage) gapsOf(p memberPair) []gap.Gap {
 func (c coverage) gapOfFailure(m member) gap.Gap {
 	missing := gap.Of("", m.Failure)
 	missing.Path = m.Path
-	if m.root.directory != nil && m.Path == m.root.Name() {
+	if m.root.directory != nil && m.isRoot() {
 		missing.Reason = fmt.Sprintf("the %s in %s may render Applications, and fails: %s",
 			m.root.directory.tool, m.root.file(), missing.Reason)
 		missing.Remedy += " If it takes settings, name a root that has it as its source."
@@ -102,7 +95,7 @@ func (m member) gaps() []gap.Gap {
 		return nil
 	}
 	gaps := slices.DeleteFunc(slices.Clone(m.root.rendering.Gaps), func(g gap.Gap) bool { return g.Path != m.Path })
-	if m.Path == m.root.Name() {
+	if m.isRoot() {
 		gaps = append(gaps, m.root.unusedValues()...)
 	}
 	for _, skipped := range m.root.rendering.Skipped {
@@ -223,7 +216,7 @@ func (c coverage) addAll(read *reach.Reach, m member) {
 	}
 	read.AddManifest(m.manifest(), c.isHere)
 	switch {
-	case m.Path != m.root.Name():
+	case !m.isRoot():
 		// Only a file that is read as it is written gives a line.
 		if m.Origin.Line > 0 {
 			read.AddPath(m.Origin.File)

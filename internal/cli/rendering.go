@@ -128,10 +128,8 @@ func isDirectory(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func (r *rendering) render(
-	ctx context.Context, run *plan.Run, root tree.Root, exclude ...string,
-) (*plan.Rendering, error) {
-	root.Exclude = append(exclude, r.exclude...)
+func (r *rendering) render(ctx context.Context, run *plan.Run, root tree.Root) (*plan.Rendering, error) {
+	root.Exclude = slices.Clone(r.exclude)
 	input := plan.Input{Root: root, KubeVersion: r.kubeVersion, APIVersions: r.apiVersions, Offline: true}
 	input.HelmVersion = cmp.Or(spec.HelmVersion(r.helmVersion), spec.Helm4)
 	return run.Render(ctx, input, plan.Memory{})

@@ -59,7 +59,7 @@ func (o ownRepository) runAt(shared *plan.Run, s *side) *plan.Run {
 		Sources: shared.Sources, Charts: shared.Charts, Downloads: shared.Downloads, Clusters: shared.Clusters,
 		Installation: shared.Installation,
 	}
-	run.Installation.Settings = cmp.Or(shared.Installation.Settings, &s.found.settings)
+	run.Installation.Settings = cmp.Or(shared.Installation.Settings, &s.argoCD.settings)
 	// Each side may have clusters of its own.
 	run.Command = new(*shared.Command)
 	whole := s.redirect(o.clone, nil)
@@ -125,9 +125,8 @@ func (o ownRepository) addRevisions(input *report.Input, base, target forest) {
 // isFollowedIn reports whether a source or a generator names this repository at a revision that is compared.
 func (o ownRepository) isFollowedIn(f forest) bool {
 	isUsed := func(used pin.Override) bool { return o.isNamedBy(used.RepoURL) }
-	isStated := func(s spec.Source) bool { return o.isNamedBy(s.RepoURL) && o.follows(cmp.Or(s.TargetRevision, "HEAD")) }
 	return slices.ContainsFunc(f, func(r *root) bool { return slices.ContainsFunc(r.rendering.Previews, isUsed) }) ||
-		slices.ContainsFunc(f.members(), func(m member) bool { return slices.ContainsFunc(m.Spec.Sources, isStated) })
+		slices.ContainsFunc(f.members(), func(m member) bool { return slices.ContainsFunc(m.Spec.Sources, o.redirects) })
 }
 
 // redirectedIn returns the revisions of this repository that sources name, and that are read from each side.
@@ -136,15 +135,19 @@ func (o ownRepository) redirectedIn(f forest) []string {
 	for _, r := range f {
 		for _, node := range r.rendering.Nodes {
 			for _, s := range node.Spec.Sources {
-				revision := cmp.Or(s.TargetRevision, "HEAD")
-				name := strings.TrimPrefix(revision, "refs/heads/")
-				if !names[name] && o.follows(revision) && o.isNamedBy(s.RepoURL) {
+				name := strings.TrimPrefix(cmp.Or(s.TargetRevision, "HEAD"), "refs/heads/")
+				if !names[name] && o.redirects(s) {
 					names[name] = true
 				}
 			}
 		}
 	}
 	return slices.Sorted(maps.Keys(names))
+}
+
+// redirects reports whether a source names this repository at a revision that is read from each side.
+func (o ownRepository) redirects(s spec.Source) bool {
+	return o.follows(cmp.Or(s.TargetRevision, "HEAD")) && o.isNamedBy(s.RepoURL)
 }
 
 // follows reports whether a source at a revision is read from each side.

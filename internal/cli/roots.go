@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
@@ -135,5 +136,11 @@ func withoutRepeats(roots []*root) []*root {
 		isRepeat := seen[key]
 		seen[key] = true
 		return isRepeat
+	})
+}
+
+func (r *root) managesItself() bool {
+	return slices.ContainsFunc(r.rendering.Declarations, func(d record.Declaration) bool {
+		return d.Path == r.Name() && d.ID.Name == r.manifest.GetName() && d.ID.Kind == r.manifest.GetKind()
 	})
 }

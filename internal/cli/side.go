@@ -29,8 +29,8 @@ type side struct {
 	// missing are the roots that the user has named and this side lacks.
 	missing []string
 	forest  forest
-	// found is empty if the user has given the settings.
-	found foundSettings
+	// argoCD holds the settings that its files state. It is empty if the user has given others.
+	argoCD foundSettings
 	// knownClusters are those that its sets were given.
 	knownClusters []spec.Cluster
 }

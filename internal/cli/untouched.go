@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"path"
 	"slices"
@@ -78,15 +77,12 @@ func (u *untouched) skipOn(p *place) func(*tree.Node) string {
 		}
 		return file.(*inputFile)
 	}
-	isCompared := func(s spec.Source) bool {
-		return u.own.isNamedBy(s.RepoURL) && u.own.follows(cmp.Or(s.TargetRevision, "HEAD"))
-	}
 	return func(node *tree.Node) string {
 		if u.needsAll || node.Identity.GroupKind() != spec.ApplicationKind {
 			return ""
 		}
 		read := p.repository.Reach()
-		read.AddSources(node.Spec.Sources, isCompared)
+		read.AddSources(node.Spec.Sources, u.own.redirects)
 		stated := inputFileOf("", []byte(object.Canonical(node.Spec)))
 		if stated.needsRender || read.LeadsOut() || slices.ContainsFunc(u.changed, read.Reads) {
 			return ""
@@ -144,20 +140,6 @@ func (u *untouched) needMore(pairs []memberPair) bool {
 		m.root.isIncomplete = true
 	}
 	return len(skipped) > 0
-}
-
-func (m member) skipped() string {
-	if m.Node == nil {
-		return ""
-	}
-	return m.Skipped
-}
-
-func (m member) path() string {
-	if m.Node == nil {
-		return ""
-	}
-	return m.Path
 }
 
 // needRivals asks for the applications that may have one of the objects too. With them a change may be
