@@ -24,13 +24,27 @@ type Artifacts struct{ made, rules sync.Map }
 type madeArtifact struct {
 	set artifact.Set
 	fs  fs.FS
-	// ignored are the files that the source has, and its artifact lacks.
-	ignored []string
+	// omissions are the files that the source has, and its artifact lacks.
+	omissions []omission
 	// prefix is that of its files in messages.
 	prefix string
 	// revision is the commit, the digest or the chart's version. It is empty if it cannot be known.
 	revision string
 }
+
+// omission is the files that one rule keeps out of an artifact.
+type omission struct {
+	names []string
+	// hint is the next step for a build that needs one of the files, with %s for its path.
+	hint string
+}
+
+const (
+	ignoredHint = "The repository has %s, and Flux ignores it. " +
+		"Add a line for it that starts with ! to .sourceignore, or replace it if it is a symbolic link."
+	generatedHint = "The ArtifactGenerator copies %s, and Flux leaves such names out of every generated artifact. " +
+		"Copy it to another name."
+)
 
 // artifact returns the files of a source.
 func (r renderer) artifact(ctx context.Context, source spec.Artifact) (*madeArtifact, error) {
@@ -73,12 +87,13 @@ func (m *madeArtifact) explain(err error) error {
 	missing, _, _ := strings.Cut(err.Error(), " does not exist")
 	missing = strings.TrimPrefix(missing[strings.LastIndex(missing, " ")+1:], m.prefix)
 	isCause := func(name string) bool { return repository.Within(missing, name) || repository.Within(name, missing) }
-	if !slices.ContainsFunc(m.ignored, isCause) {
-		return err
+	for _, omitted := range m.omissions {
+		if slices.ContainsFunc(omitted.names, isCause) {
+			// The hint in err is about a misspelt path, so only its text is kept.
+			return hint.With(errors.New(err.Error()), omitted.hint, missing)
+		}
 	}
-	// The hint in err is about a misspelt path, so only its text is kept.
-	return hint.With(errors.New(err.Error()), "The repository has %s, and Flux ignores it. "+
-		"Add a line for it that starts with ! to .sourceignore, or replace it if it is a symbolic link.", missing)
+	return err
 }
 
 func (r renderer) gitArtifact(ctx context.Context, git *spec.GitArtifact) (*madeArtifact, error) {
@@ -126,7 +141,7 @@ func (r renderer) include(ctx context.Context, into artifact.Set, include spec.I
 func (m *madeArtifact) ignore(patterns string) error {
 	rules, err := artifact.RulesOf(m.set, patterns)
 	if err == nil {
-		m.ignored = rules.Remove(m.set)
+		m.omissions = append(m.omissions, omission{rules.Remove(m.set), ignoredHint})
 	}
 	return err
 }
@@ -154,7 +169,7 @@ func (r renderer) ociArtifact(ctx context.Context, oci *spec.OCIArtifact) (_ *ma
 
 func (r renderer) generatedArtifact(ctx context.Context, generated *spec.GeneratedArtifact) (*madeArtifact, error) {
 	for _, recipe := range generated.Recipes {
-		inputs := map[string]artifact.Input{}
+		inputs := map[string]artifact.Set{}
 		for _, alias := range slices.Sorted(maps.Keys(recipe.Sources)) {
 			var err error
 			if inputs[alias], err = r.generatorInput(ctx, recipe.Sources[alias]); err != nil {
@@ -166,26 +181,25 @@ func (r renderer) generatedArtifact(ctx context.Context, generated *spec.Generat
 			return nil, fmt.Errorf("the ExternalArtifact %s: %w", generated.Name, err)
 		}
 		if set != nil {
-			return &madeArtifact{set: set, prefix: "@" + generated.Name + "/"}, nil
+			ignored := omission{artifact.DefaultRules().Remove(set), generatedHint}
+			return &madeArtifact{set: set, omissions: []omission{ignored}, prefix: "@" + generated.Name + "/"}, nil
 		}
 	}
 	return nil, hint.With(fmt.Errorf("no directory that a pathPattern matches gives the ExternalArtifact %s",
 		generated.Name), "Correct the name, or add the directory.")
 }
 
-// generatorInput puts a chart from a registry or a HelmChart back into the directory that its archive has.
-func (r renderer) generatorInput(ctx context.Context, source spec.Artifact) (artifact.Input, error) {
+// generatorInput returns a source as a generator sees it: unpacked, and so with a HelmChart's files in the
+// directory that its archive has.
+func (r renderer) generatorInput(ctx context.Context, source spec.Artifact) (artifact.Set, error) {
 	made, err := r.artifact(ctx, source)
 	if err != nil {
-		return artifact.Input{}, err
+		return nil, err
 	}
-	input := artifact.Input{Files: made.set, IsPacked: source.Chart != nil || source.OCI != nil && source.OCI.IsCopied}
-	if source.Chart == nil && source.OCI == nil {
-		return input, nil
+	if source.Chart == nil {
+		return made.set, nil
 	}
-	if metadata := made.chartMetadata("."); metadata != nil {
-		input.Files = artifact.Set{}
-		err = input.Files.Add(artifact.Clean(object.String(metadata, "name")), made.set)
-	}
+	input := artifact.Set{}
+	err = input.Add(artifact.Clean(object.String(made.chartMetadata("."), "name")), made.set)
 	return input, err
 }

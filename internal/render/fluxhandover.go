@@ -31,7 +31,7 @@ func (r renderer) asFluxHasIt(c checkout, tool Tool, render func(checkout) (Resu
 	isOfGit := func(name string) bool { return strings.HasPrefix(path.Base(name), ".git") }
 	hidden := slices.DeleteFunc(view.Hidden(), isOfGit)
 	if err != nil {
-		return Result{}, (&madeArtifact{ignored: hidden}).explain(err)
+		return Result{}, (&madeArtifact{omissions: []omission{{hidden, ignoredHint}}}).explain(err)
 	}
 	if len(hidden) > 0 {
 		result.Warnings = append(result.Warnings, warncode.FluxDropsFiles.Label("The plan is without "+

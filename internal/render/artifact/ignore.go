@@ -18,6 +18,9 @@ import (
 // Rules say which files Flux leaves out of an artifact.
 type Rules struct{ matcher gitignore.Matcher }
 
+// DefaultRules are those of a generated artifact, in which a .sourceignore counts for nothing.
+func DefaultRules() Rules { return Rules{sourceignore.NewDefaultMatcher(nil, nil)} }
+
 // RulesOf reads the set's .sourceignore files. ignore is a source's spec.ignore, which comes after them.
 func RulesOf(set Set, ignore string) (Rules, error) {
 	var dirs [][]string
