@@ -42,6 +42,7 @@ type omission struct {
 const (
 	ignoredHint = "The repository has %s, and Flux ignores it. " +
 		"Add a line for it that starts with ! to .sourceignore, or replace it if it is a symbolic link."
+	sparseHint    = "The repository has %s, and the GitRepository does not check it out. Add it to spec.sparseCheckout."
 	generatedHint = "The ArtifactGenerator copies %s, and Flux leaves such names out of every generated artifact. " +
 		"Copy it to another name."
 )
@@ -115,6 +116,12 @@ func (r renderer) gitArtifact(ctx context.Context, git *spec.GitArtifact) (*made
 	if made.set, err = artifact.Of(snapshot.FS, artifact.Clean(git.Dir), submodules...); err != nil {
 		return nil, err
 	}
+	sparse := artifact.Sparse(git.SparseCheckout)
+	if err := sparse.Check(snapshot.FS, artifact.Clean(git.Dir)); err != nil {
+		return nil, err
+	}
+	// This comes first, since a .sourceignore that is not checked out does not count.
+	made.omissions = append(made.omissions, omission{sparse.Remove(made.set), sparseHint})
 	for _, include := range git.Includes {
 		if err := r.include(ctx, made.set, include); err != nil {
 			return nil, fmt.Errorf("the include at %s: %w", include.To, err)

@@ -112,6 +112,8 @@ type GitArtifact struct {
 	Ignore        string
 	HasSubmodules bool
 	Includes      []Include
+	// SparseCheckout has the only directories that are checked out, unless it is empty.
+	SparseCheckout []string
 	// IsUnderReview reports the repository that a command compares. The commit that a merge will make is not known.
 	IsUnderReview bool
 }

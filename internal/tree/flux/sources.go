@@ -27,6 +27,7 @@ type sourceSpec struct {
 	Ref               sourceRef `json:"ref"`
 	Ignore            string    `json:"ignore"`
 	RecurseSubmodules bool      `json:"recurseSubmodules"`
+	SparseCheckout    []string  `json:"sparseCheckout"`
 	Include           []struct {
 		Repository reference `json:"repository"`
 		FromPath   string    `json:"fromPath"`
@@ -162,7 +163,8 @@ func (r *resolution) repositoryArtifact(id object.ID, above []object.ID) (spec.A
 	}
 
 	git := &spec.GitArtifact{
-		URL: fields.URL, Revision: fields.Ref.gitRevision(), Ignore: fields.Ignore, HasSubmodules: fields.RecurseSubmodules,
+		URL: fields.URL, Revision: fields.Ref.gitRevision(), Ignore: fields.Ignore,
+		HasSubmodules: fields.RecurseSubmodules, SparseCheckout: fields.SparseCheckout,
 	}
 	for _, include := range fields.Include {
 		other, err := r.artifact(id.Namespace, reference{Kind: id.Kind, Name: include.Repository.Name}, above)
