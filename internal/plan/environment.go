@@ -86,7 +86,7 @@ func (e *environment) Render(ctx context.Context, node *tree.Node, has render.Ca
 		env.Trace = e.trace
 		env.HelmVersion = cmp.Or(e.input.HelmVersion, e.input.Root.Engine.Capabilities().HelmVersion)
 		env.AsHelm = e.asHelm(node)
-		env.HighestTag = e.fetcher.HighestTag
+		env.Layer = e.fetcher.Layer
 		env.Artifacts = &e.artifacts
 		env.IsForFlux = e.input.Root.Engine.Capabilities().InstallsReleases
 		if node.Flux != nil {

@@ -92,8 +92,8 @@ type Environment struct {
 	AsHelm *AsHelm
 	// Charts may be nil, and then nothing can be pulled.
 	Charts Charts
-	// HighestTag returns an artifact's highest version in a range, among the tags that match a regular expression.
-	HighestTag func(ctx context.Context, ociURL, versions, filter string) (string, error)
+	// Layer returns the files that Flux reads of an OCIRepository, pinned. It may be nil, as Charts may.
+	Layer func(context.Context, spec.OCIArtifact) (Snapshot, error)
 	// IsForFlux tells that the sources are handed to Flux, and so render as it will build them.
 	IsForFlux bool
 	// Artifacts may be nil, and then each of Flux's artifacts is made anew.

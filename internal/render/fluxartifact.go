@@ -153,17 +153,11 @@ func (m *madeArtifact) ignore(patterns string) error {
 	return err
 }
 
-func (r renderer) ociArtifact(ctx context.Context, oci *spec.OCIArtifact) (_ *madeArtifact, err error) {
-	if r.env.Charts == nil {
+func (r renderer) ociArtifact(ctx context.Context, oci *spec.OCIArtifact) (*madeArtifact, error) {
+	if r.env.Layer == nil {
 		return nil, cannotPull("an artifact", oci.URL)
 	}
-	revision := oci.Revision
-	if oci.TagFilter != "" {
-		if revision, err = r.env.HighestTag(ctx, oci.URL, oci.Revision, oci.TagFilter); err != nil {
-			return nil, err
-		}
-	}
-	snapshot, err := r.env.Charts.Artifact(ctx, oci.URL, revision)
+	snapshot, err := r.env.Layer(ctx, *oci)
 	if err != nil {
 		return nil, err
 	}

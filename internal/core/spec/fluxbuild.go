@@ -127,9 +127,13 @@ type Include struct {
 // OCIArtifact is an OCIRepository's.
 type OCIArtifact struct {
 	URL, Revision string
+	// IsTag reports a Revision that names one tag, even if it reads like a range.
+	IsTag bool
 	// TagFilter is a regular expression for the tags that a range chooses from.
 	TagFilter string
 	Ignore    string
+	// MediaType selects the first layer of that type. If it is empty, the first of all is read.
+	MediaType string
 	// IsCopied reports a layer that is kept as it is, so that no file is ignored.
 	IsCopied bool
 }

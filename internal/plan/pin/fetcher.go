@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"maps"
 	"regexp"
 	"slices"
@@ -157,18 +158,30 @@ func (f *Fetcher) Chart(ctx context.Context, repoURL, name, version string) (ren
 
 // Artifact returns the files of an oci:// source, pinned by its digest.
 func (f *Fetcher) Artifact(ctx context.Context, ociURL, targetRevision string) (render.Snapshot, error) {
+	return f.artifact(ctx, f.outside.Charts, ociURL, targetRevision)
+}
+
+// artifactReader reads artifacts by the rules of Argo CD, or of Flux. Both pin the manifest's digest.
+type artifactReader interface {
+	ResolveArtifact(ctx context.Context, ociURL, revision string) (chart.Pin, error)
+	OpenArtifact(ctx context.Context, ociURL string, pin chart.Pin) (fs.FS, error)
+}
+
+func (f *Fetcher) artifact(
+	ctx context.Context, reader artifactReader, ociURL, targetRevision string,
+) (render.Snapshot, error) {
 	revisionName := source.Redact(ociURL) + "@" + cmp.Or(targetRevision, "latest")
 	ctx = withLoginScope(ctx, f.scope)
 	ociURL = chartMirror(f.outside.Overrides, ociURL, targetRevision)
 	question := artifactQuestion + source.Redact(ociURL) + "@" + targetRevision
 	pinned, err := Ask(ctx, f.pinner, question, func() (chart.Pin, error) {
-		return f.outside.Charts.ResolveArtifact(ctx, ociURL, targetRevision)
+		return reader.ResolveArtifact(ctx, ociURL, targetRevision)
 	})
 	if err != nil {
 		return render.Snapshot{}, err
 	}
 	f.noteRevision(revisionName, pinned.Digest)
-	files, err := f.outside.Charts.OpenArtifact(ctx, ociURL, pinned)
+	files, err := reader.OpenArtifact(ctx, ociURL, pinned)
 	return render.Snapshot{FS: files, Revision: pinned.Digest}, err
 }
 

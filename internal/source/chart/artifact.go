@@ -16,6 +16,11 @@ func (s *Store) ResolveArtifact(ctx context.Context, ociURL, revision string) (P
 	if err != nil {
 		return Pin{}, err
 	}
+	pin, err := s.resolveArtifact(ctx, at, revision)
+	return pin, explainWholeURL(err)
+}
+
+func (s *Store) resolveArtifact(ctx context.Context, at location, revision string) (Pin, error) {
 	revision = cmp.Or(strings.TrimSpace(revision), "latest")
 	if validDigest.MatchString(revision) {
 		return Pin{Version: revision, Digest: revision}, nil
@@ -23,7 +28,7 @@ func (s *Store) ResolveArtifact(ctx context.Context, ociURL, revision string) (P
 	return s.pins.Of(question{repository: at.key(), version: revision}).Get(ctx, func() (Pin, error) {
 		return withLogins(ctx, s, at, func(c *client) (Pin, error) {
 			version, m, err := c.find(ctx, at, revision)
-			return Pin{Version: version, Digest: m.digest()}, explainWholeURL(err)
+			return Pin{Version: version, Digest: m.digest()}, err
 		})
 	})
 }
@@ -35,6 +40,10 @@ func (s *Store) OpenArtifact(ctx context.Context, ociURL string, pin Pin) (fs.FS
 	if err != nil {
 		return nil, err
 	}
+	return s.openArtifact(ctx, at, pin)
+}
+
+func (s *Store) openArtifact(ctx context.Context, at location, pin Pin) (fs.FS, error) {
 	m, err := s.cache.manifest(ctx, at, pin.Digest, func(digest string) ([]byte, error) {
 		return withLogins(ctx, s, at, func(c *client) ([]byte, error) {
 			content, err := c.downloadManifest(ctx, at, digest)

@@ -23,7 +23,8 @@ func (l limits) unpack(at location, archive []byte, digest string, isChart bool)
 	if isHTML(archive) {
 		return nil, htmlPage(at, "an archive")
 	}
-	options := source.ArchiveOptions{MaxBytes: l.unpacked, StripTop: isChart, MayBePlain: !isChart}
+	isForFlux := at.selector != nil
+	options := source.ArchiveOptions{MaxBytes: l.unpacked, StripTop: isChart, MayBePlain: !isChart && !isForFlux}
 	files, err := source.OpenArchive(archive, options)
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
@@ -32,6 +33,8 @@ func (l limits) unpack(at location, archive []byte, digest string, isChart bool)
 		return nil, digestMismatch(at, digestOf(archive), digest)
 	case errors.Is(err, source.ErrArchiveTooLarge):
 		return nil, tooLarge(at, "unpacks to", l.unpacked)
+	case err != nil && isForFlux:
+		return nil, unusableLayer(at, "the layer that Flux reads is not a usable tar+gzip archive: "+err.Error())
 	case err != nil:
 		return nil, fail(at, final, "it is not a usable tar+gzip archive: "+err.Error(), damagedHint)
 	}

@@ -28,6 +28,8 @@ type location struct {
 	shown string
 	// loginURL is what logins are looked up by.
 	loginURL string
+	// selector, if it is not nil, chooses an artifact's layer as Flux does.
+	selector *layerSelector
 }
 
 // ValidateURL reports whether repoURL can name a Helm repository or an OCI registry.

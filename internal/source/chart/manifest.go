@@ -32,6 +32,13 @@ func (m manifest) digest() string { return m.id }
 type descriptor struct {
 	MediaType string `json:"mediaType"`
 	Digest    string `json:"digest"`
+	// Platform is nil unless an image index gives one.
+	Platform *platform `json:"platform"`
+}
+
+type platform struct {
+	OS           string `json:"os"`
+	Architecture string `json:"architecture"`
 }
 
 // manifestFile is a manifest or an image index.
@@ -42,6 +49,7 @@ type manifestFile struct {
 }
 
 // manifest reads the manifest with a digest, or the chart's manifest if that digest is of an image index.
+// A location's selector chooses the manifest and the layer in place of these rules.
 func (c *cache) manifest(
 	ctx context.Context, at location, digest string, download func(digest string) ([]byte, error),
 ) (manifest, error) {
@@ -55,6 +63,9 @@ func (c *cache) manifest(
 	file, err := read(digest)
 	if err != nil {
 		return manifest{}, err
+	}
+	if at.selector != nil {
+		return at.selector.describe(at, digest, file, read)
 	}
 	if len(file.Manifests) == 0 {
 		return file.describe(at, digest)

@@ -34,6 +34,7 @@ type sourceSpec struct {
 		ToPath     string    `json:"toPath"`
 	} `json:"include"`
 	LayerSelector struct {
+		MediaType string `json:"mediaType"`
 		Operation string `json:"operation"`
 	} `json:"layerSelector"`
 }
@@ -184,7 +185,8 @@ func ociArtifact(fields sourceSpec) *spec.OCIArtifact {
 	ref := fields.Ref
 	oci := &spec.OCIArtifact{
 		URL: fields.URL, Revision: cmp.Or(ref.Digest, ref.versionRange(), ref.Tag, "latest"),
-		Ignore: fields.Ignore, IsCopied: fields.LayerSelector.Operation == "copy",
+		IsTag: ref.Digest == "" && ref.Semver == "", Ignore: fields.Ignore,
+		MediaType: fields.LayerSelector.MediaType, IsCopied: fields.LayerSelector.Operation == "copy",
 	}
 	if ref.Digest == "" && ref.Semver != "" {
 		oci.TagFilter = ref.SemverFilter
