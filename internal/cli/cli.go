@@ -162,7 +162,15 @@ func usageError(name string, err error) error {
 
 // inFlags turns a next step that speaks of Terraform's attributes into one for the command line.
 func inFlags(next string) string {
-	if strings.Contains(next, "the provider's `repositories`") {
+	// No flag relaxes TLS, and rendered content may not, since it could have a login sent in the clear.
+	const notFollowed = " The commands have no such setting. A source's own `insecure` is not followed: "
+	const orExclude = ", or leave out what reads it with --exclude."
+	switch {
+	case strings.Contains(next, "set `plain_http`"):
+		next += notFollowed + "serve the registry over HTTPS" + orExclude
+	case strings.Contains(next, "or `insecure`"):
+		next += notFollowed + "have this machine trust the certificate's authority" + orExclude
+	case strings.Contains(next, "the provider's `repositories`"):
 		next += " Here, give a token with --token URL=VARIABLE, and the rest in your own git, SSH or Helm configuration."
 	}
 	return strings.NewReplacer(
