@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
@@ -16,10 +17,17 @@ type resourceSetSpec struct {
 	resourceGroup
 	Steps         []resourceGroup  `json:"steps"`
 	InputsFrom    []inputReference `json:"inputsFrom"`
+	DependsOn     []dependency     `json:"dependsOn"`
 	InputStrategy struct {
 		Name string `json:"name"`
 	} `json:"inputStrategy"`
 	CommonMetadata spec.CommonMetadata `json:"commonMetadata"`
+}
+
+// dependency names an object of any kind.
+type dependency struct {
+	reference
+	APIVersion string `json:"apiVersion"`
 }
 
 type resourceGroup struct {
@@ -33,6 +41,7 @@ func (r *resolution) resourceSet() error {
 		return err
 	}
 	r.node.IsSuspended = isDisabled(r.manifest)
+	r.dependOn(fields.DependsOn)
 	r.build.Metadata = fields.CommonMetadata
 	r.build.OriginLabels = originLabels("resourceset."+operatorGroup, r.id)
 	inputs, err := r.inputs(fields)
@@ -58,6 +67,19 @@ func (r *resolution) resourceSet() error {
 	}
 	return r.addResources(texts)
 }
+
+// dependOn notes the dependencies that the tree is expected to have. A FluxInstance, a CRD or a Secret often comes
+// from outside it.
+func (r *resolution) dependOn(dependencies []dependency) {
+	for _, on := range dependencies {
+		kind := schema.FromAPIVersionAndKind(on.APIVersion, on.Kind).GroupKind()
+		if slices.Contains(dependableKinds, kind) {
+			r.node.DependsOn = append(r.node.DependsOn, r.idOf(kind, r.id.Namespace, on.reference))
+		}
+	}
+}
+
+var dependableKinds = []schema.GroupKind{spec.Kustomization.GroupKind(), spec.HelmRelease.GroupKind(), resourceSetKind}
 
 // execute returns what each template prints for each input.
 func (r *resolution) execute(templates []string, inputs inputSet, id idMaker) ([]string, error) {
