@@ -32,6 +32,7 @@ func (e *expander) fluxRootNode(parent *draftNode, start *flux.Root) *draftNode 
 	if parent != nil {
 		n.Path = parent.Path + "/" + start.Name
 	}
+	n.leaveOut(start.Gaps...)
 	return n
 }
 

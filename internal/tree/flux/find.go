@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/artifact"
@@ -232,14 +233,20 @@ func (s *survey) synced(ctx context.Context) (roots []*Root) {
 			continue
 		}
 		objects, patches := fields.syncObjects(cmp.Or(manifest.GetNamespace(), systemName), manifest.Origin)
-		// A patch that fails is reported with the FluxInstance, if the tree has that.
-		patched, _ := kustomize.PostRender(ctx, "kustomize", objects, spec.PostRenderer{Patches: patches}, false)
+		patched, err := kustomize.PostRender(ctx, "kustomize", objects, spec.PostRenderer{Patches: patches}, false)
 		if len(patched) == len(objects) {
 			objects = patched
 		}
-		if k, isLocated := s.locate(objects[1]); isLocated {
-			roots = append(roots, k.root(objects[:1]))
+		k, isLocated := s.locate(objects[1])
+		if !isLocated {
+			continue
 		}
+		root := k.root(objects[:1])
+		if err != nil {
+			// The tree need not have the FluxInstance, which would report this too.
+			root.Gaps = append(root.Gaps, gap.Of("the patches in "+manifest.Origin.File, err))
+		}
+		roots = append(roots, root)
 	}
 	return roots
 }

@@ -46,11 +46,30 @@ func (s instanceSpec) syncObjects(namespace string, origin object.Origin) ([]obj
 		newManifest(sourceKind, namespace, from.Name, origin, map[string]any{"url": sync.URL, "ref": ref}),
 		newKustomization(namespace, from.Name, origin, from, sync.Path),
 	}
-	// The other patches are for the controllers.
-	patches := slices.DeleteFunc(slices.Clone(s.Kustomize.Patches), func(patch spec.KustomizePatch) bool {
-		return patch.Target == nil || patch.Target.Kind != from.Kind && patch.Target.Kind != spec.Kustomization.Kind
-	})
-	return objects, patches
+	return objects, s.patchesFor(sourceKind.GroupKind(), spec.Kustomization.GroupKind())
+}
+
+// patchesFor leaves out the patches without a target that name another kind, such as a controller's Deployment.
+// Kustomize refuses such a patch if it lacks the object, whereas a target may select nothing.
+func (s instanceSpec) patchesFor(kinds ...schema.GroupKind) (patches []spec.KustomizePatch) {
+	for _, patch := range s.Kustomize.Patches {
+		if patch.Target != nil {
+			patches = append(patches, patch)
+			continue
+		}
+		for _, document := range object.Split("", []byte(patch.Patch)) {
+			value, err := document.Value()
+			fields, _ := value.(map[string]any)
+			kind := object.KindOf(&unstructured.Unstructured{Object: fields})
+			isEmpty := err == nil && value == nil
+			// A document without a kind stays, so that Kustomize reports it.
+			isForOthers := kind.Kind != "" && !slices.Contains(kinds, kind)
+			if !isEmpty && !isForOthers {
+				patches = append(patches, spec.KustomizePatch{Patch: string(document.Text), Options: patch.Options})
+			}
+		}
+	}
+	return patches
 }
 
 func newKustomization(namespace, name string, origin object.Origin, from reference, path string) object.Manifest {

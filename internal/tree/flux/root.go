@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/artifact"
@@ -23,6 +24,8 @@ type Root struct {
 	IsGuessed bool
 	// IsLastResort reports that not even a Kustomization does: the user has named a path with other objects of Flux.
 	IsLastResort bool
+	// Gaps are the parts of its declaration that could not be applied to Kustomization and Sources.
+	Gaps []gap.Gap
 
 	// Sources are declared in the repository, and may be applied by hand, outside the tree.
 	Sources []object.Manifest
