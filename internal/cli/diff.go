@@ -131,6 +131,7 @@ func (p Process) findRoots(ctx context.Context, clone *checkout, base, target *s
 			errs = append(errs, target.unreadable[name])
 		}
 	}
+	nameFluxRootsAlike(base.roots, target.roots)
 	target.keepBrokenRoots(base)
 	linkTwins(base.roots, target.roots)
 	return errors.Join(errs...)
