@@ -33,6 +33,11 @@ func (e *expander) fluxRootNode(parent *draftNode, start *flux.Root) *draftNode 
 		n.Path = parent.Path + "/" + start.Name
 	}
 	n.leaveOut(start.Gaps...)
+	for _, id := range start.Assumed {
+		n.warn(warncode.FluxDependency, fmt.Sprintf("No file declares the %s %s/%s, so it is taken for this repository. "+
+			"If the cluster has no source of that name, correct the sourceRef in %s.",
+			id.Kind, id.Namespace, id.Name, start.Path()))
+	}
 	return n
 }
 

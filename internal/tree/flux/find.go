@@ -343,6 +343,9 @@ func (s *survey) guess(dir string, files []string) *Root {
 			continue
 		}
 		declared := s.declared(k.source)
+		if len(declared) == 0 && !root.owns(k.source) {
+			root.Assumed = append(root.Assumed, k.source)
+		}
 		if len(declared) > 0 && k.source.Name != systemName {
 			root.Sources = append(root.Sources, declared[0])
 		} else {

@@ -31,6 +31,8 @@ type Root struct {
 	Sources []object.Manifest
 	// Own are the sources that stand for the repository in which the root was found.
 	Own []object.ID
+	// Assumed are those of Own that neither a file nor the conventions of a bootstrap account for. One may be a typo.
+	Assumed []object.ID
 	// Dir is the directory of that repository at which their files start.
 	Dir string
 	// RepoURL is where the repository is read. Revision, unless it is empty, overrides the sources' own.
