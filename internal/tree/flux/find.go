@@ -44,6 +44,9 @@ func FindRoots(ctx context.Context, files fs.FS, within string, skip func(name s
 			roots = append(roots, root)
 		}
 	}
+	for _, root := range roots {
+		s.addIncluded(root, roots)
+	}
 	nameRoots(roots)
 	roots = slices.DeleteFunc(roots, func(root *Root) bool {
 		return !repository.Within(within, root.Path()) && !root.isDeclaredWithin(within)
