@@ -21,6 +21,9 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
 )
 
+// bucketKind is that of a source which is never read. A root that has one is found all the same, and says so.
+const bucketKind = "Bucket"
+
 // syncFile is where flux bootstrap writes the root and its source.
 const syncFile = "gotk-sync.yaml"
 
@@ -171,7 +174,7 @@ func (s *survey) locate(manifest object.Manifest) (kustomization, bool) {
 		Group: spec.GitRepository.Group, Kind: object.String(from, "kind"), Name: object.String(from, "name"),
 		Namespace: cmp.Or(object.String(from, "namespace"), manifest.GetNamespace(), systemName),
 	}}
-	if k.source.Kind != spec.GitRepository.Kind && k.source.Kind != spec.OCIRepository.Kind {
+	if !slices.Contains([]string{spec.GitRepository.Kind, spec.OCIRepository.Kind, bucketKind}, k.source.Kind) {
 		return k, false
 	}
 	segments := strings.Split(manifest.Origin.File, "/")
@@ -321,12 +324,13 @@ func (s *survey) outermost(within string) (roots []*Root) {
 	return roots
 }
 
+// locatedIn returns the Kustomizations in dir that may read the repository.
 func (s *survey) locatedIn(dir string) (located []kustomization) {
 	for _, manifest := range s.nodes {
 		if !repository.Within(dir, manifest.Origin.File) {
 			continue
 		}
-		if k, isLocated := s.locate(manifest); isLocated {
+		if k, isLocated := s.locate(manifest); isLocated && k.source.Kind != bucketKind {
 			located = append(located, k)
 		}
 	}
