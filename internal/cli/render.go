@@ -54,6 +54,7 @@ func (c *renderCommand) run(ctx context.Context, p Process, args []string) (int,
 		}
 		found.add(more)
 	}
+	followRevisions(ctx, run, found.roots)
 	for _, r := range found.roots {
 		run.Command.Reviewed = append(run.Command.Reviewed, r.Root)
 	}
