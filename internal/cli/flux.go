@@ -42,7 +42,7 @@ func (r *root) fluxParentIn(other *root) string {
 // isOfFlux reports whether Flux applies the node's objects, or those of the root above it.
 func (m member) isOfFlux() bool { return m.Flux != nil || m.root.Flux != nil }
 
-// newSecretTag is as long as any other tag.
+// newSecretTag is as long as any other tag. It is not hexadecimal, so object.Derive keeps it before its own tag.
 const newSecretTag = "newvalue"
 
 var newSecretMask = object.WithTag(object.Sensitive, newSecretTag)

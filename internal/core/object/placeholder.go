@@ -22,6 +22,15 @@ func WithTag(placeholder, tag string) string {
 	return placeholder + "-" + tag[:8]
 }
 
+// Derive returns a placeholder whose tag tells it from those that were derived otherwise. The tag is a digest without
+// a key, so steps must have no secret. It takes in the placeholder's former tag, and so changes when that does.
+func Derive(placeholder string, steps ...string) string {
+	digest := strings.TrimPrefix(Digest([]any{placeholder, steps}), digestPrefix)
+	return WithTag(finalTag.ReplaceAllString(placeholder, ""), digest)
+}
+
+var finalTag = regexp.MustCompile(`-[0-9a-f]{8}$`)
+
 // HoldsPlaceholder reports whether some of text stands for another value.
 func HoldsPlaceholder(text string) bool {
 	return strings.Contains(text, Sensitive) || strings.Contains(text, Generated) || strings.Contains(text, NotKnown)

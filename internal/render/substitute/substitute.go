@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fluxcd/pkg/envsubst"
 	"github.com/fluxcd/pkg/envsubst/parse"
 	"sigs.k8s.io/yaml"
 
@@ -35,7 +34,7 @@ func Manifests(manifests []object.Manifest, variables spec.Variables) ([]object.
 				"Use only letters, digits and _, and no digit first. Flux takes every key of substituteFrom for a variable.")
 		}
 	}
-	s := substitution{Variables: variables, unknown: map[string]bool{}}
+	s := newSubstitution(variables)
 	var replaced []object.Manifest
 	for _, manifest := range manifests {
 		found, err := s.manifest(manifest)
@@ -53,6 +52,10 @@ type substitution struct {
 	unknown map[string]bool
 	// size is the most that the objects so far can have grown to.
 	size float64
+}
+
+func newSubstitution(variables spec.Variables) *substitution {
+	return &substitution{Variables: variables, unknown: map[string]bool{}}
 }
 
 func (s *substitution) manifest(manifest object.Manifest) ([]object.Manifest, error) {
@@ -102,36 +105,8 @@ func (s *substitution) text(text string) (string, error) {
 		return "", hint.With(fmt.Errorf("postBuild sets no variable for ${%s}", names),
 			"Set it in substitute or substituteFrom, or give it a default, as in ${name:=value}. "+outHint)
 	}
-	maps.Copy(s.unknown, unset)
-	return envsubst.Eval(s.withWholePlaceholders(text, unset), func(name string) (string, bool) {
-		if unset[name] {
-			return object.NotKnown, true
-		}
-		value, isSet := s.Values[name]
-		return value, isSet
-	})
+	return s.expand(tree.Root)
 }
-
-var (
-	// operation matches an escaped $, or else a variable with an operator: its length, or any that follows the name.
-	operation   = regexp.MustCompile(`\$\$|\$\{(?:#(\w+)|(\w+)[:^,#%/][^${}]*)\}`)
-	placeholder = regexp.MustCompile(`^\((sensitive|not-known)\)(-\w{8})?$`)
-)
-
-// withWholePlaceholders drops the operators from variables that a placeholder stands for. One that is cut or put in
-// upper case would pass for a real value, and lose the tag that shows a change.
-func (s *substitution) withWholePlaceholders(text string, unset map[string]bool) string {
-	return operation.ReplaceAllStringFunc(text, func(match string) string {
-		groups := operation.FindStringSubmatch(match)
-		name := groups[1] + groups[2]
-		if unset[name] || placeholder.MatchString(s.Values[name]) {
-			return "${" + name + "}"
-		}
-		return match
-	})
-}
-
-var defaultOperators = []string{"-", "+", "=", "?", ":-", ":+", ":=", ":?"}
 
 // measure returns the most that a node can print, and notes the variables that have neither a value nor a default.
 func (s *substitution) measure(node parse.Node, unset map[string]bool) (size float64) {
@@ -146,13 +121,9 @@ func (s *substitution) measure(node parse.Node, unset map[string]bool) (size flo
 		for _, argument := range node.Args {
 			size += s.measure(argument, unset)
 		}
-		value, isSet := s.Values[node.Param]
-		if !isSet && !slices.Contains(defaultOperators, node.Name) {
+		value, isUnset := s.valueOf(node)
+		if isUnset {
 			unset[node.Param] = true
-			value = object.NotKnown
-		}
-		if value == object.NotKnown {
-			s.unknown[node.Param] = true
 		}
 		if node.Name == "//" {
 			size *= float64(len(value) + 1)

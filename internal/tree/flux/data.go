@@ -31,7 +31,7 @@ type data struct {
 	values map[string]string
 	// isMissing reports that nothing in the tree is the object, or makes it.
 	isMissing bool
-	// isLive reports that it was read from the cluster. No plan changes it, so its masks need no tags.
+	// isLive reports that it was read from the cluster. No plan changes it, so its masks need not follow its values.
 	isLive bool
 	// hasOtherKeys reports that it may have keys beyond those of values.
 	hasOtherKeys bool
@@ -141,13 +141,20 @@ var isPlaceholder = regexp.MustCompile(`^\((sensitive|generated|not-known)\)(-[0
 
 // shown returns what a render gets for a value. A Secret's is masked before a template can transform it.
 // Booleans and empty strings stay, since they decide which objects a chart renders.
+//
+// Each place has a placeholder of its own. Otherwise two names or two keys that are made from different values would
+// become one, and a switch from one value to another would not show.
 func (r *resolution) shown(d data, place, value string) string {
+	if value == object.NotKnown {
+		return object.Derive(value, name(d.id), place)
+	}
 	isSwitch := slices.Contains([]string{"", "true", "false"}, value)
 	if !d.isSecret() || isSwitch || isPlaceholder.MatchString(value) {
 		return value
 	}
-	if r.Tag == nil || d.isLive {
-		return object.Sensitive
+	mask := object.Sensitive
+	if r.Tag != nil && !d.isLive {
+		mask = object.WithTag(mask, r.Tag(object.Canonical([]any{d.id.Cluster, name(d.id), place, value})))
 	}
-	return object.WithTag(object.Sensitive, r.Tag(object.Canonical([]any{d.id.Cluster, name(d.id), place, value})))
+	return object.Derive(mask, name(d.id), place)
 }

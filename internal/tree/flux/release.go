@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
@@ -143,7 +144,7 @@ func (r *resolution) addValues(from dataReference) error {
 		return hint.With(fmt.Errorf("%s has no key %s", d, key), "Correct valuesKey, or set optional.")
 	}
 
-	isUnreadable := text == object.NotKnown || from.TargetPath == "" && isPlaceholder.MatchString(text)
+	isUnreadable := strings.HasPrefix(text, object.NotKnown) || from.TargetPath == "" && isPlaceholder.MatchString(text)
 	if isUnreadable {
 		r.noteUnknownValues(d, key, from.TargetPath)
 	}
@@ -220,7 +221,7 @@ func (r *resolution) maskedValues(d data, text helm.ValuesText) (string, error) 
 		}
 		return value
 	}
-	masked := mask("", map[string]any(values))
+	masked := mask(text.Name, map[string]any(values))
 	if hasNumbers {
 		r.noteMaskedTypes(text.Name)
 	}
