@@ -125,7 +125,7 @@ func TestFluxBuilds(t *testing.T) {
 				"apps/b.yaml": strings.Replace(deployment, "{template:", "{replicas: '${COUNT}', template:", 1),
 				"apps/c.yaml": strings.Replace(configMap("c", "${KEPT}"), "name: c", "name: c, labels: {kustomize.toolkit.fluxcd.io/substitute: disabled}", 1),
 			},
-			says: []string{"Second inline default $A ${A} (sensitive) (not-known)", "replicas: 3", "${KEPT}", "${E}: ", "which an ExternalSecret makes"},
+			says: []string{"Second inline default $A ${A} (sensitive)-f240ec1f (not-known)-22b08592", "replicas: 3", "${KEPT}", "${E}: ", "which an ExternalSecret makes"},
 			not:  []string{"hunter2"},
 		},
 		"variables that the Kustomization applies itself, and that nothing does": {
@@ -175,7 +175,7 @@ func TestFluxBuilds(t *testing.T) {
 				"{kind: ConfigMap, name: absent, optional: true}, {kind: Secret, name: s}, "+
 				"{kind: ConfigMap, name: v, valuesKey: one, targetPath: deep.x}, {kind: ConfigMap, name: v, valuesKey: one, targetPath: top}]") +
 				fluxData("ConfigMap", "v", "values.yaml: '{a: from, b: from}', one: '7'") + fluxData("Secret", "s", "values.yaml: '{s: hunter2, t: true}'")},
-			says: []string{`{"a":"from","b":"inline","deep":{"x":7},"own":"kept","s":"(sensitive)","t":true,"top":"inline"}`}, not: []string{"hunter2"},
+			says: []string{`{"a":"from","b":"inline","deep":{"x":7},"own":"kept","s":"(sensitive)-fce26f2c","t":true,"top":"inline"}`}, not: []string{"hunter2"},
 		},
 		"valuesFiles, names and post-renderers": {
 			files: files{

@@ -100,7 +100,7 @@ func TestFluxReleases(t *testing.T) {
 					fluxData("Secret", "s", "A: hunter2"),
 				"apps/a.yaml": fluxData("ConfigMap", "a", "v: '${A:0:3} ${A^^} ${#A} $${A^^}'"),
 			},
-			says: []string{"(sensitive) (sensitive) (sensitive) ${A^^}"},
+			says: []string{"(sensitive)-0a904862 (sensitive)-a6f065e2 (sensitive)-47da9449 ${A^^}"},
 		},
 		"a Secret's number": {
 			files: files{apps: fromSecret + fluxData("Secret", "s", "values.yaml: 'count: 31337'")},
