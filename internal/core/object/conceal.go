@@ -119,6 +119,8 @@ type concealer struct {
 	path []string
 	// counts holds how many texts were found under each path.
 	counts map[string]int
+	// patchesSecret reports that the value at hand is in a patch that may reach a Secret.
+	patchesSecret bool
 }
 
 func (w *concealer) object(obj *unstructured.Unstructured) {
@@ -148,9 +150,13 @@ func (w *concealer) fields(fields map[string]any, outer credential.Field) {
 	const ownMetadataDepth = 2
 	isPodMetadata := outer.Parent == "metadata" && len(w.path) > ownMetadataDepth
 	isFreeForm := hasFreeFormKeys(outer.Name)
+	isInSecretPatch := w.patchesSecret
 	for key, value := range fields {
 		field := credential.Field{Name: key, Parent: outer.Name, IsFreeForm: isFreeForm, RollsPods: isPodMetadata}
+		w.patchesSecret = isInSecretPatch || key == "patch" && mayTargetSecret(Map(fields, "target"))
 		switch {
+		case key == "value" && isSecretOperation(fields, w.patchesSecret):
+			field.Name = secretData
 		case key == "value" && variable != "":
 			field.Name, field.IsFreeForm = variable, true
 		case key == "value":
@@ -170,6 +176,12 @@ func (w *concealer) fields(fields map[string]any, outer credential.Field) {
 		}
 		w.path = w.path[:len(w.path)-1]
 	}
+	w.patchesSecret = isInSecretPatch
+}
+
+// isSecretOperation reports whether a map is an operation of a JSON patch that sets a Secret's values.
+func isSecretOperation(fields map[string]any, patchesSecret bool) bool {
+	return fields["op"] != nil && isSecretPointer(String(fields, "path"), patchesSecret)
 }
 
 // secretData stands for the key of a Secret's data, where that Secret is part of another object.
@@ -242,7 +254,7 @@ var copyOfSecret = regexp.MustCompile(`"(data|stringData)":\s*\{`)
 func (w *concealer) find(text string, field credential.Field) []credential.Span {
 	isSecretMetadata := w.id.GroupKind() == Secret && field.IsFreeForm
 	isCopy := isSecretMetadata && (w.own.In(text) || copyOfSecret.MatchString(text))
-	if isCopy || field.Parent == secretData {
+	if isCopy || field.Parent == secretData || field.Name == secretData {
 		return []credential.Span{{End: len(text)}}
 	}
 	name := field.Name
@@ -251,6 +263,9 @@ func (w *concealer) find(text string, field credential.Field) []credential.Span 
 		name = ""
 	}
 	spans := credential.Find(name, text)
+	if holdsManifests(field.Name) {
+		spans = credential.Merge(append(spans, findEmbedded(text, w.patchesSecret)...))
+	}
 	if !w.skipsHashes {
 		hashes := append(credential.FindHashes(field, text), credential.FindAfterStems(w.stems, text)...)
 		spans = credential.Merge(append(spans, hashes...))
