@@ -54,12 +54,16 @@ func (r renderer) fluxKustomization(ctx context.Context, build *spec.FluxBuild, 
 			encrypted[0].Name+" is encrypted with SOPS, and the Kustomization lacks decryption.provider: sops."))
 	}
 	if variables := build.Kustomize.Variables; variables != nil {
-		var unknown []string
-		if result.Manifests, unknown, err = substitute.Manifests(result.Manifests, *variables); err != nil {
+		var doubts substitute.Doubts
+		if result.Manifests, doubts, err = substitute.Manifests(result.Manifests, *variables); err != nil {
 			return Result{}, err
 		}
-		if len(unknown) > 0 {
-			result.Gaps = append(result.Gaps, unknownVariables(unknown, slices.Concat(variables.Made, variables.Unread)))
+		if len(doubts.Unknown) > 0 {
+			origins := slices.Concat(variables.Made, variables.Unread)
+			result.Gaps = append(result.Gaps, unknownVariables(doubts.Unknown, origins))
+		}
+		if len(doubts.Assumed) > 0 {
+			result.Gaps = append(result.Gaps, assumedVariables(doubts.Assumed, variables.Overriding))
 		}
 	}
 	result.Manifests = slices.DeleteFunc(result.Manifests, isNotApplied)
@@ -74,6 +78,15 @@ func unknownVariables(names, origins []string) gap.Gap {
 		reason += ". It may come from " + strings.Join(origins, ", or from ")
 	}
 	return gap.Gap{Part: "${" + strings.Join(names, "}, ${") + "}", Reason: reason}
+}
+
+func assumedVariables(names, origins []string) gap.Gap {
+	return gap.Gap{
+		Part: "${" + strings.Join(names, "}, ${") + "}",
+		Reason: "The default or the earlier value is shown, and another may come from " +
+			strings.Join(origins, ", or from "),
+		Remedy: "To settle a value, set it in substitute or in a later entry of substituteFrom.",
+	}
 }
 
 // isNotApplied reports what kustomize-controller passes over.

@@ -66,6 +66,9 @@ type Variables struct {
 	Unread []string
 	// Made names the others whose values a controller fills in.
 	Made []string
+	// Overriding names those of Unread that are taken to exist. They may set any variable that is not in Final.
+	Overriding []string
+	Final      map[string]bool
 }
 
 // FluxRelease is the release of a HelmRelease.

@@ -56,8 +56,11 @@ var placeholder = regexp.MustCompile(`\((sensitive|generated|not-known)\)(-\w{8}
 // variable returns what one ${...} gives.
 func (s *substitution) variable(node *parse.FuncNode) (string, error) {
 	value, _ := s.valueOf(node)
-	if strings.Contains(value, object.NotKnown) {
+	switch {
+	case strings.Contains(value, object.NotKnown):
 		s.unknown[node.Param] = true
+	case len(s.Overriding) > 0 && !s.Final[node.Param]:
+		s.assumed[node.Param] = true
 	}
 	if node.Name == "" {
 		return value, nil

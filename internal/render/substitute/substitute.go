@@ -25,12 +25,19 @@ const (
 
 var validName = regexp.MustCompile(`^[_[:alpha:]][_[:alnum:]]*$`)
 
-// Manifests returns the objects with their variables replaced, and the variables for which a placeholder stands
-// because their value cannot be known.
-func Manifests(manifests []object.Manifest, variables spec.Variables) ([]object.Manifest, []string, error) {
+// Doubts are the variables of a build whose real values cannot be known.
+type Doubts struct {
+	// Unknown are those for which a placeholder stands.
+	Unknown []string
+	// Assumed are those that show with a default or an earlier value, which an unread reference may override.
+	Assumed []string
+}
+
+// Manifests returns the objects with their variables replaced.
+func Manifests(manifests []object.Manifest, variables spec.Variables) ([]object.Manifest, Doubts, error) {
 	for _, name := range slices.Sorted(maps.Keys(variables.Values)) {
 		if !validName.MatchString(name) {
-			return nil, nil, hint.With(fmt.Errorf("postBuild has the key %q, which is no variable's name", name),
+			return nil, Doubts{}, hint.With(fmt.Errorf("postBuild has the key %q, which is no variable's name", name),
 				"Use only letters, digits and _, and no digit first. Flux takes every key of substituteFrom for a variable.")
 		}
 	}
@@ -39,23 +46,24 @@ func Manifests(manifests []object.Manifest, variables spec.Variables) ([]object.
 	for _, manifest := range manifests {
 		found, err := s.manifest(manifest)
 		if err != nil {
-			return nil, nil, fmt.Errorf("%s: %s %s: %w", manifest.Origin, manifest.GetKind(), manifest.GetName(), err)
+			return nil, Doubts{}, fmt.Errorf("%s: %s %s: %w", manifest.Origin, manifest.GetKind(), manifest.GetName(), err)
 		}
 		replaced = append(replaced, found...)
 	}
-	return replaced, slices.Sorted(maps.Keys(s.unknown)), nil
+	doubts := Doubts{Unknown: slices.Sorted(maps.Keys(s.unknown)), Assumed: slices.Sorted(maps.Keys(s.assumed))}
+	return replaced, doubts, nil
 }
 
 // substitution is the work on one build.
 type substitution struct {
 	spec.Variables
-	unknown map[string]bool
+	unknown, assumed map[string]bool
 	// size is the most that the objects so far can have grown to.
 	size float64
 }
 
 func newSubstitution(variables spec.Variables) *substitution {
-	return &substitution{Variables: variables, unknown: map[string]bool{}}
+	return &substitution{Variables: variables, unknown: map[string]bool{}, assumed: map[string]bool{}}
 }
 
 func (s *substitution) manifest(manifest object.Manifest) ([]object.Manifest, error) {

@@ -68,14 +68,20 @@ func (r *resolution) noteRetired(fields map[string]any) {
 
 // variables returns nil if Flux would substitute nothing.
 func (r *resolution) variables(post postBuild) (*spec.Variables, error) {
-	variables := &spec.Variables{Values: map[string]string{}}
+	variables := &spec.Variables{Values: map[string]string{}, Final: map[string]bool{}}
 	isOnlyOptional := true
 	for _, from := range post.SubstituteFrom {
 		d, err := r.data(from)
 		if err != nil {
 			return nil, fmt.Errorf("substituteFrom: %w", err)
 		}
+		isAbsent := d.isMissing && from.Optional
+		if d.hasOtherKeys && !isAbsent {
+			variables.Overriding = append(variables.Overriding, d.String())
+			clear(variables.Final)
+		}
 		for key, value := range d.values {
+			variables.Final[key] = true
 			variables.Values[key] = r.shown(d, key, strings.ReplaceAll(value, "\n", ""))
 		}
 		switch {
@@ -91,9 +97,10 @@ func (r *resolution) variables(post postBuild) (*spec.Variables, error) {
 				Remedy: "Flux fails unless something else makes it.",
 			})
 		}
-		isOnlyOptional = isOnlyOptional && d.isMissing && from.Optional
+		isOnlyOptional = isOnlyOptional && isAbsent
 	}
 	for key, value := range post.Substitute {
+		variables.Final[key] = true
 		variables.Values[key] = strings.ReplaceAll(value, "\n", "")
 	}
 	mayHaveSome := len(variables.Values) > 0 || len(variables.Unread) > 0 && !isOnlyOptional
