@@ -85,6 +85,7 @@ var projectKind = schema.GroupKind{Group: spec.ApplicationKind.Group, Kind: "App
 
 // classify tells an application's ordinary objects from its children.
 func (e *expander) classify(n *draftNode, manifests []object.Manifest, capabilities render.Capabilities) {
+	e.checkFluxSpelling(n, manifests)
 	hasProjects := slices.Contains(capabilities.APIVersions, argoCDAPI+projectKind.Kind)
 	for _, manifest := range manifests {
 		kind := object.KindOf(manifest.Unstructured)

@@ -14,6 +14,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	kubejson "sigs.k8s.io/json"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
@@ -232,9 +233,9 @@ func name(id object.ID) string {
 	return "the " + id.Kind + " " + id.Namespace + "/" + object.Mask{}.ShownID(id).Name
 }
 
-// specOf decodes an object's spec.
+// specOf decodes an object's spec. It matches the case of keys, as the API server does.
 func specOf[Spec any](manifest object.Manifest) (fields Spec, err error) {
-	err = json.Unmarshal([]byte(object.Canonical(manifest.Object["spec"])), &fields)
+	err = kubejson.UnmarshalCaseSensitivePreserveInts([]byte(object.Canonical(manifest.Object["spec"])), &fields)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		err = fmt.Errorf("%s has the wrong type", strings.TrimSuffix("spec."+mismatch.Field, "."))
 	}

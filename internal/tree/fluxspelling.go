@@ -1,0 +1,17 @@
+package tree
+
+import (
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/flux"
+)
+
+// checkFluxSpelling warns of the kinds and fields among a node's objects that Flux does not have.
+func (e *expander) checkFluxSpelling(n *draftNode, manifests []object.Manifest) {
+	if !e.root.ExpandsFlux {
+		return
+	}
+	for _, manifest := range manifests {
+		n.warn(warncode.FluxWillFail, flux.Misspellings(manifest)...)
+	}
+}
