@@ -27,6 +27,7 @@ func TestDirectorySelection(t *testing.T) {
 		"* crosses /":         {files: tree, source: directory(spec.Directory{Recurse: true, Include: "*.yaml"}), names: "h a f", warning: "app/e.YAML"},
 		"braces":              {files: tree, source: directory(spec.Directory{Recurse: true, Include: "{sub/*,b.yml}"}), names: "b f"},
 		"exclude wins":        {files: tree, source: directory(spec.Directory{Include: "*.y*ml", Exclude: "{a,e}.*"}), names: "b"},
+		"an unclosed brace":   {files: tree, source: directory(spec.Directory{Include: "b.yml", Exclude: "b.yml{"}), names: "b"},
 		"a malformed include": {files: tree, source: directory(spec.Directory{Include: "[a"}), warning: "include pattern"},
 		"a malformed exclude": {files: tree, source: directory(spec.Directory{Exclude: "[a"}), names: "a b c d", warning: "exclude pattern"},
 		"a linked file":       {files: files{"app/a.yaml": "-> ../o", "o": configMap("o")}, names: "o"},

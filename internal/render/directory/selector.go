@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gobwas/glob"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/wildcard"
 )
 
 var manifestExtensions = []string{".yaml", ".yml", ".json", ".jsonnet"}
@@ -25,14 +24,11 @@ func newSelector(options spec.Directory) (selector, []string) {
 		if pattern == "" {
 			return func(string) bool { return ifUnset }
 		}
-		// With no separator given, * also matches /.
-		compiled, err := glob.Compile(pattern)
-		if err != nil {
+		if !wildcard.IsValid(pattern) {
 			warnings = append(warnings, fmt.Sprintf("The %s pattern %q is not a valid glob, and matches no file.",
 				setting, pattern))
-			return func(string) bool { return false }
 		}
-		return compiled.Match
+		return func(file string) bool { return wildcard.Matches(pattern, file) }
 	}
 	s := selector{
 		anyExtension: options.DisableExtensionFilter,

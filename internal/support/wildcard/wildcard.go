@@ -15,3 +15,9 @@ func Matches(pattern, name string) (matches bool) {
 	compiled, err := glob.Compile(pattern)
 	return err == nil && compiled.Match(name)
 }
+
+// IsValid reports whether a pattern compiles.
+func IsValid(pattern string) bool {
+	_, err := glob.Compile(pattern)
+	return err == nil
+}
