@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -68,4 +69,33 @@ action "gitops_sync" "typo" {
 	plan := w.plan()
 	w.equal(plan.drift()+plan.changed(), "~@NAME@: Deployment.apps @NAME@/web")
 	w.fails(applyNow+" -invoke=action.gitops_sync.typo", "no record of gitops-system/@NAME@-typo")
+}
+
+func TestSyncActionMasksHashesAndFollowsIgnoreWarnings(t *testing.T) {
+	w := parallel(t)
+	resources := application(ownControlNamespace) + `
+action "gitops_sync" "test" {
+  config { id = gitops_application.test.id }
+}`
+	w.commit(files{"app/objects.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: db-hf678c7m2b}, data: {password: hunter2}}"})
+	w.configure(resources)
+	w.apply()
+
+	// This account may write the record, but neither a Lease nor the ConfigMap.
+	w.kubectl("create serviceaccount reader")
+	w.kubectl("create clusterrole @NAME@ --verb=get,list,watch --resource=configmaps,namespaces")
+	w.kubectl("create clusterrolebinding @NAME@ --clusterrole=@NAME@ --serviceaccount=@NAME@:reader")
+	w.kubectl("create role records --namespace=@NAME@-control --verb=* --resource=secrets")
+	w.kubectl("create rolebinding records --namespace=@NAME@-control --role=records --serviceaccount=@NAME@:reader")
+	w.connection = withToken(home, strconv.Quote(home.Host), w.kubectl("create token reader"))
+	w.configure(resources)
+	w.delete("configmap/db-hf678c7m2b")
+	const sync = applyNow + " -invoke=action.gitops_sync.test"
+	output := w.fails(sync, "@NAME@/db-(sensitive)")
+	w.says(output, "[no-lease]")
+	w.neverSays(output, "hf678c7m2b")
+
+	w.provider = `ignore_warnings = ["no-lease"]`
+	w.configure(resources)
+	w.neverSays(w.fails(sync, "@NAME@/db-(sensitive)"), "[no-lease]")
 }
