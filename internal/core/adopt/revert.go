@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 )
 
@@ -73,11 +72,6 @@ func Disowned(before, live *unstructured.Unstructured, isTaker func(manager stri
 	}
 	setManagers(next, managers)
 	return next
-}
-
-// Remade returns the request that creates an object again as it was.
-func Remade(before *unstructured.Unstructured) *unstructured.Unstructured {
-	return object.WithoutServerState(before)
 }
 
 // copyFields makes some fields of target as source has them, or lacks them.

@@ -9,7 +9,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
@@ -172,7 +171,7 @@ func (w *Withdrawal) remake(ctx context.Context, obj predecessor.Object) error {
 		s.Warnings.Addf("%s has been deleted by the upgrade of its release, and cannot be put back.", obj.ID)
 		return nil
 	}
-	at, request := now.EndpointOf(obj.ID), adopt.Remade(obj.Live)
+	at, request := now.EndpointOf(obj.ID), object.WithoutServerState(obj.Live)
 	request.SetManagedFields(obj.Live.GetManagedFields())
 	if _, err = at.Client.Create(ctx, at.Resource, request); apierrors.IsAlreadyExists(err) {
 		err = errors.New("it is being deleted")

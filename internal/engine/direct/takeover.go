@@ -117,7 +117,7 @@ func (r *Reversal) remake(ctx context.Context, entry *record.Entry, obj *unstruc
 		}
 	}
 	s.Inventory.Update(entry.ID, func(entry *record.Entry) { entry.UID = "" })
-	made, err := write.Submit(ctx, s, at, entry.Item, adopt.Remade(r.before(entry)))
+	made, err := write.Submit(ctx, s, at, entry.Item, object.WithoutServerState(r.before(entry)))
 	s.Live.Set(entry.ID, made)
 	return err
 }

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
@@ -50,7 +50,8 @@ func (r Remover) withHolders(
 	var holders []store.Holder
 	for _, decision := range decisions {
 		if obj := s.Live.Get(decision.ID); obj != nil && decision.DeletesInlinePassword() {
-			holder := store.Holder{ID: decision.ID, Rotation: s.Record().Ledger.Rotation, Object: adopt.Remade(obj).Object}
+			kept := object.WithoutServerState(obj)
+			holder := store.Holder{ID: decision.ID, Rotation: s.Record().Ledger.Rotation, Object: kept.Object}
 			holders = append(holders, holder)
 		}
 	}
