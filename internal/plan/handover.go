@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -140,7 +139,7 @@ func (e handoverEnvironment) SensitiveParameters() map[string]string {
 
 func (e handoverEnvironment) Revision(ctx context.Context, s spec.Source) (string, error) {
 	fetch := e.fetcher.Fetch
-	if strings.HasPrefix(s.RepoURL, "oci://") {
+	if s.IsOCI() {
 		fetch = e.fetcher.Artifact
 	}
 	snapshot, err := fetch(ctx, s.RepoURL, s.GitRevision())

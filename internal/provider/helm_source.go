@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover/translation"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/standalone"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
@@ -78,7 +77,7 @@ func validateSourceURL(url string) error {
 func (helmSourceKind) secret(_ *plan.Run, values attributes) standalone.Secret {
 	secret := values.secret("repo", spec.RepositorySecretType, "password_wo_version")
 	// Argo CD wants a registry's URL without its scheme.
-	url := strings.TrimPrefix(values.text("url"), translation.OCIScheme)
+	url := strings.TrimPrefix(values.text("url"), spec.OCIScheme)
 	secret.Public["type"], secret.Public["url"] = "helm", url
 	for key, isSet := range map[string]bool{
 		"enableOCI":            !strings.Contains(url, "://"),
@@ -104,7 +103,7 @@ func (helmSourceKind) secret(_ *plan.Run, values attributes) standalone.Secret {
 func (helmSourceKind) imported(state attributes, live *unstructured.Unstructured) {
 	repository := pin.CredentialOf(live)
 	if !strings.Contains(repository.URL, "://") {
-		repository.URL = translation.OCIScheme + repository.URL
+		repository.URL = spec.OCIScheme + repository.URL
 	}
 	texts := map[string]string{
 		"url": repository.URL, "username": repository.Username, "ca_certificate": repository.CACertificate,

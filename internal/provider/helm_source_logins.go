@@ -11,7 +11,6 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover/translation"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/standalone"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
@@ -77,7 +76,7 @@ func credentialTemplates(secret standalone.Secret, isRegistry bool) []standalone
 	if !strings.Contains(url, "/") {
 		url += "/"
 	}
-	return []standalone.Secret{charts, template("oci", translation.OCIScheme+url)}
+	return []standalone.Secret{charts, template("oci", spec.OCIScheme+url)}
 }
 
 // pullSecret returns the only form of a login that an OCIRepository reads.

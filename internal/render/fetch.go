@@ -3,7 +3,6 @@ package render
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
@@ -24,7 +23,7 @@ func (r renderer) fetch(ctx context.Context, source spec.Source) (files reposito
 	}
 	var snapshot Snapshot
 	switch {
-	case !strings.HasPrefix(strings.ToLower(source.RepoURL), "oci://"):
+	case !source.IsOCI():
 		snapshot, err = r.env.Fetcher.Fetch(ctx, source.RepoURL, source.GitRevision())
 	case r.env.Charts == nil:
 		err = cannotPull("an artifact", source.RepoURL)

@@ -12,7 +12,7 @@ import (
 
 // asFluxHasIt renders a source that is handed to Flux from only the files that Flux will have.
 func (r renderer) asFluxHasIt(c checkout, tool Tool, render func(checkout) (Result, error)) (Result, error) {
-	isPackagedChart := c.source.Chart != "" || tool == Helm && strings.HasPrefix(c.source.RepoURL, "oci://")
+	isPackagedChart := c.source.Chart != "" || tool == Helm && c.source.IsOCI()
 	if !r.env.IsForFlux || isPackagedChart {
 		return render(c)
 	}

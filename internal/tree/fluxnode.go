@@ -75,7 +75,7 @@ func repositoryOf(application spec.Application) (spec.Source, bool) {
 		return spec.Source{}, false
 	}
 	from := application.Sources[0]
-	return from, from.RepoURL != "" && from.Chart == "" && !strings.HasPrefix(from.RepoURL, "oci://")
+	return from, from.RepoURL != "" && from.Chart == "" && !from.IsOCI()
 }
 
 // addFluxChild adds the node of one of Flux's objects. The object itself stays among its parent's.

@@ -65,7 +65,7 @@ func FromManifest(manifest map[string]any) (Application, error) {
 		// To Argo CD, such a URL names the whole artifact.
 		source := &application.Sources[i]
 		onlyLendsFiles := source.Ref != "" && source.Path == "" && source.Chart == ""
-		if strings.HasPrefix(source.RepoURL, "oci://") && !onlyLendsFiles {
+		if source.IsOCI() && !onlyLendsFiles {
 			source.Chart = ""
 			source.Path = cmp.Or(source.Path, ".")
 		}

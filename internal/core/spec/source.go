@@ -1,6 +1,9 @@
 package spec
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"strings"
+)
 
 // Source is one place that objects come from.
 type Source struct {
@@ -23,6 +26,12 @@ type Source struct {
 	// no JSON name, so that no file in a repository can set it.
 	Objects []string `json:"-"`
 }
+
+// OCIScheme starts the URL of a registry.
+const OCIScheme = "oci://"
+
+// IsOCI reports whether RepoURL has the scheme of a registry, in any letter case.
+func (s Source) IsOCI() bool { return strings.HasPrefix(strings.ToLower(s.RepoURL), OCIScheme) }
 
 // Helm holds the inputs of a chart.
 type Helm struct {

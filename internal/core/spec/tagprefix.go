@@ -12,7 +12,7 @@ const prefixEnd = ":"
 // GitRevision returns the revision to ask a git repository for: TargetRevision, under TagPrefix if it is a version or
 // a range. As in Argo CD, the prefix does not bear on any other revision, nor on a chart or an artifact.
 func (s Source) GitRevision() string {
-	isGit := s.Chart == "" && !strings.HasPrefix(s.RepoURL, "oci://")
+	isGit := s.Chart == "" && !s.IsOCI()
 	if !isGit || s.TagPrefix == "" || s.TargetRevision == "" {
 		return s.TargetRevision
 	}

@@ -44,7 +44,7 @@ func (a applicationSpec) completeSources() error {
 			layers = extras[i].Values
 			if source["chart"] != nil {
 				// With the scheme, Argo CD would take the chart for an artifact.
-				source["repoURL"] = strings.TrimPrefix(object.String(source, "repoURL"), translation.OCIScheme)
+				source["repoURL"] = strings.TrimPrefix(object.String(source, "repoURL"), spec.OCIScheme)
 				source["targetRevision"] = cmp.Or(object.String(source, "targetRevision"), "*")
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover/translation"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/chart"
@@ -47,7 +46,7 @@ func NewHelmRepository(r spec.Repository, name, url, interval string) map[string
 	fields := sourceSpec{URL: url, Interval: cmp.Or(interval, defaultInterval)}
 	if !strings.HasPrefix(url, "http://") && !strings.HasPrefix(url, "https://") {
 		fields.Type = "oci"
-		fields.URL = translation.OCIScheme + strings.TrimPrefix(url, translation.OCIScheme)
+		fields.URL = spec.OCIScheme + strings.TrimPrefix(url, spec.OCIScheme)
 		fields.Insecure = r.PlainHTTP
 	}
 	fields.useSecretOf(r)
@@ -97,7 +96,7 @@ func (s fluxSource) origin(ctx context.Context, ignore string) (from reference, 
 		}
 		own := NewHelmRepository(repository, s.name, url, "")
 		return reference{spec.HelmRepository.Kind, s.name}, []map[string]any{own}, nil
-	case strings.HasPrefix(url, translation.OCIScheme):
+	case strings.HasPrefix(url, spec.OCIScheme):
 		kind = spec.OCIRepository
 		s.fillArtifact(&fields)
 	default:

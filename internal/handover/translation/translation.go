@@ -31,9 +31,6 @@ type Environment interface {
 // UseDirect ends the hint of an error about something that only the direct engine can do.
 const UseDirect = `Or use engine = "direct".`
 
-// OCIScheme starts the URL of a registry.
-const OCIScheme = "oci://"
-
 // ForEachOwned visits the rendered applications that the configuration itself states.
 // Its error joins one *tree.Error for each visit that fails.
 func ForEachOwned(t *tree.Tree, visit func(*tree.Node) error) error {
