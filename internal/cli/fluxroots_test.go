@@ -34,9 +34,9 @@ func TestFluxSourceThatIsAssumed(t *testing.T) {
 	c := newClone(t, files{file: apps, "apps/a.yaml": configMap("a", "")})
 	c.run(succeeded, "render .").neverSays("Warning")
 
-	c.write(files{file: strings.Replace(apps, "name: flux-system}", "name: flux-sytem}", 1)})
+	c.write(files{file: strings.Replace(apps, "name: flux-system}", "name: flux-sistem}", 1)})
 	for _, line := range []string{"diff", "render ."} {
-		c.run(succeeded, line).says("GitRepository flux-system/flux-sytem", "taken for this repository")
+		c.run(succeeded, line).says("GitRepository flux-system/flux-sistem", "taken for this repository")
 	}
 }
 
