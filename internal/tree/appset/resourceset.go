@@ -19,6 +19,10 @@ func ExecuteResourceSet(ctx context.Context, templates []string, inputs []map[st
 	if len(templates)*len(inputs) > limit.Rows {
 		return nil, limit.Exceeded("its templates are rendered more than %d times", limit.Rows)
 	}
+	return limit.InTime(ctx, func(ctx context.Context) ([]string, error) { return executeEach(ctx, templates, inputs) })
+}
+
+func executeEach(ctx context.Context, templates []string, inputs []map[string]any) ([]string, error) {
 	var current map[string]any
 	r := newRenderer(ctx, spec.Set{GoTemplate: true})
 	r.metered["inputs"] = func() map[string]any { return current }
