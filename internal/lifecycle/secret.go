@@ -85,6 +85,25 @@ func (s Secrets) home(ctx context.Context) (record.Home, error) {
 	return client.AsHome(ctx)
 }
 
+// Import returns the memory of an imported Secret and of its logins.
+func (s Secrets) Import(
+	ctx context.Context, secret standalone.Secret, engine spec.Engine, live *unstructured.Unstructured,
+) (standalone.Memory, error) {
+	client, err := s.Run.Clusters.Client(ctx, cluster.Home)
+	if err != nil {
+		return standalone.Memory{}, err
+	}
+	// The password decides which logins there are, and state does not have it.
+	secret.Private = nil
+	if password := spec.SecretValue(live, "password"); password != "" {
+		secret.Private = map[string]string{"password": password}
+	}
+	secret = standalone.WithControllerLogins(secret, engine)
+	memory := standalone.Resume(secret, live)
+	memory.Logins, err = standalone.ResumeLogins(ctx, client, secret)
+	return memory, err
+}
+
 // Refresh compares a live Secret, and its companion, with what was applied.
 func (s Secrets) Refresh(
 	ctx context.Context, secret standalone.Secret, memory standalone.Memory, live *unstructured.Unstructured,

@@ -52,7 +52,7 @@ func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, res
 	if isImported := state[statusAttribute].IsNull(); isImported {
 		r.kind.imported(state, live)
 		secret = r.secretOf(state)
-		if memory, err = resumeImport(ctx, r.run.Clusters, secret, r.engineOf(state), live); err != nil {
+		if memory, err = r.secrets.Import(ctx, secret, r.engineOf(state), live); err != nil {
 			fail(err)
 			return
 		}

@@ -97,7 +97,7 @@ func (r *secretResource) engineOf(values attributes) spec.Engine {
 
 // secretToApply reads a configuration into all that an apply writes.
 func (r *secretResource) secretToApply(config attributes) standalone.Secret {
-	return withControllerLogins(r.secretOf(config), r.engineOf(config))
+	return standalone.WithControllerLogins(r.secretOf(config), r.engineOf(config))
 }
 
 // secret reads what the Secrets of all kinds have in common. prefix starts the Secret's name and its owner mark.

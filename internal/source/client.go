@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
@@ -50,7 +51,7 @@ func (c *client) tryLogins(
 				firstRefusal = cmp.Or(firstRefusal, err)
 				continue
 			}
-			login = passwordLogin(TokenUsername, token)
+			login = passwordLogin(spec.TokenUsername, token)
 		}
 		output, err := c.try(ctx, remote, login, trust, converse, redirectsLeft)
 		if !causeOf(err).isRefusal() {

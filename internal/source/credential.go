@@ -7,11 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
-
-// TokenUsername goes with a token, which needs some user name. GitHub and Argo CD use this one.
-const TokenUsername = "x-access-token"
 
 // Credential says how to reach the repositories under URL.
 type Credential struct {
@@ -40,7 +38,7 @@ func (s *Store) CredentialsFor(ctx context.Context, url string) ([]Credential, e
 			token, err := s.client.apps.token(ctx, *c.GitHubApp, remote, trustFor(remote, matches))
 			firstFailure = cmp.Or(firstFailure, err)
 			if err == nil {
-				c.Username = TokenUsername
+				c.Username = spec.TokenUsername
 				c.Password = token
 			} else if c.Password == "" {
 				continue
@@ -156,7 +154,7 @@ func loginsFor(remote address, matches []Credential) []login {
 func passwordLogin(username, password string) login {
 	// A value read with file() tends to end in a newline.
 	return login{
-		username: cmp.Or(strings.TrimRight(username, "\r\n"), TokenUsername),
+		username: cmp.Or(strings.TrimRight(username, "\r\n"), spec.TokenUsername),
 		password: strings.TrimRight(password, "\r\n"),
 	}
 }

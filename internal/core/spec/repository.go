@@ -20,6 +20,9 @@ type Repository struct {
 	PlainHTTP   bool   `json:"plainHTTP,omitempty"`
 }
 
+// TokenUsername goes with a token, which needs some user name. GitHub and Argo CD use this one.
+const TokenUsername = "x-access-token"
+
 // The keys that a Helm source's Secret has under Flux, beside Argo CD's.
 const (
 	HelmRepositoryKey = "helmRepository"

@@ -8,7 +8,7 @@ import (
 
 	"oras.land/oras-go/v2/registry/remote/auth"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
 )
 
@@ -44,7 +44,7 @@ func (l Login) credential() credential {
 		Password: strings.TrimRight(l.Password, "\r\n"),
 	}
 	if secret.Username == "" && secret.Password != "" {
-		secret.Username = source.TokenUsername
+		secret.Username = spec.TokenUsername
 	}
 	return credential{secret, trust{web.Trust{CACertificate: l.CACertificate, Insecure: l.Insecure}, l.PlainHTTP}}
 }
