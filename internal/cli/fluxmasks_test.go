@@ -127,3 +127,26 @@ func TestFluxVariablesThatMayBeOverridden(t *testing.T) {
 		})
 	}
 }
+
+// Two generated Secrets of one namespace may differ only in their hashes, which are masked.
+func TestFluxSecretsWithOneStem(t *testing.T) {
+	generates := func(owner, host string) string {
+		return "namespace: flux-system\nsecretGenerator: [{name: vars, literals: [OWNER=" + owner + ", HOST=" + host + "]}]\n" +
+			"resources: [reader.yaml]\nconfigurations: [../names.yaml]"
+	}
+	reader := func(name string) string {
+		return fluxKustomization(name+"-reader", name+"-workload", fromVariables)
+	}
+	clone := newClone(t, fluxRepository(files{
+		"clusters/prod/apps.yaml": fluxKustomization("one", "one", "") + fluxKustomization("two", "two", ""),
+		"names.yaml": "nameReference: [{kind: Secret, fieldSpecs: " +
+			"[{kind: Kustomization, path: spec/postBuild/substituteFrom/name}]}]",
+		"one/kustomization.yaml": generates("one", "hunter1"), "one/reader.yaml": reader("one"),
+		"two/kustomization.yaml": generates("two", "hunter2"), "two/reader.yaml": reader("two"),
+		"one-workload/a.yaml": fluxData("ConfigMap", "first", "host: '${HOST}'"),
+		"two-workload/a.yaml": fluxData("ConfigMap", "second", "host: '${HOST}'"),
+	}))
+	clone.write(files{"one/kustomization.yaml": generates("one", "hunter2")})
+	clone.run(succeeded, "diff").says("ConfigMap flux-system/first", "Deleted (1)").
+		neverSays("hunter", "flux-system/second", "it stays with")
+}

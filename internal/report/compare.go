@@ -189,7 +189,9 @@ func (c *comparison) leave(p *pair, e *Entry) {
 	change := &Change{ID: e.ID}
 	c.addDrift(change, p, e)
 	keepObjects(change, p, e, nil)
-	if others := p.after.byID[e.ID]; others != nil {
+	// Two names that look alike under a mask may be those of two objects.
+	isCertain := !object.HoldsPlaceholder(e.ID.Name)
+	if others := p.after.byID[e.ID]; others != nil && isCertain {
 		change.Action, change.Note = Removed, "it stays with "+others[0].Path
 	} else {
 		change.Action, change.Note = p.fate(e)

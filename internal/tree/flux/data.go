@@ -154,7 +154,8 @@ func (r *resolution) shown(d data, place, value string) string {
 	}
 	mask := object.Sensitive
 	if r.Tag != nil && !d.isLive {
-		mask = object.WithTag(mask, r.Tag(object.Canonical([]any{d.id.Cluster, name(d.id), place, value})))
+		// The reader tells two Secrets apart whose names differ only in a masked hash.
+		mask = object.WithTag(mask, r.Tag(object.Canonical([]any{r.id.String(), name(d.id), place, value})))
 	}
 	return object.Derive(mask, name(d.id), place)
 }
