@@ -39,6 +39,17 @@ func (r *root) fluxParentIn(other *root) string {
 	return ""
 }
 
+// outsideItsFluxTree returns a declared root's Kustomization and sources, unless its tree renders them.
+func (r *root) outsideItsFluxTree() []object.Manifest {
+	if r.Flux.IsGuessed {
+		return nil
+	}
+	return slices.DeleteFunc(append(slices.Clone(r.Flux.Sources), r.manifest), func(manifest object.Manifest) bool {
+		id := object.IDOf(r.cluster(), manifest.Unstructured)
+		return slices.ContainsFunc(r.rendering.Objects, func(obj *tree.Object) bool { return obj.ID == id })
+	})
+}
+
 // isOfFlux reports whether Flux applies the node's objects, or those of the root above it.
 func (m member) isOfFlux() bool { return m.Flux != nil || m.root.Flux != nil }
 

@@ -97,3 +97,18 @@ func TestFluxInstancePatches(t *testing.T) {
 		}).run(succeeded, "render .").says("v: one", "Warning", "values.yaml", "kustomize.patches")
 	})
 }
+
+func TestAFluxInstanceOutsideTheTreeIsCompared(t *testing.T) {
+	instance := func(url, more string) files {
+		sync := "sync: {url: 'https://git.invalid/" + url + "', ref: refs/heads/main, path: flux}"
+		return files{"boot/flux.yaml": fluxObject("FluxInstance", "flux", sync+more), "flux/a.yaml": configMap("a", "one")}
+	}
+	const neverPrunes = ", kustomize: {patches: " +
+		"[{target: {kind: Kustomization}, patch: '[{op: add, path: /spec/prune, value: false}]'}]}"
+	clone := newClone(t, instance("fleet", ""))
+	clone.run(succeeded, "diff --exit-code").says("No changes")
+	clone.write(instance("other", ""))
+	clone.run(hasChanges, "diff --exit-code").says("url: https://git.invalid/other")
+	clone.write(instance("fleet", neverPrunes))
+	clone.run(hasChanges, "diff --exit-code").says("prune: false")
+}

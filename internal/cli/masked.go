@@ -26,7 +26,9 @@ func newMaskedPrinter(base forest, display plan.Display) *maskedPrinter {
 	}
 	manifests := hidden.ManifestsOf(known...)
 	for _, r := range base {
-		manifests[""] = append(manifests[""], r.manifest.Unstructured)
+		for _, manifest := range r.outsideItsTree() {
+			manifests[""] = append(manifests[""], manifest.Unstructured)
+		}
 	}
 	return &maskedPrinter{
 		display: display,
@@ -35,7 +37,7 @@ func newMaskedPrinter(base forest, display plan.Display) *maskedPrinter {
 	}
 }
 
-// print returns a root's rendered map, with the root's own manifest in it.
+// print returns a root's rendered map, with the root's own manifests in it.
 func (p *maskedPrinter) print(r *root) (map[string]string, error) {
 	if r == nil {
 		return nil, nil
@@ -44,10 +46,10 @@ func (p *maskedPrinter) print(r *root) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.directory == nil && r.Flux == nil && !r.managesItself() {
-		own := r.manifest.DeepCopy()
+	for _, manifest := range r.outsideItsTree() {
+		own := manifest.DeepCopy()
 		p.mask.Conceal("", own)
-		rendered[object.IDOf("", own).Key(r.Name())] = object.Printable(own.Object)
+		rendered[object.IDOf(r.cluster(), own).Key(r.Name())] = object.Printable(own.Object)
 	}
 	// A digest would differ in every run, and say no more.
 	return report.ReplaceEntries(rendered, func(text string) string {

@@ -139,6 +139,25 @@ func withoutRepeats(roots []*root) []*root {
 	})
 }
 
+// outsideItsTree returns the manifests that declare a root, and that nothing in its tree renders.
+func (r *root) outsideItsTree() []object.Manifest {
+	switch {
+	case r.Flux != nil:
+		return r.outsideItsFluxTree()
+	case r.directory != nil, r.managesItself():
+		return nil
+	}
+	return []object.Manifest{r.manifest}
+}
+
+// cluster returns the name of the cluster that has the root's own manifests.
+func (r *root) cluster() string {
+	if r.Flux != nil {
+		return r.Flux.Name
+	}
+	return ""
+}
+
 func (r *root) managesItself() bool {
 	return slices.ContainsFunc(r.rendering.Declarations, func(d record.Declaration) bool {
 		return d.Path == r.Name() && d.ID.Name == r.manifest.GetName() && d.ID.Kind == r.manifest.GetKind()
