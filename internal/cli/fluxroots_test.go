@@ -106,3 +106,11 @@ func TestFluxRootInABucket(t *testing.T) {
 		})
 	}
 }
+
+func TestFluxClustersHaveDistinctNames(t *testing.T) {
+	repository := files{"apps/a.yaml": configMap("a", "one")}
+	for _, dir := range []string{"a/prod", "b/prod", "a-prod"} {
+		repository["clusters/"+dir+"/apps.yaml"] = fluxKustomization("apps", "apps", "")
+	}
+	newClone(t, repository).run(succeeded, "render .").says("@a-prod:", "@a-prod-2:", "@b-prod:").neverSays("overlap")
+}

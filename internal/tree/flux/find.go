@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
@@ -68,6 +69,14 @@ func nameRoots(roots []*Root) {
 			if !slices.ContainsFunc(roots, endsAlike) {
 				break
 			}
+		}
+	}
+	// The paths a/prod and a-prod give one name.
+	uses := map[string]int{}
+	for _, root := range roots {
+		uses[root.Name]++
+		if count := uses[root.Name]; count > 1 {
+			root.Name += "-" + strconv.Itoa(count)
 		}
 	}
 }
