@@ -221,7 +221,7 @@ func TestFluxBuilds(t *testing.T) {
 				"fine/a.yaml: ConfigMap fine has no namespace", "HelmRelease flux-system/values: valuesFrom: the ConfigMap flux-system/absent is not in the tree",
 				"it reads the Bucket flux-system/b", "the GitRepository flux-system/flux is not in the tree", "a cycle: the GitRepository flux-system/loop",
 			},
-			not: []string{"Conflict"},
+			not: []string{"Conflict", "If  is"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -165,7 +165,8 @@ func (o ownRepository) isNamedBy(repoURL string) bool {
 
 // isLookalike reports whether a source names a fork or a mirror of this repository, or has a placeholder for its URL.
 func (o ownRepository) isLookalike(s spec.Source) bool {
-	if s.Chart != "" || s.RepoURL == thisSide || o.isNamedBy(s.RepoURL) {
+	isElsewhere := s.RepoURL != "" && s.RepoURL != thisSide
+	if s.Chart != "" || !isElsewhere || o.isNamedBy(s.RepoURL) {
 		return false
 	}
 	name := path.Base(source.Canonical(s.RepoURL))
