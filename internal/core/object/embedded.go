@@ -24,14 +24,19 @@ func mayTargetSecret(target map[string]any) bool {
 
 // isSecretPointer reports whether the path of an operation in a JSON patch leads to a Secret's values.
 func isSecretPointer(pointer string, patchesSecret bool) bool {
-	return strings.Contains(pointer+"/", "/stringData/") || patchesSecret && strings.HasPrefix(pointer+"/", "/data/")
+	pointer += "/"
+	return secretPointer.MatchString(pointer) || patchesSecret && strings.HasPrefix(pointer, "/data/")
 }
+
+// secretPointer matches the paths to a Secret's values in any target. A resource of a ResourceSet may be a Secret.
+var secretPointer = regexp.MustCompile(`/stringData/|^/spec/resources/\d+/data/`)
 
 var (
 	documentStart = regexp.MustCompile(`(?m)^---(\s|$)`)
 	// Where a document is no YAML, these tell whether it may have a Secret's values, and from where on.
 	mentionsSecret = regexp.MustCompile(`\b(Secret|stringData)\b`)
-	firstValue     = regexp.MustCompile(`(?s)\b(?:data|stringData|value)["']?\s*:\s*(\S.*\S|\S)`)
+	firstData      = regexp.MustCompile(`(?s)\b(?:data|stringData)["']?\s*:\s*(\S.*\S|\S)`)
+	firstOperand   = regexp.MustCompile(`(?s)\b(?:data|stringData|value)["']?\s*:\s*(\S.*\S|\S)`)
 )
 
 // findEmbedded returns the values of Secrets in the text of a template or a patch.
@@ -51,8 +56,8 @@ func findEmbedded(text string, patchesSecret bool) (spans []credential.Span) {
 }
 
 var (
-	// controlLine matches a line that has only the actions of a ResourceSet's template.
-	controlLine = regexp.MustCompile(`(?m)^[ \t]*(<<-?\s*(if|else|end|range|with|\$\w+ :?=|/\*).*>>)[ \t]*$`)
+	// actionLine matches a line that starts and ends with an action of a ResourceSet's template.
+	actionLine = regexp.MustCompile(`(?m)^[ \t]*<<.*>>[ \t]*$`)
 	// notYAML matches an action, a variable and a mask, which may have YAML's punctuation, and text beyond ASCII.
 	notYAML = regexp.MustCompile(`<<.*?>>|\$\{[^{}\n]*\}|\(sensitive[^()\n]*\)|[^\x00-\x7f]+`)
 )
@@ -63,7 +68,7 @@ func asPlainYAML(text string) string {
 		return func(match string) string { return strings.Repeat(filler, len(match)) }
 	}
 	text = strings.ReplaceAll(text, "\r", "\n")
-	text = controlLine.ReplaceAllStringFunc(text, func(line string) string {
+	text = actionLine.ReplaceAllStringFunc(text, func(line string) string {
 		// Between two actions a line may have a value.
 		if strings.TrimSpace(notYAML.ReplaceAllString(line, "")) != "" {
 			return line
@@ -76,7 +81,11 @@ func asPlainYAML(text string) string {
 func findInDocument(text string, patchesSecret bool) []credential.Span {
 	var root yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
-		match := firstValue.FindStringSubmatchIndex(text)
+		first := firstData
+		if patchesSecret || secretPointer.MatchString(text) {
+			first = firstOperand
+		}
+		match := first.FindStringSubmatchIndex(text)
 		mayBeSecret := patchesSecret || mentionsSecret.MatchString(text)
 		if match == nil || !mayBeSecret {
 			return nil
