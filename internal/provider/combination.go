@@ -61,6 +61,15 @@ func exactlyOneOf(names ...string) combination {
 	}}
 }
 
+func atLeastOneOf(names ...string) combination {
+	return combination{names, func(own path.Path, isSet bool, _, unset []path.Path) []string {
+		if isSet || len(unset) < len(names) {
+			return nil
+		}
+		return []string{fmt.Sprintf("Set one of %s, or leave %s out", append(path.Paths{own}, unset...), own.ParentPath())}
+	}}
+}
+
 // validate counts an unknown sibling as neither set nor unset. Terraform validates again once the sibling is known.
 func (c combination) validate(config tfsdk.Config, own path.Path, value attr.Value, diags *diag.Diagnostics) {
 	if value.IsUnknown() {

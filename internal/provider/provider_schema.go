@@ -2,6 +2,7 @@ package provider
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strconv"
 
@@ -218,6 +219,15 @@ type overrideModel struct {
 	AllowApply      bool     `tfsdk:"allow_apply"`
 }
 
+// notEmptyInOverride keeps a variable that CI has left empty from planning the default branch as a pull request.
+var notEmptyInOverride = check{"source override", func(text string) error {
+	if text != "" {
+		return nil
+	}
+	return hint.With(errors.New("the value is empty, so the entry would not redirect as it says"),
+		"Give a value, or leave the entry out of source_overrides.")
+}}
+
 func overrideAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
 		"repo_url": requiredText(
@@ -227,11 +237,12 @@ func overrideAttributes() map[string]schema.Attribute {
 			"Redirect only the sources whose `target_revision` is in this list. Default: all sources of the " +
 				"repository."),
 		"url": optionalText("The URL of a mirror to read in place of the repository.",
-			stringvalidator.AtLeastOneOf(siblings("revision", "path")...)),
+			atLeastOneOf("revision", "path"), notEmptyInOverride),
 		"revision": optionalText(
-			"A revision to read in place of each source's `target_revision`, such as a pull request's branch."),
+			"A revision to read in place of each source's `target_revision`, such as a pull request's branch.",
+			notEmptyInOverride),
 		"path": optionalText("A local directory, such as a checkout, to read in place of the repository.",
-			conflictsWith("url", "revision")),
+			conflictsWith("url", "revision"), notEmptyInOverride),
 		"allow_apply": optionalFlag(
 			"Allow an apply although this entry sets `revision` or `path`. Default: `false`."),
 	}

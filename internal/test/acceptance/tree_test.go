@@ -321,6 +321,11 @@ func TestOverridesReachTheLeaves(t *testing.T) {
 	// An SSH spelling of the same repository.
 	ssh := strings.Replace(strings.TrimSuffix(w.repo.HTTPSURL(), ".git"), "https://", "ssh://git@", 1)
 
+	override(`repo_url = "@REPO@", revision = ""`)
+	w.fails("plan", "Invalid source override", "is empty")
+	override(`repo_url = "@REPO@", revision = null`)
+	w.fails("plan", "or leave source_overrides[0] out")
+
 	override(`repo_url = "@REPO@", revision = "pr", target_revisions = ["master"]`)
 	w.says(w.planIsEmpty(), "A preview redirects no source", "No git source is @REPO@ at master")
 
