@@ -2,8 +2,10 @@ package lifecycle
 
 import (
 	"context"
+	"slices"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 )
 
 // managed is the ordinary mode: the resource owns its objects from its create until its destroy.
@@ -33,6 +35,11 @@ func (m managed) plan(ctx context.Context, request PlanRequest, out *Messages) P
 		isResumed := isTainted && replaced.State.Memory.Applies == 0
 		if request.Creating && !isResumed {
 			guardReplacedData(replaced, isTainted, out)
+		}
+		resumable := m.shared.roster.resumableBy(request.Config.Input.Root.Engine)
+		if request.Creating && isResumed && slices.Contains(resumable, replaced.ID) {
+			out.WarnOf(replaced.name(), warncode.Resumed, "Terraform counts a destroy, but the objects stay in place. "+
+				"The apply deletes only those that the sources no longer render.")
 		}
 	}
 	terms := ownership{adoption: adoptionOf(request.Config, request.Prior), isExclusive: true}

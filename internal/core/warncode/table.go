@@ -87,6 +87,7 @@ var (
 	Recreate              = always("recreate", "Some objects will be deleted and re-created")
 	RefreshNotes          = always("refresh-notes", "Notes on the refresh")
 	Rendering             = always("rendering", "Rendering warning")
+	Resumed               = always("resumed", "The replacement resumes a failed first apply")
 	SensitiveUnused       = always("sensitive-unused", "The sensitive values are not used")
 	SomeObjectsUnknown    = always("some-objects-unknown", "Some objects are not known until apply")
 	SpilledObjects        = always("spilled-objects", "A parameter adds objects")

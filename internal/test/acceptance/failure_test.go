@@ -60,10 +60,14 @@ func TestInterruptedOrFailedCreateIsResumedInPlace(t *testing.T) {
 	made := w.uid("service/web")
 
 	w.commit(files{"app/objects.yaml": stream(running, job("migrate-again", "fine"))})
-	w.says(w.savePlan(), "-/+ destroy and then create replacement")
+	w.says(w.savePlan(), "-/+ destroy and then create replacement", "[resumed]", "the objects stay in place")
 	w.applyPlan()
 	w.equal(w.uid("service/web"), made)
 	w.lacks("job/migrate")
+	// A finished application that is tainted is really destroyed.
+	w.terraform("taint", "gitops_application.test")
+	w.neverSays(w.savePlan(), "[resumed]")
+	w.terraform("untaint", "gitops_application.test")
 	w.planIsEmpty()
 }
 
