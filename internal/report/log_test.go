@@ -63,6 +63,7 @@ func TestTheLogOfAPlan(t *testing.T) {
 		"a warning of Terraform's": {
 			log: logStart + logEnd + logged("warning", "Deprecated", "Use\nanother."), want: "Notes\n    gitops_application.root Warning: Deprecated: Use another.",
 		},
+		"an error's next step":  {log: logged("error", "Cannot render", "no tag\n\nSet it."), want: "no tag. Set it."},
 		"an error":              {log: logged("error", "Cannot render", "No chart."), want: "Error: Cannot render: No chart."},
 		"from Windows":          {log: "\ufeff" + strings.ReplaceAll(refusal, "\n", "\r\n"), want: "65535"},
 		"among a wrapper's":     {log: "[command]/bin/terraform plan\n" + refusal + "::debug::exitcode: 0\n", want: "65535"},
@@ -123,5 +124,13 @@ func TestALaterWarningKeepsTheOrphansOfAnEarlierOne(t *testing.T) {
 	}
 	if change := report.Compare(input.Input, report.Options{}).Changes()[0]; change.Action != report.Kept {
 		t.Errorf("%s is %s, want it kept", change.ID, change.Action)
+	}
+}
+
+func TestMarkdownKeepsTheCodeOfAMessage(t *testing.T) {
+	input := report.Input{Warnings: []report.Item{{Text: "Set `target_revision`, or `a`b`."}}}
+	got := written(t, report.Compare(input, report.Options{}), format.Markdown{}, 0)
+	if want := "Set `target_revision`, or <code>&#96;a&#96;b&#96;</code>."; !strings.Contains(got, want) {
+		t.Errorf("want %q in:\n%s", want, got)
 	}
 }

@@ -2,6 +2,7 @@ package format
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -175,6 +176,8 @@ func codeElement(text string) string {
 	return "<code>" + out.String() + "</code>"
 }
 
+var inBackticks = regexp.MustCompile("^`([^`]+)`$")
+
 // prose leaves the ordinary words of a sentence as they are, and writes the others as code.
 func prose(text string) string {
 	words := strings.Fields(clipped(text))
@@ -184,7 +187,9 @@ func prose(text string) string {
 		// A first word such as "1." would start a list.
 		startsList := i == 0 && core != word && strings.Trim(core, "0123456789") == ""
 		if startsList || !isOrdinaryWord(core) {
-			words[i] = word[:len(word)-len(inner)] + code(core) + inner[len(core):]
+			// Messages put the names of attributes in backticks.
+			bare := inBackticks.ReplaceAllString(core, "$1")
+			words[i] = word[:len(word)-len(inner)] + code(bare) + inner[len(core):]
 		}
 	}
 	return strings.ReplaceAll(strings.Join(words, " "), "` `", " ")

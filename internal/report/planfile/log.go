@@ -3,6 +3,7 @@ package planfile
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -114,7 +115,11 @@ func (p *Plan) addDroppedValues(detail string) {
 	}
 }
 
+// unendedParagraph matches the end of an error's cause, which has no full stop before the next step.
+var unendedParagraph = regexp.MustCompile(`([^.:\s])\n\n`)
+
 func inOneLine(summary, detail string) string {
+	detail = unendedParagraph.ReplaceAllString(detail, "$1. ")
 	return strings.TrimSuffix(summary+": "+strings.Join(strings.Fields(detail), " "), ": ")
 }
 
