@@ -171,7 +171,8 @@ func inFlags(next string) string {
 	case strings.Contains(next, "or `insecure`"):
 		next += notFollowed + "have this machine trust the certificate's authority" + orExclude
 	case strings.Contains(next, "the provider's `repositories`"):
-		next += " Here, give a token with --token URL=VARIABLE, and the rest in your own git, SSH or Helm configuration."
+		next += " The commands have no provider block: they take a token from --token URL=VARIABLE, " +
+			"and all else from your git, SSH or Helm configuration."
 	}
 	return strings.NewReplacer(
 		"exclude_applications", "--exclude",

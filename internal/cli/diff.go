@@ -190,5 +190,6 @@ func (c *diffCommand) checkHasRoots(base, target *side) error {
 	}
 	return errors.Join(append(errs, hint.With(
 		fmt.Errorf("found no Application, no ApplicationSet and no Flux Kustomization in %s or in %s", base, target),
-		"Name a file that holds the root. It may be outside the repository, if Terraform states the root."))...)
+		"diff does not read .tf files. Describe the application as an Argo CD Application in a file, which may be "+
+			"outside the repository, and name that file. The guide \"Review in pull requests\" has an example."))...)
 }

@@ -69,14 +69,15 @@ func (r rollback) managerOf(workload record.Item) string {
 
 // undoCreate removes what this attempt has made, and the record if nothing else is left.
 func (r rollback) undoCreate(ctx context.Context) (Result, error) {
-	const removed = "What this apply had made was removed again."
+	const removed = "What this apply had created was deleted."
 	s := r.session
 	r.remover.Tenancies.Occupy(s.Record().ID, nil)
 	if err := r.removeAdditions(ctx, nil); err != nil {
 		return Result{}, err
 	}
 	if len(s.Inventory.Entries()) > 0 {
-		const stays = " What it had resumed or handed to a controller stays, and the next apply goes on from there."
+		const stays = " The objects of an earlier, unfinished apply stay, as do those that a controller has. " +
+			"The next apply goes on from there."
 		return Result{Aftermath: removed + stays}, nil
 	}
 	if err := s.Inventory.Delete(ctx); err != nil {

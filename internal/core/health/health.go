@@ -5,6 +5,7 @@ package health
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/fluxcd/cli-utils/pkg/kstatus/status"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -114,5 +115,6 @@ func byKstatus(live *unstructured.Unstructured) Result {
 	case status.FailedStatus:
 		return Result{Degraded, computed.Message}
 	}
-	return Result{Progressing, computed.Message}
+	// The words of kstatus read like a stuck deletion, and mean that the new pods have not yet replaced the old.
+	return Result{Progressing, strings.Replace(computed.Message, "Pending termination", "Old pods still running", 1)}
 }

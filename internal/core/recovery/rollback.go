@@ -141,11 +141,11 @@ func Restored(rec *record.Record, finished []string, differed bool) (aftermath s
 		return "These applications had finished, and stay: " + strings.Join(finished, ", ") +
 			". The others are as they were.", false
 	case hasAdopted:
-		return "The last good render was restored. What had been adopted stays, as it was applied.", false
+		return "The last successful apply was restored. What had been adopted stays, as it was applied.", false
 	case !differed:
-		return "This is the last good render, so there was nothing to roll back.", false
+		return "The objects are those of the last successful apply, so there was nothing to roll back.", false
 	case len(rec.FormerIDs) > 0:
-		return "The last good render was restored, under the new name.", false
+		return "The last successful apply was restored, under the new name.", false
 	}
-	return "The last good render was restored.", true
+	return "The last successful apply was restored.", true
 }

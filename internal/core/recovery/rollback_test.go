@@ -121,7 +121,7 @@ func TestWhatARollbackRemoves(t *testing.T) {
 
 func TestWhenARollbackHasUndoneAll(t *testing.T) {
 	service, adopted := sample.Entry("Service shop/web", "shop"), sample.Entry("Service shop/adopted", "shop")
-	const restored = "The last good render was restored"
+	const restored = "The last successful apply was restored"
 	for name, c := range map[string]struct {
 		change   func(*record.Record)
 		finished []string
@@ -129,7 +129,7 @@ func TestWhenARollbackHasUndoneAll(t *testing.T) {
 	}{
 		"another configuration": {func(r *record.Record) { r.Spec = "2" }, nil, restored + "."},
 		"another render":        {func(r *record.Record) { r.Applications = record.Applications{"shop": {Synced: record.Upgrading}} }, nil, restored + "."},
-		"only drift":            {func(*record.Record) {}, nil, "This is the last good render, so there was nothing to roll back."},
+		"only drift":            {func(*record.Record) {}, nil, "The objects are those of the last successful apply, so there was nothing to roll back."},
 		"an adoption":           {func(r *record.Record) { r.Entries = append(r.Entries, adopted) }, nil, restored + ". What had been adopted stays, as it was applied."},
 		"a rename":              {func(r *record.Record) { r.Spec, r.FormerIDs = "2", []string{formerID} }, nil, restored + ", under the new name."},
 		"part of a set": {

@@ -46,7 +46,7 @@ func TestArgoCDLifeCycle(t *testing.T) {
 	w.equal(w.get("deployment/web", image)+w.uid("job/migrate"), "slow:2"+hook)
 
 	w.commit(files{"app/objects.yaml": stream(deployment("invalid:3"), configMap("new", "1"), claim("data"), migrate)})
-	w.fails(applyNow, "Deployment.apps @NAME@/web", "InvalidImageName", "The last good render was restored")
+	w.fails(applyNow, "Deployment.apps @NAME@/web", "InvalidImageName", "The last successful apply was restored")
 	w.equal(w.get("deployment/web", image)+w.get(theApplication, lastSync), "slow:2"+reviewed)
 	w.lacks("configmap/new")
 
@@ -289,7 +289,7 @@ spec:
 				config = strings.Replace(config, "@REPO@", gone, 1)
 			}
 			w.configure(config)
-			w.fails(applyNow, c.message, "What this apply had made was removed again")
+			w.fails(applyNow, c.message, "What this apply had created was deleted")
 			w.lacks(theApplication, "configmap/one")
 		})
 	}
@@ -317,7 +317,7 @@ func TestArgoCDAndFluxAreNotRunning(t *testing.T) {
 			w := withControllers(t, ownSite, c.start)
 			w.commit(files{"app/objects.yaml": configMap("one", "1")})
 			w.configure(application(fmt.Sprintf("engine = %q\ncontrol_namespace = %q", engine, unwatchedNamespace), `timeouts = { create = "1m" }`))
-			w.fails(applyNow, c.program+" is not running", "What this apply had made was removed again")
+			w.fails(applyNow, c.program+" is not running", "What this apply had created was deleted")
 		})
 	}
 }

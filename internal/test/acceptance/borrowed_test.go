@@ -47,7 +47,7 @@ func TestDefaultServiceAccountNeedsNoAdoptionAndStays(t *testing.T) {
 	w.awaitCreated("serviceaccount/default")
 	made := w.uid("serviceaccount/default")
 	w.configure(inline("test", "@NAME@", stream(account, job("migrate", "failing"))))
-	w.fails(applyNow, "What this apply had made was removed again")
+	w.fails(applyNow, "What this apply had created was deleted")
 	w.lacks(theRecord)
 
 	w.deploy(account)

@@ -92,7 +92,7 @@ func TestFailedTakeoverPutsBackWhatRan(t *testing.T) {
 		workload("StatefulSet", "db", "crashing:2"), service,
 	)})
 	w.configure(application("adopt = true"))
-	w.fails(applyNow, "InvalidImageName", "The last good render was restored. The objects that it had taken over are as they were")
+	w.fails(applyNow, "InvalidImageName", "The last successful apply was restored. The objects that it had taken over are as they were")
 	w.equal(found(), before)
 	w.equal(w.get("pod/db-0", ".spec.containers[0].image")+" "+w.get("configmap/own", ".data.value"), "db:1 1")
 	w.equal(w.state().keys(), "@NAME@: ConfigMap @NAME@/own")

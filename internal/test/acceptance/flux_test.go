@@ -56,7 +56,7 @@ func TestFluxHelmRelease(t *testing.T) {
 
 	w.publishTo(server, "1.2.0", webChart("invalid:3"))
 	fluxRelease(w, server, "1.x")
-	w.fails(applyNow, "Deployment.apps @NAME@/web", "InvalidImageName", "The last good render was restored")
+	w.fails(applyNow, "Deployment.apps @NAME@/web", "InvalidImageName", "The last successful apply was restored")
 	w.equal(w.get("deployment/web", image)+w.get(theRelease, ".spec.chart.spec.version"), "shop:21.1.0")
 
 	w.kubectl("patch "+theRelease+" --type=merge --field-manager=flux --patch", `{"spec":{"suspend":true}}`)
@@ -193,7 +193,7 @@ func TestFluxAppliesACommitWithItsValues(t *testing.T) {
 	isAt("shop:2 2")
 
 	release("third", "invalid:3")
-	w.fails(applyNow, "InvalidImageName", "The last good render was restored")
+	w.fails(applyNow, "InvalidImageName", "The last successful apply was restored")
 	isAt("shop:2 4")
 
 	// A failure leaves Flux held, and the next apply lets it go.

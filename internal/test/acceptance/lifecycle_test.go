@@ -190,7 +190,7 @@ func TestCreateBeforeDestroyDeletesNothingOfItsSuccessor(t *testing.T) {
 	w.must(os.RemoveAll(filepath.Join(w.dir, ".terraform", "gitops")))
 	w.fails("apply "+planFile, "the same .terraform directory")
 	w.commit(files{"app/objects.yaml": stream(configMap("settings", "three"), job("migrate", "failing"))})
-	w.fails(applyNow+" "+replace, "The last good render was restored")
+	w.fails(applyNow+" "+replace, "The last successful apply was restored")
 	w.neverSays(w.read("terraform.tfstate"), "deposed", "tainted")
 
 	w.commit(files{"app/objects.yaml": configMap("settings", "three")})

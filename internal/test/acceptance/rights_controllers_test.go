@@ -65,7 +65,7 @@ func TestArgoCDWithTheLeastRights(t *testing.T) {
 	r.lacks("configmap/old")
 
 	r.commit(files{"app/objects.yaml": stream(deployment("invalid:3"), nested)})
-	r.as(r.applier).fails(applyNow, "InvalidImageName", "The last good render was restored")
+	r.as(r.applier).fails(applyNow, "InvalidImageName", "The last successful apply was restored")
 	r.as(r.applier).destroy("-target=gitops_application_set.rows", "-target=gitops_helm_source.charts")
 	r.onlyOptionalIsRefused(granted)
 
@@ -108,7 +108,7 @@ func TestFluxWithTheLeastRights(t *testing.T) {
 	r.equal(r.get("deployment/web", image)+" "+r.get("configmap/plain configmap/settings", ".items[*].data.value"), "slow:2 1.1.0 hunter2")
 
 	release("1.2.0", "invalid:3")
-	r.as(r.applier).fails(applyNow, "InvalidImageName", "The last good render was restored")
+	r.as(r.applier).fails(applyNow, "InvalidImageName", "The last successful apply was restored")
 	r.as(r.applier).destroy()
 	r.lacks(theRelease, "deployment/web", "configmap/plain", "secret/gitops.@NAME@ --namespace=flux-system")
 	r.has("namespace/@NAME@")

@@ -85,7 +85,7 @@ func TestFailedUpdateRestoresTheLastGoodRender(t *testing.T) {
 		withContainer(deployment("unpullable:2"), "env: [{name: NEW, value: x}]"), workload("StatefulSet", "db", "crashing:2"),
 		configMap("settings", "2"), configMap("added", "1"), claim("added"),
 	)})
-	w.fails(applyNow, "Deployment.apps @NAME@/web", "pod web-", "ImagePullBackOff", "pod db-0", "CrashLoopBackOff", "The last good render was restored")
+	w.fails(applyNow, "Deployment.apps @NAME@/web", "pod web-", "ImagePullBackOff", "pod db-0", "CrashLoopBackOff", "The last successful apply was restored")
 	w.equal(w.get("deployment/web", ".metadata.uid} {"+image+"}{.spec.template.spec.containers[0].env"), web+" shop:1")
 	w.equal(w.get("pod/db-0", ".spec.containers[0].image")+" "+w.get("configmap/settings", ".data.value"), "db:1 1")
 	w.has("configmap/old", "pvc/added")

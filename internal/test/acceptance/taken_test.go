@@ -54,7 +54,7 @@ func TestObjectsThatAnotherAdoptsDuringTheWaitStayTheirs(t *testing.T) {
 		if own < 0 {
 			t.Fatalf("%s has not failed:\n%s", name, &apply.output)
 		}
-		w.says(failed[own], "late-"+name, "it has changed hands during this run, and belongs to gitops-system/@NAME@-other", "The last good render was restored")
+		w.says(failed[own], "late-"+name, "it has changed hands during this run, and belongs to gitops-system/@NAME@-other", "The last successful apply was restored")
 		w.lacks("job/gate-" + name)
 	}
 	other.planIsEmpty()

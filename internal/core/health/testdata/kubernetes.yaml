@@ -4,7 +4,7 @@ apps/v1 Deployment:
   - want: Healthy
     status:
       {observedGeneration: 2, replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1, conditions: [{type: Available, status: "True"}]}
-  - {want: Progressing, status: {observedGeneration: 2, replicas: 2, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1}}
+  - {want: "Progressing: Old pods still running: 1", status: {observedGeneration: 2, replicas: 2, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1}}
   - {want: Degraded, status: {conditions: [{type: Progressing, status: "False", reason: ProgressDeadlineExceeded}]}}
   - {want: "Healthy: ignored", metadata: {annotations: {argocd.argoproj.io/ignore-healthcheck: "true"}}}
   - {want: Progressing, metadata: {annotations: {argocd.argoproj.io/ignore-healthcheck: "false"}}}
