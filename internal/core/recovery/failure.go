@@ -50,7 +50,7 @@ func Respond(f Failure) (response Response, aftermath string) {
 	case rec.Phase() == record.Creating:
 		return UndoCreate, ""
 	case rec.Good == nil:
-		return Keep, "The record has no good render to go back to. " + Kept
+		return Keep, "The record has no successful apply to go back to. " + Kept
 	}
 	return UndoUpdate, ""
 }

@@ -26,7 +26,7 @@ func TestWhatIsDoneAboutAFailure(t *testing.T) {
 		"on_failure = keep":           {recovery.Failure{Record: update, AskedToKeep: true}, recovery.Keep, ""},
 		"an obstacle":                 {recovery.Failure{Record: create, Obstacle: "It is in the way."}, recovery.Keep, "It is in the way. "},
 		"a lost record": {
-			recovery.Failure{Record: &record.Record{Applies: 1}}, recovery.Keep, "The record has no good render to go back to. ",
+			recovery.Failure{Record: &record.Record{Applies: 1}}, recovery.Keep, "The record has no successful apply to go back to. ",
 		},
 		"a change of engine": {
 			recovery.Failure{Record: &record.Record{Applies: 1}, FormerEngine: spec.ArgoCD}, recovery.Keep, engineChanged,

@@ -316,6 +316,6 @@ func TestFluxCannotReachTheRepository(t *testing.T) {
 	w.provider += `source_overrides = [{ repo_url = "` + gone + `", url = "@REPO@" }]`
 	w.commit(files{"app/objects.yaml": configMap("one", "1")})
 	w.configure(strings.Replace(application(onFlux), "@REPO@", gone, 1))
-	w.fails(applyNow, "GitRepository.source.toolkit.fluxcd.io flux-system/@NAME@ has failed", "connection refused", "was removed again")
+	w.fails(applyNow, "GitRepository.source.toolkit.fluxcd.io flux-system/@NAME@ has failed", "connection refused", "had created was deleted")
 	w.lacks(theKustomization, "namespace/@NAME@")
 }

@@ -29,7 +29,7 @@ func TestFailedCreateRemovesAllThatItMade(t *testing.T) {
 		argoHook("PostSync", "", withLog(job("smoke", "failing"), "connecting with marker-password\nno route to the database\n")),
 	)})
 	w.configure(application())
-	output := w.fails(applyNow, "the PostSync hook Job.batch @NAME@/smoke: the Job failed", "no route to the database", "was removed again")
+	output := w.fails(applyNow, "the PostSync hook Job.batch @NAME@/smoke: the Job failed", "no route to the database", "had created was deleted")
 	// The plan has shown the annotation that stands in for the log.
 	w.neverLeaks(output[strings.Index(output, "\nError: "):], "marker-password")
 	w.equal(w.state().ID, "")

@@ -94,7 +94,7 @@ func TestAdmissionRefusalShowsInThePlan(t *testing.T) {
 
 	w.configure(inline("test", "@NAME@", stream(service, configMap("settings", "1"))))
 	w.says(w.savePlan(), "The cluster would refuse an object", "Service @NAME@/web", "Services need a team label")
-	w.fails("apply "+planFile, "Service @NAME@/web", "Services need a team label", "removed again")
+	w.fails("apply "+planFile, "Service @NAME@/web", "Services need a team label", "had created was deleted")
 	w.lacks("configmap/settings")
 }
 
