@@ -50,12 +50,13 @@ var rows = []row{
 		return s.creates(ctx, r, 1, counted)
 	}},
 	{"large", (*stage).largeChart},
-	{"huge", (*stage).hugeState},
 	{"set", (*stage).largeSet},
 	{"render", (*stage).render},
 	{"diff", (*stage).diff},
 	{"diff-large", (*stage).largeDiff},
 	{"fetch", (*stage).coldFetch},
+	// This one is last because it grows this process, and Linux counts a parent's peak memory as its child's.
+	{"huge", (*stage).hugeState},
 }
 
 func namesOf(rows []row) (names []string) {
