@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
@@ -26,8 +27,12 @@ func compareSides(c coverage, display plan.Display) (report.Input, error) {
 	addConflicts(&input, base, target)
 	printer := newMaskedPrinter(base.forest, display)
 	for _, pair := range pairRoots(base.forest, target.forest) {
-		before, beforeErr := printer.print(pair.before)
+		var before map[string]string
+		var beforeErr error
+		var group sync.WaitGroup
+		group.Go(func() { before, beforeErr = printer.print(pair.before) })
 		after, afterErr := printer.print(pair.after)
+		group.Wait()
 		if err := cmp.Or(beforeErr, afterErr); err != nil {
 			return report.Input{}, err
 		}

@@ -19,6 +19,12 @@ import (
 // the process has to end by itself.
 const blobReaderIdle = 2 * time.Second
 
+// A diff reads most small files several times on each side, and a round trip to git costs more than parsing one.
+const (
+	largestKeptBlob = 16 << 10
+	keptBlobsSize   = 16 << 20
+)
+
 // blobReader reads file contents through one git cat-file, started on demand.
 type blobReader struct {
 	gitDir string
@@ -26,11 +32,32 @@ type blobReader struct {
 	mu      sync.Mutex
 	process *catFile
 	idle    *time.Timer
+	// kept holds the first small blobs that were read, by their ids.
+	kept     map[string]string
+	keptSize int
 }
 
 func (b *blobReader) read(e *entry) ([]byte, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if content, isKept := b.kept[e.id]; isKept {
+		e.size.Store(int64(len(content)))
+		return []byte(content), nil
+	}
+	content, err := b.readFromGit(e)
+	hasRoom := len(content) <= largestKeptBlob && b.keptSize < keptBlobsSize
+	if err == nil && hasRoom {
+		if b.kept == nil {
+			b.kept = map[string]string{}
+		}
+		b.kept[e.id] = string(content)
+		b.keptSize += len(e.id) + len(content)
+	}
+	return content, err
+}
+
+// readFromGit is called under the lock.
+func (b *blobReader) readFromGit(e *entry) ([]byte, error) {
 	if b.process == nil {
 		process, err := startCatFile(b.gitDir)
 		if err != nil {

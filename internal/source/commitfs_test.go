@@ -86,7 +86,7 @@ func describe(fsys fs.FS, name string) string {
 
 func TestFilesShareOneProcessThatEndsByItself(t *testing.T) {
 	t.Parallel()
-	repo, commit := newRepo(files{"a": "1", "b": "2"})
+	repo, commit := newRepo(files{"a": "1", "b": "2", "c": "3", "d": "4"})
 	store := newStore(t)
 	fsys, blobs := open(t, store, repo.FileURL(), commit), &cacheOf(store, repo.FileURL()).blobs
 	running := func() *catFile {
@@ -104,10 +104,18 @@ func TestFilesShareOneProcessThatEndsByItself(t *testing.T) {
 		t.Fatal("the second file had a process of its own")
 	}
 	eventually(t, "the process has ended", func() bool { return running() == nil && process.cmd.ProcessState != nil })
+	// What a caller does to a content does not reach the next one.
+	content, err := fs.ReadFile(fsys, "a")
+	check(err)
+	content[0] = 'x'
 	wantFile(t, fsys, "a", "1")
+	if running() != nil {
+		t.Error("git was asked for a small file again")
+	}
+	wantFile(t, fsys, "c", "3")
 
 	check(running().cmd.Process.Kill())
-	wantFile(t, fsys, "b", "2")
+	wantFile(t, fsys, "d", "4")
 }
 
 func TestFailureToReadIsNotAMissingFile(t *testing.T) {

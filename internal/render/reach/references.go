@@ -8,7 +8,6 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 )
 
@@ -39,12 +38,12 @@ func (r *Reach) addKustomization(dir string) {
 
 // addNamedIn adds what the documents of a kustomization, or of a plugin's configuration, name.
 func (r *Reach) addNamedIn(dir string, text []byte) {
-	for _, document := range object.Split("", text) {
-		value, err := document.Value()
-		if err != nil {
-			r.leadsOut = true
-			r.addAll(dir)
-		}
+	parsed := r.repository.parse(text)
+	if parsed.hasFault {
+		r.leadsOut = true
+		r.addAll(dir)
+	}
+	for _, value := range parsed.values {
 		if inflatesCharts(value) {
 			r.leadsOut = true
 			r.addCharts(path.Join(dir, "charts"))

@@ -18,6 +18,8 @@ type Repository struct {
 	files fs.FS
 	// listings and contents hold what has been read, by name.
 	listings, contents sync.Map
+	// parsed holds a parsedText for each text, since many kustomizations share a base.
+	parsed sync.Map
 }
 
 // NewRepository returns a Repository that has read nothing yet.
@@ -167,4 +169,24 @@ func (r *Repository) below(dir string) []string {
 		}
 	}
 	return names
+}
+
+// parsedText is the documents of a file. Its values are shared, and must not be changed.
+type parsedText struct {
+	values   []any
+	hasFault bool
+}
+
+func (r *Repository) parse(text []byte) parsedText {
+	if known, isKnown := r.parsed.Load(string(text)); isKnown {
+		return known.(parsedText)
+	}
+	var parsed parsedText
+	for _, document := range object.Split("", text) {
+		value, err := document.Value()
+		parsed.values = append(parsed.values, value)
+		parsed.hasFault = parsed.hasFault || err != nil
+	}
+	r.parsed.Store(string(text), parsed)
+	return parsed
 }
