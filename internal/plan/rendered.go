@@ -76,7 +76,7 @@ func (m *renderedMap) key(id object.ID, path string) string {
 }
 
 // digest identifies the map as it would be without drift. Memory.Applied stores it.
-func (m *renderedMap) digest() string { return object.Digest(m.undrifted) }
+func (m *renderedMap) digest() string { return object.DigestOfTexts(m.undrifted) }
 
 func (m *renderedMap) addTree(t *tree.Tree) error {
 	if m.prior.masksSecretsOnly() {

@@ -57,7 +57,6 @@ var (
 	// A colon needs a quote before it or a space after it, since db-password:5432 is an address.
 	colon  = lazy(`^(?:\\?["'][ \t]*:[ \t]*|[ \t]*:[ \t]+)`)
 	equals = lazy(`^["']?\]?[ \t]*(?:=>|:=|=+)[ \t]*`)
-	spaces = lazy(`^[ \t]+`)
 
 	// The first group of each of these is a value.
 	quotedValue = lazy(`^(?:"((?:[^"\\]|\\.)*)"|'((?:[^']|'')*)'|\\"(.*?)\\")`)
@@ -75,11 +74,14 @@ var (
 
 // value returns the value, without its quotes, if the name is given one.
 func (a assignment) value() (Span, bool) {
-	name := a.name.Of(a.text)
 	before, after := a.text[a.line.Start:a.name.Start], a.text[a.name.End:a.line.End]
 	lead := strings.TrimRight(before, " \t\"'\\")
 	startsLine := strings.TrimRight(lead, " \t-#") == ""
 
+	// Most names are words of a sentence, and the patterns are slow to say so.
+	if next := strings.TrimLeft(after, " \t\\\"']"); next == "" || !strings.Contains(":=", next[:1]) {
+		return a.unsigned(after, startsLine)
+	}
 	if separator := colon().FindString(after); separator != "" {
 		start := a.name.End + len(separator)
 		isInFlow := strings.HasSuffix(lead, "{") || strings.HasSuffix(lead, ",")
@@ -107,7 +109,13 @@ func (a assignment) value() (Span, bool) {
 		}
 		return a.match(start, quotedValue, shellWord)
 	}
-	start := a.name.End + len(spaces().FindString(after))
+	return a.unsigned(after, startsLine)
+}
+
+// unsigned returns the value of an element, a flag or a directive, which neither a colon nor an equals sign precedes.
+func (a assignment) unsigned(after string, startsLine bool) (Span, bool) {
+	name := a.name.Of(a.text)
+	start := a.line.End - len(strings.TrimLeft(after, " \t"))
 	switch {
 	case start == a.name.End:
 		return a.match(start, element)

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -105,6 +106,22 @@ func escape(text string, isFragile func(rune) bool) string {
 
 // Digest returns the SHA-256 of the canonical form of a value.
 func Digest(value any) string { return DigestText(Canonical(value)) }
+
+// DigestOfTexts is Digest without holding the canonical form, which for a rendered map may be very large.
+func DigestOfTexts(texts map[string]string) string {
+	if len(texts) == 0 {
+		return Digest(texts)
+	}
+	hash := sha256.New()
+	separator := "{"
+	for _, key := range slices.Sorted(maps.Keys(texts)) {
+		hash.Write([]byte(separator + Canonical(key) + ":"))
+		hash.Write([]byte(Canonical(texts[key])))
+		separator = ","
+	}
+	hash.Write([]byte("}"))
+	return digestPrefix + hex.EncodeToString(hash.Sum(nil))
+}
 
 const digestPrefix = "sha256:"
 
