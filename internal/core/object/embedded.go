@@ -34,9 +34,10 @@ var secretPointer = regexp.MustCompile(`/stringData/|^/spec/resources/\d+/data/`
 var (
 	documentStart = regexp.MustCompile(`(?m)^---(\s|$)`)
 	// Where a document is no YAML, these tell whether it may have a Secret's values, and from where on.
-	mentionsSecret = regexp.MustCompile(`\b(Secret|stringData)\b`)
-	firstData      = regexp.MustCompile(`(?s)\b(?:data|stringData)["']?\s*:\s*(\S.*\S|\S)`)
-	firstOperand   = regexp.MustCompile(`(?s)\b(?:data|stringData|value)["']?\s*:\s*(\S.*\S|\S)`)
+	mentionsSecret  = regexp.MustCompile(`\b(Secret|stringData)\b`)
+	mentionsPointer = regexp.MustCompile(`/(data|stringData)\b`)
+	firstData       = regexp.MustCompile(`(?s)\b(?:data|stringData)["']?\s*:\s*(\S.*\S|\S)`)
+	firstOperand    = regexp.MustCompile(`(?s)\b(?:data|stringData|value)["']?\s*:\s*(\S.*\S|\S)`)
 )
 
 // findEmbedded returns the values of Secrets in the text of a template or a patch.
@@ -56,8 +57,8 @@ func findEmbedded(text string, patchesSecret bool) (spans []credential.Span) {
 }
 
 var (
-	// actionLine matches a line that starts and ends with an action of a ResourceSet's template.
-	actionLine = regexp.MustCompile(`(?m)^[ \t]*<<.*>>[ \t]*$`)
+	// controlLine matches a line of a ResourceSet's template that prints nothing. Any other action may print a value.
+	controlLine = regexp.MustCompile(`(?m)^[ \t]*(<<-?\s*(if|else|end|range|with|\$\w+ :?=|/\*).*>>)[ \t]*$`)
 	// notYAML matches an action, a variable and a mask, which may have YAML's punctuation, and text beyond ASCII.
 	notYAML = regexp.MustCompile(`<<.*?>>|\$\{[^{}\n]*\}|\(sensitive[^()\n]*\)|[^\x00-\x7f]+`)
 )
@@ -68,7 +69,7 @@ func asPlainYAML(text string) string {
 		return func(match string) string { return strings.Repeat(filler, len(match)) }
 	}
 	text = strings.ReplaceAll(text, "\r", "\n")
-	text = actionLine.ReplaceAllStringFunc(text, func(line string) string {
+	text = controlLine.ReplaceAllStringFunc(text, func(line string) string {
 		// Between two actions a line may have a value.
 		if strings.TrimSpace(notYAML.ReplaceAllString(line, "")) != "" {
 			return line
@@ -82,7 +83,7 @@ func findInDocument(text string, patchesSecret bool) []credential.Span {
 	var root yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
 		first := firstData
-		if patchesSecret || secretPointer.MatchString(text) {
+		if patchesSecret || mentionsPointer.MatchString(text) {
 			first = firstOperand
 		}
 		match := first.FindStringSubmatchIndex(text)
