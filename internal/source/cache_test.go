@@ -108,6 +108,8 @@ func TestRunKilledMidDownload(t *testing.T) {
 	cache := cacheOf(store, front.repoURL)
 
 	victim := startOtherRun(t, store, front.repoURL, commit, "TMPDIR="+temp)
+	// The commit arrives first, in a pack of its own. A kill during that one would leave the hold to the next run.
+	eventually(t, "the server holds the victim's download", held.Load)
 	eventually(t, "half a pack is on disk", func() bool {
 		return len(must(filepath.Glob(filepath.Join(packDir(filepath.Join(cache.dir, "incoming-*")), "tmp_pack_*")))) > 0
 	})
