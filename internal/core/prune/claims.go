@@ -2,6 +2,7 @@ package prune
 
 import (
 	"regexp"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -13,6 +14,14 @@ import (
 // whose operator makes some. The claim of a pod's ephemeral volume is meant to go with the pod, and does not count.
 func MayOwnClaims(id object.ID) bool {
 	return id.GroupKind() == object.StatefulSet || !object.IsBuiltIn(id.Group)
+}
+
+// MayTakeClaims reports whether an object must not be deleted while its namespace's claims cannot be read.
+// Argo CD's and Flux's objects own none, and their roles seldom have that right.
+func MayTakeClaims(obj *unstructured.Unstructured) bool {
+	kind := object.KindOf(obj)
+	isControllers := spec.IsNodeKind(kind) || strings.HasSuffix(kind.Group, ".toolkit.fluxcd.io")
+	return object.MarkersOf(obj).TakesClaims || !object.IsBuiltIn(kind.Group) && !isControllers
 }
 
 // IsClaimOf reports whether a StatefulSet that takes its claims along counts this one to them. Its controller finds

@@ -21,6 +21,21 @@ func TestWhatMayOwnClaims(t *testing.T) {
 	}
 }
 
+func TestWhatIsNotDeletedWhileItsClaimsCannotBeRead(t *testing.T) {
+	for manifest, want := range map[string]bool{
+		"{apiVersion: postgresql.cnpg.io/v1, kind: Cluster}":                                                            true,
+		"{apiVersion: argoproj.io/v1alpha1, kind: Workflow}":                                                            true,
+		"{apiVersion: argoproj.io/v1alpha1, kind: Application}":                                                         false,
+		"{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease}":                                                    false,
+		"{apiVersion: apps/v1, kind: StatefulSet}":                                                                      false,
+		"{apiVersion: apps/v1, kind: StatefulSet, spec: {persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}}}": true,
+	} {
+		if got := prune.MayTakeClaims(sample.Object(manifest)); got != want {
+			t.Errorf("%s: got %t", manifest, got)
+		}
+	}
+}
+
 func TestTheClaimsOfAStatefulSet(t *testing.T) {
 	for name, c := range map[string]struct {
 		whenDeleted, claim string

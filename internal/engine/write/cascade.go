@@ -26,6 +26,8 @@ type cascade struct {
 	client *cluster.Client
 	// isFlat reports that nothing stands between the object and its claims, so that no other owner is read.
 	isFlat bool
+	// group is the object's API group.
+	group string
 	// seen holds nil for an owner that stays.
 	seen map[types.UID]*doomedOwner
 }
@@ -34,6 +36,7 @@ func cascadeFrom(client *cluster.Client, root doomedOwner) cascade {
 	return cascade{
 		client: client,
 		isFlat: object.KindOf(root.obj) == object.StatefulSet,
+		group:  root.resource.Group,
 		seen:   map[types.UID]*doomedOwner{root.obj.GetUID(): &root},
 	}
 }
@@ -54,7 +57,8 @@ func (c cascade) ownersOf(ctx context.Context, obj *unstructured.Unstructured) (
 	return owners, nil
 }
 
-// visit notes an owner as doomed if all of its own owners are. An owner that may not be read is taken to stay.
+// visit notes an owner as doomed if all of its own owners are. An owner that may not be read is taken to stay,
+// unless it is of a kind that the object's operator is likely to have made.
 func (c cascade) visit(ctx context.Context, namespace string, reference metav1.OwnerReference) error {
 	c.seen[reference.UID] = nil
 	kind := schema.FromAPIVersionAndKind(reference.APIVersion, reference.Kind)
@@ -69,7 +73,8 @@ func (c cascade) visit(ctx context.Context, namespace string, reference metav1.O
 		return err
 	}
 	obj, err := c.client.Get(ctx, resource, namespace, reference.Name)
-	if apierrors.IsForbidden(err) {
+	mayBeItsOwn := kind.GroupKind() == object.StatefulSet || kind.Group == c.group
+	if apierrors.IsForbidden(err) && !mayBeItsOwn {
 		return nil
 	}
 	if obj == nil || obj.GetUID() != reference.UID {

@@ -40,9 +40,12 @@ func spareClaims(
 		policy = s.Record().Applications.Nearest(entry.Path()).Policy
 	}
 	spared, err := claimsToSpare(ctx, at.Client, doomedOwner{resource: at.Resource, obj: obj}, policy)
-	isKnownToTakeData := object.MarkersOf(obj).TakesClaims && !policy.DeleteData
-	if apierrors.IsForbidden(err) && !isKnownToTakeData {
+	mayLoseData := prune.MayTakeClaims(obj) && !policy.DeleteData
+	if apierrors.IsForbidden(err) && !mayLoseData {
 		return nil, nil
+	}
+	if apierrors.IsForbidden(err) {
+		return nil, fmt.Errorf("looking for its claims, which stay without sync_policy.delete_data: %w", err)
 	}
 	for _, one := range spared {
 		itself := metav1.OwnerReference{
@@ -51,8 +54,7 @@ func spareClaims(
 		err = errors.Join(err, ignoreNotFound(at.Client.AddOwner(ctx, cluster.Claims, one.claim, itself)))
 	}
 	if err != nil {
-		return nil, hint.With(fmt.Errorf("keeping its claims: %w", err),
-			"Nothing was deleted. Allow list and patch on PersistentVolumeClaims, or set sync_policy.delete_data.")
+		return nil, hint.With(fmt.Errorf("keeping its claims: %w", err), "It was not deleted. Apply again.")
 	}
 	if len(spared) > 0 {
 		s.SparedClaims.Note(id)

@@ -131,6 +131,24 @@ func TestCredentialsForAFewNamespaces(t *testing.T) {
 	r.says(r.verbs(r.applier, "@NAME@-control", "leases"), "create delete")
 }
 
+func TestACustomResourceStaysWhileItsClaimsCannotBeListed(t *testing.T) {
+	r := newRestricted(t)
+	r.createNamespace("@NAME@")
+	r.kubectlWith(crd("Store", "Namespaced", anySpec), "apply", "--filename=-")
+	r.awaitField("crd/stores.@NAME@.example.com", ".status.acceptedNames.kind", "Store")
+	r.kubectl("create role stores --verb=* --resource=stores.@NAME@.example.com")
+	r.kubectl("create rolebinding stores --role=stores --serviceaccount=@NAME@-control:@NAME@-apply")
+	w := r.as(r.applier)
+	w.configure(clusterToken + inline("test", "@NAME@", custom("Store", "a", "{}"), ownControlNamespace))
+	w.apply()
+	w.fails(destroyNow, "stay without sync_policy.delete_data", "Give the credentials that right")
+	r.has("stores.@NAME@.example.com/a")
+
+	r.grant("namespace.yaml", "@NAME@")
+	w.destroy()
+	r.lacks("stores.@NAME@.example.com/a")
+}
+
 func TestPlanAndApplyOnTwoRunners(t *testing.T) {
 	r := newRestricted(t)
 	r.grant("cluster.yaml", "@NAME@")
