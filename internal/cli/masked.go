@@ -53,6 +53,6 @@ func (p *maskedPrinter) print(r *root) (map[string]string, error) {
 	}
 	// A digest would differ in every run, and say no more.
 	return report.ReplaceEntries(rendered, func(text string) string {
-		return strings.ReplaceAll(p.tag.ReplaceAllLiteralString(text, report.NewValue), newSecretMask, report.NewValue)
+		return strings.ReplaceAll(p.tag.ReplaceAllLiteralString(text, object.NewValue), newSecretMask, object.NewValue)
 	}), nil
 }

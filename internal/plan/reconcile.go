@@ -62,9 +62,6 @@ func (v view) items() []view {
 	return items
 }
 
-// changedMask has the form of a tagged mask. There is no key yet under which a tag could follow the value.
-const changedMask = "(sensitive ffffffffffffffff)"
-
 // reconcile goes by real values only where one is hidden. Any other may drift between the plan and its apply.
 func reconcile(before, after view) any {
 	switch shown := after.shown.(type) {
@@ -89,10 +86,11 @@ func reconcile(before, after view) any {
 	case reflect.DeepEqual(before.real, after.real):
 		return before.shown
 	case before.shown == after.shown:
+		// There is no key yet under which a tag could follow the value.
 		if isMasked {
-			return strings.ReplaceAll(text, object.Sensitive, changedMask)
+			return strings.ReplaceAll(text, object.Sensitive, object.NewValue)
 		}
-		return changedMask
+		return object.NewValue
 	}
 	return after.shown
 }

@@ -13,7 +13,7 @@ func TestAMoveShowsOnlyTheHiddenValuesThatChange(t *testing.T) {
 		"drift since the plan":   {`1`, `2`, `2`, `2`, `2`},
 		"a password that stays":  {`(sensitive)`, `p`, `(generated)`, `p`, `(sensitive)`},
 		"a new generated value":  {`(sensitive)`, `p`, `(generated)`, `q`, `(generated)`},
-		"another password":       {`(sensitive)`, `p`, `(sensitive)`, `q`, changedMask},
+		"another password":       {`(sensitive)`, `p`, `(sensitive)`, `q`, `"(sensitive, new value)"`},
 		"a sensitive number":     {`(sensitive)`, `1234`, `1`, `1234`, `(sensitive)`},
 		"a masked public value":  {`(sensitive)/a`, `db/a`, `db/a`, `db/a`, `(sensitive)/a`},
 		"after an inserted item": {`[{name: a, v: (sensitive)}]`, `[{name: a, v: p}]`, `[{name: b}, {name: a, v: (generated)}]`, `[{name: b}, {name: a, v: p}]`, `[{name: b}, {name: a, v: (sensitive)}]`},

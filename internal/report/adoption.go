@@ -20,7 +20,7 @@ func (c *comparison) adoption(id object.ID, overwrites []adopt.Overwrite) *Chang
 	for _, o := range overwrites {
 		if object.Canonical(o.Old) == object.Canonical(o.New) {
 			// Two values that differ only in what is masked.
-			o.New = NewValue
+			o.New = object.NewValue
 		}
 		lines := diff.Objects(withOneField(o.Field, o.Old), withOneField(o.Field, o.New), c.diffOptions())
 		isBlankHeading := func(l diff.Line) bool { return l.Op == '@' && l.Text == "" }

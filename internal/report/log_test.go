@@ -48,7 +48,7 @@ func TestTheLogOfAPlan(t *testing.T) {
 		},
 		"a masked value that is overwritten": {
 			log:  logWith(warncode.Adoption, a+" exists, and changes:", `  - .data.x: "(sensitive)"`, `  + .data.x: "(sensitive)"`),
-			want: "+ data.x: " + report.NewValue,
+			want: "+ data.x: " + object.NewValue,
 		},
 		"what a sensitive variable overwrites": {
 			log:  logWith(warncode.Adoption, a+" exists, and changes:", `  - .data.x: "old line"`, `  + .data.x: "first line\nsecond line"`),

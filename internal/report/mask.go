@@ -6,14 +6,11 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 )
 
-// NewValue stands for a masked value that the other side does not have.
-const NewValue = "(sensitive, new value)"
-
 // maskRest masks what a rendered map should have masked, since a report is published.
 func maskRest(before, after *unstructured.Unstructured) {
 	isMasked := func(value any) bool {
 		text, _ := value.(string)
-		return text == NewValue || object.IsMasked(text)
+		return object.IsMasked(text)
 	}
 	old := map[string]string{}
 	// The state of an earlier provider version has credentials and hashes in clear.
@@ -25,7 +22,7 @@ func maskRest(before, after *unstructured.Unstructured) {
 		if old[place] == "" || old[place] == text {
 			return object.Sensitive
 		}
-		return NewValue
+		return object.NewValue
 	})
 	object.VisitSecretValues(before, func(holder map[string]any, key string) {
 		old[key] = object.Canonical(holder[key])
@@ -39,7 +36,7 @@ func maskRest(before, after *unstructured.Unstructured) {
 		case old[key] == "" || old[key] == object.Canonical(holder[key]):
 			holder[key] = object.Sensitive
 		default:
-			holder[key] = NewValue
+			holder[key] = object.NewValue
 		}
 	})
 }

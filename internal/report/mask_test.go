@@ -20,7 +20,7 @@ func TestOnlyPlaceholdersPassTheMask(t *testing.T) {
 	for _, value := range []string{"(hunter)", "(a)hunter", "(sensitive)hunter", "(sensitive hunter)", "(sensitive, hunter)", "(generated)-hunter12", "(generated)\nhunter", "hunter(sensitive)"} {
 		check(value, object.Sensitive)
 	}
-	for _, value := range []string{"(sensitive 3fa1c2d4e5b60789)", "(generated)", "(generated)-3fa1c2d4", NewValue} {
+	for _, value := range []string{"(sensitive 3fa1c2d4e5b60789)", "(generated)", "(generated)-3fa1c2d4", object.NewValue} {
 		check(value, value)
 	}
 }

@@ -79,7 +79,7 @@ func TestAMaskedVariableStillShowsItsChange(t *testing.T) {
 	} {
 		r := reportOf(t, withVariable(planOf(test.change), test.variable), report.Options{})
 		text := written(t, r, format.Text{}, 0)
-		if strings.Contains(text, "hunter") || strings.Count(text, report.NewValue) != test.newValues || r.HasChanges() != (test.newValues > 0) {
+		if strings.Contains(text, "hunter") || strings.Count(text, object.NewValue) != test.newValues || r.HasChanges() != (test.newValues > 0) {
 			t.Errorf("%s:\n%s", name, text)
 		}
 	}

@@ -155,12 +155,12 @@ func TestHashesInAMessage(t *testing.T) {
 }
 
 func TestKnown(t *testing.T) {
-	known := NewKnown([]string{"hunter2", "hunter2-long", `a"b&c d`, "admin", "line one\n  line two\n"}, 6)
+	known := NewKnown([]string{"hunter2", "hunter2-long", `a"b&c d`, "ab/cd/é", "admin", "line one\n  line two\n"}, 6)
 	for _, want := range []string{
 		"«hunter2»", "x«hunter2»«hunter2»y", "«hunter2-long»", "admin", "hunter",
 		`«a\"b&c d»`, `«a\"b\u0026c d»`, "?x=«a%22b%26c+d»", "key: |\n    «line one\n      line two»\n",
 		"«" + encode("hunter2") + "»", "Basic «" + encode("u:hunter2") + "» x", "«" + encode(encode("user:hunter2!")) + "»",
-		encode("nothing to see"),
+		`«a\\\\\\\"b&c d»`, `«ab\/cd\/é»`, `«ab\\/cd\\/é»`, `«ab/cd/\u00e9»`, encode("nothing to see"),
 	} {
 		wanted := want
 		for strings.Contains(wanted, "«") {

@@ -53,11 +53,16 @@ func NewKnown(secrets []string, shortest int) Known {
 }
 
 func spellings(secret string) []string {
-	all := []string{secret, url.QueryEscape(secret), url.PathEscape(secret), hex.EncodeToString([]byte(secret))}
-	for _, once := range withinQuotes(secret) {
-		// A document may be a string in another one.
-		all = append(append(all, once), withinQuotes(once)...)
+	// A document may be a string in another one, and that in a field of an object.
+	const deepestQuoting = 3
+	all := []string{secret}
+	for range deepestQuoting {
+		for _, spelling := range all {
+			all = append(all, withinQuotes(spelling)...)
+		}
+		all = slices.Compact(slices.Sorted(slices.Values(all)))
 	}
+	all = append(all, url.QueryEscape(secret), url.PathEscape(secret), hex.EncodeToString([]byte(secret)))
 	return slices.Compact(slices.Sorted(slices.Values(all)))
 }
 
@@ -65,8 +70,14 @@ func spellings(secret string) []string {
 func withinQuotes(text string) []string {
 	// A string always has a JSON form.
 	inJSON, _ := json.Marshal(text)
-	quoted := strconv.Quote(text)
-	return []string{string(inJSON[1 : len(inJSON)-1]), quoted[1 : len(quoted)-1], strings.ReplaceAll(text, "'", "''")}
+	inASCII := strconv.QuoteToASCII(text)
+	// Some writers of JSON escape slashes, and some all that is not ASCII.
+	quoted := []string{string(inJSON), strconv.Quote(text), inASCII, strings.ReplaceAll(strconv.Quote(text), "/", `\/`)}
+	spellings := []string{strings.ReplaceAll(text, "'", "''")}
+	for _, one := range quoted {
+		spellings = append(spellings, one[1:len(one)-1])
+	}
+	return spellings
 }
 
 func (k Known) add(secret string, lines ...string) {

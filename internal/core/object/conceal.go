@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -117,7 +118,7 @@ type concealer struct {
 	// path has the keys, and the names of the list items, that lead to the value at hand. It has no positions, so that
 	// a value keeps its place when an item is inserted before it.
 	path []string
-	// counts holds how many texts were found under each path.
+	// counts holds how many texts were found under each path and label.
 	counts map[string]int
 	// patchesSecret reports that the value at hand is in a patch that may reach a Secret.
 	patchesSecret bool
@@ -237,15 +238,35 @@ func (w *concealer) value(value any, field credential.Field) (replaced string, i
 	if isOwnName {
 		return w.shownName, w.shownName != text
 	}
-	replaced = replaceSpans(text, w.find(text, field), func(found string) string {
+	spans := w.find(text, field)
+	labels := labelsOf(text, spans)
+	replaced = replaceSpans(text, spans, func(found string) string {
+		label := labels[0]
+		labels = labels[1:]
 		if standsIn(found) {
 			return found
 		}
-		path := Canonical(w.path)
+		path := Canonical(w.path) + label
 		w.counts[path]++
 		return w.replace(Canonical([]any{w.id.Kind, w.id.Namespace, w.id.Name, path, w.counts[path]}), found)
 	})
 	return replaced, replaced != text
+}
+
+// labelsOf returns the word before each span of a text, which is usually its key. With it, a value keeps its place
+// when another is inserted before it.
+func labelsOf(text string, spans []credential.Span) (labels []string) {
+	isPunctuation := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	isSeparator := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`{[,"'`, r) }
+	done := 0
+	for _, span := range spans {
+		before := strings.TrimRightFunc(text[done:span.Start], isPunctuation)
+		// The name of a variable, or the path of an operation, stands before this key.
+		before = strings.TrimRightFunc(strings.TrimSuffix(before, "value"), isPunctuation)
+		labels = append(labels, before[strings.LastIndexFunc(before, isSeparator)+1:])
+		done = span.End
+	}
+	return labels
 }
 
 // copyOfSecret matches the copy of a Secret that a tool keeps in an annotation, as kapp does.

@@ -105,3 +105,22 @@ func TestHashedNames(t *testing.T) {
 		}
 	}
 }
+
+func TestAValueThatIsAddedToATextLeavesTheOthersUntagged(t *testing.T) {
+	for name, c := range map[string]struct{ field, before, added, after string }{
+		"a patch":   {"patch", "stringData:\n", "  a: one\n", "  b: two\n  c: three\n"},
+		"flow":      {"patch", "stringData: {", "a: one, ", "b: two, c: three}"},
+		"JSON":      {"patch", "", "- {path: /stringData/a, value: one}\n", "- {path: /stringData/b, value: two}\n"},
+		"any other": {"config", "[db]\n", "token = hunter1\n", "password = hunter2\n"},
+	} {
+		with := func(text string) *unstructured.Unstructured {
+			return &unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{c.field: text}}}
+		}
+		mask := object.NewMask(map[string][]*unstructured.Unstructured{"": {with(c.before + c.after)}})
+		longer := with(c.before + c.added + c.after)
+		mask.Conceal("", longer)
+		if got := object.String(longer.Object, "spec", c.field); strings.Count(got, "(sensitive ") != 1 {
+			t.Errorf("%s: got %q, want one tag", name, got)
+		}
+	}
+}

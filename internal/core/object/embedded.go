@@ -53,6 +53,32 @@ func findEmbedded(text string, patchesSecret bool) (spans []credential.Span) {
 		}
 		start = separator[0]
 	}
+	if slices.ContainsFunc(spans, func(span credential.Span) bool { return readsBinding.MatchString(span.Of(text)) }) {
+		spans = append(spans, boundLiterals(text)...)
+	}
+	return spans
+}
+
+var (
+	// binding matches an action of a ResourceSet's template that sets a variable or the dot, and readsBinding one that
+	// reads either.
+	binding      = regexp.MustCompile(`<<-?\s*(?:(?:else\s+)?(?:range|with)\b|\$\w+\s*:?=).*?>>`)
+	readsBinding = regexp.MustCompile(`<<(?:.*?\$\w|(?:.*?[\s(-])?\.)`)
+	// literal matches a string, and a number that is too long to be a count.
+	literal = regexp.MustCompile(`"(?:[^"\\]|\\.)+"|` + "`[^`]+`" + `|\b\d{4,}\b`)
+)
+
+// boundLiterals returns the literals that a template binds, without their quotes. Any of them may reach a Secret.
+func boundLiterals(text string) (spans []credential.Span) {
+	for _, action := range binding.FindAllStringIndex(text, -1) {
+		for _, match := range literal.FindAllStringIndex(text[action[0]:action[1]], -1) {
+			span := credential.Span{Start: action[0] + match[0], End: action[0] + match[1]}
+			if first := text[span.Start]; first == '"' || first == '`' {
+				span = credential.Span{Start: span.Start + 1, End: span.End - 1}
+			}
+			spans = append(spans, span)
+		}
+	}
 	return spans
 }
 

@@ -131,9 +131,10 @@ func sensitiveWith(tag string) string {
 
 var taggedSensitive = regexp.MustCompile(`^\(sensitive [0-9a-f]{16}\)$`)
 
-// IsMasked reports whether text is one of those that Apply leaves in place of a value.
+// IsMasked reports whether text is NewValue, or one of those that Apply leaves in place of a value.
 func IsMasked(text string) bool {
-	return text == Sensitive || taggedSensitive.MatchString(text) || wholeGenerated.MatchString(text)
+	isTagged := taggedSensitive.MatchString(text) || wholeGenerated.MatchString(text)
+	return isTagged || text == Sensitive || text == NewValue
 }
 
 var (

@@ -11,6 +11,9 @@ const (
 	Generated = "(generated)"
 )
 
+// NewValue stands for a masked value that the other side of a diff does not have, where no tag can say so.
+const NewValue = "(sensitive, new value)"
+
 // NotKnown stands for a value that only a controller will have, such as that of an ExternalSecret.
 const NotKnown = "(not-known)"
 

@@ -125,13 +125,16 @@ func parseJSON(text string) (value any) {
 	return value
 }
 
+// newValueWithoutComma stands for object.NewValue while YAML is parsed, since a comma ends a scalar in a flow mapping.
+const newValueWithoutComma = "(sensitive\ue000 new value)"
+
 // parseYAML returns nil for anything but one mapping or sequence of several lines. One line with a colon is prose.
 func parseYAML(text string) any {
 	if !strings.Contains(strings.TrimSpace(text), "\n") {
 		return nil
 	}
 	var first, second yaml.Node
-	decoder := yaml.NewDecoder(strings.NewReader(text))
+	decoder := yaml.NewDecoder(strings.NewReader(strings.ReplaceAll(text, object.NewValue, newValueWithoutComma)))
 	if decoder.Decode(&first) != nil || len(first.Content) != 1 {
 		return nil
 	}
@@ -151,6 +154,7 @@ func valueOf(node *yaml.Node) (value any, isWhole bool) {
 		return nil, false
 	}
 	if node.Kind == yaml.ScalarNode {
+		node.Value = strings.ReplaceAll(node.Value, newValueWithoutComma, object.NewValue)
 		return scalarOf(node), true
 	}
 	items := make([]any, len(node.Content))

@@ -35,6 +35,7 @@ func TestADocumentInAStringIsComparedByStructure(t *testing.T) {
 		"a repeated key":        {"a: 1\na: 3\n", "a: 2\na: 3\n", "@k | -a: 1 | +a: 2"},
 		"JSON breaks":           {"{\n\"a\": 1\n}", "{\n\"a\": 1,\n}", `@k | -"a": 1 | +"a": 1,`},
 		"a variable is quoted":  {"a: ${N}\nb: 1\n", "a: '${N}'\nb: 1\n", `@k | -a: ${N} | +a: "${N}"`},
+		"a mask in a flow map":  {"a: {k: (sensitive)}\nb: 1\n", "a: {k: (sensitive, new value)}\nb: 1\n", "@k.a | -k: (sensitive) | +k: (sensitive, new value)"},
 		"an empty object":       {`{}`, `[]`, `@ | -k: "{}" | +k: "[]"`},
 		"prose":                 {"note: old", "note: new", `@ | -k: "note: old" | +k: "note: new"`},
 	} {

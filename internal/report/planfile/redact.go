@@ -47,12 +47,12 @@ func redactTree(t *report.Tree, known credential.Known) {
 		isOld[secret] = true
 		return object.Sensitive
 	})
-	asNew := masker(known, func(string) string { return report.NewValue })
+	asNew := masker(known, func(string) string { return object.NewValue })
 	asOldOrNew := masker(known, func(secret string) string {
 		if isOld[secret] || len(t.Before) == 0 {
 			return object.Sensitive
 		}
-		return report.NewValue
+		return object.NewValue
 	})
 
 	before, applied := withoutDigests(t.Before, t.After), withoutDigests(t.Applied, t.After)
