@@ -143,8 +143,8 @@ func (c *diffCommand) renderSides(
 ) []memberPair {
 	baseGrower := &grower{options: &c.rendering, run: own.runAt(run, base), search: base.search}
 	targetGrower := &grower{options: &c.rendering, run: own.runAt(run, target), search: target.search}
-	tags := &secretTags{baseDone: make(chan struct{})}
-	baseGrower.tagSecret, targetGrower.tagSecret = tags.ofBase, tags.ofTarget
+	masks := &secretMasks{baseDone: make(chan struct{})}
+	baseGrower.maskSecret, targetGrower.maskSecret = masks.ofBase, masks.ofTarget
 	spared := &untouched{own: own, changed: changed, needed: map[string]bool{}}
 	// A plugin may discover any directory, and other settings change any render.
 	hasSameSettings := reflect.DeepEqual(base.argoCD.data, target.argoCD.data)
@@ -153,11 +153,11 @@ func (c *diffCommand) renderSides(
 	}
 	var before forest
 	go func() {
-		defer close(tags.baseDone)
+		defer close(masks.baseDone)
 		before = baseGrower.grow(ctx)
 	}()
 	after := targetGrower.grow(ctx)
-	<-tags.baseDone
+	<-masks.baseDone
 	target.knownClusters = targetGrower.run.Command.Clusters
 	for {
 		base.forest, target.forest = before.withoutUnused(after), after.withoutUnused(before)

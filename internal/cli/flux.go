@@ -58,22 +58,29 @@ const newSecretTag = "newvalue"
 
 var newSecretMask = object.WithTag(object.Sensitive, newSecretTag)
 
-// secretTags tell the target's Flux objects which values of Secrets the base has not had. Those objects get masks
+// secretMasks tell the target's Flux objects which values of Secrets the base has not had. Those objects get masks
 // for such values, and would else look the same on both sides.
-type secretTags struct {
-	inBase   sync.Map
-	baseDone chan struct{}
+type secretMasks struct {
+	// uses are those of the base, and byContent has the first of them that gives each content.
+	uses, byContent sync.Map
+	baseDone        chan struct{}
 }
 
-func (t *secretTags) ofBase(value string) string {
-	t.inBase.Store(value, true)
-	return ""
+func (m *secretMasks) ofBase(use flux.SecretUse) string {
+	m.uses.Store(use, true)
+	m.byContent.LoadOrStore(use.Content(), use)
+	return use.Mask("")
 }
 
-func (t *secretTags) ofTarget(value string) string {
-	<-t.baseDone
-	if _, isOld := t.inBase.Load(value); isOld {
-		return ""
+func (m *secretMasks) ofTarget(use flux.SecretUse) string {
+	<-m.baseDone
+	if _, isOld := m.uses.Load(use); isOld {
+		return use.Mask("")
 	}
-	return newSecretTag
+	// The value may have moved to another Secret.
+	stored, _ := m.byContent.Load(use.Content())
+	if former, hasMoved := stored.(flux.SecretUse); hasMoved {
+		return former.Mask("")
+	}
+	return use.Mask(newSecretTag)
 }

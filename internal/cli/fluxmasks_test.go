@@ -150,3 +150,34 @@ func TestFluxSecretsWithOneStem(t *testing.T) {
 	clone.run(succeeded, "diff").says("ConfigMap flux-system/first", "Deleted (1)").
 		neverSays("hunter", "flux-system/second", "it stays with")
 }
+
+func TestARenamedFluxSecretChangesNoReader(t *testing.T) {
+	const apps = "clusters/prod/apps.yaml"
+	objects := func(name, value string) string {
+		from := "[{kind: Secret, name: " + name + "}]"
+		return fluxData("Secret", name, "A: "+value+", values.yaml: 'p: "+value+"'") +
+			fluxKustomization("apps", "apps", "postBuild: {substituteFrom: "+from+"}") + fluxRelease("web", "valuesFrom: "+from)
+	}
+	clone := newClone(t, fluxRepository(files{
+		apps: objects("old", "hunter1"), "apps/a.yaml": fluxData("ConfigMap", "a", "v: '${A}'"),
+	}))
+	readers := []string{"ConfigMap flux-system/a", "ConfigMap flux-system/web"}
+	clone.write(files{apps: objects("new", "hunter1")})
+	clone.run(succeeded, "diff").says("Secret flux-system/new").neverSays(readers...)
+	clone.write(files{apps: objects("new", "hunter2")})
+	clone.run(succeeded, "diff").says(readers...).neverSays("hunter")
+}
+
+func TestTwoFluxSecretsThatSwapTheirOrder(t *testing.T) {
+	const apps = "clusters/prod/apps.yaml"
+	objects := func(first, second string) string {
+		from := "[{kind: Secret, name: " + first + "}, {kind: Secret, name: " + second + "}]"
+		return fluxData("Secret", "one", "A: hunter1") + fluxData("Secret", "two", "A: hunter2") +
+			fluxKustomization("apps", "apps", "postBuild: {substituteFrom: "+from+"}")
+	}
+	clone := newClone(t, fluxRepository(files{
+		apps: objects("one", "two"), "apps/a.yaml": fluxData("ConfigMap", "a", "v: '${A}'"),
+	}))
+	clone.write(files{apps: objects("two", "one")})
+	clone.run(succeeded, "diff").says("ConfigMap flux-system/a").neverSays("hunter")
+}

@@ -55,3 +55,16 @@ func TestFluxSpelling(t *testing.T) {
 		})
 	}
 }
+
+func TestSpellingOfAFluxInstance(t *testing.T) {
+	instance := fluxObject("FluxInstance", "flux", "sync: {url: '"+remote+"', path: clusters/prod}, kustomize: {patchs: []}")
+	for _, file := range []string{"bootstrap/flux.yaml", "clusters/prod/flux.yaml"} {
+		t.Run(file, func(t *testing.T) {
+			clone := newClone(t, files{file: instance, "clusters/prod/a.yaml": fluxData("ConfigMap", "a", "v: a")})
+			printed := clone.run(succeeded, "render .")
+			if count := strings.Count(printed.stdout+printed.stderr, "Write patches."); count != 1 {
+				t.Errorf("%d warnings, want one:\n%s", count, printed.stderr)
+			}
+		})
+	}
+}

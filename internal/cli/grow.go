@@ -15,6 +15,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/flux"
 )
 
 // grower renders what a search has found, and keeps the roots that are in no other's tree.
@@ -23,8 +24,8 @@ type grower struct {
 	// run is the grower's own, since it sets the run's clusters.
 	run *plan.Run
 	search
-	// tagSecret is that of each Review.
-	tagSecret func(value string) string
+	// maskSecret is that of each Review.
+	maskSecret flux.Masker
 	// skip is that of each Review too, and nil to render everything.
 	skip func(*tree.Node) string
 }
@@ -149,7 +150,7 @@ func (g *grower) render(ctx context.Context, r *root) {
 	render := func(top tree.Root) {
 		earlier := r.rendering
 		top.Review = &tree.Review{
-			Withheld: r.withheld, KnowsAllClusters: len(g.options.clusterFiles) > 0, TagSecret: g.tagSecret,
+			Withheld: r.withheld, KnowsAllClusters: len(g.options.clusterFiles) > 0, MaskSecret: g.maskSecret,
 			Skip: g.skip, Memo: r.memo,
 		}
 		top.ExpandsFlux = top.Nesting != tree.Opaque

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"bytes"
 	"context"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
@@ -53,6 +54,13 @@ func (a applying) withNested(ctx context.Context, state plan.State, failed bool)
 		standings = a.shared.engine.ObserveNested(ctx, a.rendering.Nested.Tree.Tree, nil)
 	}
 	state.Memory.Nested = a.rendering.Nested.AfterDelivery(standings)
+	hasNewKey := !bytes.Equal(a.prior.Memory.Mask.Key, state.Memory.Mask.Key)
+	if planned := a.rendering.Nested.Tree; planned != nil && hasNewKey {
+		memory := state.Memory
+		memory.Pins = memory.Pins.With(planned.Pins)
+		tagged := a.shared.run.RenderNested(ctx, a.request.Config.Input, memory, a.rendering)
+		state.Memory.Nested = plan.WithDigestsOfTagged(state, tagged, a.shared.options.Display)
+	}
 	state.Memory.KnowsNested = a.prior.Memory.MayShowNested()
 	return state
 }

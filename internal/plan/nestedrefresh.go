@@ -211,3 +211,16 @@ func (c NestedChange) AfterDelivery(standings map[string]record.NestedStanding) 
 	}
 	return memory
 }
+
+// WithDigestsOfTagged returns a state's nested nodes as they render under its mask. A first plan had no key for
+// tags, so the next one would else take each masked value for a change.
+func WithDigestsOfTagged(state State, tagged *Nested, display Display) map[string]record.Nested {
+	v := newNestedView(state, tagged, display)
+	memory := maps.Clone(state.Memory.Nested)
+	for _, node := range v.nodes {
+		if _, wasPlanned := memory[node.Path]; wasPlanned {
+			memory[node.Path] = v.remember(node)
+		}
+	}
+	return memory
+}

@@ -20,6 +20,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/flux"
 )
 
 // Nested is what Flux applies below the objects of a resource. A plan shows it and an apply awaits it, but it is
@@ -51,7 +52,7 @@ func (r *Run) RenderNested(ctx context.Context, in Input, memory Memory, own *Re
 	// Flux makes its own generated values, and does its own lookups.
 	env.renderer = hidden.NewRenderer(hidden.Config{Root: in.Root, Offline: true}, hidden.Prior{}, hidden.Cluster{}, nil)
 	var t *tree.Tree
-	below := tree.Below{Tree: own.Tree, Live: env.live, TagSecret: memory.Mask.Tag}
+	below := tree.Below{Tree: own.Tree, Live: env.live, MaskSecret: maskerOf(memory.Mask)}
 	expanded, err := tree.ExpandBelow(ctx, below, env)
 	if err == nil {
 		t, err = expanded.Place(ctx, env)
@@ -62,6 +63,17 @@ func (r *Run) RenderNested(ctx context.Context, in Input, memory Memory, own *Re
 	nested := &Nested{Tree: t, Pins: env.pinner.Used(), Previews: env.fetcher.Previews(), key: key}
 	r.nested.Store(in.ID(), nested)
 	return nested
+}
+
+// maskerOf returns placeholders that follow only the value once the mask has a key, so that a Secret can be renamed.
+func maskerOf(mask object.Mask) flux.Masker {
+	return func(use flux.SecretUse) string {
+		tag := mask.Tag(use.Content())
+		if tag != "" {
+			use.Secret = ""
+		}
+		return use.Mask(tag)
+	}
 }
 
 func failedTree(root tree.Root, err error) *tree.Tree {

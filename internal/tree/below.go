@@ -12,8 +12,8 @@ type Below struct {
 	*Tree
 	// Live finds in the cluster what a reference does not find in the trees.
 	Live flux.Live
-	// TagSecret returns what tells the mask of a Secret's value from that of its former value.
-	TagSecret func(value string) string
+	// MaskSecret gives Flux's objects a placeholder for a Secret's value.
+	MaskSecret flux.Masker
 }
 
 // HasFluxNodes reports whether the tree's sources hold objects by which Flux applies others.

@@ -33,6 +33,7 @@ func (e *expander) fluxRootNode(parent *draftNode, start *flux.Root) *draftNode 
 		n.Path = parent.Path + "/" + start.Name
 	}
 	n.leaveOut(start.Gaps...)
+	n.warn(warncode.FluxWillFail, start.Misspellings(&e.references.index)...)
 	for _, id := range start.Assumed {
 		n.warn(warncode.FluxDependency, fmt.Sprintf("No file declares the %s %s/%s, so it is taken for this repository. "+
 			"If the cluster has no source of that name, correct the sourceRef in %s.",
@@ -112,10 +113,10 @@ func (e *expander) renderFlux(ctx context.Context, n *draftNode) error {
 		Cluster: n.Identity.Cluster, Index: &e.references.index, Root: n.fluxRoot, IsSettled: e.references.isSettled,
 	}
 	if e.root.Review != nil {
-		scope.Tag = e.root.Review.TagSecret
+		scope.Mask = e.root.Review.MaskSecret
 	}
 	if below := e.references.below; below != nil {
-		scope.Live, scope.Tag = below.Live, below.TagSecret
+		scope.Live, scope.Mask = below.Live, below.MaskSecret
 	}
 	resolved, err := flux.Resolve(ctx, *n.fluxObject, scope)
 	n.Flux = &resolved

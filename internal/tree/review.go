@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 	"sync"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/flux"
 )
 
 // Review is what holds for a tree that a command renders to be read, and that is never applied.
@@ -13,8 +15,8 @@ type Review struct {
 	Withheld []string
 	// KnowsAllClusters reports that the user has said which clusters there are.
 	KnowsAllClusters bool
-	// TagSecret tags the mask that Flux's objects get for a Secret's value, if that has changed. It may be nil.
-	TagSecret func(value string) string
+	// MaskSecret gives Flux's objects a placeholder for a Secret's value. It may be nil.
+	MaskSecret flux.Masker
 	// Skip returns a digest of an application's inputs if it need not be rendered, and else "". It may be nil.
 	Skip func(*Node) string
 	// Memo may be nil.

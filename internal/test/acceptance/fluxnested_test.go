@@ -1,6 +1,10 @@
 package acceptance
 
-import "testing"
+import (
+	"fmt"
+	"path/filepath"
+	"testing"
+)
 
 func TestFluxNestedKustomization(t *testing.T) {
 	needsRealControllers(t)
@@ -35,4 +39,63 @@ spec:
 	w.applyPlan()
 	w.has("configmap/one")
 	w.planIsEmpty()
+}
+
+// fluxChild applies the directory child, with the variables of a Secret.
+func fluxChild(variables, password string) string {
+	return stream(secret(variables, "stringData: {PASSWORD: "+password+"}"), `apiVersion: source.toolkit.fluxcd.io/v1
+kind: GitRepository
+metadata: {name: child}
+spec: {interval: 1h, url: "@REPO@", ref: {branch: main}, suspend: true}
+`, `apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: child}
+spec:
+  interval: 1h
+  path: ./child
+  prune: true
+  suspend: true
+  targetNamespace: "@NAME@"
+  sourceRef: {kind: GitRepository, name: child}
+  postBuild: {substituteFrom: [{kind: Secret, name: `+variables+`}]}
+`)
+}
+
+// The child is suspended, so that the applies wait for no controller.
+func TestFluxObjectsUnderOtherEngines(t *testing.T) {
+	t.Parallel()
+	for _, engine := range []string{"direct", "argocd"} {
+		t.Run(engine, func(t *testing.T) {
+			w := withFlux(t)
+			runAgainst(t, sharedSite.argoCD)
+			const nested = "@NAME@/child.@NAME@.ks: ConfigMap @NAME@/one"
+			expanding := []string{`engine = "` + engine + `"`, `nested = "expand"`}
+			w.commit(files{"child/objects.yaml": stream(configMap("one", "${PASSWORD}"), secret("two", "stringData: {a: hunter0}"))})
+			w.neverSays(w.deploy(fluxChild("old", "hunter1"), expanding...), "hunter")
+			w.says(w.state().keys(), nested)
+			w.lacks("configmap/one")
+			w.planIsEmpty()
+
+			w.commit(files{"app/objects.yaml": fluxChild("new", "hunter1")})
+			w.neverSays(w.plan().changed(), nested)
+			w.commit(files{"app/objects.yaml": fluxChild("new", "hunter2")})
+			plan := w.plan()
+			w.says(plan.changed(), "~"+nested)
+			w.neverSays(plan.json, "hunter")
+		})
+	}
+}
+
+func TestRenderFindsTheClustersOfFlux(t *testing.T) {
+	w := parallel(t)
+	example, err := filepath.Abs("../../../examples/flux-repository")
+	w.must(err)
+	w.configure(fmt.Sprintf(`data "gitops_render" "fleet" {
+  name    = "fleet"
+  sources = [{ repo_url = %q, path = "." }]
+}
+output "keys" { value = keys(data.gitops_render.fleet.rendered) }`, example))
+	w.says(w.apply(),
+		"fleet/production/apps.flux-system.ks/shop.shop.hr@production: Deployment.apps shop/shop",
+		"fleet/staging/apps.flux-system.ks/shop.shop.hr@staging: Deployment.apps shop/shop")
 }

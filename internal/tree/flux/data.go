@@ -152,10 +152,31 @@ func (r *resolution) shown(d data, place, value string) string {
 	if !d.isSecret() || isSwitch || isPlaceholder.MatchString(value) {
 		return value
 	}
-	mask := object.Sensitive
-	if r.Tag != nil && !d.isLive {
-		// The reader tells two Secrets apart whose names differ only in a masked hash.
-		mask = object.WithTag(mask, r.Tag(object.Canonical([]any{r.id.String(), name(d.id), place, value})))
+	use := SecretUse{Secret: name(d.id), Place: place, reader: r.id, value: value}
+	if r.Mask == nil || d.isLive {
+		return use.Mask("")
 	}
-	return object.Derive(mask, name(d.id), place)
+	return r.Mask(use)
 }
+
+// SecretUse is one value of a Secret, as one of Flux's objects reads it.
+type SecretUse struct {
+	// Secret is the Secret's name without its hash, and Place says which of its values this is.
+	Secret, Place string
+
+	reader object.ID
+	value  string
+}
+
+// Content is the same for two uses that give one reader the same value in the same place. It has the value in clear.
+func (u SecretUse) Content() string {
+	return object.Canonical([]any{u.reader.String(), u.Place, u.value})
+}
+
+// Mask returns a placeholder that follows the Secret's name, the place and a tag, which may be empty.
+func (u SecretUse) Mask(tag string) string {
+	return object.Derive(object.WithTag(object.Sensitive, tag), u.Secret, u.Place)
+}
+
+// Masker returns a placeholder that differs from the former one if the value does.
+type Masker func(SecretUse) string

@@ -124,6 +124,7 @@ func (s *survey) synced(ctx context.Context) (roots []*Root) {
 			continue
 		}
 		root := k.root(objects[:1])
+		root.Instance = inNamespace(manifest, systemName)
 		if err != nil {
 			// The tree need not have the FluxInstance, which would report this too.
 			root.Gaps = append(root.Gaps, gap.Of("the patches in "+manifest.Origin.File, err))

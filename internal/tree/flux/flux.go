@@ -88,8 +88,8 @@ type Scope struct {
 	IsSettled bool
 	// Live is asked for what the settled Index lacks. It is nil without a cluster.
 	Live Live
-	// Tag returns what tells the mask of a Secret's value from that of its former value. It may be nil.
-	Tag func(value string) string
+	// Mask may be nil, where nothing is compared.
+	Mask Masker
 }
 
 // Live returns an object of the cluster, or nil if there is none.

@@ -24,6 +24,8 @@ type Root struct {
 	IsGuessed bool
 	// IsLastResort reports that not even a Kustomization does: the user has named a path with other objects of Flux.
 	IsLastResort bool
+	// Instance is the FluxInstance that declares it, if one does.
+	Instance object.Manifest
 	// Gaps are the parts of its declaration that could not be applied to Kustomization and Sources.
 	Gaps []gap.Gap
 
@@ -64,6 +66,17 @@ func (r *Root) Current(index *Index) object.Manifest {
 		fields["sourceRef"] = object.Map(r.Kustomization.Object, "spec")["sourceRef"]
 	}
 	return applied
+}
+
+// Misspellings returns those of the root's FluxInstance, unless the tree has that object and so checks it too.
+func (r *Root) Misspellings(index *Index) []string {
+	if r.Instance.Unstructured == nil {
+		return nil
+	}
+	if _, isInTree := index.Find(object.IDOf(r.Name, r.Instance.Unstructured)); isInTree {
+		return nil
+	}
+	return Misspellings(r.Instance)
 }
 
 // Restates reports whether an object that has an ancestor's identity only applies that ancestor again.

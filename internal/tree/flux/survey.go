@@ -89,7 +89,7 @@ func (s *survey) add(manifest object.Manifest) {
 	// The flux-instance chart has the FluxInstance's spec under this key of its values.
 	for _, values := range []map[string]any{manifest.Object, object.Map(manifest.Object, "spec", "values")} {
 		if instance := object.Map(values, "instance"); object.String(instance, "sync", "url") != "" {
-			s.instances = append(s.instances, newManifest(instanceKind.WithVersion("v1"), "", "", manifest.Origin, instance))
+			s.instances = append(s.instances, newManifest(instanceKind.WithVersion("v1"), "", "flux", manifest.Origin, instance))
 		}
 	}
 }
