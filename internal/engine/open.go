@@ -99,9 +99,13 @@ func (e *Engine) openToWrite(ctx context.Context, lock *session.Lock, o opening)
 	if o.awaitsTerminating {
 		awaited = write.ItemsOf(o.wanted.tasks)
 	}
+	list := o.reader.List
+	if rec.Stored.Version == "" {
+		list = o.reader.ListNew
+	}
 	var snapshot *live.Snapshot
 	for waited := true; waited; {
-		if snapshot, err = o.reader.List(ctx, rec.ID, items); err != nil {
+		if snapshot, err = list(ctx, rec.ID, items); err != nil {
 			return nil, err
 		}
 		if waited, err = wait.Terminating(ctx, lock.Progress, snapshot, awaited); err != nil {

@@ -32,7 +32,7 @@ type change struct {
 func (e *Engine) prepare(
 	ctx context.Context, lock *session.Lock, request Apply, real *plan.Real,
 ) (*session.Session, change, error) {
-	rec, err := resume(ctx, lock, request)
+	rec, err := resume(ctx, lock, request, real)
 	if err != nil {
 		return nil, change{}, err
 	}
@@ -83,8 +83,12 @@ func (e *Engine) prepare(
 	return s, c, err
 }
 
-func resume(ctx context.Context, lock *session.Lock, request Apply) (*record.Record, error) {
+func resume(ctx context.Context, lock *session.Lock, request Apply, real *plan.Real) (*record.Record, error) {
 	start := recovery.Start{ID: request.ID, PriorID: request.PriorID, Instance: request.Instance, Outline: request.Outline}
+	if start.PriorID == "" && real.LacksRecord {
+		// The real render has looked for it under the same Lease.
+		return recovery.Resume(start, nil, nil)
+	}
 	existing, err := lock.Records.Load(ctx, start.ID)
 	if err != nil {
 		return nil, err

@@ -23,6 +23,8 @@ type Real struct {
 	Vault  record.Vault
 	// HasTakenSetAside reports that Vault has what it needs of the values that a destroy has set aside.
 	HasTakenSetAside bool
+	// LacksRecord reports a create whose id has no stored record.
+	LacksRecord bool
 
 	secrets []string
 	vault   *hidden.Vault
@@ -82,7 +84,7 @@ func (r *Run) Realize(
 	ledger = vault.WithKeyless(config, ledger)
 	return &Real{
 		Tree: paired, Ledger: ledger, Vault: vault.Stored(), secrets: vault.Secrets(), vault: vault,
-		HasTakenSetAside: setAside != nil && !vault.HasNewPassword(),
+		HasTakenSetAside: setAside != nil && !vault.HasNewPassword(), LacksRecord: memory.ID == "" && rec == nil,
 	}, err
 }
 

@@ -24,6 +24,9 @@ type Reader struct {
 	Clusters cluster.Access
 	// Shared, unless it is nil, has lists that cover several resources.
 	Shared *SharedReads
+
+	// isNew reports that the resource has written nothing yet.
+	isNew bool
 }
 
 // OwnedBy returns the label selector for the objects of the resource with this id.
@@ -32,12 +35,46 @@ func OwnedBy(id string) string { return owner.Key + "=" + owner.Hash(id) }
 // List reads the items of the resource with this id, with one list for each kind. What a list lacks is asked
 // for by name, since it may have lost its owner mark or never have had one.
 func (r Reader) List(ctx context.Context, id string, items []record.Item) (*Snapshot, error) {
+	snapshot := newSnapshot()
+	if err := r.listInto(ctx, snapshot, id, items); err != nil {
+		return nil, err
+	}
+	return snapshot, nil
+}
+
+// ListNew is List for a resource that has written nothing yet. Its Namespaces are often missing, so it asks for
+// those first, and leaves out the lists that can find nothing.
+func (r Reader) ListNew(ctx context.Context, id string, items []record.Item) (*Snapshot, error) {
+	r.isNew = true
+	isNamespace := func(item record.Item) bool { return item.GroupKind() == object.Namespace }
+	namespaces := slices.DeleteFunc(slices.Clone(items), func(item record.Item) bool { return !isNamespace(item) })
+	others := slices.DeleteFunc(slices.Clone(items), isNamespace)
+	snapshot := newSnapshot()
+	for _, tier := range [][]record.Item{namespaces, others} {
+		if err := r.listInto(ctx, snapshot, id, tier); err != nil {
+			return nil, err
+		}
+	}
+	return snapshot, nil
+}
+
+// withoutStatus holds common kinds that are ready once they are written, so that no watch has to continue their list.
+var withoutStatus = []string{"ConfigMap", "Secret", "ServiceAccount", "Role", "RoleBinding"}
+
+// isListWasted reports whether a new resource's list of one kind would find nothing, and start no watch.
+func isListWasted(snapshot *Snapshot, items []record.Item) bool {
+	kind := items[0].GroupKind()
+	mayExist := slices.ContainsFunc(items, func(item record.Item) bool { return !snapshot.LacksNamespace(item.ID) })
+	isNeverAwaited := object.IsBuiltIn(kind.Group) && slices.Contains(withoutStatus, kind.Kind)
+	return kind == object.Namespace || isNeverAwaited && !mayExist
+}
+
+func (r Reader) listInto(ctx context.Context, snapshot *Snapshot, id string, items []record.Item) error {
 	type kind struct{ cluster, apiVersion, name string }
 	kinds := groupBy(items, func(item record.Item) kind { return kind{item.Cluster, item.APIVersion, item.Kind} })
-	snapshot := newSnapshot()
 	err := parallel.Each(kinds, func(items []record.Item) error { return r.listKind(ctx, snapshot, id, items) })
 	if err != nil {
-		return nil, err
+		return err
 	}
 	unlisted := slices.DeleteFunc(slices.Clone(items), func(item record.Item) bool {
 		_, isServed := snapshot.ListingOf(item.ID)
@@ -46,10 +83,10 @@ func (r Reader) List(ctx context.Context, id string, items []record.Item) (*Snap
 	for _, tier := range namespacesFirst(unlisted) {
 		err := parallel.Each(tier, func(item record.Item) error { return getUnlisted(ctx, snapshot, item) })
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return snapshot, nil
+	return nil
 }
 
 // Reread replaces what a snapshot has of some items of the resource with this id.
@@ -76,6 +113,10 @@ func (r Reader) listKind(ctx context.Context, snapshot *Snapshot, id string, ite
 	namespaces := groupBy(items, func(item record.Item) string { return item.Namespace })
 	if len(namespaces) == 1 {
 		listing.Query.Namespace = items[0].Namespace
+	}
+	if r.isNew && isListWasted(snapshot, items) {
+		snapshot.take(items, listing, nil)
+		return nil
 	}
 	if shared := r.Shared.list(ctx, id, listing); shared != nil {
 		listing.Version = shared.version

@@ -106,3 +106,18 @@ func TestTheRequestsOfASetDoNotGrowWithIt(t *testing.T) {
 	w.planIsEmpty()
 	w.equal(readsOf(proxy.Requests()[before:]), "3 discovery, 1 get namespaces, 1 get secrets, 1 list configmaps, 1 list deployments, 1 list namespaces")
 }
+
+func TestACreateReadsLittleOfAMissingNamespace(t *testing.T) {
+	w := parallel(t)
+	proxy := w.behindProxy(t)
+	w.commit(files{"app/objects.yaml": stream(configMap("one", "1"), deployment("web"))})
+	w.configure(application())
+	w.apply()
+	isOwnRead := func(r apiproxy.Request) bool {
+		isOwn := r.Namespace == w.name || r.Name == "gitops."+w.name || r.Resource == "namespaces" && r.Name == ""
+		return isOwn && r.Method == "GET" && !r.Watch
+	}
+	reads := slices.DeleteFunc(proxy.Requests(), func(r apiproxy.Request) bool { return !isOwnRead(r) })
+	// Each of the two plans and the apply looks for the record.
+	w.equal(readsOf(reads), "3 get secrets, 1 list deployments")
+}
