@@ -37,6 +37,8 @@ type side struct {
 
 func (s *side) String() string {
 	switch {
+	case s.commit == "" && s.name == ".":
+		return "the working tree"
 	case s.commit == "":
 		return "the directory " + s.name
 	case strings.HasPrefix(s.commit, s.name):

@@ -23,7 +23,7 @@ func predecessorWarnings(t *tree.Tree, memory Memory) (warnings []tree.Warning) 
 	isItsRelease := func(node *tree.Node) bool { return hasRelease(node, from) }
 	switch {
 	case hasObject(t, from) || slices.ContainsFunc(t.Nodes, isItsRelease):
-		warn(warncode.MoveIn, "It takes over %s, and updates its objects in place.", from)
+		warn(warncode.MoveIn, "It takes over %s, and updates its objects in place.%s", from, aboutHistory(from))
 	case from.Release != "":
 		warn(warncode.MoveOtherRelease, "This was %s. "+
 			"A chart that names its objects after the release would be installed a second time, "+
@@ -38,6 +38,15 @@ func predecessorWarnings(t *tree.Tree, memory Memory) (warnings []tree.Warning) 
 			"Check the connection and that Helm's history is still there, and plan with a refresh.", from)
 	}
 	return warnings
+}
+
+// aboutHistory returns the sentences on what a move leaves of a Helm release, or "" for any other predecessor.
+func aboutHistory(from owner.Predecessor) string {
+	if from.Release == "" {
+		return ""
+	}
+	return fmt.Sprintf(" After the apply, delete Helm's history, or helm uninstall would still delete the objects: "+
+		"kubectl --namespace %s delete secret --selector owner=helm,name=%s", from.Namespace, from.Release)
 }
 
 // hasObject reports whether a tree has a predecessor that is one object.

@@ -86,6 +86,10 @@ func (f *Fetcher) Fetch(ctx context.Context, repoURL, targetRevision string) (re
 		return render.Snapshot{FS: files}, err
 	}
 	commit, err := f.commit(ctx, repoURL, cmp.Or(override.Revision, targetRevision))
+	if err != nil && override.Revision != "" && override.URL == "" {
+		// The next step of such an error speaks of target_revision. The commands' overrides have a URL.
+		return render.Snapshot{}, fmt.Errorf("source_overrides has `revision` in place of `target_revision`: %w", err)
+	}
 	if err != nil {
 		return render.Snapshot{}, err
 	}

@@ -103,7 +103,7 @@ func TestMovingInFromHelmRelease(t *testing.T) {
 	w.fails(applyNow, "the Job failed")
 	configure(`release_name = "shop"`)
 	output := w.apply()
-	w.says(output, "It takes over the Helm release @NAME@/shop", "0 added, 1 changed, 0 destroyed")
+	w.says(output, "It takes over the Helm release @NAME@/shop", "owner=helm,name=shop", "0 added, 1 changed, 0 destroyed")
 	w.equal(w.ran(), "check migrate")
 	w.equal(w.get("configmap/stage", ".data.value"), "false")
 	w.equal(w.workloads(), before)

@@ -325,6 +325,8 @@ func TestOverridesReachTheLeaves(t *testing.T) {
 	w.fails("plan", "Invalid source override", "is empty")
 	override(`repo_url = "@REPO@", revision = null`)
 	w.fails("plan", "or leave source_overrides[0] out")
+	override(`repo_url = "@REPO@", revision = "absent"`)
+	w.fails("plan", "source_overrides has `revision` in place of `target_revision`")
 
 	override(`repo_url = "@REPO@", revision = "pr", target_revisions = ["master"]`)
 	w.says(w.planIsEmpty(), "A preview redirects no source", "No git source is @REPO@ at master")
