@@ -175,7 +175,7 @@ func TestFluxBuilds(t *testing.T) {
 				"{kind: ConfigMap, name: absent, optional: true}, {kind: Secret, name: s}, "+
 				"{kind: ConfigMap, name: v, valuesKey: one, targetPath: deep.x}, {kind: ConfigMap, name: v, valuesKey: one, targetPath: top}]") +
 				fluxData("ConfigMap", "v", "values.yaml: '{a: from, b: from}', one: '7'") + fluxData("Secret", "s", "values.yaml: '{s: hunter2, t: true}'")},
-			says: []string{`{"a":"from","b":"inline","deep":{"x":7},"own":"kept","s":"(sensitive)-fce26f2c","t":true,"top":"inline"}`}, not: []string{"hunter2"},
+			says: []string{`{"a":"from","b":"inline","deep":{"x":7},"own":"kept","s":"(sensitive)-9d55bf48","t":true,"top":"inline"}`}, not: []string{"hunter2"},
 		},
 		"valuesFiles, names and post-renderers": {
 			files: files{

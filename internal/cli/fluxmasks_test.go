@@ -154,9 +154,10 @@ func TestFluxSecretsWithOneStem(t *testing.T) {
 func TestARenamedFluxSecretChangesNoReader(t *testing.T) {
 	const apps = "clusters/prod/apps.yaml"
 	objects := func(name, value string) string {
-		from := "[{kind: Secret, name: " + name + "}]"
-		return fluxData("Secret", name, "A: "+value+", values.yaml: 'p: "+value+"'") +
-			fluxKustomization("apps", "apps", "postBuild: {substituteFrom: "+from+"}") + fluxRelease("web", "valuesFrom: "+from)
+		from := "kind: Secret, name: " + name
+		return fluxData("Secret", name, "A: "+value+", B: 'p: "+value+"'") +
+			fluxKustomization("apps", "apps", "postBuild: {substituteFrom: [{"+from+"}]}") +
+			fluxRelease("web", "valuesFrom: [{"+from+", valuesKey: B}]")
 	}
 	clone := newClone(t, fluxRepository(files{
 		apps: objects("old", "hunter1"), "apps/a.yaml": fluxData("ConfigMap", "a", "v: '${A}'"),

@@ -33,7 +33,9 @@ func (e *expander) fluxRootNode(parent *draftNode, start *flux.Root) *draftNode 
 		n.Path = parent.Path + "/" + start.Name
 	}
 	n.leaveOut(start.Gaps...)
-	n.warn(warncode.FluxWillFail, start.Misspellings(&e.references.index)...)
+	if start.Instance.Unstructured != nil {
+		n.warn(warncode.FluxWillFail, flux.Misspellings(start.Instance)...)
+	}
 	for _, id := range start.Assumed {
 		n.warn(warncode.FluxDependency, fmt.Sprintf("No file declares the %s %s/%s, so it is taken for this repository. "+
 			"If the cluster has no source of that name, correct the sourceRef in %s.",

@@ -12,6 +12,9 @@ func (e *expander) checkFluxSpelling(n *draftNode, manifests []object.Manifest) 
 		return
 	}
 	for _, manifest := range manifests {
-		n.warn(warncode.FluxWillFail, flux.Misspellings(manifest)...)
+		// The root's node checks its FluxInstance, which the tree need not have.
+		if !n.fluxRoot.IsDeclaredBy(manifest) {
+			n.warn(warncode.FluxWillFail, flux.Misspellings(manifest)...)
+		}
 	}
 }

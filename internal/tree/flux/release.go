@@ -157,7 +157,7 @@ func (r *resolution) addValues(from dataReference) error {
 	case isUnreadable:
 		return nil
 	case d.isSecret():
-		layer.Text, err = r.maskedValues(d, helm.ValuesText{Name: layer.Name, Data: []byte(text)})
+		layer.Text, err = r.maskedValues(d, key, helm.ValuesText{Name: layer.Name, Data: []byte(text)})
 	default:
 		layer.Text = text
 	}
@@ -192,8 +192,8 @@ func (r *resolution) noteUnknownValues(d data, key, targetPath string) {
 	})
 }
 
-// maskedValues returns a Secret's values with masks for their strings and numbers.
-func (r *resolution) maskedValues(d data, text helm.ValuesText) (string, error) {
+// maskedValues returns the values under a Secret's key, with masks for their strings and numbers.
+func (r *resolution) maskedValues(d data, key string, text helm.ValuesText) (string, error) {
 	values, err := helm.ParseValues(text)
 	if err != nil {
 		return "", err
@@ -206,8 +206,8 @@ func (r *resolution) maskedValues(d data, text helm.ValuesText) (string, error) 
 	mask = func(place string, value any) any {
 		switch value := value.(type) {
 		case map[string]any:
-			for key, item := range value {
-				value[key] = mask(place+"."+key, item)
+			for field, item := range value {
+				value[field] = mask(place+"."+field, item)
 			}
 		case []any:
 			for i, item := range value {
@@ -221,7 +221,7 @@ func (r *resolution) maskedValues(d data, text helm.ValuesText) (string, error) 
 		}
 		return value
 	}
-	masked := mask(text.Name, map[string]any(values))
+	masked := mask(key, map[string]any(values))
 	if hasNumbers {
 		r.noteMaskedTypes(text.Name)
 	}

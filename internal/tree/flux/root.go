@@ -68,15 +68,10 @@ func (r *Root) Current(index *Index) object.Manifest {
 	return applied
 }
 
-// Misspellings returns those of the root's FluxInstance, unless the tree has that object and so checks it too.
-func (r *Root) Misspellings(index *Index) []string {
-	if r.Instance.Unstructured == nil {
-		return nil
-	}
-	if _, isInTree := index.Find(object.IDOf(r.Name, r.Instance.Unstructured)); isInTree {
-		return nil
-	}
-	return Misspellings(r.Instance)
+// IsDeclaredBy reports whether an object is the root's FluxInstance. r may be nil.
+func (r *Root) IsDeclaredBy(manifest object.Manifest) bool {
+	hasInstance := r != nil && r.Instance.Unstructured != nil
+	return hasInstance && object.IDOf("", r.Instance.Unstructured) == object.IDOf("", manifest.Unstructured)
 }
 
 // Restates reports whether an object that has an ancestor's identity only applies that ancestor again.
