@@ -115,3 +115,19 @@ func TestOnlyAReleaseNumberIsNoise(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEditOfManyItemsOfOneObjectIsShownOnce(t *testing.T) {
+	side := func(version, last string) string {
+		const panel = "{a: 1, b: 2, c: 3, d: 4, plugin: %s, u: 5, v: 6, w: 7}"
+		panels := strings.Repeat(fmt.Sprintf(panel+", ", version), 5) + fmt.Sprintf(panel, last)
+		return manifestOf("Dashboard", "nodes", "spec: {panels: ["+panels+"]}")
+	}
+	r := reportOf(t, planOf(changing(side("old", "old"), side("new", "other"))), report.Options{})
+	for _, f := range []format.Format{format.Markdown{}, format.Text{}} {
+		text := written(t, r, f, 0)
+		namesAll := strings.Contains(text, "spec.panels[0], and the same in [1], [2], [3], [4] @@")
+		if !namesAll || strings.Count(text, "plugin: new") != 1 || !strings.Contains(text, "plugin: other") {
+			t.Errorf("%T:\n%s", f, text)
+		}
+	}
+}

@@ -127,7 +127,7 @@ func newEntry(block *fold.Block) *entry {
 	first := block.Members[0]
 	return &entry{
 		Change: first, Same: block.Members, IsEdit: block.IsEdit, IsNoise: block.IsNoise,
-		Diff: block.Diff.Shortened(), DriftDiff: first.DriftDiff.Shortened(), Note: first.Note,
+		Diff: block.Diff.WithoutRepeats().Shortened(), DriftDiff: first.DriftDiff.Shortened(), Note: first.Note,
 	}
 }
 
