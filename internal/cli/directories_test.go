@@ -87,3 +87,12 @@ func TestStatedRootsThatOverlapOnBothSidesAreAConflict(t *testing.T) {
 	})
 	c.run(hasChanges, "diff --exit-code").says("is defined twice").neverSays("The roots overlap")
 }
+
+func TestAChangeInADirectoryRootLeavesNoGap(t *testing.T) {
+	c := newClone(t, files{
+		"boot/Chart.yaml": emptyChart, "boot/templates/shop.yaml": application("shop", "shop"),
+		"shop/map.yaml": configMap("shop", "one"),
+	})
+	c.write(files{"boot/templates/map.yaml": configMap("boot", "one")})
+	c.run(succeeded, "diff").says("+   value: one").neverSays("Not compared", thisSide)
+}

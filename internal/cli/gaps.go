@@ -121,7 +121,9 @@ func (c coverage) lookalikes(m member) []gap.Gap {
 	if m.Node == nil || m.Failure != nil {
 		return nil
 	}
-	isDoubtful := func(s spec.Source) bool { return c.isHere(s) && !c.own.isNamedBy(s.RepoURL) }
+	isDoubtful := func(s spec.Source) bool {
+		return s.RepoURL != thisSide && c.isHere(s) && !c.own.isNamedBy(s.RepoURL)
+	}
 	i := slices.IndexFunc(m.Spec.Sources, isDoubtful)
 	if i < 0 {
 		return nil
