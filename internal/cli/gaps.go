@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
@@ -30,6 +31,7 @@ const brokenBase = "The base is broken here, so this part shows as new and its d
 
 // gaps returns all that is not compared.
 func (c coverage) gaps() []gap.Gap {
+	ofUnknownChildren := sync.OnceValue(c.changedForUnknownChildren)
 	gaps := c.unreadableFiles()
 	for _, p := range c.pairs {
 		for _, found := range c.gapsOf(p) {
@@ -41,6 +43,11 @@ func (c coverage) gaps() []gap.Gap {
 					c.addAll(read, p.on(s == c.base))
 				}
 			})
+			if p.lacksChildren(found) && c.mayHideChildren(p) {
+				found.Changed = append(found.Changed, ofUnknownChildren()...)
+				slices.Sort(found.Changed)
+				found.Changed = slices.Compact(found.Changed)
+			}
 			gaps = append(gaps, found)
 		}
 		gaps = append(gaps, c.lookalikes(p.after)...)
@@ -168,19 +175,7 @@ func (c coverage) unreadableFiles() (gaps []gap.Gap) {
 
 // unread returns the changed files that are no root's, and from which no application is known to take anything.
 func (c coverage) unread(gaps []gap.Gap) []string {
-	read := c.changedIn(func(s *side, read *reach.Reach) {
-		for _, r := range s.forest {
-			if r.directory == nil {
-				read.AddPath(r.file())
-			}
-			for _, m := range r.members() {
-				read.AddApplication(m.Spec, c.isHere)
-				if m.Set != nil {
-					read.AddGenerators(m.manifest(), c.isHere)
-				}
-			}
-		}
-	})
+	read := c.changedIn(c.addKnown)
 	for _, r := range c.target.forest {
 		for _, skipped := range r.rendering.Skipped {
 			read = slices.DeleteFunc(read, func(name string) bool { return name == skipped.File })
@@ -190,6 +185,21 @@ func (c coverage) unread(gaps []gap.Gap) []string {
 		read = append(read, missing.Changed...)
 	}
 	return slices.DeleteFunc(slices.Clone(c.changed), func(name string) bool { return slices.Contains(read, name) })
+}
+
+// addKnown adds the files of the roots of a side, and all that their trees are known to read.
+func (c coverage) addKnown(s *side, read *reach.Reach) {
+	for _, r := range s.forest {
+		if r.directory == nil {
+			read.AddPath(r.file())
+		}
+		for _, m := range r.members() {
+			read.AddApplication(m.Spec, c.isHere)
+			if m.Set != nil {
+				read.AddGenerators(m.manifest(), c.isHere)
+			}
+		}
+	}
 }
 
 // changedIn returns the changed files that add puts in the reach of either side.

@@ -115,3 +115,40 @@ func TestAChartOutOfReachIsTouchedByWhatItsValuesName(t *testing.T) {
 	c.write(files{"shop/map.yaml": configMap("shop", "two")})
 	c.run(succeeded, "diff").says("boot (changed: shop/map.yaml) the chart in boot may render Applications")
 }
+
+func TestAParentThatIsNotRenderedIsTouchedByItsChildrensFiles(t *testing.T) {
+	chartOutOfReach := emptyChart + "dependencies: [{name: argocd-apps, version: 1.0.0, repository: '" + untrustedHost(t) + "'}]"
+	values := "argocd-apps: {applications: {shop: {source: {repoURL: '" + remote + "', path: shop}}}}"
+	template := strings.Replace(application("shop", "shop"), `path: "shop"`, "path: {{ required `a path` .Values.path }} ", 1)
+	for name, parent := range map[string]files{
+		"a chart that needs values": {"boot/Chart.yaml": emptyChart, "boot/templates/shop.yaml": template},
+		"a chart with other values": {
+			"boot/Chart.yaml": emptyChart, "boot/values.yaml": "path: lab", "boot/values-prod.yaml": "path: shop",
+			"boot/templates/shop.yaml": template, "lab/map.yaml": configMap("lab", "one"),
+		},
+		"an Application's chart": {
+			"root.yaml": application("boot", "boot"), "boot/Chart.yaml": chartOutOfReach, "boot/values.yaml": values,
+		},
+		"inline values": {
+			"root.yaml":       withSource(application("boot", "boot"), fmt.Sprintf("helm: {values: %q}", values)),
+			"boot/Chart.yaml": chartOutOfReach,
+		},
+		"Jsonnet": {
+			"root.yaml":         application("boot", "boot"),
+			"boot/main.jsonnet": "(import 'gone.libsonnet') { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application' }",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := newClone(t, parent)
+			c.commit(files{
+				"shop/kustomization.yaml": "resources: [../base]", "mail/kustomization.yaml": "resources: [../base]",
+				"base/kustomization.yaml": "resources: [map.yaml]", "base/map.yaml": configMap("base", "one"),
+				"mail.yaml": application("mail", "mail"), "cache.yaml": c.unfetchable("cache", "1.0.0"),
+			})
+			c.write(files{"README.md": "", ".github/ci.yaml": "on: push", "mail/kustomization.yaml": "resources: [../base/]"})
+			c.run(succeeded, "diff").says("Not compared: 2, of which the change touches 0")
+			c.write(files{"shop/kustomization.yaml": "resources: [../base/]", "base/map.yaml": configMap("base", "two")})
+			c.run(succeeded, "diff").says("(changed: base/map.yaml, shop/kustomization.yaml)", "none of its files (1)\n    cache ")
+		})
+	}
+}
