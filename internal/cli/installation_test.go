@@ -72,3 +72,25 @@ func TestRenderIgnoresNoField(t *testing.T) {
 	c.stdin = withSource(applicationAt(fileURL(c.dir), "1.0.*", "shop", "shop"), "tagPrefix: web/, helm: {passCredentials: true}")
 	c.run(succeeded, "render -").says("of web", "helm.passCredentials is not acted on")
 }
+
+func TestSettingsThatAreNotActedOnAreNamed(t *testing.T) {
+	c := newClone(t, usual())
+	c.stdin = withSource(applicationAt(fileURL(c.dir), "HEAD", "mail", "mail"), "helm: {valueFiles: ['secrets://values.yaml']}")
+	for data, want := range map[string]string{
+		"helm.valuesFileSchemes: https":                                                 "helm.valuesFileSchemes lacks secrets",
+		"helm.valuesFileSchemes: 'https, secrets'":                                      "",
+		"resource.compareoptions: 'ignoreAggregatedRoles: true'":                        "ignoreAggregatedRoles is not acted on",
+		"resource.compareoptions: 'ignoreResourceStatusField: none'":                    "ignoreResourceStatusField is not acted on",
+		"resource.compareoptions: 'ignoreResourceStatusField: all'":                     "",
+		"resource.customizations.knownTypeFields.a.io_Rollout: '[{field: spec}]'":       "knownTypeFields for Rollout is not acted on",
+		"resource.customizations: '{a.io/Rollout: {knownTypeFields: [{field: spec}]}}'": "knownTypeFields for Rollout is not acted on",
+		"resource.sensitive.mask.annotations: token":                                    "resource.sensitive.mask.annotations is not acted on",
+	} {
+		c.write(files{"cm.txt": data})
+		if printed := c.run(succeeded, "render - --argocd-settings cm.txt"); want == "" {
+			printed.neverSays("argocd-cm")
+		} else {
+			printed.says(want)
+		}
+	}
+}

@@ -61,6 +61,7 @@ func (r renderer) helm(ctx context.Context, c checkout, resolved *Resolved) (Res
 	resolved.IsUpgrade = output.IsUpgrade
 	resolved.ReadsStage = output.ReadsStage
 	result := resultOf(output)
+	result.Warnings = append(result.Warnings, r.refusedSchemes(c, options)...)
 	result.UsedSensitiveValues = len(sensitive) > 0
 	result.Manifests, err = r.withPatches(ctx, c, result.Manifests, options.Patches)
 	return result, err

@@ -10,7 +10,9 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/argocm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
@@ -72,6 +74,18 @@ func (r renderer) valueFiles(ctx context.Context, c checkout, options spec.Helm)
 		texts = append(texts, text)
 	}
 	return texts, nil
+}
+
+// refusedSchemes warns of the value files that are read here although Argo CD's settings do not allow their scheme.
+func (r renderer) refusedSchemes(c checkout, options spec.Helm) (warnings []string) {
+	for _, written := range options.ValueFiles {
+		if scheme := r.env.Settings.RefusedScheme(c.variables.expand(written)); scheme != "" {
+			warnings = append(warnings, warncode.FieldWithoutEffect.Label(fmt.Sprintf(
+				"%s: %s lacks %s, so Argo CD refuses a value file that is read here.",
+				argocm.Name, argocm.SchemesKey, scheme)))
+		}
+	}
+	return warnings
 }
 
 // readValueFile returns no data for an optional file that is missing.

@@ -23,7 +23,10 @@ const (
 	BuildOptionsKey   = "kustomize.buildOptions"
 	ExclusionsKey     = "resource.exclusions"
 	InclusionsKey     = "resource.inclusions"
+	SchemesKey        = "helm.valuesFileSchemes"
 	customizationsKey = "resource.customizations"
+	compareOptionsKey = "resource.compareoptions"
+	maskedKey         = "resource.sensitive.mask.annotations"
 )
 
 // Settings are pinned as JSON, and so hold nothing of the keys that may have a secret.
@@ -36,6 +39,8 @@ type Settings struct {
 	Ignore  []spec.IgnoreDifference `json:"ignore,omitempty"`
 	// LuaChecks are the kinds that have a health check in Lua.
 	LuaChecks []KindPattern `json:"luaChecks,omitempty"`
+	// Schemes are those by which a Helm value file may be named. Without any, no scheme is judged.
+	Schemes []string `json:"schemes,omitempty"`
 	// Warnings are sentences about what is not honoured.
 	Warnings []string `json:"warnings,omitempty"`
 }
@@ -91,6 +96,10 @@ func FromData(data map[string]any) (Settings, error) {
 			err = decode(text, &filter.Exclusions)
 		case key == InclusionsKey:
 			err = decode(text, &filter.Inclusions)
+		case key == SchemesKey:
+			settings.Schemes = strings.Fields(strings.ReplaceAll(text, ",", " "))
+		case key == compareOptionsKey:
+			settings.warnOfCompareOptions(text)
 		case key == customizationsKey:
 			err = settings.addCustomizations(text, data)
 		case strings.HasPrefix(key, customizationsKey+"."):
@@ -115,7 +124,37 @@ func (s *Settings) warnIfUnheeded(key, text string) {
 	case key == "configManagementPlugins" && text != "":
 		s.Warnings = append(s.Warnings,
 			Name+": "+key+" is not acted on: only the provider's plugins, or --plugin, can name a program.")
+	case key == maskedKey && text != "":
+		s.Warnings = append(s.Warnings, Name+": "+key+" is not acted on: plans and reports show those annotations.")
 	}
+}
+
+// warnOfCompareOptions names the options that differ from Argo CD's defaults.
+func (s *Settings) warnOfCompareOptions(text string) {
+	warn := func(what string) {
+		s.Warnings = append(s.Warnings,
+			Name+": "+compareOptionsKey+what+" is not acted on: the provider finds drift by its own rules.")
+	}
+	var options map[string]any
+	if decode(text, &options) != nil {
+		warn("")
+	}
+	if options["ignoreAggregatedRoles"] == true {
+		warn(": ignoreAggregatedRoles")
+	}
+	if status := options["ignoreResourceStatusField"]; status != nil && status != "all" {
+		warn(": ignoreResourceStatusField")
+	}
+}
+
+// RefusedScheme returns the scheme of a Helm value file if Argo CD does not allow it, and otherwise "".
+func (s Settings) RefusedScheme(valueFile string) string {
+	scheme, _, isURL := strings.Cut(valueFile, "://")
+	isAllowed := func(allowed string) bool { return strings.EqualFold(allowed, scheme) }
+	if !isURL || len(s.Schemes) == 0 || slices.ContainsFunc(s.Schemes, isAllowed) {
+		return ""
+	}
+	return scheme
 }
 
 // decode reads a value that is YAML in a string.

@@ -39,6 +39,8 @@ func (s *Settings) addCustomization(what string, kind KindPattern, text string) 
 	case strings.TrimSpace(text) == "":
 	case what == "health":
 		s.LuaChecks = append(s.LuaChecks, kind)
+	case what == "knownTypeFields":
+		s.warnOfKnownTypes(kind)
 	case what == "ignoreDifferences":
 		var rule spec.IgnoreDifference
 		if err := decode(text, &rule); err != nil {
@@ -57,6 +59,7 @@ func (s *Settings) addCustomizations(text string, data map[string]any) error {
 	var byKind map[string]struct {
 		Health            string `json:"health.lua"`
 		IgnoreDifferences string `json:"ignoreDifferences"`
+		KnownTypeFields   any    `json:"knownTypeFields"`
 	}
 	if err := decode(text, &byKind); err != nil {
 		return err
@@ -65,6 +68,9 @@ func (s *Settings) addCustomizations(text string, data map[string]any) error {
 		kind := patternOf(name, "/")
 		if byKind[name].Health != "" {
 			s.LuaChecks = append(s.LuaChecks, kind)
+		}
+		if byKind[name].KnownTypeFields != nil {
+			s.warnOfKnownTypes(kind)
 		}
 		newer := strings.Replace(strings.Replace(name, "*/*", "all", 1), "/", "_", 1)
 		if data[customizationsKey+".ignoreDifferences."+newer] != nil {
@@ -75,6 +81,11 @@ func (s *Settings) addCustomizations(text string, data map[string]any) error {
 		}
 	}
 	return nil
+}
+
+func (s *Settings) warnOfKnownTypes(kind KindPattern) {
+	s.Warnings = append(s.Warnings,
+		Name+": knownTypeFields for "+kind.Kind+" is not acted on: the provider finds drift by its own rules.")
 }
 
 // IgnoreFor returns the global ignoreDifferences that are for any of some kinds.

@@ -17,7 +17,7 @@ var operatorKeys = map[string]string{
 }
 
 var (
-	soughtKeys = []string{BuildOptionsKey, ExclusionsKey, InclusionsKey}
+	soughtKeys = []string{BuildOptionsKey, ExclusionsKey, InclusionsKey, SchemesKey}
 	// buildOptionsLine serves for a template, which is no YAML yet.
 	buildOptionsLine = regexp.MustCompile(`(?m)^\s*"?kustomize\.buildOptions"?:[ \t]*["']?(--[^"'{#\n]*)`)
 )
