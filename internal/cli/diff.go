@@ -71,7 +71,7 @@ func (c *diffCommand) run(ctx context.Context, p Process, args []string) (int, e
 	}
 	// A root of the target is the pull request's to write, so only the base's say what may be read from disk.
 	for _, r := range base.roots {
-		run.Command.Reviewed = append(run.Command.Reviewed, r.Root)
+		run.Command.AddReviewed(r.Root)
 	}
 	pairs := c.renderSides(ctx, run, own, base, target, changed)
 	if err := cmp.Or(ctx.Err(), c.checkHasRoots(base, target)); err != nil {

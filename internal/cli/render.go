@@ -56,7 +56,7 @@ func (c *renderCommand) run(ctx context.Context, p Process, args []string) (int,
 	}
 	followRevisions(ctx, run, found.roots)
 	for _, r := range found.roots {
-		run.Command.Reviewed = append(run.Command.Reviewed, r.Root)
+		run.Command.AddReviewed(r.Root)
 	}
 	allowAskPass(run, found.roots)
 	if clone, err := checkoutAt(ctx, p.Dir); err == nil {

@@ -10,8 +10,16 @@ import (
 type Command struct {
 	// Clusters are those of the cluster Secrets that the user has given.
 	Clusters []spec.Cluster
-	// Reviewed are the roots whose local sources may be read. Any other root may come from a pull request.
-	Reviewed []tree.Root
+	// reviewed are the local sources that may be read.
+	reviewed localSources
+}
+
+// AddReviewed lets every render read the local sources that a root names. Any other root may come from a pull
+// request. Call it before the first render.
+func (c *Command) AddReviewed(root tree.Root) {
+	named := localSourcesOf(root)
+	c.reviewed.exact = append(c.reviewed.exact, named.exact...)
+	c.reviewed.prefixes = append(c.reviewed.prefixes, named.prefixes...)
 }
 
 // clustersIn returns the clusters that count as registered in the named one. c may be nil.
@@ -23,14 +31,9 @@ func (c *Command) clustersIn(name string) []spec.Cluster {
 }
 
 // localSources returns what a render of root may read from disk. c may be nil.
-func (c *Command) localSources(root tree.Root) (local localSources) {
+func (c *Command) localSources(root tree.Root) localSources {
 	if c == nil {
 		return localSourcesOf(root)
 	}
-	for _, reviewed := range c.Reviewed {
-		named := localSourcesOf(reviewed)
-		local.exact = append(local.exact, named.exact...)
-		local.prefixes = append(local.prefixes, named.prefixes...)
-	}
-	return local
+	return c.reviewed
 }

@@ -57,3 +57,17 @@ func TestLocalSourcesOfASet(t *testing.T) {
 		}
 	}
 }
+
+func TestARenderDoesNotReadEveryReviewedRootAgain(t *testing.T) {
+	var command Command
+	for range 100 {
+		command.AddReviewed(tree.Root{Application: &spec.Application{Sources: []spec.Source{{RepoURL: "/srv/deploy"}}}})
+	}
+	var local localSources
+	if allocations := testing.AllocsPerRun(1, func() { local = command.localSources(tree.Root{}) }); allocations >= 100 {
+		t.Errorf("%v allocations for 100 roots", allocations)
+	}
+	if !local.allows("/srv/deploy") || local.allows("/srv/other") {
+		t.Errorf("got %v", local)
+	}
+}
