@@ -3,6 +3,7 @@ package cli
 import (
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,11 +37,34 @@ func (c coverage) statesApplications(s *side, m member) bool {
 	if slices.ContainsFunc(m.Spec.Sources, hasThemInline) {
 		return true
 	}
+	signs := signs{place: s.place, byFile: map[string]bool{}}
+	return slices.ContainsFunc(c.filesOf(s, m), func(file string) bool { return signs.in(file) && !s.hasRootIn(file) })
+}
+
+// filesOf returns the files that the sources of a node may read.
+func (c coverage) filesOf(s *side, m member) []string {
+	if m.Node == nil {
+		return nil
+	}
 	read := s.place.repository.Reach()
 	read.AddApplication(m.Spec, c.isHere)
 	read.AddManifest(m.manifest(), c.isHere)
-	signs := signs{place: s.place, byFile: map[string]bool{}}
-	return slices.ContainsFunc(read.Files(), func(file string) bool { return signs.in(file) && !s.hasRootIn(file) })
+	return read.Files()
+}
+
+// statedPath finds a key such as path or chartPath with a relative path, in YAML, a template or Jsonnet.
+var statedPath = regexp.MustCompile(`[pP]ath"?: *["']?((?:\./)?\w[\w./-]*)`)
+
+// changedAtStatedPaths returns the changed files of the sources whose paths a node's files spell out. Known
+// applications may have the same sources, with other settings.
+func (c coverage) changedAtStatedPaths(p memberPair) []string {
+	return c.changedIn(func(s *side, read *reach.Reach) {
+		for _, file := range c.filesOf(s, p.on(s == c.base)) {
+			for _, match := range statedPath.FindAllSubmatch(s.place.repository.Content(file), -1) {
+				read.AddSources([]spec.Source{{RepoURL: thisSide, Path: string(match[1])}}, c.isHere)
+			}
+		}
+	})
 }
 
 // changedForUnknownChildren returns the changed files that an Application which is not known may read. Its source

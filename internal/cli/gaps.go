@@ -44,7 +44,7 @@ func (c coverage) gaps() []gap.Gap {
 				}
 			})
 			if p.lacksChildren(found) && c.mayHideChildren(p) {
-				found.Changed = append(found.Changed, ofUnknownChildren()...)
+				found.Changed = slices.Concat(found.Changed, ofUnknownChildren(), c.changedAtStatedPaths(p))
 				slices.Sort(found.Changed)
 				found.Changed = slices.Compact(found.Changed)
 			}

@@ -152,3 +152,13 @@ func TestAParentThatIsNotRenderedIsTouchedByItsChildrensFiles(t *testing.T) {
 		})
 	}
 }
+
+func TestAParentThatIsNotRenderedIsTouchedByAChartThatAnotherReadsToo(t *testing.T) {
+	c := newClone(t, usual())
+	c.commit(files{
+		"boot/Chart.yaml":          emptyChart,
+		"boot/templates/mail.yaml": "{{ required `a name` .Values.name }}\n" + application("prod-mail", "mail"),
+	})
+	c.write(files{"mail/values.yaml": "host: smtp\nonlyInProduction: true\n"})
+	c.run(succeeded, "diff").says("boot (changed: mail/values.yaml)")
+}
