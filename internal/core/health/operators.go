@@ -22,6 +22,7 @@ type operator struct {
 var pauses = []sign{
 	conditionIs("True", "Ignored", "Paused", "Stopped", "Suspended"),
 	fieldIs("canaryStatus.currentStepState", "StepPaused"),
+	stoppedMachine,
 }
 
 var operators = map[string]operator{
@@ -93,6 +94,16 @@ var operators = map[string]operator{
 var gloo = operator{signs: []sign{
 	fieldIs("statuses.*.state", "Rejected", "Warning", "2", "3"), fieldIs("state", "Warning", "2", "3"),
 }}
+
+// stoppedMachine finds a KubeVirt machine that its spec does not start. Such a machine stays at Ready=False.
+func stoppedMachine(live *unstructured.Unstructured) string {
+	strategy := object.String(specOf(live), "runStrategy")
+	staysOff := specOf(live)["running"] == false || strategy == "Halted" || strategy == "Manual"
+	if staysOff && statusOf(live)["printableStatus"] == "Stopped" {
+		return "it is stopped"
+	}
+	return ""
+}
 
 // cephOutage passes over the warnings that a working cluster may always have, such as a pool without replicas.
 func cephOutage(live *unstructured.Unstructured) string {

@@ -52,3 +52,12 @@ kafka.banzaicloud.io/v1beta1 KafkaCluster:
 platform.confluent.io/v1beta1 Connector:
   - {want: "Progressing: failedTasksCount", status: {connectorState: RUNNING, failedTasksCount: 2}}
   - {want: Healthy, status: {connectorState: RUNNING, failedTasksCount: 0}}
+kubevirt.io/v1 VirtualMachine:
+  - want: "Suspended: stopped"
+    spec: {running: false}
+    status: &stopped {printableStatus: Stopped, conditions: &noInstance [{type: Ready, status: "False"}]}
+  - {want: Suspended, spec: {runStrategy: Halted}, status: *stopped}
+  - {want: Suspended, spec: {runStrategy: Manual}, status: *stopped}
+  - {want: Progressing, spec: {running: true}, status: *stopped}
+  - {want: Progressing, spec: {runStrategy: Always}, status: *stopped}
+  - {want: Progressing, spec: {runStrategy: Halted}, status: {printableStatus: DataVolumeError, conditions: *noInstance}}
