@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/trace"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
@@ -115,7 +117,10 @@ func (e *environment) asHelm(node *tree.Node) *render.AsHelm {
 		return nil
 	}
 	stage := func(release render.Release) helm.Stage { return e.upgrades.stage(node, release) }
-	return &render.AsHelm{HasAllAPIs: !e.input.Offline, PostRenders: e.input.Root.Engine.Delegates(), Stage: stage}
+	return &render.AsHelm{
+		HasAllAPIs: !e.input.Offline, PostRenders: e.input.Root.Engine.Delegates(), Stage: stage,
+		IsRecorded: func(secret types.NamespacedName) bool { return e.upgrades.isRecorded(node, secret) },
+	}
 }
 
 // atRevisions returns an application with its sources at some revisions. It needs one for each source.

@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/recovery"
@@ -59,6 +61,12 @@ func (u upgrades) wasUpgraded(node *tree.Node, release render.Release) bool {
 		}
 	}
 	return false
+}
+
+// isRecorded reports whether the record has a Secret in an application's cluster.
+func (u upgrades) isRecorded(node *tree.Node, secret types.NamespacedName) bool {
+	id := object.ID{Cluster: node.Cluster, Kind: object.Secret.Kind, Namespace: secret.Namespace, Name: secret.Name}
+	return slices.ContainsFunc(u.memory.Items, func(item record.Item) bool { return item.ID == id })
 }
 
 // keepsReleases reports whether a recorded application has installed the releases of a node, in the same place.

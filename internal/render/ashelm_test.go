@@ -2,9 +2,12 @@ package render_test
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"testing"
+
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
@@ -60,6 +63,30 @@ func TestReleaseStage(t *testing.T) {
 		"a Secret while it is absent": {
 			files: onlyIf(`not (lookup "v1" "Secret" "store" "login")`), env: asHelm(helmchart.Upgrade), names: "out login", warning: "calls lookup",
 		},
+	})
+}
+
+func TestUpgradeThatMissesASecret(t *testing.T) {
+	login := func(ifMissing string) files {
+		return files{"app/Chart.yaml": chartYAML("web"), "app/templates/login.yaml": `
+{{- if and .Release.IsUpgrade (not (lookup "v1" "Secret" "store" "login")) }}` + ifMissing + `{{ end }}
+{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {a: "{{ randAlpha 9 }}"}}`}
+	}
+	guarded := login(`{{ fail "give the password" }}`)
+	at := func(stage helmchart.Stage, recorded string, live map[string]any) render.Environment {
+		env := asHelm(stage)
+		env.AsHelm.IsRecorded = func(secret types.NamespacedName) bool { return secret.String() == recorded }
+		env.Lookup = func(context.Context, render.LookupQuery) (map[string]any, error) { return live, nil }
+		return env
+	}
+	run(t, map[string]example{
+		"it is new":          {files: guarded, env: at(helmchart.Upgrade, "", nil), names: "login", warning: "give the password"},
+		"it is renamed":      {files: guarded, env: at(helmchart.Upgrade, "store/old", nil), names: "login", warning: "store/login"},
+		"any other demand":   {files: login(`{{ required "give the id" "" }}`), env: at(helmchart.Upgrade, "", nil), names: "login", warning: "give the id"},
+		"it is recorded":     {files: guarded, env: at(helmchart.Upgrade, "store/login", nil), names: "login"},
+		"it is only live":    {files: guarded, env: at(helmchart.Upgrade, "", map[string]any{"kind": "Secret"}), names: "login"},
+		"the chart is fine":  {files: login(""), env: at(helmchart.Upgrade, "", nil), names: "login"},
+		"this is an install": {files: guarded, env: at(helmchart.Install, "", nil), names: "login"},
 	})
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"io/fs"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/argocm"
@@ -80,6 +82,8 @@ type AsHelm struct {
 	PostRenders bool
 	// Stage says how far a release has come.
 	Stage func(Release) helm.Stage
+	// IsRecorded reports whether an earlier apply has written a Secret. It may be nil, if that is not known.
+	IsRecorded func(secret types.NamespacedName) bool
 }
 
 // Environment is everything outside the application that a render depends on.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
 )
 
@@ -32,10 +34,12 @@ func (r renderer) helm(ctx context.Context, c checkout, resolved *Resolved) (Res
 		Chart:     chart.Name(),
 	}
 	cluster, stage, reader := r.cluster(), helm.Install, helm.TemplateCommand
+	var isRecorded func(types.NamespacedName) bool
 	if asHelm := r.env.AsHelm; asHelm != nil {
 		cluster.KeepsSuffix = true
 		cluster.IsComplete = asHelm.HasAllAPIs
 		stage = asHelm.Stage(resolved.Release)
+		isRecorded = asHelm.IsRecorded
 		reader = helm.Installer
 		if asHelm.PostRenders {
 			reader = helm.PostRenderer
@@ -49,6 +53,7 @@ func (r renderer) helm(ctx context.Context, c checkout, resolved *Resolved) (Res
 		HasEncryptedValues:   r.sops.GavePlaceholders(),
 		Cluster:              cluster.With(options.KubeVersion, options.APIVersions),
 		Stage:                stage,
+		IsRecorded:           isRecorded,
 		Version:              r.env.HelmVersion,
 		Reader:               reader,
 		SkipCRDs:             options.SkipCRDs,

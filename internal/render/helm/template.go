@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/unknown"
 
@@ -27,6 +29,8 @@ type Release struct {
 	HasEncryptedValues bool
 	Cluster            Cluster
 	Stage              Stage
+	// IsRecorded reports whether an earlier apply has written a Secret. It may be nil, if that is not known.
+	IsRecorded func(secret types.NamespacedName) bool
 	// Version is Helm 3 if it is empty.
 	Version spec.HelmVersion
 	Reader  Reader

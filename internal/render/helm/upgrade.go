@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/unknown"
@@ -101,6 +102,7 @@ func (r rendering) executeAfter(ctx context.Context, install execution) (executi
 	if err != nil {
 		return execution{}, err
 	}
+	r.warnOfMissedSecrets(ctx, installed)
 	// A Secret that a chart renders only while it is absent must not find itself.
 	rendered := r.secretsOf(result)
 	remaining := maps.Clone(installed)
@@ -113,6 +115,37 @@ func (r rendering) executeAfter(ctx context.Context, install execution) (executi
 		return again, nil
 	}
 	return result, ctx.Err()
+}
+
+// warnOfMissedSecrets warns if the upgrade renders only because Secrets that do not exist yet stand in for live ones.
+// Helm would stop there. Often the chart has renamed a Secret, and the data on its volumes needs the old value.
+func (r rendering) warnOfMissedSecrets(ctx context.Context, installed secrets) {
+	knowsWhatExists := r.release.IsRecorded != nil && r.host.Lookup != nil
+	if !knowsWhatExists || r.host.Real {
+		return
+	}
+	existing := maps.Clone(installed)
+	var added []string
+	for name := range installed {
+		if !r.release.IsRecorded(name) {
+			delete(existing, name)
+			added = append(added, name.String())
+		}
+	}
+	if len(added) == 0 {
+		return
+	}
+	// The output of this run is dropped, so it must leave no generated value and no trace.
+	r.host = r.host.Fork()
+	r.host.Generator, r.host.Trace = nil, nil
+	_, refusal := r.executeFinding(ctx, existing)
+	if refusal == nil || ctx.Err() != nil {
+		return
+	}
+	slices.Sort(added)
+	r.warn("Helm would refuse this upgrade of the chart %s, which expects a Secret that does not exist yet. "+
+		"The apply creates %s. If existing data needs an earlier password or id, set it in sensitive_parameters "+
+		"before you apply. The cause: %v", r.Name(), strings.Join(added, ", "), refusal)
 }
 
 // secrets are Secrets as a lookup finds them.

@@ -43,7 +43,7 @@ func TestConfiguredChartRendersAsUnderHelm(t *testing.T) {
 	w.equal(w.get("configmap/seen", ".data.value"), "false false $2a$$b-@NAME@")
 
 	w.commit(files{"app/templates/web.yaml": deployment("unpullable:2")})
-	w.apply()
+	w.neverSays(w.apply(), "Helm would refuse")
 	w.equal(w.ran(), "migrate")
 	w.equal(w.get("configmap/seen", ".data.value"), "true false $2a$$b-@NAME@")
 	w.equal(w.secretValue("login", "password"), password)
@@ -52,6 +52,10 @@ func TestConfiguredChartRendersAsUnderHelm(t *testing.T) {
 	w.configure(withSources(sources, "wait = false", `rotate_generated = "1"`))
 	w.apply()
 	w.neverSays(w.secretValue("login", "password"), password)
+
+	w.commit(files{"app/templates/login.yaml": strings.ReplaceAll(guardedPassword, "login", "renamed")})
+	w.says(w.apply(), "Helm would refuse this upgrade", "@NAME@/renamed", "give the current password")
+	w.neverSays(w.planIsEmpty(), "Helm would refuse")
 }
 
 func TestOnlyConfiguredChartsRenderAsUnderHelm(t *testing.T) {
