@@ -119,7 +119,7 @@ func (e *environment) asHelm(node *tree.Node) *render.AsHelm {
 	stage := func(release render.Release) helm.Stage { return e.upgrades.stage(node, release) }
 	return &render.AsHelm{
 		HasAllAPIs: !e.input.Offline, PostRenders: e.input.Root.Engine.Delegates(), Stage: stage,
-		IsRecorded: func(secret types.NamespacedName) bool { return e.upgrades.isRecorded(node, secret) },
+		RecordedSecrets: func() []types.NamespacedName { return e.upgrades.recordedSecrets(node) },
 	}
 }
 

@@ -63,10 +63,15 @@ func (u upgrades) wasUpgraded(node *tree.Node, release render.Release) bool {
 	return false
 }
 
-// isRecorded reports whether the record has a Secret in an application's cluster.
-func (u upgrades) isRecorded(node *tree.Node, secret types.NamespacedName) bool {
-	id := object.ID{Cluster: node.Cluster, Kind: object.Secret.Kind, Namespace: secret.Namespace, Name: secret.Name}
-	return slices.ContainsFunc(u.memory.Items, func(item record.Item) bool { return item.ID == id })
+// recordedSecrets returns the Secrets that the record has for an application.
+func (u upgrades) recordedSecrets(node *tree.Node) (names []types.NamespacedName) {
+	for _, item := range u.memory.Items {
+		isOwn := item.Role == record.Rendered && slices.Contains(item.Paths, node.Path)
+		if isOwn && item.GroupKind() == object.Secret {
+			names = append(names, types.NamespacedName{Namespace: item.Namespace, Name: item.Name})
+		}
+	}
+	return names
 }
 
 // keepsReleases reports whether a recorded application has installed the releases of a node, in the same place.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -75,18 +76,24 @@ func TestUpgradeThatMissesASecret(t *testing.T) {
 	guarded := login(`{{ fail "give the password" }}`)
 	at := func(stage helmchart.Stage, recorded string, live map[string]any) render.Environment {
 		env := asHelm(stage)
-		env.AsHelm.IsRecorded = func(secret types.NamespacedName) bool { return secret.String() == recorded }
+		env.AsHelm.RecordedSecrets = func() (names []types.NamespacedName) {
+			for name := range strings.FieldsSeq(recorded) {
+				names = append(names, types.NamespacedName{Namespace: "store", Name: name})
+			}
+			return names
+		}
 		env.Lookup = func(context.Context, render.LookupQuery) (map[string]any, error) { return live, nil }
 		return env
 	}
 	run(t, map[string]example{
-		"it is new":          {files: guarded, env: at(helmchart.Upgrade, "", nil), names: "login", warning: "give the password"},
-		"it is renamed":      {files: guarded, env: at(helmchart.Upgrade, "store/old", nil), names: "login", warning: "store/login"},
-		"any other demand":   {files: login(`{{ required "give the id" "" }}`), env: at(helmchart.Upgrade, "", nil), names: "login", warning: "give the id"},
-		"it is recorded":     {files: guarded, env: at(helmchart.Upgrade, "store/login", nil), names: "login"},
-		"it is only live":    {files: guarded, env: at(helmchart.Upgrade, "", map[string]any{"kind": "Secret"}), names: "login"},
-		"the chart is fine":  {files: login(""), env: at(helmchart.Upgrade, "", nil), names: "login"},
-		"this is an install": {files: guarded, env: at(helmchart.Install, "", nil), names: "login"},
+		"it is new":           {files: guarded, env: at(helmchart.Upgrade, "", nil), names: "login", warning: "give the password"},
+		"it is renamed":       {files: guarded, env: at(helmchart.Upgrade, "old", nil), err: "replaces the Secret store/old by store/login"},
+		"any other demand":    {files: login(`{{ required "give the id" "" }}`), env: at(helmchart.Upgrade, "", nil), names: "login", warning: "give the id"},
+		"it is recorded":      {files: guarded, env: at(helmchart.Upgrade, "login old", nil), names: "login"},
+		"an unguarded rename": {files: login(""), env: at(helmchart.Upgrade, "old", nil), names: "login"},
+		"it is only live":     {files: guarded, env: at(helmchart.Upgrade, "", map[string]any{"kind": "Secret"}), names: "login"},
+		"the chart is fine":   {files: login(""), env: at(helmchart.Upgrade, "", nil), names: "login"},
+		"this is an install":  {files: guarded, env: at(helmchart.Install, "", nil), names: "login"},
 	})
 }
 

@@ -82,8 +82,8 @@ type AsHelm struct {
 	PostRenders bool
 	// Stage says how far a release has come.
 	Stage func(Release) helm.Stage
-	// IsRecorded reports whether an earlier apply has written a Secret. It may be nil, if that is not known.
-	IsRecorded func(secret types.NamespacedName) bool
+	// RecordedSecrets returns those that earlier applies have written for the application. It may be nil.
+	RecordedSecrets func() []types.NamespacedName
 }
 
 // Environment is everything outside the application that a render depends on.

@@ -34,12 +34,12 @@ func (r renderer) helm(ctx context.Context, c checkout, resolved *Resolved) (Res
 		Chart:     chart.Name(),
 	}
 	cluster, stage, reader := r.cluster(), helm.Install, helm.TemplateCommand
-	var isRecorded func(types.NamespacedName) bool
+	var recordedSecrets func() []types.NamespacedName
 	if asHelm := r.env.AsHelm; asHelm != nil {
 		cluster.KeepsSuffix = true
 		cluster.IsComplete = asHelm.HasAllAPIs
 		stage = asHelm.Stage(resolved.Release)
-		isRecorded = asHelm.IsRecorded
+		recordedSecrets = asHelm.RecordedSecrets
 		reader = helm.Installer
 		if asHelm.PostRenders {
 			reader = helm.PostRenderer
@@ -53,7 +53,7 @@ func (r renderer) helm(ctx context.Context, c checkout, resolved *Resolved) (Res
 		HasEncryptedValues:   r.sops.GavePlaceholders(),
 		Cluster:              cluster.With(options.KubeVersion, options.APIVersions),
 		Stage:                stage,
-		IsRecorded:           isRecorded,
+		RecordedSecrets:      recordedSecrets,
 		Version:              r.env.HelmVersion,
 		Reader:               reader,
 		SkipCRDs:             options.SkipCRDs,

@@ -29,8 +29,8 @@ type Release struct {
 	HasEncryptedValues bool
 	Cluster            Cluster
 	Stage              Stage
-	// IsRecorded reports whether an earlier apply has written a Secret. It may be nil, if that is not known.
-	IsRecorded func(secret types.NamespacedName) bool
+	// RecordedSecrets returns those that earlier applies have written for the application. It may be nil.
+	RecordedSecrets func() []types.NamespacedName
 	// Version is Helm 3 if it is empty.
 	Version spec.HelmVersion
 	Reader  Reader

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/unknown"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -102,7 +103,9 @@ func (r rendering) executeAfter(ctx context.Context, install execution) (executi
 	if err != nil {
 		return execution{}, err
 	}
-	r.warnOfMissedSecrets(ctx, installed)
+	if err := r.checkNewSecrets(ctx, installed); err != nil {
+		return execution{}, err
+	}
 	// A Secret that a chart renders only while it is absent must not find itself.
 	rendered := r.secretsOf(result)
 	remaining := maps.Clone(installed)
@@ -117,39 +120,55 @@ func (r rendering) executeAfter(ctx context.Context, install execution) (executi
 	return result, ctx.Err()
 }
 
-// warnOfMissedSecrets warns if the upgrade renders only because Secrets that do not exist yet stand in for live ones.
-// Helm would stop there. Often the chart has renamed a Secret, and the data on its volumes needs the old value.
-func (r rendering) warnOfMissedSecrets(ctx context.Context, installed secrets) {
-	knowsWhatExists := r.release.IsRecorded != nil && r.host.Lookup != nil
+// checkNewSecrets finds an upgrade that renders only because Secrets that do not exist yet stand in for live ones.
+// Helm would stop there. That is an error if another Secret leaves, since the chart has then probably renamed it, and
+// the data on its volumes needs the old value. Otherwise the upgrade adds a component, which needs no earlier value.
+func (r rendering) checkNewSecrets(ctx context.Context, installed secrets) error {
+	knowsWhatExists := r.release.RecordedSecrets != nil && r.host.Lookup != nil
 	if !knowsWhatExists || r.host.Real {
-		return
+		return nil
 	}
+	recorded := r.release.RecordedSecrets()
 	existing := maps.Clone(installed)
-	var added []string
-	for name := range installed {
-		if !r.release.IsRecorded(name) {
-			delete(existing, name)
-			added = append(added, name.String())
-		}
-	}
-	if len(added) == 0 {
-		return
+	maps.DeleteFunc(existing, func(name types.NamespacedName, _ map[string]any) bool {
+		return !slices.Contains(recorded, name)
+	})
+	added := existing.namesMissing(slices.Collect(maps.Keys(installed)))
+	if added == "" {
+		return nil
 	}
 	// The output of this run is dropped, so it must leave no generated value and no trace.
 	r.host = r.host.Fork()
 	r.host.Generator, r.host.Trace = nil, nil
 	_, refusal := r.executeFinding(ctx, existing)
 	if refusal == nil || ctx.Err() != nil {
-		return
+		return ctx.Err()
 	}
-	slices.Sort(added)
+	const wayOut = "If existing data needs an earlier password or id, set it in sensitive_parameters."
+	if leaving := installed.namesMissing(recorded); leaving != "" {
+		// The refusal is not wrapped, or it would pass for a demand that can be passed over.
+		return hint.With(fmt.Errorf("the upgrade replaces the Secret %s by %s, and the chart refuses that: %s",
+			leaving, added, refusal.Error()), wayOut+" Otherwise set a new value there.")
+	}
 	r.warn("Helm would refuse this upgrade of the chart %s, which expects a Secret that does not exist yet. "+
-		"The apply creates %s. If existing data needs an earlier password or id, set it in sensitive_parameters "+
-		"before you apply. The cause: %v", r.Name(), strings.Join(added, ", "), refusal)
+		"The apply creates %s. %s The cause: %v", r.Name(), added, wayOut, refusal)
+	return nil
 }
 
 // secrets are Secrets as a lookup finds them.
 type secrets map[types.NamespacedName]map[string]any
+
+// namesMissing lists, for a message, those of some names that s lacks.
+func (s secrets) namesMissing(names []types.NamespacedName) string {
+	var missing []string
+	for _, name := range names {
+		if s[name] == nil {
+			missing = append(missing, name.String())
+		}
+	}
+	slices.Sort(missing)
+	return strings.Join(missing, ", ")
+}
 
 // executeFinding runs the templates with lookups that fall back on some Secrets.
 func (r rendering) executeFinding(ctx context.Context, fallback secrets) (execution, error) {

@@ -54,8 +54,7 @@ func TestConfiguredChartRendersAsUnderHelm(t *testing.T) {
 	w.neverSays(w.secretValue("login", "password"), password)
 
 	w.commit(files{"app/templates/login.yaml": strings.ReplaceAll(guardedPassword, "login", "renamed")})
-	w.says(w.apply(), "Helm would refuse this upgrade", "@NAME@/renamed", "give the current password")
-	w.neverSays(w.planIsEmpty(), "Helm would refuse")
+	w.fails("plan", "replaces the Secret @NAME@/login by @NAME@/renamed", "give the current password")
 }
 
 func TestOnlyConfiguredChartsRenderAsUnderHelm(t *testing.T) {
