@@ -28,6 +28,9 @@ func (p *place) fluxRoots(ctx context.Context, name string, others []*root) (roo
 
 // fluxParentIn returns the path of the node of another tree that renders the objects of a guessed Flux root, or "".
 func (r *root) fluxParentIn(other *root) string {
+	if other.Flux != nil && r.Flux.PartOf == other.Flux {
+		return other.Name()
+	}
 	if !r.Flux.IsGuessed || other.Flux != nil {
 		return ""
 	}

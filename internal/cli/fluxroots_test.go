@@ -114,3 +114,49 @@ func TestFluxClustersHaveDistinctNames(t *testing.T) {
 	}
 	newClone(t, repository).run(succeeded, "render .").says("@a-prod:", "@a-prod-2:", "@b-prod:").neverSays("overlap")
 }
+
+func TestFluxDirectoryThatAClusterApplies(t *testing.T) {
+	const link = "clusters/prod/link.yaml"
+	addons := fluxKustomization("addons", "./clusters/addons", "")
+	repository := func(more files) files {
+		more["clusters/prod/apps.yaml"] = fluxKustomization("apps", "apps", "targetNamespace: shop")
+		more["clusters/addons/extra.yaml"] = fluxKustomization("extra", "extra", "targetNamespace: shop")
+		more["apps/a.yaml"], more["extra/b.yaml"] = configMap("a", ""), configMap("b", "")
+		return more
+	}
+	for name, c := range map[string]struct {
+		files     files
+		isCluster bool
+	}{
+		"from a guessed root":  {files: files{link: addons}},
+		"from a declared root": {files: files{link: addons, prodSync: bootstrap("clusters/prod", "ref: {branch: main}")}},
+		"through another directory": {
+			files: files{link: fluxKustomization("link", "link", ""), "link/addons.yaml": addons},
+		},
+		"from outside every cluster": {files: files{"bootstrap/addons.yaml": addons}, isCluster: true},
+		"to another cluster": {
+			files:     files{link: fluxKustomization("addons", "clusters/addons", "kubeConfig: {secretRef: {name: spoke}}")},
+			isCluster: true,
+		},
+		"with a place for a bootstrap": {
+			files: files{link: addons, "clusters/addons/flux-system/gotk-sync.yaml": "# empty"}, isCluster: true,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			result := newClone(t, repository(c.files)).run(succeeded, "render .")
+			if c.isCluster {
+				result.says("@addons:")
+			} else {
+				result.says("extra.flux-system.ks@prod:").neverSays("@addons:")
+			}
+		})
+	}
+	t.Run("named by the user", func(t *testing.T) {
+		newClone(t, repository(files{link: addons})).run(succeeded, "render clusters/addons").says("@addons:")
+	})
+	t.Run("no longer", func(t *testing.T) {
+		c := newClone(t, repository(files{link: addons}))
+		c.write(files{link: "# disabled"})
+		c.run(succeeded, "diff").says("ConfigMap shop/b").neverSays("addons (")
+	})
+}

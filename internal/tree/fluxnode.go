@@ -65,7 +65,7 @@ func (e *expander) addFluxRoots(ctx context.Context, n *draftNode) (bool, error)
 	}
 	for _, start := range e.references.roots {
 		start.RepoURL, start.Revision = from.RepoURL, cmp.Or(from.TargetRevision, "HEAD")
-		if !e.root.excludes(start.Name) {
+		if start.PartOf == nil && !e.root.excludes(start.Name) {
 			n.children = append(n.children, e.fluxRootNode(n, start))
 		}
 	}

@@ -99,3 +99,26 @@ output "keys" { value = keys(data.gitops_render.fleet.rendered) }`, example))
 		"fleet/production/apps.flux-system.ks/shop.shop.hr@production: Deployment.apps shop/shop",
 		"fleet/staging/apps.flux-system.ks/shop.shop.hr@staging: Deployment.apps shop/shop")
 }
+
+func TestRenderFindsEachClusterOnce(t *testing.T) {
+	w := parallel(t)
+	w.connection = "null"
+	kustomization := func(name, path string) string {
+		return "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\n" +
+			"metadata: {name: " + name + ", namespace: flux-system}\n" +
+			"spec: {path: " + path + ", prune: true, sourceRef: {kind: GitRepository, name: flux-system}}\n"
+	}
+	w.commit(files{
+		"clusters/prod/addons.yaml": kustomization("addons", "clusters/addons"),
+		"clusters/addons/apps.yaml": kustomization("apps", "apps"),
+		"apps/a.yaml":               configMap("a", "1"),
+	})
+	w.configure(`
+data "gitops_render" "fleet" {
+  name    = "fleet"
+  sources = [{ repo_url = "@REPO@", path = "." }]
+}
+output "all" { value = join(",", data.gitops_render.fleet.applications) }`)
+	const addons = "fleet/prod/addons.flux-system.ks"
+	w.says(w.apply(), `"fleet,fleet/prod,`+addons+","+addons+`/apps.flux-system.ks"`)
+}

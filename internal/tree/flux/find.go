@@ -17,7 +17,7 @@ import (
 )
 
 // FindRoots returns a root for each cluster that starts at or below a path of a repository. It does not look at what
-// skip says. The caller sets each root's RepoURL.
+// skip says. The caller sets each root's RepoURL, and passes over a root that is PartOf another.
 //
 // A repository may declare its roots: as flux bootstrap does, in a FluxInstance, or in the values of the chart that
 // makes one. Others are bootstrapped from outside, and then the layout has to tell.
@@ -27,7 +27,8 @@ func FindRoots(ctx context.Context, files fs.FS, within string, skip func(name s
 		return nil, err
 	}
 	var roots []*Root
-	for _, root := range slices.Concat(s.bootstrapped(), s.synced(ctx), s.stubbed(), s.inClustersDirectory()) {
+	byLayout := s.inClustersDirectory()
+	for _, root := range slices.Concat(s.bootstrapped(), s.synced(ctx), s.stubbed(), byLayout) {
 		isKnown := slices.ContainsFunc(roots, func(known *Root) bool {
 			isNested := repository.Within(known.Path(), root.Path()) || repository.Within(root.Path(), known.Path())
 			return known.Path() == root.Path() || root.IsGuessed && isNested
@@ -43,6 +44,7 @@ func FindRoots(ctx context.Context, files fs.FS, within string, skip func(name s
 	roots = slices.DeleteFunc(roots, func(root *Root) bool {
 		return !repository.Within(within, root.Path()) && !root.isDeclaredWithin(within)
 	})
+	s.linkParts(roots, byLayout)
 	if len(roots) == 0 {
 		roots = s.outermost(within)
 		nameRoots(roots)

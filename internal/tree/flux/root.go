@@ -24,6 +24,8 @@ type Root struct {
 	IsGuessed bool
 	// IsLastResort reports that not even a Kustomization does: the user has named a path with other objects of Flux.
 	IsLastResort bool
+	// PartOf is the root that applies this guessed root's directory, which is then no cluster. It is usually nil.
+	PartOf *Root
 	// Instance is the FluxInstance that declares it, if one does.
 	Instance object.Manifest
 	// Gaps are the parts of its declaration that could not be applied to Kustomization and Sources.
