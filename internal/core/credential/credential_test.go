@@ -97,6 +97,7 @@ func TestCredentialsInAText(t *testing.T) {
 func TestHashes(t *testing.T) {
 	sum := strings.Repeat("3fa1c2d4", 8)
 	annotation := func(key string) Field { return Field{Name: key, IsFreeForm: true} }
+	podLabel := func(name string) Field { return Field{Name: name, IsFreeForm: true, RollsPods: true} }
 	for name, test := range map[string]struct {
 		field Field
 		want  string
@@ -118,6 +119,12 @@ func TestHashes(t *testing.T) {
 		"short, on a pod":         {Field{Name: "roll", IsFreeForm: true, RollsPods: true}, "«" + sum[:6] + "»"},
 		"cut short in base64":     {annotation("roll"), "«" + encode(sum)[:20] + "»"},
 		"a short commit on a pod": {Field{Name: "git-sha", IsFreeForm: true, RollsPods: true}, sum[:7]},
+		"a chart's revision":      {podLabel("helm.sh/chart"), "web-1.2.3_" + sum[:12]},
+		"with valuesFiles":        {podLabel("chart"), "web-1.2.3-rc.1_" + sum[:12] + ".1"},
+		"in a chart's version":    {podLabel("chart-version"), "1.2.3+" + sum[:12]},
+		"after a chart's name":    {podLabel("chart"), "web_«" + sum[:12] + "»"},
+		"longer, after a version": {podLabel("chart"), "web-1.2.3_«" + sum[:16] + "»"},
+		"after another version":   {podLabel("roll"), "1.2.3_«" + sum[:12] + "»"},
 		"a colour":                {annotation("background"), "c0ffee"},
 		"a dashboard's id":        {annotation("a.json"), `{"uid":"` + sum[:32] + `"}`},
 		"a tag in values":         {Field{Name: "values"}, "web:\n  tag: " + sum[:40]},

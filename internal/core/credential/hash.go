@@ -25,6 +25,8 @@ const (
 	shortHash    = 8
 	md5Length    = 32
 	commitHash   = 40
+	// chartRevision is what Flux puts of a commit or a digest into a chart's version.
+	chartRevision = 12
 )
 
 var (
@@ -38,6 +40,7 @@ var (
 	commitField    = lazy(`(?i)revision|version|url|(^|[^a-z])(tag|ref|sha|name|namespace)\b|id `)
 	checksumLead   = lazy(`(?i)(checksum|hash)\W+$`)
 	identifierLead = lazy(`(?i)(\b|_)(u?id|tag)\W+$`)
+	versionLead    = lazy(`\d\.\d+\.\d+(-[0-9A-Za-z.-]+)?[+_]$`)
 	uuid           = lazy(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-`)
 
 	// kustomizeSuffix is what Kustomize adds to the name of a generated Secret or ConfigMap.
@@ -103,10 +106,11 @@ func (f Field) isHashAt(value string, word Span) bool {
 	names := f.Name + " " + lead
 	isInPath := strings.HasSuffix(lead, "/")
 	isFieldOfCommit := !f.IsFreeForm && commitField().MatchString(names)
+	isChartRevision := len(digits) <= chartRevision && f.speaksOf("chart") && versionLead().MatchString(lead)
 	switch {
 	case checksumLead().MatchString(lead):
 		return true
-	case isInPath, isFieldOfCommit, commitName().MatchString(names), identifierLead().MatchString(lead):
+	case isInPath, isFieldOfCommit, isChartRevision, commitName().MatchString(names), identifierLead().MatchString(lead):
 		return false
 	case len(digits) >= md5Length:
 		return true
