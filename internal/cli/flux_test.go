@@ -107,6 +107,13 @@ func TestFluxBuilds(t *testing.T) {
 			},
 			says: []string{"shop/new-web", "shop/new-a", "image: mirror/web:3", "\n    team: a\n  name: new-web"}, not: []string{"old-"},
 		},
+		"only components, and no namespace for them": {
+			files: files{
+				apps: fluxKustomization("apps", "apps", "components: [../extra]"), "apps/README.md": "",
+				"extra/kustomization.yaml": "kind: Component\nresources: [a.yaml]", "extra/a.yaml": fluxData("ConfigMap", "a", ""),
+			},
+			says: []string{"namespace: _placeholder"}, not: []string{"config.kubernetes.io/origin"},
+		},
 		"a patch that reaches a child's child": {
 			files: files{
 				apps:            fluxKustomization("apps", "apps", `patches: [{target: {kind: HelmRelease}, patch: '[{"op": "add", "path": "/spec/values", "value": {"a": 1}}]'}]`),

@@ -127,3 +127,50 @@ func TestFluxReleases(t *testing.T) {
 		})
 	}
 }
+
+func TestFluxReleaseThatCallsLookup(t *testing.T) {
+	newClone(t, fluxRepository(files{
+		"clusters/prod/web.yaml":    fluxRelease("web", ""),
+		"chart/templates/read.yaml": `{{ $_ := lookup "v1" "Secret" "a" "b" }}`,
+	})).run(succeeded, "render .").says("calls lookup", "Flux reads the cluster").neverSays("Argo CD")
+}
+
+func TestFluxPostRendererSetsTheImagesOfVolumes(t *testing.T) {
+	const volumes = "{volumes: [{name: a, image: {reference: 'data:1'}}, {name: b, emptyDir: {}}]}"
+	newClone(t, fluxRepository(files{
+		"clusters/prod/web.yaml":   fluxRelease("web", "postRenderers: [{kustomize: {images: [{name: data, newTag: '2'}]}}]"),
+		"chart/templates/pod.yaml": "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: " + volumes + "}",
+		"chart/templates/job.yaml": "{apiVersion: batch/v1, kind: Job, metadata: {name: a}, spec: {template: {spec: " + volumes + "}}}",
+	})).run(succeeded, "render .").says("reference: data:2").neverSays("data:1", `reference: ""`, "image: {}")
+}
+
+func TestFluxReadsHelmIgnoreOnlyWhereItPackages(t *testing.T) {
+	generatedFrom := func(source, from string) string {
+		return fluxObject("ArtifactGenerator", "g", "sources: [{alias: a, "+source+"}], "+
+			"artifacts: [{name: made, copy: [{from: '@a/"+from+"/', to: '@artifact/'}]}]") +
+			fluxObject("HelmRelease", "web", "chartRef: {kind: ExternalArtifact, name: made}")
+	}
+	for name, c := range map[string]struct {
+		objects   string
+		isIgnored bool
+	}{
+		"a directory in git":    {objects: fluxRelease("web", ""), isIgnored: true},
+		"a generated directory": {objects: generatedFrom("kind: GitRepository, name: flux-system", "chart")},
+		"a generated copy of a HelmChart": {
+			objects:   fluxObject("HelmChart", "c", "chart: chart, "+ownSource) + generatedFrom("kind: HelmChart, name: c", "web"),
+			isIgnored: true,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			result := newClone(t, fluxRepository(files{
+				"clusters/prod/web.yaml": c.objects,
+				"chart/.helmignore":      "draft.yaml", "chart/templates/draft.yaml": configMap("draft", ""),
+			})).run(succeeded, "render .")
+			if c.isIgnored {
+				result.neverSays("draft")
+			} else {
+				result.says("ConfigMap flux-system/draft")
+			}
+		})
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -43,6 +44,17 @@ func (r renderer) chartOf(ctx context.Context, source spec.Artifact) (*fluxChart
 		}
 	}
 	return chart, chart.setBuild(abbreviated(made.revision))
+}
+
+// isPackagedByFlux reports whether source-controller makes a source's chart from a directory. Only then does Flux read
+// .helmignore.
+func isPackagedByFlux(source spec.Artifact) bool {
+	if source.Generated != nil {
+		return slices.ContainsFunc(source.Generated.Recipes, func(recipe spec.Recipe) bool {
+			return slices.ContainsFunc(slices.Collect(maps.Values(recipe.Sources)), isPackagedByFlux)
+		})
+	}
+	return source.Chart != nil && source.Chart.From != nil && path.Ext(source.Chart.Chart) != ".tgz"
 }
 
 // chartArtifact is the artifact of a HelmChart, which has only the chart.

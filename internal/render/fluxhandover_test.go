@@ -3,6 +3,7 @@ package render_test
 import (
 	"testing"
 
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 )
 
@@ -18,5 +19,15 @@ func TestRendersAsFluxWill(t *testing.T) {
 			".sourceignore": "a.yaml\n", "app/kustomization.yaml": "resources: [a.yaml]", "app/a.yaml": configMap("a"),
 		}},
 		"helmCharts": {env: env, files: files{"app/kustomization.yaml": "helmCharts: [{name: web}]"}, err: "Flux"},
+	})
+}
+
+func TestFluxKeepsAllOfAnArchive(t *testing.T) {
+	web := published(t, "web", "1.0.0", files{"web/.helmignore": "x.yaml\n", "web/templates/x.yaml": configMap("x")})
+	charts := registry{charts: map[string]render.Chart{chartsURL + " web ": web}}
+	source := spec.Source{RepoURL: chartsURL, Chart: "web"}
+	run(t, map[string]example{
+		"under Flux": {source: source, env: render.Environment{Charts: charts, IsForFlux: true}, names: "web x"},
+		"otherwise":  {source: source, env: render.Environment{Charts: charts}, names: "web"},
 	})
 }

@@ -26,7 +26,11 @@ func (r renderer) fluxRelease(ctx context.Context, build *spec.FluxBuild, resolv
 	if err != nil {
 		return Result{}, err
 	}
-	chart, err := helm.Load(ctx, r.filesOfChart(found), found.dir, r.pull)
+	load := helm.LoadPackaged
+	if isPackagedByFlux(build.Artifact) {
+		load = helm.Load
+	}
+	chart, err := load(ctx, r.filesOfChart(found), found.dir, r.pull)
 	if err != nil {
 		return Result{}, found.explain(err)
 	}
@@ -55,6 +59,7 @@ func (r renderer) fluxRelease(ctx context.Context, build *spec.FluxBuild, resolv
 		SkipCRDs:  release.SkipCRDs,
 		SkipTests: true,
 
+		IsForFlux:            true,
 		SkipSchemaValidation: release.SkipSchemaValidation || mayDefySchema,
 	})
 	if err != nil && release.Inexact != "" && limit.In(err) == nil {

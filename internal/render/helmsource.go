@@ -11,7 +11,11 @@ import (
 
 func (r renderer) helm(ctx context.Context, c checkout, resolved *Resolved) (Result, error) {
 	options := orEmpty(c.source.Helm)
-	chart, err := helm.Load(ctx, c.files, c.dir, r.pull)
+	load := helm.Load
+	if r.env.IsForFlux && (c.source.Chart != "" || c.source.IsOCI()) {
+		load = helm.LoadPackaged
+	}
+	chart, err := load(ctx, c.files, c.dir, r.pull)
 	if err != nil {
 		return Result{}, err
 	}
@@ -56,6 +60,7 @@ func (r renderer) helm(ctx context.Context, c checkout, resolved *Resolved) (Res
 		RecordedSecrets:      recordedSecrets,
 		Version:              r.env.HelmVersion,
 		Reader:               reader,
+		IsForFlux:            r.env.IsForFlux,
 		SkipCRDs:             options.SkipCRDs,
 		SkipTests:            options.SkipTests,
 		SkipSchemaValidation: options.SkipSchemaValidation,

@@ -39,11 +39,23 @@ type Chart struct {
 	pull     Puller
 	archives archiveBudget
 	loaded   int
+	// isPackaged is about the top chart, and not a dependency in another directory.
+	isPackaged bool
 }
 
 // Load reads the chart in dir, and pulls the dependencies that it lacks.
 func Load(ctx context.Context, files repository.Files, dir string, pull Puller) (*Chart, error) {
-	c := &Chart{dir: strings.TrimSuffix(files.Name(dir), "/."), places: map[*chart.File]string{}, pull: pull}
+	return load(ctx, &Chart{pull: pull}, files, dir)
+}
+
+// LoadPackaged is Load for the files of a chart that Helm reads as an archive, where .helmignore has no effect.
+func LoadPackaged(ctx context.Context, files repository.Files, dir string, pull Puller) (*Chart, error) {
+	return load(ctx, &Chart{pull: pull, isPackaged: true}, files, dir)
+}
+
+func load(ctx context.Context, c *Chart, files repository.Files, dir string) (*Chart, error) {
+	c.dir = strings.TrimSuffix(files.Name(dir), "/.")
+	c.places = map[*chart.File]string{}
 	var err error
 	c.root, err = c.loadDirectory(ctx, files, dir, nil)
 	if err != nil {
@@ -63,9 +75,12 @@ func (c *Chart) loadDirectory(
 	if _, err := files.Stat(path.Join(dir, "Chart.yaml")); err != nil {
 		return nil, hint.With(err, "Name the directory that holds the chart's Chart.yaml.")
 	}
-	rules, err := ignoreRules(files, dir)
-	if err != nil {
-		return nil, err
+	rules := ignore.Empty()
+	if !c.isPackaged || len(dependents) > 0 {
+		var err error
+		if rules, err = ignoreRules(files, dir); err != nil {
+			return nil, err
+		}
 	}
 	contents, err := chartFiles{files, dir, rules}.below(".", nil)
 	if err != nil {

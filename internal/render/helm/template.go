@@ -34,6 +34,8 @@ type Release struct {
 	// Version is Helm 3 if it is empty.
 	Version spec.HelmVersion
 	Reader  Reader
+	// IsForFlux tells that helm-controller installs the chart, so that its lookups find the cluster's objects.
+	IsForFlux bool
 
 	SkipCRDs             bool
 	SkipTests            bool
@@ -111,14 +113,23 @@ func (c *Chart) template(ctx context.Context, host *intercept.Host, release Rele
 		return Output{}, err
 	}
 	if result.usage.Lookup && host.Lookup == nil {
-		c.warn("The chart %s calls lookup, which finds nothing here, as in Argo CD. "+
-			"Set any value that it would read from the cluster.", c.dir)
+		c.warnOfLookup(release)
 	}
 	return Output{
 		Manifests: append(crds, result.manifests...), Warnings: c.warnings,
 		UsedCapabilities: mentions(c.root, values, textMentionsAPIs), Generated: result.usage.Generated,
 		IsUpgrade: isUpgrade, ReadsStage: readsStage,
 	}, nil
+}
+
+func (c *Chart) warnOfLookup(release Release) {
+	if release.IsForFlux {
+		c.warn("The chart %s calls lookup, which finds nothing here. Flux reads the cluster, so its objects may differ.",
+			c.dir)
+		return
+	}
+	c.warn("The chart %s calls lookup, which finds nothing here, as in Argo CD. "+
+		"Set any value that it would read from the cluster.", c.dir)
 }
 
 func (c *Chart) checkInstallable(releaseName, kubeVersion string) error {

@@ -31,16 +31,21 @@ func readForFlux(m *mount, dir string, build *spec.FluxKustomize) (*kustomizatio
 		return nil, err
 	}
 	var k *kustomization
-	if len(own) > 0 && len(build.Files) == 0 {
-		k, err = readKustomization(m, dir, nil)
-	} else {
+	isGenerated := len(own) == 0 || len(build.Files) > 0
+	if isGenerated {
 		k, err = generateKustomization(m, dir, build.Files)
+	} else {
+		k, err = readKustomization(m, dir, nil)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if len(k.Resources) == 0 {
-		// This is how Flux keeps Kustomize from refusing an empty file, and it shows on the objects.
+	// These are how Flux keeps Kustomize from refusing an empty file, and they show on the objects.
+	switch {
+	case len(k.Resources) > 0:
+	case isGenerated:
+		k.Namespace = "_placeholder"
+	default:
 		k.BuildMetadata = []string{types.OriginAnnotations}
 	}
 	return k, k.editForFlux(build.FluxEdits)
@@ -174,7 +179,7 @@ func PostRender(
 	for _, manifest := range manifests {
 		node := kyaml.NewRNode(nodeOf(manifest.Object))
 		for i, image := range renderer.Images {
-			if _, err := (imagetag.LegacyFilter{ImageTag: imageOf(image)}).Filter([]*kyaml.RNode{node}); err != nil {
+			if err := setImage(node, imageOf(image)); err != nil {
 				return nil, hint.With(fmt.Errorf("%s.images[%d] cannot be set in %s", field, i, manifest.Origin),
 					"Check that the object's containers are a list, and that each image is a string.")
 			}
@@ -189,4 +194,19 @@ func PostRender(
 		}
 	}
 	return manifests, nil
+}
+
+// volumeImages are the places outside containers where Kustomize sets an image.
+var volumeImages = types.FsSlice{
+	{Path: "spec/volumes[]/image/reference"},
+	{Path: "spec/template/spec/volumes[]/image/reference"},
+}
+
+func setImage(node *kyaml.RNode, image types.Image) error {
+	nodes := []*kyaml.RNode{node}
+	if _, err := (imagetag.LegacyFilter{ImageTag: image}).Filter(nodes); err != nil {
+		return err
+	}
+	_, err := imagetag.Filter{ImageTag: image, FsSlice: volumeImages}.Filter(nodes)
+	return err
 }
