@@ -5,6 +5,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
+	helmchart "github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
 )
 
 func TestRendersAsFluxWill(t *testing.T) {
@@ -22,12 +23,15 @@ func TestRendersAsFluxWill(t *testing.T) {
 	})
 }
 
-func TestFluxKeepsAllOfAnArchive(t *testing.T) {
+func TestHelmAndFluxKeepAllOfAnArchive(t *testing.T) {
 	web := published(t, "web", "1.0.0", files{"web/.helmignore": "x.yaml\n", "web/templates/x.yaml": configMap("x")})
 	charts := registry{charts: map[string]render.Chart{chartsURL + " web ": web}}
 	source := spec.Source{RepoURL: chartsURL, Chart: "web"}
+	configured := asHelm(helmchart.Install)
+	configured.Charts = charts
 	run(t, map[string]example{
+		"as Helm":    {source: source, env: configured, names: "web x"},
 		"under Flux": {source: source, env: render.Environment{Charts: charts, IsForFlux: true}, names: "web x"},
-		"otherwise":  {source: source, env: render.Environment{Charts: charts}, names: "web"},
+		"as Argo CD": {source: source, env: render.Environment{Charts: charts}, names: "web"},
 	})
 }

@@ -12,7 +12,9 @@ import (
 func (r renderer) helm(ctx context.Context, c checkout, resolved *Resolved) (Result, error) {
 	options := orEmpty(c.source.Helm)
 	load := helm.Load
-	if r.env.IsForFlux && (c.source.Chart != "" || c.source.IsOCI()) {
+	// Argo CD unpacks an archive first, and so has Helm read its .helmignore.
+	isReadAsArchive := c.source.Chart != "" && (r.env.AsHelm != nil || r.env.IsForFlux)
+	if isReadAsArchive || r.env.IsForFlux && c.source.IsOCI() {
 		load = helm.LoadPackaged
 	}
 	chart, err := load(ctx, c.files, c.dir, r.pull)
