@@ -115,7 +115,8 @@ func TestACreateReadsLittleOfAMissingNamespace(t *testing.T) {
 	w.apply()
 	isOwnRead := func(r apiproxy.Request) bool {
 		isOwn := r.Namespace == w.name || r.Name == "gitops."+w.name || r.Resource == "namespaces" && r.Name == ""
-		return isOwn && r.Method == "GET" && !r.Watch
+		// The Lease is read if a renewal is under way when the run ends.
+		return isOwn && r.Method == "GET" && !r.Watch && r.Resource != "leases"
 	}
 	reads := slices.DeleteFunc(proxy.Requests(), func(r apiproxy.Request) bool { return !isOwnRead(r) })
 	// Each of the two plans and the apply looks for the record.
