@@ -11,6 +11,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/spelling"
 )
 
 const (
@@ -136,5 +137,5 @@ func (refs refList) unknownRevision(remote address, revision string) error {
 			"Push a commit to it, or check `repo_url`.")
 	}
 	return hint.With(fmt.Errorf("revision %q is not in %s; nearest branches: %s; nearest tags: %s", revision, remote,
-		Nearest(refs.names(branchPrefix), revision), Nearest(refs.names(tagPrefix), revision)), revisionHint)
+		spelling.Nearest(refs.names(branchPrefix), revision), spelling.Nearest(refs.names(tagPrefix), revision)), revisionHint)
 }

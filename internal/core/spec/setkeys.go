@@ -10,9 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agext/levenshtein"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/spelling"
 )
 
 // GeneratorsFromSnakeCase gives generators that were written in Terraform the
@@ -22,17 +21,17 @@ func GeneratorsFromSnakeCase(generators []any) ([]any, error) {
 	return shapeOf(reflect.TypeFor[[]Generator]()).readList("generators", generators, snakeCase)
 }
 
-// spelling is how the input writes Argo CD's keys.
-type spelling int
+// keyStyle is how the input writes Argo CD's keys.
+type keyStyle int
 
 const (
-	camelCase spelling = iota
+	camelCase keyStyle = iota
 	snakeCase
 )
 
 var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
 
-func (s spelling) of(key string) string {
+func (s keyStyle) of(key string) string {
 	if s == camelCase {
 		return key
 	}
@@ -40,7 +39,7 @@ func (s spelling) of(key string) string {
 }
 
 // read checks a value against the shape, and returns it with Argo CD's keys.
-func (s *shape) read(at string, value any, keys spelling) (any, error) {
+func (s *shape) read(at string, value any, keys keyStyle) (any, error) {
 	if keys == snakeCase && s.inSnakeCase != nil {
 		s = s.inSnakeCase
 	}
@@ -64,7 +63,7 @@ func (s *shape) read(at string, value any, keys spelling) (any, error) {
 	return value, checkScalar(at, value, s.kind)
 }
 
-func (s *shape) readList(at string, items []any, keys spelling) ([]any, error) {
+func (s *shape) readList(at string, items []any, keys keyStyle) ([]any, error) {
 	result := make([]any, 0, len(items))
 	for i, item := range items {
 		if item == nil {
@@ -79,7 +78,7 @@ func (s *shape) readList(at string, items []any, keys spelling) ([]any, error) {
 	return result, nil
 }
 
-func (s *shape) readMap(at string, fields map[string]any, keys spelling) (map[string]any, error) {
+func (s *shape) readMap(at string, fields map[string]any, keys keyStyle) (map[string]any, error) {
 	names := map[string]string{}
 	for name := range s.fields {
 		names[keys.of(name)] = name
@@ -156,13 +155,9 @@ func wrongType(at, wanted string) error {
 }
 
 func unknownKey(at, key string, known []string) error {
-	const maxTypos = 2
-	bare := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
-	typos := func(name string) int { return levenshtein.Distance(bare(key), bare(name), nil) }
 	err := fmt.Errorf("%s: unknown key %q", at, key)
-	nearest := slices.MinFunc(known, func(a, b string) int { return typos(a) - typos(b) })
-	if typos(nearest) <= maxTypos {
-		return hint.With(err, "Did you mean %q?", nearest)
+	if meant := spelling.Meant(known, key); meant != "" {
+		return hint.With(err, "Did you mean %q?", meant)
 	}
 	return hint.With(err, "The keys here are: %s.", strings.Join(known, ", "))
 }

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/spelling"
 )
 
 // fetchedIndex is a repository's index as it was when it was asked for.
@@ -93,7 +93,7 @@ func (s *Store) resolveInRepository(ctx context.Context, repo location, name, wa
 	return withIndex(ctx, s, repo, func(i fetchedIndex) (Pin, error) {
 		if i.index[name] == nil {
 			return Pin{}, hint.With(absence{fmt.Errorf("chart %q is not in %s; nearest charts: %s",
-				name, repo, source.Nearest(i.names(), name))},
+				name, repo, spelling.Nearest(i.names(), name))},
 				"Set `chart` to one of the repository's charts, or check `repo_url`.")
 		}
 		listed := i.versions(name)

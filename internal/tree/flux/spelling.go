@@ -8,11 +8,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/agext/levenshtein"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/spelling"
 )
 
 // fieldSet has the fields of a map, each with its own. It is nil for a value that is not looked into.
@@ -58,7 +58,7 @@ func faultsOfKind(kind schema.GroupKind) []string {
 		known := schema.ParseGroupKind(name)
 		groups[known.Kind] = known.Group
 	}
-	meant := meantBy(kind.Kind, groups)
+	meant := spelling.Meant(slices.Sorted(maps.Keys(groups)), kind.Kind)
 	if meant == "" {
 		return nil
 	}
@@ -84,7 +84,7 @@ func (set fieldSet) faultsIn(path string, value any) (faults []string) {
 				continue
 			}
 			fault := fmt.Sprintf("Flux 2.9 has no field %s.%s, so the render ignores it.", path, key)
-			if meant := meantBy(key, set); meant != "" {
+			if meant := spelling.Meant(slices.Sorted(maps.Keys(set)), key); meant != "" {
 				faults = append(faults, fault+" Write "+meant+".")
 			} else if !isPartial {
 				faults = append(faults, fault+" Check its name and its indentation.")
@@ -92,17 +92,4 @@ func (set fieldSet) faultsIn(path string, value any) (faults []string) {
 		}
 	}
 	return faults
-}
-
-// meantBy returns the key that differs from a word only in case or by a slip of the hand, or "".
-func meantBy[Value any](word string, known map[string]Value) (meant string) {
-	// Two edits turn one short word into another.
-	const lettersPerEdit, mostEdits = 3, 2
-	fewest := min(len(word)/lettersPerEdit, mostEdits) + 1
-	for _, key := range slices.Sorted(maps.Keys(known)) {
-		if edits := levenshtein.Distance(strings.ToLower(word), strings.ToLower(key), nil); edits < fewest {
-			meant, fewest = key, edits
-		}
-	}
-	return meant
 }
