@@ -60,7 +60,7 @@ func (a Applications) ImportRelease(ctx context.Context, id string, out *Message
 		from.Values = owner.ValuesDigest(release.Values)
 	} else {
 		lacking = append(lacking, fmt.Sprintf("These values may be secret, and are left out: %s. "+
-			"Copy them into sensitive_values from: helm get values --namespace %s %s",
+			"Copy them into sensitive_values from `helm get values --namespace %s %s`.",
 			strings.Join(secretPaths, ", "), namespace, name))
 	}
 	out.WarnOf(name, warncode.ImportIncomplete, lacking...)

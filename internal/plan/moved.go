@@ -46,7 +46,7 @@ func aboutHistory(from owner.Predecessor) string {
 		return ""
 	}
 	return fmt.Sprintf(" After the apply, delete Helm's history, or helm uninstall would still delete the objects: "+
-		"kubectl --namespace %s delete secret --selector owner=helm,name=%s", from.Namespace, from.Release)
+		"`kubectl --namespace %s delete secret --selector owner=helm,name=%s`", from.Namespace, from.Release)
 }
 
 // hasObject reports whether a tree has a predecessor that is one object.

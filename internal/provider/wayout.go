@@ -5,13 +5,15 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 // terraform destroy refreshes, makes an ordinary plan, plans the destroy, and carries it out. A provider cannot tell
 // the first two from those of any other command, and an error in any of the four stops it. So each such error ends
 // with the way past it. Terraform does not wrap an indented line, so a command can be copied.
 const (
-	pastPlan = "If this has stopped a destroy, skip the refresh and the ordinary plan that it starts with:\n" +
+	pastPlan = hint.IfDestroyStopped + ", skip the refresh and the ordinary plan that it starts with:\n" +
 		"  terraform destroy -refresh=false"
 	pastDestroy = "If the cluster is gone for good, have Terraform forget this resource, which deletes nothing:\n" +
 		"  terraform state rm ADDRESS"

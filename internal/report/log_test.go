@@ -63,7 +63,11 @@ func TestTheLogOfAPlan(t *testing.T) {
 		"a warning of Terraform's": {
 			log: logStart + logEnd + logged("warning", "Deprecated", "Use\nanother."), want: "Notes\n    gitops_application.root Warning: Deprecated: Use another.",
 		},
-		"an error's next step":  {log: logged("error", "Cannot render", "no tag\n\nSet it."), want: "no tag. Set it."},
+		"an error's next step": {log: logged("error", "Cannot render", "no tag\n\nSet it."), want: "no tag. Set it."},
+		"advice for a destroy": {
+			log:  logged("error", "Cannot render", "No chart.\n\n"+hint.IfDestroyStopped+", skip the refresh"),
+			want: "No chart.", never: "destroy",
+		},
 		"an error":              {log: logged("error", "Cannot render", "No chart."), want: "Error: Cannot render: No chart."},
 		"from Windows":          {log: "\ufeff" + strings.ReplaceAll(refusal, "\n", "\r\n"), want: "65535"},
 		"among a wrapper's":     {log: "[command]/bin/terraform plan\n" + refusal + "::debug::exitcode: 0\n", want: "65535"},
@@ -128,9 +132,16 @@ func TestALaterWarningKeepsTheOrphansOfAnEarlierOne(t *testing.T) {
 }
 
 func TestMarkdownKeepsTheCodeOfAMessage(t *testing.T) {
-	input := report.Input{Warnings: []report.Item{{Text: "Set `target_revision`, or `a`b`."}}}
-	got := written(t, report.Compare(input, report.Options{}), format.Markdown{}, 0)
-	if want := "Set `target_revision`, or <code>&#96;a&#96;b&#96;</code>."; !strings.Contains(got, want) {
-		t.Errorf("want %q in:\n%s", want, got)
+	for text, want := range map[string]string{
+		"Set `target_revision`, or `a`b`.":        "Set `target_revision`, or <code>&#96;a&#96;b&#96;</code>.",
+		"Run (`kubectl --namespace shop get a`).": "Run (`kubectl --namespace shop get a`).",
+		"Run `echo <b> @ann`.":                    "Run <code>echo &#60;b&#62; &#64;ann</code>.",
+		"An open `one @ann":                       "An open <code>&#96;one</code> `@ann`",
+	} {
+		input := report.Input{Warnings: []report.Item{{Text: text}}}
+		got := written(t, report.Compare(input, report.Options{}), format.Markdown{}, 0)
+		if !strings.Contains(got, want) {
+			t.Errorf("want %q in:\n%s", want, got)
+		}
 	}
 }

@@ -176,12 +176,19 @@ func codeElement(text string) string {
 	return "<code>" + out.String() + "</code>"
 }
 
-var inBackticks = regexp.MustCompile("^`([^`]+)`$")
+var (
+	inBackticks = regexp.MustCompile("^`([^`]+)`$")
+	// wordOrCommand takes several words as one if they are in backticks together.
+	wordOrCommand = regexp.MustCompile("\\(*`[^` ][^`]*[^` ]`[,.;:)]* |[^ ]+ ")
+)
 
 // prose leaves the ordinary words of a sentence as they are, and writes the others as code.
 func prose(text string) string {
-	words := strings.Fields(clipped(text))
+	spaced := strings.Join(strings.Fields(clipped(text)), " ") + " "
+	words := wordOrCommand.FindAllString(spaced, -1)
 	for i, word := range words {
+		word = strings.TrimSuffix(word, " ")
+		words[i] = word
 		inner := strings.TrimLeft(word, "(")
 		core := strings.TrimRight(inner, ",.;:)")
 		// A first word such as "1." would start a list.

@@ -59,6 +59,7 @@ func (p *Plan) addDiagnostic(d diagnostic) {
 	}
 	switch {
 	case d.Severity == "error":
+		detail, _, _ = strings.Cut(detail, "\n\n"+hint.IfDestroyStopped)
 		p.Warnings = append(p.Warnings, report.Item{Subject: d.Address, Text: "Error: " + inOneLine(summary, detail)})
 	case code == "":
 		// It is Terraform's own, or another provider's, and says nothing of these objects.

@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// IfDestroyStopped starts the last paragraph of a plan's error. A report leaves that paragraph out.
+const IfDestroyStopped = "If this has stopped a destroy"
+
 type hinted struct {
 	error
 	next string
