@@ -70,9 +70,9 @@ func spellings(secret string) []string {
 func withinQuotes(text string) []string {
 	// A string always has a JSON form.
 	inJSON, _ := json.Marshal(text)
-	inASCII := strconv.QuoteToASCII(text)
+	inGo := strconv.Quote(text)
 	// Some writers of JSON escape slashes, and some all that is not ASCII.
-	quoted := []string{string(inJSON), strconv.Quote(text), inASCII, strings.ReplaceAll(strconv.Quote(text), "/", `\/`)}
+	quoted := []string{string(inJSON), inGo, strconv.QuoteToASCII(text), strings.ReplaceAll(inGo, "/", `\/`)}
 	spellings := []string{strings.ReplaceAll(text, "'", "''")}
 	for _, one := range quoted {
 		spellings = append(spellings, one[1:len(one)-1])

@@ -40,11 +40,10 @@ func spareClaims(
 		policy = s.Record().Applications.Nearest(entry.Path()).Policy
 	}
 	spared, err := claimsToSpare(ctx, at.Client, doomedOwner{resource: at.Resource, obj: obj}, policy)
-	mayLoseData := prune.MayTakeClaims(obj) && !policy.DeleteData
-	if apierrors.IsForbidden(err) && !mayLoseData {
-		return nil, nil
-	}
 	if apierrors.IsForbidden(err) {
+		if policy.DeleteData || !prune.MayTakeClaims(obj) {
+			return nil, nil
+		}
 		return nil, fmt.Errorf("looking for its claims, which stay without sync_policy.delete_data: %w", err)
 	}
 	for _, one := range spared {
