@@ -50,11 +50,11 @@ func definitions() []definition {
 	return []definition{
 		{&reportCommand{}, "report", "PLAN.json", "Write a report of a Terraform plan",
 			"PLAN.json is the output of \"terraform show -json PLANFILE\". With -, it is read from standard input."},
-		{&diffCommand{}, "diff", "--base REV --target REV|DIR [ROOT.yaml...]",
+		{&diffCommand{}, "diff", "[ROOT...]",
 			"Write that report between two revisions, with no cluster and no state",
 			"A root is a file of Applications or ApplicationSets, or a directory to look for them and for Flux's clusters\n" +
 				"in. With none, the whole repository is searched. Sources that name it are read from each side in turn."},
-		{&renderCommand{}, "render", "ROOT.yaml...", "Print a tree of applications as a YAML stream",
+		{&renderCommand{}, "render", "ROOT...", "Print a tree of applications as a YAML stream",
 			"A root is a file of Applications or ApplicationSets, a directory to look for them and for Flux's clusters in,\n" +
 				"or - for standard input."},
 	}
