@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 
 	childprocess "github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/child"
@@ -13,10 +14,12 @@ import (
 // mayAttach reports whether one provider process can serve a whole command. Left alone, Terraform starts the
 // provider three times for a plan and four times for an apply, which is a third of the command's CPU time.
 //
-// A workspace with an environment of its own may log through Terraform, kill the provider or install another
-// build, and OpenTofu knows the provider by another address. There the program starts the provider itself, as it
-// does for every command in the background. So the tests cover both ways.
-func (w *workspace) mayAttach() bool { return w.program == "terraform" && len(w.env) == 0 }
+// Terraform logs only for a provider that it has started, and OpenTofu knows the provider by another address. There
+// the program starts the provider itself, as it does for every command in the background. So the tests cover both ways.
+func (w *workspace) mayAttach() bool {
+	logs := slices.ContainsFunc(w.env, func(variable string) bool { return strings.HasPrefix(variable, "TF_LOG") })
+	return w.program == "terraform" && !w.startsProvider && !logs
+}
 
 // attachProvider starts a provider for one command, as for a debugger. stop ends the provider, and returns what
 // the provider has written to standard error, such as a panic.

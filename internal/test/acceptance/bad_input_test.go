@@ -36,6 +36,7 @@ func (w *workspace) eachFails(command string, count int) (output string, errs ma
 // Each fault gives one diagnostic, prunes nothing and leaves state as it was.
 func TestBadInput(t *testing.T) {
 	w := parallel(t)
+	w.isRemote = true
 	closed := w.closedPort()
 	const sops = "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData: {password: 'ENC[AES256_GCM,data:abc,iv:def,type:str]'}\n"
 	faults := []struct {

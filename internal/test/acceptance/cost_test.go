@@ -38,6 +38,7 @@ var rendersSoFar = regexp.MustCompile(`renders=(\d+)`)
 
 func TestTheResourcesOfAPlanShareRequestsAndFetchesAndRenderOnce(t *testing.T) {
 	w := parallel(t)
+	w.isRemote = true
 	proxy := w.behindProxy(t)
 	charts, err := chartserver.StartRepository(chartserver.Options{Anonymous: true, PlainHTTP: true})
 	w.must(err)

@@ -341,6 +341,7 @@ const exposedSources = `{
 // Every kind of secret has a marker, and goes through the life cycle and its failures.
 func TestNothingLeaks(t *testing.T) {
 	w := parallel(t)
+	w.isRemote = true
 	server := startCharts(t, chartserver.StartRegistry, chartserver.Options{Tokens: true})
 	server.SetPassword("marker-registry")
 	w.write("password", "marker-registry")

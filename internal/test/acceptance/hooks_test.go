@@ -34,6 +34,7 @@ func (w *workspace) ran() string {
 
 func TestHelmHooks(t *testing.T) {
 	w := parallel(t)
+	w.isRemote = true
 	hooks := stream(
 		hook("pre-install", "10", "hook-succeeded", job("a-heavy", "fine")),
 		hook("pre-install,pre-upgrade", "-1", "", job("z-light", "fine")),

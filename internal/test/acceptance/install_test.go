@@ -105,6 +105,7 @@ func newUser(t *testing.T, program, userHome string) *workspace {
 	}))
 	t.Cleanup(proxy.Close)
 	w.program = program
+	w.startsProvider = true
 	w.env = []string{"HOME=" + userHome, "TF_CLI_CONFIG_FILE=", "XDG_CONFIG_HOME=", "XDG_DATA_HOME=", "HTTPS_PROXY=" + proxy.URL, "NO_PROXY=", "no_proxy="}
 	return w
 }

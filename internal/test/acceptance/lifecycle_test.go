@@ -202,6 +202,7 @@ func TestCreateBeforeDestroyDeletesNothingOfItsSuccessor(t *testing.T) {
 
 func TestDestroyWithoutTheSource(t *testing.T) {
 	w := parallel(t)
+	w.isRemote = true
 	w.deploy(stream(deployment("shop:1"), service))
 	w.must(w.repo.Remove())
 	w.fails(destroyNow, "terraform destroy -refresh=false")
@@ -212,6 +213,7 @@ func TestDestroyWithoutTheSource(t *testing.T) {
 
 func TestRemovingTheBlockNeedsNoSource(t *testing.T) {
 	w := parallel(t)
+	w.isRemote = true
 	w.deploy(service)
 	w.must(w.repo.Remove())
 	w.configure("")

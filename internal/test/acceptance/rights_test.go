@@ -151,6 +151,7 @@ func TestACustomResourceStaysWhileItsClaimsCannotBeListed(t *testing.T) {
 
 func TestPlanAndApplyOnTwoRunners(t *testing.T) {
 	r := newRestricted(t)
+	r.isRemote = true
 	r.grant("cluster.yaml", "@NAME@")
 	registry := startCharts(t, chartserver.StartRegistry, chartserver.Options{Tokens: true})
 	r.provider = fmt.Sprintf("repositories = [{ url = %q, ca_certificate = %q }, { url = %q, username = %q, password = var.registry_token, ca_certificate = %q }]",

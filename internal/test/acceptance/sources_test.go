@@ -69,6 +69,7 @@ func TestRevisions(t *testing.T) {
 
 func TestSubmodule(t *testing.T) {
 	w := parallel(t)
+	w.isRemote = true
 	base, err := gitServer.NewRepo(w.name + "-base")
 	w.must(err)
 	_, err = base.Commit(map[string]string{"a.yaml": configMap("from-submodule", "1")})
@@ -84,6 +85,7 @@ func TestSubmodule(t *testing.T) {
 // Each application spells the repository its own way, and has a Kustomize build of its own.
 func TestOneFetchServesManyApplications(t *testing.T) {
 	w := parallel(t)
+	w.isRemote = true
 	w.commit(files{"app/kustomization.yaml": "resources: [a.yaml]\n", "app/a.yaml": deployment("shop:1", "replicas: 0")})
 	w.configure(`resource "gitops_application" "many" {
 		count       = 8
@@ -106,6 +108,7 @@ func TestOneFetchServesManyApplications(t *testing.T) {
 
 func TestRunsShareACache(t *testing.T) {
 	w := parallel(t)
+	w.isRemote = true
 	w.commit(files{"app/a.yaml": configMap("a", "shared")})
 	config := requiredProviders + w.withProvider(application())
 	outputs := make([]string, 3)
@@ -126,6 +129,7 @@ func TestRunsShareACache(t *testing.T) {
 
 func TestHelmChart(t *testing.T) {
 	w := parallel(t)
+	w.isRemote = true
 	w.commit(files{
 		"app/Chart.yaml":          chartFile,
 		"app/values.yaml":         "a: chart\nb: chart\nc: chart\n",

@@ -91,6 +91,7 @@ func (s *sweptApplication) killProvider() {
 
 // live takes the application through a phase, and through its fault unless that is nil.
 func (s *sweptApplication) live(phase sweptPhase, fault *sweptFault) {
+	s.startsProvider = fault != nil && fault.kind == killFault
 	if phase.root != "" {
 		s.write("source/root/objects.yaml", phase.root)
 		s.write("source/child/objects.yaml", phase.child)

@@ -176,6 +176,7 @@ func TestRootThatListsItselfIsRenderedOnce(t *testing.T) {
 
 func TestAllBrokenChildrenAreReportedAndNothingShrinks(t *testing.T) {
 	w := parallel(t)
+	w.isRemote = true
 	w.commit(files{"app/good.yaml": child("good", "good"), "good/a.yaml": configMap("a", "1")})
 	w.configure(application())
 	w.apply()
@@ -202,6 +203,7 @@ func TestAllBrokenChildrenAreReportedAndNothingShrinks(t *testing.T) {
 // The SSH program is a script here, so nothing is contacted.
 func TestChildURLWithoutAColonIsSSH(t *testing.T) {
 	w := parallel(t)
+	w.isRemote = true
 	w.write("git@git.example.com/acme/deploy/a.yaml", configMap("from-disk", "1"))
 	w.write("ssh.sh", `echo "$@" >> @DIR@/ssh.log; exit 255`)
 	w.env = []string{"GIT_SSH_COMMAND=sh " + w.dir + "/ssh.sh"}
@@ -304,6 +306,7 @@ func TestWavesAreDecimalAndOddOptionsOnlyWarn(t *testing.T) {
 
 func TestOverridesReachTheLeaves(t *testing.T) {
 	w := parallel(t)
+	w.isRemote = true
 	w.commit(files{
 		"app/a.yaml": strings.Replace(child("a", "a"), "@REPO@", "@REPO@/", 1), "a/kustomization.yaml": `resources: ["@REPO@//base?ref=main"]`,
 		"base/kustomization.yaml": "resources: [a.yaml]", "base/a.yaml": configMap("a", "main"),

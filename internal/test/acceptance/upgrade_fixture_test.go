@@ -114,6 +114,7 @@ func (w stagedFixture) record(t *testing.T, providerDir string) {
 	if providerDir != "" {
 		w.write("fixture.tfrc", fmt.Sprintf("provider_installation {\n  dev_overrides { \"terraformprovidergitops/gitops\" = %q }\n}\n", providerDir))
 		w.env = append(w.env, "TF_CLI_CONFIG_FILE="+filepath.Join(w.dir, "fixture.tfrc"))
+		w.startsProvider = true
 	}
 	kinds := "namespaces," + fixtureKinds
 	if w.handsOver {

@@ -9,8 +9,8 @@ import (
 
 func TestAWarningAppearsOnceAndCanBeIgnored(t *testing.T) {
 	w := parallel(t)
-	// With a variable set, Terraform starts the provider itself: once to plan, and once more to apply.
-	w.env = []string{"TF_IN_AUTOMATION=1"}
+	// Terraform starts one provider to plan, and another to apply.
+	w.startsProvider = true
 	objects := withContainer(deployment("shop:1"), "env: [{name: A, value: one}, {name: A, value: two}]")
 	applied := w.deploy(objects, "wait = false")
 	w.equal(fmt.Sprint(strings.Count(applied, "[repeated-key]")), "1")

@@ -34,9 +34,14 @@ type workspace struct {
 	name string
 	dir  string
 	repo *gitserver.Repo
+	// isRemote makes @REPO@ an HTTPS URL, and not a file URL. Git takes several times the CPU time over HTTPS,
+	// so only tests of what a server sees, or of what a controller fetches, set it.
+	isRemote bool
 
 	program string
 	env     []string
+	// startsProvider has Terraform start the provider, where the tests would attach one.
+	startsProvider bool
 	// cluster is where kubectl and the references to objects go.
 	cluster *testcluster.Cluster
 	// connection and provider are the kubernetes attribute and any further ones.
@@ -88,8 +93,15 @@ func (w *workspace) must(err error) {
 	}
 }
 
+func (w *workspace) repoURL() string {
+	if w.isRemote {
+		return w.repo.HTTPSURL()
+	}
+	return w.repo.FileURL()
+}
+
 func (w *workspace) expand(text string) string {
-	return strings.NewReplacer("@NAME@", w.name, "@REPO@", w.repo.HTTPSURL(), "@DIR@", filepath.ToSlash(w.dir)).Replace(text)
+	return strings.NewReplacer("@NAME@", w.name, "@REPO@", w.repoURL(), "@DIR@", filepath.ToSlash(w.dir)).Replace(text)
 }
 
 type files map[string]string

@@ -35,6 +35,9 @@ func (c *Cluster) runAPIServer(ctx context.Context, chosen ports) error {
 		"--allow-privileged",
 		// The bookkeeping of priority and fairness costs CPU time, even when the server is idle.
 		"--enable-priority-and-fairness=false",
+		// So does asking etcd for metrics that no test reads.
+		"--etcd-count-metric-poll-period=0",
+		"--etcd-db-metric-poll-interval=0",
 		"--disable-admission-plugins=TaintNodesByCondition", // only the node lifecycle controller lifts its taint
 	}
 	streams, err := c.etcdReportsWatchProgress(ctx)

@@ -26,7 +26,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 )
 
-const pollInterval = 100 * time.Millisecond
+const pollInterval = 250 * time.Millisecond
 
 func idOf(obj live) object.ID { return object.IDOf(cluster.Home, obj) }
 
