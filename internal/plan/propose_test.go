@@ -226,10 +226,10 @@ func TestWhatAMoveInIsToldOfItsPredecessor(t *testing.T) {
 		want []string
 	}{
 		{"no move", owner.Predecessor{}, nil},
-		{"the same release", owner.Predecessor{Release: "shop", Namespace: "web"}, []string{"This moves in"}},
+		{"the same release", owner.Predecessor{Release: "shop", Namespace: "web"}, []string{"A running deployment moves into this resource"}},
 		{"another name", owner.Predecessor{Release: "store", Namespace: "web"}, []string{"The sources have another release"}},
 		{"another namespace", owner.Predecessor{Release: "shop", Namespace: "x"}, []string{"The sources have another release"}},
-		{"a rendered object", owner.Predecessor{Object: configMap("a", "").ID}, []string{"This moves in"}},
+		{"a rendered object", owner.Predecessor{Object: configMap("a", "").ID}, []string{"A running deployment moves into this resource"}},
 		{"another object", owner.Predecessor{Object: configMap("b", "").ID}, []string{"The sources lack the moved object"}},
 	} {
 		found := Memory{Predecessor: test.from, Inheritance: Inheritance{Keys: map[string]string{}}}

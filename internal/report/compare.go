@@ -57,6 +57,7 @@ func Compare(input Input, options Options) *Report {
 	}
 	r := &Report{
 		Title:       options.Title,
+		HasFailed:   input.HasFailed,
 		Warnings:    slices.Clone(input.Warnings),
 		Logged:      input.Logged,
 		Unknown:     input.Unknown,

@@ -108,7 +108,7 @@ func TestWhatAPlanDoes(t *testing.T) {
 		"moved":                      {planOf(set(changeOf(root, "no-op", full, full), "previous_address", "gitops_application.old")), "", "was gitops_application.old"},
 		"import":                     {planOf(set(changeOf(root, "update", full, full), "change.importing", fields{"id": "x"})), "", "is imported"},
 		"unknown":                    {planOf(set(changeOf(root, "update", full, fields{}), "change.after_unknown", fields{"rendered": true})), "", "not known until apply"},
-		"errored":                    {set(planOf(), "errored", true), "", "No known changes"},
+		"errored":                    {set(planOf(), "errored", true), "", "GitOps plan\n\nPlanning failed: this report is partial\n\n"},
 		"another provider":           {planOf(changeOf("aws_vpc.main", "delete", fields{"drift": 1}, nil)), "", "aws_vpc.main is of another provider, and is not shown here: delete"},
 		"OpenTofu":                   {planOf(set(update(flat, flat.with("root", two)), "provider_name", "registry.opentofu.org/terraformprovidergitops/gitops")), "two added", ""},
 		"Helm source":                {planOf(changeOf("gitops_helm_source.s", "create", nil, fields{"rendered": rendered{}.with("s", "{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {url: oci://r}}")})), "[s added], s added", "url: oci://r"},

@@ -145,3 +145,25 @@ func TestMarkdownKeepsTheCodeOfAMessage(t *testing.T) {
 		}
 	}
 }
+
+func TestTheVerdictOnAPlanThatOnlyWarns(t *testing.T) {
+	state := fields{"rendered": rendered{}.with("root", configMap("a", "1"))}
+	plan := object.Canonical(planOf(changeOf("gitops_application.root", "update", state, state)))
+	for code, want := range map[warncode.Code]string{
+		warncode.MoveIn:          "No changes: 1 application compared",
+		warncode.MoveNotCompared: "No known changes: 1 application compared",
+	} {
+		input, err := planfile.Read([]byte(plan))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := input.AddLog("plan.log", []byte(logWith(code, "Its detail."))); err != nil {
+			t.Fatal(err)
+		}
+		compared := report.Compare(input.Input, report.Options{})
+		got := written(t, compared, format.Text{}, 0)
+		if !strings.Contains(got, want) || !strings.Contains(got, "Its detail.") || !compared.HasChanges() {
+			t.Errorf("%s: want %q, the warning and something to review in:\n%s", code, want, got)
+		}
+	}
+}

@@ -20,6 +20,8 @@ import (
 // Input is all that a report is made from.
 type Input struct {
 	Trees []Tree
+	// HasFailed reports that Terraform's plan has stopped at an error.
+	HasFailed bool
 	// Unknown are warnings about the objects that a plan does not have.
 	Unknown []Item
 	// NotCompared is what either side has not rendered.
@@ -94,7 +96,8 @@ type Options struct {
 
 // Report is the change model.
 type Report struct {
-	Title string
+	Title     string
+	HasFailed bool
 	// Applications holds those that change and their ancestors, each before its children.
 	Applications []*Application
 	Unknown      []Item
@@ -115,8 +118,18 @@ type Report struct {
 // HasChanges reports whether there is anything to review: a change, drift, a conflict, a risk, a warning,
 // or something that is not compared.
 func (r *Report) HasChanges() bool {
-	doubts := len(r.Warnings) + len(r.Logged) + len(r.Unknown) + len(r.NotCompared)
-	return len(r.Applications)+len(r.Conflicts)+len(r.Risks)+doubts > 0
+	return len(r.Applications)+len(r.Logged) > 0 || r.IsInDoubt()
+}
+
+// IsInDoubt reports whether more may happen than Applications shows.
+func (r *Report) IsInDoubt() bool {
+	for code := range r.Logged {
+		// A move that is not compared in full has a second warning.
+		if code != warncode.MoveIn {
+			return true
+		}
+	}
+	return len(r.Warnings)+len(r.Unknown)+len(r.NotCompared)+len(r.Conflicts)+len(r.Risks) > 0
 }
 
 // Item is one line of a list. Any of its text may come from a manifest.

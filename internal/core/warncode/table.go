@@ -72,7 +72,7 @@ var (
 	ImportWithoutConfig   = always("import-without-configuration", "The record has no configuration")
 	Leftovers             = always("leftovers", "A first apply that did not finish has left objects")
 	MayRecreate           = always("may-recreate", "Some objects may be deleted and re-created")
-	MoveIn                = always("move-in", "This moves in")
+	MoveIn                = always("move-in", "A running deployment moves into this resource")
 	MoveLacksObject       = always("move-lacks-object", "The sources lack the moved object")
 	MoveNotCompared       = always("move-not-compared", "The plan is not compared with what runs")
 	MoveOtherRelease      = always("move-other-release", "The sources have another release")

@@ -24,14 +24,17 @@ func (c counter) String() string { return strings.Join(c, ", ") }
 
 func summary(r *report.Report) []tally {
 	var tallies []tally
-	if len(r.Applications) == 0 {
+	if r.HasFailed {
+		tallies = []tally{{"Planning failed", "this report is partial"}}
+	}
+	if len(r.Applications) > 0 {
+		tallies = append(tallies, tally{"Applications", countApplications(r)}, tally{"Objects", countObjects(r)})
+	} else if !r.HasFailed {
 		verdict := "No changes"
-		if r.HasChanges() {
+		if r.IsInDoubt() {
 			verdict = "No known changes"
 		}
-		tallies = []tally{{verdict, plural(r.Unchanged, "application") + " compared"}}
-	} else {
-		tallies = []tally{{"Applications", countApplications(r)}, {"Objects", countObjects(r)}}
+		tallies = append(tallies, tally{verdict, plural(r.Unchanged, "application") + " compared"})
 	}
 	if len(r.NotCompared) > 0 {
 		touched, _ := gapItems(r.NotCompared)

@@ -35,6 +35,7 @@ func Read(data []byte) (*Plan, error) {
 		instanceKey: regexp.MustCompile(`\[("(\\.|[^"\\])*"|\d+)\]`),
 	}
 	plan.Configuration.Root.providers("", r.providers)
+	r.HasFailed = plan.Errored
 	if plan.Errored {
 		r.lacks("", "Planning failed. This plan is partial, and cannot be applied: see Terraform's errors.")
 	} else if plan.Complete != nil && !*plan.Complete {

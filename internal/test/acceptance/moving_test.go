@@ -112,7 +112,7 @@ func TestMovingInFromHelmRelease(t *testing.T) {
 	// The rest of the guide.
 	w.kubectl("delete secret --selector=owner=helm,name=shop")
 	w.must(os.Remove(filepath.Join(w.dir, "helm.tf")))
-	w.neverSays(w.planIsEmpty(), "This moves in")
+	w.neverSays(w.planIsEmpty(), "A running deployment moves into this resource")
 	passwords := w.get("secret/login secret/token", ".items[*].data")
 	w.commit(files{"app/templates/web.yaml": withContainer(deployment("shop:1"), withoutDebug)})
 	w.apply()
