@@ -174,3 +174,44 @@ func TestFluxReadsHelmIgnoreOnlyWhereItPackages(t *testing.T) {
 		})
 	}
 }
+
+func TestAChartThatFluxWillNotBuildAgain(t *testing.T) {
+	const apps, warning = "clusters/prod/apps.yaml", "its version is still 1.0.0"
+	release := func(chart, more string) string {
+		return fluxObject("HelmRelease", "web", "chart: {spec: {chart: chart, "+chart+ownSource+"}}, "+more)
+	}
+	plain := release("", "")
+	const edited = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: other}\n"
+	for name, c := range map[string]struct {
+		release string
+		change  files
+		warns   bool
+	}{
+		"a template":         {plain, files{"chart/templates/out.yaml": edited}, true},
+		"the chart's values": {plain, files{"chart/values.yaml": "own: changed\n"}, true},
+		"a subchart":         {plain, files{"chart/charts/sub/templates/out.yaml": edited}, true},
+		"a values file":      {release("valuesFiles: [prod.yaml], ", ""), files{"prod.yaml": "own: changed\n"}, true},
+		"a new version": {plain, files{
+			"chart/values.yaml": "own: changed\n", "chart/Chart.yaml": "apiVersion: v2\nname: web\nversion: 1.0.1\n",
+		}, false},
+		"by revision":          {release("reconcileStrategy: Revision, ", ""), files{"chart/values.yaml": "own: changed\n"}, false},
+		"the release's values": {plain, files{apps: release("", "values: {own: changed}")}, false},
+		"another values file": {
+			release("valuesFiles: [prod.yaml], ", ""), files{apps: release("valuesFiles: [chart/values.yaml], ", "")}, false,
+		},
+		"a file that no object shows": {plain, files{"chart/README.md": "Read me.\n"}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			clone := newClone(t, fluxRepository(files{
+				apps: c.release, "prod.yaml": "own: prod\n",
+				"chart/charts/sub/Chart.yaml": "apiVersion: v2\nname: sub\nversion: 1.0.0\n",
+			}))
+			clone.write(c.change)
+			if output := clone.run(succeeded, "diff"); c.warns {
+				output.says(warning, "reconcileStrategy: Revision")
+			} else {
+				output.neverSays(warning)
+			}
+		})
+	}
+}

@@ -57,6 +57,11 @@ func isPackagedByFlux(source spec.Artifact) bool {
 	return source.Chart != nil && source.Chart.From != nil && path.Ext(source.Chart.Chart) != ".tgz"
 }
 
+// isBuiltOncePerVersion reports whether source-controller keeps a chart from git while its version stays the same.
+func isBuiltOncePerVersion(source spec.Artifact) bool {
+	return source.Chart != nil && source.Chart.From != nil && !source.Chart.NamesRevision
+}
+
 // chartArtifact is the artifact of a HelmChart, which has only the chart.
 func (r renderer) chartArtifact(ctx context.Context, source *spec.ChartArtifact) (*madeArtifact, error) {
 	chart, err := r.buildChart(ctx, source)

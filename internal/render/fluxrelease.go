@@ -42,6 +42,9 @@ func (r renderer) fluxRelease(ctx context.Context, build *spec.FluxBuild, resolv
 	resolved.Revision = found.revision
 	resolved.ChartName = chart.Name()
 	resolved.ChartVersion = chart.Version()
+	if isBuiltOncePerVersion(build.Artifact) {
+		resolved.ChartDigest = chart.Digest()
+	}
 	resolved.Release = Release{Namespace: release.Namespace, Name: release.Name, Chart: chart.Name()}
 
 	cluster := r.cluster()

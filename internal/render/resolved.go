@@ -16,7 +16,9 @@ type Resolved struct {
 	Revision string
 	// ChartName and ChartVersion are those in Chart.yaml.
 	ChartName, ChartVersion string
-	Release                 Release
+	// ChartDigest stands for the files of a chart that Flux builds again only for a new version. Others have none.
+	ChartDigest string
+	Release     Release
 	// IsUpgrade is the flag that the chart was rendered with. ReadsStage tells that the chart may read it.
 	IsUpgrade, ReadsStage bool
 	// Values are all the values that override the chart's own, except the sensitive values.
