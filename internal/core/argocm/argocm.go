@@ -120,30 +120,37 @@ func (s *Settings) warnIfUnheeded(key, text string) {
 	turnsToolOff := text == "false" && slices.Contains([]string{"helm.enable", "kustomize.enable", "jsonnet.enable"}, key)
 	switch {
 	case turnsToolOff:
-		s.Warnings = append(s.Warnings, Name+": "+key+" = false is not acted on: such sources are rendered all the same.")
+		s.warnUnheeded(key+" = false", "such sources are rendered all the same")
 	case key == "configManagementPlugins" && text != "":
-		s.Warnings = append(s.Warnings,
-			Name+": "+key+" is not acted on: only the provider's plugins, or --plugin, can name a program.")
+		s.warnUnheeded(key, "only the provider's plugins, or --plugin, can name a program")
 	case key == maskedKey && text != "":
-		s.Warnings = append(s.Warnings, Name+": "+key+" is not acted on: plans and reports show those annotations.")
+		s.warnUnheeded(key, "plans and reports show those annotations")
 	}
+}
+
+// ownDriftRules is why no setting of Argo CD's comparison has an effect.
+const ownDriftRules = "the provider finds drift by its own rules"
+
+func (s *Settings) warnUnheeded(setting, reason string) {
+	s.Warnings = append(s.Warnings, fmt.Sprintf("%s: %s is not acted on: %s.", Name, setting, reason))
 }
 
 // warnOfCompareOptions names the options that differ from Argo CD's defaults.
 func (s *Settings) warnOfCompareOptions(text string) {
-	warn := func(what string) {
-		s.Warnings = append(s.Warnings,
-			Name+": "+compareOptionsKey+what+" is not acted on: the provider finds drift by its own rules.")
+	var options struct {
+		IgnoreAggregatedRoles bool `json:"ignoreAggregatedRoles"`
+		// IgnoreResourceStatusField is a string, except that YAML reads the value off as false.
+		IgnoreResourceStatusField json.RawMessage `json:"ignoreResourceStatusField"`
 	}
-	var options map[string]any
 	if decode(text, &options) != nil {
-		warn("")
+		s.warnUnheeded(compareOptionsKey, ownDriftRules)
+		return
 	}
-	if options["ignoreAggregatedRoles"] == true {
-		warn(": ignoreAggregatedRoles")
+	if options.IgnoreAggregatedRoles {
+		s.warnUnheeded(compareOptionsKey+": ignoreAggregatedRoles", ownDriftRules)
 	}
-	if status := options["ignoreResourceStatusField"]; status != nil && status != "all" {
-		warn(": ignoreResourceStatusField")
+	if !slices.Contains([]string{"", "null", `"all"`}, string(options.IgnoreResourceStatusField)) {
+		s.warnUnheeded(compareOptionsKey+": ignoreResourceStatusField", ownDriftRules)
 	}
 }
 

@@ -84,8 +84,7 @@ func (s *Settings) addCustomizations(text string, data map[string]any) error {
 }
 
 func (s *Settings) warnOfKnownTypes(kind KindPattern) {
-	s.Warnings = append(s.Warnings,
-		Name+": knownTypeFields for "+kind.Kind+" is not acted on: the provider finds drift by its own rules.")
+	s.warnUnheeded("knownTypeFields for "+kind.Kind, ownDriftRules)
 }
 
 // IgnoreFor returns the global ignoreDifferences that are for any of some kinds.
