@@ -181,7 +181,11 @@ linters:
 
 formatters:
   enable:
+    - gci
     - gofmt
+  settings:
+    gci:
+      sections: [standard, default, localmodule]
 
 issues:
   max-issues-per-linter: 0

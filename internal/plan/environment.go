@@ -11,8 +11,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/trace"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
@@ -21,6 +19,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/trace"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree/appset"
 )

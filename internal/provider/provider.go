@@ -8,8 +8,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
-
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
@@ -25,6 +23,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/lifecycle"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
 )
 
 const typeName = "gitops"

@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
-
 	kubeschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"

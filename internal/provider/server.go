@@ -7,8 +7,6 @@ import (
 	"maps"
 	"sync"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
-
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -20,6 +18,7 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
 )
 
 // frameworkServer is all that the framework serves.

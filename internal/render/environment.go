@@ -6,15 +6,13 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/argocm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/plugin"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/trace"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/intercept"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/plugin"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/trace"
 )
 
 // Snapshot is the files of a repository at one revision.

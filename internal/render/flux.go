@@ -77,17 +77,20 @@ func unknownVariables(names, origins []string) gap.Gap {
 	if len(origins) > 0 {
 		reason += ". It may come from " + strings.Join(origins, ", or from ")
 	}
-	return gap.Gap{Part: "${" + strings.Join(names, "}, ${") + "}", Reason: reason}
+	return gap.Gap{Part: asReferences(names), Reason: reason}
 }
 
 func assumedVariables(names, origins []string) gap.Gap {
 	return gap.Gap{
-		Part: "${" + strings.Join(names, "}, ${") + "}",
+		Part: asReferences(names),
 		Reason: "The default or the earlier value is shown, and another may come from " +
 			strings.Join(origins, ", or from "),
 		Remedy: "To settle a value, set it in substitute or in a later entry of substituteFrom.",
 	}
 }
+
+// asReferences lists variables as a manifest refers to them.
+func asReferences(names []string) string { return "${" + strings.Join(names, "}, ${") + "}" }
 
 // isNotApplied reports what kustomize-controller passes over.
 func isNotApplied(manifest object.Manifest) bool {

@@ -6,10 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/unknown"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/unknown"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/kustomize"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )

@@ -8,10 +8,9 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 
 func utf16Of(text string, order binary.AppendByteOrder, withMark bool) string {

@@ -8,13 +8,12 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/argocm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/warncode"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/repository"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 

@@ -11,10 +11,9 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/symlink"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/limit"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/symlink"
 )
 
 const (

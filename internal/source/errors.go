@@ -11,7 +11,6 @@ import (
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/gap"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 

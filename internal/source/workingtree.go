@@ -10,9 +10,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/symlink"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/symlink"
 )
 
 // isToolState reports whether git or Terraform keeps its state under this name in a working directory.

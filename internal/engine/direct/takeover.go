@@ -7,13 +7,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
-
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/adopt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/live"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/engine/session"

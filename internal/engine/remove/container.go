@@ -7,8 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/store"
-
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -17,6 +15,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/prune"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/store"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/parallel"
 )
 

@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/unknown"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/unknown"
 )
 
 // Sensitive holds the Helm values that are never shown. Its JSON form is hashed into stored digests.

@@ -15,9 +15,8 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/trace"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/meter"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/trace"
 )
 
 // Generator supplies the values that a chart makes up.

@@ -5,10 +5,9 @@ import (
 	"strings"
 	"text/template/parse"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/trace"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/meter"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/splice"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/trace"
 )
 
 // SpliceFile rewrites a chart's template, given its name within the chart. It

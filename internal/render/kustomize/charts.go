@@ -9,13 +9,12 @@ import (
 	"path"
 	"strings"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
-
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/helm"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/render/sops"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
 )
 

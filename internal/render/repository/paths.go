@@ -8,11 +8,10 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/symlink"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source/web"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/hint"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/symlink"
 )
 
 // Join returns the path that name gives from dir, unless it leaves the repository.

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/source"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
-
 	"go.yaml.in/yaml/v3"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 )
 
 var errNotIndex = errors.New("it is not the index of a Helm repository")

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/seed"
-
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -21,6 +19,8 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"pgregory.net/rapid"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/seed"
 )
 
 // After an apply the plan is empty; an edit of any field that was sent is reported;

@@ -10,9 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/seed"
-
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/apiproxy"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/seed"
 )
 
 var (
