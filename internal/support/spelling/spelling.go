@@ -35,7 +35,16 @@ func Meant(names []string, word string) (meant string) {
 }
 
 // distance counts edits. Case and underscores count for none, so camelCase matches its snake_case.
+// Two letters that have changed places count for one.
 func distance(a, b string) int {
-	bare := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
-	return levenshtein.Distance(bare(a), bare(b), nil)
+	a, b = bare(a), bare(b)
+	edits := levenshtein.Distance(a, b, nil)
+	if edits == 2 && slices.Equal(sortedLetters(a), sortedLetters(b)) {
+		return 1
+	}
+	return edits
 }
+
+func bare(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+
+func sortedLetters(word string) []rune { return slices.Sorted(slices.Values([]rune(word))) }
