@@ -190,7 +190,10 @@ func (m settingsModel) config(root tree.Root, defaultEngine string) lifecycle.Co
 	}
 	root.Policy = m.SyncPolicy.spec()
 	input := m.input(root)
-	input.Root.ShowsNested = m.Nested == string(tree.Expanded) || m.Nested == "" && root.Engine == spec.Flux
+	input.Root.ShowsNested = root.Engine.Capabilities().ShowsNested
+	if m.Nested != "" {
+		input.Root.ShowsNested = m.Nested == string(tree.Expanded)
+	}
 	input.Rotation = m.RotateGenerated
 	input.Sensitive = m.sensitive()
 	return lifecycle.Config{

@@ -92,7 +92,7 @@ func ExistsError(id string) error {
 	return hint.With(fmt.Errorf("the cluster already has an application %s, of another resource or state", id),
 		"Give this one another name. If it is that one at a new address, add a moved block. "+
 			"If it replaces that one under create_before_destroy, plan and apply with the same .terraform directory. "+
-			"If its state is lost, or its first apply was killed at the very end, run: terraform import <address> %s", id)
+			"If its state is lost, or its first apply was killed at the very end, run `terraform import <address> %s`.", id)
 }
 
 // RootPath returns the path of the tree's root, which is the resource's name.

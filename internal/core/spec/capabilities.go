@@ -26,6 +26,9 @@ type Capabilities struct {
 	// KeepsCRDs reports that the controller never deletes a CRD.
 	KeepsCRDs bool
 
+	// ShowsNested reports that, unless a resource says otherwise, a plan shows what the Flux objects among the
+	// workloads apply.
+	ShowsNested bool
 	// TakesManifest reports that the controller is given the root as an Application or ApplicationSet manifest.
 	// Such a controller also acts on the fields that the provider only passes on, such as managedNamespaceMetadata.
 	TakesManifest bool
@@ -64,13 +67,14 @@ var capabilities = map[Engine]Capabilities{
 		RepeatsInstallHooks: true,
 		TransfersInPlace:    true,
 		HowToOrphan: "Delete its Application or ApplicationSet without cascading " +
-			"(argocd app delete --cascade=false).",
+			"(`argocd app delete --cascade=false`).",
 	},
 	Flux: {
 		Title:            "Flux",
 		ControlNamespace: "flux-system",
 		HelmVersion:      Helm4,
 		Delegates:        true,
+		ShowsNested:      true,
 		InstallsReleases: true,
 		HowToOrphan:      "Suspend its HelmReleases and Kustomizations, and then delete them, which leaves the workloads.",
 	},

@@ -127,7 +127,7 @@ func TestEachFormatAndEngineHasAFixture(t *testing.T) {
 			t.Errorf("no fixture has a record of format %d", format)
 		}
 	}
-	for _, engine := range []spec.Engine{spec.Direct, spec.ArgoCD, spec.Flux} {
+	for _, engine := range spec.Engines() {
 		if !engines[engine] {
 			t.Errorf("no fixture has a record of the engine %q", engine)
 		}
