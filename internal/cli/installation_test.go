@@ -83,6 +83,7 @@ func TestSettingsThatAreNotActedOnAreNamed(t *testing.T) {
 		"resource.compareoptions: 'ignoreResourceStatusField: none'":                    "ignoreResourceStatusField is not acted on",
 		"resource.compareoptions: 'ignoreResourceStatusField: off'":                     "ignoreResourceStatusField is not acted on",
 		"resource.compareoptions: 'ignoreAggregatedRoles: [true]'":                      "compareoptions is not acted on",
+		"resource.compareoptions: 'ignoreResourceStatusField: \"\"'":                    "",
 		"resource.compareoptions: 'ignoreResourceStatusField: all'":                     "",
 		"resource.customizations.knownTypeFields.a.io_Rollout: '[{field: spec}]'":       "knownTypeFields for Rollout is not acted on",
 		"resource.customizations: '{a.io/Rollout: {knownTypeFields: [{field: spec}]}}'": "knownTypeFields for Rollout is not acted on",

@@ -149,7 +149,7 @@ func (s *Settings) warnOfCompareOptions(text string) {
 	if options.IgnoreAggregatedRoles {
 		s.warnUnheeded(compareOptionsKey+": ignoreAggregatedRoles", ownDriftRules)
 	}
-	if !slices.Contains([]string{"", "null", `"all"`}, string(options.IgnoreResourceStatusField)) {
+	if !slices.Contains([]string{"", "null", `""`, `"all"`}, string(options.IgnoreResourceStatusField)) {
 		s.warnUnheeded(compareOptionsKey+": ignoreResourceStatusField", ownDriftRules)
 	}
 }
