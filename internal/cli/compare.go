@@ -24,7 +24,7 @@ func compareSides(c coverage, display plan.Display) (report.Input, error) {
 			Text: "No application that was found is known to read these changed files: " + some(unread) + ".",
 		})
 	}
-	input.Warnings = unbuiltCharts(c.pairs)
+	input.Unapplied = unbuiltCharts(c.pairs)
 	addConflicts(&input, base, target)
 	printer := newMaskedPrinter(base.forest, display)
 	for _, pair := range pairRoots(base.forest, target.forest) {

@@ -17,5 +17,6 @@ func TestDiffNamesCommitsAndRisks(t *testing.T) {
 	const line = "diff --base HEAD~1 --target HEAD root.yaml"
 	c.run(succeeded, line).says("Commits\n    this repository ", "shop sets size, which the chart shop no longer has", "removed in Kubernetes 1.25")
 	c.run(succeeded, line+" --kube-version 1.24 --format json").says(`"rule": "dropped-value"`).neverSays("removed-api")
+	c.run(succeeded, line+" --app other").neverSays("no longer has")
 	c.run(failed, line+" --format json --max-length 9").says("--max-length does not go with --format json")
 }

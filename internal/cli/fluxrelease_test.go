@@ -176,7 +176,7 @@ func TestFluxReadsHelmIgnoreOnlyWhereItPackages(t *testing.T) {
 }
 
 func TestAChartThatFluxWillNotBuildAgain(t *testing.T) {
-	const apps, warning = "clusters/prod/apps.yaml", "its version is still 1.0.0"
+	const apps, warning = "clusters/prod/apps.yaml", "its version is still 1.0.0,"
 	release := func(chart, more string) string {
 		return fluxObject("HelmRelease", "web", "chart: {spec: {chart: chart, "+chart+ownSource+"}}, "+more)
 	}
@@ -199,6 +199,27 @@ func TestAChartThatFluxWillNotBuildAgain(t *testing.T) {
 		"another values file": {
 			release("valuesFiles: [prod.yaml], ", ""), files{apps: release("valuesFiles: [chart/values.yaml], ", "")}, false,
 		},
+		"another name": {plain, files{
+			"chart/values.yaml": "own: changed\n", "chart/Chart.yaml": "apiVersion: v2\nname: other\nversion: 1.0.0\n",
+		}, false},
+		"a new spec with values files": {release("valuesFiles: [prod.yaml], ", ""), files{
+			apps: release("valuesFiles: [prod.yaml], interval: 2m, ", ""), "prod.yaml": "own: changed\n",
+		}, false},
+		"a new spec by the release's interval": {release("valuesFiles: [prod.yaml], ", "interval: 1m"), files{
+			apps: release("valuesFiles: [prod.yaml], ", "interval: 2m"), "prod.yaml": "own: changed\n",
+		}, false},
+		"a new spec and no reason to upgrade": {plain, files{
+			apps: release("interval: 2m, ", ""), "chart/values.yaml": "own: changed\n",
+		}, true},
+		"a new spec and new values": {plain, files{
+			apps: release("interval: 2m, ", "values: {more: 1}"), "chart/values.yaml": "own: changed\n",
+		}, false},
+		"a template and the release's values": {plain, files{
+			apps: release("", "values: {own: changed}"), "chart/templates/more.yaml": edited,
+		}, true},
+		"an unread file and the release's values": {plain, files{
+			apps: release("", "values: {own: changed}"), "chart/README.md": "Read me.\n",
+		}, false},
 		"a file that no object shows": {plain, files{"chart/README.md": "Read me.\n"}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -209,9 +230,20 @@ func TestAChartThatFluxWillNotBuildAgain(t *testing.T) {
 			clone.write(c.change)
 			if output := clone.run(succeeded, "diff"); c.warns {
 				output.says(warning, "reconcileStrategy: Revision")
+				clone.run(succeeded, "diff --ignore-kind ConfigMap").neverSays(warning)
+				clone.run(succeeded, "diff --app other").neverSays(warning)
 			} else {
-				output.neverSays(warning)
+				output.neverSays("Flux will go on", "Not compared")
 			}
 		})
 	}
+}
+
+func TestAFileThatATemplateReadsIsPartOfTheUnbuiltChart(t *testing.T) {
+	clone := newClone(t, fluxRepository(files{
+		"clusters/prod/apps.yaml":   fluxObject("HelmRelease", "web", "chart: {spec: {chart: chart, "+ownSource+"}}"),
+		"chart/templates/text.yaml": configMap("text", "{{ .Files.Get `text` }}"),
+	}))
+	clone.write(files{"chart/text": "changed"})
+	clone.run(succeeded, "diff").says("its version is still 1.0.0,")
 }

@@ -126,6 +126,24 @@ func (c *comparison) selects(n node) bool {
 	return isNamed && (c.Selector == nil || c.Selector.Matches(inherited))
 }
 
+// selected leaves out the items whose subject is the path of an application that the options do not ask for.
+func (c *comparison) selected(items []Item) []Item {
+	return slices.DeleteFunc(slices.Clone(items), func(item Item) bool {
+		hasIt := func(p *pair) bool { return p.after.has(item.Subject) }
+		selectsIt := func(p *pair) bool { return hasIt(p) && c.selects(node{p, item.Subject}) }
+		return slices.ContainsFunc(c.pairs, hasIt) && !slices.ContainsFunc(c.pairs, selectsIt)
+	})
+}
+
+// besideChanges returns the items whose subject is the path of an application of which the report shows a change.
+func besideChanges(r *Report, items []Item) []Item {
+	return slices.DeleteFunc(slices.Clone(items), func(item Item) bool {
+		return !slices.ContainsFunc(r.Applications, func(a *Application) bool {
+			return a.Path == item.Subject && len(a.Changes) > 0
+		})
+	})
+}
+
 // byWeight has the actions from the least to the most important.
 var byWeight = []Action{Moved, Removed, Added, Rerun, Changed, Kept, Drifted, Recreated, Deleted}
 

@@ -88,7 +88,8 @@ func Compare(input Input, options Options) *Report {
 	c.arrange(r)
 	r.Revisions = withChartsOf(r.Changes(), input.Revisions)
 	r.Images = changedImages(r.Applications)
-	r.Risks = findRisks(r, input.DroppedValues)
+	r.Risks = findRisks(r, c.selected(input.DroppedValues))
+	r.Warnings = append(r.Warnings, besideChanges(r, input.Unapplied)...)
 	return r
 }
 

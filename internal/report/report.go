@@ -29,6 +29,8 @@ type Input struct {
 	// Warnings say why the report may not be the whole truth.
 	Warnings []Item
 	Notes    []Item
+	// Unapplied are warnings, by application, that its changes may not take effect. They show only beside a change.
+	Unapplied []Item
 	// Conflicts are sentences about what is defined twice.
 	Conflicts []string
 	Revisions []Revision

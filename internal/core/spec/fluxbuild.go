@@ -150,6 +150,8 @@ type ChartArtifact struct {
 	IgnoreMissingValuesFiles bool
 	// NamesRevision puts the source's revision into the chart's version.
 	NamesRevision bool
+	// SpecDigest stands for the HelmChart's spec. Flux builds the chart again whenever that changes.
+	SpecDigest string
 }
 
 // GeneratedArtifact is an ExternalArtifact, made by the first of the recipes that yields its name.

@@ -273,16 +273,3 @@ func (c *Chart) Name() string { return c.root.Name() }
 
 // Version returns the version in Chart.yaml.
 func (c *Chart) Version() string { return c.root.Metadata.Version }
-
-// Digest stands for the templates, values and other files of the chart and its dependencies.
-// Call it before Template, which changes the chart.
-func (c *Chart) Digest() string {
-	var parts []string
-	eachChart(c.root, func(part *chart.Chart) {
-		parts = append(parts, object.Digest(part.Metadata), object.Digest(part.Values))
-		for _, file := range slices.Concat(part.Templates, part.Files) {
-			parts = append(parts, file.Name, object.DigestText(string(file.Data)))
-		}
-	})
-	return object.Digest(parts)
-}

@@ -22,6 +22,7 @@ type releaseSpec struct {
 	consumerSpec
 	ReleaseName     string `json:"releaseName"`
 	TargetNamespace string `json:"targetNamespace"`
+	Interval        string `json:"interval"`
 	Chart           *struct {
 		Spec chartSpec `json:"spec"`
 	} `json:"chart"`
@@ -92,7 +93,9 @@ func (r *resolution) helmRelease() error {
 	}
 
 	if fields.Chart != nil {
-		r.build.Artifact, err = r.chartArtifact(r.id.Namespace, fields.Chart.Spec, nil)
+		chart := fields.Chart.Spec
+		chart.Interval = cmp.Or(chart.Interval, fields.Interval)
+		r.build.Artifact, err = r.chartArtifact(r.id.Namespace, chart, nil)
 	} else {
 		r.build.Artifact, err = r.artifact(r.id.Namespace, *fields.ChartRef, nil)
 	}

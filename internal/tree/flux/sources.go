@@ -75,6 +75,7 @@ type chartSpec struct {
 	ReconcileStrategy        string    `json:"reconcileStrategy"`
 	ValuesFiles              []string  `json:"valuesFiles"`
 	IgnoreMissingValuesFiles bool      `json:"ignoreMissingValuesFiles"`
+	Interval                 string    `json:"interval"`
 }
 
 func (r *resolution) sourceID(namespace string, to reference) object.ID {
@@ -200,7 +201,7 @@ func (r *resolution) chartArtifact(namespace string, fields chartSpec, above []o
 	}
 	chart := &spec.ChartArtifact{
 		Chart: fields.Chart, ValuesFiles: fields.ValuesFiles, IgnoreMissingValuesFiles: fields.IgnoreMissingValuesFiles,
-		NamesRevision: fields.ReconcileStrategy == "Revision",
+		NamesRevision: fields.ReconcileStrategy == "Revision", SpecDigest: object.Digest(fields),
 	}
 	if fields.SourceRef.Kind != spec.HelmRepository.Kind {
 		from, err := r.artifact(namespace, fields.SourceRef, above)
