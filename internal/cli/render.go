@@ -138,7 +138,8 @@ func (c *renderCommand) documents(grown forest) ([]document, error) {
 			}
 			isWritten[key] = true
 			obj := e.Object()
-			if data := object.Map(obj.Object, "data"); object.KindOf(obj) == object.Secret {
+			data := object.Map(obj.Object, "data")
+			if object.KindOf(obj) == object.Secret {
 				// A validator wants base64 here.
 				for key, mask := range data {
 					data[key] = base64.StdEncoding.EncodeToString(fmt.Append(nil, mask))

@@ -73,7 +73,8 @@ func Redact(repoURL string) string {
 	}
 	if at := strings.LastIndex(authority, "@"); at >= 0 {
 		// Over HTTP a lone user name is often a token; over SSH it never is.
-		if user, _, _ := strings.Cut(rest[:at], ":"); schemeOf(repoURL) == schemeSSH || rest[:at] == "git" {
+		user, _, _ := strings.Cut(rest[:at], ":")
+		if schemeOf(repoURL) == schemeSSH || rest[:at] == "git" {
 			prefix += user + "@"
 		}
 		rest = rest[at+1:]

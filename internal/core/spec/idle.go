@@ -62,7 +62,8 @@ func idleFieldsOfApplication(manifest map[string]any, application Application) [
 	idle := findIdle(nil, manifest, idleInApplication)
 	fields := object.Map(manifest, "spec")
 	sources := object.Maps(fields["sources"])
-	if single := object.Map(fields, "source"); len(sources) == 0 {
+	single := object.Map(fields, "source")
+	if len(sources) == 0 {
 		sources = append(sources, single)
 	} else if len(single) > 0 {
 		idle = append(idle, IdleField{Sentence: "spec.source has no effect: as in Argo CD, spec.sources replaces it."})

@@ -224,7 +224,8 @@ func (r *Reach) addAll(name string) {
 		return
 	}
 	for _, entry := range r.repository.list(name) {
-		if child := path.Join(name, entry.Name()); entry.Type()&(fs.ModeDir|fs.ModeSymlink) != 0 {
+		child := path.Join(name, entry.Name())
+		if entry.Type()&(fs.ModeDir|fs.ModeSymlink) != 0 {
 			r.addAll(child)
 		} else {
 			r.read[child] = true

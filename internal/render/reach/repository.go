@@ -162,7 +162,8 @@ func (r *Repository) isSecondLink(top, name string) bool {
 func (r *Repository) below(dir string) []string {
 	names := []string{dir}
 	for _, entry := range r.list(dir) {
-		if name := path.Join(dir, entry.Name()); entry.IsDir() {
+		name := path.Join(dir, entry.Name())
+		if entry.IsDir() {
 			names = append(names, r.below(name)...)
 		} else {
 			names = append(names, name)

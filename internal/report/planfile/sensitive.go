@@ -34,7 +34,8 @@ func (p *planJSON) sensitiveValues() credential.Known {
 	}
 	current := credential.NewKnown(found, shortestSensitive)
 	for _, resource := range p.Changes {
-		if change := resource.Change; resource.isOurs() {
+		change := resource.Change
+		if resource.isOurs() {
 			before, after := marked(change.Before, change.BeforeSensitive), marked(change.After, change.AfterSensitive)
 			found = append(found, formerValues(before, after, current)...)
 		}
