@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/apiproxy"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/chartserver"
@@ -119,7 +120,15 @@ func TestACreateReadsLittleOfAMissingNamespace(t *testing.T) {
 		// The Lease is read if a renewal is under way when the run ends.
 		return isOwn && r.Method == "GET" && !r.Watch && r.Resource != "leases"
 	}
-	reads := slices.DeleteFunc(proxy.Requests(), func(r apiproxy.Request) bool { return !isOwnRead(r) })
+	requests := proxy.Requests()
+	write := slices.IndexFunc(requests, func(r apiproxy.Request) bool { return r.Resource == "deployments" && r.IsWrite() })
+	written := requests[write].Arrived
+	// On a busy machine the Deployment is not ready in two seconds, and only then may the wait look for the cause.
+	isDueGlance := func(r apiproxy.Request) bool {
+		isGlance := r.Resource == "pods" || r.Resource == "replicasets"
+		return isGlance && r.Arrived.Sub(written) >= 2*time.Second
+	}
+	reads := slices.DeleteFunc(requests, func(r apiproxy.Request) bool { return !isOwnRead(r) || isDueGlance(r) })
 	// Each of the two plans and the apply looks for the record.
 	w.equal(readsOf(reads), "3 get secrets, 1 list deployments")
 }
