@@ -8,10 +8,10 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime"
 	"strings"
-	"syscall"
+
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/child"
 )
 
 type options struct {
@@ -27,8 +27,7 @@ func main() {
 	flag.IntVar(&o.runs, "runs", 5, fmt.Sprintf("how often each is measured; a create at most %d times", mostCreates))
 	flag.BoolVar(&o.peers, "peers", true, "measure the Helm provider and the Helm CLI too")
 	flag.Parse()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP,
-		syscall.SIGPIPE)
+	ctx, stop := child.UntilInterrupted()
 	err := run(ctx, o)
 	if err != nil && ctx.Err() != nil {
 		err = errors.New("interrupted")

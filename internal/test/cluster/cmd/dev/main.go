@@ -7,11 +7,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"os/signal"
-	"syscall"
 
 	testcluster "github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/browser"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/child"
 )
 
 const usage = `usage:
@@ -21,9 +20,7 @@ const usage = `usage:
   dev demo             narrate an application's life on a throwaway cluster`
 
 func main() {
-	// With SIGPIPE caught, "make demo | head" cleans up too.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP,
-		syscall.SIGPIPE)
+	ctx, stop := child.UntilInterrupted()
 	err := run(ctx, os.Args[1:])
 	if err != nil && ctx.Err() != nil {
 		err = errors.New("interrupted")
