@@ -74,7 +74,7 @@ func (r *Run) newEnvironment(in Input, memory Memory, load recordFunc, vault *hi
 		fetcher:  pin.NewFetcher(r.outside(), in.scope(), pinner),
 		clusters: pin.NewClusters(r.outside(), in.scope(), pinner),
 		renderer: newRenderer(), newRenderer: newRenderer,
-		upgrades: upgrades{input: in, memory: memory},
+		upgrades: newUpgrades(in, memory),
 	}
 }
 

@@ -46,12 +46,14 @@ func newNestedView(prior State, nested *Nested, display Display) nestedView {
 func (v nestedView) show(drift map[object.ID]record.Observed) entries {
 	m := newRenderedMap(v.display, State{})
 	m.mask = v.mask
+	var objects []observedObject
 	for _, obj := range v.tree.Objects {
 		for _, node := range obj.Claimants {
-			// Only an ignore rule can fail.
-			_ = m.addObject(obj.ID, node.Path, obj.Object, nil, drift[obj.ID])
+			objects = append(objects, observedObject{obj.ID, node.Path, obj.Object, nil, drift[obj.ID]})
 		}
 	}
+	// Only an ignore rule can fail.
+	_ = m.addObjects(objects)
 	for _, hook := range v.tree.Hooks {
 		m.addHook(hook.ID, hook.Claimants[0].Path, hook.Object)
 	}

@@ -60,6 +60,7 @@ func Refresh(prior State, observation record.Observation, display Display) (Stat
 		return entry.IsHandedOver() && entry.Shown != nil
 	})
 	var unhealed []string
+	var objects []observedObject
 	for _, entry := range rec.Entries {
 		if hasGoneForGood(entry, observation) {
 			continue
@@ -87,9 +88,16 @@ func Refresh(prior State, observation record.Observation, display Display) (Stat
 		if len(observed.Managed) > 0 {
 			next.Memory.Managed[entry.ID.String()] = observed.Managed
 		}
-		if err := rendered.addEntry(entry, rec.Rules(entry.Item), observed); err != nil {
-			return State{}, err
+		for _, path := range entry.Paths {
+			if entry.Manifest == nil {
+				rendered.addLost(entry, path, observed)
+			} else {
+				objects = append(objects, observedObject{entry.ID, path, entry.AsShown(), rec.Rules(entry.Item), observed})
+			}
 		}
+	}
+	if err := rendered.addObjects(objects); err != nil {
+		return State{}, err
 	}
 	rendered.addDeclarations(rec.Declarations)
 	for _, hook := range rec.Hooks {

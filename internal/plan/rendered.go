@@ -13,6 +13,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/parallel"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/tree"
 )
 
@@ -91,14 +92,16 @@ func (m *renderedMap) addTree(t *tree.Tree) error {
 func (m *renderedMap) addObjectsOf(t *tree.Tree) error {
 	m.mask = m.prior.Memory.maskFor(t)
 	applications := applicationsOf(t, nil)
+	var objects []observedObject
 	for _, obj := range t.Objects {
 		rules := applications.Rules(itemOf(obj))
 		observed := record.Observed{Managed: m.prior.Memory.Managed[obj.ID.String()]}
 		for _, node := range obj.Claimants {
-			if err := m.addObject(obj.ID, node.Path, obj.Object, rules, observed); err != nil {
-				return err
-			}
+			objects = append(objects, observedObject{obj.ID, node.Path, obj.Object, rules, observed})
 		}
+	}
+	if err := m.addObjects(objects); err != nil {
+		return err
 	}
 	m.addDeclarations(t.Declarations)
 	for _, hook := range t.Hooks {
@@ -107,28 +110,19 @@ func (m *renderedMap) addObjectsOf(t *tree.Tree) error {
 	return nil
 }
 
-// addEntry shows a recorded object as it was observed.
-func (m *renderedMap) addEntry(entry *record.Entry, rules ignore.Rules, observed record.Observed) error {
-	for _, path := range entry.Paths {
-		if entry.Manifest != nil {
-			if err := m.addObject(entry.ID, path, entry.AsShown(), rules, observed); err != nil {
-				return err
-			}
-			continue
-		}
-		// The record was lost, and with it the manifest to compare with. State still has its text, unless an apply
-		// has failed since that was to prune the object. The plan has to show that it leaves all the same.
-		key := m.key(entry.ID, path)
-		text, known := m.prior.Rendered[key]
-		switch {
-		case observed.Missing:
-		case known:
-			m.entries[key] = text
-		case !entry.IsDelegated():
-			m.entries[key] = identityText(m.mask.ShownID(entry.ID), entry.APIVersion)
-		}
+// addLost shows a recorded object without a manifest to compare with, which was lost with the record. State still has
+// its text, unless an apply has failed since that was to prune the object. The plan has to show that it leaves all
+// the same.
+func (m *renderedMap) addLost(entry *record.Entry, path string, observed record.Observed) {
+	key := m.key(entry.ID, path)
+	text, known := m.prior.Rendered[key]
+	switch {
+	case observed.Missing:
+	case known:
+		m.entries[key] = text
+	case !entry.IsDelegated():
+		m.entries[key] = identityText(m.mask.ShownID(entry.ID), entry.APIVersion)
 	}
-	return nil
 }
 
 // identityText is the entry of an object whose contents are not known.
@@ -170,30 +164,66 @@ func (m *renderedMap) freeKey(id object.ID, path string) string {
 	return object.UnusedKey(m.undrifted, m.key(id, path))
 }
 
-// addObject shows an object as it was observed. A missing object has no entry, so that the plan adds it.
-func (m *renderedMap) addObject(
-	id object.ID, path string, manifest map[string]any, rules ignore.Rules, observed record.Observed,
-) error {
-	key := m.freeKey(id, path)
-	prior := cmp.Or(m.prior.Rendered[key], m.prior.Rendered[m.priorKeys[id]])
-	if observed.Missing {
-		prior = ""
+// observedObject is an object under one of its paths, as it was observed.
+type observedObject struct {
+	id       object.ID
+	path     string
+	manifest map[string]any
+	rules    ignore.Rules
+	observed record.Observed
+}
+
+// shownObject is an object's entry with its drift, and without.
+type shownObject struct {
+	observedObject
+	key, prior, text, undrifted string
+	err                         error
+}
+
+// addObjects shows objects. A missing object has no entry, so that the plan adds it.
+func (m *renderedMap) addObjects(objects []observedObject) error {
+	var all []*shownObject
+	for _, obj := range objects {
+		shown := &shownObject{observedObject: obj, key: m.freeKey(obj.id, obj.path)}
+		m.undrifted[shown.key] = "pending" // so that freeKey finds the key taken
+		if !obj.observed.Missing {
+			shown.prior = cmp.Or(m.prior.Rendered[shown.key], m.prior.Rendered[m.priorKeys[obj.id]])
+		}
+		all = append(all, shown)
 	}
-	undrifted, err := m.text(id, manifest, prior, rules, record.Observed{Managed: observed.Managed})
-	if err != nil {
-		return fmt.Errorf("%s: %w", key, err)
+	// Terraform waits for the texts of a large set while the other cores are idle.
+	_ = parallel.Each(all, func(shown *shownObject) error {
+		shown.err = m.writeTexts(shown)
+		return nil
+	})
+	for _, shown := range all {
+		// One bad ignore rule fails for many objects, so the first error stands for all.
+		if shown.err != nil {
+			return fmt.Errorf("%s: %w", shown.key, shown.err)
+		}
+		m.store(shown)
 	}
-	m.undrifted[key] = undrifted
-	if len(rules) > 0 && object.IsDigest(prior) && prior != object.DigestText(undrifted) {
-		m.unpreserved = append(m.unpreserved, id)
-	}
-	switch {
-	case len(observed.Changes) > 0:
-		m.entries[key], err = m.text(id, manifest, prior, rules, observed)
-	case !observed.Missing:
-		m.entries[key] = undrifted
+	return nil
+}
+
+func (m *renderedMap) writeTexts(shown *shownObject) (err error) {
+	withoutDrift := record.Observed{Managed: shown.observed.Managed}
+	shown.undrifted, err = m.text(shown.id, shown.manifest, shown.prior, shown.rules, withoutDrift)
+	shown.text = shown.undrifted
+	if err == nil && len(shown.observed.Changes) > 0 {
+		shown.text, err = m.text(shown.id, shown.manifest, shown.prior, shown.rules, shown.observed)
 	}
 	return err
+}
+
+func (m *renderedMap) store(shown *shownObject) {
+	m.undrifted[shown.key] = shown.undrifted
+	if len(shown.observed.Changes) > 0 || !shown.observed.Missing {
+		m.entries[shown.key] = shown.text
+	}
+	if len(shown.rules) > 0 && object.IsDigest(shown.prior) && shown.prior != object.DigestText(shown.undrifted) {
+		m.unpreserved = append(m.unpreserved, shown.id)
+	}
 }
 
 // text writes one entry. Ignored fields stay as the prior entry has them, since no

@@ -25,6 +25,23 @@ type upgrades struct {
 	memory Memory
 	// decided holds, by path, the releases that render as upgrades. It is nil while that is open.
 	decided map[string][]string
+	// recorded holds the releases that memory has as upgrades.
+	recorded map[placedRelease]bool
+}
+
+type placedRelease struct{ cluster, release string }
+
+func newUpgrades(in Input, memory Memory) upgrades {
+	u := upgrades{input: in, memory: memory, recorded: map[placedRelease]bool{}}
+	for _, application := range memory.Applications {
+		if !application.IsInstalled() {
+			continue
+		}
+		for _, release := range application.Upgraded {
+			u.recorded[placedRelease{application.Cluster, release}] = true
+		}
+	}
+	return u
 }
 
 // stage returns the stage at which one of an application's releases is rendered.
@@ -53,14 +70,7 @@ func (u upgrades) wasUpgraded(node *tree.Node, release render.Release) bool {
 		// A controller takes a release over by upgrading it.
 		return u.memory.Predecessor.Upgraded || u.input.Root.Engine.Capabilities().InstallsReleases
 	}
-	name := release.String()
-	for _, application := range u.memory.Applications {
-		isThere := application.IsInstalled() && application.Cluster == node.Cluster
-		if isThere && slices.Contains(application.Upgraded, name) {
-			return true
-		}
-	}
-	return false
+	return u.recorded[placedRelease{node.Cluster, release.String()}]
 }
 
 // recordedSecrets returns the Secrets that the record has for an application.

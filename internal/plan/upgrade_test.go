@@ -66,7 +66,7 @@ func TestUpgrades(t *testing.T) {
 			rendering.Root.InHCL = true
 			node := rendering.Nodes[0]
 			node.Spec.Sources = []spec.Source{{}}
-			u := upgrades{input: in, memory: c.memory}
+			u := newUpgrades(in, c.memory)
 			startsOn := u.stage(node, release) == helm.Upgrade
 			node.Sources = []render.Resolved{{
 				Tool: render.Helm, Release: release, ChartVersion: "1.0.0", Manifests: []object.Manifest{obj.Manifest},

@@ -99,8 +99,7 @@ func (all managers) takeOver(paths []field.Path, apiVersion string) []metav1.Man
 	var entries []metav1.ManagedFieldsEntry
 	for _, m := range all {
 		if !m.fields.IsLeaf() {
-			m.FieldsV1 = metav1.NewFieldsV1(object.Canonical(m.fields))
-			entries = append(entries, m.ManagedFieldsEntry)
+			entries = append(entries, m.entry())
 		}
 	}
 	return entries

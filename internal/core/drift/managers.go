@@ -2,6 +2,7 @@ package drift
 
 import (
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -11,7 +12,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 )
 
-// manager is one entry of an object's managedFields.
+// manager is one entry of an object's managedFields. It has fields in place of FieldsV1.
 type manager struct {
 	metav1.ManagedFieldsEntry
 	fields field.Set
@@ -19,12 +20,29 @@ type manager struct {
 
 type managers []manager
 
+// managersOf runs for every object of a refresh. GetManagedFields would take each entry's fields through JSON and back.
 func managersOf(live *unstructured.Unstructured) managers {
 	var all managers
-	for _, entry := range live.GetManagedFields() {
-		all = append(all, manager{entry, field.SetOf(entry)})
+	for _, stored := range object.Maps(object.Map(live.Object, "metadata")["managedFields"]) {
+		entry := metav1.ManagedFieldsEntry{
+			Manager:     object.String(stored, "manager"),
+			Operation:   metav1.ManagedFieldsOperationType(object.String(stored, "operation")),
+			APIVersion:  object.String(stored, "apiVersion"),
+			FieldsType:  object.String(stored, "fieldsType"),
+			Subresource: object.String(stored, "subresource"),
+		}
+		if written, err := time.Parse(time.RFC3339, object.String(stored, "time")); err == nil {
+			entry.Time = &metav1.Time{Time: written}
+		}
+		all = append(all, manager{entry, field.SetFrom(object.Map(stored, "fieldsV1"))})
 	}
 	return all
+}
+
+// entry returns the manager as it is written to managedFields.
+func (m manager) entry() metav1.ManagedFieldsEntry {
+	m.FieldsV1 = metav1.NewFieldsV1(object.Canonical(m.fields))
+	return m.ManagedFieldsEntry
 }
 
 func (m manager) isOurs() bool {
@@ -82,7 +100,7 @@ func HandFields(
 			hasGiver = hasGiver || isGiver
 			merged.Merge(m.fields)
 		} else {
-			entries = append(entries, m.ManagedFieldsEntry)
+			entries = append(entries, m.entry())
 		}
 	}
 	if !hasGiver {

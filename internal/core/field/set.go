@@ -27,6 +27,15 @@ func SetOf(entry metav1.ManagedFieldsEntry) Set {
 	return fields
 }
 
+// SetFrom returns the fields that the fieldsV1 of an unstructured object holds.
+func SetFrom(fieldsV1 map[string]any) Set {
+	fields := make(Set, len(fieldsV1))
+	for step := range fieldsV1 {
+		fields[Step(step)] = SetFrom(object.Map(fieldsV1, step))
+	}
+	return fields
+}
+
 // HeldBy returns the fields that the selected entries of managedFields hold.
 func HeldBy(entries []metav1.ManagedFieldsEntry, selects func(metav1.ManagedFieldsEntry) bool) Set {
 	held := Set{}
