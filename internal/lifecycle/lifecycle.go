@@ -122,6 +122,9 @@ func (a Applications) Refresh(ctx context.Context, request RefreshRequest, out *
 	if request.Prior.ID == "" {
 		return refreshMovedIn(ctx, a.shared, request.Prior, out)
 	}
+	if len(a.shared.options.Unknown) == 0 {
+		a.shared.run.DiscoverAhead(ctx)
+	}
 	if err := checkClusters(ctx, a.shared, request.Prior); err != nil {
 		out.Fail(cannot("refresh", request.Prior.name()), err)
 		return Refreshed{}

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/kube/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 )
 
@@ -17,6 +18,17 @@ type Anticipation struct {
 	pins    pin.Pins
 	running sync.WaitGroup
 	isUsed  bool
+}
+
+// DiscoverAhead starts to read the home cluster's APIs, so that a refresh spends no round trips on that alone.
+// After a failure, whoever needs the answer asks again and reports the error.
+func (r *Run) DiscoverAhead(ctx context.Context) {
+	discover := func() {
+		if client, err := r.Clusters.Client(ctx, cluster.Home); err == nil {
+			_, _ = client.Capabilities(ctx)
+		}
+	}
+	r.discovering.Do(func() { go discover() })
 }
 
 // Anticipate starts to pin a resource. The caller has to close the result.

@@ -45,6 +45,8 @@ type Run struct {
 	// nested holds the last *Nested of each resource, likewise.
 	nested  sync.Map
 	renders atomic.Int64
+	// discovering lets only the first refresh ask ahead for the cluster's APIs.
+	discovering sync.Once
 }
 
 // Options are the provider's settings that a run needs.

@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -105,8 +106,30 @@ func TestTheRequestsOfASetDoNotGrowWithIt(t *testing.T) {
 	w.equal(fmt.Sprint(proxy.Count(func(r apiproxy.Request) bool { return r.Method == "GET" && r.Resource == "configmaps" && r.Name != "" })), "0")
 	w.equal(fmt.Sprint(proxy.Count(func(r apiproxy.Request) bool { return r.Watch }), " watch"), "1 watch")
 	before := len(proxy.Requests())
+	proxy.SetRule(identityAwaitsDiscovery(t))
 	w.planIsEmpty()
 	w.equal(readsOf(proxy.Requests()[before:]), "3 discovery, 1 get namespaces, 1 get secrets, 1 list configmaps, 1 list deployments, 1 list namespaces")
+}
+
+// identityAwaitsDiscovery fails a test whose plan spends a round trip on the cluster's identity alone.
+func identityAwaitsDiscovery(t *testing.T) apiproxy.Rule {
+	discovering, begin := context.WithCancel(t.Context())
+	await := func() {
+		select {
+		case <-discovering.Done():
+		case <-time.After(20 * time.Second):
+			t.Error("discovery waits for the cluster's identity")
+		}
+	}
+	return func(request apiproxy.Request) apiproxy.Fault {
+		if request.Path == "/api" {
+			begin()
+		}
+		if request.Name == "kube-system" {
+			return apiproxy.Fault{Do: await}
+		}
+		return apiproxy.Fault{}
+	}
 }
 
 func TestACreateReadsLittleOfAMissingNamespace(t *testing.T) {
