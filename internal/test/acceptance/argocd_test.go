@@ -309,17 +309,21 @@ func TestArgoCDStuckOperation(t *testing.T) {
 
 func TestArgoCDAndFluxAreNotRunning(t *testing.T) {
 	t.Parallel()
+	tests := map[string]func(*testing.T){}
 	for engine, c := range map[string]struct {
 		start   func() (controllers.Provided, error)
 		program string
 	}{"argocd": {ownSite.argoCD, "argocd-application-controller"}, "flux": {ownSite.flux, "source-controller"}} {
-		t.Run(engine, func(t *testing.T) {
-			w := withControllers(t, ownSite, c.start)
+		tests[engine] = func(t *testing.T) {
+			w := newWorkspace(t, t.TempDir())
+			runAgainst(t, c.start)
+			w.moveTo(ownSite)
 			w.commit(files{"app/objects.yaml": configMap("one", "1")})
 			w.configure(application(fmt.Sprintf("engine = %q\ncontrol_namespace = %q", engine, unwatchedNamespace), `timeouts = { create = "1m" }`))
 			w.fails(applyNow, c.program+" is not running", "What this apply had created was deleted")
-		})
+		}
 	}
+	sideBySide(t, len(tests), tests)
 }
 
 func TestHandingOverNeedsCRDs(t *testing.T) {

@@ -3,16 +3,18 @@ package acceptance
 import (
 	"bufio"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 
 	childprocess "github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/child"
 )
 
-// mayAttach reports whether one provider process can serve a whole command. Left alone, Terraform starts the
-// provider three times for a plan and four times for an apply, which is a third of the command's CPU time.
+// mayAttach reports whether a provider that is running already can serve a command. Left alone, Terraform starts the
+// provider three times for a plan and four times for an apply, which is half of the command's CPU time.
 //
 // Terraform logs only for a provider that it has started, and OpenTofu knows the provider by another address. There
 // the program starts the provider itself, as it does for every command in the background. So the tests cover both ways.
@@ -21,40 +23,124 @@ func (w *workspace) mayAttach() bool {
 	return w.program == "terraform" && !w.startsProvider && !logs
 }
 
-// attachProvider starts a provider for one command, as for a debugger. stop ends the provider, and returns what
-// the provider has written to standard error, such as a panic.
-func (w *workspace) attachProvider(command *exec.Cmd) (stop func() string) {
+// attach gives a command a provider, if it may have one. Call detach after the command. It returns what the
+// provider has written to standard error meanwhile, such as a panic.
+func (w *workspace) attach(command *exec.Cmd) (detach func() string) {
 	w.t.Helper()
-	announcement, writer, err := os.Pipe()
+	if !w.mayAttach() {
+		return func() string { return "" }
+	}
+	provider, err := w.providers.take(command)
 	w.must(err)
-	var complaints strings.Builder
-	provider := exec.Command(providerPath, "-debug")
-	provider.Dir = command.Dir
-	provider.Env = command.Env
-	provider.Stdout = writer
-	provider.Stderr = &complaints
-	process, err := childprocess.Start(provider)
-	_ = writer.Close()
-	w.must(err)
+	command.Env = append(command.Env, reattachVariable+provider.address)
+	return func() string {
+		defer w.providers.put(provider)
+		return provider.complaints.take()
+	}
+}
 
-	const variable = "TF_REATTACH_PROVIDERS="
-	address := ""
-	for lines := bufio.NewScanner(announcement); address == "" && lines.Scan(); {
-		_, address, _ = strings.Cut(lines.Text(), variable)
+// idleProviders are a test's providers between commands. A provider can serve one command after another, because it
+// forgets all that it knows whenever Terraform configures it.
+type idleProviders struct {
+	mutex sync.Mutex
+	all   []*runningProvider
+}
+
+// take returns a provider with a command's directory and environment, and starts one if none is idle.
+func (idle *idleProviders) take(command *exec.Cmd) (*runningProvider, error) {
+	idle.mutex.Lock()
+	defer idle.mutex.Unlock()
+	i := slices.IndexFunc(idle.all, func(provider *runningProvider) bool { return provider.canServe(command) })
+	if i < 0 {
+		return startProvider(command.Dir, command.Env)
 	}
-	address = strings.Trim(address, "'")
-	var sockets map[string]struct{ Addr struct{ String string } }
-	stop = func() string {
-		process.Kill()
-		_ = announcement.Close()
-		for _, socket := range sockets {
-			_ = os.Remove(socket.Addr.String)
-		}
-		return complaints.String()
+	provider := idle.all[i]
+	idle.all = slices.Delete(idle.all, i, i+1)
+	return provider, nil
+}
+
+func (idle *idleProviders) put(provider *runningProvider) {
+	idle.mutex.Lock()
+	defer idle.mutex.Unlock()
+	idle.all = append(idle.all, provider)
+}
+
+func (idle *idleProviders) stop() {
+	for _, provider := range idle.all {
+		provider.stop()
 	}
-	if err := json.Unmarshal([]byte(address), &sockets); err != nil {
-		w.t.Fatalf("the provider has announced no address: %v\n%s", err, stop())
+}
+
+const reattachVariable = "TF_REATTACH_PROVIDERS="
+
+// runningProvider is a provider that waits for Terraform, as for a debugger.
+type runningProvider struct {
+	dir     string
+	env     []string
+	process *childprocess.Process
+	// announcement is the provider's standard output, on which it has given its address.
+	announcement *os.File
+	address      string
+	sockets      map[string]struct{ Addr struct{ String string } }
+	complaints   complaints
+}
+
+func startProvider(dir string, env []string) (*runningProvider, error) {
+	announcement, writer, err := os.Pipe()
+	if err != nil {
+		return nil, err
 	}
-	command.Env = append(command.Env, variable+address)
-	return stop
+	p := &runningProvider{dir: dir, env: slices.Clone(env), announcement: announcement}
+	command := exec.Command(providerPath, "-debug")
+	command.Dir = dir
+	// Unlike a short command, a process that lasts saves time by using its memory again.
+	command.Env = append(slices.Clone(env), "GOGC=100")
+	command.Stdout = writer
+	command.Stderr = &p.complaints
+	p.process, err = childprocess.Start(command)
+	_ = writer.Close()
+	if err != nil {
+		return nil, err
+	}
+	for lines := bufio.NewScanner(announcement); p.address == "" && lines.Scan(); {
+		_, p.address, _ = strings.Cut(lines.Text(), reattachVariable)
+	}
+	p.address = strings.Trim(p.address, "'")
+	if err := json.Unmarshal([]byte(p.address), &p.sockets); err != nil {
+		p.stop()
+		return nil, fmt.Errorf("the provider has announced no address: %w\n%s", err, p.complaints.take())
+	}
+	return p, nil
+}
+
+func (p *runningProvider) canServe(command *exec.Cmd) bool {
+	return p.dir == command.Dir && slices.Equal(p.env, command.Env) && !p.process.Exited()
+}
+
+func (p *runningProvider) stop() {
+	p.process.Kill()
+	_ = p.announcement.Close()
+	for _, socket := range p.sockets {
+		_ = os.Remove(socket.Addr.String)
+	}
+}
+
+// complaints collect what a process writes while a test reads it.
+type complaints struct {
+	mutex sync.Mutex
+	text  strings.Builder
+}
+
+func (c *complaints) Write(text []byte) (int, error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.text.Write(text)
+}
+
+// take returns what has been written since the last call.
+func (c *complaints) take() string {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	defer c.text.Reset()
+	return c.text.String()
 }

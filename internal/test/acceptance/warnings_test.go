@@ -51,11 +51,9 @@ func TestAdoptionShowsWhatItOverwrites(t *testing.T) {
 	w.configure(application(values, "adopt = true"))
 	log := w.savePlan("-json")
 	w.write("plan.log", log)
-	shown, err := w.command("show", "-json", planFile).Output()
-	w.must(err)
 	command := exec.Command(providerPath, "report", "--format", "text", "--log", "plan.log", "-")
 	command.Dir = w.dir
-	command.Stdin = strings.NewReader(string(shown))
+	command.Stdin = strings.NewReader(string(w.planJSON()))
 	report, err := command.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v:\n%s", err, report)

@@ -42,6 +42,7 @@ type workspace struct {
 	env     []string
 	// startsProvider has Terraform start the provider, where the tests would attach one.
 	startsProvider bool
+	providers      *idleProviders
 	// cluster is where kubectl and the references to objects go.
 	cluster *testcluster.Cluster
 	// connection and provider are the kubernetes attribute and any further ones.
@@ -61,8 +62,9 @@ func newWorkspace(t reporter, dir string) *workspace {
 	t.Helper()
 	w := &workspace{
 		t: t, name: fmt.Sprintf("app%03d", workspaces.Add(1)), dir: dir, program: "terraform", cluster: home,
-		connection: fmt.Sprintf("{ config_path = %q }", home.Kubeconfig),
+		connection: fmt.Sprintf("{ config_path = %q }", home.Kubeconfig), providers: &idleProviders{},
 	}
+	t.Cleanup(w.providers.stop)
 	var err error
 	w.repo, err = gitServer.NewRepo(w.name)
 	w.must(err)
@@ -195,10 +197,8 @@ func (w *workspace) command(args ...string) *exec.Cmd {
 func (w *workspace) try(args ...string) (output string, code int) {
 	w.t.Helper()
 	command := w.command(args...)
-	if w.mayAttach() {
-		stop := w.attachProvider(command)
-		defer func() { output += stop() }()
-	}
+	detach := w.attach(command)
+	defer func() { output += detach() }()
 	text, err := command.CombinedOutput()
 	var exit *exec.ExitError
 	if errors.As(err, &exit) {
@@ -318,8 +318,7 @@ func (w *workspace) savePlan(args ...string) string {
 func (w *workspace) plan(args ...string) savedPlan {
 	w.t.Helper()
 	plan := savedPlan{output: w.savePlan(args...)}
-	text, err := w.command("show", "-json", planFile).Output()
-	w.must(err)
+	text := w.planJSON()
 	var shown struct {
 		Changes []struct {
 			Name   string
@@ -339,6 +338,16 @@ func (w *workspace) plan(args ...string) savedPlan {
 		}
 	}
 	return plan
+}
+
+func (w *workspace) planJSON() []byte {
+	w.t.Helper()
+	command := w.command("show", "-json", planFile)
+	detach := w.attach(command)
+	defer detach()
+	text, err := command.Output()
+	w.must(err)
+	return text
 }
 
 func (w *workspace) applyPlan() string {
