@@ -2,6 +2,8 @@
 # PATH if they are new enough there, and are otherwise installed in the user's cache directory.
 
 export CGO_ENABLED := 0
+# SOPS links Google's storage client. The tag leaves out its gRPC modules, which would slow down every start.
+export GOFLAGS := $(shell go env GOFLAGS) -tags=disable_grpc_modules
 
 DEV := .dev/dev
 TEST_PROGRAMS := terraform tofu etcd kube-apiserver kube-controller-manager kube-scheduler kubectl kwok helm helm4 actionlint
@@ -32,11 +34,15 @@ package: ## Write this machine's archive, the manifest and the checksums to dist
 install: ## Put the provider where terraform init and tofu init find it (VERSION=...)
 	go run ./internal/tools/release -version '$(VERSION)' install
 
+# The tests keep dozens of processes busy. Linux switches between them less often if they are a batch, and if their
+# timers may be two milliseconds late. Elsewhere this does nothing.
+AS_BATCH = { echo 2000000 >/proc/self/timerslack_ns; chrt --batch --pid 0 $$$$; } 2>/dev/null;
+
 # The programs come first, so that installing them counts against no test's timeout. Vetting is left to lint.
 test: $(DEV) ## Run the unit and acceptance tests (PACKAGES=..., TESTARGS='-run Drift')
 	@$(DEV) prerequisites
 	@$(DEV) program $(TEST_PROGRAMS) >/dev/null
-	go test -vet=off -count=1 -timeout 30m -parallel 8 $(PACKAGES) $(TESTARGS)
+	@$(AS_BATCH) go test -vet=off -count=1 -timeout 30m -parallel 8 $(PACKAGES) $(TESTARGS)
 
 # With -short, a test that needs a cluster, a browser or an installed program skips itself.
 UNIT_PACKAGES = $$(go list $(PACKAGES) | grep -v /internal/test/acceptance)

@@ -8,7 +8,6 @@ import (
 	"log"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -17,18 +16,13 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/cli"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/decrypt"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/provider"
+	_ "github.com/terraformprovidergitops/terraform-provider-gitops/internal/support/headroom"
 )
 
 // version is set when a release is built.
 var version = "dev"
 
-// Headroom spares a short run most of its garbage collections. It counts as live, and since
-// nothing touches it, takes no memory itself.
-const headroomSize = 48 << 20
-
 func main() {
-	headroom := make([]byte, headroomSize)
-	defer runtime.KeepAlive(headroom)
 	if cli.IsCommand(os.Args[1:]) {
 		os.Exit(runCommand())
 	}
