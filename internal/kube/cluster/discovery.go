@@ -67,7 +67,8 @@ func (c *Client) discover(ctx context.Context, since time.Time) (*apis, error) {
 		_, lists, err = c.api.discovery.ServerGroupsAndResourcesWithContext(ctx)
 		if partial, isPartial := errors.AsType[*discovery.ErrGroupDiscoveryFailed](err); isPartial {
 			found.failed = partial.Groups
-			return nil
+			// A group whose request was cancelled is not down.
+			return ctx.Err()
 		}
 		return err
 	})
