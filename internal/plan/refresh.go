@@ -91,9 +91,11 @@ func Refresh(prior State, observation record.Observation, display Display) (Stat
 		for _, path := range entry.Paths {
 			if entry.Manifest == nil {
 				rendered.addLost(entry, path, observed)
-			} else {
-				objects = append(objects, observedObject{entry.ID, path, entry.AsShown(), rec.Rules(entry.Item), observed})
+				continue
 			}
+			objects = append(objects, observedObject{
+				id: entry.ID, path: path, manifest: entry.AsShown(), rules: rec.Rules(entry.Item), observed: observed,
+			})
 		}
 	}
 	if err := rendered.addObjects(objects); err != nil {

@@ -111,8 +111,8 @@ func (m *renderedMap) addObjectsOf(t *tree.Tree) error {
 }
 
 // addLost shows a recorded object without a manifest to compare with, which was lost with the record. State still has
-// its text, unless an apply has failed since that was to prune the object. The plan has to show that it leaves all
-// the same.
+// its text, unless an apply has failed since that was to prune the object. The plan must still show that the
+// object is pruned.
 func (m *renderedMap) addLost(entry *record.Entry, path string, observed record.Observed) {
 	key := m.key(entry.ID, path)
 	text, known := m.prior.Rendered[key]
@@ -177,35 +177,32 @@ type observedObject struct {
 type shownObject struct {
 	observedObject
 	key, prior, text, undrifted string
-	err                         error
 }
+
+// unwritten keeps an entry's key until its text is there. To freeKey, a key without a text is free.
+const unwritten = "unwritten"
 
 // addObjects shows objects. A missing object has no entry, so that the plan adds it.
 func (m *renderedMap) addObjects(objects []observedObject) error {
 	var all []*shownObject
 	for _, obj := range objects {
 		shown := &shownObject{observedObject: obj, key: m.freeKey(obj.id, obj.path)}
-		m.undrifted[shown.key] = "pending" // so that freeKey finds the key taken
+		m.undrifted[shown.key] = unwritten
 		if !obj.observed.Missing {
 			shown.prior = cmp.Or(m.prior.Rendered[shown.key], m.prior.Rendered[m.priorKeys[obj.id]])
 		}
 		all = append(all, shown)
 	}
-	// Terraform waits for the texts of a large set while the other cores are idle.
-	_ = parallel.Each(all, func(shown *shownObject) error {
-		shown.err = m.writeTexts(shown)
-		return nil
-	})
+	if err := parallel.Compute(all, m.writeTexts); err != nil {
+		return err
+	}
 	for _, shown := range all {
-		// One bad ignore rule fails for many objects, so the first error stands for all.
-		if shown.err != nil {
-			return fmt.Errorf("%s: %w", shown.key, shown.err)
-		}
 		m.store(shown)
 	}
 	return nil
 }
 
+// writeTexts changes only shown, so it may run for several objects at once.
 func (m *renderedMap) writeTexts(shown *shownObject) (err error) {
 	withoutDrift := record.Observed{Managed: shown.observed.Managed}
 	shown.undrifted, err = m.text(shown.id, shown.manifest, shown.prior, shown.rules, withoutDrift)
@@ -213,7 +210,10 @@ func (m *renderedMap) writeTexts(shown *shownObject) (err error) {
 	if err == nil && len(shown.observed.Changes) > 0 {
 		shown.text, err = m.text(shown.id, shown.manifest, shown.prior, shown.rules, shown.observed)
 	}
-	return err
+	if err != nil {
+		return fmt.Errorf("%s: %w", shown.key, err)
+	}
+	return nil
 }
 
 func (m *renderedMap) store(shown *shownObject) {
