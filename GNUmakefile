@@ -3,7 +3,7 @@
 
 export CGO_ENABLED := 0
 # SOPS links Google's storage client. The tag leaves out its gRPC modules, which would slow down every start.
-export GOFLAGS := $(shell go env GOFLAGS) -tags=disable_grpc_modules
+export GOFLAGS := -tags=disable_grpc_modules $(shell go env GOFLAGS)
 
 DEV := .dev/dev
 TEST_PROGRAMS := terraform tofu etcd kube-apiserver kube-controller-manager kube-scheduler kubectl kwok helm helm4 actionlint

@@ -138,9 +138,6 @@ func (e nestedEnvironment) Render(
 	return render.Result{}, gap.Unavailable(errors.New(cause))
 }
 
-// runBegan is about when Terraform began this plan or this apply.
-var runBegan = time.Now()
-
 // live returns what a reference finds in the cluster, or nil. Of a Secret, only that it exists is pinned.
 func (e nestedEnvironment) live(
 	ctx context.Context, id object.ID, apiVersion string,
@@ -163,9 +160,12 @@ func (e nestedEnvironment) live(
 
 // isOfThisRun reports an object that another resource has made in this apply. The reviewed plan has not found it.
 func (e nestedEnvironment) isOfThisRun(obj *unstructured.Unstructured) bool {
-	created := obj.GetCreationTimestamp().Time
+	created, began := obj.GetCreationTimestamp().Time, e.run.began
+	if began.IsZero() {
+		return false
+	}
 	// The server drops the fractions of a second.
-	return created.After(runBegan) || e.run.IsApplying() && !created.Before(runBegan.Truncate(time.Second))
+	return created.After(began) || e.run.IsApplying() && !created.Before(began.Truncate(time.Second))
 }
 
 // get takes an object that it may not read for one that is missing.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -35,6 +36,8 @@ type Run struct {
 	// Command is nil under Terraform.
 	Command *pin.Command
 
+	// began is about when Terraform began this plan or this apply. It is zero in a command.
+	began    time.Time
 	logins   pin.Logins
 	arrivals arrivals
 	outlook  outlook
@@ -73,6 +76,7 @@ func NewRun(clusters *cluster.Fleet, options Options) *Run {
 		Downloads:    download.NewStore(charts, open),
 		Installation: options.Installation,
 		Clusters:     clusters,
+		began:        time.Now(),
 		Overrides:    options.Overrides,
 		logins:       logins,
 	}

@@ -76,8 +76,8 @@ func shapeOf(kind resourceKind) *shape {
 	}
 }
 
-// ValidateResourceConfig leaves the SDK's loggers behind. The framework traces each attribute, which takes a third of
-// the call even while the log is off. A validation waits for nothing, so it need not be cancelled.
+// ValidateResourceConfig drops the context, and with it the framework's trace of each attribute. That trace costs
+// CPU time even while the log is off. A validation waits for nothing, so it need not be cancelled.
 func (s *server) ValidateResourceConfig(
 	_ context.Context, req *tfprotov6.ValidateResourceConfigRequest,
 ) (*tfprotov6.ValidateResourceConfigResponse, error) {

@@ -12,7 +12,7 @@ import (
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 )
 
-// manager is one entry of an object's managedFields. It has fields in place of FieldsV1.
+// manager is one entry of an object's managedFields. Its FieldsV1 is nil, so write it back through entry.
 type manager struct {
 	metav1.ManagedFieldsEntry
 	fields field.Set

@@ -4,7 +4,5 @@
 // This package imports nothing, so it is initialised before the libraries that allocate.
 package headroom
 
-// reserved counts as live, which raises the collector's goal. Nothing touches it, so it takes no memory itself.
-var reserved []byte
-
-func init() { reserved = make([]byte, 48<<20) }
+// Reserved counts as live, which raises the collector's goal. Nothing touches it, so it takes no memory itself.
+var Reserved = make([]byte, 48<<20)

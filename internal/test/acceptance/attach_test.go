@@ -35,12 +35,12 @@ func (w *workspace) attach(command *exec.Cmd) (detach func() string) {
 	command.Env = append(command.Env, reattachVariable+provider.address)
 	return func() string {
 		defer w.providers.put(provider)
-		return provider.complaints.take()
+		return provider.stderr.take()
 	}
 }
 
 // idleProviders are a test's providers between commands. A provider can serve one command after another, because it
-// forgets all that it knows whenever Terraform configures it.
+// starts afresh whenever Terraform configures it. It keeps only the data keys of the SOPS files that it has opened.
 type idleProviders struct {
 	mutex sync.Mutex
 	all   []*runningProvider
@@ -78,37 +78,36 @@ type runningProvider struct {
 	dir     string
 	env     []string
 	process *childprocess.Process
-	// announcement is the provider's standard output, on which it has given its address.
-	announcement *os.File
-	address      string
-	sockets      map[string]struct{ Addr struct{ String string } }
-	complaints   complaints
+	stdout  *os.File
+	address string
+	sockets map[string]struct{ Addr struct{ String string } }
+	stderr  sharedText
 }
 
 func startProvider(dir string, env []string) (*runningProvider, error) {
-	announcement, writer, err := os.Pipe()
+	stdout, writer, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	p := &runningProvider{dir: dir, env: slices.Clone(env), announcement: announcement}
+	p := &runningProvider{dir: dir, env: slices.Clone(env), stdout: stdout}
 	command := exec.Command(providerPath, "-debug")
 	command.Dir = dir
 	// Unlike a short command, a process that lasts saves time by using its memory again.
 	command.Env = append(slices.Clone(env), "GOGC=100")
 	command.Stdout = writer
-	command.Stderr = &p.complaints
+	command.Stderr = &p.stderr
 	p.process, err = childprocess.Start(command)
 	_ = writer.Close()
 	if err != nil {
 		return nil, err
 	}
-	for lines := bufio.NewScanner(announcement); p.address == "" && lines.Scan(); {
+	for lines := bufio.NewScanner(stdout); p.address == "" && lines.Scan(); {
 		_, p.address, _ = strings.Cut(lines.Text(), reattachVariable)
 	}
 	p.address = strings.Trim(p.address, "'")
 	if err := json.Unmarshal([]byte(p.address), &p.sockets); err != nil {
 		p.stop()
-		return nil, fmt.Errorf("the provider has announced no address: %w\n%s", err, p.complaints.take())
+		return nil, fmt.Errorf("the provider has announced no address: %w\n%s", err, p.stderr.take())
 	}
 	return p, nil
 }
@@ -119,28 +118,28 @@ func (p *runningProvider) canServe(command *exec.Cmd) bool {
 
 func (p *runningProvider) stop() {
 	p.process.Kill()
-	_ = p.announcement.Close()
+	_ = p.stdout.Close()
 	for _, socket := range p.sockets {
 		_ = os.Remove(socket.Addr.String)
 	}
 }
 
-// complaints collect what a process writes while a test reads it.
-type complaints struct {
+// sharedText collects what a process writes while a test reads it.
+type sharedText struct {
 	mutex sync.Mutex
 	text  strings.Builder
 }
 
-func (c *complaints) Write(text []byte) (int, error) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	return c.text.Write(text)
+func (s *sharedText) Write(text []byte) (int, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.text.Write(text)
 }
 
 // take returns what has been written since the last call.
-func (c *complaints) take() string {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	defer c.text.Reset()
-	return c.text.String()
+func (s *sharedText) take() string {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	defer s.text.Reset()
+	return s.text.String()
 }

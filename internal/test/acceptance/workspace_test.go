@@ -344,9 +344,11 @@ func (w *workspace) planJSON() []byte {
 	w.t.Helper()
 	command := w.command("show", "-json", planFile)
 	detach := w.attach(command)
-	defer detach()
 	text, err := command.Output()
-	w.must(err)
+	stderr := detach()
+	if err != nil {
+		w.t.Fatalf("%s show failed: %v\n%s", w.program, err, stderr)
+	}
 	return text
 }
 
