@@ -36,7 +36,7 @@ type Run struct {
 	// Command is nil under Terraform.
 	Command *pin.Command
 
-	// began is about when Terraform began this plan or this apply. It is zero in a command.
+	// began is about when Terraform began this plan or this apply. Only NewRun sets it.
 	began    time.Time
 	logins   pin.Logins
 	arrivals arrivals
