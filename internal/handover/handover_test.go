@@ -175,8 +175,9 @@ func TestEveryControllerHasATranslator(t *testing.T) {
 			t.Errorf("%s is handed %d objects: %v", engine, len(handed.Objects), err)
 		}
 		for _, obj := range handed.Objects {
-			if obj.HandedTo != engine || len(handover.Steering(obj.ID.Kind)) == 0 {
-				t.Errorf("%s is handed to %q, and is steered by %v", obj.ID, obj.HandedTo, handover.Steering(obj.ID.Kind))
+			steering := engine.Capabilities().Steering[obj.ID.Kind]
+			if obj.HandedTo != engine || len(steering) == 0 {
+				t.Errorf("%s is handed to %q, and is steered by %v", obj.ID, obj.HandedTo, steering)
 			}
 		}
 	}

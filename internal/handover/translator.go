@@ -2,11 +2,9 @@ package handover
 
 import (
 	"context"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover/argocd"
@@ -25,9 +23,6 @@ type translator interface {
 	Content(
 		root tree.Root, node *tree.Node, objects []map[string]any, mask object.Mask, env translation.Environment,
 	) string
-	// Steering names, with dots, the fields below spec that decide what the controller applies.
-	// It returns nil for a kind that is not the controller's.
-	Steering(kind string) []string
 	// CheckAdoption returns an error if live is of the controller's kinds, and cannot safely be given manifest.
 	CheckAdoption(t *tree.Tree, manifest map[string]any, live *unstructured.Unstructured) error
 }
@@ -36,18 +31,6 @@ type translator interface {
 var translators = map[spec.Engine]translator{
 	spec.ArgoCD: argocd.Translator{},
 	spec.Flux:   flux.Translator{},
-}
-
-// Steering returns the fields of a handed object in which anything beyond its manifest would make the plan untrue.
-// Anyone may add to the other fields, such as a HelmRelease's serviceAccountName.
-func Steering(kind string) []field.Path {
-	var paths []field.Path
-	for _, controller := range translators {
-		for _, name := range controller.Steering(kind) {
-			paths = append(paths, field.Names(strings.Split("spec."+name, ".")...))
-		}
-	}
-	return paths
 }
 
 // CheckAdoption refuses to adopt a controller's object if writing manifest over it would do harm.

@@ -38,6 +38,10 @@ type Capabilities struct {
 	Recreates bool
 	// RepeatsInstallHooks reports that a chart's install hooks run at every sync, and not only at the first.
 	RepeatsInstallHooks bool
+	// Steering has, for each kind that the controller is given, the dotted fields below spec that decide what it
+	// applies. Anything in them beyond the manifest would make the plan untrue. Anyone may add to the other fields,
+	// such as a HelmRelease's serviceAccountName.
+	Steering map[string][]string
 
 	// TransfersInPlace reports that a resource can change to and from this engine and keep its workloads.
 	TransfersInPlace bool
@@ -65,6 +69,7 @@ var capabilities = map[Engine]Capabilities{
 		TakesManifest:       true,
 		Recreates:           true,
 		RepeatsInstallHooks: true,
+		Steering:            argoCDSteering,
 		TransfersInPlace:    true,
 		HowToOrphan: "Delete its Application or ApplicationSet without cascading " +
 			"(`argocd app delete --cascade=false`).",
@@ -76,7 +81,29 @@ var capabilities = map[Engine]Capabilities{
 		Delegates:        true,
 		ShowsNested:      true,
 		InstallsReleases: true,
+		Steering:         fluxSteering,
 		HowToOrphan:      "Suspend its HelmReleases and Kustomizations, and then delete them, which leaves the workloads.",
+	},
+}
+
+var argoCDSteering = map[string][]string{
+	ApplicationKind.Kind: {"source", "sources", "sourceHydrator", "destination", "syncPolicy.automated"},
+	SetKind.Kind: {
+		"goTemplate", "goTemplateOptions", "templatePatch",
+		"syncPolicy.applicationsSync", "syncPolicy.preserveResourcesOnDeletion",
+		"template.spec.source", "template.spec.sources", "template.spec.sourceHydrator",
+		"template.spec.destination", "template.spec.syncPolicy.automated",
+	},
+}
+
+var fluxSteering = map[string][]string{
+	GitRepository.Kind: {"ref", "include", "ignore", "sparseCheckout"},
+	OCIRepository.Kind: {"ref", "layerSelector", "ignore"},
+	HelmRelease.Kind: {
+		"chartRef", "chart.spec.version", "chart.spec.valuesFiles", "values", "valuesFrom", "postRenderers", "commonMetadata",
+	},
+	Kustomization.Kind: {
+		"targetNamespace", "namePrefix", "nameSuffix", "images", "components", "patches", "postBuild", "commonMetadata",
 	},
 }
 

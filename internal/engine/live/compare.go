@@ -3,17 +3,18 @@ package live
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/drift"
+	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/field"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/health"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/ignore"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/object"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/owner"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/record"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/core/spec"
-	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/handover"
 )
 
 // Observe compares each object of a record with the snapshot, and sums up their health.
@@ -123,10 +124,11 @@ func compareWorkload(entry *record.Entry, obj *unstructured.Unstructured, rules 
 func WithSurplus(
 	changes []drift.Change, item record.Item, manifest map[string]any, obj *unstructured.Unstructured, rules ignore.Rules,
 ) ([]drift.Change, error) {
-	if !item.IsHandedOver() {
-		return changes, nil
+	var paths []field.Path
+	for _, name := range item.HandedTo.Capabilities().Steering[item.Kind] {
+		paths = append(paths, field.Names(strings.Split("spec."+name, ".")...))
 	}
-	return drift.WithSurplus(changes, handover.Steering(item.Kind), manifest, obj, rules)
+	return drift.WithSurplus(changes, paths, manifest, obj, rules)
 }
 
 // withoutRewrites drops what Argo CD does to its own objects whenever it stores them: it adds and removes empty fields.

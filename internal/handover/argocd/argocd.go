@@ -38,19 +38,6 @@ func (Translator) Content(tree.Root, *tree.Node, []map[string]any, object.Mask, 
 	return ""
 }
 
-var steering = map[string][]string{
-	spec.ApplicationKind.Kind: {"source", "sources", "sourceHydrator", "destination", "syncPolicy.automated"},
-	spec.SetKind.Kind: {
-		"goTemplate", "goTemplateOptions", "templatePatch",
-		"syncPolicy.applicationsSync", "syncPolicy.preserveResourcesOnDeletion",
-		"template.spec.source", "template.spec.sources", "template.spec.sourceHydrator",
-		"template.spec.destination", "template.spec.syncPolicy.automated",
-	},
-}
-
-// Steering names the fields below spec that decide what Argo CD applies.
-func (Translator) Steering(kind string) []string { return steering[kind] }
-
 // CheckAdoption refuses nothing: Argo CD uninstalls nothing when an Application's spec is replaced.
 func (Translator) CheckAdoption(*tree.Tree, map[string]any, *unstructured.Unstructured) error {
 	return nil

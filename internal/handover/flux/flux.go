@@ -76,20 +76,6 @@ func (Translator) Translate(ctx context.Context, t *tree.Tree, env translation.E
 	return handed, err
 }
 
-var steering = map[string][]string{
-	spec.GitRepository.Kind: {"ref", "include", "ignore", "sparseCheckout"},
-	spec.OCIRepository.Kind: {"ref", "layerSelector", "ignore"},
-	spec.HelmRelease.Kind: {
-		"chartRef", "chart.spec.version", "chart.spec.valuesFiles", "values", "valuesFrom", "postRenderers", "commonMetadata",
-	},
-	spec.Kustomization.Kind: {
-		"targetNamespace", "namePrefix", "nameSuffix", "images", "components", "patches", "postBuild", "commonMetadata",
-	},
-}
-
-// Steering names the fields below spec that decide what Flux applies.
-func (Translator) Steering(kind string) []string { return steering[kind] }
-
 // objectName is the name of the Flux objects for one of an application's sources.
 func objectName(node *tree.Node, position int) string {
 	if position == 0 {
