@@ -25,7 +25,7 @@ func TestInstall(t *testing.T) {
 	w.makeIn(clone, userHome, "package", "install")
 	w.equal(w.runIn(clone, nil, "git", "status", "--porcelain"), "")
 	release := providerregistry.Release{Dir: filepath.Join(t.TempDir(), "dist"), Namespace: "terraformprovidergitops", Type: "gitops", Version: installedVersion}
-	w.must(os.Rename(filepath.Join(clone, "dist"), release.Dir))
+	w.must(os.CopyFS(release.Dir, os.DirFS(filepath.Join(clone, "dist"))))
 	w.must(os.RemoveAll(clone))
 	binaries, _ := filepath.Glob(filepath.Join(userHome, ".terraform.d/plugins/registry.terraform.io/*/*/*/*/*"))
 	w.equal(w.runIn(w.dir, nil, strings.Join(binaries, " "), "version"), "terraform-provider-gitops "+installedVersion)
