@@ -32,7 +32,8 @@ func (w *workspace) attach(command *exec.Cmd) (detach func() string) {
 	}
 	provider, err := w.providers.take(command)
 	w.must(err)
-	command.Env = append(command.Env, reattachVariable+provider.address)
+	// Terraform now starts no program from PATH but uname, three times, which is a tenth of its CPU time.
+	command.Env = append(command.Env, reattachVariable+provider.address, "PATH=")
 	return func() string {
 		defer w.providers.put(provider)
 		return provider.stderr.take()

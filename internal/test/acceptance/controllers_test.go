@@ -179,7 +179,8 @@ func (w *workspace) moveTo(s *site) {
 	cluster, err := s.cluster()
 	w.must(err)
 	servers := w.handover()
-	w.isRemote = true
+	w.isRemote = realControllers.AreReal()
+	w.looksRemote = true
 	w.cluster, w.connection = cluster, fmt.Sprintf("{ config_path = %q }", cluster.Kubeconfig)
 	w.provider = fmt.Sprintf("repositories = [\n{ url = %q, ca_certificate = %q },\n{ url = %q, ca_certificate = %q },\n{ url = %q, ca_certificate = %q },\n]\n",
 		w.gitHost(), gitServer.CACertificate,

@@ -64,13 +64,13 @@ func run(m *testing.M) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if err := setEnvironment(dir, cliConfig); err != nil {
-		return 0, err
-	}
 	if gitServer, err = gitserver.StartOn(filepath.Join(dir, "git"), realControllers.Address); err != nil {
 		return 0, err
 	}
 	defer gitServer.Stop()
+	if err := setEnvironment(dir, cliConfig); err != nil {
+		return 0, err
+	}
 	if home, err = testcluster.Start(ctx, filepath.Join(dir, "home")); err != nil {
 		return 0, err
 	}
@@ -123,7 +123,8 @@ func gitConfig(dir string) (path string, err error) {
 		return "", err
 	}
 	path = filepath.Join(dir, "gitconfig")
-	return path, os.WriteFile(path, fmt.Appendf(nil, "[http]\nsslCAPath = %q\n", noAuthorities), 0o600)
+	config := fmt.Sprintf("[http]\nsslCAPath = %q\n[core]\nfsync = none\n", noAuthorities) + gitServer.ShortcutConfig()
+	return path, os.WriteFile(path, []byte(config), 0o600)
 }
 
 // setEnvironment also keeps the tests away from any cluster that the developer has configured.

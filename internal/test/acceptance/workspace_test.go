@@ -35,8 +35,10 @@ type workspace struct {
 	dir  string
 	repo *gitserver.Repo
 	// isRemote makes @REPO@ an HTTPS URL, and not a file URL. Git takes several times the CPU time over HTTPS,
-	// so only tests of what a server sees, or of what a controller fetches, set it.
+	// so only tests of what a server sees, or of what a real controller fetches, set it.
 	isRemote bool
+	// looksRemote makes @REPO@ an HTTPS URL that git reads from disk, for the stand-ins of controllers.
+	looksRemote bool
 
 	program string
 	env     []string
@@ -96,8 +98,11 @@ func (w *workspace) must(err error) {
 }
 
 func (w *workspace) repoURL() string {
-	if w.isRemote {
+	switch {
+	case w.isRemote:
 		return w.repo.HTTPSURL()
+	case w.looksRemote:
+		return w.repo.ShortcutURL()
 	}
 	return w.repo.FileURL()
 }

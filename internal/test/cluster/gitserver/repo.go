@@ -66,6 +66,9 @@ func (r *Repo) FileURL() string {
 	return (&url.URL{Scheme: "file", Path: filepath.ToSlash(r.Dir())}).String()
 }
 
+// ShortcutURL is an HTTPS URL that a git with the server's ShortcutConfig reads from disk.
+func (r *Repo) ShortcutURL() string { return r.server.shortcutRoot() + r.urlPath }
+
 // Fetches counts the HTTPS requests that asked for a pack.
 func (r *Repo) Fetches() int { return int(r.fetches.Load()) }
 

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -69,6 +70,15 @@ func (s *Server) Stop() {
 	}
 }
 
+// ShortcutConfig is a section of a git configuration, with which git reads each ShortcutURL from disk.
+// That takes a fraction of the CPU time of HTTPS.
+func (s *Server) ShortcutConfig() string {
+	onDisk := url.URL{Scheme: "file", Path: filepath.ToSlash(s.dir)}
+	return fmt.Sprintf("[url %q]\ninsteadOf = %s\n", onDisk.String(), s.shortcutRoot())
+}
+
+func (s *Server) shortcutRoot() string { return "https://" + s.httpsAddress + "/on-disk" }
+
 // repoAt returns the repository served at a URL path, or nil.
 func (s *Server) repoAt(urlPath string) *Repo {
 	s.mutex.Lock()
@@ -89,6 +99,7 @@ func (s *Server) gitEnv() []string {
 		{"uploadpack.allowReachableSHA1InWant", "true"},
 		{"maintenance.auto", "false"}, // it would outlive the test, in the background
 		{"gc.auto", "0"},
+		{"core.fsync", "none"}, // nothing has to survive a crash
 	}
 	env := []string{
 		"PATH=" + os.Getenv("PATH"),
