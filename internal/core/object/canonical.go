@@ -65,7 +65,8 @@ func hasRawControl(value any) bool {
 	case []any:
 		return slices.ContainsFunc(value, hasRawControl)
 	case string:
-		if hasRawControl(embeddedJSON(value)) {
+		// JSON can have a line break in a string only as an escape, so a text without one need not be decoded.
+		if strings.Contains(value, `\`) && hasRawControl(embeddedJSON(value)) {
 			return true
 		}
 		isRawControl := func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
@@ -87,8 +88,9 @@ func embeddedJSON(text string) any {
 	return inner
 }
 
+// escape writes the fragile characters as JSON's escapes. None below DEL may be fragile.
 func escape(text string, isFragile func(rune) bool) string {
-	if !strings.ContainsFunc(text, isFragile) {
+	if !strings.ContainsFunc(fromFirstUnusual(text), isFragile) {
 		return text
 	}
 	var escaped strings.Builder
@@ -102,6 +104,17 @@ func escape(text string, isFragile func(rune) bool) string {
 		}
 	}
 	return escaped.String()
+}
+
+// fromFirstUnusual drops the characters below DEL that a text starts with. Most texts have no others,
+// and a loop over bytes is several times as fast as a call for each character.
+func fromFirstUnusual(text string) string {
+	for i := range len(text) {
+		if text[i] >= unicode.MaxASCII {
+			return text[i:]
+		}
+	}
+	return ""
 }
 
 // Digest returns the SHA-256 of the canonical form of a value.
