@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/plan/pin"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/report"
@@ -20,6 +21,8 @@ import (
 type checkout struct {
 	// top is its top directory, with symbolic links resolved, and spelt that directory as the user reached it.
 	top, spelt string
+	// refs returns what listRefs has found at its first call.
+	refs func() []ref
 }
 
 func git(ctx context.Context, dir string, args ...string) (string, error) {
@@ -41,6 +44,7 @@ func checkoutAt(ctx context.Context, dir string) (*checkout, error) {
 	if resolved(c.spelt) != c.top {
 		c.spelt = c.top
 	}
+	c.refs = sync.OnceValue(func() []ref { return c.listRefs(ctx) })
 	return c, nil
 }
 
@@ -107,8 +111,8 @@ type ref struct {
 	target string
 }
 
-// refs has the remotes' branches first, since those are what a cluster would get.
-func (c *checkout) refs(ctx context.Context) []ref {
+// listRefs has the remotes' branches first, since those are what a cluster would get.
+func (c *checkout) listRefs(ctx context.Context) []ref {
 	var refs []ref
 	const format = "--format=%(objectname) %(refname) %(symref)"
 	lines := c.lines(ctx, "for-each-ref", "--sort=-refname", format, "refs/heads", "refs/remotes", "refs/tags")
@@ -134,12 +138,12 @@ func branchName(ref string) string {
 }
 
 // defaults returns the names that stand for the default branch.
-func (c *checkout) defaults(ctx context.Context) []string {
+func (c *checkout) defaults() []string {
 	names := []string{"HEAD", "main", "master"}
 	if c == nil {
 		return names
 	}
-	for _, ref := range c.refs(ctx) {
+	for _, ref := range c.refs() {
 		if ref.target != "" {
 			names = append(names, ref.target)
 		}
@@ -150,7 +154,7 @@ func (c *checkout) defaults(ctx context.Context) []string {
 // followed returns the revisions that mean "this repository as it moves": the default branch, and the
 // branches that are compared. A source at any other revision is pinned, and a merge does not move it.
 func (c *checkout) followed(ctx context.Context, base, target *side) []string {
-	names := c.defaults(ctx)
+	names := c.defaults()
 	if branch := c.branchOf(ctx, target); branch != "" {
 		names = append(names, branch)
 	}
@@ -158,7 +162,7 @@ func (c *checkout) followed(ctx context.Context, base, target *side) []string {
 		names = append(names, branch)
 	} else {
 		// The base names no branch, so it stands for every branch that is at its commit.
-		for _, ref := range c.refs(ctx) {
+		for _, ref := range c.refs() {
 			if !ref.isTag && ref.commit == base.commit {
 				names = append(names, ref.name)
 			}
@@ -197,7 +201,7 @@ func (c *checkout) branchOf(ctx context.Context, s *side) string {
 func (c *checkout) mirrors(ctx context.Context) []pin.Override {
 	var mirrors []pin.Override
 	var tags []string
-	for _, ref := range c.refs(ctx) {
+	for _, ref := range c.refs() {
 		if ref.isTag {
 			tags = append(tags, ref.name)
 		} else {

@@ -29,7 +29,7 @@ type ownRepository struct {
 }
 
 func (c *diffCommand) ownRepository(ctx context.Context, clone *checkout, base, target *side) ownRepository {
-	own := ownRepository{clone: clone, urls: slices.Clone(c.repos), followed: c.redirects, defaults: clone.defaults(ctx)}
+	own := ownRepository{clone: clone, urls: slices.Clone(c.repos), followed: c.redirects, defaults: clone.defaults()}
 	for _, dir := range []string{base.dir, target.dir} {
 		if dir != "" {
 			own.urls = append(own.urls, fileURL(dir))
