@@ -42,13 +42,14 @@ AS_BATCH = { echo 2000000 >/proc/self/timerslack_ns; chrt --batch --pid 0 $$$$; 
 test: $(DEV) ## Run the unit and acceptance tests (PACKAGES=..., TESTARGS='-run Drift')
 	@$(DEV) prerequisites
 	@$(DEV) program $(TEST_PROGRAMS) >/dev/null
-	@$(AS_BATCH) go test -vet=off -count=1 -timeout 30m -parallel 8 $(PACKAGES) $(TESTARGS)
+	@$(AS_BATCH) $(DEV) test "$(PACKAGES)" -vet=off -count=1 -timeout 30m -parallel 8 $(TESTARGS)
 
 # With -short, a test that needs a cluster, a browser or an installed program skips itself.
 UNIT_PACKAGES = $$(go list $(PACKAGES) | grep -v /internal/test/acceptance)
 
-test-unit: ## Run the tests that need no cluster, browser or installed program (PACKAGES=..., TESTARGS=...)
-	go test -vet=off -short $(UNIT_PACKAGES) $(TESTARGS)
+# Several packages mostly wait for git or a timer, so more run at once than a small machine has cores.
+test-unit: $(DEV) ## Run the tests that need no cluster, browser or installed program (PACKAGES=..., TESTARGS=...)
+	@$(DEV) test "$(UNIT_PACKAGES)" -vet=off -short -p 8 $(TESTARGS)
 
 # These have the most goroutines at work on shared data: parallel resources, applications and writes,
 # Leases, watches that break, and both controllers.

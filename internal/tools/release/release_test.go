@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -145,7 +146,29 @@ func TestGoInstallAcceptsTheModule(t *testing.T) {
 	if len(module.Replace)+len(module.Exclude) > 0 {
 		t.Error("go.mod has a replace or an exclude")
 	}
-	if _, err := modzip.CheckDir(root); err != nil {
+	var files []modzip.File
+	err := fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && (path == ".git" || path == ".dev"): // neither is published
+			return fs.SkipDir
+		case !entry.IsDir():
+			files = append(files, moduleFile(path))
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := modzip.CheckFiles(files); err != nil {
 		t.Errorf("the tree cannot be a module's archive: %v", err)
 	}
 }
+
+// moduleFile is a path from the root.
+type moduleFile string
+
+func (f moduleFile) Path() string                 { return string(f) }
+func (f moduleFile) Lstat() (fs.FileInfo, error)  { return os.Lstat(filepath.Join(root, f.Path())) }
+func (f moduleFile) Open() (io.ReadCloser, error) { return os.Open(filepath.Join(root, f.Path())) }

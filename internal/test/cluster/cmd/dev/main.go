@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 
 	testcluster "github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster"
 	"github.com/terraformprovidergitops/terraform-provider-gitops/internal/test/cluster/browser"
@@ -14,10 +15,11 @@ import (
 )
 
 const usage = `usage:
-  dev program NAME...  print each program's path, installing it if need be
-  dev prerequisites    name what the tests need and cannot install
-  dev sandbox [DIR]    run a cluster and a git server until Ctrl-C
-  dev demo             narrate an application's life on a throwaway cluster`
+  dev program NAME...        print each program's path, installing it if need be
+  dev prerequisites          name what the tests need and cannot install
+  dev test PACKAGES FLAG...  run go test on a list of packages, and keep the test binaries
+  dev sandbox [DIR]          run a cluster and a git server until Ctrl-C
+  dev demo                   narrate an application's life on a throwaway cluster`
 
 func main() {
 	ctx, stop := child.UntilInterrupted()
@@ -38,6 +40,8 @@ func run(ctx context.Context, args []string) error {
 		return printPrograms(ctx, args[1:])
 	case len(args) == 1 && args[0] == "prerequisites":
 		return checkPrerequisites()
+	case len(args) > 1 && args[0] == "test":
+		return runTests(ctx, os.Stdout, strings.Fields(args[1]), args[2:])
 	case len(args) == 1 && args[0] == "sandbox":
 		return runSandbox(ctx, "")
 	case len(args) == 2 && args[0] == "sandbox":
