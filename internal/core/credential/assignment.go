@@ -7,7 +7,8 @@ import (
 // findAssignments returns the values that a text gives to the names of credentials. The text may be a configuration
 // file, a script, a command line or a URL, and need not be valid as any of them.
 func findAssignments(text string) (spans []Span) {
-	if !strings.ContainsAny(text, ":=> \t") {
+	// One search of the whole text is far quicker than a search of each word.
+	if !strings.ContainsAny(text, ":=> \t") || !hasClue(text) {
 		return nil
 	}
 	// variable is the last name in a list of names and values, such as a container's env.

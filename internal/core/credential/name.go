@@ -42,9 +42,13 @@ func wordsOf(name string) []string {
 	return wordPattern().FindAllString(strings.ToLower(camelHump().ReplaceAllString(name, "$1 $2")), -1)
 }
 
+func hasClue(text string) bool {
+	lower := strings.ToLower(text)
+	return slices.ContainsFunc(clues, func(clue string) bool { return strings.Contains(lower, clue) })
+}
+
 func isCredentialName(name string) bool {
-	lower := strings.ToLower(name)
-	if !slices.ContainsFunc(clues, func(clue string) bool { return strings.Contains(lower, clue) }) {
+	if !hasClue(name) {
 		return false
 	}
 	words := wordsOf(name)
