@@ -69,7 +69,8 @@ func TestArgoCDNestedApplications(t *testing.T) {
 	w.commit(files{"auto/objects.yaml": stream(configMap("auto", "2"), configMap("more", "1"))})
 	w.kubectl("annotate application/@NAME@-auto --namespace=argocd argocd.argoproj.io/refresh=normal")
 	w.awaitCreated("configmap/more")
-	w.awaitField("application/@NAME@-auto --namespace=argocd", ".status.operationState.phase", "Succeeded")
+	// Argo CD compares again only after its operation has ended.
+	w.awaitField("application/@NAME@-auto --namespace=argocd", ".status.operationState.phase} {.status.sync.status", "Succeeded Synced")
 	w.planIsEmpty()
 
 	w.commit(files{"auto/objects.yaml": configMap("auto", "3"), "manual/objects.yaml": deployment("shop:2")})
