@@ -32,7 +32,7 @@ func (w *workspace) attach(command *exec.Cmd) (detach func() string) {
 	}
 	provider, err := w.providers.take(command)
 	w.must(err)
-	// Terraform now starts no program from PATH but uname, three times, which is a tenth of its CPU time.
+	// An empty PATH keeps Terraform from running uname three times, which is a tenth of its CPU time.
 	command.Env = append(command.Env, reattachVariable+provider.address, "PATH=")
 	return func() string {
 		defer w.providers.put(provider)
