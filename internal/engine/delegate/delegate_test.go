@@ -26,8 +26,9 @@ func (detaching) Detach(context.Context, *cluster.Client, *unstructured.Unstruct
 func TestBetweenWhichEnginesWorkloadsCanPass(t *testing.T) {
 	controllers := Controllers{spec.ArgoCD: detaching{}, spec.Flux: struct{ Controller }{}}
 	refused := map[string]bool{"flux to direct": true, "flux to argocd": true, "argocd to flux": true}
-	for _, from := range spec.Engines() {
-		for _, to := range spec.Engines() {
+	engines := []spec.Engine{spec.Direct, spec.ArgoCD, spec.Flux}
+	for _, from := range engines {
+		for _, to := range engines {
 			name := from.Name() + " to " + to.Name()
 			if got := controllers.CanTransfer(from, to); got == refused[name] {
 				t.Errorf("%s: got %t", name, got)
